@@ -1,0 +1,161 @@
+package api
+
+import "time"
+
+// Status says what an agent is doing, or how its last turn ended.
+type Status string
+
+// The statuses of an agent.
+const (
+	StatusStarting    Status = "starting"
+	StatusWaiting     Status = "waiting" // for a free slot, or for an operation on its checkout
+	StatusWorking     Status = "working"
+	StatusNeedsYou    Status = "needs_you"
+	StatusDone        Status = "done"
+	StatusFailed      Status = "failed"
+	StatusStopped     Status = "stopped"
+	StatusInterrupted Status = "interrupted"
+)
+
+// Busy reports whether the agent will move on without the user.
+func (s Status) Busy() bool {
+	return s == StatusStarting || s == StatusWaiting || s == StatusWorking
+}
+
+// InTurn reports whether a turn has been asked for and has not ended.
+func (s Status) InTurn() bool { return s.Busy() || s == StatusNeedsYou }
+
+// Permissions says what an agent may do without asking.
+type Permissions string
+
+// The permission modes, from least to most.
+const (
+	PermissionsReadOnly Permissions = "read-only"
+	PermissionsAsk      Permissions = "ask"
+	PermissionsEdits    Permissions = "edits"
+	PermissionsAuto     Permissions = "auto"
+)
+
+// CheckoutKind tells the user's own checkout from one that Spinney made.
+type CheckoutKind string
+
+// The kinds of checkout.
+const (
+	CheckoutMain     CheckoutKind = "main"
+	CheckoutWorktree CheckoutKind = "worktree"
+)
+
+// Agent is one conversation and the checkouts it works in.
+type Agent struct {
+	ID          string      `json:"id"`
+	Title       string      `json:"title"`
+	Status      Status      `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
+	Harness     string      `json:"harness"`
+	Host        string      `json:"host" doc:"The host that owns and runs the agent."`
+	Parent      *string     `json:"parent"`
+	Checkouts   []Checkout  `json:"checkouts"`
+	Epoch       int         `json:"epoch" doc:"Rises each time the agent changes host."`
+	Workspace   string      `json:"workspace" doc:"The workspace's ID."`
+	Model       string      `json:"model" doc:"Empty until the harness names its default."`
+	Permissions Permissions `json:"permissions" enum:"read-only,ask,edits,auto"`
+	Activity    string      `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
+	Error       *Error      `json:"error,omitempty" doc:"Why the last turn failed or was interrupted."`
+	Turns       int         `json:"turns" doc:"The number of the latest turn."`
+	Queue       []Message   `json:"queue" doc:"Messages that wait for their turn, oldest first."`
+	CostUSD     *float64    `json:"costUsd,omitempty" doc:"Absent when the harness reports no cost."`
+	Pinned      bool        `json:"pinned"`
+	Archived    bool        `json:"archived"`
+	Unread      bool        `json:"unread" doc:"A turn ended since the user last looked."`
+	Settled     bool        `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
+	CreatedAt   time.Time   `json:"createdAt"`
+	StatusAt    time.Time   `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
+}
+
+// Checkout is where an agent works on one root.
+type Checkout struct {
+	Root       string        `json:"root" doc:"The folder in the user's main checkout."`
+	Path       string        `json:"path" doc:"The folder that the agent works in."`
+	Branch     string        `json:"branch" doc:"Empty on a detached HEAD."`
+	Kind       CheckoutKind  `json:"kind" enum:"main,worktree"`
+	Base       string        `json:"base" doc:"The commit that the agent's changes are measured from."`
+	BaseBranch string        `json:"baseBranch" doc:"The branch it started from. Empty on a detached HEAD."`
+	Changes    ChangeSummary `json:"changes"`
+}
+
+// ChangeSummary sizes up a checkout's changes since its base.
+type ChangeSummary struct {
+	Files   int    `json:"files"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Tree    string `json:"tree" doc:"The git tree of the files when last looked at. Diffs are stale once it or head changes."`
+	Head    string `json:"head" doc:"The commit that was checked out then."`
+	Error   *Error `json:"error,omitempty" doc:"Set when the checkout could not be read."`
+}
+
+// Message is a prompt that waits in an agent's queue.
+type Message struct {
+	ID      string `json:"id"`
+	Preview string `json:"preview" doc:"The start of its text."`
+}
+
+// Turn is a prompt and all that follows it.
+type Turn struct {
+	Number      int          `json:"number"`
+	Status      Status       `json:"status" enum:"working,done,failed,stopped,interrupted"`
+	StartedAt   time.Time    `json:"startedAt"`
+	EndedAt     *time.Time   `json:"endedAt,omitempty"`
+	Checkpoints []Checkpoint `json:"checkpoints"`
+}
+
+// Checkpoint names the snapshot commits around a turn in one root. One that could not be taken is empty.
+type Checkpoint struct {
+	Root   string `json:"root"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+// TurnList holds an agent's turns, oldest first.
+type TurnList struct {
+	Turns []Turn `json:"turns"`
+}
+
+// AgentState is an agent with the point in the event log at which it was read.
+type AgentState struct {
+	Agent  Agent `json:"agent"`
+	Cursor int64 `json:"cursor"`
+}
+
+// AgentList is one page of agents, newest first.
+type AgentList struct {
+	Agents []Agent `json:"agents"`
+	Next   string  `json:"next,omitempty" doc:"Pass as before to get the next page."`
+	Cursor int64   `json:"cursor" doc:"Resume the event stream after this."`
+}
+
+// StartAgent asks for a new agent and its first turn.
+type StartAgent struct {
+	Workspace    string       `json:"workspace" doc:"The ID of a trusted workspace."`
+	Prompt       string       `json:"prompt"`
+	Title        string       `json:"title,omitempty" doc:"By default, the start of the prompt."`
+	Harness      string       `json:"harness,omitempty" doc:"By default, the defaultHarness setting."`
+	Model        string       `json:"model,omitempty"`
+	Permissions  Permissions  `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"By default, edits."`
+	Checkout     CheckoutKind `json:"checkout,omitempty" enum:"main,worktree" doc:"By default, a new worktree."`
+	WorktreeName string       `json:"worktreeName,omitempty" doc:"Names the folder and the branch. By default it comes from the title."`
+}
+
+// UpdateAgent changes the fields that are set.
+type UpdateAgent struct {
+	Title       *string      `json:"title,omitempty"`
+	Model       *string      `json:"model,omitempty" doc:"Takes effect at the next turn."`
+	Permissions *Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto"`
+	Pinned      *bool        `json:"pinned,omitempty"`
+	Archived    *bool        `json:"archived,omitempty" doc:"Archiving stops the agent and keeps its worktrees."`
+	Unread      *bool        `json:"unread,omitempty"`
+	Settled     *bool        `json:"settled,omitempty"`
+}
+
+// SendMessage starts the next turn, or queues it behind a running one.
+type SendMessage struct {
+	Text string `json:"text"`
+}

@@ -1,0 +1,35 @@
+// Package api holds the types of the /v1 HTTP API. The OpenAPI file and the
+// TypeScript types are generated from them, and the store keeps several as JSON,
+// so a released field is never renamed or given a new meaning.
+package api
+
+import "crypto/rand"
+
+// Version is this build's version. Release builds set it with the linker.
+var Version = "0.1.0-dev"
+
+// Limits, in bytes. Input past one is refused with CodeTooLarge.
+const (
+	MaxPromptBytes   = 1 << 20
+	MaxRequestBytes  = 32 << 20
+	MaxSettingsBytes = 1 << 20
+	// MaxInlineBytes bounds a tool's output and diffs inside an item. Longer output is fetched on demand.
+	MaxInlineBytes = 64 << 10
+)
+
+// HostLocal names the machine that the daemon runs on.
+const HostLocal = "local"
+
+// IdempotencyHeader makes a mutation safe to repeat: the same key gets the first answer again.
+const IdempotencyHeader = "Idempotency-Key"
+
+// NewID returns 60 random bits as 12 characters, enough for daemons to mint IDs without agreeing first.
+func NewID() string {
+	const alphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+	id := make([]byte, 12)
+	_, _ = rand.Read(id) // never fails
+	for i, b := range id {
+		id[i] = alphabet[b%32]
+	}
+	return string(id)
+}

@@ -1,0 +1,43 @@
+package api
+
+import "time"
+
+// EventKind says which of an Event's fields is set. Clients skip kinds they do not know.
+type EventKind string
+
+// The kinds of event. An "updated" event carries the whole value, and also announces a new one.
+const (
+	EventAgentUpdated     EventKind = "agent.updated"
+	EventTurnUpdated      EventKind = "turn.updated"
+	EventItemUpdated      EventKind = "item.updated"
+	EventItemAppended     EventKind = "item.appended"
+	EventWorkspaceUpdated EventKind = "workspace.updated"
+	EventWorkspaceRemoved EventKind = "workspace.removed"
+	EventOperationUpdated EventKind = "operation.updated"
+	EventHarnessUpdated   EventKind = "harness.updated"
+	EventSettingsUpdated  EventKind = "settings.updated"
+)
+
+// Event is one entry in the log, written in the same transaction as the change it reports.
+type Event struct {
+	Cursor  int64     `json:"cursor" doc:"Its place in this daemon's log."`
+	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated or settings.updated. Skip others."`
+	Time    time.Time `json:"time"`
+	AgentID string    `json:"agentId,omitempty"`
+	Seq     int64     `json:"seq,omitempty" doc:"Its place among the agent's events, from 1, on every host."`
+
+	Agent     *Agent     `json:"agent,omitempty"`
+	Turn      *Turn      `json:"turn,omitempty"`
+	Item      *Item      `json:"item,omitempty"`
+	Appended  *Appended  `json:"appended,omitempty"`
+	Workspace *Workspace `json:"workspace,omitempty"`
+	Operation *Operation `json:"operation,omitempty"`
+	Harness   *Harness   `json:"harness,omitempty"`
+	Settings  *Settings  `json:"settings,omitempty"`
+}
+
+// Appended is more text for the end of an item.
+type Appended struct {
+	Item int    `json:"item" doc:"The item's number."`
+	Text string `json:"text"`
+}
