@@ -3,7 +3,10 @@
 // so a released field is never renamed or given a new meaning.
 package api
 
-import "crypto/rand"
+import (
+	"crypto/rand"
+	"unicode/utf8"
+)
 
 // Version is this build's version. Release builds set it with the linker.
 var Version = "0.1.0-dev"
@@ -32,4 +35,17 @@ func NewID() string {
 		id[i] = alphabet[b%32]
 	}
 	return string(id)
+}
+
+// Clip returns at most limit bytes of text, without splitting a character.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for end := limit; end > limit-utf8.UTFMax && end > 0; end-- {
+		if utf8.RuneStart(text[end]) {
+			return text[:end]
+		}
+	}
+	return text[:limit]
 }

@@ -134,3 +134,15 @@ type ItemList struct {
 	Items  []Item `json:"items"`
 	Cursor int64  `json:"cursor" doc:"The items include every event up to this one, and none after it."`
 }
+
+// Unsettled reports whether the item is a running tool call or an open approval.
+func (i Item) Unsettled() bool {
+	switch i.Kind {
+	case ItemTool:
+		return i.Tool.Status == ToolRunning
+	case ItemApproval:
+		return i.Approval.Decision == DecisionOpen
+	default:
+		return false
+	}
+}

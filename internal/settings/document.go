@@ -1,0 +1,172 @@
+package settings
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+const maxDepth = 64
+
+// document is a parsed JSON file that may have comments and trailing commas.
+type document struct {
+	text []byte
+	root hujson.Value
+}
+
+func readDocument(path string) (*document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	raw, err := io.ReadAll(io.LimitReader(file, api.MaxSettingsBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > api.MaxSettingsBytes {
+		return nil, errors.New("it is larger than the limit of 1 MiB")
+	}
+	return parseDocument(raw)
+}
+
+func parseDocument(raw []byte) (*document, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	if err != nil {
+		return nil, err
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	doc := &document{text: append(text, '\n')} // the parser wants a last comment to end in one
+
+	empty, err := doc.scan()
+	if err != nil {
+		return nil, err
+	}
+	if empty {
+		doc.text = []byte("{}")
+	}
+	if doc.root, err = hujson.Parse(doc.text); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return doc, nil
+}
+
+// scan checks what the parser does not: depth, and that strings are UTF-8. It also
+// turns the no-break spaces that come with text copied from a web page into plain ones.
+func (d *document) scan() (empty bool, err error) {
+	empty, depth := true, 0
+	for i := 0; i < len(d.text); i++ {
+		switch rest := d.text[i:]; {
+		case bytes.HasPrefix(rest, []byte("//")):
+			i += bytes.IndexByte(rest, '\n')
+		case bytes.HasPrefix(rest, []byte("/*")):
+			end := bytes.Index(rest[2:], []byte("*/"))
+			if end < 0 {
+				return false, d.errorAtOffset(i, "this comment is never closed")
+			}
+			i += end + 3
+		case bytes.HasPrefix(rest, []byte("\u00a0")):
+			copy(rest, "  ")
+		case rest[0] == '"':
+			length := stringLength(rest)
+			if !utf8.Valid(rest[:length]) {
+				return false, d.errorAtOffset(i, "this text is not UTF-8; save the file in that encoding")
+			}
+			i, empty = i+length-1, false
+		case rest[0] == '{' || rest[0] == '[':
+			if depth, empty = depth+1, false; depth > maxDepth {
+				return false, d.errorAtOffset(i, fmt.Sprintf("it is nested deeper than the limit of %d levels", maxDepth))
+			}
+		case rest[0] == '}' || rest[0] == ']':
+			depth, empty = depth-1, false
+		case rest[0] > ' ':
+			empty = false
+		}
+	}
+	return empty, nil
+}
+
+// stringLength measures the quoted string that text starts with. An unclosed one ends with its line.
+func stringLength(text []byte) int {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"', '\n':
+			return i + 1
+		}
+	}
+	return len(text)
+}
+
+func (d *document) decode(into any) error {
+	standard := d.root.Clone()
+	standard.Standardize() // keeps every offset
+	err := json.Unmarshal(standard.Pack(), into)
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	name := wrong.Field
+	if name == "" {
+		name = "the file"
+	}
+	return d.errorAtOffset(d.valueStart(int(wrong.Offset)), fmt.Sprintf("%s needs %s here", name, describe(wrong.Type)))
+}
+
+// valueStart finds the innermost value that the decoder had entered by offset.
+func (d *document) valueStart(offset int) (start int) {
+	for value := range d.root.All() {
+		if value.StartOffset < offset && offset <= value.EndOffset {
+			start = value.StartOffset
+		}
+	}
+	return start
+}
+
+func describe(kind reflect.Type) string {
+	switch kind.Kind() {
+	case reflect.String:
+		return "text in double quotes"
+	case reflect.Int:
+		return "a whole number without quotes"
+	case reflect.Slice:
+		return `a list such as ["a", "b"]`
+	default:
+		return "an object in { }"
+	}
+}
+
+// errorAt places an error at the value that a path of keys leads to.
+func (d *document) errorAt(keys []string, problem string) error {
+	escape := strings.NewReplacer("~", "~0", "/", "~1")
+	var pointer strings.Builder
+	for _, key := range keys {
+		pointer.WriteString("/" + escape.Replace(key))
+	}
+	value := d.root.Find(pointer.String())
+	if value == nil { // the decoder matches keys in any case; Find does not
+		value = &d.root
+	}
+	return d.errorAtOffset(value.StartOffset, problem)
+}
+
+func (d *document) errorAtOffset(offset int, problem string) error {
+	before := d.text[:offset]
+	line := 1 + bytes.Count(before, []byte("\n"))
+	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+	return fmt.Errorf("line %d, column %d: %s", line, column, problem)
+}

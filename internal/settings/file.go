@@ -1,0 +1,88 @@
+package settings
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// An editor saves in several steps, and the file may be empty between them.
+const settleTime = 100 * time.Millisecond
+
+// File is the live settings.json.
+type File struct {
+	path    string
+	changed func(api.Settings)
+
+	mu       sync.Mutex
+	lastGood Settings
+	err      error
+}
+
+// Open reads the file, and from then on calls changed when it is found to differ.
+func Open(path string, changed func(api.Settings)) *File {
+	f := &File{path: path, changed: changed}
+	f.lastGood, f.err = Load(path)
+	return f
+}
+
+// Current reads the file afresh, so a command that follows a save never sees old values.
+// While it is broken, the last good settings come back with the error.
+func (f *File) Current() (Settings, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	loaded, err := Load(f.path)
+	if err != nil {
+		loaded = f.lastGood
+	}
+	if !reflect.DeepEqual(loaded, f.lastGood) || !reflect.DeepEqual(err, f.err) {
+		f.lastGood, f.err = loaded, err
+		f.changed(f.describe(loaded, err))
+	}
+	return loaded, err
+}
+
+// Public returns what clients may see.
+func (f *File) Public() api.Settings { return f.describe(f.Current()) }
+
+func (f *File) describe(s Settings, err error) api.Settings {
+	public := api.Settings{Path: f.path, DefaultHarness: s.DefaultHarness, MaxWorkingAgents: s.MaxWorkingAgents}
+	if err != nil {
+		public.Error = api.AsError(err)
+	}
+	return public
+}
+
+// Watch reloads the file whenever it is saved, until ctx ends.
+func (f *File) Watch(ctx context.Context) error {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = watcher.Close() }()
+	// The folder, because many editors replace the file.
+	if err := watcher.Add(filepath.Dir(f.path)); err != nil {
+		return err
+	}
+	settled := time.After(0) // covers a save before the watch began
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case event := <-watcher.Events:
+			if event.Name == f.path {
+				settled = time.After(settleTime)
+			}
+		case <-watcher.Errors: // events were lost
+			settled = time.After(settleTime)
+		case <-settled:
+			_, _ = f.Current() // reports through changed
+		}
+	}
+}
