@@ -1,0 +1,106 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Index is a temporary index. Commands run on it leave the user's staging alone.
+type Index struct {
+	repo *Repo
+	dir  string
+}
+
+// NewIndex returns an empty temporary index. Close it.
+func (r *Repo) NewIndex() (*Index, error) {
+	dir, err := os.MkdirTemp("", "spinney-index-")
+	if err != nil {
+		return nil, fmt.Errorf("making a temporary index: %w", err)
+	}
+	return &Index{repo: r, dir: dir}, nil
+}
+
+// CopyIndex returns a temporary copy of the checkout's index. Close it.
+func (r *Repo) CopyIndex() (*Index, error) {
+	index, err := r.NewIndex()
+	if err != nil {
+		return nil, err
+	}
+	if err := copyKeepingTime(r.IndexPath(), index.Path()); err != nil {
+		index.Close()
+		return nil, fmt.Errorf("copying the index of %s: %w", r.Top, err)
+	}
+	return index, nil
+}
+
+// TreeIndex returns a temporary index that holds a tree. Close it.
+func (r *Repo) TreeIndex(ctx context.Context, tree string) (*Index, error) {
+	index, err := r.NewIndex()
+	if err != nil {
+		return nil, err
+	}
+	if err := index.Command("read-tree", "--no-sparse-checkout", tree).Run(ctx); err != nil {
+		index.Close()
+		return nil, err
+	}
+	return index, nil
+}
+
+// IndexPath returns the file that holds the checkout's own index.
+func (r *Repo) IndexPath() string { return filepath.Join(r.GitDir, "index") }
+
+// Path returns the file that holds the index.
+func (i *Index) Path() string { return filepath.Join(i.dir, "index") }
+
+// Close deletes the index.
+func (i *Index) Close() { _ = os.RemoveAll(i.dir) }
+
+// Command prepares a git command that uses this index.
+func (i *Index) Command(args ...string) *Command {
+	return i.repo.Command(args...).Env("GIT_INDEX_FILE=" + i.Path())
+}
+
+// WriteTree stores the index as a tree.
+func (i *Index) WriteTree(ctx context.Context) (string, error) {
+	return i.Command("write-tree").Line(ctx)
+}
+
+// Set adds or replaces entries, and removes those that are zero.
+func (i *Index) Set(ctx context.Context, entries map[string]Entry) error {
+	var removals, additions []string
+	for path, entry := range entries {
+		if entry.Exists() {
+			additions = append(additions, entry.Mode+" "+entry.ID+"\t"+path)
+		} else {
+			removals = append(removals, "0 "+i.repo.ZeroID()+"\t"+path)
+		}
+	}
+	return i.Command("update-index", "-z", "--index-info").StdinRecords(append(removals, additions...)).Run(ctx)
+}
+
+// copyKeepingTime keeps the modification time, by which git knows to reread files
+// that were edited in the same instant as the index was written.
+func copyKeepingTime(from, to string) error {
+	source, err := os.Open(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // nothing was ever staged
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}

@@ -1,0 +1,88 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	gogit "github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+// BranchPrefix starts the full name of every branch.
+const BranchPrefix = "refs/heads/"
+
+// Head is what a checkout has checked out.
+type Head struct {
+	Commit string // empty before the first commit
+	Branch string // empty when detached
+}
+
+// Head reads HEAD, usually without starting git.
+func (r *Repo) Head(ctx context.Context) (Head, error) {
+	if ref, ok := r.readRef(plumbing.HEAD); ok {
+		head := Head{Commit: ref.Hash().String()}
+		if ref.Name().IsBranch() {
+			head.Branch = strings.TrimPrefix(ref.Name().String(), BranchPrefix)
+		}
+		return head, nil
+	}
+	name, err := r.Command("symbolic-ref", "--quiet", "HEAD").Line(ctx)
+	if err != nil && !ExitedWith(err, 1) {
+		return Head{}, err
+	}
+	commit, err := r.Resolve(ctx, "HEAD")
+	return Head{Commit: commit, Branch: strings.TrimPrefix(name, BranchPrefix)}, err
+}
+
+// Branch returns the commit that a branch points at, or "" if there is no such branch.
+func (r *Repo) Branch(ctx context.Context, name string) (string, error) {
+	if ref, ok := r.readRef(plumbing.NewBranchReferenceName(name)); ok {
+		return ref.Hash().String(), nil
+	}
+	return r.Resolve(ctx, BranchPrefix+name)
+}
+
+// readRef trusts go-git only when it finds an answer: it cannot read every repository that git can.
+func (r *Repo) readRef(name plumbing.ReferenceName) (*plumbing.Reference, bool) {
+	if r.sha256 {
+		return nil, false
+	}
+	repository, err := gogit.PlainOpenWithOptions(r.Top, &gogit.PlainOpenOptions{EnableDotGitCommonDir: true})
+	if err != nil {
+		return nil, false
+	}
+	ref, err := repository.Reference(name, true)
+	return ref, err == nil && !ref.Hash().IsZero()
+}
+
+// Resolve returns the object that a revision names, or "" if it names none.
+func (r *Repo) Resolve(ctx context.Context, revision string) (string, error) {
+	id, err := r.Command("rev-parse", "--quiet", "--verify", "--end-of-options", revision).Line(ctx)
+	if ExitedWith(err, 1) {
+		return "", nil
+	}
+	return id, err
+}
+
+// SetRef durably points one of Spinney's own refs at a commit.
+func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
+	return r.Command("update-ref", "--no-deref", ref, commit).Run(ctx)
+}
+
+// InProgress names the git command that is waiting to be continued in this checkout, or returns "".
+func (r *Repo) InProgress() string {
+	for _, state := range []struct{ file, command string }{
+		{"rebase-merge", "rebase"},
+		{"rebase-apply/applying", "am"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+	} {
+		if exists(filepath.Join(r.GitDir, filepath.FromSlash(state.file))) {
+			return state.command
+		}
+	}
+	return ""
+}

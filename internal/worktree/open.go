@@ -1,0 +1,105 @@
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+)
+
+// OpenCheckout opens the checkout that an agent works in. If that is gone, or has become something
+// else, the error is CodeNeedsRepair: it never answers with a repository further up.
+func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
+	main, err := OpenMain(ctx, c)
+	if err != nil || c.Kind != api.CheckoutWorktree {
+		return main, err
+	}
+	sub, err := subfolder(main, c.Root)
+	if err != nil {
+		return nil, err
+	}
+	top := filepath.Clean(c.Path)
+	for ; sub != "."; sub = filepath.Dir(sub) {
+		top = filepath.Dir(top)
+	}
+	if _, err := os.Stat(top); err != nil {
+		return nil, api.Errorf(api.CodeNeedsRepair,
+			"The worktree %s is missing. Put the folder back, or start a new agent; anything it committed is on the branch %s.", top, c.Branch)
+	}
+	if info, err := os.Stat(c.Path); err != nil || !info.IsDir() {
+		return nil, api.Errorf(api.CodeNeedsRepair, "The agent's folder %s is missing from its worktree. Create it again to carry on.", c.Path)
+	}
+	return openWorktree(ctx, main, top)
+}
+
+// OpenMain opens the user's main checkout of c's root, wherever the agent works.
+func OpenMain(ctx context.Context, c api.Checkout) (*git.Repo, error) {
+	repo, err := git.Open(ctx, c.Root)
+	if api.HasCode(err, api.CodeNotARepository) {
+		return nil, api.Errorf(api.CodeNeedsRepair, "The agent's repository is no longer at %s. Put it back to carry on. %v", c.Root, err)
+	} else if err != nil || c.Base == "" {
+		return repo, err
+	}
+	base, err := repo.Resolve(ctx, c.Base+"^{object}")
+	if err != nil {
+		return nil, err
+	}
+	if base == "" {
+		return nil, api.Errorf(api.CodeNeedsRepair,
+			"%s is no longer in the repository that the agent started in. Put that repository back, or start a new agent.", c.Root)
+	}
+	return repo, nil
+}
+
+// openWorktree opens top only if it is a linked worktree of main, and main's entry for it points back.
+func openWorktree(ctx context.Context, main *git.Repo, top string) (*git.Repo, error) {
+	broken := api.Errorf(api.CodeNeedsRepair,
+		"%s is no longer a worktree of %s. Its files are untouched. Run \"git worktree repair\" in the main checkout, or start a new agent.", top, main.Top)
+	admin, ok := readPointer(filepath.Join(top, ".git"))
+	if !ok {
+		return nil, broken
+	}
+	if back, ok := readPointer(filepath.Join(admin, "gitdir")); !ok || !git.SameFile(filepath.Dir(back), top) {
+		return nil, broken
+	}
+	repo, err := git.Open(ctx, top)
+	if api.HasCode(err, api.CodeNotARepository) {
+		return nil, broken
+	} else if err != nil {
+		return nil, err
+	}
+	if !git.SameFile(repo.CommonDir, main.CommonDir) || git.SameFile(repo.Top, main.Top) {
+		return nil, broken
+	}
+	return repo, nil
+}
+
+// readPointer reads one of the two files by which a worktree and its repository name each other.
+func readPointer(file string) (string, bool) {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return "", false
+	}
+	target := filepath.FromSlash(strings.TrimRight(strings.TrimPrefix(string(content), "gitdir: "), "\r\n"))
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	return target, true
+}
+
+// subfolder returns root relative to the top of its checkout.
+func subfolder(main *git.Repo, root string) (string, error) {
+	resolved, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return "", err
+	}
+	sub, err := filepath.Rel(main.Top, resolved)
+	if err != nil || !filepath.IsLocal(sub) {
+		return "", fmt.Errorf("%s is not inside %s", root, main.Top)
+	}
+	return sub, nil
+}

@@ -1,0 +1,181 @@
+// Package worktree makes the worktrees that agents work in, and finds a checkout again. Only Create
+// yields a Worktree, and only a Worktree can be removed, so nothing here can delete a user's folder.
+package worktree
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/snapshot"
+)
+
+// Options says where a worktree goes and what it is called.
+type Options struct {
+	Home  string // the folder that holds all worktrees
+	Name  string // used exactly; refused if it is taken or invalid
+	Title string // without a Name, a short unique one is made from this
+}
+
+// Worktree is a worktree that Spinney made.
+type Worktree struct {
+	Path       string
+	Branch     string
+	Base       string // the commit it started from
+	BaseBranch string // empty if that was a detached HEAD
+
+	main *git.Repo
+	made string // Path, where no caller can change it
+}
+
+// registering guards the choice of names, and git's list of worktrees: git fails when
+// it reads an entry that another git has half written. Files are checked out without it.
+var registering sync.Mutex
+
+// Create makes Home/<repository>/<name> on a new branch spinney/<name> that starts at HEAD and tracks nothing.
+// A failure leaves nothing behind.
+func Create(ctx context.Context, repo *git.Repo, opts Options) (*Worktree, error) {
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if head.Commit == "" {
+		return nil, api.Errorf(api.CodeNoCommits,
+			"%s has no commits, so a worktree has nothing to start from. Make a first commit, or run the agent in the main checkout.", repo.Top)
+	}
+	w := &Worktree{Base: head.Commit, BaseBranch: head.Branch, main: repo}
+	// Registering and cleaning up are quick, and must not be cut in half.
+	steady := context.WithoutCancel(ctx)
+	if err := w.register(steady, opts); err != nil {
+		return nil, failed(repo, err)
+	}
+	if err := w.checkOut(ctx); err != nil {
+		return nil, failed(repo, errors.Join(err, w.remove(steady)))
+	}
+	return w, nil
+}
+
+func (w *Worktree) register(ctx context.Context, opts Options) error {
+	registering.Lock()
+	defer registering.Unlock()
+	parent, err := repositoryFolder(w.main, opts.Home)
+	if err != nil {
+		return err
+	}
+	name, branch, err := chooseName(ctx, w.main, parent, opts)
+	if err != nil {
+		return err
+	}
+	w.Path, w.Branch = filepath.Join(parent, name), branch
+	w.made = w.Path
+	// The empty old value refuses an existing branch, and update-ref never sets an upstream.
+	if err := w.main.Command("update-ref", "-m", "spinney: created", git.BranchPrefix+branch, w.Base, "").Run(ctx); err != nil {
+		return err
+	}
+	if err := w.main.Command("worktree", "add", "--quiet", "--no-checkout", "--", w.Path, branch).Run(ctx); err != nil {
+		return errors.Join(err, w.removeBranchAndParent(ctx))
+	}
+	return nil
+}
+
+// checkOut does what "git worktree add" does after registering.
+func (w *Worktree) checkOut(ctx context.Context) error {
+	repo, err := openWorktree(ctx, w.main, w.made)
+	if err != nil {
+		return err
+	}
+	if err := repo.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", w.Base).Run(ctx); err != nil {
+		return err
+	}
+	_, err = repo.Command("hook", "run", "--ignore-missing", "post-checkout", "--", repo.ZeroID(), w.Base, "1").AsUser().Transcript(ctx)
+	return err
+}
+
+// Checkout describes the worktree as the checkout of root, which may be a subfolder of the main checkout.
+// It makes that subfolder if no committed file is in it.
+func (w *Worktree) Checkout(root string) (api.Checkout, error) {
+	sub, err := subfolder(w.main, root)
+	if err == nil {
+		err = makeInside(w.made, sub)
+	}
+	if err != nil {
+		return api.Checkout{}, failed(w.main, err)
+	}
+	return api.Checkout{
+		Root: root, Path: filepath.Join(w.made, sub), Kind: api.CheckoutWorktree,
+		Branch: w.Branch, Base: w.Base, BaseBranch: w.BaseBranch,
+	}, nil
+}
+
+func makeInside(top, sub string) error {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	return errors.Join(root.MkdirAll(sub, 0o777), root.Close())
+}
+
+// Abandon takes back a worktree that nothing has used. One that holds anything new, even an ignored file, is kept.
+func (w *Worktree) Abandon(ctx context.Context) error {
+	if w.made == "" {
+		return errors.New("this worktree was not made by Create")
+	}
+	untouched, err := w.untouched(ctx)
+	if err != nil {
+		return err
+	}
+	if !untouched {
+		return api.Errorf(api.CodeRefused, "The worktree %s was kept, because it has changed since it was made.", w.made)
+	}
+	return w.remove(context.WithoutCancel(ctx))
+}
+
+func (w *Worktree) untouched(ctx context.Context) (bool, error) {
+	repo, err := openWorktree(ctx, w.main, w.made)
+	if err != nil {
+		return false, err
+	}
+	snap, err := snapshot.Take(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	start, err := repo.Tree(ctx, w.Base)
+	if err != nil {
+		return false, err
+	}
+	others, err := repo.Command("ls-files", "-z", "--others").Records(ctx)
+	return snap.Head == w.Base && snap.Tree == start && len(others) == 0, err
+}
+
+func (w *Worktree) remove(ctx context.Context) error {
+	// RemoveAll follows no link or junction. Git then only has its own entry to drop.
+	if err := os.RemoveAll(w.made); err != nil {
+		return err
+	}
+	registering.Lock()
+	defer registering.Unlock()
+	if err := w.main.Command("worktree", "remove", "--force", "--", w.made).Run(ctx); err != nil {
+		return err
+	}
+	return w.removeBranchAndParent(ctx)
+}
+
+func (w *Worktree) removeBranchAndParent(ctx context.Context) error {
+	_ = os.Remove(filepath.Dir(w.made)) // only if it is empty
+	return w.main.Command("update-ref", "-d", git.BranchPrefix+w.Branch, w.Base).Run(ctx)
+}
+
+func failed(repo *git.Repo, err error) error {
+	cause := api.AsError(err)
+	if cause.Code == api.CodeInvalid || cause.Code == api.CodeRefused || cause.Code == api.CodeInterrupted {
+		return err
+	}
+	described := api.Errorf(api.CodeWorktreeFailed,
+		"A worktree of %s could not be made, so no agent was started. Fix this and try again: %v", repo.Top, err)
+	described.Output = cause.Output
+	return described
+}
