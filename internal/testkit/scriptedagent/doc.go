@@ -1,0 +1,49 @@
+// Package scriptedagent is an ACP agent for tests. It calls no model: each line of a prompt is a
+// step, and a prompt with any other line is echoed whole, after "You said: ".
+//
+// An argument may be a Go string in double quotes. The last one takes the rest of the line.
+// Paths count from the session's folder.
+//
+//	say TEXT            a message of its own
+//	think TEXT          a thought
+//	chunks N            one message of N chunks: "1 ", "2 ", ...
+//	huge N              one message of one chunk of N bytes
+//	plan A|B|C          a to-do list: A is completed, B in progress, the rest pending
+//	read PATH           a tool call that does not ask
+//	write PATH TEXT     these four ask first, and say "Denied." and go on if refused;
+//	delete PATH           write makes folders, and ends TEXT with a newline
+//	rename OLD NEW
+//	run COMMAND           with sh -c
+//	huge-write PATH N   write, with N bytes
+//	huge-output N       a tool call that does not ask, with N bytes of output
+//	also STEP           run a step beside those that follow; the turn waits for it
+//	wait [PATH]         until the file exists, or the turn is cancelled
+//	ignore-cancel       for the rest of the turn
+//	spawn PATH          leave a child running in a session of its own, and write its PID to PATH
+//	pid PATH            write the agent's own PID to PATH
+//	cost USD            add to the session's cost, and 100 tokens in and 10 out to the turn's
+//	recall              say "I remember: " and the session's earlier prompts, joined by " | "
+//	model, mode, cwd    say the model, the mode, the session's folder
+//	env NAME            say NAME=VALUE
+//	end REASON          end the turn with an ACP stop reason, such as max_tokens
+//	fail TEXT           end the turn with an error
+//	logged-out          end the turn with ACP's authentication error
+//	crash               print "scripted crash" to stderr and exit with status 3
+//	noise TEXT          print a line that is not ACP to stdout
+//	update JSON         send a session update as it is
+//	request METHOD [JSON]   call the client, and say its result or error
+//
+// Its models are "small", the default, and "large". Its flags:
+//
+//	-banner          print noise before the first answer
+//	-silent          never answer
+//	-exit            print "scripted exit" to stderr and exit at once with status 2
+//	-logged-out      refuse to open a session
+//	-no-resume       do not offer session/load
+//	-legacy-models   list models in the old field, and take session/set_model
+//	-modes A,B       offer these modes, starting in A; in one named "yolo" it never asks
+//	-padding N       add N bytes to the answer to each prompt
+//	-state DIR       keep sessions here, not in the temp folder
+//
+// Build ./cmd for a program, or call RunIfAsked from TestMain and start Command.
+package scriptedagent

@@ -1,0 +1,152 @@
+package scriptedagent
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/coder/acp-go-sdk"
+	"golang.org/x/sync/errgroup"
+)
+
+// turn is one prompt being played.
+type turn struct {
+	*agent
+	ctx     context.Context
+	earlier []string
+	beside  errgroup.Group
+	deaf    atomic.Bool
+	charges atomic.Int64
+}
+
+// stopReason is the error with which a step ends its turn early.
+type stopReason string
+
+func (r stopReason) Error() string { return string(r) }
+
+func (a *agent) prompt(ctx context.Context, req request) (any, *acp.RequestError) {
+	var text string
+	for _, block := range req.Prompt {
+		text += block.Text
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	t := &turn{agent: a, ctx: ctx}
+	err := a.remember(func(m *memory) {
+		t.earlier = slices.Clone(m.Prompts)
+		m.Prompts = append(m.Prompts, text)
+		a.cancel = func() {
+			if !t.deaf.Load() {
+				cancel()
+			}
+		}
+	})
+	if err == nil {
+		err = errors.Join(t.play(text), t.beside.Wait())
+	}
+	return t.answer(err)
+}
+
+func (t *turn) answer(err error) (any, *acp.RequestError) {
+	answer := object{"stopReason": "end_turn", "_meta": object{"padding": strings.Repeat("x", t.padding)}}
+	if n := t.charges.Load(); n > 0 {
+		answer["usage"] = object{"inputTokens": 100 * n, "outputTokens": 10 * n, "totalTokens": 110 * n}
+	}
+	if t.ctx.Err() != nil {
+		answer["stopReason"] = "cancelled"
+	} else if reason, ok := errors.AsType[stopReason](err); ok {
+		answer["stopReason"] = reason
+	} else if refusal, ok := errors.AsType[*acp.RequestError](err); ok {
+		return nil, refusal
+	} else if err != nil {
+		return nil, acp.NewRequestError(-32603, err.Error(), nil)
+	}
+	return answer, nil
+}
+
+func (t *turn) play(prompt string) error {
+	var script []func() error
+	for line := range strings.Lines(prompt) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		step := t.parse(line)
+		if step == nil {
+			return t.say("You said: " + prompt)
+		}
+		script = append(script, step)
+	}
+	for _, step := range script {
+		if err := t.ctx.Err(); err != nil {
+			return err
+		}
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parse returns nil for a line that is not a step.
+func (t *turn) parse(line string) func() error {
+	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+	if name == "also" {
+		step := t.parse(rest)
+		if step == nil {
+			return nil
+		}
+		return func() error { t.beside.Go(step); return nil }
+	}
+	if step, ok := t.plainSteps()[name]; ok && rest == "" {
+		return step
+	}
+	if step, ok := t.textSteps()[name]; ok {
+		return func() error { return step(unquote(rest)) }
+	}
+	if step, ok := t.pairSteps()[name]; ok {
+		first, second := cutArgument(rest)
+		return func() error { return step(first, unquote(second)) }
+	}
+	if step, ok := t.numberSteps()[name]; ok {
+		if number, err := strconv.ParseFloat(rest, 64); err == nil {
+			return func() error { return step(number) }
+		}
+	}
+	return nil
+}
+
+func cutArgument(text string) (first, rest string) {
+	if quoted, err := strconv.QuotedPrefix(text); err == nil {
+		return unquote(quoted), strings.TrimSpace(text[len(quoted):])
+	}
+	first, rest, _ = strings.Cut(text, " ")
+	return first, rest
+}
+
+func unquote(text string) string {
+	if plain, err := strconv.Unquote(text); err == nil && text[0] == '"' {
+		return plain
+	}
+	return text
+}
+
+func (t *turn) say(text string) error {
+	t.chunk("agent_message_chunk", rand.Text(), text)
+	return nil
+}
+
+func (t *turn) chunk(kind, message, text string) {
+	t.send(object{"sessionUpdate": kind, "messageId": message, "content": object{"type": "text", "text": text}})
+}
+
+func (t *turn) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(t.cwd, path)
+}
