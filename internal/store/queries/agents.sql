@@ -1,0 +1,46 @@
+-- name: UpsertAgent :exec
+INSERT INTO agents (id, parent_id, workspace_id, owner_host, epoch, in_turn, archived, doc)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (id) DO UPDATE SET
+    owner_host = excluded.owner_host, epoch = excluded.epoch, in_turn = excluded.in_turn,
+    archived = excluded.archived, doc = excluded.doc;
+
+-- name: AgentDocsInRange :many
+SELECT doc FROM agents WHERE id >= sqlc.arg(low) AND id < sqlc.arg(high) ORDER BY id LIMIT 2;
+
+-- name: AgentPosition :one
+SELECT position FROM agents WHERE id = ?;
+
+-- name: AgentDocs :many
+SELECT doc FROM agents WHERE position < ? ORDER BY position DESC LIMIT ?;
+
+-- name: AgentDocsByArchived :many
+SELECT doc FROM agents WHERE archived = ? AND position < ? ORDER BY position DESC LIMIT ?;
+
+-- name: AgentDocsInTurn :many
+SELECT doc FROM agents WHERE in_turn = TRUE ORDER BY position;
+
+-- name: SessionID :one
+SELECT session_id FROM agents WHERE id = ?;
+
+-- name: SetSessionID :exec
+UPDATE agents SET session_id = ? WHERE id = ?;
+
+-- name: InsertMessage :exec
+INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?);
+
+-- name: MessageText :one
+SELECT text FROM messages WHERE id = ?;
+
+-- name: DeleteMessage :exec
+DELETE FROM messages WHERE id = ?;
+
+-- name: UpsertTurn :exec
+INSERT INTO turns (agent_id, number, doc) VALUES (?, ?, ?)
+ON CONFLICT (agent_id, number) DO UPDATE SET doc = excluded.doc;
+
+-- name: TurnDocs :many
+SELECT doc FROM turns WHERE agent_id = ? ORDER BY number;
+
+-- name: LastTurnDoc :one
+SELECT doc FROM turns WHERE agent_id = ? ORDER BY number DESC LIMIT 1;
