@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+const (
+	maxTitleRunes    = 200
+	shortTitleRunes  = 60
+	maxActivityRunes = 120
+	maxPreviewRunes  = 200
+)
+
+type verb struct{ doing, wanted string }
+
+var verbs = map[api.ToolKind]verb{
+	api.ToolRead:    {"Reading", "read"},
+	api.ToolEdit:    {"Editing", "edit"},
+	api.ToolDelete:  {"Deleting", "delete"},
+	api.ToolMove:    {"Moving", "move"},
+	api.ToolExecute: {"Running", "run"},
+}
+
+func describeDoing(tool api.Tool) string {
+	if verb, object := verbAndObject(tool); object != "" {
+		return oneLine(verb.doing+" "+object, maxActivityRunes)
+	}
+	return oneLine(tool.Title, maxActivityRunes)
+}
+
+func describeWanted(tool api.Tool) string {
+	if verb, object := verbAndObject(tool); object != "" {
+		return oneLine("Wants to "+verb.wanted+" "+object, maxActivityRunes)
+	}
+	return oneLine("Wants approval: "+tool.Title, maxActivityRunes)
+}
+
+func verbAndObject(tool api.Tool) (verb, string) {
+	switch verb, known := verbs[tool.Kind]; {
+	case known && tool.Kind == api.ToolExecute:
+		return verb, tool.Command
+	case known && len(tool.Paths) > 0:
+		return verb, filepath.Base(tool.Paths[0])
+	default:
+		return verb, ""
+	}
+}
+
+// titleFrom takes the start of a prompt's first line.
+func titleFrom(prompt string) string {
+	for line := range strings.Lines(prompt) {
+		if title := oneLine(strings.TrimLeft(line, "# \t"), shortTitleRunes); title != "" {
+			return title
+		}
+	}
+	return "Untitled"
+}
+
+// oneLine folds text into a line of at most limit characters, cut between words if it can be.
+func oneLine(text string, limit int) string {
+	isGap := func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }
+	start := api.Clip(strings.TrimLeftFunc(text, isGap), 16*limit)
+	line := []rune(strings.Join(strings.FieldsFunc(start, isGap), " "))
+	if len(line) <= limit {
+		return string(line)
+	}
+	end := limit - 1
+	for i := end; i > limit/2; i-- {
+		if line[i] == ' ' {
+			end = i
+			break
+		}
+	}
+	return string(line[:end]) + "…"
+}

@@ -1,0 +1,150 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/snapshot"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// lastCheckpointPatience keeps a hung git filter from holding a stopped turn open.
+const lastCheckpointPatience = 2 * time.Minute
+
+// drive does the slow steps of one turn on its own goroutine, and posts what happens to the runner.
+type drive struct {
+	r       *runner
+	turn    *turn
+	agent   api.Agent // as it was when the turn began
+	session *session
+}
+
+func (d *drive) run() {
+	outcome, err := d.converse(d.turn.ctx)
+	if err != nil && d.session != nil {
+		// A fresh process is the likeliest cure, and picks up a new login.
+		d.session.Close()
+		d.session = nil
+	}
+	d.r.post(func() {
+		d.r.session = d.session
+		d.r.endTurn(outcome, err)
+	})
+}
+
+func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
+	select {
+	case <-d.turn.ticket.admitted:
+	case <-ctx.Done():
+		return harness.Outcome{Cancelled: true}, nil
+	}
+	d.show(api.StatusStarting, "Starting")
+	for _, checkout := range d.agent.Checkouts {
+		if _, err := worktree.OpenCheckout(ctx, checkout); err != nil {
+			return harness.Outcome{}, err
+		}
+	}
+	d.checkpoint(ctx, "before", func(c *api.Checkpoint, commit string) { c.Before = commit })
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCheckpointPatience)
+		defer cancel()
+		d.checkpoint(ctx, "after", func(c *api.Checkpoint, commit string) { c.After = commit })
+	}()
+
+	if err := d.openSession(ctx); err != nil {
+		return harness.Outcome{}, err
+	}
+	if err := d.session.Configure(ctx, d.agent.Model, d.agent.Permissions); err != nil {
+		return harness.Outcome{}, err
+	}
+	text, err := d.text(ctx)
+	if err != nil {
+		return harness.Outcome{}, err
+	}
+	if err := d.recordSession(); err != nil {
+		return harness.Outcome{}, err
+	}
+	d.session.prompted = true
+	return d.session.Prompt(ctx, text)
+}
+
+func (d *drive) show(status api.Status, activity string) {
+	d.r.post(func() { d.r.agent.Status, d.r.agent.Activity = status, activity })
+}
+
+func (d *drive) openSession(ctx context.Context) error {
+	if d.session != nil {
+		select {
+		case <-d.session.Done():
+			d.session.Close()
+			d.session = nil
+		default:
+			return nil
+		}
+	}
+	resume, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) { return tx.SessionID(ctx, d.agent.ID) })
+	if err != nil {
+		return err
+	}
+	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{Dirs: pathsOf(d.agent), Resume: resume, Sink: sink{d.r}})
+	if err == nil {
+		d.session = &session{Session: started}
+	}
+	return err
+}
+
+// text is the prompt, after the conversation so far if the harness does not remember it.
+func (d *drive) text(ctx context.Context) (string, error) {
+	text := d.turn.prompt.sent
+	if d.session.prompted || d.session.Resumed() {
+		return text, nil
+	}
+	history, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) {
+		return retell(tx, d.agent.ID, d.turn.firstItem-1, text)
+	})
+	if err != nil || history == "" {
+		return text, err
+	}
+	d.r.post(func() {
+		d.r.transcript.notice(api.LevelInfo, "The harness did not remember this conversation, so it was given Spinney's record of it.")
+	})
+	return history + text, nil
+}
+
+// recordSession saves the session's ID before it is prompted, so that a crash cannot orphan the conversation.
+func (d *drive) recordSession() error {
+	id, model := d.session.ID(), d.session.Models().Default
+	return d.r.call(func() error {
+		if d.r.agent.Model == "" {
+			d.r.agent.Model = model
+		}
+		d.r.showApprovals()
+		d.r.write(func(tx *store.Tx) error { return tx.PutSessionID(d.agent.ID, id) })
+		return d.r.save()
+	})
+}
+
+// checkpoint snapshots each checkout. One that fails is reported, and stops neither the others nor the turn.
+func (d *drive) checkpoint(ctx context.Context, side string, set func(*api.Checkpoint, string)) {
+	number := d.turn.record.Number
+	for i, checkout := range d.agent.Checkouts {
+		ref := fmt.Sprintf("%s/turns/%d/%s", refsOf(d.agent.ID, i), number, side)
+		seen := inspect(ctx, checkout, func(repo *git.Repo) (snapshot.Snapshot, error) { return snapshot.Save(ctx, repo, ref) })
+		if d.turn.ctx.Err() != nil && side == "before" {
+			return
+		}
+		d.r.post(func() {
+			d.r.adopt(i, seen)
+			if err := seen.changes.Error; err != nil {
+				d.r.transcript.notice(api.LevelWarning, fmt.Sprintf("No checkpoint was saved %s this turn. %s", side, err.Message))
+			}
+			set(&d.turn.record.Checkpoints[i], seen.commit)
+			d.r.putTurn(d.turn.record)
+		})
+	}
+}

@@ -1,0 +1,107 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+const (
+	continueText = "Continue."
+	// A retelling should leave most of a small context window for the work.
+	maxRetoldBytes     = 96 << 10
+	maxRetoldItemBytes = 16 << 10
+	historyPage        = 200
+)
+
+// walkBack visits items from last down to the first, until visit returns false.
+func walkBack(tx *store.Tx, agentID string, last int, visit func(api.Item) bool) error {
+	for ; last > 0; last -= historyPage {
+		items, err := tx.Items(agentID, last-historyPage+1, last)
+		if err != nil {
+			return err
+		}
+		for _, item := range slices.Backward(items) {
+			if !visit(item) {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// continuation is the prompt that carries on an unfinished request. It repeats the request,
+// because a harness that was killed may not have kept it. One that got no answer is just sent again.
+func continuation(tx *store.Tx, agentID string, last int) (prompt, error) {
+	request, answered := continueText, false
+	err := walkBack(tx, agentID, last, func(item api.Item) bool {
+		switch item.Kind {
+		case api.ItemPrompt:
+			request = item.Text
+			return request == continueText
+		case api.ItemNotice, api.ItemResult:
+		default:
+			answered = true
+		}
+		return true
+	})
+	if !answered {
+		return prompt{shown: continueText, sent: request}, err
+	}
+	return prompt{shown: continueText, sent: "Your last turn ended before you had finished. Check what is already done, " +
+		"then carry on from there. The request was:\n\n" + quote(request)}, err
+}
+
+// retell writes out the conversation up to item last for a harness that does not remember
+// it: the first prompt, and as much of the end as fits. It is empty if next says it all.
+func retell(tx *store.Tx, agentID string, last int, next string) (string, error) {
+	var parts []string
+	size, oldest, news := 0, last+1, false
+	err := walkBack(tx, agentID, last, func(item api.Item) bool {
+		if part := retellItem(item); part != "" {
+			parts, size = append(parts, part), size+len(part)
+			news = news || item.Kind != api.ItemPrompt || (item.Text != next && item.Text != continueText)
+		}
+		oldest = item.Number
+		return size < maxRetoldBytes
+	})
+	if err != nil || !news {
+		return "", err
+	}
+	if oldest > 1 {
+		first, err := tx.Items(agentID, 1, 1)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, "(Part of the conversation is left out here.)\n", retellItem(first[0]))
+	}
+	slices.Reverse(parts)
+	return "You are carrying on a conversation that you no longer remember. Its record follows, and the files " +
+		"are as it left them.\n\n" + strings.Join(parts, "\n") + "\nThat is the end of the record. The user now says:\n\n", nil
+}
+
+func retellItem(item api.Item) string {
+	switch item.Kind {
+	case api.ItemPrompt:
+		return "The user said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
+	case api.ItemMessage:
+		return "You said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
+	case api.ItemTool:
+		what := cmp.Or(item.Tool.Command, strings.Join(item.Tool.Paths, ", "), item.Tool.Title)
+		return fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(oneLine(what, maxPreviewRunes)))
+	case api.ItemApproval:
+		if item.Approval.Decision == api.DecisionDenied {
+			return "You were denied this:\n" + quote(describeWanted(*item.Tool))
+		}
+	}
+	return ""
+}
+
+// quote marks every line, so that nothing inside can pass for the record's own structure.
+func quote(text string) string {
+	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ") + "\n"
+}

@@ -1,0 +1,141 @@
+// Package agent runs agents: their turns, queues, approvals and checkpoints.
+//
+// One goroutine, a runner, owns each agent that is in use, and every change to the agent goes
+// through it. A request is on disk before it is answered. An agent runs only in the checkouts
+// that it shows; if one cannot be opened, its turn fails.
+package agent
+
+import (
+	"context"
+	"sync"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// Harnesses starts harnesses by name.
+type Harnesses interface {
+	// Check fails if the harness is unknown or plainly cannot start.
+	Check(ctx context.Context, name string) error
+	Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error)
+}
+
+// Options is what a Manager works with.
+type Options struct {
+	Store     *store.Store
+	Harnesses Harnesses
+	Settings  func() (settings.Settings, error)
+	// WorktreeDir holds the worktrees, and OutputDir the tool output that is too long for an item.
+	WorktreeDir, OutputDir string
+}
+
+// Manager is the way to every agent. Its methods take an agent's ID or a prefix of it.
+type Manager struct {
+	opts      Options
+	admission *admission
+
+	mu      sync.Mutex
+	runners map[string]*runner
+	closed  bool
+}
+
+var errStopping = api.Errorf(api.CodeUnavailable, "The daemon is stopping. Try again.")
+
+// NewManager returns a Manager with no runners yet. Call Recover before anything else.
+func NewManager(opts Options) *Manager {
+	return &Manager{
+		opts:      opts,
+		admission: newAdmission(settings.Defaults().MaxWorkingAgents),
+		runners:   map[string]*runner{},
+	}
+}
+
+// SetLimit sets how many agents may be in a turn at once.
+func (m *Manager) SetLimit(agents int) { m.admission.setLimit(agents) }
+
+// Hold waits briefly for the turns running in these checkouts, named by their top
+// folders, and keeps new ones from starting there until release is called.
+func (m *Manager) Hold(ctx context.Context, tops []string) (release func(), err error) {
+	return m.admission.hold(ctx, tops)
+}
+
+// HoldAgent is Hold for one agent's checkouts.
+func (m *Manager) HoldAgent(ctx context.Context, agent api.Agent) (release func(), err error) {
+	return m.admission.hold(ctx, topsOf(agent))
+}
+
+// Get returns an agent as it is stored.
+func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err error) {
+	err = m.opts.Store.Read(ctx, func(tx *store.Tx) error {
+		if state.Agent, err = tx.Agent(id); err != nil {
+			return err
+		}
+		state.Cursor, err = tx.Cursor()
+		return err
+	})
+	return state, err
+}
+
+// Recover marks the turns that the last daemon left unfinished as interrupted.
+func (m *Manager) Recover(ctx context.Context) error {
+	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)
+	if err != nil {
+		return err
+	}
+	for _, agent := range agents {
+		if _, err := m.call(ctx, agent.ID, (*runner).recoverTurn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close interrupts every turn, ends every harness and waits for both.
+func (m *Manager) Close() {
+	m.mu.Lock()
+	m.closed = true
+	m.mu.Unlock()
+	m.admission.close()
+
+	var all sync.WaitGroup
+	for _, r := range m.runners { // no longer written to
+		all.Go(r.close)
+	}
+	all.Wait()
+}
+
+// call runs fn on an agent's own goroutine, and returns the agent as it is afterwards.
+func (m *Manager) call(ctx context.Context, id string, fn func(*runner) error) (api.AgentState, error) {
+	r, err := m.runner(ctx, id)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	if err := r.call(func() error { return fn(r) }); err != nil {
+		return api.AgentState{}, err
+	}
+	return m.Get(ctx, r.id)
+}
+
+func (m *Manager) runner(ctx context.Context, id string) (*runner, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil, errStopping
+	}
+	return store.Get(ctx, m.opts.Store, func(tx *store.Tx) (*runner, error) {
+		agent, err := tx.Agent(id)
+		if err != nil {
+			return nil, err
+		}
+		if m.runners[agent.ID] == nil {
+			items, err := tx.ItemCount(agent.ID)
+			if err != nil {
+				return nil, err
+			}
+			m.runners[agent.ID] = newRunner(m, agent, items)
+		}
+		return m.runners[agent.ID], nil
+	})
+}

@@ -1,0 +1,106 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/workspace"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// Start makes an agent and its checkouts, and begins its first turn.
+// If a checkout cannot be made, there is no agent.
+func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentState, error) {
+	// A client that goes away must not leave half a worktree.
+	ctx = context.WithoutCancel(ctx)
+	agent, roots, err := m.draft(ctx, request)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	p := preparation{
+		agentID: agent.ID, kind: cmp.Or(request.Checkout, api.CheckoutWorktree),
+		options: worktree.Options{Home: m.opts.WorktreeDir, Name: request.WorktreeName, Title: agent.Title},
+	}
+	for _, root := range roots {
+		if err := p.add(ctx, root); err != nil {
+			return api.AgentState{}, p.abandon(ctx, err)
+		}
+	}
+	agent.Checkouts = p.checkouts
+	if err := m.create(agent, request.Prompt); err != nil {
+		return api.AgentState{}, p.abandon(ctx, err)
+	}
+	return m.Get(ctx, agent.ID)
+}
+
+// draft checks all that can be checked before anything is made.
+func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.Agent, roots []string, err error) {
+	if err := checkPrompt(request.Prompt); err != nil {
+		return agent, nil, err
+	}
+	if request.Checkout == api.CheckoutMain && request.WorktreeName != "" {
+		return agent, nil, api.Errorf(api.CodeInvalid, "An agent in the main checkout has no worktree to name. Leave out the name, or ask for a worktree.")
+	}
+	title := titleFrom(request.Prompt)
+	if request.Title != "" {
+		if title, err = checkTitle(request.Title); err != nil {
+			return agent, nil, err
+		}
+	}
+	current, err := m.opts.Settings()
+	if err != nil {
+		return agent, nil, err
+	}
+	place, err := workspace.Trusted(ctx, m.opts.Store, request.Workspace)
+	if err != nil {
+		return agent, nil, err
+	}
+	agent = api.Agent{
+		ID: api.NewID(), Title: title, Host: api.HostLocal, Epoch: 1, Workspace: place.ID,
+		Harness: cmp.Or(request.Harness, current.DefaultHarness), Model: request.Model,
+		Permissions: cmp.Or(request.Permissions, api.PermissionsEdits),
+		Queue:       []api.Message{}, CreatedAt: time.Now().UTC(),
+	}
+	return agent, place.Roots, m.opts.Harnesses.Check(ctx, agent.Harness)
+}
+
+// create saves the agent together with its first prompt, so that neither can exist alone.
+func (m *Manager) create(agent api.Agent, text string) error {
+	m.mu.Lock()
+	if m.closed {
+		m.mu.Unlock()
+		return errStopping
+	}
+	r := newRunner(m, agent, 0)
+	m.runners[agent.ID] = r
+	m.mu.Unlock()
+
+	return r.call(func() error {
+		return r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return tx.PutAgent(r.agent) })
+	})
+}
+
+func checkPrompt(text string) error {
+	if len(text) > api.MaxPromptBytes {
+		return api.Errorf(api.CodeTooLarge, "The prompt is larger than the limit of 1 MiB. Put the long part in a file, and name the file instead.")
+	}
+	if strings.TrimSpace(text) == "" {
+		return api.Errorf(api.CodeInvalid, "The prompt is empty. Say what the agent should do.")
+	}
+	return nil
+}
+
+func checkTitle(title string) (string, error) {
+	if utf8.RuneCountInString(title) > maxTitleRunes {
+		return "", api.Errorf(api.CodeInvalid, "The title is longer than the limit of %d characters. Shorten it.", maxTitleRunes)
+	}
+	if title = oneLine(title, maxTitleRunes); title == "" {
+		return "", api.Errorf(api.CodeInvalid, "The title is empty. Give the agent a name.")
+	}
+	return title, nil
+}

@@ -1,0 +1,146 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/snapshot"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// A survey sizes up an agent's changes. It follows the agent's activity, so an idle agent runs no git.
+const (
+	quickSurveyDelay = 150 * time.Millisecond
+	slowSurveyDelay  = 2 * time.Second
+	// surveyRest is how many times its own duration must pass before the next, so a large repository is not hammered.
+	surveyRest = 3
+)
+
+type surveyState struct {
+	due     <-chan time.Time
+	dueAt   time.Time
+	restAt  time.Time // none starts before this
+	running bool
+	again   bool
+	seenAt  map[int]time.Time // by checkout
+}
+
+// inspection is one look at a checkout.
+type inspection struct {
+	at      time.Time
+	branch  string
+	commit  string
+	changes api.ChangeSummary
+}
+
+// Refresh looks at an agent's checkouts now, after something other than the agent changed them.
+func (m *Manager) Refresh(ctx context.Context, id string) (api.AgentState, error) {
+	state, err := m.Get(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	seen := inspectAll(ctx, state.Agent.Checkouts)
+	if err := ctx.Err(); err != nil {
+		return state, err
+	}
+	return m.call(ctx, id, func(r *runner) error {
+		r.adoptAll(seen)
+		return r.save()
+	})
+}
+
+func (r *runner) surveySoon(delay time.Duration) {
+	s := &r.survey
+	at := time.Now().Add(max(delay, time.Until(s.restAt)))
+	if s.due == nil || at.Before(s.dueAt) {
+		s.due, s.dueAt = time.After(time.Until(at)), at
+	}
+}
+
+func (r *runner) startSurvey() {
+	s := &r.survey
+	s.due = nil
+	if s.running || r.closing {
+		s.again = true
+		return
+	}
+	s.running = true
+	checkouts, started := clone(r.agent).Checkouts, time.Now()
+	r.helpers.Go(func() {
+		seen := inspectAll(r.background, checkouts)
+		if r.background.Err() != nil {
+			return
+		}
+		r.post(func() {
+			r.adoptAll(seen)
+			s.running, s.restAt = false, time.Now().Add(surveyRest*time.Since(started))
+			if s.again {
+				s.again = false
+				r.surveySoon(0)
+			}
+		})
+	})
+}
+
+func (r *runner) adoptAll(seen []inspection) {
+	for i, one := range seen {
+		r.adopt(i, one)
+	}
+}
+
+// adopt takes an inspection as the truth, unless a later one got there first.
+func (r *runner) adopt(i int, seen inspection) {
+	if seen.at.Before(r.survey.seenAt[i]) {
+		return
+	}
+	if r.survey.seenAt == nil {
+		r.survey.seenAt = map[int]time.Time{}
+	}
+	r.survey.seenAt[i] = seen.at
+	checkout := &r.agent.Checkouts[i]
+	if seen.changes.Error != nil {
+		checkout.Changes.Error = seen.changes.Error
+		return
+	}
+	checkout.Branch, checkout.Changes = seen.branch, seen.changes
+}
+
+func inspectAll(ctx context.Context, checkouts []api.Checkout) (seen []inspection) {
+	for _, checkout := range checkouts {
+		seen = append(seen, inspect(ctx, checkout, func(repo *git.Repo) (snapshot.Snapshot, error) { return snapshot.Take(ctx, repo) }))
+	}
+	return seen
+}
+
+func inspect(ctx context.Context, checkout api.Checkout, take func(*git.Repo) (snapshot.Snapshot, error)) inspection {
+	seen := inspection{at: time.Now()}
+	failed := func(err error) inspection {
+		seen.changes.Error = api.AsError(err)
+		return seen
+	}
+	repo, err := worktree.OpenCheckout(ctx, checkout)
+	if err != nil {
+		return failed(err)
+	}
+	now, err := take(repo)
+	if err != nil {
+		return failed(err)
+	}
+	head, err := repo.Head(ctx)
+	if err != nil {
+		return failed(err)
+	}
+	files, err := repo.Diff(ctx, checkout.Base, now.Tree)
+	if err != nil {
+		return failed(err)
+	}
+	seen.branch, seen.commit = head.Branch, now.Commit
+	seen.changes = api.ChangeSummary{Files: len(files), Tree: now.Tree, Head: now.Head}
+	for _, file := range files {
+		seen.changes.Added += file.Added
+		seen.changes.Removed += file.Removed
+	}
+	return seen
+}

@@ -1,0 +1,55 @@
+package agent
+
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// Update changes the fields that are set. Archiving stops the agent and ends its harness.
+func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent) (api.AgentState, error) {
+	if update.Title != nil {
+		title, err := checkTitle(*update.Title)
+		if err != nil {
+			return api.AgentState{}, err
+		}
+		update.Title = &title
+	}
+	archiving := update.Archived != nil && *update.Archived
+	if archiving {
+		if _, err := m.Stop(ctx, id); err != nil {
+			return api.AgentState{}, err
+		}
+	}
+	return m.call(ctx, id, func(r *runner) error {
+		if archiving && r.turn != nil {
+			return api.Errorf(api.CodeBusy, "The agent has just been given another turn. Stop it, then archive it.")
+		}
+		if err := r.request(func() error { applyUpdate(&r.agent, update); return nil }); err != nil {
+			return err
+		}
+		if archiving {
+			r.dropSession()
+		}
+		if update.Permissions != nil {
+			r.rejudgeApprovals()
+		}
+		return r.save()
+	})
+}
+
+func applyUpdate(agent *api.Agent, update api.UpdateAgent) {
+	setIfGiven(&agent.Title, update.Title)
+	setIfGiven(&agent.Model, update.Model)
+	setIfGiven(&agent.Permissions, update.Permissions)
+	setIfGiven(&agent.Pinned, update.Pinned)
+	setIfGiven(&agent.Archived, update.Archived)
+	setIfGiven(&agent.Unread, update.Unread)
+	setIfGiven(&agent.Settled, update.Settled)
+}
+
+func setIfGiven[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
