@@ -1,0 +1,176 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	acp "github.com/coder/acp-go-sdk"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// paceVariable scales every pause: 0 removes them, and 2 doubles them.
+const paceVariable = "SPINNEY_DEMO_PACE"
+
+// ServeAgent speaks ACP on in and out until in is closed or ctx ends.
+func ServeAgent(ctx context.Context, in io.Reader, out io.Writer) error {
+	pace, err := readPace()
+	if err != nil {
+		return err
+	}
+	a := &agent{pace: pace, connected: make(chan struct{}), sessions: map[acp.SessionId]*session{}}
+	a.client = acp.NewAgentSideConnection(a, out, in)
+	close(a.connected)
+	select {
+	case <-a.client.Done():
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+func readPace() (float64, error) {
+	text := os.Getenv(paceVariable)
+	if text == "" {
+		return 1, nil
+	}
+	if pace, err := strconv.ParseFloat(text, 64); err == nil && pace >= 0 && pace <= 1000 {
+		return pace, nil
+	}
+	return 0, api.Errorf(api.CodeInvalid, "%s is %q. Set it to a number from 0 to 1000, or unset it.", paceVariable, text)
+}
+
+type agent struct {
+	unsupported
+	pace      float64
+	client    *acp.AgentSideConnection
+	connected chan struct{} // closed once client is set; requests can arrive sooner
+
+	mu       sync.Mutex
+	sessions map[acp.SessionId]*session
+}
+
+type session struct {
+	dir string
+
+	mu         sync.Mutex // held for a whole turn
+	unfinished *Task
+}
+
+func (*agent) Initialize(context.Context, acp.InitializeRequest) (acp.InitializeResponse, error) {
+	return acp.InitializeResponse{
+		ProtocolVersion:   acp.ProtocolVersionNumber,
+		AgentCapabilities: acp.AgentCapabilities{LoadSession: true},
+		AgentInfo:         &acp.Implementation{Name: "spinney-demo", Title: new("Scripted demo"), Version: api.Version},
+		AuthMethods:       []acp.AuthMethod{},
+	}, nil
+}
+
+func (a *agent) NewSession(_ context.Context, request acp.NewSessionRequest) (acp.NewSessionResponse, error) {
+	id := acp.SessionId(api.NewID())
+	a.open(id, request.Cwd)
+	return acp.NewSessionResponse{SessionId: id}, nil
+}
+
+// LoadSession has no history to replay: how far a task has come is read from the files.
+func (a *agent) LoadSession(_ context.Context, request acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
+	a.open(request.SessionId, request.Cwd)
+	return acp.LoadSessionResponse{}, nil
+}
+
+func (a *agent) open(id acp.SessionId, dir string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.sessions[id] = &session{dir: dir}
+}
+
+// Cancel has nothing to add: the connection ends the prompt's context.
+func (*agent) Cancel(context.Context, acp.CancelNotification) error { return nil }
+
+func (a *agent) Prompt(ctx context.Context, request acp.PromptRequest) (acp.PromptResponse, error) {
+	<-a.connected
+	a.mu.Lock()
+	s := a.sessions[request.SessionId]
+	a.mu.Unlock()
+	if s == nil {
+		return acp.PromptResponse{}, fmt.Errorf("there is no session %q", request.SessionId)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return acp.PromptResponse{}, err
+	}
+	defer func() { _ = root.Close() }()
+
+	err = s.answer(ctx, &turn{client: a.client, session: request.SessionId, root: root, pace: a.pace}, textOf(request.Prompt))
+	if ctx.Err() != nil || errors.Is(err, context.Canceled) {
+		return acp.PromptResponse{StopReason: acp.StopReasonCancelled}, nil
+	}
+	return acp.PromptResponse{StopReason: acp.StopReasonEndTurn}, err
+}
+
+func (s *session) answer(ctx context.Context, t *turn, prompt string) error {
+	if !isSample(t.root) {
+		return say("I am the demo's scripted agent and call no model. I only work on the demo's sample repository, "+
+			"so I have changed nothing here. Choose another harness for this workspace.").play(ctx, t)
+	}
+	task := s.taskFor(prompt, t.root)
+	if task == nil {
+		return say(introduction()).play(ctx, t)
+	}
+	s.unfinished = task
+	err := task.play(ctx, t)
+	if stopped, ok := errors.AsType[*obstacle](err); ok {
+		return say(stopped.explanation).play(ctx, t)
+	}
+	if err == nil {
+		s.unfinished = nil
+	}
+	return err
+}
+
+func (s *session) taskFor(prompt string, root *os.Root) *Task {
+	for i := range Tasks {
+		if prompt == Tasks[i].Prompt {
+			return &Tasks[i]
+		}
+	}
+	if !strings.HasPrefix(strings.ToLower(prompt), "continue") {
+		return nil
+	}
+	if s.unfinished != nil {
+		return s.unfinished
+	}
+	for i := range Tasks {
+		if made, all := Tasks[i].progress(root); made > 0 && made < all {
+			return &Tasks[i]
+		}
+	}
+	return nil
+}
+
+func introduction() string {
+	var text strings.Builder
+	text.WriteString("I am the demo's scripted agent and call no model, so I cannot act on that, and have changed nothing. " +
+		"Start an agent with Claude Code or Codex for work of your own.\n\nThese are the prompts that I can play:\n")
+	for _, task := range Tasks {
+		text.WriteString("\n- " + task.Prompt)
+	}
+	return text.String()
+}
+
+func textOf(blocks []acp.ContentBlock) string {
+	var text strings.Builder
+	for _, block := range blocks {
+		if block.Text != nil {
+			text.WriteString(block.Text.Text)
+		}
+	}
+	return strings.TrimSpace(text.String())
+}

@@ -1,0 +1,60 @@
+package demo
+
+import (
+	"context"
+	"os"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// Task is a prompt that the agent has a script for.
+type Task struct {
+	Title, Prompt string
+	Permissions   api.Permissions
+
+	steps []step
+}
+
+// Tasks are the demo's agents. Their changes merge with one another and with the sample's uncommitted edit.
+var Tasks = []Task{removeExport, signTokens, renameUtil, cacheSearch, rateLimit}
+
+const disclosure = "*This is a scripted demo: no model is called, but the edits are real.*\n\n"
+
+// progress counts the task's changes that the files already hold.
+func (task *Task) progress(root *os.Root) (made, all int) {
+	for _, s := range task.steps {
+		if c, ok := s.(change); ok {
+			all++
+			if c.made(root) {
+				made++
+			}
+		}
+	}
+	return made, all
+}
+
+// remaining returns the steps after the run of changes that an earlier turn made.
+func (task *Task) remaining(root *os.Root) []step {
+	start := 0
+	for i, s := range task.steps {
+		if c, ok := s.(change); ok {
+			if !c.made(root) {
+				break
+			}
+			start = i + 1
+		}
+	}
+	return task.steps[start:]
+}
+
+func (task *Task) play(ctx context.Context, t *turn) error {
+	if made, all := task.progress(t.root); made == all {
+		return say(disclosure+"These files already hold all of that task's changes, so there is nothing left to do.").play(ctx, t)
+	}
+	for _, s := range append([]step{say(disclosure)}, task.remaining(t.root)...) {
+		if err := s.play(ctx, t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
