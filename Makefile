@@ -1,0 +1,138 @@
+SHELL := bash
+.DEFAULT_GOAL := help
+# Each step already uses every core, and Vite must not write the files that Go is embedding.
+.NOTPARALLEL:
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+SQLC_VERSION := v1.31.1
+GOLANGCI_LINT_VERSION := v2.15.0
+
+# One set of flags for build, test and lint: each other set would compile SQLite again.
+TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
+export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS)
+export CGO_ENABLED := 1
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+LINK = -s -w $(addprefix -X github.com/spinney-app/spinney/backend/api.Version=,$(VERSION))
+
+ifeq ($(shell uname -s),Linux)
+CLI_LINK := -linkmode external -extldflags -static
+SCREEN := $(DISPLAY)$(WAYLAND_DISPLAY)
+else
+SCREEN := yes
+endif
+
+TOOLS := build/cache/bin
+SQLC := $(TOOLS)/.sqlc-$(SQLC_VERSION)
+GOLANGCI_LINT := $(TOOLS)/.golangci-lint-$(GOLANGCI_LINT_VERSION)
+NPM := npm --prefix frontend
+UI := frontend/dist/app/index.html
+UI_PACKAGES := frontend/node_modules/.installed
+ADAPTERS := build/adapters/node_modules/.installed
+# Folders are listed too, so that removing a file rebuilds the UI.
+UI_SOURCES := $(shell find frontend/src frontend/sdk frontend/public 2>/dev/null) \
+	$(wildcard frontend/*.html frontend/*.json frontend/*.ts)
+
+WITHOUT_GTK := ./backend/... ./internal/... ./frontend
+REAL := /real(/|$$)
+
+.PHONY: help run demo cli build test test-go test-ui test-browser test-real lint lint-go lint-ui \
+	lint-generated lint-platforms generate tools clean
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+ifneq ($(SCREEN),)
+run: build ## Build and open the window, or print a browser address if there is no display
+	build/bin/spinney-desktop
+
+demo: build ## The same, with scripted agents on a sample repository
+	@build/bin/spinney demo --json >/dev/null
+	build/bin/spinney-desktop
+else
+run: cli
+	@echo "==> There is no display, so open this address in a browser:"
+	@build/bin/spinney open --print
+
+demo: cli
+	@build/bin/spinney demo --json >/dev/null
+	@echo "==> There is no display, so open this address in a browser:"
+	@build/bin/spinney open --print
+endif
+
+cli: need-compiler $(UI) ## Build build/bin/spinney: the CLI and the daemon, with the UI inside
+	@build/compile.sh build/bin/spinney ./backend/cmd/spinney '$(LINK) $(CLI_LINK)'
+
+build: need-window cli ## Build that and the window, build/bin/spinney-desktop
+	@build/compile.sh build/bin/spinney-desktop ./app '$(LINK)'
+
+test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
+
+test-go: need-compiler $(UI)
+	go test -race -timeout 20m $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
+
+test-ui: $(UI_PACKAGES)
+	$(NPM) test
+
+test-browser: need-browser cli
+	$(NPM) run e2e
+
+test-real: need-desktop build $(ADAPTERS) ## Test the real window and the real Claude Code and Codex adapters (Linux)
+	go test -count=1 -p 1 -timeout 20m ./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
+
+lint: lint-go lint-ui lint-generated lint-platforms ## Run the linters; check generated code, imports and other platforms
+
+lint-go: need-window $(GOLANGCI_LINT)
+	go mod tidy -diff
+	go test -count=1 ./internal/importorder
+	$(TOOLS)/golangci-lint run ./app/... $(WITHOUT_GTK)
+
+lint-ui: $(UI_PACKAGES)
+	$(NPM) run lint
+	$(NPM) run typecheck
+
+lint-generated: need-compiler $(SQLC) $(UI_PACKAGES)
+	build/check-generated.sh
+
+# macOS has no C cross-compiler here, so it gets a type check. Without the tags, Wails leaves out its C half.
+lint-platforms: need-mingw
+	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -o build/cache/windows/ ./backend/cmd/spinney ./app
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build -tags= ./app $(WITHOUT_GTK)
+
+generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, docs/openapi.json and the TypeScript types
+	$(TOOLS)/sqlc generate --file internal/store/sqlc.yaml
+	go run ./backend/cmd/spinney openapi > build/cache/openapi.json
+	mv build/cache/openapi.json docs/openapi.json
+	$(NPM) run generate
+
+tools: $(SQLC) $(GOLANGCI_LINT) ## Install the pinned sqlc and golangci-lint into build/cache/bin
+
+clean: ## Remove the binaries and the built UI
+	rm -rf build/bin frontend/dist/app
+
+need-%:
+	@build/setup.sh $*
+
+$(UI): $(UI_PACKAGES) $(UI_SOURCES)
+	@echo "==> Building the UI"
+	@$(NPM) run build
+	@touch $@
+
+# A second install goes on top of the first, which is quick and does not disturb a running Vite.
+%/node_modules/.installed: %/package-lock.json | need-node
+	@echo "==> Installing the npm packages of $*"
+	@cd $* && npm $$([ -d node_modules ] && echo install --no-save || echo ci) --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+define install-tool
+	@echo "==> Building $(1). This takes a few minutes, once"
+	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install $(1)
+	@rm -f $(firstword $(subst -v, ,$@))-v* && touch $@
+endef
+
+$(SQLC):
+	$(call install-tool,github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION))
+
+$(GOLANGCI_LINT):
+	$(call install-tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION))

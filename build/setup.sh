@@ -1,0 +1,132 @@
+#!/usr/bin/env bash
+# Usage: setup.sh NEED...
+# Installs the system packages that are missing for each need, and says so first. Silent when nothing is.
+#   node      a recent Node.js (checked, never installed)
+#   compiler  Go, git and a C compiler, for SQLite
+#   window    that, and the GTK and WebKit headers
+#   browser   Chromium, for Playwright
+#   mingw     the C cross-compiler for Windows
+#   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
+set -euo pipefail
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+fail() {
+	printf '%s\n' "$@" >&2
+	exit 1
+}
+
+system=$(uname -s)
+manager=none
+if [[ $system == Darwin ]]; then
+	manager=brew
+else
+	for candidate in pacman dnf apt-get; do
+		if have $candidate; then manager=$candidate; fi
+	done
+fi
+
+missing=()
+packages=()
+
+# lack WHAT APT DNF PACMAN [BREW] notes something missing, with its packages in each manager.
+lack() {
+	local names=''
+	case $manager in
+	apt-get) names=$2 ;;
+	dnf) names=$3 ;;
+	pacman) names=$4 ;;
+	brew) names=${5:-} ;;
+	esac
+	missing+=("$1")
+	for name in $names; do packages+=("$name"); done
+}
+
+need_node() {
+	have node && have npm || fail 'Node.js and npm are missing. Install Node.js 20.19 or newer from https://nodejs.org.'
+	node -e 'const [a, b] = process.versions.node.split(".").map(Number)
+		process.exit(a > 22 || (a === 22 && b >= 12) || (a === 20 && b >= 19) ? 0 : 1)' ||
+		fail "Node.js $(node --version) is too old for Vite. Install 20.19, or 22.12 or newer, from https://nodejs.org."
+}
+
+links_statically() {
+	local scratch status=0
+	scratch=$(mktemp -d)
+	printf '#include <stdio.h>\nint main(void) { return puts(""); }\n' |
+		${CC:-gcc} -x c -static -o "$scratch/probe" - 2>/dev/null || status=1
+	rm -r "$scratch"
+	return $status
+}
+
+need_compiler() {
+	have go || fail 'Go is missing. Install Go 1.26 or newer from https://go.dev/dl.'
+	have git || fail 'git is missing. Install git 2.39 or newer.'
+	if [[ $system == Darwin ]]; then
+		xcode-select -p >/dev/null 2>&1 || fail 'The C compiler is missing. Run "xcode-select --install", then try again.'
+	elif ! links_statically; then
+		lack 'a C compiler with a static C library' 'gcc libc6-dev' 'gcc glibc-static' gcc
+	fi
+}
+
+need_window() {
+	need_compiler
+	[[ $system == Darwin ]] || pkg-config --exists gtk+-3.0 webkit2gtk-4.1 2>/dev/null ||
+		lack 'GTK and WebKit' 'pkg-config libgtk-3-dev libwebkit2gtk-4.1-dev' \
+			'pkgconf-pkg-config gtk3-devel webkit2gtk4.1-devel' 'pkgconf gtk3 webkit2gtk-4.1'
+}
+
+need_browser() {
+	have chromium || have chromium-browser || have google-chrome || [[ -d '/Applications/Google Chrome.app' ]] ||
+		lack Chromium chromium chromium chromium google-chrome
+}
+
+need_mingw() {
+	have x86_64-w64-mingw32-gcc || lack 'MinGW' gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc mingw-w64
+}
+
+need_desktop() {
+	[[ $system == Linux ]] || fail 'These tests need Linux, for its namespaces and Xvfb.'
+	have Xvfb || lack Xvfb xvfb xorg-x11-server-Xvfb xorg-server-xvfb
+	have openbox || lack Openbox openbox openbox openbox
+	have xdotool || lack xdotool xdotool xdotool xdotool
+	have dbus-daemon || lack D-Bus dbus dbus-daemon dbus
+	have import || lack ImageMagick imagemagick ImageMagick imagemagick
+}
+
+check() {
+	missing=()
+	packages=()
+	for need in "$@"; do "need_$need"; done
+}
+
+install() {
+	local names="${packages[*]:-}" sudo='' command
+	[[ $(id -u) == 0 ]] || sudo='sudo '
+	case $manager in
+	apt-get) command="${sudo}apt-get update -q; ${sudo}env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends $names" ;;
+	dnf) command="${sudo}dnf install -y $names" ;;
+	pacman) command="${sudo}pacman -S --needed --noconfirm $names" ;;
+	brew) command="brew install $names" sudo='' ;;
+	none) fail 'There is no apt-get, dnf or pacman here. Install those with your package manager, then try again.' ;;
+	esac
+	local by_hand=('Run this, then try again:' "    $command")
+	if [[ -n $sudo ]]; then
+		have sudo || fail 'That needs root, and there is no sudo. Run this as root, then try again:' "    ${command//sudo /}"
+		[[ -t 0 ]] || sudo -n true 2>/dev/null || fail 'That needs root, and sudo has no terminal to ask for a password on.' "${by_hand[@]}"
+	fi
+	echo "==> Installing with: $command"
+	bash -c "$command" || fail 'The installation failed.' "${by_hand[@]}"
+}
+
+list() {
+	local joined
+	printf -v joined '%s, ' "${missing[@]}"
+	echo "${joined%, }"
+}
+
+check "$@"
+((${#missing[@]} > 0)) || exit 0
+echo "==> Missing: $(list)"
+install
+check "$@"
+((${#missing[@]} == 0)) || fail "Still missing after the installation: $(list). See docs/building.md."
