@@ -18,8 +18,6 @@ import (
 
 	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
-
-	"github.com/spinney-app/spinney/backend/api"
 )
 
 //go:embed migrations/*.sql
@@ -89,7 +87,7 @@ func migrate(ctx context.Context, conn *sql.DB) error {
 		return err
 	}
 	if current > known {
-		return api.Errorf(api.CodeRefused, "a newer Spinney wrote it (format %d; this one reads up to %d). Install the newer one", current, known)
+		return fmt.Errorf("a newer Spinney wrote it (format %d; this one reads up to %d), so install that one", current, known)
 	}
 	_, err = provider.Up(ctx)
 	return err

@@ -1,0 +1,170 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+const (
+	// A start includes ending leftover processes and settling open operations.
+	startPatience = time.Minute
+	// Another process's socket and exit cannot be waited on, so they are polled.
+	pollInterval    = 10 * time.Millisecond
+	respawnInterval = 300 * time.Millisecond
+	maxLogBytes     = 8 << 20
+)
+
+// ErrNotRunning means that no daemon answers for the home.
+var ErrNotRunning = errors.New("the daemon is not running")
+
+// Options says which daemon to reach.
+type Options struct {
+	// Home defaults to what Home returns.
+	Home string
+	// Executable is the spinney program, for starting the daemon on demand. When empty, none is started.
+	Executable string
+}
+
+// Connect returns a client of the home's daemon, starting one if it may and must.
+func Connect(ctx context.Context, opts Options) (c *Client, err error) {
+	if opts.Home == "" {
+		if opts.Home, err = Home(); err != nil {
+			return nil, err
+		}
+	}
+	c = &Client{opts: opts}
+	c.http = &http.Client{Transport: &http.Transport{
+		DialContext:     func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dial(ctx) },
+		IdleConnTimeout: 30 * time.Second,
+	}}
+	if err := c.ensureDaemon(ctx); err != nil {
+		return nil, err
+	}
+	token, err := os.ReadFile(filepath.Join(opts.Home, TokenFile))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the daemon's token (%w): end the daemon, and its next start makes a new one", err)
+	}
+	c.token = strings.TrimSpace(string(token))
+	return c, nil
+}
+
+// dial reads the address each time, since a restarted daemon may have another.
+func (c *Client) dial(ctx context.Context) (net.Conn, error) {
+	address, err := readAddress(c.opts.Home)
+	if err != nil {
+		return nil, ErrNotRunning
+	}
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", address.Socket)
+	if err != nil {
+		return nil, errors.Join(ErrNotRunning, ctx.Err())
+	}
+	return conn, nil
+}
+
+func (c *Client) listening(ctx context.Context) bool {
+	conn, err := c.dial(ctx)
+	return err == nil && conn.Close() == nil
+}
+
+func (c *Client) ensureDaemon(ctx context.Context) error {
+	if c.listening(ctx) {
+		return nil
+	}
+	if c.opts.Executable == "" {
+		return ErrNotRunning
+	}
+	var exited <-chan error
+	spawn, patience := time.After(0), time.After(startPatience)
+	for !c.listening(ctx) {
+		select {
+		case <-spawn:
+			var err error
+			if exited, err = c.spawnDaemon(); err != nil {
+				return api.Errorf(api.CodeUnavailable, "Cannot start the daemon: %v.", err)
+			}
+		case err := <-exited:
+			if err != nil {
+				return err
+			}
+			// Another daemon holds the lock. It is starting, or else stopping, and then we try again.
+			spawn = time.After(respawnInterval)
+		case <-time.After(pollInterval):
+		case <-patience:
+			return api.Errorf(api.CodeUnavailable, "The daemon did not answer within %s. See %s.", startPatience, filepath.Join(c.opts.Home, LogFile))
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// spawnDaemon starts a daemon that outlives this process. If it fails, the channel says why.
+func (c *Client) spawnDaemon() (<-chan error, error) {
+	log, err := openLog(filepath.Join(c.opts.Home, LogFile))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	from, err := log.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(c.opts.Executable, "daemon", "run")
+	cmd.Dir, cmd.Env = c.opts.Home, append(os.Environ(), "SPINNEY_HOME="+c.opts.Home)
+	cmd.Stdout, cmd.Stderr = log, log
+	detach(cmd)
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	exited := make(chan error, 1)
+	go func() { // also reaps it, should it end before we do
+		err := cmd.Wait()
+		if err == nil || cmd.ProcessState.ExitCode() == ExitAlreadyRunning {
+			exited <- nil
+			return
+		}
+		printed, _ := os.ReadFile(log.Name())
+		failure := api.Errorf(api.CodeUnavailable, "The daemon could not start (%v). Its log is %s.", err, log.Name())
+		failure.Output = api.Clip(string(printed[min(int(from), len(printed)):]), api.MaxInlineBytes)
+		exited <- failure
+	}()
+	return exited, nil
+}
+
+func openLog(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
+		_ = os.Rename(path, path+".old") // if it stays, it only grows
+	}
+	return os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+}
+
+// StopDaemon interrupts every turn and returns once the daemon has exited.
+func (c *Client) StopDaemon(ctx context.Context) error {
+	daemon, err := send[api.Daemon](ctx, c, http.MethodPost, "/v1/daemon/stop", nil)
+	if err != nil {
+		return err
+	}
+	c.http.CloseIdleConnections()
+	for isRunning(daemon.PID) {
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/url"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// Changes lists the files that an agent changed.
+func (c *Client) Changes(ctx context.Context, id string, scope api.Scope) (api.Changes, error) {
+	return get[api.Changes](ctx, c, agentPath(id)+"/changes", url.Values{"scope": {string(scope)}})
+}
+
+// Patch writes a patch of one of Changes' ranges that git apply accepts.
+func (c *Client) Patch(ctx context.Context, id string, of api.Range, to io.Writer) error {
+	return c.download(ctx, agentPath(id)+"/patch", url.Values{"root": {of.Root}, "from": {of.From}, "to": {of.To}, "binary": {"true"}}, to)
+}
+
+// Commit commits an agent's uncommitted changes. Ending ctx cancels it.
+func (c *Client) Commit(ctx context.Context, id, message string) (api.CommitResult, error) {
+	return post[api.CommitResult](ctx, c, agentPath(id)+"/commit", api.Commit{Message: message})
+}
+
+// Apply merges an agent's changes into the main checkout as uncommitted edits.
+func (c *Client) Apply(ctx context.Context, id string) (api.ApplyResult, error) {
+	return post[api.ApplyResult](ctx, c, agentPath(id)+"/apply", nil)
+}
+
+// Resolve hands an apply's conflicts to the agent, in a new turn.
+func (c *Client) Resolve(ctx context.Context, id string) (api.AgentState, error) {
+	return post[api.AgentState](ctx, c, agentPath(id)+"/resolve", nil)
+}
+
+// Operations returns every operation, newest first.
+func (c *Client) Operations(ctx context.Context) ([]api.Operation, error) {
+	query, operations := url.Values{}, []api.Operation{}
+	for {
+		page, err := get[api.OperationList](ctx, c, "/v1/operations", query)
+		if operations = append(operations, page.Operations...); err != nil || page.Next == "" {
+			return operations, err
+		}
+		query.Set("before", page.Next)
+	}
+}
+
+// Undo reverses an operation, named by its ID, a prefix of it, or "latest".
+func (c *Client) Undo(ctx context.Context, id string) (api.Operation, error) {
+	return post[api.Operation](ctx, c, "/v1/operations/"+segment(id)+"/undo", nil)
+}
