@@ -1,0 +1,162 @@
+// Package catalog knows which harnesses there are, whether each can start and who will pay, and
+// installs and starts them. It reads a harness's own files and never writes them, never runs the
+// user's copy of a vendor's program, and never reports a whole secret.
+package catalog
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/harness/acp"
+	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/settings"
+)
+
+// Options configures a Catalog.
+type Options struct {
+	// Dir holds the adapters that Spinney installs.
+	Dir     string
+	Tracker *proc.Tracker
+	// Custom returns the harnesses now in settings.
+	Custom func() map[string]settings.Harness
+	// Demo is the command of the demo's harness, which is left out if there is none.
+	Demo []string
+	// Changed reports an install's progress, a few times a second at most, and its end.
+	Changed func(api.Harness)
+}
+
+// Catalog is the presets and the harnesses in settings. It is safe for concurrent use.
+type Catalog struct {
+	opts Options
+	// ctx and work own the installs and the sessions that list models.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	work    sync.WaitGroup
+	listing singleflight.Group
+
+	mu       sync.Mutex
+	installs map[string]install
+	models   map[string]cachedModels
+}
+
+// New returns a catalog. Its owner must call Close.
+func New(opts Options) *Catalog {
+	if opts.Custom == nil {
+		opts.Custom = func() map[string]settings.Harness { return nil }
+	}
+	if opts.Changed == nil {
+		opts.Changed = func(api.Harness) {}
+	}
+	c := &Catalog{opts: opts, installs: map[string]install{}, models: map[string]cachedModels{}}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+// Close ends installs and model listings, and waits for them. Sessions belong to those who started them.
+func (c *Catalog) Close() {
+	c.mu.Lock()
+	c.cancel()
+	c.mu.Unlock()
+	c.work.Wait()
+}
+
+// begin counts a piece of work for Close to wait for. The caller holds mu.
+func (c *Catalog) begin() error {
+	if c.ctx.Err() != nil {
+		return api.Errorf(api.CodeUnavailable, "The daemon is stopping. Try again in a moment.")
+	}
+	c.work.Add(1)
+	return nil
+}
+
+// List looks afresh at every harness: the presets, then those in settings, then the demo's.
+func (c *Catalog) List(ctx context.Context) []api.Harness {
+	custom := c.opts.Custom()
+	var list []api.Harness
+	for _, name := range c.names(custom) {
+		list = append(list, c.inspect(ctx, name, custom[name]).Harness)
+	}
+	return list
+}
+
+func (c *Catalog) names(custom map[string]settings.Harness) []string {
+	var names []string
+	for _, p := range presets {
+		names = append(names, p.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(custom)) {
+		if !slices.Contains(names, name) && name != demoName {
+			names = append(names, name)
+		}
+	}
+	if len(c.opts.Demo)+len(custom[demoName].Command) > 0 {
+		names = append(names, demoName)
+	}
+	return names
+}
+
+// Check says why a harness cannot start. A login that seems to be missing is left for the harness to judge.
+func (c *Catalog) Check(ctx context.Context, name string) error {
+	_, err := c.startable(ctx, name)
+	return err
+}
+
+func (c *Catalog) find(ctx context.Context, name string) (entry, error) {
+	custom := c.opts.Custom()
+	if names := c.names(custom); !slices.Contains(names, name) {
+		return entry{}, api.Errorf(api.CodeInvalid, "There is no harness named %q. Choose one of: %s.", name, strings.Join(names, ", "))
+	}
+	return c.inspect(ctx, name, custom[name]), nil
+}
+
+func (c *Catalog) startable(ctx context.Context, name string) (entry, error) {
+	e, err := c.find(ctx, name)
+	switch {
+	case err != nil || e.State == api.HarnessReady || e.State == api.HarnessNeedsLogin:
+		return e, err
+	case ctx.Err() != nil: // which may be why Node did not answer
+		return e, ctx.Err()
+	default:
+		return e, api.Errorf(api.CodeHarnessMissing, "%s cannot start. %s %s", e.Label, e.Detail, advice(e.Fix, e.Command))
+	}
+}
+
+func advice(fix, command string) string {
+	if command == "" {
+		return fix
+	}
+	return strings.TrimSuffix(fix, ".") + ": " + command
+}
+
+// Start runs a harness and opens a session. ctx bounds only the start.
+func (c *Catalog) Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error) {
+	e, err := c.startable(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return c.start(ctx, e, spec)
+}
+
+func (c *Catalog) start(ctx context.Context, e entry, spec harness.Spec) (harness.Session, error) {
+	session, err := acp.Start(ctx, acp.Config{
+		Label:    e.Label,
+		Command:  e.command,
+		Env:      append(e.env.list(), "PWD="+spec.Dirs[0]),
+		Tracker:  c.opts.Tracker,
+		LoginFix: e.loginFix,
+		Traits:   func(program string) acp.Traits { return traitsOf(program, e.env, spec.Dirs[0]) },
+		CostDir:  filepath.Join(c.opts.Dir, "costs"),
+	}, spec)
+	if err == nil && !session.Resumed() { // a resumed session's model is not the default
+		c.rememberModels(e, session.Models())
+	}
+	return session, err
+}

@@ -1,0 +1,74 @@
+package catalog
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
+)
+
+const modelsLifetime = time.Hour
+
+type cachedModels struct {
+	list  api.ModelList
+	setup string
+	at    time.Time
+}
+
+// setup changes with anything that may change a harness's models.
+func (e entry) setup() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []any{e.Name, e.command, e.env.list(), e.Account})))
+}
+
+// Models returns a harness's own list. Unless one was seen lately, it starts the harness in an empty folder to ask.
+func (c *Catalog) Models(ctx context.Context, name string) (api.ModelList, error) {
+	e, err := c.startable(ctx, name)
+	if err != nil {
+		return api.ModelList{}, err
+	}
+	select {
+	case result := <-c.listing.DoChan(e.setup(), func() (any, error) { return c.listModels(e) }):
+		list, _ := result.Val.(api.ModelList)
+		return list, result.Err
+	case <-ctx.Done():
+		return api.ModelList{}, ctx.Err()
+	}
+}
+
+func (c *Catalog) listModels(e entry) (api.ModelList, error) {
+	c.mu.Lock()
+	cached, err := c.models[e.Name], c.begin()
+	c.mu.Unlock()
+	if err != nil {
+		return api.ModelList{}, err
+	}
+	defer c.work.Done()
+	if cached.setup == e.setup() && time.Since(cached.at) < modelsLifetime {
+		return cached.list, nil
+	}
+	// Not in the shared temp folder: harnesses read configuration from the folders above their own.
+	if err := os.MkdirAll(c.opts.Dir, 0o700); err != nil {
+		return api.ModelList{}, err
+	}
+	dir, err := os.MkdirTemp(c.opts.Dir, "empty-")
+	if err != nil {
+		return api.ModelList{}, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	session, err := c.start(c.ctx, e, harness.Spec{Dirs: []string{dir}}) // no prompt, so no sink
+	if err != nil {
+		return api.ModelList{}, err
+	}
+	defer session.Close()
+	return session.Models(), nil
+}
+
+func (c *Catalog) rememberModels(e entry, list api.ModelList) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.models[e.Name] = cachedModels{list: list, setup: e.setup(), at: time.Now()}
+}
