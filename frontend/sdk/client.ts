@@ -1,0 +1,76 @@
+import createFetchClient from "openapi-fetch";
+import type { paths } from "./schema";
+import { send, type Endpoint } from "./transport";
+import type { Range, Scope, StartAgent, UpdateAgent } from "./types";
+
+export type Client = ReturnType<typeof createClient>;
+
+/** Every method resolves to the answer's body or throws an ApiError. */
+export function createClient({ url, token }: Endpoint) {
+  const { GET, POST, PATCH, DELETE } = createFetchClient<paths>({
+    baseUrl: url,
+    fetch: (request) => send(request, token),
+  });
+  const byId = (id: string) => ({ params: { path: { id } } });
+  const byName = (name: string) => ({ params: { path: { name } } });
+
+  return {
+    login: (code: string) => body(POST("/v1/login", { body: { code } })),
+    daemon: () => body(GET("/v1/daemon")),
+    settings: () => body(GET("/v1/settings")),
+    doctor: () => body(GET("/v1/doctor")),
+    startDemo: () => body(POST("/v1/demo")),
+
+    workspaces: () => body(GET("/v1/workspaces")),
+    addWorkspace: (roots: string[]) => body(POST("/v1/workspaces", { body: { roots } })),
+    trustWorkspace: (id: string) => body(POST("/v1/workspaces/{id}/trust", byId(id))),
+    removeWorkspace: async (id: string) => {
+      await DELETE("/v1/workspaces/{id}", byId(id));
+    },
+
+    harnesses: () => body(GET("/v1/harnesses")),
+    installHarness: (name: string) => body(POST("/v1/harnesses/{name}/install", byName(name))),
+    models: (name: string) => body(GET("/v1/harnesses/{name}/models", byName(name))),
+
+    agents: (query: { archived?: "true" | "false" | "all"; limit?: number; before?: string }) =>
+      body(GET("/v1/agents", { params: { query } })),
+    agent: (id: string) => body(GET("/v1/agents/{id}", byId(id))),
+    startAgent: (start: StartAgent) => body(POST("/v1/agents", { body: start })),
+    updateAgent: (id: string, update: UpdateAgent) => body(PATCH("/v1/agents/{id}", { ...byId(id), body: update })),
+    stopAgent: (id: string) => body(POST("/v1/agents/{id}/stop", byId(id))),
+    continueAgent: (id: string) => body(POST("/v1/agents/{id}/continue", byId(id))),
+    sendMessage: (id: string, text: string) => body(POST("/v1/agents/{id}/messages", { ...byId(id), body: { text } })),
+    removeMessage: (id: string, message: string) =>
+      body(DELETE("/v1/agents/{id}/messages/{message}", { params: { path: { id, message } } })),
+    answerApproval: (id: string, number: number, decision: "approved" | "denied") =>
+      body(POST("/v1/agents/{id}/approvals/{number}", { params: { path: { id, number } }, body: { decision } })),
+
+    items: (id: string, query: { before?: number; limit?: number }) =>
+      body(GET("/v1/agents/{id}/items", { params: { path: { id }, query } })),
+    output: (id: string, number: number) =>
+      text(GET("/v1/agents/{id}/items/{number}/output", { params: { path: { id, number } }, parseAs: "text" })),
+
+    changes: (id: string, scope: Scope) =>
+      body(GET("/v1/agents/{id}/changes", { params: { path: { id }, query: { scope } } })),
+    patch: (id: string, range: Range, path?: string[]) =>
+      text(GET("/v1/agents/{id}/patch", { params: { path: { id }, query: { ...range, path } }, parseAs: "text" })),
+    /** Aborting the signal cancels the commit and ends its hooks. */
+    commit: (id: string, message: string, signal?: AbortSignal) =>
+      body(POST("/v1/agents/{id}/commit", { ...byId(id), body: { message }, signal })),
+    apply: (id: string) => body(POST("/v1/agents/{id}/apply", byId(id))),
+    resolve: (id: string) => body(POST("/v1/agents/{id}/resolve", byId(id))),
+
+    operations: (query: { before?: string; limit?: number }) => body(GET("/v1/operations", { params: { query } })),
+    undo: (id: string) => body(POST("/v1/operations/{id}/undo", byId(id))),
+  };
+}
+
+async function body<T>(call: Promise<{ data?: T }>): Promise<T> {
+  const { data } = await call;
+  if (data === undefined) throw new Error("The daemon's answer was empty.");
+  return data;
+}
+
+async function text(call: Promise<{ data?: string }>): Promise<string> {
+  return (await call).data ?? "";
+}

@@ -1,0 +1,109 @@
+import type { Entry } from "@/state/entries";
+import { Button } from "@/ui/Button";
+import { LevelIcon } from "@/ui/StatusIcon";
+import type { PlanEntry } from "@sdk";
+import clsx from "clsx";
+import { Brain, Circle, CircleCheck, CircleDot } from "lucide-react";
+import { memo } from "react";
+import { ApprovalCard } from "./ApprovalCard";
+import { Fold, useFold } from "./Fold";
+import { Markdown } from "./Markdown";
+import { ToolCall } from "./ToolCall";
+import { TurnResult } from "./TurnResult";
+
+/** Draws any item but a message, whose blocks are rows of their own. */
+export const ItemView = memo(function ItemView({ agentId, entry }: { agentId: string; entry: Entry }) {
+  const { item, blocks } = entry;
+  const id = `${agentId}/${item.number}`;
+  switch (item.kind) {
+    case "prompt":
+      return <Prompt id={id} text={item.text ?? ""} />;
+    case "thought":
+      return <Thought id={id} blocks={blocks} />;
+    case "tool":
+      return <ToolCall agentId={agentId} item={item} />;
+    case "approval":
+      return <ApprovalCard agentId={agentId} item={item} />;
+    case "plan":
+      return <Plan steps={item.plan ?? []} />;
+    case "result":
+      return item.result && <TurnResult agentId={agentId} turn={item.turn} result={item.result} />;
+    default:
+      return (
+        <div className="flex gap-2 py-[5px] text-soft">
+          <LevelIcon level={item.level ?? "info"} className="mt-[3px]" />
+          <p className="min-w-0 whitespace-pre-wrap wrap-anywhere">{item.text}</p>
+        </div>
+      );
+  }
+});
+
+function Prompt({ id, text }: { id: string; text: string }) {
+  const [open, toggle] = useFold(id);
+  const start = text.slice(0, 1200).split("\n", 12).join("\n");
+  const long = start.length < text.length;
+  // Inline code is marked; everything else is shown exactly as it was typed.
+  const pieces = (long && !open ? `${start}…` : text).split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return (
+    <div role="group" aria-label="Your message" className="prose my-2 card px-3.5 py-2.5">
+      <p className="whitespace-pre-wrap">
+        {pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
+      </p>
+      {long && (
+        <Button small aria-expanded={open} onClick={toggle}>
+          {open ? "Show less" : "Show all"}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Thought({ id, blocks }: { id: string; blocks: readonly string[] }) {
+  const opening = blocks[0]?.trimStart().slice(0, 160).split("\n")[0]?.replace(/[*`#]/g, "");
+  const summary = (
+    <>
+      <span className="flex-none">Thought</span>
+      <span className="truncate text-faint">{opening}</span>
+    </>
+  );
+  return (
+    <Fold id={id} icon={Brain} summary={summary}>
+      <div className="space-y-2.5 text-soft">
+        {blocks.map((text, index) => (
+          <Markdown key={index} text={text} />
+        ))}
+      </div>
+    </Fold>
+  );
+}
+
+const stepLooks = {
+  completed: { label: "Done", Icon: CircleCheck, colour: "text-done" },
+  in_progress: { label: "In progress", Icon: CircleDot, colour: "text-working" },
+  pending: { label: "To do", Icon: Circle, colour: "text-faint" },
+};
+
+function Plan({ steps }: { steps: PlanEntry[] }) {
+  const done = steps.filter(({ status }) => status === "completed").length;
+  return (
+    <div role="group" aria-label="Plan" className="my-2 card px-3.5 py-2.5">
+      <p className="flex justify-between font-semibold">
+        Plan
+        <span className="text-small font-normal text-faint">
+          {done} of {steps.length} done
+        </span>
+      </p>
+      <ol className="mt-1.5 space-y-1">
+        {steps.map(({ text, status }, index) => {
+          const { label, Icon, colour } = stepLooks[status];
+          return (
+            <li key={index} className={clsx("flex gap-2 wrap-anywhere", status !== "in_progress" && "text-soft")}>
+              <Icon role="img" aria-label={label} className={`mt-[3px] ${colour}`} />
+              {text}
+            </li>
+          );
+        })}
+      </ol>
+    </div>
+  );
+}

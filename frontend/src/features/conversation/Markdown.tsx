@@ -1,0 +1,68 @@
+import { bridge } from "@/state/bridge";
+import { toastOnFailure } from "@/ui/toasts";
+import { memo, type MouseEvent, type ReactNode } from "react";
+import { ErrorBoundary } from "react-error-boundary";
+import ReactMarkdown, { type Components } from "react-markdown";
+import gfm from "remark-gfm";
+import { CodeBlock } from "./CodeBlock";
+import { safeUrl } from "./links";
+
+const plugins = [gfm];
+
+const components: Components = {
+  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  // Loading an image would tell its server that the reply was read, and whatever its address holds.
+  img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : "Image"}</Link>,
+  input: ({ checked }) => (
+    <input type="checkbox" disabled checked={checked} aria-label={checked ? "Done" : "Not done"} />
+  ),
+  table: ({ children }) => (
+    <div role="group" aria-label="Table" tabIndex={0} className="overflow-x-auto">
+      <table>{children}</table>
+    </div>
+  ),
+  pre: ({ node }) => {
+    const code = node?.children[0];
+    if (code?.type !== "element") return null;
+    const text = code.children.map((child) => (child.type === "text" ? child.value : "")).join("");
+    const language = /language-([^,]+)/.exec(String(code.properties.className))?.[1];
+    return <CodeBlock code={text.replace(/\n$/, "")} language={language} />;
+  },
+};
+
+/** An agent's Markdown. HTML in it is shown as text, nothing is loaded, and links open outside. */
+export const Markdown = memo(function Markdown({ text }: { text: string }) {
+  return (
+    <div className="prose">
+      {/* Thousands of nested quotes or lists overflow the parser's stack. */}
+      <ErrorBoundary resetKeys={[text]} fallback={<p className="whitespace-pre-wrap">{text}</p>}>
+        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={safeUrl}>
+          {text}
+        </ReactMarkdown>
+      </ErrorBoundary>
+    </div>
+  );
+});
+
+function Link({ href, children }: { href: string | undefined; children: ReactNode }) {
+  if (!href) return <span>{children}</span>;
+  const openOutside = (event: MouseEvent) => {
+    const native = bridge();
+    if (!native || event.button > 1) return;
+    event.preventDefault();
+    toastOnFailure("Could not open the link", native.OpenLink(href));
+  };
+  return (
+    <a
+      href={href}
+      title={href}
+      target="_blank"
+      rel="noopener noreferrer"
+      draggable={false}
+      onClick={openOutside}
+      onAuxClick={openOutside}
+    >
+      {children}
+    </a>
+  );
+}

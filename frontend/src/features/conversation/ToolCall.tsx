@@ -1,0 +1,71 @@
+import { LineCounts } from "@/ui/labels";
+import type { Item, Tool } from "@sdk";
+import {
+  Brain,
+  Check,
+  CircleDashed,
+  FileInput,
+  FilePen,
+  FileText,
+  FileX,
+  Globe,
+  Search,
+  Terminal,
+  Wrench,
+} from "lucide-react";
+import { Fold } from "./Fold";
+import { ToolOutput, ToolRequest } from "./ToolDetails";
+import { summariseLookups, summariseTool } from "./toolSummary";
+
+const icons = {
+  read: FileText,
+  edit: FilePen,
+  delete: FileX,
+  move: FileInput,
+  search: Search,
+  execute: Terminal,
+  think: Brain,
+  fetch: Globe,
+  other: Wrench,
+};
+
+export function ToolCall({ agentId, item: { number, tool } }: { agentId: string; item: Item }) {
+  if (!tool) return null;
+  const { verb, subject } = summariseTool(tool);
+  const edits = tool.edits ?? [];
+  const total = (side: "added" | "removed") => edits.reduce((sum, edit) => sum + edit[side], 0);
+  const summary = (
+    <>
+      <span className={subject ? "flex-none" : "truncate"}>{verb}</span>
+      {subject && <code className="truncate text-small">{subject.slice(0, 300)}</code>}
+      {edits.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
+      <Outcome tool={tool} />
+    </>
+  );
+  return (
+    <Fold id={`${agentId}/${number}`} icon={icons[tool.kind]} summary={summary}>
+      <ToolRequest tool={tool} />
+      <ToolOutput agentId={agentId} number={number} tool={tool} />
+    </Fold>
+  );
+}
+
+function Outcome({ tool: { kind, status, exitCode } }: { tool: Tool }) {
+  if (status === "running") return <CircleDashed role="img" aria-label="Running" className="text-working" />;
+  if (exitCode) return <span className="flex-none text-small text-failed">exit {exitCode}</span>;
+  if (status === "failed") return <span className="flex-none text-small text-failed">failed</span>;
+  if (status === "stopped") return <span className="flex-none text-small text-faint">outcome unknown</span>;
+  return kind === "execute" ? <Check role="img" aria-label="Succeeded" className="text-done" /> : null;
+}
+
+/** A run of reads and searches, as one line. */
+export function Lookups({ agentId, items }: { agentId: string; items: Item[] }) {
+  const calls = items.map((item) => <ToolCall key={item.number} agentId={agentId} item={item} />);
+  if (items.length === 1) return calls;
+  const summary = summariseLookups(items.flatMap(({ tool }) => tool ?? []));
+  return (
+    <Fold id={`${agentId}/${items[0]?.number ?? 0}/run`} icon={FileText} summary={summary}>
+      <div>{calls}</div>
+    </Fold>
+  );
+}

@@ -1,0 +1,109 @@
+import { isBusy } from "@/state/agentFacts";
+import { hasOlder, loadOlder, type Conversation } from "@/state/conversations";
+import { Button } from "@/ui/Button";
+import { Problem } from "@/ui/Problem";
+import { StatusIcon, statusLabel } from "@/ui/StatusIcon";
+import type { Agent } from "@sdk";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { ArrowDown } from "lucide-react";
+import { useCallback, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { ItemView } from "./ItemView";
+import { Markdown } from "./Markdown";
+import { conversationRows, estimateHeight, type Row } from "./rows";
+import { Lookups } from "./ToolCall";
+import { useStickToEnd } from "./useStickToEnd";
+
+/** The next older page is read once the top is this close. */
+const preloadPx = 800;
+const activityHeight = 40;
+
+export function Transcript({ agent, conversation }: { agent: Agent; conversation: Conversation }) {
+  const { entries, pageStarts, error } = conversation;
+  const rows = useMemo(() => conversationRows(entries ?? [], pageStarts), [entries, pageStarts]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
+    estimateSize: (index) => estimateHeight(rows[index]),
+    // Holds the rows in view still when a page is put in front. Following the end is left to useStickToEnd.
+    anchorTo: "end",
+    scrollEndThreshold: -1,
+    paddingStart: 10,
+    paddingEnd: activityHeight,
+    overscan: 3,
+  });
+
+  const { away, jumpToEnd } = useStickToEnd(scroller);
+  const followNewTurn = useEffectEvent(jumpToEnd);
+  useEffect(() => followNewTurn(), [agent.turns]);
+
+  const nearTop = (list.scrollOffset ?? 0) < preloadPx;
+  const wantsOlder = nearTop && hasOlder(conversation) && !error;
+  useEffect(() => {
+    if (wantsOlder && (scroller.current?.scrollTop ?? 0) < preloadPx) void loadOlder(agent.id);
+  }, [wantsOlder, pageStarts, agent.id]);
+
+  return (
+    <div className="relative min-h-0 flex-1">
+      <div
+        ref={scroller}
+        role="region"
+        aria-label="Conversation"
+        tabIndex={0}
+        className="h-full overflow-x-hidden overflow-y-auto px-[22px] -outline-offset-2 [overflow-anchor:none]"
+      >
+        <div className="relative mx-auto max-w-[740px]" style={{ height: list.getTotalSize() }}>
+          {list.getVirtualItems().map(({ index, key, start }) => (
+            <div
+              key={key}
+              ref={list.measureElement}
+              data-index={index}
+              className="absolute inset-x-0"
+              style={{ top: start }}
+            >
+              <RowView agentId={agent.id} row={rows[index]} />
+            </div>
+          ))}
+          {isBusy(agent) && (
+            <p className="absolute inset-x-0 bottom-2.5 flex h-[30px] items-center gap-2 text-faint">
+              <StatusIcon status={agent.status} />
+              <span className="truncate">{agent.activity || statusLabel(agent.status)}</span>
+            </p>
+          )}
+        </div>
+      </div>
+      <div className="absolute inset-x-4 top-2">
+        <Problem
+          error={error}
+          action={
+            <Button small onClick={() => void loadOlder(agent.id)}>
+              Load older messages
+            </Button>
+          }
+        />
+      </div>
+      {away && (
+        <Button
+          small
+          icon={ArrowDown}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 shadow-float"
+          onClick={jumpToEnd}
+        >
+          Jump to latest
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function RowView({ agentId, row }: { agentId: string; row: Row | undefined }) {
+  if (!row) return null;
+  if (row.kind === "lookups") return <Lookups agentId={agentId} items={row.items} />;
+  if (row.kind === "item") return <ItemView agentId={agentId} entry={row.entry} />;
+  return (
+    <div data-block={row.key} className="py-1.5">
+      <Markdown text={row.text} />
+    </div>
+  );
+}

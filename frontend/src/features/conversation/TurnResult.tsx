@@ -1,0 +1,66 @@
+import { stored, useAgent } from "@/state/agents";
+import { api } from "@/state/connection";
+import { href } from "@/state/route";
+import { Button } from "@/ui/Button";
+import { count } from "@/ui/format";
+import { Problem, ProblemDetails } from "@/ui/Problem";
+import { StatusIcon } from "@/ui/StatusIcon";
+import type { Result } from "@sdk";
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { describeResult } from "./result";
+
+export function TurnResult({ agentId, turn, result }: { agentId: string; turn: number; result: Result }) {
+  const agent = useAgent(agentId);
+  const resume = useMutation({ mutationFn: () => stored(api().continueAgent(agentId)) });
+  const { status, error, inputTokens, outputTokens } = result;
+  const canContinue = status !== "done" && agent?.turns === turn && agent.status === status && !agent.archived;
+  const continueButton = canContinue && (
+    <Button
+      look={error ? "primary" : "plain"}
+      small={!error}
+      icon={Play}
+      disabled={resume.isPending}
+      onClick={() => resume.mutate()}
+    >
+      Continue
+    </Button>
+  );
+  const tokens = [
+    inputTokens !== undefined && `${count(inputTokens, "token")} in`,
+    outputTokens !== undefined && `${count(outputTokens, "token")} out`,
+  ];
+  const harnessNotReady = error?.code === "harness_login" || error?.code === "harness_missing";
+
+  return (
+    <div className="space-y-2 py-1.5">
+      {error && (
+        <section aria-label="Why the turn ended" className="space-y-2 card p-3">
+          <h2 className="flex items-center gap-2 font-semibold">
+            <StatusIcon status={status} />
+            {status === "interrupted" ? "This turn was interrupted" : "This turn failed"}
+          </h2>
+          <div className="pl-[22px] text-soft">
+            <ProblemDetails problem={error} />
+          </div>
+          {canContinue && (
+            <div className="flex items-center justify-end gap-3">
+              {harnessNotReady && (
+                <a href={href({ screen: "settings" })} className="text-soft underline underline-offset-2">
+                  Set up harnesses
+                </a>
+              )}
+              {continueButton}
+            </div>
+          )}
+        </section>
+      )}
+      <div className="flex h-6 items-center gap-2 text-small text-faint">
+        <span title={tokens.filter(Boolean).join(", ")}>{describeResult(result)}</span>
+        <span className="flex-1 border-t" />
+        {!error && continueButton}
+      </div>
+      <Problem error={resume.error} />
+    </div>
+  );
+}

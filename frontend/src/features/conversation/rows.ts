@@ -1,0 +1,41 @@
+import type { Entry } from "@/state/entries";
+import type { Item } from "@sdk";
+
+/** What the virtual list draws. A long message is many rows; a run of reads and searches is one. */
+export type Row =
+  | { kind: "block"; key: string; text: string }
+  | { kind: "lookups"; key: string; items: Item[] }
+  | { kind: "item"; key: string; entry: Entry };
+
+function isLookup({ kind, tool }: Item): boolean {
+  return kind === "tool" && (tool?.kind === "read" || tool?.kind === "search") && tool.status !== "failed";
+}
+
+/**
+ * Runs are not joined across pages, so loading an older page changes no row that is on screen.
+ * Open approvals come last, where the user is looking.
+ */
+export function conversationRows(entries: readonly Entry[], pageStarts: readonly number[]): Row[] {
+  const rows: Row[] = [];
+  const openApprovals: Row[] = [];
+  for (const entry of entries) {
+    const { item, blocks } = entry;
+    const key = String(item.number);
+    const previous = rows.at(-1);
+    if (item.kind === "message") {
+      blocks.forEach((text, index) => text.trim() && rows.push({ kind: "block", key: `${key}.${index}`, text }));
+    } else if (!isLookup(item)) {
+      (item.approval?.decision === "open" ? openApprovals : rows).push({ kind: "item", key, entry });
+    } else if (previous?.kind === "lookups" && !pageStarts.includes(item.number)) {
+      previous.items.push(item);
+    } else {
+      rows.push({ kind: "lookups", key, items: [item] });
+    }
+  }
+  return [...rows, ...openApprovals];
+}
+
+export function estimateHeight(row: Row | undefined): number {
+  if (row?.kind === "block") return 14 + 22 * Math.ceil(row.text.length / 75);
+  return row?.kind === "item" && row.entry.item.kind === "prompt" ? 64 : 32;
+}

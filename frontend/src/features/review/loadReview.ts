@@ -1,0 +1,71 @@
+import type { FileDiffMetadata } from "@pierre/diffs";
+import type { Changes, Client, FileChange, Range, Scope, Skipped } from "@sdk";
+import { deferredFiles, fileId, hasLines, parsePart, pathBatches, splitPatch } from "./patches";
+
+export interface ReviewFile {
+  id: string;
+  change: FileChange;
+  /** Its lines are shown only on request. */
+  deferred: boolean;
+  /** Its part of the patch, when its lines are shown. */
+  part: string | undefined;
+  diff: FileDiffMetadata;
+  /** Changes only when the file does, so that the others are not drawn again. */
+  version: number;
+}
+
+export interface Review {
+  files: ReviewFile[];
+  skipped: Skipped[];
+}
+
+interface ReviewRequest {
+  agentId: string;
+  scope: Scope;
+  /** Large files that the user asked to see. */
+  requested: ReadonlySet<string>;
+  previous: Review | undefined;
+}
+
+/** A few very long lines, as in minified code, make a diff as slow to draw as many short ones. */
+const maxPartLength = 1 << 20;
+let lastVersion = 0;
+
+export async function loadReview(
+  client: Client,
+  { agentId, scope, requested, previous }: ReviewRequest,
+): Promise<Review> {
+  const changes = await client.changes(agentId, scope);
+  const tooManyLines = deferredFiles(changes.files, requested);
+  const parts = await loadParts((range, paths) => client.patch(agentId, range, paths), changes, tooManyLines);
+  const before = new Map(previous?.files.map((file) => [file.id, file]));
+
+  const files = changes.files.map((change): ReviewFile => {
+    const id = fileId(change);
+    const fetched = parts.get(change.root)?.get(change.path);
+    const deferred = tooManyLines.has(change) || ((fetched?.length ?? 0) > maxPartLength && !requested.has(id));
+    const part = deferred ? undefined : fetched;
+    const old = before.get(id);
+    if (old && old.part === part && JSON.stringify(old.change) === JSON.stringify(change)) return old;
+    const version = ++lastVersion;
+    return { id, change, deferred, part, diff: parsePart(change, part, String(version)), version };
+  });
+  return { files, skipped: changes.skipped };
+}
+
+/** Each root's parts, by path. */
+async function loadParts(
+  fetchPatch: (range: Range, paths?: string[]) => Promise<string>,
+  { files, ranges }: Changes,
+  deferred: ReadonlySet<FileChange>,
+): Promise<Map<string, Map<string, string>>> {
+  const roots = new Map<string, Map<string, string>>();
+  for (const range of ranges) {
+    const wanted = files.filter((file) => file.root === range.root && hasLines(file) && !deferred.has(file));
+    if (wanted.length === 0) continue;
+    let patch = "";
+    for (const paths of deferred.size > 0 ? pathBatches(wanted) : [undefined]) patch += await fetchPatch(range, paths);
+    roots.set(range.root, splitPatch(patch));
+  }
+  return roots;
+}

@@ -1,0 +1,112 @@
+import { prefer, usePreferences, type ThemeChoice } from "@/state/preferences";
+import { useDoctor, useSettings } from "@/state/queries";
+import { Copyable } from "@/ui/Copy";
+import { Loading } from "@/ui/Empty";
+import { modifierName } from "@/ui/keys";
+import { Page, Section } from "@/ui/Page";
+import { Problem } from "@/ui/Problem";
+import { LevelIcon } from "@/ui/StatusIcon";
+import { Monitor, Moon, Sun, type LucideIcon } from "lucide-react";
+import { RadioGroup } from "radix-ui";
+import type { ReactNode } from "react";
+
+/** Its children are the sections that other features own. */
+export function Settings({ children }: { children: ReactNode }) {
+  return (
+    <Page title="Settings">
+      <Section title="Theme" action={<ThemeSwitch />} />
+      {children}
+      <Doctor />
+      <SettingsFile />
+      <Shortcuts />
+    </Page>
+  );
+}
+
+const themes: { value: ThemeChoice; label: string; Icon: LucideIcon }[] = [
+  { value: "system", label: "System", Icon: Monitor },
+  { value: "light", label: "Light", Icon: Sun },
+  { value: "dark", label: "Dark", Icon: Moon },
+];
+
+function ThemeSwitch() {
+  const theme = usePreferences((preferences) => preferences.theme);
+  return (
+    <RadioGroup.Root
+      aria-label="Theme"
+      value={theme}
+      onValueChange={(value) => prefer({ theme: value as ThemeChoice })}
+      className="flex gap-0.5 rounded-lg border bg-raised p-0.5"
+    >
+      {themes.map(({ value, label, Icon }) => (
+        <RadioGroup.Item
+          key={value}
+          value={value}
+          className="flex h-6.5 items-center gap-1.5 rounded-md px-2.5 text-soft hover:text-ink aria-checked:bg-selected aria-checked:text-ink"
+        >
+          <Icon />
+          {label}
+        </RadioGroup.Item>
+      ))}
+    </RadioGroup.Root>
+  );
+}
+
+function Doctor() {
+  const { data, error, isPending } = useDoctor();
+  return (
+    <Section title="Doctor">
+      <Problem error={error} />
+      {isPending && <Loading label="Checking this computer" />}
+      {data && (
+        <ul className="divide-y card">
+          {data.findings.map(({ name, level, detail, fix }) => (
+            <li key={name} className="flex gap-2.5 px-3.5 py-2">
+              <LevelIcon level={level === "info" ? "done" : level} className="mt-[3px]" />
+              <span className="w-24 flex-none font-medium">{name}</span>
+              <div className="min-w-0 wrap-anywhere">
+                <p className="text-soft">{detail}</p>
+                {fix && <p>{fix}</p>}
+              </div>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Section>
+  );
+}
+
+function SettingsFile() {
+  const { data, error } = useSettings();
+  return (
+    <Section title="Settings file">
+      <p className="text-soft">
+        It sets the default harness, custom harnesses and how many agents work at once. Spinney reads it when you save.
+      </p>
+      <Problem error={error} />
+      {data && <Copyable text={data.path} label="Copy path" />}
+    </Section>
+  );
+}
+
+const shortcuts = [
+  ["New agent", `${modifierName} N`],
+  ["Previous agent", `${modifierName} [`],
+  ["Next agent", `${modifierName} ]`],
+  ["Settings", `${modifierName} ,`],
+];
+
+function Shortcuts() {
+  return (
+    <Section title="Keyboard">
+      <dl className="divide-y card">
+        {shortcuts.map(([action, keys]) => (
+          <div key={action} className="flex justify-between px-3.5 py-2">
+            <dt>{action}</dt>
+            <dd className="text-small/5 text-faint">{keys}</dd>
+          </div>
+        ))}
+      </dl>
+    </Section>
+  );
+}

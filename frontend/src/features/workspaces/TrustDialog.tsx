@@ -1,0 +1,45 @@
+import { api } from "@/state/connection";
+import { closeDialog } from "@/state/dialogs";
+import { Button } from "@/ui/Button";
+import { Dialog } from "@/ui/Dialog";
+import { Problem } from "@/ui/Problem";
+import type { Workspace } from "@sdk";
+import { useMutation } from "@tanstack/react-query";
+import { Bot, GitBranch, Terminal } from "lucide-react";
+
+const consequences = [
+  { Icon: GitBranch, text: "Spinney runs git there, and with it the filters and programs that its git config names." },
+  { Icon: Terminal, text: "Its git hooks run, for example when you commit." },
+  { Icon: Bot, text: "Agents load its instructions and settings, which can start hooks and MCP servers." },
+];
+
+export function TrustDialog({ workspace: { id, name, roots } }: { workspace: Workspace }) {
+  const trust = useMutation({ mutationFn: () => api().trustWorkspace(id), onSuccess: closeDialog });
+  return (
+    <Dialog
+      title={`Trust ${name}?`}
+      description="Trust a folder only if you would run its code yourself. You are asked once."
+      onClose={closeDialog}
+      onSubmit={trust.mutate}
+      actions={
+        <>
+          <Button onClick={closeDialog}>Not now</Button>
+          <Button type="submit" look="primary" disabled={trust.isPending}>
+            Trust this folder
+          </Button>
+        </>
+      }
+    >
+      <pre className="rounded-md border bg-inset px-2.5 py-2 text-small whitespace-pre-wrap">{roots.join("\n")}</pre>
+      <ul className="space-y-2">
+        {consequences.map(({ Icon, text }) => (
+          <li key={text} className="flex gap-2.5">
+            <Icon className="mt-[3px] text-faint" />
+            {text}
+          </li>
+        ))}
+      </ul>
+      <Problem error={trust.error} />
+    </Dialog>
+  );
+}

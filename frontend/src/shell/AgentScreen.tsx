@@ -1,0 +1,75 @@
+import { FollowUp } from "@/features/composer/FollowUp";
+import { AgentHeader } from "@/features/conversation/AgentHeader";
+import { Conversation } from "@/features/conversation/Conversation";
+import { changedFiles } from "@/state/agentFacts";
+import { stored, useAgent } from "@/state/agents";
+import { api } from "@/state/connection";
+import { prefer, usePreferences } from "@/state/preferences";
+import { href } from "@/state/route";
+import { Button, IconButton } from "@/ui/Button";
+import { Empty, Loading } from "@/ui/Empty";
+import { PaneBoundary } from "@/ui/PaneBoundary";
+import { Splitter } from "@/ui/Splitter";
+import { useQuery } from "@tanstack/react-query";
+import { PanelRightClose, PanelRightOpen, SearchX } from "lucide-react";
+import { lazy, useEffect } from "react";
+import { usePaneWidths } from "./usePaneWidths";
+
+const ChangesPane = lazy(() => import("@/features/review/ChangesPane"));
+
+export function AgentScreen({ id }: { id: string }) {
+  const agent = useAgent(id);
+  const showChanges = usePreferences((preferences) => preferences.showChanges);
+  const { changes } = usePaneWidths();
+  if (!agent) return <UnknownAgent id={id} />;
+  return (
+    <>
+      <div className="flex min-w-0 flex-1 flex-col">
+        <AgentHeader agent={agent}>
+          {showChanges ? (
+            <IconButton icon={PanelRightClose} label="Hide changes" onClick={() => prefer({ showChanges: false })} />
+          ) : (
+            <Button icon={PanelRightOpen} onClick={() => prefer({ showChanges: true })}>
+              Changes {changedFiles(agent) || ""}
+            </Button>
+          )}
+        </AgentHeader>
+        <PaneBoundary name="the conversation">
+          <Conversation agent={agent} />
+        </PaneBoundary>
+        <div className="mx-auto w-full max-w-[784px] flex-none px-[18px] pb-4">
+          <FollowUp agent={agent} />
+        </div>
+      </div>
+      {showChanges && (
+        <>
+          <Splitter
+            label="Changes width"
+            pane="right"
+            {...changes}
+            onResize={(changesWidth) => prefer({ changesWidth })}
+          />
+          <section aria-label="Changes" className="flex flex-none flex-col" style={{ width: changes.width }}>
+            <PaneBoundary name="the changes">
+              <ChangesPane agent={agent} />
+            </PaneBoundary>
+          </section>
+        </>
+      )}
+    </>
+  );
+}
+
+/** The ID may be a prefix, or belong to an agent whose first event is still on its way. */
+function UnknownAgent({ id }: { id: string }) {
+  const { data, error } = useQuery({ queryKey: ["agent", id], queryFn: () => stored(api().agent(id)) });
+  useEffect(() => {
+    if (data) location.replace(href({ screen: "agent", id: data.id }));
+  }, [data]);
+  if (!error) return <Loading label="Loading the agent" />;
+  return (
+    <Empty icon={SearchX} title="Could not open this agent">
+      {error.message}
+    </Empty>
+  );
+}

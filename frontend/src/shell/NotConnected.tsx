@@ -1,0 +1,26 @@
+import { useConnection } from "@/state/connection";
+import { reconnectNow } from "@/state/sync";
+import { Button } from "@/ui/Button";
+import { Copyable } from "@/ui/Copy";
+import { Empty } from "@/ui/Empty";
+import { KeyRound, Trees, Unplug } from "lucide-react";
+
+/** Fills the page until there is something from the daemon to show. */
+export function NotConnected() {
+  const { status, problem } = useConnection();
+  return (
+    <main className="h-full">
+      {status === "signed-out" && (
+        <Empty icon={KeyRound} title="Open Spinney from your terminal" action={<Copyable text="spinney open" />}>
+          {problem ?? "This browser is not signed in. This command opens a private link that works once."}
+        </Empty>
+      )}
+      {status === "offline" && (
+        <Empty icon={Unplug} title="The daemon is unreachable" action={<Button onClick={reconnectNow}>Try now</Button>}>
+          {problem ?? "Spinney keeps trying to reconnect."}
+        </Empty>
+      )}
+      {status === "connecting" && <Empty icon={Trees} title="Starting Spinney…" />}
+    </main>
+  );
+}

@@ -1,0 +1,18 @@
+import type { Agent, Workspace } from "@sdk";
+import { create } from "zustand";
+
+/** Dialogs that more than one feature opens. The shell draws them. */
+type OpenDialog =
+  | { kind: "rename"; agent: Agent }
+  | { kind: "add-folder"; path?: string; error?: unknown }
+  | { kind: "trust"; workspace: Workspace };
+
+export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
+
+export function openDialog(dialog: OpenDialog): void {
+  useDialog.setState({ dialog });
+}
+
+export function closeDialog(): void {
+  useDialog.setState({ dialog: undefined });
+}

@@ -1,0 +1,28 @@
+import { create } from "zustand";
+import { storage } from "./storage";
+
+// Each draft is stored under its own key, so that two tabs do not overwrite each other's.
+const storageKey = (key: string) => `spinney.draft.${key}`;
+
+const useDrafts = create<Record<string, string>>(() => ({}));
+
+function readDraft(drafts: Record<string, string>, key: string): string {
+  return drafts[key] ?? storage.getItem(storageKey(key)) ?? "";
+}
+
+/** Text that was typed and not yet sent. It survives navigation, failures and reloads. */
+export function useDraft(key: string): string {
+  return useDrafts((drafts) => readDraft(drafts, key));
+}
+
+export function setDraft(key: string, text: string): void {
+  if (text) storage.setItem(storageKey(key), text);
+  else storage.removeItem(storageKey(key));
+  useDrafts.setState({ [key]: text });
+}
+
+/** Removes what was sent, and keeps whatever was typed while it was on its way. */
+export function clearSent(key: string, sent: string): void {
+  const draft = readDraft(useDrafts.getState(), key);
+  if (draft.startsWith(sent)) setDraft(key, draft.slice(sent.length).trimStart());
+}

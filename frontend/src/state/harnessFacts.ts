@@ -1,0 +1,16 @@
+import type { Harness } from "@sdk";
+
+export const harnessStates: Record<Harness["state"], string> = {
+  ready: "Ready",
+  needs_node: "Needs Node.js",
+  needs_install: "Not installed",
+  installing: "Installing",
+  needs_login: "Needs a login",
+  missing: "Not found",
+};
+
+/** Who pays for a ready harness's turns. */
+export function describePayer({ scripted, account }: Harness): string {
+  if (scripted) return "Scripted. It calls no model and costs nothing.";
+  return account ? `Paid by ${account}` : "Paying account unknown";
+}

@@ -1,0 +1,40 @@
+import type { CheckoutKind, Permissions } from "@sdk";
+import { create } from "zustand";
+import { createJSONStorage, persist } from "zustand/middleware";
+import { storage } from "./storage";
+
+export type ThemeChoice = "system" | "light" | "dark";
+
+/** Choices that belong to this window or browser, and not to the daemon. */
+interface Preferences {
+  theme: ThemeChoice;
+  sidebarWidth?: number;
+  changesWidth?: number;
+  showChanges: boolean;
+  showFileList: boolean;
+  diffStyle: "unified" | "split";
+  workspace?: string;
+  harness?: string;
+  /** The model last chosen for each harness. */
+  models: Record<string, string>;
+  permissions: Permissions;
+  checkout: CheckoutKind;
+}
+
+const defaults: Preferences = {
+  theme: "system",
+  showChanges: true,
+  showFileList: true,
+  diffStyle: "unified",
+  models: {},
+  permissions: "edits",
+  checkout: "worktree",
+};
+
+export const usePreferences = create<Preferences>()(
+  persist(() => defaults, { name: "spinney.preferences", storage: createJSONStorage(() => storage) }),
+);
+
+export function prefer(choices: Partial<Preferences>): void {
+  usePreferences.setState(choices);
+}

@@ -1,0 +1,70 @@
+import type { DaemonEvent, Harness } from "@sdk";
+import { QueryClient, useQuery } from "@tanstack/react-query";
+import { api } from "./connection";
+
+/** Holds what is pulled rather than streamed. Events say when it is stale, so nothing refetches on a timer. */
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // The daemon is on loopback, so being off the internet must not pause anything.
+    queries: { staleTime: Infinity, retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export const operationsKey = ["operations"];
+const settingsKey = ["settings"];
+const doctorKey = ["doctor"];
+const harnessesKey = ["harnesses"];
+
+// The harness list has no cursor and is slow to detect, so what arrives while it is read is laid over it.
+const harnessesSinceFetch = new Map<string, Harness>();
+
+async function fetchHarnesses(): Promise<Harness[]> {
+  harnessesSinceFetch.clear();
+  const { harnesses } = await api().harnesses();
+  return [...harnessesSinceFetch.values()].reduce(withHarness, harnesses);
+}
+
+function withHarness(all: Harness[], harness: Harness): Harness[] {
+  const index = all.findIndex(({ name }) => name === harness.name);
+  return index < 0 ? [...all, harness] : all.with(index, harness);
+}
+
+export function useHarnesses() {
+  return useQuery({ queryKey: harnessesKey, queryFn: fetchHarnesses });
+}
+
+export function useHarness(name: string): Harness | undefined {
+  return useHarnesses().data?.find((harness) => harness.name === name);
+}
+
+export function useSettings() {
+  return useQuery({ queryKey: settingsKey, queryFn: () => api().settings() });
+}
+
+export function useDoctor() {
+  return useQuery({ queryKey: doctorKey, queryFn: () => api().doctor(), refetchOnMount: "always" });
+}
+
+export function useModels(harness: string, enabled: boolean) {
+  return useQuery({ queryKey: ["models", harness], queryFn: () => api().models(harness), enabled, gcTime: Infinity });
+}
+
+export async function refreshHarnesses(): Promise<void> {
+  await Promise.all([refresh(harnessesKey), refresh(doctorKey), refresh(["models"])]);
+}
+
+/** Cancels first, since a fetch that is already in flight may have been answered before the change. */
+async function refresh(queryKey: string[]): Promise<void> {
+  await queryClient.cancelQueries({ queryKey });
+  await queryClient.invalidateQueries({ queryKey });
+}
+
+export function applyQueryEvent({ kind, harness }: DaemonEvent): void {
+  if (kind === "operation.updated") void refresh(operationsKey);
+  if (kind === "settings.updated") void Promise.all([refresh(settingsKey), refreshHarnesses()]);
+  if (kind === "harness.updated" && harness) {
+    harnessesSinceFetch.set(harness.name, harness);
+    queryClient.setQueryData<Harness[]>(harnessesKey, (all) => all && withHarness(all, harness));
+  }
+}

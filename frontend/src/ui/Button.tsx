@@ -1,0 +1,60 @@
+import clsx from "clsx";
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps } from "react";
+
+const looks = {
+  primary: "border-accent bg-accent text-on-accent enabled:hover:opacity-90",
+  plain: "bg-raised enabled:hover:border-line-strong enabled:hover:bg-hover",
+  quiet: "border-transparent text-soft enabled:hover:bg-selected enabled:hover:text-ink",
+};
+const common = "inline-flex flex-none items-center justify-center rounded-md border select-none disabled:opacity-45";
+
+interface ButtonProps extends ComponentProps<"button"> {
+  look?: keyof typeof looks;
+  icon?: LucideIcon;
+  small?: boolean;
+}
+
+export function Button({ look = "plain", icon: Icon, small, className, children, ...rest }: ButtonProps) {
+  return (
+    <button
+      type="button"
+      className={clsx(
+        common,
+        "gap-1.5 font-medium whitespace-nowrap focus-visible:outline-offset-1",
+        small ? "h-6 px-2 text-small" : "h-[30px] px-2.5",
+        looks[look],
+        className,
+      )}
+      {...rest}
+    >
+      {Icon && <Icon />}
+      {children}
+    </button>
+  );
+}
+
+interface IconButtonProps extends Omit<ButtonProps, "children"> {
+  icon: LucideIcon;
+  label: string;
+}
+
+export function IconButton({ look = "quiet", icon: Icon, label, small, className, ...rest }: IconButtonProps) {
+  return (
+    <button
+      type="button"
+      aria-label={label}
+      title={label}
+      className={clsx(
+        common,
+        "focus-visible:outline-offset-1 aria-pressed:bg-selected aria-pressed:text-ink",
+        small ? "size-6" : "size-7",
+        looks[look],
+        className,
+      )}
+      {...rest}
+    >
+      <Icon />
+    </button>
+  );
+}

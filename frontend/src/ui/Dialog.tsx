@@ -1,0 +1,48 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { useState, type ReactNode } from "react";
+import { IconButton } from "./Button";
+
+interface DialogProps {
+  title: string;
+  description: ReactNode;
+  actions: ReactNode;
+  onClose: () => void;
+  onSubmit?: () => void;
+  children?: ReactNode;
+}
+
+/** A modal form that is open for as long as it is mounted. */
+export function Dialog({ title, description, actions, onClose, onSubmit, children }: DialogProps) {
+  // Radix gives focus back to a trigger, and these dialogs have none.
+  const [opener] = useState(document.activeElement);
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-30 bg-scrim" />
+        <Radix.Content
+          className="fixed top-[14vh] left-1/2 z-30 w-[500px] max-w-[92vw] -translate-x-1/2 card shadow-float outline-none"
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+        >
+          <form
+            className="flex max-h-[78vh] flex-col"
+            onSubmit={(event) => {
+              event.preventDefault();
+              onSubmit?.();
+            }}
+          >
+            <div className="space-y-3 overflow-y-auto p-5 wrap-anywhere">
+              <div className="space-y-1">
+                <Radix.Title className="pr-6 text-[15px] font-semibold">{title}</Radix.Title>
+                <Radix.Description className="text-soft">{description}</Radix.Description>
+              </div>
+              {children}
+            </div>
+            <div className="flex justify-end gap-2 border-t px-5 py-3">{actions}</div>
+          </form>
+          <IconButton icon={X} label="Close" className="absolute top-4 right-4" onClick={onClose} />
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
