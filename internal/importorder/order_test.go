@@ -40,7 +40,7 @@ const testkit = "internal/testkit"
 // The CLI needs the others to run the daemon and its hidden commands.
 var only = map[string][]string{
 	"app":          {"backend/api", "backend/client", "frontend"},
-	"internal/cli": {"backend/api", "backend/client", "internal/daemon", "internal/demo", "internal/server", "internal/proc", "internal/settings"},
+	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/proc", "internal/settings"},
 	"backend/cmd":  {"backend/api", "internal/cli"},
 }
 
