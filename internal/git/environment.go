@@ -16,6 +16,10 @@ var overrides = []string{
 	"core.quotePath=true",
 	"color.ui=false",
 	"diff.suppressBlankEmpty=false",
+	"merge.conflictStyle=merge",
+	"merge.directoryRenames=false", // a merge never moves a file that neither side moved
+	"merge.renames=true",
+	"merge.renormalize=false",
 	"submodule.recurse=false",
 	// Every command syncs, because a later snapshot reuses objects without writing them again.
 	"core.fsync=loose-object,reference",

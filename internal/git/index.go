@@ -72,15 +72,20 @@ func (i *Index) WriteTree(ctx context.Context) (string, error) {
 
 // Set adds or replaces entries, and removes those that are zero.
 func (i *Index) Set(ctx context.Context, entries map[string]Entry) error {
+	return i.repo.SetEntries(entries).Env("GIT_INDEX_FILE=" + i.Path()).Run(ctx)
+}
+
+// SetEntries prepares the command that does Index.Set to the checkout's own index.
+func (r *Repo) SetEntries(entries map[string]Entry) *Command {
 	var removals, additions []string
 	for path, entry := range entries {
 		if entry.Exists() {
 			additions = append(additions, entry.Mode+" "+entry.ID+"\t"+path)
 		} else {
-			removals = append(removals, "0 "+i.repo.ZeroID()+"\t"+path)
+			removals = append(removals, "0 "+r.ZeroID()+"\t"+path)
 		}
 	}
-	return i.Command("update-index", "-z", "--index-info").StdinRecords(append(removals, additions...)).Run(ctx)
+	return r.Command("update-index", "-z", "--index-info").StdinRecords(append(removals, additions...))
 }
 
 // copyKeepingTime keeps the modification time, by which git knows to reread files

@@ -7,6 +7,8 @@ import (
 
 	gogit "github.com/go-git/go-git/v5"
 	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/spinney-app/spinney/backend/api"
 )
 
 // BranchPrefix starts the full name of every branch.
@@ -70,8 +72,17 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 	return r.Command("update-ref", "--no-deref", ref, commit).Run(ctx)
 }
 
-// InProgress names the git command that is waiting to be continued in this checkout, or returns "".
-func (r *Repo) InProgress() string {
+// RequireSettled refuses while a rebase, merge or the like waits to be continued in this checkout.
+func (r *Repo) RequireSettled() error {
+	if command := r.inProgress(); command != "" {
+		return api.Errorf(api.CodeRefused,
+			"A git %[1]s is in progress in %[2]s, so nothing was changed. Finish it, or run \"git %[1]s --abort\" there, and try again.", command, r.Top)
+	}
+	return nil
+}
+
+// inProgress names the git command that is waiting to be continued in this checkout, or returns "".
+func (r *Repo) inProgress() string {
 	for _, state := range []struct{ file, command string }{
 		{"rebase-merge", "rebase"},
 		{"rebase-apply/applying", "am"},

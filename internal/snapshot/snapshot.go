@@ -22,6 +22,7 @@ type Snapshot struct {
 	Tree    string        // every file that is not ignored or skipped, as it is on disk
 	Head    string        // the commit that was checked out; empty before the first
 	Commit  string        // set by Save; its tree is Tree
+	Index   string        // set by Save; a commit of what was staged
 	Skipped []api.Skipped // Root is left empty
 }
 
@@ -43,17 +44,23 @@ func Take(ctx context.Context, repo *git.Repo) (Snapshot, error) {
 // Save durably records the checkout's files, index and HEAD as a commit, and points ref at it.
 // The commit's parents are HEAD, if there is one, and then a commit of the index.
 func Save(ctx context.Context, repo *git.Repo, ref string) (Snapshot, error) {
-	if !strings.HasPrefix(ref, RefPrefix) {
-		return Snapshot{}, fmt.Errorf("the snapshot ref %q is not under %s", ref, RefPrefix)
-	}
 	snap, err := Take(ctx, repo)
 	if err != nil {
 		return Snapshot{}, err
+	}
+	return Keep(ctx, repo, snap, ref)
+}
+
+// Keep is Save for files that Take has just read.
+func Keep(ctx context.Context, repo *git.Repo, snap Snapshot, ref string) (Snapshot, error) {
+	if !strings.HasPrefix(ref, RefPrefix) {
+		return Snapshot{}, fmt.Errorf("the snapshot ref %q is not under %s", ref, RefPrefix)
 	}
 	staged, err := commitIndex(ctx, repo)
 	if err != nil {
 		return Snapshot{}, err
 	}
+	snap.Index = staged
 	if snap.Commit, err = repo.CommitTree(ctx, snap.Tree, "Spinney snapshot", snap.Head, staged); err != nil {
 		return Snapshot{}, err
 	}
@@ -67,7 +74,7 @@ func Load(ctx context.Context, repo *git.Repo, commit string) (Snapshot, error) 
 		return Snapshot{}, err
 	}
 	ids := strings.Fields(output)
-	snap := Snapshot{Tree: ids[0], Commit: commit}
+	snap := Snapshot{Tree: ids[0], Commit: commit, Index: ids[len(ids)-1]}
 	if parents := ids[1:]; len(parents) == 2 {
 		snap.Head = parents[0]
 	}

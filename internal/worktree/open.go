@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -14,9 +15,42 @@ import (
 // OpenCheckout opens the checkout that an agent works in. If that is gone, or has become something
 // else, the error is CodeNeedsRepair: it never answers with a repository further up.
 func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
-	main, err := OpenMain(ctx, c)
-	if err != nil || c.Kind != api.CheckoutWorktree {
-		return main, err
+	main, err := openMain(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return openBeside(ctx, main, c)
+}
+
+// Opened is an agent's checkout with its repository.
+type Opened struct {
+	api.Checkout
+	Repo *git.Repo // where the agent works
+	Main *git.Repo // the user's main checkout, which is Repo unless that is a worktree
+}
+
+// OpenAll opens an agent's checkouts. Of several roots in one checkout, the first stands for all.
+func OpenAll(ctx context.Context, checkouts []api.Checkout) ([]Opened, error) {
+	var opened []Opened
+	for _, c := range checkouts {
+		main, err := openMain(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		repo, err := openBeside(ctx, main, c)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(opened, func(o Opened) bool { return o.Repo.Top == repo.Top }) {
+			opened = append(opened, Opened{Checkout: c, Repo: repo, Main: main})
+		}
+	}
+	return opened, nil
+}
+
+func openBeside(ctx context.Context, main *git.Repo, c api.Checkout) (*git.Repo, error) {
+	if c.Kind != api.CheckoutWorktree {
+		return main, nil
 	}
 	sub, err := subfolder(main, c.Root)
 	if err != nil {
@@ -36,8 +70,8 @@ func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 	return openWorktree(ctx, main, top)
 }
 
-// OpenMain opens the user's main checkout of c's root, wherever the agent works.
-func OpenMain(ctx context.Context, c api.Checkout) (*git.Repo, error) {
+// openMain opens the user's main checkout of c's root, wherever the agent works.
+func openMain(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 	repo, err := git.Open(ctx, c.Root)
 	if api.HasCode(err, api.CodeNotARepository) {
 		return nil, api.Errorf(api.CodeNeedsRepair, "The agent's repository is no longer at %s. Put it back to carry on. %v", c.Root, err)

@@ -1,0 +1,108 @@
+package integrate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/snapshot"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// merge is the three-way merge of one worktree into its main checkout.
+type merge struct {
+	worktree.Opened
+	agentID string
+
+	base   oplog.Base
+	ours   string // the user's files
+	theirs string // the agent's, less what cannot arrive
+	result git.Merge
+
+	// The changes of each side since the base, by path.
+	userChanges, agentChanges map[string]git.Change
+	warnings                  []string
+}
+
+func newMerge(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog.Checkout, user, agent snapshot.Snapshot) (m *merge, err error) {
+	m = &merge{Opened: c, agentID: a.ID, ours: user.Tree, theirs: agent.Tree}
+	if err := m.findBase(ctx, target, user.Head, agent.Head); err != nil {
+		return nil, err
+	}
+	if err := m.requireResolved(ctx); err != nil {
+		return nil, err
+	}
+	if err := m.holdBack(ctx, agent); err != nil {
+		return nil, err
+	}
+	if err := m.addIgnored(ctx); err != nil {
+		return nil, err
+	}
+	m.result, err = m.Main.MergeTrees(ctx, m.base.Tree, m.ours, m.theirs)
+	return m, err
+}
+
+// findBase loads the apply base, and moves it along with the commits that the agent has taken from the user
+// by merging or rebasing. Those are not the agent's work, and the user may have changed or reverted them since.
+func (m *merge) findBase(ctx context.Context, target *oplog.Checkout, userHead, agentHead string) error {
+	base, found, err := target.Base(ctx, m.Root)
+	if err != nil {
+		return err
+	}
+	if !found {
+		base = oplog.Base{Fork: m.Base}
+		if base.Tree, err = m.Main.Tree(ctx, m.Base); err != nil {
+			return err
+		}
+	}
+	m.base = base
+	fork, err := m.findFork(ctx, userHead, agentHead)
+	if err != nil || fork == base.Fork {
+		return err
+	}
+	from, err := m.Main.Tree(ctx, base.Fork)
+	if err != nil {
+		return err
+	}
+	to, err := m.Main.Tree(ctx, fork)
+	if err != nil {
+		return err
+	}
+	m.base.Fork = fork
+	m.base.Tree, err = m.Main.MergePreferringTheirs(ctx, from, base.Tree, to)
+	return err
+}
+
+// findFork returns the newest commit that the agent shares with the user, and never one from before it started.
+func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (string, error) {
+	if agentHead == "" || agentHead == m.Base {
+		return m.Base, nil
+	}
+	users := []string{m.base.Fork, userHead}
+	if m.BaseBranch != "" {
+		tip, err := m.Main.Branch(ctx, m.BaseBranch)
+		if err != nil {
+			return "", err
+		}
+		users = append(users, tip)
+	}
+	shared, err := m.Main.MergeBase(ctx, agentHead, slices.DeleteFunc(users, func(commit string) bool { return commit == "" })...)
+	if err != nil || shared == "" || shared == m.Base {
+		return m.Base, err
+	}
+	if older, err := m.Main.MergeBase(ctx, shared, m.Base); err != nil || older == shared {
+		return m.Base, err
+	}
+	return shared, nil
+}
+
+func changesByPath(ctx context.Context, repo *git.Repo, from, to string) (map[string]git.Change, error) {
+	changes, err := repo.Changes(ctx, from, to)
+	byPath := make(map[string]git.Change, len(changes))
+	for _, change := range changes {
+		byPath[change.Path] = change
+	}
+	return byPath, err
+}

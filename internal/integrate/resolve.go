@@ -1,0 +1,135 @@
+package integrate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// Resolve hands an apply's conflicts to the agent, and returns the prompt that asks it to settle them.
+//
+// Text conflicts are written into its worktree with markers. For any other kind, its files stay and the user's are
+// copied into a folder beside them. The apply base of those paths becomes the user's version, so the next apply
+// takes the agent's answer; it refuses while a marker or that folder remains. If they do already, Resolve only asks again.
+func Resolve(ctx context.Context, log *oplog.Log, a api.Agent) (prompt string, err error) {
+	checkouts, err := openWorktrees(ctx, a)
+	if err != nil {
+		return "", err
+	}
+	spec := oplog.Spec{Kind: api.OperationResolve, Summary: fmt.Sprintf("Hand conflicts to %q", a.Title), Agent: a.ID}
+	for _, c := range checkouts {
+		spec.Writes = append(spec.Writes, c.Repo)
+	}
+	var tasks task
+	_, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
+		for i, c := range checkouts {
+			if err := planResolve(ctx, a, c, d.Checkouts[i], &tasks); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if len(tasks.marked)+len(tasks.folders) == 0 {
+		return "", api.Errorf(api.CodeRefused, "The agent's changes do not conflict with yours, so there is nothing to resolve. Apply them.")
+	}
+	return tasks.prompt(a.ID), nil
+}
+
+func planResolve(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *task) error {
+	user, err := takeSettled(ctx, c.Main)
+	if err != nil {
+		return err
+	}
+	m, err := newMerge(ctx, a, c, target, user, target.Snapshot)
+	if left, ok := asUnresolved(err); ok {
+		tasks.add(c, left.marked, left.folder)
+		return nil
+	}
+	if err != nil || len(m.result.Conflicts) == 0 {
+		return err
+	}
+	h, err := m.handOver(ctx)
+	if err != nil {
+		return err
+	}
+	withMarkers, err := c.Repo.EditTree(ctx, target.Snapshot.Tree, h.written)
+	if err != nil {
+		return err
+	}
+	if err := target.WriteTree(ctx, target.Snapshot.Tree, withMarkers); err != nil {
+		return err
+	}
+	if err := m.setAside(target, h); err != nil {
+		return err
+	}
+	next, err := m.advance(ctx, h)
+	if err != nil {
+		return err
+	}
+	target.Root = c.Root
+	target.MoveBase(c.Root, m.base, next)
+	tasks.add(c, h.marked, len(h.aside) > 0)
+	return nil
+}
+
+// setAside copies the user's side of each conflict that markers cannot show, and lists them.
+func (m *merge) setAside(target *oplog.Checkout, h *handover) error {
+	if len(h.aside) == 0 {
+		return nil
+	}
+	folder := asideFolder(m.Opened)
+	notes := "Conflicts that markers cannot show. Paths start at the top of the worktree.\n"
+	for _, path := range h.aside {
+		users, agents := "has no such file", "have no such file"
+		if entry := h.ours[path]; entry.Mode == git.ModeSubmodule {
+			users = "has a submodule here"
+		} else if entry.Exists() {
+			users = fmt.Sprintf("has the version at %q", folder+"/user/"+path)
+			if err := target.CopyFile(folder+"/user/"+path, m.Main, path); err != nil {
+				return err
+			}
+		}
+		if h.theirs[path].Exists() {
+			agents = "have your own version in place"
+		}
+		notes += fmt.Sprintf("\n%q: the user %s; you %s.\n", path, users, agents)
+	}
+	return target.CreateFile(folder+"/"+notesName, notes)
+}
+
+// advance returns the base in which the handed-over paths are the user's, having checked that it leaves no conflict.
+func (m *merge) advance(ctx context.Context, h *handover) (next oplog.Base, err error) {
+	next = oplog.Base{Fork: m.base.Fork, Contested: slices.Clone(m.base.Contested)}
+	users := map[string]git.Entry{}
+	for _, path := range slices.Concat(slices.Collect(maps.Keys(h.written)), h.aside) {
+		users[path] = h.ours[path]
+	}
+	for _, path := range slices.Concat(h.marked, h.aside) {
+		next.Contested = append(next.Contested, oplog.Contested{Path: oplog.Name(path), Blob: h.theirs[path].ID})
+	}
+	if next.Tree, err = m.Main.EditTree(ctx, m.base.Tree, users); err != nil {
+		return next, err
+	}
+	theirs, err := m.Main.EditTree(ctx, m.theirs, h.written)
+	if err != nil {
+		return next, err
+	}
+	after, err := m.Main.MergeTrees(ctx, next.Tree, m.ours, theirs)
+	if err == nil && len(after.Conflicts) > 0 {
+		tangled := api.Errorf(api.CodeRefused,
+			"The conflicts in %s cannot be handed over file by file, so nothing was changed. Commit your work, and ask the agent to merge your branch.",
+			git.NamePaths(after.Conflicts))
+		tangled.Paths = after.Conflicts
+		return next, tangled
+	}
+	return next, err
+}

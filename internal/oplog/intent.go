@@ -1,0 +1,114 @@
+package oplog
+
+import (
+	"io/fs"
+	"strconv"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+)
+
+// Name is a path that survives JSON even when it is not UTF-8.
+type Name string
+
+// MarshalText escapes the name.
+func (n Name) MarshalText() ([]byte, error) {
+	quoted := strconv.Quote(string(n))
+	return []byte(quoted[1 : len(quoted)-1]), nil
+}
+
+// UnmarshalText reverses MarshalText.
+func (n *Name) UnmarshalText(text []byte) error {
+	name, err := strconv.Unquote(`"` + string(text) + `"`)
+	*n = Name(name)
+	return err
+}
+
+type kind string
+
+const (
+	absent  kind = ""
+	file    kind = "file"
+	link    kind = "link"
+	folder  kind = "folder"
+	special kind = "special" // a pipe, socket, device or junction, which is never touched
+)
+
+// state is what a path holds. Two states are the same exactly when they are equal.
+type state struct {
+	Kind kind        `json:"kind,omitempty"`
+	Mode fs.FileMode `json:"mode,omitempty"` // zero for a link, and for a new folder
+	Sum  string      `json:"sum,omitempty"`  // the SHA-256 of the bytes or link target, and their name in the journal
+}
+
+// asFile is the state to a step about a file, for which a folder is no file.
+func (s state) asFile() state {
+	if s.Kind == folder {
+		return state{}
+	}
+	return s
+}
+
+// step changes one file or link, or makes or removes one empty folder.
+type step struct {
+	Place  int   `json:"place"`
+	Path   Name  `json:"path"`
+	Before state `json:"before,omitzero"`
+	After  state `json:"after,omitzero"`
+}
+
+func (s step) isFolder() bool { return s.Before.Kind == folder || s.After.Kind == folder }
+
+func (s step) reversed() step {
+	s.Before, s.After = s.After, s.Before
+	return s
+}
+
+func (s step) status() api.FileStatus {
+	switch {
+	case s.Before.Kind == absent:
+		return api.FileAdded
+	case s.After.Kind == absent:
+		return api.FileDeleted
+	default:
+		return api.FileModified
+	}
+}
+
+// place is a checkout that an operation writes.
+type place struct {
+	Top       Name   `json:"top"`
+	CommonDir Name   `json:"commonDir"`
+	Root      string `json:"root"`     // how the API names it
+	Snapshot  string `json:"snapshot"` // the commit that holds it as it was
+	Head      string `json:"head"`
+}
+
+func placesOf(repos []*git.Repo) []place {
+	var places []place
+	for _, repo := range repos {
+		places = append(places, place{Top: Name(repo.Top), CommonDir: Name(repo.CommonDir), Root: repo.Top})
+	}
+	return places
+}
+
+func topsOf(places []place) []string {
+	var tops []string
+	for _, p := range places {
+		tops = append(tops, string(p.Top))
+	}
+	return tops
+}
+
+// intent is all that an operation does. Its steps run in order, and roll back in reverse.
+type intent struct {
+	Places []place    `json:"places"`
+	Steps  []step     `json:"steps"`
+	Bases  []baseMove `json:"bases"`
+}
+
+// record is a row of the log.
+type record struct {
+	api.Operation
+	intent
+}

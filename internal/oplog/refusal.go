@@ -1,0 +1,50 @@
+package oplog
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+)
+
+// about builds an error whose format takes the names of the paths and then the checkout.
+func about(code api.Code, format string, paths []string, top string) error {
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	err := api.Errorf(code, format, git.NamePaths(paths), top)
+	err.Paths = paths
+	return err
+}
+
+func errInTheWay(paths []string, top string) error {
+	return about(api.CodeRefused,
+		"Nothing was changed, because ignored or unsaved files are in the way: %s in %s. Move them aside and try again.", paths, top)
+}
+
+func errChangedMeanwhile(paths []string, top string) error {
+	return about(api.CodeRefused,
+		"Nothing was changed, because something else edited %s in %s at the same moment. Try again.", paths, top)
+}
+
+// explain turns a file error, such as a full disk, into a refusal.
+func explain(err error) error {
+	_, onPath := errors.AsType[*fs.PathError](err)
+	_, onRename := errors.AsType[*os.LinkError](err)
+	if api.HasCode(err, api.CodeInternal) && (onPath || onRename) {
+		return api.Errorf(api.CodeRefused,
+			"Nothing was changed, because a file could not be read or written: %v. Check its permissions and the free disk space, and try again.", err)
+	}
+	return err
+}
+
+func withWarnings(err error, warnings []string) error {
+	if len(warnings) == 0 {
+		return err
+	}
+	described := *api.AsError(err)
+	described.Message += " " + strings.Join(warnings, " ")
+	return &described
+}

@@ -1,0 +1,182 @@
+package oplog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/snapshot"
+)
+
+// Undo reverses an operation, named by a prefix of its ID or as Latest, and returns the new operation that did so.
+// Edits made since are kept; if one clashes, the error is CodeConflict and nothing changes.
+func (l *Log) Undo(ctx context.Context, id string) (api.Operation, error) {
+	target, err := l.findDone(ctx, id)
+	if err != nil {
+		return api.Operation{}, err
+	}
+	repos, err := reopen(ctx, target.Places)
+	if err != nil {
+		return api.Operation{}, err
+	}
+	spec := Spec{Kind: api.OperationUndo, Summary: undoSummary(target.Operation), Agent: target.Agent, Writes: repos}
+	undo, err := l.Run(ctx, spec, func(d *Draft) error {
+		// Another undo may have won the lock.
+		if _, err := l.findDone(ctx, target.ID); err != nil {
+			return err
+		}
+		return d.planUndo(ctx, target)
+	})
+	if err != nil {
+		return api.Operation{}, err
+	}
+	return *undo, nil
+}
+
+func (l *Log) findDone(ctx context.Context, id string) (*record, error) {
+	rec, err := l.find(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case rec.State == api.OperationUndone:
+		return nil, api.Errorf(api.CodeRefused, "Operation %s is already undone. To bring it back, undo the undo; `spinney ops` lists it.", rec.ID)
+	case rec.State == api.OperationFailed:
+		return nil, api.Errorf(api.CodeRefused, "Operation %s failed and was rolled back, so there is nothing to undo.", rec.ID)
+	case rec.State != api.OperationDone:
+		return nil, api.Errorf(api.CodeRefused, "Operation %s has not finished. Wait for it, or restart Spinney to settle it.", rec.ID)
+	}
+	return rec, nil
+}
+
+func undoSummary(target api.Operation) string {
+	if target.Kind == api.OperationUndo {
+		if original, ok := strings.CutPrefix(target.Summary, "Undo: "); ok {
+			return "Redo: " + original
+		}
+		return "Undo: " + strings.TrimPrefix(target.Summary, "Redo: ")
+	}
+	return "Undo: " + target.Summary
+}
+
+func (d *Draft) planUndo(ctx context.Context, target *record) error {
+	d.rec.Undoes = target.ID
+	for i, c := range d.Checkouts {
+		c.Root = target.Places[i].Root
+		if err := c.undoSteps(ctx, target); err != nil {
+			return err
+		}
+		if c.Snapshot.Head != target.Places[i].Head && len(c.files) > 0 {
+			d.Warn("%s is on another commit than it was then. The undo changed its files, and left its commits alone.", c.Repo.Top)
+		}
+	}
+	for _, move := range target.Bases {
+		if err := d.Checkouts[move.Place].undoBase(ctx, move); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Checkout) undoSteps(ctx context.Context, target *record) error {
+	var conflicts []string
+	for _, s := range target.Steps {
+		switch name := string(s.Path); {
+		case s.Place != c.place:
+		case s.After.Kind == folder:
+			c.prune[name] = true
+		case s.Before.Kind == folder:
+			c.restore[name] = s.Before.Mode
+		default:
+			if err := c.undoFile(ctx, s, c.draft.log.journalOf(target.ID)); errors.Is(err, errEdited) {
+				conflicts = append(conflicts, name)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	if len(conflicts) > 0 {
+		return about(api.CodeConflict,
+			"Nothing was undone, because later edits to %s in %s clash with it. Undo later operations or take back those edits, and try again.",
+			conflicts, c.Repo.Top)
+	}
+	return nil
+}
+
+// undoFile plans the reverse of one step on top of what the path holds now, or returns errEdited.
+func (c *Checkout) undoFile(ctx context.Context, s step, source journal) error {
+	name, j := string(s.Path), c.draft.journal
+	now, err := c.disk.look(name)
+	if now = now.asFile(); err != nil || now == s.Before {
+		return err
+	}
+	want, err := c.withoutStep(ctx, s, now, source)
+	if err != nil {
+		return err
+	}
+	if saved, err := j.capture(c.disk, name); err != nil {
+		return err
+	} else if saved.asFile() != now {
+		return errChangedMeanwhile([]string{name}, c.Repo.Top)
+	}
+	c.put(name, now, want)
+	return nil
+}
+
+// withoutStep journals and returns what a path would hold if the step had never happened.
+func (c *Checkout) withoutStep(ctx context.Context, s step, now state, source journal) (state, error) {
+	j := c.draft.journal
+	if err := j.adopt(source, s.Before); err != nil {
+		return state{}, errJournal(err, source)
+	}
+	want := s.Before
+	if s.Before.Kind == file && s.After.Kind == file && now.Kind == file {
+		// Permission bits that were changed since stay as they are now.
+		since := now.Mode ^ s.After.Mode
+		want.Mode = s.Before.Mode&^since | now.Mode&since
+	}
+	switch {
+	case now.Kind == s.After.Kind && now.Sum == s.After.Sum:
+		return want, nil
+	case now.Kind == s.Before.Kind && now.Sum == s.Before.Sum && s.After.Kind != file:
+		return now, nil
+	case now.Kind != file || s.Before.Kind != file || s.After.Kind != file:
+		return state{}, errEdited
+	case s.Before.Sum == s.After.Sum || now.Sum == s.Before.Sum:
+		want.Sum = now.Sum
+		return want, nil
+	}
+	return c.mergeOut(ctx, s, now, want.Mode, source)
+}
+
+// mergeOut merges raw lines, so it needs no git objects, and keeps line endings and ignored files as they are.
+func (c *Checkout) mergeOut(ctx context.Context, s step, now state, mode fs.FileMode, source journal) (state, error) {
+	j := c.draft.journal
+	if info, err := c.disk.lstat(string(s.Path)); err != nil {
+		return state{}, err
+	} else if info == nil || info.Size() > snapshot.MaxUntrackedBytes {
+		return state{}, errEdited
+	}
+	if err := j.adopt(source, s.After); err != nil {
+		return state{}, errJournal(err, source)
+	}
+	if saved, err := j.capture(c.disk, string(s.Path)); err != nil {
+		return state{}, err
+	} else if saved != now {
+		return state{}, errChangedMeanwhile([]string{string(s.Path)}, c.Repo.Top)
+	}
+	merged, clean, err := c.Repo.MergeFiles(ctx, j.path(s.After), j.path(now), j.path(s.Before))
+	if err != nil {
+		return state{}, err
+	}
+	if !clean {
+		return state{}, errEdited
+	}
+	return j.addFile(merged, mode)
+}
+
+func errJournal(err error, source journal) error {
+	return api.Errorf(api.CodeRefused,
+		"Nothing was undone, because the saved files could not be copied: %v. Check the free disk space, and that %s is whole.", err, source)
+}

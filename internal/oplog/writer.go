@@ -1,0 +1,174 @@
+package oplog
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+)
+
+// writer performs a record's steps. It is the only code that changes a user's files.
+type writer struct {
+	log     *Log
+	rec     *record
+	journal journal
+	disks   []disk
+}
+
+func (l *Log) newWriter(rec *record) (*writer, error) {
+	w := &writer{log: l, rec: rec, journal: l.journalOf(rec.ID)}
+	for _, p := range rec.Places {
+		files, err := openDisk(string(p.Top))
+		if err != nil {
+			w.close()
+			return nil, err
+		}
+		w.disks = append(w.disks, files)
+	}
+	return w, nil
+}
+
+func (w *writer) close() {
+	for _, files := range w.disks {
+		files.close()
+	}
+}
+
+// forward performs the steps until one fails, and says how many it did.
+func (w *writer) forward() (int, error) {
+	for i, s := range w.rec.Steps {
+		if err := w.perform(s); errors.Is(err, errEdited) {
+			return i, errChangedMeanwhile([]string{string(s.Path)}, string(w.rec.Places[s.Place].Top))
+		} else if err != nil {
+			return i, err
+		}
+		w.log.reached("step done")
+	}
+	return len(w.rec.Steps), w.sync()
+}
+
+// back reverses the first n steps. A path that something else has edited is kept in both versions.
+func (w *writer) back(n int) error {
+	var failures []error
+	for _, s := range slices.Backward(w.rec.Steps[:n]) {
+		err := w.perform(s.reversed())
+		if errors.Is(err, errEdited) {
+			err = w.keepBoth(s, s.Before, "from before it")
+		}
+		failures = append(failures, err)
+		w.log.reached("step rolled back")
+	}
+	return errors.Join(append(failures, w.sync())...)
+}
+
+// verify reads every file back. One that differs was edited after it was written, and stays as it is.
+func (w *writer) verify() {
+	for _, s := range w.rec.Steps {
+		if !s.isFolder() && !w.holds(s, s.After) {
+			if err := w.keepBoth(s, s.After, "that it wrote"); err != nil {
+				w.rec.warn("%q changed during the operation and was left as it is: %v.", s.Path, err)
+			}
+		}
+	}
+}
+
+func (w *writer) holds(s step, want state) bool {
+	found, err := w.disks[s.Place].look(string(s.Path))
+	return err == nil && found.asFile() == want
+}
+
+// keepBoth leaves a path alone, and puts the other version where the user can find it.
+func (w *writer) keepBoth(s step, other state, which string) error {
+	if s.isFolder() {
+		return nil
+	}
+	if other.Sum == "" {
+		w.rec.warn("%q was edited during the operation and was left as it is.", s.Path)
+		return nil
+	}
+	kept := filepath.Join(string(w.journal), "kept", fmt.Sprint(s.Place), filepath.FromSlash(string(s.Path)))
+	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(kept, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	w.rec.warn("%q was edited during the operation and was left as it is. The version %s is at %q.", s.Path, which, kept)
+	return errors.Join(w.journal.copyTo(f, other), f.Close())
+}
+
+// perform takes a path from Before to After. It returns errEdited if the path holds neither.
+func (w *writer) perform(s step) error {
+	files, name := w.disks[s.Place], string(s.Path)
+	switch {
+	case s.After.Kind == folder:
+		return files.makeFolder(name, s.After.Mode)
+	case s.Before.Kind == folder:
+		return files.removeIfEmpty(name)
+	case w.holds(s, s.After):
+		return nil
+	case s.After.Kind == absent:
+		return files.ifHolds(name, s.Before, func() error { return files.Remove(name) })
+	}
+	if err := files.makeFolder(path.Dir(name), 0); err != nil {
+		return err
+	}
+	staged := w.stagingName(s)
+	defer func() { _ = files.Remove(staged) }()
+	if err := w.stage(files, staged, s.After); err != nil {
+		return err
+	}
+	w.log.reached("file staged")
+	return files.ifHolds(name, s.Before, func() error { return files.Rename(staged, name) })
+}
+
+// stagingName is where a file is written before it is renamed into place, so that no crash leaves half of one.
+func (w *writer) stagingName(s step) string {
+	return path.Join(path.Dir(string(s.Path)), ".spinney-"+w.rec.ID+".tmp")
+}
+
+func (w *writer) stage(files disk, name string, content state) error {
+	if content.Kind == link {
+		target, err := w.journal.content(content)
+		if err != nil {
+			return err
+		}
+		return files.Symlink(string(target), name)
+	}
+	f, err := files.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	err = w.journal.copyTo(f, content)
+	_ = f.Chmod(content.Mode) // some file systems have no modes
+	return errors.Join(err, f.Sync(), f.Close())
+}
+
+// removeStaged deletes what a crash left of a staged file.
+func (w *writer) removeStaged() {
+	for _, s := range w.rec.Steps {
+		if found, _ := w.disks[s.Place].kindAt(w.stagingName(s)); found == file || found == link {
+			_ = w.disks[s.Place].Remove(w.stagingName(s))
+		}
+	}
+}
+
+// sync makes the renames and removals durable.
+func (w *writer) sync() error {
+	folders := map[string]bool{}
+	for _, s := range w.rec.Steps {
+		parent := path.Dir(string(s.Path))
+		if found, _ := w.disks[s.Place].kindAt(parent); found == folder {
+			folders[filepath.Join(string(w.rec.Places[s.Place].Top), filepath.FromSlash(parent))] = true
+		}
+	}
+	for dir := range folders {
+		if err := syncFolder(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}

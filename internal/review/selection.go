@@ -1,0 +1,175 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/snapshot"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// selection is what will be committed in one checkout.
+type selection struct {
+	worktree.Opened
+	now      snapshot.Snapshot
+	headTree string
+	changes  []git.Change // from HEAD
+	warnings []string
+}
+
+func (s *selection) warn(format string, args ...any) {
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+}
+
+func choose(ctx context.Context, c worktree.Opened) (s *selection, err error) {
+	if err := requireMerged(ctx, c.Repo); err != nil {
+		return nil, err
+	}
+	s = &selection{Opened: c}
+	if s.now, err = snapshot.Take(ctx, c.Repo); err != nil {
+		return nil, err
+	}
+	if s.headTree, err = c.Repo.Tree(ctx, s.now.Head); err != nil {
+		return nil, err
+	}
+	if s.changes, err = c.Repo.Changes(ctx, s.headTree, s.now.Tree); err != nil {
+		return nil, err
+	}
+	skipped, err := snapshot.LeftOut(ctx, c.Repo, s.now)
+	if err != nil {
+		return nil, err
+	}
+	for _, skip := range skipped {
+		s.warn("%q was left out. %s", skip.Path, skip.Reason)
+	}
+	if c.Kind == api.CheckoutWorktree {
+		return s, s.warnOfMissingHooks(ctx)
+	}
+	for _, narrow := range []func(context.Context) error{s.onlySinceBase, s.withoutHidden, s.warnOfEarlierEdits, s.saveStaged} {
+		if err := narrow(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func requireMerged(ctx context.Context, repo *git.Repo) error {
+	if err := repo.RequireSettled(); err != nil {
+		return err
+	}
+	unmerged, err := repo.Command("ls-files", "-z", "--unmerged").Records(ctx)
+	if err == nil && len(unmerged) > 0 {
+		return api.Errorf(api.CodeRefused, "%s has unresolved conflicts, so nothing was committed. Resolve them, \"git add\" the files, and try again.", repo.Top)
+	}
+	return err
+}
+
+// onlySinceBase leaves out the files that the user had edited before the agent started, and it has not.
+func (s *selection) onlySinceBase(ctx context.Context) error {
+	if s.Base == "" {
+		s.changes = nil
+		return nil
+	}
+	since, err := s.Repo.Changes(ctx, s.Base, s.now.Tree)
+	touched := results(since)
+	s.changes = slices.DeleteFunc(s.changes, func(change git.Change) bool {
+		_, ok := touched[change.Path]
+		return !ok
+	})
+	return err
+}
+
+// withoutHidden leaves out the files that the user told git to overlook, which is how local secrets are kept out of commits.
+func (s *selection) withoutHidden(ctx context.Context) error {
+	// Under core.ignoreStat, git itself marks every file assume-unchanged.
+	allMarked, _ := s.Repo.Command("config", "--type=bool", "core.ignoreStat").AsUser().Line(ctx)
+	records, err := s.Repo.Command("ls-files", "-z", "-v").Records(ctx)
+	hidden := map[string]bool{}
+	for _, record := range records {
+		if tag := record[0]; tag == 'S' || tag == 's' || tag == 'h' && allMarked != "true" {
+			hidden[record[2:]] = true
+		}
+	}
+	if paths := s.pathsWhere(func(change git.Change) bool { return hidden[change.Path] }); len(paths) > 0 {
+		s.warn("Left out, because you marked them assume-unchanged or skip-worktree: %s.", git.NamePaths(paths))
+	}
+	s.changes = slices.DeleteFunc(s.changes, func(change git.Change) bool { return hidden[change.Path] })
+	return err
+}
+
+func (s *selection) warnOfEarlierEdits(ctx context.Context) error {
+	if len(s.changes) == 0 {
+		return nil
+	}
+	start, err := snapshot.Load(ctx, s.Repo, s.Base)
+	if err != nil {
+		return err
+	}
+	startHead, err := s.Repo.Tree(ctx, start.Head)
+	if err != nil {
+		return err
+	}
+	edits, err := s.Repo.Changes(ctx, startHead, start.Tree)
+	wasInHead := map[string]git.Entry{}
+	for _, edit := range edits {
+		wasInHead[edit.Path] = edit.From
+	}
+	if paths := s.pathsWhere(func(change git.Change) bool {
+		entry, edited := wasInHead[change.Path]
+		return edited && entry == change.From // otherwise those edits were committed since
+	}); len(paths) > 0 {
+		s.warn("The commit also holds the edits that you had made before the agent started in %s.", git.NamePaths(paths))
+	}
+	return err
+}
+
+// saveStaged keeps a staged version that exists nowhere else, before the commit replaces it in the index.
+func (s *selection) saveStaged(ctx context.Context) error {
+	records, err := s.Repo.Command("ls-files", "-z", "--stage").Records(ctx)
+	if err != nil {
+		return err
+	}
+	staged := map[string]git.Entry{}
+	for _, record := range records {
+		path, _, entry := git.ParseStage(record)
+		staged[path] = entry
+	}
+	paths := s.pathsWhere(func(change git.Change) bool {
+		entry := staged[change.Path]
+		return entry.Exists() && entry != change.From && entry != change.To
+	})
+	if len(paths) == 0 {
+		return nil
+	}
+	saved, err := snapshot.Keep(ctx, s.Repo, s.now, snapshot.RefPrefix+"commits/"+api.NewID())
+	s.warn("The commit replaced what you had staged of %s. That is saved in commit %.12s.", git.NamePaths(paths), saved.Index)
+	return err
+}
+
+// warnOfMissingHooks notices a hooks folder that is made by an install step, as Husky's is. Git skips it silently.
+func (s *selection) warnOfMissingHooks(ctx context.Context) error {
+	hasHooks := func(repo *git.Repo) (string, bool) {
+		dir, _ := repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").AsUser().Line(ctx)
+		hooks, _ := os.ReadDir(dir)
+		return dir, len(hooks) > 0
+	}
+	dir, found := hasHooks(s.Repo)
+	if _, expected := hasHooks(s.Main); expected && !found {
+		s.warn("No git hooks ran, because %s is missing from the worktree. Install them there; for Husky, run your package manager's install.", dir)
+	}
+	return ctx.Err()
+}
+
+func (s *selection) pathsWhere(match func(git.Change) bool) []string {
+	var paths []string
+	for _, change := range s.changes {
+		if match(change) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}

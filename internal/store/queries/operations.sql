@@ -1,0 +1,24 @@
+-- name: InsertOperation :exec
+INSERT INTO operations (id, state, doc, intent) VALUES (?, ?, ?, ?);
+
+-- name: UpdateOperation :exec
+UPDATE operations SET state = ?, doc = ? WHERE id = ?;
+
+-- name: OperationRow :one
+SELECT position, doc, intent FROM operations WHERE id = ?;
+
+-- name: OperationIDsInRange :many
+SELECT id FROM operations WHERE id >= sqlc.arg(low) AND id < sqlc.arg(high) ORDER BY id LIMIT 2;
+
+-- name: OperationIDsByState :many
+SELECT id FROM operations WHERE state = ? ORDER BY position DESC LIMIT ?;
+
+-- name: OperationDocs :many
+SELECT doc FROM operations WHERE position < ? ORDER BY position DESC LIMIT ?;
+
+-- name: ApplyBaseDoc :one
+SELECT doc FROM apply_bases WHERE agent_id = ? AND root = ?;
+
+-- name: UpsertApplyBase :exec
+INSERT INTO apply_bases (agent_id, root, doc) VALUES (?, ?, ?)
+ON CONFLICT (agent_id, root) DO UPDATE SET doc = excluded.doc;
