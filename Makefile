@@ -48,17 +48,15 @@ run: build ## Build and open the window, or print a browser address if there is 
 	build/bin/spinney-desktop
 
 demo: build ## The same, with scripted agents on a sample repository
-	@build/bin/spinney demo --json >/dev/null
-	build/bin/spinney-desktop
+	build/bin/spinney demo
 else
 run: cli
-	@echo "==> There is no display, so open this address in a browser:"
+	@echo "==> There is no display, so use a browser"
 	@build/bin/spinney open --print
 
 demo: cli
-	@build/bin/spinney demo --json >/dev/null
-	@echo "==> There is no display, so open this address in a browser:"
-	@build/bin/spinney open --print
+	@echo "==> There is no display, so use a browser"
+	@build/bin/spinney demo --print
 endif
 
 cli: need-compiler $(UI) ## Build build/bin/spinney: the CLI and the daemon, with the UI inside
@@ -79,7 +77,9 @@ test-browser: need-browser cli
 	$(NPM) run e2e
 
 test-real: need-desktop build $(ADAPTERS) ## Test the real window and the real Claude Code and Codex adapters (Linux)
-	go test -count=1 -p 1 -timeout 20m ./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
+	@mkdir -p build/cache
+	go test -count=1 -p 1 -timeout 20m -artifacts -outputdir build/cache \
+		./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
 
 lint: lint-go lint-ui lint-generated lint-platforms ## Run the linters; check generated code, imports and other platforms
 

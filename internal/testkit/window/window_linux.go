@@ -3,7 +3,6 @@ package window
 import (
 	"errors"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -135,11 +134,9 @@ func (w *Window) finish() {
 	var text string
 	_ = w.page.evaluate("document.body.innerText", &text)
 	w.t.Logf("The page says:\n%s\nIts console errors: %q", text, w.page.errors)
-	if picture, err := os.CreateTemp("", "spinney-window-*.png"); err == nil {
-		_ = picture.Close()
-		if _, err := w.output("import", "-silent", "-window", "root", picture.Name()); err == nil {
-			w.t.Logf("The screen is in %s", picture.Name())
-		}
+	picture := filepath.Join(w.t.ArtifactDir(), "screen.png")
+	if _, err := w.output("import", "-silent", "-window", "root", picture); err == nil {
+		w.t.Logf("The screen is in %s, which go test -artifacts keeps", picture)
 	}
 }
 
