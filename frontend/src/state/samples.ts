@@ -1,0 +1,52 @@
+import type { Agent, Checkout, DaemonEvent, Item } from "@sdk";
+
+// Builders of API values, for tests.
+
+const time = "2026-01-01T12:00:00Z";
+
+export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
+  const checkout: Checkout = {
+    root: "/shop",
+    path: "/worktrees/shop/task",
+    branch: "spinney/task",
+    kind: "worktree",
+    base: "",
+    baseBranch: "main",
+    changes: { files: changedFiles, added: 0, removed: 0, tree: "", head: "" },
+  };
+  return {
+    id: "a",
+    title: "Task",
+    status: "done",
+    harness: "claude",
+    host: "local",
+    parent: null,
+    checkouts: [checkout],
+    epoch: 1,
+    workspace: "w",
+    model: "",
+    permissions: "edits",
+    activity: "",
+    turns: 1,
+    queue: [],
+    pinned: false,
+    archived: false,
+    unread: false,
+    settled: false,
+    createdAt: time,
+    statusAt: time,
+    ...fields,
+  };
+}
+
+export function anItem(number: number, fields: Partial<Item> = {}): Item {
+  return { number, turn: 1, kind: "message", createdAt: time, ...fields };
+}
+
+export function itemUpdated(cursor: number, item: Item): DaemonEvent {
+  return { cursor, kind: "item.updated", time, agentId: "a", item };
+}
+
+export function itemAppended(cursor: number, item: number, text: string): DaemonEvent {
+  return { cursor, kind: "item.appended", time, agentId: "a", appended: { item, text } };
+}

@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { formatAge, formatCost, formatDuration, withoutAnsi } from "./format";
+
+test("ages use the largest whole unit, and a clock that is behind says now", () => {
+  const minutes = [-1, 0.9, 59, 60, 1440, 14 * 1440];
+  expect(minutes.map((n) => formatAge(n * 60_000))).toEqual(["now", "now", "59m", "1h", "1d", "2w"]);
+});
+
+test("durations carry when they round", () => {
+  expect([20, 59_600, 134_000, 3_720_000].map(formatDuration)).toEqual(["<1s", "1m 00s", "2m 14s", "1h 02m"]);
+});
+
+test("a small cost is not shown as free", () => {
+  expect([0, 0.001, 0.314].map(formatCost)).toEqual(["$0.00", "<$0.01", "$0.31"]);
+});
+
+test("colour codes are taken out of output", () => {
+  expect(withoutAnsi("\u001b[1;31mFAIL\u001b[0m [0m")).toBe("FAIL [0m");
+});
