@@ -151,7 +151,7 @@ func withDescendants(queue []info, children map[int][]info) map[int]info {
 
 // isDaemon recognises a daemon that an agent's tool started. It has agents of its own to look after.
 func isDaemon(args []string) bool {
-	return len(args) > 1 && strings.HasPrefix(filepath.Base(args[0]), "spinney") && args[1] == "daemon"
+	return len(args) > 2 && strings.HasPrefix(filepath.Base(args[0]), "spinney") && args[1] == "daemon" && args[2] == "run"
 }
 
 func killGroup(leader *os.Process) error { return syscall.Kill(-leader.Pid, syscall.SIGKILL) }

@@ -1,7 +1,9 @@
 package acp
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,10 +31,10 @@ type feed struct {
 
 	mu sync.Mutex
 	// live is false until the first prompt, so replayed history is dropped and notices wait in early.
-	live       bool
-	early      []harness.Notice
-	noiseShown bool
-	message    string
+	live            bool
+	early           []harness.Notice
+	noiseShown      bool
+	message, latest string
 	// calls are in order of their last update.
 	calls []*toolCall
 	pause *time.Timer
@@ -51,7 +53,7 @@ func (f *feed) emit(update harness.Update) {
 func (f *feed) beginTurn() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.live, f.calls = true, nil
+	f.live, f.calls, f.latest = true, nil, ""
 	f.showNoise()
 	for _, notice := range f.early {
 		f.emit(notice)
@@ -79,8 +81,15 @@ func (f *feed) text(text string, thought bool, message string) {
 	defer f.mu.Unlock()
 	if text != "" {
 		f.emit(harness.Text{Text: text, Thought: thought, Fresh: message != "" && message != f.message})
-		f.message = message
+		f.message, f.latest = message, shorten(text, maxMessageBytes)
 	}
+}
+
+// lastWords is the turn's latest piece of text.
+func (f *feed) lastWords() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return cmp.Or(strings.TrimSpace(f.latest), "it gave no reason")
 }
 
 func (f *feed) plan(plan harness.Plan) {

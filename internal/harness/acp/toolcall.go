@@ -24,6 +24,7 @@ type toolUpdate struct {
 	Meta                            struct {
 		Output struct{ Data string } `json:"terminal_output_delta"`
 		Exit   exit                  `json:"terminal_exit"`
+		Codex  codexStatus
 	} `json:"_meta"`
 }
 

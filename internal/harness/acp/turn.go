@@ -19,8 +19,8 @@ type turn struct {
 	// ctx ends when the turn is cancelled or over, and takes its open approvals with it.
 	ctx context.Context
 	// watched is the permission mode to hold against a program that is not known to ask.
-	watched        api.Permissions
-	denied, warned atomic.Bool
+	watched                api.Permissions
+	denied, warned, failed atomic.Bool
 }
 
 // breaks reports whether a call of this kind should have been asked about.
@@ -67,6 +67,9 @@ func (s *session) Prompt(ctx context.Context, text string) (harness.Outcome, err
 	var err error
 	select {
 	case err = <-answered:
+		if err == nil && t.failed.Load() {
+			err = sdk.NewRequestError(0, s.feed.lastWords(), nil)
+		}
 		err = s.explain(err)
 	case <-ctx.Done():
 		s.cancel(answered)

@@ -64,6 +64,8 @@ func (s *session) updated(params json.RawMessage) {
 		s.feed.notice(levelOf(u.Severity), strings.TrimSpace(u.Title+"\n"+u.Description))
 	case "config_option_update":
 		s.choices.take(offer{ConfigOptions: u.ConfigOptions})
+	case "session_info_update":
+		s.codexReported(u.Meta.Codex)
 	case "usage_update":
 		if u.Cost != nil && u.Cost.Currency == "USD" {
 			s.cost.report(u.Cost.Amount)

@@ -13,6 +13,7 @@ var claudeClouds = []struct{ variable, name string }{
 	{"CLAUDE_CODE_USE_BEDROCK", "Amazon Bedrock"},
 	{"CLAUDE_CODE_USE_FOUNDRY", "Microsoft Foundry"},
 	{"CLAUDE_CODE_USE_ANTHROPIC_AWS", "Anthropic on AWS"},
+	{"CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "Anthropic on Google Cloud"},
 	{"CLAUDE_CODE_USE_MANTLE", "Amazon Bedrock (Mantle)"},
 	{"CLAUDE_CODE_USE_VERTEX", "Google Vertex AI"},
 }
@@ -41,20 +42,29 @@ func claudeAccount(env environment) account {
 			return account{name: "Your " + cloud.name + " account", fix: "Renew your credentials for " + cloud.name + "."}
 		}
 	}
-	var payer account
-	switch {
-	case env.get("ANTHROPIC_AUTH_TOKEN") != "":
-		payer = keyIn(env, "ANTHROPIC_AUTH_TOKEN")
-	case env.get("ANTHROPIC_API_KEY") != "":
-		payer = keyIn(env, "ANTHROPIC_API_KEY")
-	case config.APIKeyHelper != "":
-		payer = account{name: "The key from apiKeyHelper in Claude Code's settings", fix: "Check the apiKeyHelper command in Claude Code's settings."}
-	case env.get("CLAUDE_CODE_OAUTH_TOKEN") != "":
-		payer = account{name: "Claude login in CLAUDE_CODE_OAUTH_TOKEN", fix: keyFix("CLAUDE_CODE_OAUTH_TOKEN")}
-	default:
-		payer = claudeLogin(env, runtime.GOOS == "darwin")
+	return claudeCredential(env, config.APIKeyHelper != "").sentTo(env.get("ANTHROPIC_BASE_URL"))
+}
+
+func claudeCredential(env environment, hasHelper bool) account {
+	var bearer account
+	if env.get("ANTHROPIC_AUTH_TOKEN") != "" {
+		bearer = keyIn(env, "ANTHROPIC_AUTH_TOKEN")
+	} else if hasHelper {
+		bearer = account{name: "The key from apiKeyHelper", fix: "Check the apiKeyHelper command in Claude Code's settings."}
 	}
-	return payer.sentTo(env.get("ANTHROPIC_BASE_URL"))
+	key, hasKey := keyIn(env, "ANTHROPIC_API_KEY"), env.get("ANTHROPIC_API_KEY") != ""
+	switch {
+	case bearer.name != "" && hasKey: // it sends both, and the provider chooses
+		return account{name: bearer.name + ", or " + key.name, fix: bearer.fix + " ANTHROPIC_API_KEY is sent too, so remove the one that you do not mean to use."}
+	case bearer.name != "":
+		return bearer
+	case hasKey:
+		return key
+	case env.get("CLAUDE_CODE_OAUTH_TOKEN") != "":
+		return account{name: "Claude login in CLAUDE_CODE_OAUTH_TOKEN", fix: keyFix("CLAUDE_CODE_OAUTH_TOKEN")}
+	default:
+		return claudeLogin(env, runtime.GOOS == "darwin")
+	}
 }
 
 func claudeLogin(env environment, keychain bool) account {

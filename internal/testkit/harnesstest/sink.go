@@ -1,0 +1,96 @@
+// Package harnesstest records what a session produces, for tests of any harness.
+package harnesstest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
+)
+
+// Sink is a harness.Sink that remembers everything since its last Reset.
+type Sink struct {
+	// Decide answers requests. Without it they are approved.
+	Decide func(context.Context, harness.ToolCall) api.Decision
+	// Seen, if set, is called with each update.
+	Seen func(harness.Update)
+
+	mu      sync.Mutex
+	updates []harness.Update
+	asked   []harness.ToolCall
+}
+
+// Update records an update.
+func (s *Sink) Update(update harness.Update) {
+	s.mu.Lock()
+	s.updates = append(s.updates, update)
+	s.mu.Unlock()
+	if s.Seen != nil {
+		s.Seen(update)
+	}
+}
+
+// Approve records a request and answers it.
+func (s *Sink) Approve(ctx context.Context, call harness.ToolCall) api.Decision {
+	s.mu.Lock()
+	s.asked = append(s.asked, call)
+	s.mu.Unlock()
+	if s.Decide == nil {
+		return api.DecisionApproved
+	}
+	return s.Decide(ctx, call)
+}
+
+// Reset forgets what was recorded.
+func (s *Sink) Reset() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.updates, s.asked = nil, nil
+}
+
+// Asked returns the calls that needed approval.
+func (s *Sink) Asked() []harness.ToolCall {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.asked)
+}
+
+// All returns the updates of one type.
+func All[T harness.Update](s *Sink) []T {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var found []T
+	for _, update := range s.updates {
+		if wanted, ok := update.(T); ok {
+			found = append(found, wanted)
+		}
+	}
+	return found
+}
+
+// Reply joins the text of all messages.
+func (s *Sink) Reply() string {
+	var reply strings.Builder
+	for _, text := range All[harness.Text](s) {
+		if !text.Thought {
+			reply.WriteString(text.Text)
+		}
+	}
+	return reply.String()
+}
+
+// Calls returns each tool call as it stood last, in order of appearance.
+func (s *Sink) Calls() []harness.ToolCall {
+	var calls []harness.ToolCall
+	for _, call := range All[harness.ToolCall](s) {
+		if at := slices.IndexFunc(calls, func(c harness.ToolCall) bool { return c.ID == call.ID }); at >= 0 {
+			calls[at] = call
+		} else {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
