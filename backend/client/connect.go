@@ -123,8 +123,7 @@ func (c *Client) spawnDaemon() (<-chan error, error) {
 	cmd := exec.Command(c.opts.Executable, "daemon", "run")
 	cmd.Dir, cmd.Env = c.opts.Home, append(os.Environ(), "SPINNEY_HOME="+c.opts.Home)
 	cmd.Stdout, cmd.Stderr = log, log
-	detach(cmd)
-	if err := cmd.Start(); err != nil {
+	if err := StartDetached(cmd); err != nil {
 		return nil, err
 	}
 	exited := make(chan error, 1)
@@ -140,6 +139,12 @@ func (c *Client) spawnDaemon() (<-chan error, error) {
 		exited <- failure
 	}()
 	return exited, nil
+}
+
+// StartDetached starts a program that is to outlive this process and its terminal.
+func StartDetached(cmd *exec.Cmd) error {
+	detach(cmd)
+	return cmd.Start()
 }
 
 func openLog(path string) (*os.File, error) {

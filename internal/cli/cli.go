@@ -1,0 +1,99 @@
+// Package cli is the spinney command. It reaches state only through the client.
+//
+// With --json, stdout holds only JSON. It asks questions only on a terminal, and
+// prints no control character that came from an agent or a repository.
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// invocation is what every command shares.
+type invocation struct {
+	stdin          *bufio.Reader
+	stdout, stderr io.Writer
+	// terminal means that questions can be both shown and answered.
+	terminal, stdoutIsTerminal bool
+	json                       bool
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	inv := &invocation{
+		stdin: bufio.NewReader(os.Stdin), stdout: os.Stdout, stderr: os.Stderr,
+		terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr), stdoutIsTerminal: isTerminal(os.Stdout),
+	}
+	cmd, err := inv.root().ExecuteContextC(ctx)
+	if err != nil && !inv.started {
+		err = api.Errorf(api.CodeInvalid, "%v\nRun `%s --help` for usage.", err, cmd.CommandPath())
+	}
+	return inv.report(err)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func (inv *invocation) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "spinney",
+		Short:         "Run many coding agents at once, each in its own git worktree",
+		Version:       api.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Cobra checks these only after this hook.
+			err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+			inv.started = err == nil
+			return err
+		},
+	}
+	cobra.EnableCommandSorting = false
+	root.PersistentFlags().BoolVar(&inv.json, "json", false, "print JSON")
+
+	addGroup(root, "Agents:", inv.runCommand(), inv.listCommand(), inv.showCommand(), inv.waitCommand(), inv.sendCommand(),
+		inv.answerCommand("approve", api.DecisionApproved), inv.answerCommand("deny", api.DecisionDenied),
+		inv.stopCommand(), inv.continueCommand(), inv.logCommand(), inv.renameCommand(),
+		inv.archiveCommand("archive", true), inv.archiveCommand("unarchive", false))
+	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
+		inv.opsCommand(), inv.undoCommand())
+	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
+		inv.harnessCommand(), inv.daemonCommand())
+	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// parent is a command that only holds others. Left to itself, Cobra would exit 0 on a mistyped one.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return api.Errorf(api.CodeInvalid, "%s needs one of its commands.\n\n%s", cmd.CommandPath(), cmd.UsageString())
+		},
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}

@@ -1,0 +1,197 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
+)
+
+// conversationPrinter writes items as text: first those that are stored, then those that events bring.
+type conversationPrinter struct {
+	inv *invocation
+	// whole adds prompts, thoughts, tool output and each turn's result.
+	whole bool
+	// live holds a tool call back until it has finished.
+	live bool
+
+	pages     []pageMark
+	streaming int // the item whose text is being printed
+	midLine   bool
+	printed   bool
+	shown     map[int]string
+}
+
+// pageMark is the last item of a page of history, and the cursor at which the page was read.
+type pageMark struct {
+	last   int
+	cursor int64
+}
+
+// history prints the stored items of turn fromTurn and later.
+func (p *conversationPrinter) history(ctx context.Context, c *client.Client, id string, fromTurn int) error {
+	for after := 0; ; {
+		page, err := c.Items(ctx, id, after)
+		if err != nil || len(page.Items) == 0 {
+			return err
+		}
+		for _, item := range page.Items {
+			if item.Turn >= fromTurn {
+				p.item(item)
+			}
+		}
+		after = page.Items[len(page.Items)-1].Number
+		p.pages = append(p.pages, pageMark{after, page.Cursor})
+	}
+}
+
+// inHistory reports whether what an event says about an item was already printed from a page.
+func (p *conversationPrinter) inHistory(number int, cursor int64) bool {
+	for _, page := range p.pages {
+		if number <= page.last {
+			return cursor <= page.cursor
+		}
+	}
+	return false
+}
+
+func (p *conversationPrinter) event(event api.Event) {
+	switch {
+	case event.Item != nil && !p.inHistory(event.Item.Number, event.Cursor):
+		p.item(*event.Item)
+	case event.Appended != nil && event.Appended.Item == p.streaming && !p.inHistory(p.streaming, event.Cursor):
+		p.write(event.Appended.Text)
+	}
+}
+
+func (p *conversationPrinter) item(item api.Item) {
+	text := p.render(item)
+	if text == "" || p.shown[item.Number] == text {
+		return
+	}
+	p.endLine()
+	if p.printed && item.Kind != api.ItemTool && item.Kind != api.ItemApproval {
+		p.write("\n")
+	}
+	p.write(text)
+	if item.Kind == api.ItemMessage || item.Kind == api.ItemThought {
+		p.streaming = item.Number
+		return
+	}
+	if p.endLine(); p.live { // events may repeat an item
+		if p.shown == nil {
+			p.shown = map[int]string{}
+		}
+		p.shown[item.Number] = text
+	}
+}
+
+func (p *conversationPrinter) render(item api.Item) string {
+	switch item.Kind {
+	case api.ItemMessage:
+		return item.Text
+	case api.ItemNotice:
+		return fmt.Sprintf("[%s] %s", item.Level, item.Text)
+	case api.ItemPlan:
+		return describePlan(item.Plan)
+	case api.ItemApproval:
+		return fmt.Sprintf("[approval %s] %s", item.Approval.Decision, describeTool(*item.Tool))
+	case api.ItemTool:
+		return p.renderTool(*item.Tool)
+	}
+	switch {
+	case !p.whole:
+		return ""
+	case item.Kind == api.ItemPrompt:
+		return indent(item.Text, "> ")
+	case item.Kind == api.ItemThought:
+		return "[thinking] " + item.Text
+	case item.Kind == api.ItemResult:
+		return describeResult(item.Turn, *item.Result)
+	default:
+		return ""
+	}
+}
+
+func (p *conversationPrinter) renderTool(tool api.Tool) string {
+	if p.live && tool.Status == api.ToolRunning {
+		return ""
+	}
+	text := fmt.Sprintf("[%s] %s", tool.Status, describeTool(tool))
+	if tool.ExitCode != nil && *tool.ExitCode != 0 {
+		text += fmt.Sprintf(" (exit %d)", *tool.ExitCode)
+	}
+	if p.whole && tool.Output != "" && tool.Kind != api.ToolRead {
+		text += "\n" + indent(tool.Output, "  | ")
+		if tool.OutputBytes > 0 {
+			text += fmt.Sprintf("\n  (the first 64 KiB of %d bytes)", tool.OutputBytes)
+		}
+	}
+	return text
+}
+
+func (p *conversationPrinter) write(text string) {
+	p.inv.printf("%s", text)
+	p.printed, p.midLine = true, !strings.HasSuffix(text, "\n")
+}
+
+func (p *conversationPrinter) endLine() {
+	if p.midLine {
+		p.write("\n")
+	}
+}
+
+func describeTool(tool api.Tool) string {
+	switch {
+	case tool.Command != "":
+		return "run " + tool.Command
+	case len(tool.Paths) == 0 || tool.Kind == api.ToolOther || tool.Kind == api.ToolSearch:
+		return oneLine(cmp.Or(tool.Title, string(tool.Kind)))
+	}
+	text := fmt.Sprintf("%s %s", tool.Kind, oneLine(strings.Join(tool.Paths, ", ")))
+	for _, edit := range tool.Edits {
+		text += fmt.Sprintf(" +%d -%d", edit.Added, edit.Removed)
+	}
+	return text
+}
+
+// describeRequest shows all that an approval would allow.
+func describeRequest(item api.Item) string {
+	lines := []string{"The agent wants to: " + describeTool(*item.Tool)}
+	for _, edit := range item.Tool.Edits {
+		lines = append(lines, indent(oneLine(edit.Path)+"\n"+edit.Hunks, "  "))
+	}
+	for _, more := range []string{item.Tool.Input, item.Approval.Reason} {
+		if more != "" {
+			lines = append(lines, indent(more, "  "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describePlan(plan []api.PlanEntry) string {
+	marks := map[string]string{"completed": "x", "in_progress": ">"}
+	text := "[plan]"
+	for _, entry := range plan {
+		text += fmt.Sprintf("\n  [%s] %s", cmp.Or(marks[entry.Status], " "), oneLine(entry.Text))
+	}
+	return text
+}
+
+func describeResult(turn int, result api.Result) string {
+	text := fmt.Sprintf("-- turn %d %s", turn, result.Status)
+	if result.DurationMS > 0 {
+		text += fmt.Sprintf(", %s", (time.Duration(result.DurationMS) * time.Millisecond).Round(100*time.Millisecond))
+	}
+	if result.CostUSD != nil {
+		text += fmt.Sprintf(", $%.2f", *result.CostUSD)
+	}
+	if result.Error != nil {
+		text += "\n" + describeError(result.Error)
+	}
+	return text
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// The exit statuses, which scripts rely on.
+const (
+	exitDone     = 0
+	exitFailed   = 1
+	exitUsage    = 2
+	exitRefused  = 3
+	exitNeedsYou = 4
+)
+
+// exitError sets the status for an outcome that is not an API error. Its message may be empty.
+type exitError struct {
+	status  int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+// report prints an error, and is the one place that turns it into an exit status.
+func (inv *invocation) report(err error) int {
+	if err == nil {
+		return exitDone
+	}
+	if exit, ok := errors.AsType[exitError](err); ok {
+		if exit.message != "" {
+			inv.note("%s", exit.message)
+		}
+		return exit.status
+	}
+	if errors.Is(err, context.Canceled) {
+		inv.note("Cancelled.")
+		return exitFailed
+	}
+	failure := api.AsError(err)
+	inv.note("spinney: %s", describeError(failure))
+	return exitStatusOf(failure.Code)
+}
+
+func exitStatusOf(code api.Code) int {
+	switch code {
+	case api.CodeInvalid, api.CodeNotARepository, api.CodeBadSettings, api.CodeTooLarge, api.CodeNotFound:
+		return exitUsage
+	case api.CodeConflict, api.CodeRefused, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
+		return exitRefused
+	case api.CodeUntrusted:
+		return exitNeedsYou
+	default:
+		return exitFailed
+	}
+}
+
+func describeError(failure *api.Error) string {
+	text := failure.Message
+	for _, path := range failure.Paths {
+		text += "\n  " + oneLine(path)
+	}
+	if output := strings.TrimSpace(failure.Output); output != "" && !strings.Contains(text, output) {
+		text += "\n" + indent(output, "  | ")
+	}
+	return text
+}
+
+// outcomeOf is the result of a command that waited for an agent.
+func outcomeOf(agent api.Agent) error {
+	again := fmt.Sprintf("Carry on with `spinney continue %s`.", agent.ID)
+	switch agent.Status {
+	case api.StatusDone:
+		return nil
+	case api.StatusNeedsYou:
+		return exitError{exitNeedsYou, fmt.Sprintf("%s\nAnswer with `spinney approve %s` or `spinney deny %[2]s`.", agent.Activity, agent.ID)}
+	case api.StatusStopped:
+		return exitError{exitFailed, "The agent was stopped. " + again}
+	}
+	if agent.Error == nil {
+		return exitError{exitFailed, fmt.Sprintf("The agent is %s.", agent.Status)}
+	}
+	return exitError{exitFailed, "spinney: " + describeError(agent.Error) + "\n" + again}
+}

@@ -1,0 +1,186 @@
+// Package daemon puts Spinney's parts together and runs them, once for each home.
+//
+// Before it answers anyone, it ends what the last daemon left running, settles its open
+// operations, and marks its unfinished turns as interrupted.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/server"
+	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// requestPatience is how long a shutdown lets requests finish before it cancels them.
+const requestPatience = 5 * time.Second
+
+// Options says how to run a daemon.
+type Options struct {
+	Home string
+	// DemoAgent is the command that runs the demo's scripted harness.
+	DemoAgent []string
+	Assets    fs.FS
+	// Ready, if set, is called once clients can connect.
+	Ready func(api.Daemon)
+}
+
+type daemon struct {
+	Options
+	store      *store.Store
+	settings   *settings.File
+	harnesses  *catalog.Catalog
+	agents     *agent.Manager
+	operations *oplog.Log
+	demoLock   sync.Mutex
+	stopOnce   sync.Once
+}
+
+// Run serves until ctx ends or a client asks it to stop. If the home has a daemon, it fails with api.CodeRefused.
+func Run(ctx context.Context, opts Options) (err error) {
+	if opts.Home, err = prepareHome(opts.Home); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(opts.Home, "daemon.lock"))
+	if locked, err := lock.TryLock(); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	} else if !locked {
+		return api.Errorf(api.CodeRefused, "A daemon is already running for %s.", opts.Home)
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	d := &daemon{Options: opts}
+	tracker := proc.NewTracker(d.path("processes"))
+	if ended, err := tracker.EndLeftovers(); err != nil || ended > 0 {
+		slog.Warn("looked for the last daemon's processes", "ended", ended, "error", err)
+	}
+	if d.store, err = store.Open(ctx, d.path("spinney.db")); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.store.Close()) }()
+
+	d.assemble(tracker)
+	defer d.stopWork()
+	if err := d.operations.Recover(ctx); err != nil {
+		return err
+	}
+	if err := d.agents.Recover(ctx); err != nil {
+		return err
+	}
+	return d.serve(ctx)
+}
+
+func (d *daemon) path(name string) string { return filepath.Join(d.Home, name) }
+
+func (d *daemon) assemble(tracker *proc.Tracker) {
+	d.settings = settings.Open(d.path("settings.json"), func(changed api.Settings) {
+		d.agents.SetLimit(changed.MaxWorkingAgents)
+		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
+	})
+	d.harnesses = catalog.New(catalog.Options{
+		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent,
+		Custom: func() map[string]settings.Harness {
+			lastGood, _ := d.settings.Current()
+			return lastGood.Harnesses
+		},
+		Changed: func(changed api.Harness) { d.emit(api.Event{Kind: api.EventHarnessUpdated, Harness: &changed}) },
+	})
+	d.agents = agent.NewManager(agent.Options{
+		Store: d.store, Harnesses: d.harnesses, Settings: d.settings.Current,
+		WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
+	})
+	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
+	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
+}
+
+func (d *daemon) emit(event api.Event) {
+	if err := d.store.Emit(context.Background(), event); err != nil {
+		slog.Error("cannot record an event", "kind", event.Kind, "error", err)
+	}
+}
+
+func (d *daemon) stopWork() {
+	d.stopOnce.Do(func() {
+		d.agents.Close()
+		d.harnesses.Close()
+	})
+}
+
+func (d *daemon) serve(ctx context.Context) error {
+	token, err := ownerToken(d.Home)
+	if err != nil {
+		return err
+	}
+	doors, err := listen(d.Home)
+	if err != nil {
+		return err
+	}
+	defer doors.close()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	about := api.Daemon{PID: os.Getpid(), URL: "http://" + doors.loopback.Addr().String(), Version: api.Version, Home: d.Home}
+	workStopped := make(chan struct{})
+	handler := server.New(server.Options{
+		Store: d.store, Agents: d.agents, Operations: d.operations, Harnesses: d.harnesses, Settings: d.settings, Assets: d.Assets,
+		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
+	})
+
+	// Closing a server does not wait for its handlers, and one may be in the middle of an operation.
+	var handlers sync.RWMutex
+	web := &http.Server{ReadHeaderTimeout: 30 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if handlers.TryRLock() {
+			defer handlers.RUnlock()
+			handler.ServeHTTP(w, r)
+		}
+	})}
+	var running sync.WaitGroup
+	for _, listener := range []net.Listener{doors.socket, doors.loopback} {
+		running.Go(func() {
+			if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				slog.Error("cannot accept connections", "error", err)
+				stop()
+			}
+		})
+	}
+	running.Go(func() {
+		if err := d.settings.Watch(ctx); err != nil {
+			slog.Warn("cannot watch the settings; they are still read before each use", "error", err)
+		}
+	})
+	slog.Info("started", "pid", about.PID, "url", about.URL, "version", about.Version)
+	if d.Ready != nil {
+		d.Ready(about)
+	}
+
+	<-ctx.Done()
+	d.stopWork() // first, so that waiting clients see their turns end
+	close(workStopped)
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestPatience)
+	defer cancel()
+	if web.Shutdown(patience) != nil {
+		_ = web.Close()
+	}
+	handlers.Lock()
+	defer handlers.Unlock()
+	running.Wait()
+	slog.Info("stopped")
+	return nil
+}

@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// AgentRef is exported because Huma reads only exported embedded fields.
+type AgentRef struct {
+	ID string `path:"id" doc:"An agent's ID, or a prefix of it."`
+}
+
+type agentBody[T any] struct {
+	AgentRef
+	Body T
+}
+
+type agentQuery struct {
+	Archived string `query:"archived" enum:"false,true,all" default:"false"`
+	Before   string `query:"before"`
+	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"200"`
+}
+
+type messageRef struct {
+	AgentRef
+	Message string `path:"message"`
+}
+
+func (s *server) agentRoutes() {
+	byID := func(do func(context.Context, string) (api.AgentState, error)) func(context.Context, *AgentRef) (api.AgentState, error) {
+		return func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return do(ctx, in.ID) }
+	}
+	route(s, operation("GET /v1/agents", "listAgents", "List agents"), s.listAgents)
+	route(s, operation("POST /v1/agents", "startAgent", "Start an agent"),
+		func(ctx context.Context, in *body[api.StartAgent]) (api.AgentState, error) {
+			return s.Agents.Start(ctx, in.Body)
+		})
+	route(s, operation("GET /v1/agents/{id}", "getAgent", "Read an agent"), byID(s.Agents.Get))
+	route(s, operation("PATCH /v1/agents/{id}", "updateAgent", "Rename, pin, archive or adjust an agent"),
+		func(ctx context.Context, in *agentBody[api.UpdateAgent]) (api.AgentState, error) {
+			return s.Agents.Update(ctx, in.ID, in.Body)
+		})
+	route(s, operation("POST /v1/agents/{id}/messages", "sendMessage", "Start the next turn, or queue a message"),
+		func(ctx context.Context, in *agentBody[api.SendMessage]) (api.AgentState, error) {
+			return s.Agents.Send(ctx, in.ID, in.Body.Text)
+		})
+	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"),
+		func(ctx context.Context, in *messageRef) (api.AgentState, error) {
+			return s.Agents.Unqueue(ctx, in.ID, in.Message)
+		})
+	route(s, operation("POST /v1/agents/{id}/stop", "stopAgent", "End the running turn"), byID(s.Agents.Stop))
+	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"), byID(s.Agents.Continue))
+}
+
+func (s *server) listAgents(ctx context.Context, in *agentQuery) (api.AgentList, error) {
+	var archived *bool
+	if in.Archived != "all" {
+		archived = new(in.Archived == "true")
+	}
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (api.AgentList, error) { return tx.Agents(archived, in.Before, in.Limit) })
+}
+
+// readAgent finds an agent and reads more about it, at one point in time.
+func readAgent[T any](ctx context.Context, s *server, id string, read func(*store.Tx, api.Agent) (T, error)) (T, error) {
+	return store.Get(ctx, s.Store, func(tx *store.Tx) (result T, err error) {
+		agent, err := tx.Agent(id)
+		if err != nil {
+			return result, err
+		}
+		return read(tx, agent)
+	})
+}

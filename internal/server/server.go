@@ -1,0 +1,104 @@
+// Package server is the /v1 API and the browser's copy of the UI. It holds no state but its
+// credentials. No request reaches a route without a known Host, a known Origin and a token.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// Options is what the routes work with.
+type Options struct {
+	Store      *store.Store
+	Agents     *agent.Manager
+	Operations *oplog.Log
+	Harnesses  *catalog.Catalog
+	Settings   *settings.File
+	Assets     fs.FS
+
+	Daemon     api.Daemon
+	OwnerToken string
+	Diagnose   func(context.Context) api.Diagnosis
+	Demo       func(context.Context) (api.Demo, error)
+	// Stop begins a shutdown. Closing Done ends the event streams, once they have sent all there is.
+	Stop func()
+	Done <-chan struct{}
+}
+
+type server struct {
+	Options
+	api    huma.API
+	logins loginCodes
+}
+
+// New returns the handler for both the socket and the loopback port.
+func New(opts Options) http.Handler {
+	s, routes := build(opts)
+	root := http.NewServeMux()
+	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(routes)))
+	root.Handle("/", serveUI(opts.Assets))
+	return guardBrowser(root)
+}
+
+// OpenAPI returns the API's description as JSON.
+func OpenAPI() ([]byte, error) {
+	s, _ := build(Options{})
+	spec := s.api.OpenAPI()
+	allowNewResponseFields(spec)
+	text, err := json.MarshalIndent(spec, "", "  ")
+	return append(text, '\n'), err
+}
+
+func build(opts Options) (*server, http.Handler) {
+	config := huma.DefaultConfig("Spinney", "1")
+	// No generated pages: they load scripts from the web.
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+
+	mux := http.NewServeMux()
+	s := &server{Options: opts, api: humago.New(mux, config)}
+	s.daemonRoutes()
+	s.eventRoutes()
+	s.workspaceRoutes()
+	s.harnessRoutes()
+	s.agentRoutes()
+	s.conversationRoutes()
+	s.workRoutes()
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))
+	})
+	return s, mux
+}
+
+// allowNewResponseFields keeps generated clients working when an answer gains a field.
+// Requests stay strict, so that a misspelt field is an error.
+func allowNewResponseFields(spec *huma.OpenAPI) {
+	strict := map[string]bool{}
+	for _, item := range spec.Paths {
+		for _, op := range []*huma.Operation{item.Post, item.Patch} {
+			if op != nil && op.RequestBody != nil {
+				ref := op.RequestBody.Content["application/json"].Schema.Ref
+				strict[ref[strings.LastIndex(ref, "/")+1:]] = true
+			}
+		}
+	}
+	for name, schema := range spec.Components.Schemas.Map() {
+		if !strict[name] {
+			schema.AdditionalProperties = nil
+		}
+	}
+}

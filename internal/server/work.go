@@ -1,0 +1,168 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/integrate"
+	"github.com/spinney-app/spinney/internal/review"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/workspace"
+)
+
+type changesQuery struct {
+	AgentRef
+	Scope api.Scope `query:"scope" enum:"all,turn,uncommitted" default:"all"`
+}
+
+type patchQuery struct {
+	AgentRef
+	Root   string   `query:"root" required:"true"`
+	From   string   `query:"from" required:"true"`
+	To     string   `query:"to" required:"true"`
+	Paths  []string `query:"path,explode" doc:"Only these files. Name both sides of a rename."`
+	Binary bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
+}
+
+type operationQuery struct {
+	Before string `query:"before"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+type operationRef struct {
+	ID string `path:"id" doc:"An operation's ID, a prefix of it, or \"latest\"."`
+}
+
+func (s *server) workRoutes() {
+	route(s, operation("GET /v1/agents/{id}/changes", "listChanges", "List the files that an agent changed"), s.listChanges)
+	stream(s, operation("GET /v1/agents/{id}/patch", "getPatch", "Read the patch of a range of changes"), "text/plain", s.openPatch)
+	route(s, operation("POST /v1/agents/{id}/commit", "commit", "Commit an agent's changes"), s.commit)
+	route(s, operation("POST /v1/agents/{id}/apply", "apply", "Merge an agent's changes into the main checkout"), s.apply)
+	route(s, operation("POST /v1/agents/{id}/resolve", "resolve", "Ask the agent to resolve an apply's conflicts"), s.resolve)
+	route(s, operation("GET /v1/operations", "listOperations", "List operations"),
+		func(ctx context.Context, in *operationQuery) (api.OperationList, error) {
+			return s.Operations.List(ctx, in.Before, in.Limit)
+		})
+	route(s, operation("POST /v1/operations/{id}/undo", "undo", "Undo an operation"), s.undo)
+}
+
+// trustedAgent is the way to an agent for every route that runs git in its checkouts.
+func (s *server) trustedAgent(ctx context.Context, id string) (api.Agent, error) {
+	state, err := s.Agents.Get(ctx, id)
+	if err == nil {
+		_, err = workspace.Trusted(ctx, s.Store, state.Agent.Workspace)
+	}
+	return state.Agent, err
+}
+
+func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.Changes{}, err
+	}
+	last, err := store.Get(ctx, s.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(agent.ID) })
+	if err != nil {
+		return api.Changes{}, err
+	}
+	changes, err := review.Changes(ctx, agent, last, in.Scope)
+	if in.Scope != api.ScopeTurn && !agent.Status.Busy() && summaryIsStale(agent, changes) {
+		s.refresh(ctx, agent.ID)
+	}
+	return changes, err
+}
+
+// summaryIsStale notices edits made by hand between turns, which nothing watches for.
+func summaryIsStale(agent api.Agent, changes api.Changes) bool {
+	return !slices.EqualFunc(agent.Checkouts, changes.Ranges, func(checkout api.Checkout, compared api.Range) bool {
+		return checkout.Changes.Tree == compared.To && checkout.Changes.Error == nil
+	})
+}
+
+func (s *server) openPatch(ctx context.Context, in *patchQuery) (func(http.ResponseWriter) error, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(agent.Checkouts, func(checkout api.Checkout) bool { return checkout.Root == in.Root })
+	if i < 0 {
+		return nil, api.Errorf(api.CodeInvalid, "%q is not a root of this agent. Use one from its checkouts.", in.Root)
+	}
+	return func(w http.ResponseWriter) error {
+		return review.Patch(ctx, agent.Checkouts[i], review.PatchOptions{From: in.From, To: in.To, Paths: in.Paths, Binary: in.Binary}, w)
+	}, nil
+}
+
+func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.CommitResult, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	release, err := s.Agents.HoldAgent(ctx, agent)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	defer release()
+	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
+	result, err := review.Commit(ctx, agent, in.Body.Message)
+	if err == nil {
+		s.setSettled(ctx, agent.ID, true)
+	}
+	return result, err
+}
+
+func (s *server) apply(ctx context.Context, in *AgentRef) (api.ApplyResult, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.ApplyResult{}, err
+	}
+	result, err := integrate.Apply(ctx, s.Operations, agent)
+	if err == nil && len(result.Warnings) == 0 {
+		s.setSettled(ctx, agent.ID, true)
+	}
+	return result, err
+}
+
+func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	// Conflict markers go in only if the agent can then be told about them.
+	if _, err := s.Settings.Current(); err != nil {
+		return api.AgentState{}, err
+	}
+	prompt, err := integrate.Resolve(ctx, s.Operations, agent)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	return s.Agents.Send(context.WithoutCancel(ctx), agent.ID, prompt)
+}
+
+func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, error) {
+	undo, err := s.Operations.Undo(ctx, in.ID)
+	if err == nil && undo.Agent != "" {
+		s.setSettled(ctx, undo.Agent, false)
+		s.refresh(ctx, undo.Agent)
+	}
+	return undo, err
+}
+
+// setSettled and refresh only tidy the sidebar after work that is done, so their failure is not the request's.
+func (s *server) setSettled(ctx context.Context, id string, settled bool) {
+	update := api.UpdateAgent{Settled: &settled}
+	if settled {
+		update.Unread = new(false)
+	}
+	if _, err := s.Agents.Update(context.WithoutCancel(ctx), id, update); err != nil {
+		slog.Error("cannot mark an agent", "agent", id, "error", err)
+	}
+}
+
+func (s *server) refresh(ctx context.Context, id string) {
+	if _, err := s.Agents.Refresh(ctx, id); err != nil && ctx.Err() == nil {
+		slog.Error("cannot refresh an agent's changes", "agent", id, "error", err)
+	}
+}
