@@ -8,7 +8,10 @@ import { chooseFolder } from "@/state/workspaces";
 import { hasModifier } from "@/ui/keys";
 
 const commands: Record<string, () => void> = {
-  "new-agent": () => navigate({ screen: "new" }),
+  "new-agent": () => {
+    navigate({ screen: "new" });
+    document.querySelector<HTMLElement>("main textarea")?.focus(); // for when that screen is already open
+  },
   "add-workspace": chooseFolder,
   settings: () => navigate({ screen: "settings" }),
 };
@@ -44,8 +47,9 @@ function showTitle(): void {
 }
 
 function runShortcut(event: KeyboardEvent): void {
-  const command = shortcuts[event.key];
-  if (!command || !hasModifier(event) || event.shiftKey || event.altKey) return;
+  if (!hasModifier(event) || event.shiftKey || event.getModifierState("AltGraph")) return;
+  const command = event.altKey ? event.code === "KeyN" && "new-agent" : shortcuts[event.key];
+  if (!command) return;
   event.preventDefault();
   commands[command]?.();
 }

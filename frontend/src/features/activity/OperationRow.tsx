@@ -39,7 +39,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
           {agent && "·"}
           {agent && (
             <a href={href({ screen: "agent", id: agent.id })} className={`truncate ${link}`}>
-              {agent.title}
+              Open the agent
             </a>
           )}
         </div>

@@ -39,7 +39,7 @@ export function PromptBox({
   return (
     <div className="space-y-2">
       <Problem error={send.error} />
-      <div className="card has-[textarea:focus]:border-faint">
+      <div className="card has-[textarea:focus]:border-line-strong has-[textarea:focus]:ring-2 has-[textarea:focus]:ring-accent/15">
         <textarea
           ref={field}
           autoFocus

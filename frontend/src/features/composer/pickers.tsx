@@ -5,7 +5,7 @@ import { Shield } from "lucide-react";
 import { useState } from "react";
 
 const permissions: Choice<Permissions>[] = [
-  { value: "read-only", label: "Read only", detail: "Reads and searches. Requests to change anything are denied." },
+  { value: "read-only", label: "Read only", detail: "Reads and searches. Edits and commands are denied." },
   { value: "ask", label: "Ask first", detail: "Asks before it edits a file or runs a command." },
   { value: "edits", label: "Allow edits", detail: "Edits its own checkout freely, and asks before commands." },
   { value: "auto", label: "Allow all", detail: "Never asks. Commands run with all your rights." },

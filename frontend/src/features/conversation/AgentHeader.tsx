@@ -13,7 +13,7 @@ export function AgentHeader({ agent, children }: { agent: Agent; children: React
   const workspace = useWorkspace(agent.workspace);
   const scripted = useHarness(agent.harness)?.scripted;
   return (
-    <header className="@container pane-header pr-2">
+    <header className="pane-header pr-2">
       <h1 title={agent.title} className="truncate text-prose font-semibold">
         {agent.title}
       </h1>

@@ -5,6 +5,7 @@ import { Problem } from "@/ui/Problem";
 import type { Item } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { Hand, ShieldCheck, ShieldOff, ShieldX } from "lucide-react";
+import type { MouseEvent } from "react";
 import { Fold } from "./Fold";
 import { ToolRequest } from "./ToolDetails";
 import { approvalQuestion, summariseTool } from "./toolSummary";
@@ -42,6 +43,8 @@ export function ApprovalCard({ agentId, item: { number, approval, tool } }: { ag
   }
 
   const answering = answer.isPending || answer.isSuccess;
+  // The next request appears in the same place, where the second half of a double click would answer it unread.
+  const decide = (decision: "approved" | "denied", { detail }: MouseEvent) => detail <= 1 && answer.mutate(decision);
   return (
     <section aria-label="Approval" className="my-2 space-y-2.5 card border-needs-you/50 p-3">
       <h2 className="flex items-center gap-2 font-semibold">
@@ -52,10 +55,10 @@ export function ApprovalCard({ agentId, item: { number, approval, tool } }: { ag
       <Problem error={answer.error} />
       <div className="flex items-center gap-2">
         <div className="min-w-0 flex-1">{reason}</div>
-        <Button disabled={answering} onClick={() => answer.mutate("denied")}>
+        <Button disabled={answering} onClick={(event) => decide("denied", event)}>
           Deny
         </Button>
-        <Button look="primary" disabled={answering} onClick={() => answer.mutate("approved")}>
+        <Button look="primary" disabled={answering} onClick={(event) => decide("approved", event)}>
           Approve
         </Button>
       </div>

@@ -11,8 +11,14 @@ import { Markdown } from "./Markdown";
 import { ToolCall } from "./ToolCall";
 import { TurnResult } from "./TurnResult";
 
+interface ItemViewProps {
+  agentId: string;
+  entry: Entry;
+  approved?: boolean;
+}
+
 /** Draws any item but a message, whose blocks are rows of their own. */
-export const ItemView = memo(function ItemView({ agentId, entry }: { agentId: string; entry: Entry }) {
+export const ItemView = memo(function ItemView({ agentId, entry, approved }: ItemViewProps) {
   const { item, blocks } = entry;
   const id = `${agentId}/${item.number}`;
   switch (item.kind) {
@@ -21,7 +27,7 @@ export const ItemView = memo(function ItemView({ agentId, entry }: { agentId: st
     case "thought":
       return <Thought id={id} blocks={blocks} />;
     case "tool":
-      return <ToolCall agentId={agentId} item={item} />;
+      return <ToolCall agentId={agentId} item={item} approved={approved} />;
     case "approval":
       return <ApprovalCard agentId={agentId} item={item} />;
     case "plan":

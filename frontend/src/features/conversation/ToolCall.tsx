@@ -29,7 +29,13 @@ const icons = {
   other: Wrench,
 };
 
-export function ToolCall({ agentId, item: { number, tool } }: { agentId: string; item: Item }) {
+interface ToolCallProps {
+  agentId: string;
+  item: Item;
+  approved?: boolean;
+}
+
+export function ToolCall({ agentId, item: { number, tool }, approved }: ToolCallProps) {
   if (!tool) return null;
   const { verb, subject } = summariseTool(tool);
   const edits = tool.edits ?? [];
@@ -40,6 +46,7 @@ export function ToolCall({ agentId, item: { number, tool } }: { agentId: string;
       {subject && <code className="truncate text-small">{subject.slice(0, 300)}</code>}
       {edits.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
       <Outcome tool={tool} />
+      {approved && <span className="ml-auto flex-none pl-2 text-small text-faint">Approved</span>}
     </>
   );
   return (

@@ -4,7 +4,7 @@ import { Button } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
 import { StatusIcon, statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
-import { useVirtualizer } from "@tanstack/react-virtual";
+import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef } from "react";
 import { ItemView } from "./ItemView";
@@ -21,6 +21,7 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
   const { entries, pageStarts, error } = conversation;
   const rows = useMemo(() => conversationRows(entries ?? [], pageStarts), [entries, pageStarts]);
   const scroller = useRef<HTMLDivElement>(null);
+  const { away, jumpToEnd, restoreEnd } = useStickToEnd(scroller);
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -29,12 +30,15 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
     // Holds the rows in view still when a page is put in front. Following the end is left to useStickToEnd.
     anchorTo: "end",
     scrollEndThreshold: -1,
+    scrollToFn: (...move) => {
+      elementScroll(...move);
+      restoreEnd();
+    },
     paddingStart: 10,
     paddingEnd: activityHeight,
     overscan: 3,
   });
 
-  const { away, jumpToEnd } = useStickToEnd(scroller);
   const followNewTurn = useEffectEvent(jumpToEnd);
   useEffect(() => followNewTurn(), [agent.turns]);
 
@@ -100,7 +104,7 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
 function RowView({ agentId, row }: { agentId: string; row: Row | undefined }) {
   if (!row) return null;
   if (row.kind === "lookups") return <Lookups agentId={agentId} items={row.items} />;
-  if (row.kind === "item") return <ItemView agentId={agentId} entry={row.entry} />;
+  if (row.kind === "item") return <ItemView agentId={agentId} entry={row.entry} approved={row.approved} />;
   return (
     <div data-block={row.key} className="py-1.5">
       <Markdown text={row.text} />

@@ -33,3 +33,12 @@ test("an open approval stays at the end", () => {
   const approval = (decision: "open" | "denied"): Partial<Item> => ({ kind: "approval", approval: { decision } });
   expect(shape([approval("denied"), approval("open"), tool("edit")])).toEqual(["1", "3", "2"]);
 });
+
+test("a call and its approval share a row, unless the call ran without it", () => {
+  const asked = (status: Tool["status"], decision: "open" | "approved" | "denied") =>
+    shape([tool("edit", status), { ...tool("edit"), kind: "approval", approval: { decision } }]);
+  expect(asked("running", "open")).toEqual(["2"]);
+  expect(asked("done", "approved")).toEqual(["1"]);
+  expect(asked("failed", "denied")).toEqual(["2"]);
+  expect(asked("done", "denied")).toEqual(["1", "2"]);
+});

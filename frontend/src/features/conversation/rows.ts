@@ -5,15 +5,21 @@ import type { Item } from "@sdk";
 export type Row =
   | { kind: "block"; key: string; text: string }
   | { kind: "lookups"; key: string; items: Item[] }
-  | { kind: "item"; key: string; entry: Entry };
+  | { kind: "item"; key: string; entry: Entry; approved?: boolean };
 
 function isLookup({ kind, tool }: Item): boolean {
   return kind === "tool" && (tool?.kind === "read" || tool?.kind === "search") && tool.status !== "failed";
 }
 
+/** An approval carries a copy of its tool call, and usually comes straight after it. */
+function asksFor({ kind, tool }: Item, call: Item): boolean {
+  if (kind !== "approval" || call.kind !== "tool") return false;
+  return tool?.kind === call.tool?.kind && tool?.title === call.tool?.title && tool?.command === call.tool?.command;
+}
+
 /**
  * Runs are not joined across pages, so loading an older page changes no row that is on screen.
- * Open approvals come last, where the user is looking.
+ * A call and its approval share a row. Open approvals come last, where the user is looking.
  */
 export function conversationRows(entries: readonly Entry[], pageStarts: readonly number[]): Row[] {
   const rows: Row[] = [];
@@ -21,12 +27,18 @@ export function conversationRows(entries: readonly Entry[], pageStarts: readonly
   for (const entry of entries) {
     const { item, blocks } = entry;
     const key = String(item.number);
-    const previous = rows.at(-1);
+    const previous = pageStarts.includes(item.number) ? undefined : rows.at(-1);
+    if (previous?.kind === "item" && asksFor(item, previous.entry.item)) {
+      previous.approved = item.approval?.decision === "approved";
+      if (previous.approved) continue;
+      // A call that ran without being approved must stay in sight.
+      if (previous.entry.item.tool?.status !== "done") rows.pop();
+    }
     if (item.kind === "message") {
       blocks.forEach((text, index) => text.trim() && rows.push({ kind: "block", key: `${key}.${index}`, text }));
     } else if (!isLookup(item)) {
       (item.approval?.decision === "open" ? openApprovals : rows).push({ kind: "item", key, entry });
-    } else if (previous?.kind === "lookups" && !pageStarts.includes(item.number)) {
+    } else if (previous?.kind === "lookups") {
       previous.items.push(item);
     } else {
       rows.push({ kind: "lookups", key, items: [item] });

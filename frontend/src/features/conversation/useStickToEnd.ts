@@ -50,5 +50,9 @@ export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
     stuck.current = true;
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   };
-  return { away, jumpToEnd };
+  /** Call this after code has moved the scroller, so that the move is not taken for the user's. */
+  const restoreEnd = () => {
+    if (stuck.current) jumpToEnd();
+  };
+  return { away, jumpToEnd, restoreEnd };
 }

@@ -1,4 +1,4 @@
-import { hasWorktree, isInTurn } from "@/state/agentFacts";
+import { changedFiles, hasWorktree, isInTurn } from "@/state/agentFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { Button, IconButton } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
@@ -31,7 +31,8 @@ export default function ChangesPane({ agent }: { agent: Agent }) {
   const { review, error, refetch, request } = useReview(agent, scope);
   const files = review?.files ?? [];
   const total = (side: "added" | "removed") => files.reduce((sum, { change }) => sum + change[side], 0);
-  const untouched = scope === "all" && files.length === 0;
+  // An agent that has taken back work it had applied shows no changes, and still has something to apply.
+  const untouched = changedFiles(agent) === 0 && files.length === 0 && agent.turns <= 1;
   const empty = review ? files.length === 0 : agent.checkouts.length === 0;
 
   return (
@@ -43,14 +44,14 @@ export default function ChangesPane({ agent }: { agent: Agent }) {
             <span className="rounded-full bg-selected px-1.5 text-small font-medium">{files.length}</span>
           )}
         </h2>
-        <ViewButtons />
+        {files.length > 0 && <ViewButtons withList={files.length > 1} />}
       </header>
       <div className="flex h-[46px] flex-none items-center gap-2 pr-3 pl-2">
         <Picker name="Scope" value={scope} choices={scopes} onChange={setScope} />
         {files.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
         <div className="flex-1" />
         <CommitButton agent={agent} disabled={files.length === 0 && scope !== "turn"} />
-        {hasWorktree(agent) && <ApplyButton agent={agent} disabled={untouched && !agent.settled && agent.turns <= 1} />}
+        {hasWorktree(agent) && <ApplyButton agent={agent} disabled={untouched} />}
       </div>
       {error && (
         <div className="px-3 pb-3">
@@ -76,17 +77,19 @@ export default function ChangesPane({ agent }: { agent: Agent }) {
   );
 }
 
-function ViewButtons() {
+function ViewButtons({ withList }: { withList: boolean }) {
   const { diffStyle, showFileList } = usePreferences();
   return (
     <div className="flex items-center gap-0.5">
-      <IconButton
-        icon={List}
-        label="File list"
-        aria-pressed={showFileList}
-        onClick={() => prefer({ showFileList: !showFileList })}
-      />
-      <span className="mx-1.5 h-4 border-l" />
+      {withList && (
+        <IconButton
+          className="mr-2"
+          icon={List}
+          label="File list"
+          aria-pressed={showFileList}
+          onClick={() => prefer({ showFileList: !showFileList })}
+        />
+      )}
       <IconButton
         icon={Rows2}
         label="Unified"

@@ -39,7 +39,7 @@ export function Diffs({ files, onRequest }: { files: ReviewFile[]; onRequest: (i
 
   return (
     <>
-      {showFileList && <FileList files={files} onPick={jumpTo} />}
+      {showFileList && files.length > 1 && <FileList files={files} onPick={jumpTo} />}
       <div role="group" aria-label="Diffs" className="min-h-0 flex-1 border-t">
         <CodeView
           ref={viewer}

@@ -17,6 +17,7 @@ const styles = `
   --diffs-header-font-family: var(--font-sans);
   --diffs-font-size: 12px;
   --diffs-tab-size: 4;
+  --diffs-min-number-column-width: 3ch;
   --diffs-gap-block: 6px;
   --diffs-gap-style: none;
   --diffs-fg-number-override: var(--color-faint);
@@ -36,6 +37,7 @@ export const diffOptions: CodeViewReactOptions<undefined, undefined> = {
   theme: codeTheme.name,
   preferredHighlighter: "highlights",
   tokenizeMaxLength: 5_000, // lines; highlighting longer files takes hundreds of megabytes
+  overflow: "wrap",
   diffIndicators: "classic",
   hunkSeparators: "line-info-basic",
   stickyHeaders: true,

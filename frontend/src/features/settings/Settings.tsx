@@ -1,3 +1,4 @@
+import { newAgentKeys } from "@/state/bridge";
 import { prefer, usePreferences, type ThemeChoice } from "@/state/preferences";
 import { useDoctor, useSettings } from "@/state/queries";
 import { Copyable } from "@/ui/Copy";
@@ -90,7 +91,7 @@ function SettingsFile() {
 }
 
 const shortcuts = [
-  ["New agent", `${modifierName} N`],
+  ["New agent", newAgentKeys()],
   ["Previous agent", `${modifierName} [`],
   ["Next agent", `${modifierName} ]`],
   ["Settings", `${modifierName} ,`],

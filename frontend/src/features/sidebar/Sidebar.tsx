@@ -1,5 +1,6 @@
+import { newAgentKeys } from "@/state/bridge";
 import { href, useRoute } from "@/state/route";
-import { modifierName } from "@/ui/keys";
+
 import { History, Plus, Settings, Trees, type LucideIcon } from "lucide-react";
 import { AgentList } from "./AgentList";
 
@@ -19,7 +20,7 @@ export function Sidebar() {
         <Plus />
         New agent
         <kbd aria-hidden className="ml-auto font-sans text-tiny font-normal text-faint">
-          {modifierName} N
+          {newAgentKeys()}
         </kbd>
       </a>
       <AgentList openId={route.screen === "agent" ? route.id : undefined} />

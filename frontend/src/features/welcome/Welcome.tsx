@@ -35,7 +35,7 @@ export function Welcome({ children }: { children: ReactNode }) {
           </Start>
           <Start
             title="Look around first"
-            text="Scripted agents make real edits in a scratch repository. It needs no account and costs nothing."
+            text="Scripted agents make real edits in a scratch repository. No account, no cost."
           >
             <Button icon={Play} disabled={demo.isPending} onClick={() => demo.mutate()}>
               {demo.isPending ? "Starting the demo…" : "Try the demo"}

@@ -1,0 +1,140 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "./ui";
+
+test("the diff follows the agent, keeps its place, and shows every kind of change", async ({ page, spinney, ui }) => {
+  const agent = spinney.start([
+    "run seq 1000 1200 >long.txt; echo Open >>README.md",
+    spinney.gate("more"),
+    "rename notes.txt docs/notes.txt",
+    String.raw`write price.go "package shop\n\nconst price = 12"`,
+    String.raw`run printf '\0\1' >logo.png; chmod +x price.go; seq 5000 >"z huge.txt"; git init -q vendor`,
+    "wait",
+  ]);
+  await page.goto(spinney.loginLink(agent));
+  const files = page.getByRole("navigation", { name: "Changed files" });
+  await ui.button(/^README/, ui.diffs).click();
+  await ui.diffs.getByText("1005", { exact: true }).hover();
+  await page.mouse.wheel(0, 2000);
+  const line = ui.diffs.getByText("1110", { exact: true });
+  await expect(line).toBeInViewport();
+  const place = await line.boundingBox();
+
+  spinney.open("more");
+  await expect(files.getByRole("button")).toHaveText([
+    /README.md/,
+    /docs\/notes.txt.*renamed from notes.txt/,
+    /logo.png.*binary/,
+    /long.txt.*\+201/,
+    /price.go.*executable/,
+    /z huge.txt.*\+5000/,
+  ]);
+  await expect(ui.changes).toContainText("1 path left out");
+  await expect(line).toBeInViewport();
+  expect(Math.abs(((await line.boundingBox())?.y ?? 0) - (place?.y ?? 0))).toBeLessThan(160); // the list above grew
+
+  await ui.button(/docs\/\s?notes.txt/, files).click();
+  await expect(ui.button(/^README/, ui.diffs)).toHaveAttribute("aria-expanded", "false");
+  await ui.expectAccessible("changes");
+  await ui.button(/price.go/, files).click();
+  await ui.button("Split").click();
+  await expect(ui.diffs.locator("[data-deletions]").getByText("const price = 10")).toBeInViewport();
+  await expect(ui.diffs.locator("[data-additions]").getByText("const", { exact: true })).toHaveCSS(
+    "color",
+    "rgb(23, 86, 159)",
+  );
+  await ui.expectAccessible("split");
+  await ui.button(/^Show large diff/).click();
+  await expect(ui.button(/^z huge.txt/, ui.diffs)).toHaveAttribute("aria-expanded", "true");
+
+  const before = (await ui.changes.boundingBox())?.width ?? 0;
+  await page.getByRole("separator", { name: "Changes width" }).hover();
+  await page.mouse.down();
+  await page.mouse.move(700, 400);
+  await page.mouse.up();
+  expect((await ui.changes.boundingBox())?.width).toBeGreaterThan(before + 100);
+});
+
+test("a commit shows a failing hook, can be cancelled, keeps its message, and then succeeds", async ({
+  page,
+  spinney,
+  ui,
+}) => {
+  const agent = spinney.start(["write a.txt A"]);
+  const hook = "shop/.git/hooks/pre-commit";
+  spinney.write(hook, "#!/bin/sh\necho 'lint: a.txt is untidy'\nexit 1\n", 0o755);
+  await page.goto(spinney.loginLink(agent));
+  await expect(ui.row("a.txt")).toContainText("1 file");
+  await ui.button("Commit").click();
+  await ui.dialog.getByLabel("Commit message").fill("Add A");
+  await ui.button("Commit", ui.dialog).click();
+  await expect(ui.dialog.getByRole("alert")).toContainText("lint: a.txt is untidy");
+  await ui.expectAccessible("commit");
+
+  spinney.write("hook.pid", "");
+  spinney.write(hook, `#!/bin/sh\necho $$ >'${spinney.dir}/hook.pid'\nexec sleep 600\n`);
+  await ui.button("Commit", ui.dialog).click();
+  await expect.poll(() => spinney.read("hook.pid")).not.toBe("");
+  await ui.button("Cancel").click();
+  await expect(() => expect(() => process.kill(Number(spinney.read("hook.pid")), 0)).toThrow()).toPass();
+
+  rmSync(join(spinney.dir, hook));
+  await ui.button("Commit").click();
+  await expect(ui.dialog.getByLabel("Commit message")).toHaveValue("Add A");
+  await ui.button("Commit", ui.dialog).click();
+  await expect(ui.toasts).toContainText("Committed 1 file");
+  expect(spinney.git("log", "-1", "--format=%s", "--branches=spinney/*")).toBe("Add A");
+  await ui.pick("Scope", "Uncommitted");
+  await expect(ui.changes).toContainText("Nothing is uncommitted");
+
+  await ui.send("write b.txt B");
+  await ui.pick("Scope", "Latest turn");
+  await expect(ui.diffs.getByRole("button")).toHaveText([/b.txt/]);
+});
+
+test("apply, undo and apply again leave the user's own edits alone", async ({ page, spinney, ui }) => {
+  spinney.write("shop/README.md", "# Mine\n");
+  const applied = () => existsSync(join(spinney.repo, "new.txt"));
+  await page.goto(spinney.loginLink(spinney.start(["write new.txt New"])));
+  await expect(ui.row("new.txt")).toContainText("1 file");
+  await ui.button("Apply").click();
+  await expect(ui.toasts).toContainText("Applied 1 file");
+  expect(applied()).toBe(true);
+  await ui.button("Undo", ui.toasts).click();
+  await expect(ui.toasts).toContainText("Undid");
+  expect(applied()).toBe(false);
+
+  await ui.button("Apply").click();
+  await expect(ui.toasts).toContainText("Applied 1 file");
+  await ui.button("Apply").click();
+  await expect(ui.toasts).toContainText("Nothing new to apply");
+  await page.getByRole("link", { name: "Activity and undo" }).click();
+  const operations = page.getByRole("list", { name: "Operations" }).getByRole("listitem");
+  await expect(operations).toHaveCount(3);
+  await ui.expectAccessible("activity");
+  await ui.button("Undo", operations.first()).click();
+  await expect(operations).toHaveCount(4);
+  await expect(operations.nth(1)).toContainText("Undone");
+  expect(applied()).toBe(false);
+  expect(spinney.read("shop/README.md")).toBe("# Mine\n");
+});
+
+test("a conflict changes nothing, names the files, and can be handed to the agent", async ({ page, spinney, ui }) => {
+  await page.goto(spinney.loginLink(spinney.start(["write README.md # Theirs"])));
+  await expect(ui.row("README")).toContainText("1 file");
+  spinney.write("shop/README.md", "# Mine\n");
+  await ui.button("Apply").click();
+  await expect(ui.dialog.getByRole("group", { name: "Conflicting files" })).toHaveText("README.md");
+  expect(spinney.read("shop/README.md")).toBe("# Mine\n");
+  await ui.expectAccessible("conflict");
+
+  await ui.button("Ask the agent to resolve").click();
+  await expect(ui.reply("You said")).toContainText("README.md");
+  await expect(ui.diffs).toContainText("<<<<<<<");
+  await ui.send("write README.md # Both");
+  await expect(ui.diffs).not.toContainText("<<<<<<<");
+  await expect(ui.button("Stop")).toBeHidden();
+  await ui.button("Apply").click();
+  await expect(ui.toasts).toContainText("Applied 1 file");
+  expect(spinney.read("shop/README.md")).toBe("# Both\n");
+});

@@ -1,0 +1,92 @@
+import { AxeBuilder } from "@axe-core/playwright";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { join } from "node:path";
+import { Spinney } from "./spinney";
+
+/** The parts of the page, found by the roles and names that a screen reader uses. */
+export class Ui {
+  readonly sidebar: Locator;
+  readonly conversation: Locator;
+  readonly changes: Locator;
+  readonly diffs: Locator;
+  readonly dialog: Locator;
+  readonly toasts: Locator;
+
+  constructor(readonly page: Page) {
+    this.sidebar = page.getByRole("navigation", { name: "Agents" });
+    this.conversation = page.getByRole("region", { name: "Conversation" });
+    this.changes = page.getByRole("region", { name: "Changes" });
+    this.diffs = page.getByRole("group", { name: "Diffs" });
+    this.dialog = page.getByRole("dialog");
+    this.toasts = page.getByRole("region", { name: "Notifications" });
+  }
+
+  button(name: string | RegExp, within: Locator | Page = this.page): Locator {
+    return within.getByRole("button", { name, exact: true });
+  }
+
+  row(title: string): Locator {
+    return this.sidebar.getByRole("link").filter({ hasText: title });
+  }
+
+  /** A paragraph from the agent, as opposed to the prompt that scripted it. */
+  reply(text: string | RegExp): Locator {
+    return this.conversation.locator("[data-block]").filter({ hasText: text });
+  }
+
+  async expectGroups(...headings: string[]): Promise<void> {
+    await expect(this.sidebar.getByRole("heading")).toHaveText(headings);
+  }
+
+  async pick(picker: string, choice: string): Promise<void> {
+    await this.button(new RegExp(`^${picker}:`)).click();
+    await this.page.getByRole("menuitemradio", { name: new RegExp(`^${choice}`, "i") }).click();
+  }
+
+  async act(action: string): Promise<void> {
+    await this.button("Agent actions").click();
+    await this.page.getByRole("menuitem", { name: action, exact: true }).click();
+  }
+
+  async send(...lines: string[]): Promise<void> {
+    const box = this.page.getByRole("textbox", { name: /^(Task|Follow-up)$/ });
+    await box.fill(lines.join("\n"));
+    await expect(this.button(/^(Start agent|Send|Queue message)$/)).toBeEnabled();
+    await box.press("Enter");
+  }
+
+  /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves a picture of each. */
+  async expectAccessible(name: string): Promise<void> {
+    for (const colorScheme of ["dark", "light"] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      const folder = process.env.SCREENSHOTS;
+      if (folder) await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
+      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+      const findings = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+      expect.soft(findings, `${name} in ${colorScheme}`).toEqual([]);
+    }
+  }
+}
+
+/** Every test has its own daemon, and fails on an uncaught error or on anything that the page's policy blocks. */
+export const test = base.extend<{ spinney: Spinney; ui: Ui }>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find what a fixture needs
+  spinney: async ({}, use) => {
+    const spinney = new Spinney();
+    await use(spinney);
+    spinney.remove();
+  },
+  ui: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+    page.on("console", (message) => {
+      if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
+        faults.push(message.text());
+    });
+    await use(new Ui(page));
+    expect(faults).toEqual([]);
+  },
+});
+
+export { expect };
