@@ -15,8 +15,9 @@ type Task struct {
 	steps []step
 }
 
-// Tasks are the demo's agents. Their changes merge with one another and with the sample's uncommitted edit.
-var Tasks = []Task{removeExport, signTokens, renameUtil, cacheSearch, rateLimit}
+// Tasks are the demo's agents, starting with the one to show first.
+// Their changes merge with one another and with the sample's uncommitted edit.
+var Tasks = []Task{rateLimit, cacheSearch, renameUtil, removeExport, signTokens}
 
 const disclosure = "*This is a scripted demo: no model is called, but the edits are real.*\n\n"
 

@@ -76,16 +76,16 @@ func (d *Desktop) Press(keys ...string) {
 	d.run("xdotool", append([]string{"key", "--"}, keys...)...)
 }
 
-// Windows returns the IDs of the visible windows that have this title.
+// Windows returns the IDs of the visible windows whose titles end like this.
 func (d *Desktop) Windows(title string) []string {
-	ids, _ := d.output("xdotool", "search", "--onlyvisible", "--name", exactly(title)) // it fails when there are none
+	ids, _ := d.output("xdotool", "search", "--onlyvisible", "--name", endingIn(title)) // it fails when there are none
 	return strings.Fields(ids)
 }
 
-// Focus waits for a window with this title, gives it the keyboard and returns its ID.
+// Focus waits for a window whose title ends like this, gives it the keyboard and returns its ID.
 func (d *Desktop) Focus(title string) string {
 	d.t.Helper()
-	id := d.waitForWindow("--name", exactly(title))
+	id := d.waitForWindow("--name", endingIn(title))
 	d.run("xdotool", "windowactivate", "--sync", id)
 	return id
 }
@@ -94,9 +94,10 @@ func (d *Desktop) Focus(title string) string {
 func (d *Desktop) ChooseFolder(title, path string) {
 	d.t.Helper()
 	d.Focus(title)
-	d.Press("ctrl+l")
-	// The final slash keeps GTK from completing the name while it is being typed.
-	d.Type(path + "/")
+	// GTK completes names while the cursor is at the end, so the path goes in front of a character that is then deleted.
+	d.Press("ctrl+l", "underscore", "Home")
+	d.Type(path)
+	d.Press("Delete")
 	// The Open button does nothing until GTK has looked the folder up.
 	poll(d.t, "the folder dialog to close", func() error {
 		if len(d.Windows(title)) == 0 {
@@ -116,7 +117,7 @@ func (d *Desktop) waitForWindow(conditions ...string) (id string) {
 	return id
 }
 
-func exactly(title string) string { return "^" + regexp.QuoteMeta(title) + "$" }
+func endingIn(title string) string { return regexp.QuoteMeta(title) + "$" }
 
 func (d *Desktop) tool(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)

@@ -2,7 +2,6 @@ package window
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -150,17 +149,27 @@ func (i *inspector) evaluate(expression string, result any) error {
 		WasThrown bool
 		Result    struct{ ObjectID, Value, Description string }
 	}
-	wrapped := "(async () => JSON.stringify((await (" + expression + "\n)) ?? null))().catch((cause) => { throw String(cause) })"
+	// A promise that rejected would show among the page's own errors.
+	wrapped := "(async () => (" + expression + "\n))()" +
+		".then((value) => JSON.stringify({value: value ?? null})).catch((cause) => JSON.stringify({thrown: String(cause)}))"
 	if err := i.call("Runtime.evaluate", map[string]any{"expression": wrapped}, &outcome); err != nil {
 		return err
 	}
-	if !outcome.WasThrown {
-		if err := i.call("Runtime.awaitPromise", map[string]any{"promiseObjectId": outcome.Result.ObjectID}, &outcome); err != nil {
-			return err
-		}
-	}
 	if outcome.WasThrown {
-		return errors.New(cmp.Or(outcome.Result.Value, outcome.Result.Description))
+		return errors.New(outcome.Result.Description)
 	}
-	return json.Unmarshal([]byte(outcome.Result.Value), result)
+	if err := i.call("Runtime.awaitPromise", map[string]any{"promiseObjectId": outcome.Result.ObjectID}, &outcome); err != nil {
+		return err
+	}
+	var settled struct {
+		Value  json.RawMessage
+		Thrown *string
+	}
+	if err := json.Unmarshal([]byte(outcome.Result.Value), &settled); err != nil {
+		return err
+	}
+	if settled.Thrown != nil {
+		return errors.New(*settled.Thrown)
+	}
+	return json.Unmarshal(settled.Value, result)
 }

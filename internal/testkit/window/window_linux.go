@@ -36,7 +36,7 @@ func (d *Desktop) Open(program string, env []string, args ...string) *Window {
 		return err
 	})
 	d.t.Cleanup(w.finish)
-	w.id = d.waitForWindow("--pid", strconv.Itoa(w.process.pid), "--name", "^Spinney")
+	w.id = d.waitForWindow("--pid", strconv.Itoa(w.process.pid), "--name", endingIn("Spinney"))
 	d.run("xdotool", "windowactivate", "--sync", w.id)
 	w.WaitUntil(loaded)
 	return w
@@ -95,7 +95,8 @@ func (w *Window) WaitUntil(expression string) {
 // Reload loads the page again.
 func (w *Window) Reload() {
 	w.t.Helper()
-	w.Eval("(window.reloading = true, setTimeout(() => location.reload()))", nil)
+	// Not Eval, whose answer could be lost with the page.
+	require.NoError(w.t, w.page.call("Runtime.evaluate", map[string]any{"expression": "window.reloading = true; location.reload()"}, new(any)))
 	w.WaitUntil("!window.reloading && " + loaded)
 }
 
@@ -112,6 +113,7 @@ func (w *Window) Screenshot(path string) {
 	w.t.Helper()
 	path, err := filepath.Abs(path)
 	require.NoError(w.t, err)
+	w.run("xdotool", "mousemove", "0", "0") // a tooltip would leave a black box
 	w.Eval("document.fonts.ready.then(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))))", nil)
 	w.run("import", "-silent", "-window", w.id, "png:"+path)
 }
