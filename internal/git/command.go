@@ -94,15 +94,15 @@ func (c *Command) Stream(ctx context.Context, w io.Writer) error {
 // Transcript returns the end of everything that git and its hooks printed.
 func (c *Command) Transcript(ctx context.Context) (string, error) {
 	var both tail
-	err := c.describe(ctx, c.run(ctx, &both, &both), &both)
+	err := c.describe(ctx, c.run(ctx, nil, &both), &both)
 	return both.String(), err
 }
 
 func (c *Command) run(ctx context.Context, stdout, stderr io.Writer) error {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(c.options(), c.args)...)
 	cmd.Dir, cmd.Env = c.dir, c.environment()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, stdout, stderr
-	return runToEnd(ctx, cmd)
+	cmd.Stdin, cmd.Stderr = c.stdin, stderr
+	return runToEnd(ctx, cmd, stdout)
 }
 
 func (c *Command) options() []string {

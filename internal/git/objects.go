@@ -66,7 +66,7 @@ func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...
 // EditTree returns tree with these entries set, or removed where they are zero.
 func (r *Repo) EditTree(ctx context.Context, tree string, entries map[string]Entry) (string, error) {
 	if len(entries) == 0 {
-		return r.Tree(ctx, tree)
+		return tree, nil
 	}
 	index, err := r.TreeIndex(ctx, tree)
 	if err != nil {

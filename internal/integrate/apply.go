@@ -5,6 +5,7 @@ package integrate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -104,13 +105,13 @@ func (m *merge) explain(ctx context.Context, d *oplog.Draft) error {
 	if err != nil {
 		return err
 	}
-	if head.Branch != m.BaseBranch && m.BaseBranch != "" && m.ours != m.result.Tree {
-		d.Warn("The agent started from %s, which %s is no longer on. Only the agent's own changes were applied.", m.BaseBranch, m.Main.Top)
+	if head.Branch != m.BaseBranch && m.BaseBranch != "" {
+		d.Warn("The agent started from %[1]s, which %[2]s is no longer on. Commits that are on %[1]s were not applied.", m.BaseBranch, m.Main.Top)
 	}
 	var overruled []string
-	for _, contested := range m.base.Contested {
-		if change, ok := m.agentChanges[string(contested.Path)]; ok && change.To.ID == contested.Blob {
-			overruled = append(overruled, change.Path)
+	for _, path := range slices.Sorted(maps.Keys(m.agentChanges)) {
+		if slices.Contains(m.base.Contested, oplog.Contested{Path: oplog.Name(path), Blob: m.agentChanges[path].To.ID}) {
+			overruled = append(overruled, path)
 		}
 	}
 	if len(overruled) > 0 {
@@ -119,7 +120,8 @@ func (m *merge) explain(ctx context.Context, d *oplog.Draft) error {
 	applied, err := m.Main.Changes(ctx, m.base.Fork, m.base.Tree)
 	var gone []string
 	for _, change := range applied {
-		if now, ok := m.userChanges[change.Path]; ok && now.To == change.From {
+		onlyIgnored := !change.To.Exists() && fileAt(m.Repo, change.Path) != nil
+		if now, ok := m.userChanges[change.Path]; ok && now.To == change.From && !onlyIgnored {
 			gone = append(gone, change.Path)
 		}
 	}

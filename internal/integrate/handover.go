@@ -52,7 +52,7 @@ func (m *merge) addGroup(ctx context.Context, h *handover, group []string) error
 		if !slices.Contains(m.result.Conflicts, path) {
 			continue
 		}
-		entry, err := m.withMarkers(ctx, h.merged[path])
+		entry, err := m.withMarkers(ctx, path, h.merged[path])
 		if err != nil {
 			return err
 		}
@@ -69,9 +69,11 @@ func (m *merge) addGroup(ctx context.Context, h *handover, group []string) error
 }
 
 // withMarkers returns a merged file with readable labels on its markers, or the zero Entry if it has none.
-func (m *merge) withMarkers(ctx context.Context, merged git.Entry) (git.Entry, error) {
-	if !merged.IsFile() {
-		return git.Entry{}, nil
+func (m *merge) withMarkers(ctx context.Context, path string, merged git.Entry) (git.Entry, error) {
+	// What git merged of a filtered file is not its content. Under LFS, the markers would be in a pointer.
+	filter, err := m.Repo.Command("check-attr", "-z", "filter", "--", path).Records(ctx)
+	if err != nil || !merged.IsFile() || !slices.Contains([]string{"unspecified", "unset"}, filter[len(filter)-1]) {
+		return git.Entry{}, err
 	}
 	content, err := m.Main.Command("cat-file", "blob", merged.ID).Output(ctx)
 	if err != nil || !strings.Contains(string(content), "< "+m.result.OursLabel) {

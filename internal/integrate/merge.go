@@ -14,7 +14,8 @@ import (
 // merge is the three-way merge of one worktree into its main checkout.
 type merge struct {
 	worktree.Opened
-	agentID string
+	agentID   string
+	agentHead string
 
 	base   oplog.Base
 	ours   string // the user's files
@@ -27,7 +28,7 @@ type merge struct {
 }
 
 func newMerge(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog.Checkout, user, agent snapshot.Snapshot) (m *merge, err error) {
-	m = &merge{Opened: c, agentID: a.ID, ours: user.Tree, theirs: agent.Tree}
+	m = &merge{Opened: c, agentID: a.ID, agentHead: agent.Head, ours: user.Tree, theirs: agent.Tree}
 	if err := m.findBase(ctx, target, user.Head, agent.Head); err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (strin
 	if agentHead == "" || agentHead == m.Base {
 		return m.Base, nil
 	}
-	users := []string{m.base.Fork, userHead}
+	users := []string{userHead}
 	if m.BaseBranch != "" {
 		tip, err := m.Main.Branch(ctx, m.BaseBranch)
 		if err != nil {
@@ -88,7 +89,10 @@ func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (strin
 		}
 		users = append(users, tip)
 	}
-	shared, err := m.Main.MergeBase(ctx, agentHead, slices.DeleteFunc(users, func(commit string) bool { return commit == "" })...)
+	if users = slices.DeleteFunc(users, func(commit string) bool { return commit == "" }); len(users) == 0 {
+		return m.Base, nil
+	}
+	shared, err := m.Main.MergeBase(ctx, agentHead, users...)
 	if err != nil || shared == "" || shared == m.Base {
 		return m.Base, err
 	}

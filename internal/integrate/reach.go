@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/snapshot"
 )
 
@@ -94,9 +95,11 @@ func (m *merge) addIgnored(ctx context.Context) (err error) {
 			continue
 		}
 		delete(m.userChanges, path)
-		// Any other file is taken to be unchanged. If it is not, and is to be written, oplog refuses.
-		entry := change.From
-		if _, wanted := m.agentChanges[path]; wanted && entry.IsFile() && info.Mode().IsRegular() && info.Size() <= snapshot.MaxUntrackedBytes {
+		entry := change.From // a file that the agent did not change need not be read
+		if _, wanted := m.agentChanges[path]; wanted {
+			if !entry.IsFile() || !info.Mode().IsRegular() || info.Size() > snapshot.MaxUntrackedBytes {
+				return oplog.InTheWay([]string{path}, m.Main.Top)
+			}
 			if entry.ID, err = storeFile(ctx, m.Main, path); err != nil {
 				return err
 			}

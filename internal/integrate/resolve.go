@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -113,8 +114,15 @@ func (m *merge) advance(ctx context.Context, h *handover) (next oplog.Base, err 
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(h.written)), h.aside) {
 		users[path] = h.ours[path]
 	}
+	// The agent could keep its own version, or go back to its last commit's.
+	committed, err := m.Main.Entries(ctx, cmp.Or(m.agentHead, m.Base))
+	if err != nil {
+		return next, err
+	}
 	for _, path := range slices.Concat(h.marked, h.aside) {
-		next.Contested = append(next.Contested, oplog.Contested{Path: oplog.Name(path), Blob: h.theirs[path].ID})
+		for _, version := range []git.Entry{h.theirs[path], committed[path]} {
+			next.Contested = append(next.Contested, oplog.Contested{Path: oplog.Name(path), Blob: version.ID})
+		}
 	}
 	if next.Tree, err = m.Main.EditTree(ctx, m.base.Tree, users); err != nil {
 		return next, err

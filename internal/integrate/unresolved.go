@@ -48,8 +48,8 @@ func asUnresolved(err error) (*unresolved, bool) { return errors.AsType[*unresol
 // requireResolved looks at the files themselves, so it holds wherever the agent moved the markers.
 func (m *merge) requireResolved(ctx context.Context) error {
 	users, agents := markerLabels(m.agentID)
-	pattern := fmt.Sprintf("-G^(<+ %s|>+ %s)", users, agents)
-	marked, err := m.Main.DiffTree(m.base.Tree, m.theirs, []string{"-z", "--name-only", "--no-renames", "--text", pattern}).Records(ctx)
+	pattern := fmt.Sprintf("-S^(<+ %s|>+ %s)", users, agents)
+	marked, err := m.Main.DiffTree(m.base.Tree, m.theirs, []string{"-z", "--name-only", "--no-renames", "--pickaxe-regex", pattern}).Records(ctx)
 	if err != nil {
 		return err
 	}

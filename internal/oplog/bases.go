@@ -20,10 +20,10 @@ type Base struct {
 	Contested []Contested `json:"contested,omitempty"`
 }
 
-// Contested is the agent's own version of a path that was in conflict.
+// Contested is a version of a conflicting path that lacks the user's side.
 type Contested struct {
 	Path Name   `json:"path"`
-	Blob string `json:"blob"` // empty if it had deleted the path
+	Blob string `json:"blob"` // empty for no file
 }
 
 type baseMove struct {

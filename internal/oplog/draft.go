@@ -131,7 +131,7 @@ func (c *Checkout) create(path string, content state) error {
 	if found, err := c.disk.kindAt(path); err != nil {
 		return err
 	} else if found != absent {
-		return errInTheWay([]string{path}, c.Repo.Top)
+		return InTheWay([]string{path}, c.Repo.Top)
 	}
 	c.put(path, state{}, content)
 	return nil

@@ -49,6 +49,8 @@ func (s state) asFile() state {
 	return s
 }
 
+func (s state) sameContent(other state) bool { return s.Kind == other.Kind && s.Sum == other.Sum }
+
 // step changes one file or link, or makes or removes one empty folder.
 type step struct {
 	Place  int   `json:"place"`
@@ -59,9 +61,14 @@ type step struct {
 
 func (s step) isFolder() bool { return s.Before.Kind == folder || s.After.Kind == folder }
 
-func (s step) reversed() step {
-	s.Before, s.After = s.After, s.Before
-	return s
+// restoring returns what to put back over now: Before, but with the permission bits that were changed since.
+func (s step) restoring(now state) state {
+	want := s.Before
+	if s.Before.Kind == file && s.After.Kind == file && now.Kind == file {
+		since := now.Mode ^ s.After.Mode
+		want.Mode = s.Before.Mode&^since | now.Mode&since
+	}
+	return want
 }
 
 func (s step) status() api.FileStatus {

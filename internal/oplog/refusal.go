@@ -19,7 +19,8 @@ func about(code api.Code, format string, paths []string, top string) error {
 	return err
 }
 
-func errInTheWay(paths []string, top string) error {
+// InTheWay refuses to overwrite paths that no snapshot holds.
+func InTheWay(paths []string, top string) error {
 	return about(api.CodeRefused,
 		"Nothing was changed, because ignored or unsaved files are in the way: %s in %s. Move them aside and try again.", paths, top)
 }

@@ -50,7 +50,7 @@ func (c *Checkout) steps() ([]step, error) {
 		return nil, err
 	}
 	if len(l.blocked) > 0 {
-		return nil, errInTheWay(l.blocked, c.Repo.Top)
+		return nil, InTheWay(l.blocked, c.Repo.Top)
 	}
 	return slices.Concat(removals, emptied, made, writes), nil
 }

@@ -27,7 +27,7 @@ func (c *Checkout) WriteTree(ctx context.Context, from, to string) error {
 	var oldPaths, newPaths, unsaved, edited []string
 	for _, change := range changes {
 		if change.From.Mode == git.ModeSubmodule || change.To.Mode == git.ModeSubmodule {
-			return errInTheWay([]string{change.Path}, c.Repo.Top)
+			return InTheWay([]string{change.Path}, c.Repo.Top)
 		}
 		if change.From.Exists() {
 			oldPaths = append(oldPaths, change.Path)
@@ -58,7 +58,7 @@ func (c *Checkout) WriteTree(ctx context.Context, from, to string) error {
 		}
 	}
 	if len(unsaved) > 0 {
-		return errInTheWay(unsaved, c.Repo.Top)
+		return InTheWay(unsaved, c.Repo.Top)
 	}
 	if len(edited) > 0 {
 		return errChangedMeanwhile(edited, c.Repo.Top)
@@ -142,6 +142,9 @@ func (c *Checkout) keepWhatGitDrops(ctx context.Context, change git.Change, befo
 	}
 	// Asked now, of the journalled bytes, this also catches an edit made since the snapshot.
 	id, err := c.Repo.StoreFile(ctx, change.Path, bytes.NewReader(raw))
+	if err == nil && id != change.From.ID {
+		id, err = c.Repo.StoreBlob(ctx, string(raw)) // it was committed before its attributes were set
+	}
 	if err != nil {
 		return state{}, err
 	}

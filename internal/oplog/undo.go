@@ -130,16 +130,11 @@ func (c *Checkout) withoutStep(ctx context.Context, s step, now state, source jo
 	if err := j.adopt(source, s.Before); err != nil {
 		return state{}, errJournal(err, source)
 	}
-	want := s.Before
-	if s.Before.Kind == file && s.After.Kind == file && now.Kind == file {
-		// Permission bits that were changed since stay as they are now.
-		since := now.Mode ^ s.After.Mode
-		want.Mode = s.Before.Mode&^since | now.Mode&since
-	}
+	want := s.restoring(now)
 	switch {
-	case now.Kind == s.After.Kind && now.Sum == s.After.Sum:
+	case now.sameContent(s.After):
 		return want, nil
-	case now.Kind == s.Before.Kind && now.Sum == s.Before.Sum && s.After.Kind != file:
+	case now.sameContent(s.Before) && s.After.Kind != file:
 		return now, nil
 	case now.Kind != file || s.Before.Kind != file || s.After.Kind != file:
 		return state{}, errEdited

@@ -53,7 +53,7 @@ func (w *writer) forward() (int, error) {
 func (w *writer) back(n int) error {
 	var failures []error
 	for _, s := range slices.Backward(w.rec.Steps[:n]) {
-		err := w.perform(s.reversed())
+		err := w.perform(w.reverse(s))
 		if errors.Is(err, errEdited) {
 			err = w.keepBoth(s, s.Before, "from before it")
 		}
@@ -63,10 +63,23 @@ func (w *writer) back(n int) error {
 	return errors.Join(append(failures, w.sync())...)
 }
 
+// reverse allows for a mode that was changed since, or that the file system could not store.
+func (w *writer) reverse(s step) step {
+	now, err := w.disks[s.Place].look(string(s.Path))
+	if err == nil && now.Kind == file && now.sameContent(s.After) {
+		s.Before, s.After = s.restoring(now), now
+	}
+	s.Before, s.After = s.After, s.Before
+	return s
+}
+
 // verify reads every file back. One that differs was edited after it was written, and stays as it is.
 func (w *writer) verify() {
 	for _, s := range w.rec.Steps {
-		if !s.isFolder() && !w.holds(s, s.After) {
+		if s.isFolder() {
+			continue
+		}
+		if now, err := w.disks[s.Place].look(string(s.Path)); err != nil || !now.asFile().sameContent(s.After) {
 			if err := w.keepBoth(s, s.After, "that it wrote"); err != nil {
 				w.rec.warn("%q changed during the operation and was left as it is: %v.", s.Path, err)
 			}

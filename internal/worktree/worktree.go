@@ -147,8 +147,12 @@ func (w *Worktree) untouched(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	unseen, err := snapshot.LeftOut(ctx, repo, snap)
+	if err != nil {
+		return false, err
+	}
 	others, err := repo.Command("ls-files", "-z", "--others").Records(ctx)
-	return snap.Head == w.Base && snap.Tree == start && len(others) == 0, err
+	return snap.Head == w.Base && snap.Tree == start && len(unseen)+len(others) == 0, err
 }
 
 func (w *Worktree) remove(ctx context.Context) error {

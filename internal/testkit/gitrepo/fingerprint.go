@@ -20,13 +20,10 @@ type Fingerprint struct {
 // Fingerprint digests the raw bytes of the index, config, stash and HEAD files.
 func (r *Repo) Fingerprint() Fingerprint {
 	r.t.Helper()
-	digest := func(names ...string) string {
-		args := []string{"rev-parse", "--path-format=absolute"}
-		for _, name := range names {
-			args = append(args, "--git-path", name)
-		}
+	own, shared, _ := strings.Cut(r.Git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"), "\n")
+	digest := func(files ...string) string {
 		sum := sha256.New()
-		for _, file := range strings.Split(r.Git(args...), "\n") {
+		for _, file := range files {
 			content, err := os.ReadFile(file)
 			if !errors.Is(err, fs.ErrNotExist) {
 				require.NoError(r.t, err)
@@ -36,8 +33,8 @@ func (r *Repo) Fingerprint() Fingerprint {
 		return fmt.Sprintf("%x", sum.Sum(nil))
 	}
 	return Fingerprint{
-		Index: digest("index"), Config: digest("config", "config.worktree"),
-		Stash: digest("logs/refs/stash"), Head: digest("HEAD", "logs/HEAD"),
+		Index: digest(own + "/index"), Config: digest(shared+"/config", own+"/config.worktree"),
+		Stash: digest(shared + "/logs/refs/stash"), Head: digest(own+"/HEAD", own+"/logs/HEAD"),
 	}
 }
 
