@@ -47,6 +47,9 @@ func (c *Client) open(ctx context.Context, method, path string, body any) (io.Re
 		request.Header.Set(api.IdempotencyHeader, api.NewID()+api.NewID())
 	}
 	response, err := c.http.Do(request)
+	if err != nil && method == http.MethodGet && c.reconnect(ctx) == nil { // a read can always be repeated
+		response, err = c.http.Do(request.Clone(ctx))
+	}
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
 	} else if err != nil {

@@ -51,7 +51,7 @@ type body[T any] struct{ Body T }
 // operation describes a route from a pattern such as "GET /v1/agents".
 func operation(pattern, id, summary string) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
-	op := huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary, MaxBodyBytes: api.MaxRequestBytes + 1}
+	op := huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary, MaxBodyBytes: api.MaxRequestBytes}
 	if method != http.MethodGet {
 		op.Parameters = []*huma.Param{{
 			Name: api.IdempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
