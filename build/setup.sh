@@ -76,7 +76,7 @@ need_window() {
 }
 
 need_browser() {
-	have chromium || have chromium-browser || have google-chrome || [[ -d '/Applications/Google Chrome.app' ]] ||
+	[[ -n ${CHROMIUM:-} ]] || have chromium || have chromium-browser || have google-chrome || [[ -d '/Applications/Google Chrome.app' ]] ||
 		lack Chromium chromium chromium chromium google-chrome
 }
 
