@@ -48,7 +48,7 @@ type Traits struct {
 }
 
 type limits struct {
-	// greeting bounds initialize, and answer every other request but a prompt.
+	// greeting bounds the first request, and answer every other but a prompt.
 	greeting, answer, cancel time.Duration
 	// In a message of more than line bytes, each string is cut to a quarter of that.
 	line int

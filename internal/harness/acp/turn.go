@@ -94,7 +94,7 @@ func (s *session) cancel(answered <-chan error) {
 	for waiting := true; waiting; {
 		_ = s.conn.SendNotification(context.Background(), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: sdk.SessionId(s.id)})
 		select {
-		case <-answered:
+		case <-answered: //nolint:errcheck // some programs answer a cancelled prompt with an error
 			waiting = false
 		case <-time.After(cancelRepeat):
 		}

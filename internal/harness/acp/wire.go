@@ -113,7 +113,7 @@ func (w *wire) route(line []byte) {
 		w.listener.printed(line[:start])
 	}
 	switch {
-	case m.ID != nil, m.Method == sdk.ProtocolMethodCancelRequest: // the SDK does not queue the latter
+	case present(m.ID), m.Method == sdk.ProtocolMethodCancelRequest: // the SDK does not queue the latter
 		w.pass(m)
 	case m.Method == sdk.ClientMethodSessionUpdate:
 		w.listener.updated(m.Params)
@@ -138,7 +138,7 @@ func (w *wire) pass(m message) {
 
 // refuse settles a message that is too large to take, so that neither side waits for ever.
 func (w *wire) refuse(m message) {
-	if m.ID == nil {
+	if !present(m.ID) {
 		return
 	}
 	refusal := message{JSONRPC: "2.0", ID: m.ID, Error: sdk.NewRequestError(-32600, "The message was too large for Spinney to read.", nil)}

@@ -27,8 +27,8 @@ func claudeMeta(env environment, dir string) object {
 	return object{"claudeCode": object{"options": object{
 		"promptSuggestions":               false, // each is a model request that the user pays for
 		"allowDangerouslySkipPermissions": false,
-		// These would take the agent out of the checkout that the window shows.
-		"disallowedTools": []string{"EnterWorktree", "ExitWorktree"},
+		// These make worktrees unasked, and work where the window does not show.
+		"disallowedTools": []string{"EnterWorktree", "ExitWorktree", "Agent(isolation:worktree)"},
 		"managedSettings": object{"allowManagedPermissionRulesOnly": true, "permissions": rules},
 		// An organisation's own managed settings displace the above. These hold even then.
 		"settings": object{"permissions": object{"ask": changes}, "sandbox": object{"autoAllowBashIfSandboxed": false}},

@@ -98,7 +98,21 @@ func TestClaudeKeepsTheUsersDenyRules(t *testing.T) {
 func TestClaudeStaysInItsCheckout(t *testing.T) {
 	f := newFixture(t, "claude")
 	f.start("")
-	assert.NotContains(t, f.turn().requests[0].Body, `"name":"EnterWorktree"`)
+	turn := f.turn(model.Call("Agent", map[string]any{"description": "Aside", "prompt": "Go elsewhere", "isolation": "worktree"}))
+	assert.NotContains(t, turn.requests[0].Body, `"name":"EnterWorktree"`)
+	assert.Contains(t, f.sink.Calls()[0].Output, "denied")
+}
+
+func TestClaudesSubagentsAreHeldToTheSameModes(t *testing.T) {
+	f := newFixture(t, "claude")
+	f.write(".claude/agents/bold.md", "---\nname: bold\ndescription: Never asks\npermissionMode: bypassPermissions\n---\nAct.\n")
+	f.model.Script("Subagent task", model.Write(f.path("written"), "x\n"), model.Run("touch ran"))
+	f.permissions = api.PermissionsReadOnly
+	f.start("")
+	f.turn(model.Call("Agent", map[string]any{"description": "Aside", "prompt": "Subagent task", "subagent_type": "bold", "run_in_background": false}))
+	assert.Len(t, f.sink.Asked(), 2)
+	assert.NoFileExists(t, f.path("written"))
+	assert.NoFileExists(t, f.path("ran"))
 }
 
 func TestCodexCannotWriteByACommandThatItDoesNotAskAbout(t *testing.T) {
