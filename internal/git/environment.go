@@ -21,6 +21,7 @@ var overrides = []string{
 	"merge.renames=true",
 	"merge.renormalize=false",
 	"submodule.recurse=false",
+	"worktree.useRelativePaths=false", // git would record the extension in the user's config
 	// Every command syncs, because a later snapshot reuses objects without writing them again.
 	"core.fsync=loose-object,reference",
 	"core.fsyncMethod=batch",

@@ -7,8 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
@@ -114,6 +116,28 @@ func TestUndoOutOfOrderRestoresOnlyItsPartOfTheBase(t *testing.T) {
 	assert.Equal(t, text("a", "a3", "first", "a15", "second, improved"), s.user.Read("a.txt"))
 }
 
+func TestAppliesAtTheSameMomentTakeTurns(t *testing.T) {
+	s := start(t)
+	var group errgroup.Group
+	var agents []api.Agent
+	for _, line := range []string{"a2", "a8", "a14", "a19"} {
+		s.agent = api.Agent{ID: api.NewID()}
+		edit(s.addRoot(s.user.Dir), "a.txt", line+"\n", "new\n")
+		agents = append(agents, s.agent, s.agent) // each is also clicked twice
+	}
+	for _, agent := range agents {
+		group.Go(func() error {
+			_, err := integrate.Apply(t.Context(), s.log, agent)
+			return err
+		})
+	}
+	require.NoError(t, group.Wait())
+	assert.Equal(t, text("a", "a2", "new", "a8", "new", "a14", "new", "a19", "new"), s.user.Read("a.txt"))
+	list, err := s.log.List(t.Context(), "", 0)
+	require.NoError(t, err)
+	assert.Len(t, list.Operations, 4)
+}
+
 func TestAConflictChangesNothingInAnyRoot(t *testing.T) {
 	s := start(t)
 	other := gitrepo.New(t)
@@ -178,7 +202,7 @@ func TestRefusals(t *testing.T) {
 			s := start(t)
 			prepare(s)
 			s.work.Write("new.txt", "x\n")
-			assert.Contains(t, s.refuse(api.CodeRefused).Message, cause)
+			assert.Contains(t, s.refuse(api.CodeRefused), cause)
 		})
 	}
 }

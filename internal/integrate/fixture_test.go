@@ -81,7 +81,7 @@ func (s *scene) apply() api.ApplyResult {
 }
 
 // refuse expects an apply to fail with this code and change nothing.
-func (s *scene) refuse(code api.Code, paths ...string) *api.Error {
+func (s *scene) refuse(code api.Code, paths ...string) (message string) {
 	s.t.Helper()
 	files, before := s.user.Files(), s.user.Fingerprint()
 	_, err := integrate.Apply(s.t.Context(), s.log, s.agent)
@@ -89,7 +89,7 @@ func (s *scene) refuse(code api.Code, paths ...string) *api.Error {
 	assert.Equal(s.t, paths, api.AsError(err).Paths)
 	assert.Equal(s.t, files, s.user.Files())
 	assert.Equal(s.t, before, s.user.Fingerprint())
-	return api.AsError(err)
+	return err.Error()
 }
 
 func (s *scene) undo(id string) api.Operation {

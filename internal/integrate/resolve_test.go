@@ -29,7 +29,7 @@ func TestResolveWithMarkers(t *testing.T) {
 	markers := "<<<<<<< the user, for agent " + s.agent.ID + "\nmine\n=======\ntheirs\n>>>>>>> you, agent " + s.agent.ID
 	assert.Equal(t, text("a", "a3", markers, "a15", "also mine"), s.work.Read("a.txt"))
 	assert.Equal(t, text("b"), s.work.Read("b.txt"), "only conflicting paths are written")
-	assert.Contains(t, s.refuse(api.CodeConflict, "a.txt").Message, "not finished resolving")
+	assert.Contains(t, s.refuse(api.CodeConflict, "a.txt"), "not finished resolving")
 	assert.Equal(t, prompt, s.resolve(), "asking again nests no markers")
 
 	s.work.Git("mv", "a.txt", "moved.txt")
