@@ -61,6 +61,8 @@ test("approvals show what is asked, and take an answer", async ({ page, spinney,
   await ui.expectAccessible("approval");
 
   await ui.button("Approve").click();
+  await expect(card).toContainText("Wants to run a command");
+  await ui.button("Approve").dispatchEvent("click", { detail: 2 }); // the rest of a double click
   await expect(card.getByRole("group", { name: "Command" })).toHaveText("echo no >refused.txt");
   await ui.button("Deny").click();
   await expect(ui.reply("Denied.")).toBeVisible();
@@ -150,4 +152,23 @@ test("after kill -9 the page reconnects, keeps the history and the draft, and co
   await expect(page.getByLabel("Follow-up")).toHaveValue("Not lost");
   await ui.button("Continue").click();
   await expect(ui.reply("You said")).toBeVisible();
+});
+
+test("thousands of agents are listed, and only those in view are drawn", async ({ page, spinney, ui }) => {
+  const agent = { ...spinney.start(["say Model"]), status: "done", activity: "", unread: true };
+  // Making thousands of worktrees would take minutes, so the list is padded with copies.
+  await page.route(/\/v1\/agents\?/, async (route) => {
+    const first = Number(new URL(route.request().url()).searchParams.get("before"));
+    const agents = Array.from({ length: 500 }, (_, index) => `${10_000 + first + index}`).map((id) => ({
+      ...agent,
+      id,
+      title: `Copy ${id}`,
+    }));
+    await route.fulfill({ json: { agents, cursor: 0, next: first < 4_500 ? String(first + 500) : undefined } });
+  });
+  await page.goto(spinney.loginLink());
+  await expect(ui.button(/^Ready for review · 5,00[01]$/)).toBeVisible();
+  await ui.sidebar.evaluate((list) => list.scrollTo({ top: list.scrollHeight }));
+  await expect(ui.row("Copy 14999")).toBeInViewport();
+  expect(await ui.sidebar.getByRole("link").count()).toBeLessThan(40);
 });

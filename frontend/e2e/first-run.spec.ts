@@ -93,6 +93,7 @@ test("a folder must be a repository and trusted before an agent starts in it", a
   await expect(ui.dialog).toContainText("git hooks run");
   await ui.expectAccessible("trust");
   await ui.button("Not now").click();
+  await expect(ui.button("Try the demo")).toBeVisible();
 
   await ui.send("say Hello");
   await ui.button("Trust this folder").click();

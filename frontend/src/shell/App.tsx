@@ -5,6 +5,7 @@ import { CheckAgain, Harnesses } from "@/features/harnesses/Harnesses";
 import { Settings } from "@/features/settings/Settings";
 import { RenameDialog } from "@/features/sidebar/RenameDialog";
 import { Sidebar } from "@/features/sidebar/Sidebar";
+import { NextStep } from "@/features/welcome/NextStep";
 import { Welcome } from "@/features/welcome/Welcome";
 import { AddFolderDialog } from "@/features/workspaces/AddFolderDialog";
 import { TrustDialog } from "@/features/workspaces/TrustDialog";
@@ -72,12 +73,18 @@ function Screen({ route }: { route: Route }) {
       </Settings>
     );
   }
-  if (!firstRun)
-    return <NewAgent renderSetup={(harness) => <HarnessCard harness={harness} action={<CheckAgain />} />} />;
+  if (firstRun) {
+    return (
+      <Welcome>
+        <Harnesses />
+      </Welcome>
+    );
+  }
   return (
-    <Welcome>
-      <Harnesses />
-    </Welcome>
+    <NewAgent
+      renderSetup={(harness) => <HarnessCard harness={harness} action={<CheckAgain />} />}
+      footer={<NextStep />}
+    />
   );
 }
 

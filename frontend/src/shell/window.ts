@@ -5,7 +5,7 @@ import { isLoginLink } from "@/state/login";
 import { usePreferences } from "@/state/preferences";
 import { navigate, parseRoute } from "@/state/route";
 import { chooseFolder } from "@/state/workspaces";
-import { hasModifier } from "@/ui/keys";
+import { isShortcut } from "@/ui/keys";
 
 const commands: Record<string, () => void> = {
   "new-agent": () => {
@@ -19,6 +19,7 @@ const shortcuts: Record<string, string> = { n: "new-agent", ",": "settings" };
 
 /** Joins the app to what surrounds the page: its title, theme, keyboard, address and native menu. */
 export function connectWindow(): void {
+  if (/Linux(?!.*Chrome).*AppleWebKit/.test(navigator.userAgent)) document.documentElement.dataset.engine = "webkitgtk";
   showTheme();
   usePreferences.subscribe(showTheme);
   useAgents.subscribe(showTitle);
@@ -47,7 +48,7 @@ function showTitle(): void {
 }
 
 function runShortcut(event: KeyboardEvent): void {
-  if (!hasModifier(event) || event.shiftKey || event.getModifierState("AltGraph")) return;
+  if (!isShortcut(event)) return;
   const command = event.altKey ? event.code === "KeyN" && "new-agent" : shortcuts[event.key];
   if (!command) return;
   event.preventDefault();

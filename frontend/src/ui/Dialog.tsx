@@ -9,11 +9,13 @@ interface DialogProps {
   actions: ReactNode;
   onClose: () => void;
   onSubmit?: () => void;
+  /** While set, a stray click outside does not close it. */
+  busy?: boolean;
   children?: ReactNode;
 }
 
 /** A modal form that is open for as long as it is mounted. */
-export function Dialog({ title, description, actions, onClose, onSubmit, children }: DialogProps) {
+export function Dialog({ title, description, actions, onClose, onSubmit, busy, children }: DialogProps) {
   // Radix gives focus back to a trigger, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   return (
@@ -22,6 +24,7 @@ export function Dialog({ title, description, actions, onClose, onSubmit, childre
         <Radix.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Radix.Content
           className="fixed top-[14vh] left-1/2 z-30 w-[500px] max-w-[92vw] -translate-x-1/2 card shadow-float outline-none"
+          onInteractOutside={(event) => busy && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
           <form

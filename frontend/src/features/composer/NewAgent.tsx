@@ -29,8 +29,13 @@ function harnessChoice(harness: Harness): Choice<string> {
   return { value: harness.name, label: harness.label, detail };
 }
 
-/** renderSetup draws what it takes to make the chosen harness ready. */
-export function NewAgent({ renderSetup }: { renderSetup: (harness: Harness) => ReactNode }) {
+interface NewAgentProps {
+  /** Draws what it takes to make the chosen harness ready. */
+  renderSetup: (harness: Harness) => ReactNode;
+  footer: ReactNode;
+}
+
+export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const { models, permissions, checkout, ...remembered } = usePreferences();
   const workspaces = useWorkspaces();
   const harnesses = useHarnesses();
@@ -113,6 +118,7 @@ export function NewAgent({ renderSetup }: { renderSetup: (harness: Harness) => R
             </p>
           )}
         </div>
+        {footer}
       </div>
     </div>
   );

@@ -47,7 +47,10 @@ export function PromptBox({
           placeholder={placeholder}
           rows={rows}
           value={draft}
-          onChange={(event) => setDraft(draftKey, event.target.value)}
+          onChange={(event) => {
+            setDraft(draftKey, event.target.value);
+            if (send.isError) send.reset();
+          }}
           onKeyDown={(event) => {
             if (!sendsMessage(event.nativeEvent)) return;
             event.preventDefault();

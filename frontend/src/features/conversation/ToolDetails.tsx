@@ -14,12 +14,12 @@ export function ToolRequest({ tool: { title, command, input, paths = [], edits =
   return (
     <>
       {!command && edits.length === 0 && <p className="text-soft wrap-anywhere">{title}</p>}
+      {/* It has no scroll box, below whose edge part of a command could be approved unseen. */}
       {command && (
         <pre
           role="group"
           aria-label="Command"
-          tabIndex={0}
-          className="max-h-64 overflow-auto rounded-md border bg-page px-2.5 py-2 text-small whitespace-pre-wrap wrap-anywhere"
+          className=" rounded-md border bg-page px-2.5 py-2 text-small whitespace-pre-wrap wrap-anywhere"
         >
           {command}
         </pre>

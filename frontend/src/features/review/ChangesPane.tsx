@@ -50,7 +50,7 @@ export default function ChangesPane({ agent }: { agent: Agent }) {
         <Picker name="Scope" value={scope} choices={scopes} onChange={setScope} />
         {files.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
         <div className="flex-1" />
-        <CommitButton agent={agent} disabled={files.length === 0 && scope !== "turn"} />
+        <CommitButton agent={agent} disabled={empty && scope !== "turn"} />
         {hasWorktree(agent) && <ApplyButton agent={agent} disabled={untouched} />}
       </div>
       {error && (

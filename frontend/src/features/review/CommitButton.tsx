@@ -67,6 +67,7 @@ function CommitDialog({ agent, onClose }: { agent: Agent; onClose: () => void })
     <Dialog
       title="Commit"
       description={describeCommit(agent)}
+      busy={commit.isPending}
       onClose={cancel}
       onSubmit={commit.mutate}
       actions={

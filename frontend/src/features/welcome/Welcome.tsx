@@ -1,18 +1,11 @@
-import { api } from "@/state/connection";
-import { navigate } from "@/state/route";
 import { chooseFolder } from "@/state/workspaces";
 import { Button } from "@/ui/Button";
-import { Problem } from "@/ui/Problem";
-import { useMutation } from "@tanstack/react-query";
-import { FolderPlus, Play, Trees } from "lucide-react";
+import { FolderPlus, Trees } from "lucide-react";
 import type { ReactNode } from "react";
+import { TryDemo } from "./TryDemo";
 
 /** The first screen. Its children show which harnesses are ready. */
 export function Welcome({ children }: { children: ReactNode }) {
-  const demo = useMutation({
-    mutationFn: () => api().startDemo(),
-    onSuccess: ({ agents: [first] }) => first && navigate({ screen: "agent", id: first.id }),
-  });
   return (
     <div className="flex-1 overflow-y-auto px-6">
       <div className="mx-auto max-w-[640px] space-y-7 pt-[9vh] pb-10">
@@ -27,7 +20,7 @@ export function Welcome({ children }: { children: ReactNode }) {
         <div className="grid grid-cols-2 gap-3">
           <Start
             title="Work on your code"
-            text="Choose a git repository. Agents get their own worktrees, so your files stay as they are."
+            text="Choose a git repository. Agents work in their own worktrees, not in your files."
           >
             <Button look="primary" icon={FolderPlus} onClick={chooseFolder}>
               Add a folder…
@@ -37,12 +30,9 @@ export function Welcome({ children }: { children: ReactNode }) {
             title="Look around first"
             text="Scripted agents make real edits in a scratch repository. No account, no cost."
           >
-            <Button icon={Play} disabled={demo.isPending} onClick={() => demo.mutate()}>
-              {demo.isPending ? "Starting the demo…" : "Try the demo"}
-            </Button>
+            <TryDemo />
           </Start>
         </div>
-        <Problem error={demo.error} />
         {children}
       </div>
     </div>
