@@ -104,7 +104,7 @@ type Turn struct {
 	Status      Status       `json:"status" enum:"working,done,failed,stopped,interrupted"`
 	StartedAt   time.Time    `json:"startedAt"`
 	EndedAt     *time.Time   `json:"endedAt,omitempty"`
-	Checkpoints []Checkpoint `json:"checkpoints"`
+	Checkpoints []Checkpoint `json:"checkpoints" doc:"Empty until the turn has begun to run."`
 }
 
 // Checkpoint names the snapshot commits around a turn in one root. One that could not be taken is empty.

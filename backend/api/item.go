@@ -65,13 +65,13 @@ const (
 	ToolRunning ToolStatus = "running"
 	ToolDone    ToolStatus = "done"
 	ToolFailed  ToolStatus = "failed"
-	ToolStopped ToolStatus = "stopped" // its turn ended first, so the outcome is unknown
+	ToolUnknown ToolStatus = "unknown" // its turn ended with no word of its outcome
 )
 
 // Tool is one tool call.
 type Tool struct {
 	Kind        ToolKind   `json:"kind" enum:"read,edit,delete,move,search,execute,think,fetch,other"`
-	Status      ToolStatus `json:"status" enum:"running,done,failed,stopped"`
+	Status      ToolStatus `json:"status" enum:"running,done,failed,unknown"`
 	Title       string     `json:"title" doc:"The harness's own description."`
 	Paths       []string   `json:"paths,omitempty" doc:"Relative to the checkout when inside it, otherwise absolute."`
 	Command     string     `json:"command,omitempty"`

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/spinney-app/spinney/backend/api"
 )
 
@@ -82,7 +84,7 @@ func (c *Client) ensureDaemon(ctx context.Context) error {
 		return nil
 	}
 	if c.opts.Executable == "" {
-		return ErrNotRunning
+		return c.awaitSilentDaemon(ctx)
 	}
 	var exited <-chan error
 	spawn, patience := time.After(0), time.After(startPatience)
@@ -101,12 +103,51 @@ func (c *Client) ensureDaemon(ctx context.Context) error {
 			spawn = time.After(respawnInterval)
 		case <-time.After(pollInterval):
 		case <-patience:
-			return api.Errorf(api.CodeUnavailable, "The daemon did not answer within %s. See %s.", startPatience, filepath.Join(c.opts.Home, LogFile))
+			return c.errSilent()
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 	return nil
+}
+
+// awaitSilentDaemon waits for a daemon that is alive but not listening, as while it stops, to answer or exit.
+func (c *Client) awaitSilentDaemon(ctx context.Context) error {
+	for patience := time.After(startPatience); !c.listening(ctx); {
+		if c.lockHolder() == 0 {
+			return ErrNotRunning
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-patience:
+			return c.errSilent()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// lockHolder returns the process ID of the home's daemon, or 0. The lock shows that the ID has not been reused.
+func (c *Client) lockHolder() int {
+	address, err := readAddress(c.opts.Home)
+	if err != nil || !isRunning(address.PID) {
+		return 0
+	}
+	lock := flock.New(filepath.Join(c.opts.Home, LockFile))
+	defer func() { _ = lock.Unlock() }()
+	if free, err := lock.TryLock(); free || err != nil {
+		return 0
+	}
+	return address.PID
+}
+
+func (c *Client) errSilent() error {
+	failure := api.Errorf(api.CodeUnavailable, "The daemon did not answer within %s. Its log is %s.", startPatience, filepath.Join(c.opts.Home, LogFile))
+	if pid := c.lockHolder(); pid != 0 {
+		failure.Message += fmt.Sprintf(" End process %d, and try again.", pid)
+	}
+	return failure
 }
 
 // spawnDaemon starts a daemon that outlives this process. If it fails, the channel says why.

@@ -11,6 +11,8 @@ import (
 const (
 	// AddressFile holds an Address while a daemon runs.
 	AddressFile = "daemon.json"
+	// LockFile is locked for as long as the daemon runs.
+	LockFile = "daemon.lock"
 	// TokenFile holds the owner's token.
 	TokenFile = "token"
 	// LogFile takes what a daemon that was started on demand prints.
@@ -23,6 +25,7 @@ const ExitAlreadyRunning = 3
 // Address says where a daemon listens.
 type Address struct {
 	Socket string `json:"socket"`
+	PID    int    `json:"pid"`
 }
 
 // Home returns the folder that holds everything: $SPINNEY_HOME, or ~/.spinney.

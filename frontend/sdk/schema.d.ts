@@ -998,11 +998,12 @@ export interface components {
             /** @description Relative to the checkout when inside it, otherwise absolute. */
             paths?: string[];
             /** @enum {string} */
-            status: "running" | "done" | "failed" | "stopped";
+            status: "running" | "done" | "failed" | "unknown";
             /** @description The harness's own description. */
             title: string;
         };
         Turn: {
+            /** @description Empty until the turn has begun to run. */
             checkpoints: components["schemas"]["Checkpoint"][];
             /** Format: date-time */
             endedAt?: string;

@@ -59,7 +59,6 @@ func (r *runner) openApproval(a *approval, tool api.Tool) {
 	case decision == api.DecisionOpen && r.turn == nil:
 		decision, reason = api.DecisionDenied, "It asked between turns. Send a message to let it ask again."
 	}
-	tool.Output = ""
 	item := r.transcript.add(api.Item{Kind: api.ItemApproval, Tool: inline(tool), Approval: &api.Approval{Decision: decision, Reason: reason}})
 	if decision != api.DecisionOpen {
 		a.decided <- decision

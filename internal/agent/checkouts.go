@@ -4,22 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/snapshot"
+	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
+const worktreeIntent store.Intent[worktree.Claim] = "worktree"
+
 // preparation makes a new agent's checkouts, and can take them back until the agent exists.
 type preparation struct {
+	store     *store.Store
 	agentID   string
 	kind      api.CheckoutKind
 	options   worktree.Options
 	checkouts []api.Checkout
 	made      []*worktree.Worktree
+	claims    []string
 }
 
 func (p *preparation) add(ctx context.Context, root string) error {
@@ -50,29 +53,37 @@ func (p *preparation) addMain(ctx context.Context, repo *git.Repo, root string) 
 }
 
 func (p *preparation) addWorktree(ctx context.Context, repo *git.Repo, root string) error {
-	subfolder, err := filepath.Rel(repo.Top, root)
-	if err != nil {
-		return err
+	options := p.options
+	options.Announce = func(claim worktree.Claim) error {
+		p.claims = append(p.claims, api.NewID())
+		return worktreeIntent.Begin(ctx, p.store, p.claims[len(p.claims)-1], claim)
 	}
-	made, err := worktree.Create(ctx, repo, p.options)
+	made, err := worktree.Create(ctx, repo, options)
 	if err != nil {
 		return err
 	}
 	p.made = append(p.made, made)
-	path := filepath.Join(made.Path, subfolder)
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return api.Errorf(api.CodeRefused, "%s holds no committed file, so a worktree would not have it. Commit it, or start the agent in %s.", root, repo.Top)
+	checkout, err := made.Checkout(root)
+	p.checkouts = append(p.checkouts, checkout)
+	return err
+}
+
+// handOver makes the worktrees the agent's, in the transaction that creates it.
+func (p *preparation) handOver(tx *store.Tx) (err error) {
+	for _, id := range p.claims {
+		err = errors.Join(err, worktreeIntent.EndIn(tx, id))
 	}
-	p.checkouts = append(p.checkouts, api.Checkout{
-		Root: root, Path: path, Kind: api.CheckoutWorktree, Branch: made.Branch, Base: made.Base, BaseBranch: made.BaseBranch,
-	})
-	return nil
+	return err
 }
 
 // abandon returns cause, with anything that went wrong in taking the worktrees back.
 func (p *preparation) abandon(ctx context.Context, cause error) error {
+	ctx = context.WithoutCancel(ctx)
 	for _, made := range p.made {
 		cause = errors.Join(cause, made.Abandon(ctx))
+	}
+	for _, id := range p.claims {
+		worktreeIntent.End(ctx, p.store, id)
 	}
 	return cause
 }

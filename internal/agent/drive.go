@@ -50,6 +50,9 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		}
 	}
 	d.checkpoint(ctx, "before", func(c *api.Checkpoint, commit string) { c.Before = commit })
+	if ctx.Err() != nil {
+		return harness.Outcome{Cancelled: true}, nil
+	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCheckpointPatience)
 		defer cancel()
@@ -142,6 +145,9 @@ func (d *drive) checkpoint(ctx context.Context, side string, set func(*api.Check
 			d.r.adopt(i, seen)
 			if err := seen.changes.Error; err != nil {
 				d.r.transcript.notice(api.LevelWarning, fmt.Sprintf("No checkpoint was saved %s this turn. %s", side, err.Message))
+			}
+			if i == len(d.turn.record.Checkpoints) {
+				d.turn.record.Checkpoints = append(d.turn.record.Checkpoints, api.Checkpoint{Root: checkout.Root})
 			}
 			set(&d.turn.record.Checkpoints[i], seen.commit)
 			d.r.putTurn(d.turn.record)

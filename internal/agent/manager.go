@@ -13,6 +13,7 @@ import (
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // Harnesses starts harnesses by name.
@@ -78,8 +79,12 @@ func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err
 	return state, err
 }
 
-// Recover marks the turns that the last daemon left unfinished as interrupted.
+// Recover takes back the worktrees that the last daemon left without an agent, and marks its unfinished turns as interrupted.
 func (m *Manager) Recover(ctx context.Context) error {
+	takeBack := func(ctx context.Context, claim worktree.Claim) error { return claim.TakeBack(ctx) }
+	if err := worktreeIntent.Settle(ctx, m.opts.Store, takeBack); err != nil {
+		return err
+	}
 	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)
 	if err != nil {
 		return err

@@ -2,7 +2,7 @@ package agent
 
 import (
 	"context"
-	"log/slog"
+	"errors"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -18,8 +18,13 @@ func (m *Manager) Send(ctx context.Context, id, text string) (api.AgentState, er
 	if err := checkPrompt(text); err != nil {
 		return api.AgentState{}, err
 	}
-	return m.call(ctx, id, func(r *runner) error {
-		if r.turn != nil {
+	var stopping <-chan struct{}
+	state, err := m.call(ctx, id, func(r *runner) error {
+		switch {
+		case r.turn != nil && errors.Is(context.Cause(r.turn.ctx), errStoppedByUser):
+			stopping = r.turn.ended // in the queue, the stop would hold it
+			return nil
+		case r.turn != nil:
 			return r.request(func() error { return r.enqueue(text) })
 		}
 		if err := r.mayRun(ctx); err != nil {
@@ -27,6 +32,11 @@ func (m *Manager) Send(ctx context.Context, id, text string) (api.AgentState, er
 		}
 		return r.startTurn(prompt{shown: text, sent: text})
 	})
+	if err != nil || stopping == nil {
+		return state, err
+	}
+	<-stopping
+	return m.Send(ctx, id, text)
 }
 
 // Continue carries on after a turn that was interrupted, failed or was stopped.
@@ -38,12 +48,16 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 		if err := r.mayRun(ctx); err != nil {
 			return err
 		}
-		if r.agent.Status == api.StatusDone {
-			if len(r.agent.Queue) == 0 {
-				return api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
-			}
-			r.startQueued()
-			return nil
+		last, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(r.id) })
+		switch {
+		case err != nil:
+			return err
+		case r.closing:
+			return errStopping
+		case last.Status == api.StatusDone && len(r.agent.Queue) > 0:
+			return r.startQueued()
+		case last.Status == api.StatusDone:
+			return api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
 		}
 		p, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.id, r.transcript.count) })
 		if err != nil {
@@ -113,18 +127,13 @@ func (r *runner) dequeue(i int) {
 	r.write(func(tx *store.Tx) error { return tx.DeleteMessage(context.Background(), id) })
 }
 
-func (r *runner) startQueued() {
-	if r.closing {
-		return
-	}
+func (r *runner) startQueued() error {
 	text, err := store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (string, error) {
 		return tx.MessageText(r.background, r.agent.Queue[0].ID)
 	})
-	if err != nil {
-		slog.Error("cannot read a queued message", "agent", r.id, "error", err)
-		r.transcript.notice(api.LevelError, "The next queued message could not be read: "+err.Error())
-		return
+	if err == nil {
+		r.dequeue(0)
+		r.launch(r.beginTurn(prompt{shown: text, sent: text}))
 	}
-	r.dequeue(0)
-	r.launch(r.beginTurn(prompt{shown: text, sent: text}))
+	return err
 }

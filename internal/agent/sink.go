@@ -48,7 +48,7 @@ func (r *runner) record(update harness.Update) {
 func (r *runner) recordTool(call harness.ToolCall) {
 	running := call.Status == api.ToolRunning
 	if running && r.turn == nil {
-		call.Status = api.ToolStopped // no turn's end will come to settle it
+		call.Status = api.ToolUnknown // no turn's end will come to settle it
 	}
 	r.transcript.putTool(call)
 	if running {

@@ -14,16 +14,14 @@ import (
 )
 
 // Start makes an agent and its checkouts, and begins its first turn.
-// If a checkout cannot be made, there is no agent.
+// If a checkout cannot be made, or ctx ends first, there is no agent.
 func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentState, error) {
-	// A client that goes away must not leave half a worktree.
-	ctx = context.WithoutCancel(ctx)
 	agent, roots, err := m.draft(ctx, request)
 	if err != nil {
 		return api.AgentState{}, err
 	}
 	p := preparation{
-		agentID: agent.ID, kind: cmp.Or(request.Checkout, api.CheckoutWorktree),
+		store: m.opts.Store, agentID: agent.ID, kind: cmp.Or(request.Checkout, api.CheckoutWorktree),
 		options: worktree.Options{Home: m.opts.WorktreeDir, Name: request.WorktreeName, Title: agent.Title},
 	}
 	for _, root := range roots {
@@ -32,7 +30,10 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 		}
 	}
 	agent.Checkouts = p.checkouts
-	if err := m.create(agent, request.Prompt); err != nil {
+	if err = ctx.Err(); err == nil {
+		err = m.create(agent, request.Prompt, p.handOver)
+	}
+	if err != nil {
 		return api.AgentState{}, p.abandon(ctx, err)
 	}
 	return m.Get(ctx, agent.ID)
@@ -70,7 +71,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.
-func (m *Manager) create(agent api.Agent, text string) error {
+func (m *Manager) create(agent api.Agent, text string, also func(*store.Tx) error) error {
 	m.mu.Lock()
 	if m.closed {
 		m.mu.Unlock()
@@ -81,7 +82,7 @@ func (m *Manager) create(agent api.Agent, text string) error {
 	m.mu.Unlock()
 
 	return r.call(func() error {
-		return r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return tx.PutAgent(r.agent) })
+		return r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return tx.PutAgent(r.agent) }, also)
 	})
 }
 

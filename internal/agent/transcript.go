@@ -116,7 +116,7 @@ func (t *transcript) runningTools() (running []*api.Item) {
 
 // abandon settles a running tool call or an open approval whose turn has ended.
 func (t *transcript) abandon(item *api.Item) {
-	item.Tool.Status = api.ToolStopped
+	item.Tool.Status = api.ToolUnknown
 	if item.Kind == api.ItemApproval {
 		item.Approval.Decision = api.DecisionCancelled
 	}

@@ -45,9 +45,6 @@ func (r *runner) beginTurn(p prompt) *turn {
 		record: api.Turn{Number: r.agent.Turns, Status: api.StatusWorking, StartedAt: now, Checkpoints: []api.Checkpoint{}},
 		prompt: p, firstItem: r.transcript.add(api.Item{Kind: api.ItemPrompt, Text: p.shown}).Number,
 	}
-	for _, checkout := range r.agent.Checkouts {
-		t.record.Checkpoints = append(t.record.Checkpoints, api.Checkpoint{Root: checkout.Root})
-	}
 	r.putTurn(t.record)
 	return t
 }
@@ -83,20 +80,34 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	if outcome.Warning != "" {
 		r.transcript.notice(api.LevelWarning, outcome.Warning)
 	}
-	result := resultOf(outcome, err, context.Cause(t.ctx))
+	cause := context.Cause(t.ctx)
+	result := resultOf(outcome, err, cause)
 	result.DurationMS = time.Since(t.record.StartedAt).Milliseconds()
 	r.closeTurn(t.record, result)
-	// A stop that came too late to cut the turn short still holds the queue.
-	carryOn := result.Status == api.StatusDone && t.ctx.Err() == nil && len(r.agent.Queue) > 0
 
 	t.cancel(nil)
 	r.turn = nil
 	r.m.admission.leave(t.ticket)
-	if carryOn {
-		r.startQueued()
+	if result.Status == api.StatusDone && len(r.agent.Queue) > 0 {
+		r.carryOn(cause)
 	}
 	r.saveOrFail()
 	close(t.ended)
+}
+
+// carryOn starts the next queued message. A stop that came too late to cut the turn
+// short still holds the queue, and the agent must not then pass for done.
+func (r *runner) carryOn(stopped error) {
+	if stopped == nil && r.closing {
+		stopped = errDaemonStopped
+	}
+	if stopped == nil {
+		stopped = r.startQueued()
+	}
+	if stopped != nil {
+		held := resultOf(harness.Outcome{}, stopped, nil)
+		r.agent.Status, r.agent.Error = held.Status, held.Error
+	}
 }
 
 // resultOf says how a turn ended. cause is why it was cancelled, if it was.

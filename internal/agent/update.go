@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 // Update changes the fields that are set. Archiving stops the agent and ends its harness.
@@ -25,7 +26,14 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		if archiving && r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn. Stop it, then archive it.")
 		}
-		if err := r.request(func() error { applyUpdate(&r.agent, update); return nil }); err != nil {
+		err := r.request(func() error {
+			if r.agent.Archived && update.Archived != nil && !archiving {
+				r.write(r.relistWorkspace)
+			}
+			applyUpdate(&r.agent, update)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		if archiving {
@@ -36,6 +44,15 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		}
 		return r.save()
 	})
+}
+
+// relistWorkspace brings back, untrusted, a workspace that was removed while the agent was archived.
+func (r *runner) relistWorkspace(tx *store.Tx) error {
+	workspace, err := tx.Workspace(r.agent.Workspace)
+	if err != nil || workspace.Trusted {
+		return err
+	}
+	return tx.PutWorkspace(workspace)
 }
 
 func applyUpdate(agent *api.Agent, update api.UpdateAgent) {

@@ -25,8 +25,10 @@ func (inv *invocation) listCommand() *cobra.Command {
 	return cmd
 }
 
+type agentRequest func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error)
+
 // agentCommand builds a command that makes one request about an agent, and prints it.
-func (inv *invocation) agentCommand(use, short string, arguments int, do func(context.Context, *client.Client, []string) (api.AgentState, error)) *cobra.Command {
+func (inv *invocation) agentCommand(use, short string, arguments int, do agentRequest) *cobra.Command {
 	return inv.command(use, short, cobra.ExactArgs(arguments), func(ctx context.Context, c *client.Client, args []string) error {
 		state, err := do(ctx, c, args)
 		if err != nil {

@@ -6,8 +6,10 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -26,6 +28,8 @@ type invocation struct {
 	// terminal means that questions can be both shown and answered.
 	terminal, stdoutIsTerminal bool
 	json                       bool
+	// typed delivers the line that a question is waiting for.
+	typed chan string
 	// started is set once the command line has been accepted.
 	started bool
 }
@@ -36,15 +40,31 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
+	stdout := &checkedWriter{Writer: os.Stdout}
 	inv := &invocation{
-		stdin: bufio.NewReader(os.Stdin), stdout: os.Stdout, stderr: os.Stderr,
+		stdin: bufio.NewReader(os.Stdin), stdout: stdout, stderr: os.Stderr,
 		terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr), stdoutIsTerminal: isTerminal(os.Stdout),
 	}
 	cmd, err := inv.root().ExecuteContextC(ctx)
 	if err != nil && !inv.started {
 		err = api.Errorf(api.CodeInvalid, "%v\nRun `%s --help` for usage.", err, cmd.CommandPath())
 	}
+	if err == nil && stdout.err != nil {
+		err = fmt.Errorf("the output is incomplete: %w", stdout.err)
+	}
 	return inv.report(err)
+}
+
+// checkedWriter remembers the first failed write, so that cut output never exits 0.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -73,7 +93,7 @@ func (inv *invocation) root() *cobra.Command {
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
 		inv.opsCommand(), inv.undoCommand())
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
-		inv.harnessCommand(), inv.daemonCommand())
+		inv.workspaceCommand(), inv.harnessCommand(), inv.daemonCommand())
 	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())
 	return root
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -145,11 +146,14 @@ func (p *conversationPrinter) endLine() {
 	}
 }
 
+// fileTools are the kinds of call that their paths describe.
+var fileTools = []api.ToolKind{api.ToolRead, api.ToolEdit, api.ToolDelete, api.ToolMove}
+
 func describeTool(tool api.Tool) string {
 	switch {
 	case tool.Command != "":
 		return "run " + tool.Command
-	case len(tool.Paths) == 0 || tool.Kind == api.ToolOther || tool.Kind == api.ToolSearch:
+	case len(tool.Paths) == 0 || !slices.Contains(fileTools, tool.Kind):
 		return oneLine(cmp.Or(tool.Title, string(tool.Kind)))
 	}
 	text := fmt.Sprintf("%s %s", tool.Kind, oneLine(strings.Join(tool.Paths, ", ")))
@@ -165,8 +169,8 @@ func describeRequest(item api.Item) string {
 	for _, edit := range item.Tool.Edits {
 		lines = append(lines, indent(oneLine(edit.Path)+"\n"+edit.Hunks, "  "))
 	}
-	for _, more := range []string{item.Tool.Input, item.Approval.Reason} {
-		if more != "" {
+	for _, more := range []string{item.Tool.Title, item.Tool.Input, item.Tool.Output, item.Approval.Reason} {
+		if !strings.Contains(lines[0], more) {
 			lines = append(lines, indent(more, "  "))
 		}
 	}

@@ -73,6 +73,12 @@ func describeError(failure *api.Error) string {
 // outcomeOf is the result of a command that waited for an agent.
 func outcomeOf(agent api.Agent) error {
 	again := fmt.Sprintf("Carry on with `spinney continue %s`.", agent.ID)
+	if queued := len(agent.Queue); queued > 0 {
+		again += fmt.Sprintf(" Its queue still holds %s, which will then run, so do not send any again.", count(queued, "message"))
+	}
+	if agent.Error != nil && agent.Error.Code == api.CodeInvalid { // only its model can be
+		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`.", agent.ID)
+	}
 	switch agent.Status {
 	case api.StatusDone:
 		return nil

@@ -13,7 +13,7 @@ import (
 	"unicode"
 )
 
-// printf writes a result for people. A failed write has nowhere to be reported.
+// printf writes a result for people. Main reports a failed write.
 func (inv *invocation) printf(format string, args ...any) {
 	_, _ = io.WriteString(inv.stdout, plain(fmt.Sprintf(format, args...)))
 }
@@ -59,14 +59,20 @@ func (inv *invocation) ask(ctx context.Context, question string) (yes, answered 
 	if !inv.mayAsk() {
 		return false, false
 	}
+	if len(inv.typed) > 0 { // meant for a question that was dropped
+		inv.typed = nil
+	}
 	_, _ = io.WriteString(inv.stderr, plain(question)+" [y/n] ")
-	typed := make(chan string, 1)
-	go func() { // if Ctrl-C comes first, it ends with the process
-		line, _ := inv.stdin.ReadString('\n')
-		typed <- strings.ToLower(strings.TrimSpace(line))
-	}()
+	if inv.typed == nil {
+		inv.typed = make(chan string, 1)
+		go func(typed chan<- string) { // if the question is dropped, it serves the next or ends with the process
+			line, _ := inv.stdin.ReadString('\n')
+			typed <- strings.ToLower(strings.TrimSpace(line))
+		}(inv.typed)
+	}
 	select {
-	case answer := <-typed:
+	case answer := <-inv.typed:
+		inv.typed = nil
 		yes = answer == "y" || answer == "yes"
 		return yes, yes || answer == "n" || answer == "no"
 	case <-ctx.Done():

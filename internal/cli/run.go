@@ -19,7 +19,12 @@ import (
 // anyName is what --worktree holds when it is given no name.
 const anyName = "<from the prompt>"
 
-var permissionModes = []api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}
+func checkPermissions(mode string) error {
+	if !slices.Contains([]api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}, api.Permissions(mode)) {
+		return fmt.Errorf("--permissions must be read-only, ask, edits or auto, not %q", mode)
+	}
+	return nil
+}
 
 type runOptions struct {
 	workspaces                         []string
@@ -40,12 +45,10 @@ func (inv *invocation) runCommand() *cobra.Command {
 		switch {
 		case len(args) != 1:
 			return fmt.Errorf("run takes one prompt, in quotes, and got %d; a worktree is named with --worktree=NAME", len(args))
-		case !slices.Contains(permissionModes, api.Permissions(opts.permissions)):
-			return fmt.Errorf("--permissions must be read-only, ask, edits or auto, not %q", opts.permissions)
 		case cmd.Flags().Changed("worktree") && opts.worktree == "": // as from an unset variable; it still asks for isolation
 			opts.worktree = anyName
 		}
-		return nil
+		return checkPermissions(opts.permissions)
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&opts.workspaces, "workspace", []string{"."}, "the `folder` to work on")
@@ -90,46 +93,6 @@ func (inv *invocation) run(ctx context.Context, c *client.Client, opts runOption
 		return err
 	}
 	return inv.follow(ctx, c, state, opts.detach)
-}
-
-func (inv *invocation) sendCommand() *cobra.Command {
-	var detach bool
-	cmd := inv.command("send ID TEXT", "Give an agent its next turn, or queue it, and wait", cobra.ExactArgs(2),
-		func(ctx context.Context, c *client.Client, args []string) error {
-			text, err := inv.readText(args[1])
-			if err != nil {
-				return err
-			}
-			state, err := c.Send(ctx, args[0], text)
-			if err != nil {
-				return err
-			}
-			return inv.follow(ctx, c, state, detach)
-		})
-	cmd.Flags().BoolVar(&detach, "detach", false, "return as soon as the message is accepted")
-	return cmd
-}
-
-func (inv *invocation) continueCommand() *cobra.Command {
-	return inv.turnCommand("continue ID", "Carry on after an interrupted, failed or stopped turn, and wait", (*client.Client).Continue)
-}
-
-func (inv *invocation) resolveCommand() *cobra.Command {
-	return inv.turnCommand("resolve ID", "Ask an agent to resolve the conflicts that stop its apply, and wait", (*client.Client).Resolve)
-}
-
-// turnCommand builds a command that starts a turn with no text of the user's.
-func (inv *invocation) turnCommand(use, short string, start func(*client.Client, context.Context, string) (api.AgentState, error)) *cobra.Command {
-	var detach bool
-	cmd := inv.command(use, short, cobra.ExactArgs(1), func(ctx context.Context, c *client.Client, args []string) error {
-		state, err := start(c, ctx, args[0])
-		if err != nil {
-			return err
-		}
-		return inv.follow(ctx, c, state, detach)
-	})
-	cmd.Flags().BoolVar(&detach, "detach", false, "return as soon as the turn is accepted")
-	return cmd
 }
 
 // readText takes "-" to mean stdin, which may be in UTF-16 or have a BOM, as from PowerShell.

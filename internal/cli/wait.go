@@ -14,13 +14,14 @@ import (
 
 func (inv *invocation) waitCommand() *cobra.Command {
 	var timeout time.Duration
-	cmd := inv.command("wait ID", "Wait until an agent finishes or needs you", cobra.ExactArgs(1),
+	var cmd *cobra.Command
+	cmd = inv.command("wait ID", "Wait until an agent finishes or needs you", cobra.ExactArgs(1),
 		func(ctx context.Context, c *client.Client, args []string) error {
 			state, err := c.Agent(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			if timeout != 0 {
+			if cmd.Flags().Changed("timeout") {
 				var cancel context.CancelFunc
 				ctx, cancel = context.WithTimeout(ctx, timeout)
 				defer cancel()
@@ -70,22 +71,39 @@ func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, sta
 	if err != nil {
 		return false
 	}
-	if len(open.Items) > 0 {
-		inv.note("%s", describeRequest(open.Items[0]))
-		yes, answered := inv.ask(ctx, "Approve?")
-		if !answered {
-			return false
-		}
-		decision := api.DecisionDenied
-		if yes {
-			decision = api.DecisionApproved
-		}
-		if _, err := c.Answer(ctx, state.Agent.ID, open.Items[0].Number, decision); err != nil {
-			inv.note("%v", err)
-		}
+	if len(open.Items) > 0 && !inv.settleApproval(ctx, c, state.Agent.ID, open) {
+		return false
 	}
 	// The events that follow say what it is now.
 	state.Agent.Status = api.StatusWorking
+	return true
+}
+
+func (inv *invocation) settleApproval(ctx context.Context, c *client.Client, id string, open api.ItemList) bool {
+	request := open.Items[0]
+	asking, done := context.WithCancel(ctx)
+	defer done()
+	go func() {
+		defer done()
+		for event, err := range c.Events(asking, client.EventQuery{After: open.Cursor, Agent: id, Follow: true}) {
+			if err != nil || (event.Item != nil && event.Item.Number == request.Number) {
+				return
+			}
+		}
+	}()
+	inv.note("%s", describeRequest(request))
+	yes, answered := inv.ask(asking, "Approve?")
+	if !answered {
+		inv.note("")
+		return asking.Err() != nil && ctx.Err() == nil
+	}
+	decision := api.DecisionDenied
+	if yes {
+		decision = api.DecisionApproved
+	}
+	if _, err := c.Answer(ctx, id, request.Number, decision); err != nil {
+		inv.note("%v", err)
+	}
 	return true
 }
 

@@ -1,7 +1,7 @@
 // Package daemon puts Spinney's parts together and runs them, once for each home.
 //
 // Before it answers anyone, it ends what the last daemon left running, settles its open
-// operations, and marks its unfinished turns as interrupted.
+// operations, commits and worktrees, and marks its unfinished turns as interrupted.
 package daemon
 
 import (
@@ -20,10 +20,12 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/server"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -58,7 +60,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if opts.Home, err = prepareHome(opts.Home); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(opts.Home, "daemon.lock"))
+	lock := flock.New(filepath.Join(opts.Home, client.LockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
 	} else if !locked {
@@ -71,6 +73,11 @@ func Run(ctx context.Context, opts Options) (err error) {
 	if ended, err := tracker.EndLeftovers(); err != nil || ended > 0 {
 		slog.Warn("looked for the last daemon's processes", "ended", ended, "error", err)
 	}
+	unmark, err := tracker.MarkOwn()
+	if err != nil {
+		return err
+	}
+	defer unmark()
 	if d.store, err = store.Open(ctx, d.path("spinney.db")); err != nil {
 		return err
 	}
@@ -78,10 +85,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 
 	d.assemble(tracker)
 	defer d.stopWork()
-	if err := d.operations.Recover(ctx); err != nil {
-		return err
-	}
-	if err := d.agents.Recover(ctx); err != nil {
+	if err := errors.Join(d.operations.Recover(ctx), review.RecoverCommits(ctx, d.store), d.agents.Recover(ctx)); err != nil {
 		return err
 	}
 	return d.serve(ctx)

@@ -46,10 +46,10 @@ func replaceFile(path string, data []byte) error {
 	return os.Rename(path+".new", path)
 }
 
-// listeners are the two ways in, and the files that lead to them.
+// listeners are the two ways in.
 type listeners struct {
 	socket, loopback net.Listener
-	files            []string
+	socketDir        string // set if one had to be made
 }
 
 func listen(home string) (*listeners, error) {
@@ -78,13 +78,13 @@ func (l *listeners) listenOnLoopback(home string) (err error) {
 }
 
 func (l *listeners) listenOnSocket(home string) (err error) {
-	address := client.Address{Socket: filepath.Join(home, "daemon.sock")}
+	address := client.Address{Socket: filepath.Join(home, "daemon.sock"), PID: os.Getpid()}
 	if len(address.Socket) > maxSocketPath {
 		dir, err := privateShortDir()
 		if err != nil {
 			return err
 		}
-		address.Socket, l.files = filepath.Join(dir, "daemon.sock"), append(l.files, dir)
+		address.Socket, l.socketDir = filepath.Join(dir, "daemon.sock"), dir
 	}
 	_ = os.Remove(address.Socket) // a killed daemon's; we hold the lock
 	if l.socket, err = net.Listen("unix", address.Socket); err != nil {
@@ -94,9 +94,7 @@ func (l *listeners) listenOnSocket(home string) (err error) {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(home, client.AddressFile)
-	l.files = append(l.files, path)
-	return errors.Join(os.Chmod(address.Socket, 0o600), replaceFile(path, data))
+	return errors.Join(os.Chmod(address.Socket, 0o600), replaceFile(filepath.Join(home, client.AddressFile), data))
 }
 
 func privateShortDir() (string, error) {
@@ -113,7 +111,7 @@ func (l *listeners) close() {
 			_ = listener.Close()
 		}
 	}
-	for _, path := range l.files {
-		_ = os.Remove(path)
+	if l.socketDir != "" {
+		_ = os.Remove(l.socketDir)
 	}
 }

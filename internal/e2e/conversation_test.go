@@ -120,6 +120,19 @@ func TestStopKeepsTheQueueAndACorrectionGoesFirst(t *testing.T) {
 	assert.Equal(t, []string{"begun", "correction", "queued"}, w.texts(id, api.ItemMessage))
 }
 
+func TestACorrectionSentDuringAStopRuns(t *testing.T) {
+	w := newWorld(t)
+	id := w.start("ignore-cancel", "say deaf", "wait").ID
+	w.untilSaid(id, "deaf")
+	stop := w.Command("stop", id)
+	require.NoError(t, stop.Start())
+	w.until(id, func(a api.Agent) bool { return a.Activity == "Stopping" })
+
+	w.Run("send", id, "say correction")
+	assert.Equal(t, "correction", w.lastSaid(id))
+	assert.NoError(t, stop.Wait())
+}
+
 func TestTheModelCanChangeBetweenTurns(t *testing.T) {
 	w := newWorld(t)
 	models := must(w.c.Models(w.Ctx, "scripted"))(t)
@@ -129,9 +142,7 @@ func TestTheModelCanChangeBetweenTurns(t *testing.T) {
 	id := w.startWith(api.StartAgent{Prompt: "model", Model: "enormous"}).ID
 	assert.Contains(t, w.expect(id, api.StatusFailed).Error.Message, "small, large")
 
-	must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Model: new("large")}))(t)
-	must(w.c.Continue(w.Ctx, id))(t)
-	w.expect(id, api.StatusDone)
+	w.Run("continue", id, "--model", "large")
 	assert.Equal(t, "large", w.lastSaid(id), "a request that never reached the harness is sent again as it was")
 }
 
@@ -145,6 +156,7 @@ func TestAgentsPastTheLimitWaitInOrder(t *testing.T) {
 	waitSecond, openSecond := w.gate()
 	first, second, dropped, third := w.start(waitFirst), w.start("say in", waitSecond), w.start("say never"), w.start("say last")
 	assert.Equal(t, api.StatusWaiting, second.Status)
+	assert.Empty(t, w.changed(second.ID, api.ScopeTurn))
 	assert.Equal(t, api.StatusStopped, must(w.c.Stop(w.Ctx, dropped.ID))(t).Agent.Status)
 
 	openFirst()

@@ -86,33 +86,6 @@ func TestAnAgentWhoseWorktreeIsGoneNeverFallsBack(t *testing.T) {
 	assert.True(t, must(w.c.UpdateAgent(w.Ctx, agent.ID, api.UpdateAgent{Archived: new(true)}))(t).Agent.Archived)
 }
 
-func TestNothingRunsInAnUntrustedRepository(t *testing.T) {
-	w := newWorld(t)
-	agent := w.finish("write a.txt x")
-	requireCode(t, api.CodeRefused, w.c.RemoveWorkspace(w.Ctx, w.workspace.ID))
-	w.Run("archive", agent.ID)
-	require.NoError(t, w.c.RemoveWorkspace(w.Ctx, w.workspace.ID))
-
-	ran := filepath.Join(t.TempDir(), "ran")
-	w.repo.Git("config", "core.fsmonitor", "echo > "+ran)
-	again := must(w.c.AddWorkspace(w.Ctx, api.AddWorkspace{Roots: []string{w.repo.Dir}}))(t)
-	assert.Equal(t, w.workspace.ID, again.ID)
-	assert.False(t, again.Trusted)
-
-	_, start := w.c.StartAgent(w.Ctx, api.StartAgent{Workspace: again.ID, Prompt: "say hi"})
-	_, send := w.c.Send(w.Ctx, agent.ID, "say hi")
-	_, changes := w.c.Changes(w.Ctx, agent.ID, api.ScopeAll)
-	_, commit := w.c.Commit(w.Ctx, agent.ID, "x")
-	_, apply := w.c.Apply(w.Ctx, agent.ID)
-	for _, err := range []error{start, send, changes, commit, apply} {
-		requireCode(t, api.CodeUntrusted, err)
-	}
-	assert.NoFileExists(t, ran)
-
-	must(w.c.TrustWorkspace(w.Ctx, again.ID))(t)
-	assert.Equal(t, []string{"a.txt"}, w.changed(agent.ID, api.ScopeAll))
-}
-
 func TestBrokenSettingsAreAnnouncedAndStopNoRunningAgent(t *testing.T) {
 	w := newWorld(t)
 	wait, open := w.gate()

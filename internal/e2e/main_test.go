@@ -69,11 +69,11 @@ func must[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
-func requireCode(t *testing.T, code api.Code, err error) *api.Error {
+func requireCode(t *testing.T, code api.Code, err error) api.Error {
 	t.Helper()
 	require.Error(t, err)
 	require.Equal(t, code, api.AsError(err).Code, err.Error())
-	return api.AsError(err)
+	return *api.AsError(err)
 }
 
 func script(steps ...string) string { return strings.Join(steps, "\n") }

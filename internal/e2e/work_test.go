@@ -178,11 +178,8 @@ func TestARootThatIsASubfolderKeepsItsPlace(t *testing.T) {
 	assert.Equal(t, "2\n", w.repo.Read("web/app.js"))
 
 	require.NoError(t, os.Mkdir(w.repo.Path("new"), 0o755))
-	fresh := must(w.c.AddWorkspace(w.Ctx, api.AddWorkspace{Roots: []string{w.repo.Path("new")}}))(t)
-	branches := w.repo.Git("branch")
-	_, err := w.c.StartAgent(w.Ctx, api.StartAgent{Workspace: fresh.ID, Prompt: "say hi"})
-	requireCode(t, api.CodeRefused, err)
-	assert.Equal(t, branches, w.repo.Git("branch"))
+	w.workspace = must(w.c.AddWorkspace(w.Ctx, api.AddWorkspace{Roots: []string{w.repo.Path("new")}}))(t)
+	assert.Equal(t, []string{"new/first.txt"}, w.applied(w.finish("write first.txt 1").ID), "a folder with nothing committed works too")
 }
 
 func TestTheDemoMakesRealChangesThatApply(t *testing.T) {

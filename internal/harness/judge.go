@@ -21,7 +21,7 @@ func Judge(mode api.Permissions, call api.Tool, dirs []string) (api.Decision, st
 	case mode == api.PermissionsReadOnly:
 		return api.DecisionDenied, "This agent is read-only. Change its permissions to let it edit files or run commands."
 	case call.Command != "" || call.Kind == api.ToolExecute:
-		return api.DecisionOpen, "It runs a command."
+		return api.DecisionOpen, "A command can do whatever you can."
 	case call.Kind != api.ToolEdit && call.Kind != api.ToolDelete && call.Kind != api.ToolMove:
 		return api.DecisionOpen, "Spinney cannot tell what this tool does."
 	default:
@@ -63,7 +63,7 @@ func judgeChange(mode api.Permissions, call api.Tool, dirs []string) (api.Decisi
 	case call.Kind == api.ToolMove && len(paths) < 2:
 		return api.DecisionOpen, "The harness did not name both ends of the move."
 	case mode != api.PermissionsEdits:
-		return api.DecisionOpen, "It changes files."
+		return api.DecisionOpen, "This agent asks before every change."
 	default:
 		return api.DecisionApproved, ""
 	}

@@ -49,6 +49,15 @@ func (l *Log) List(ctx context.Context, before string, limit int) (api.Operation
 	})
 }
 
+// Get returns the operation whose ID starts with prefix, or the Latest.
+func (l *Log) Get(ctx context.Context, prefix string) (api.Operation, error) {
+	rec, err := l.find(ctx, prefix)
+	if err != nil {
+		return api.Operation{}, err
+	}
+	return rec.Operation, nil
+}
+
 // find returns the record whose ID starts with prefix, or the Latest.
 func (l *Log) find(ctx context.Context, prefix string) (*record, error) {
 	return store.Get(ctx, l.store, func(tx *store.Tx) (*record, error) {

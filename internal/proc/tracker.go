@@ -36,6 +36,16 @@ type record struct {
 // NewTracker returns a tracker that keeps its records in dir.
 func NewTracker(dir string) *Tracker { return &Tracker{dir: dir} }
 
+// MarkOwn marks every other child that this process starts, such as git and its hooks, so that they
+// too count as leftovers after a crash. Call release at a clean exit.
+func (t *Tracker) MarkOwn() (release func(), err error) {
+	marker := newMarker()
+	if err := t.save(record{Marker: marker}); err != nil {
+		return nil, err
+	}
+	return func() { t.forget(marker) }, os.Setenv(MarkerVariable, marker)
+}
+
 // EndLeftovers ends what an earlier daemon's children left running, and counts the processes.
 func (t *Tracker) EndLeftovers() (int, error) {
 	records, err := t.leftovers()

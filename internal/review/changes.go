@@ -80,7 +80,7 @@ func ends(c api.Checkout, now snapshot.Snapshot, last *api.Turn, scope api.Scope
 	case i >= 0 && last.Checkpoints[i].Before != "":
 		return last.Checkpoints[i].Before, now.Tree, nil
 	case i < 0:
-		return now.Tree, now.Tree, nil // the turn never reached this checkout
+		return now.Tree, now.Tree, nil // the turn has not reached this checkout
 	}
 	return "", "", api.Errorf(api.CodeRefused,
 		"No checkpoint of %s could be taken before turn %d, so that turn's changes are unknown. Look at all changes instead.", c.Path, last.Number)

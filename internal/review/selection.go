@@ -129,14 +129,9 @@ func (s *selection) warnOfEarlierEdits(ctx context.Context) error {
 
 // saveStaged keeps a staged version that exists nowhere else, before the commit replaces it in the index.
 func (s *selection) saveStaged(ctx context.Context) error {
-	records, err := s.Repo.Command("ls-files", "-z", "--stage").Records(ctx)
+	staged, err := stagedEntries(ctx, s.Repo)
 	if err != nil {
 		return err
-	}
-	staged := map[string]git.Entry{}
-	for _, record := range records {
-		path, _, entry := git.ParseStage(record)
-		staged[path] = entry
 	}
 	paths := s.pathsWhere(func(change git.Change) bool {
 		entry := staged[change.Path]
@@ -148,6 +143,16 @@ func (s *selection) saveStaged(ctx context.Context) error {
 	saved, err := snapshot.Keep(ctx, s.Repo, s.now, snapshot.RefPrefix+"commits/"+api.NewID())
 	s.warn("The commit replaced what you had staged of %s. That is saved in commit %.12s.", git.NamePaths(paths), saved.Index)
 	return err
+}
+
+func stagedEntries(ctx context.Context, repo *git.Repo) (map[string]git.Entry, error) {
+	records, err := repo.Command("ls-files", "-z", "--stage").Records(ctx)
+	staged := map[string]git.Entry{}
+	for _, record := range records {
+		path, _, entry := git.ParseStage(record)
+		staged[path] = entry
+	}
+	return staged, err
 }
 
 // warnOfMissingHooks notices a hooks folder that is made by an install step, as Husky's is. Git skips it silently.

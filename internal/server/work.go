@@ -105,6 +105,11 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 		return api.CommitResult{}, err
 	}
 	defer release()
+	done, err := review.GuardCommit(ctx, s.Store, agent)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	defer done()
 	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
 	result, err := review.Commit(ctx, agent, in.Body.Message)
 	if err == nil {
@@ -142,8 +147,15 @@ func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, err
 }
 
 func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, error) {
-	undo, err := s.Operations.Undo(ctx, in.ID)
-	if err == nil && undo.Agent != "" {
+	target, err := s.Operations.Get(ctx, in.ID)
+	if err == nil {
+		_, err = s.trustedAgent(ctx, target.Agent)
+	}
+	if err != nil {
+		return api.Operation{}, err
+	}
+	undo, err := s.Operations.Undo(ctx, target.ID)
+	if err == nil {
 		s.setSettled(ctx, undo.Agent, false)
 		s.refresh(ctx, undo.Agent)
 	}

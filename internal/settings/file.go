@@ -2,6 +2,7 @@ package settings
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"reflect"
 	"sync"
@@ -79,7 +80,8 @@ func (f *File) Watch(ctx context.Context) error {
 			if event.Name == f.path {
 				settled = time.After(settleTime)
 			}
-		case <-watcher.Errors: // events were lost
+		case err := <-watcher.Errors:
+			slog.Warn("may have missed a save of the settings", "error", err)
 			settled = time.After(settleTime)
 		case <-settled:
 			_, _ = f.Current() // reports through changed

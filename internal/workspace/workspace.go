@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -37,52 +36,33 @@ func add(ctx context.Context, st *store.Store, path string, workspace api.Worksp
 	if err != nil {
 		return api.Workspace{}, err
 	}
-	if _, err := git.FindTop(root); err != nil {
+	identity, err := identify(root)
+	if err != nil {
 		return api.Workspace{}, err
 	}
+	trust := workspace.Trusted
 	workspace.Roots, workspace.Name, workspace.CreatedAt = []string{root}, filepath.Base(root), time.Now().UTC()
 
 	err = st.Write(ctx, func(tx *store.Tx) error {
-		family, err := sameRepository(tx, root)
+		family, trusted, err := familyOf(ctx, tx, identity)
 		if err != nil {
 			return err
 		}
-		trust := workspace.Trusted || slices.ContainsFunc(family, func(w api.Workspace) bool { return w.Trusted })
 		if i := slices.IndexFunc(family, func(w api.Workspace) bool { return slices.Equal(w.Roots, workspace.Roots) }); i >= 0 {
 			workspace = family[i]
 		} else {
 			if workspace.ID, err = tx.WorkspaceID(workspace.Roots); err != nil {
 				return err
 			}
-			workspace.Trusted = trust
+			workspace.Trusted = trust || trusted
 			if err := tx.PutWorkspace(workspace); err != nil {
 				return err
 			}
+			family = append(family, workspace)
 		}
-		if workspace.Trusted = trust; !trust {
-			return nil
-		}
-		return trustAll(tx, family)
+		workspace.Trusted = trust || trusted
+		return setTrust(ctx, tx, family, workspace.Trusted, identity)
 	})
-	return workspace, err
-}
-
-// Trust lets git, hooks and agents run in a workspace's repository.
-func Trust(ctx context.Context, st *store.Store, id string) (api.Workspace, error) {
-	workspace, err := store.Get(ctx, st, func(tx *store.Tx) (api.Workspace, error) { return tx.Workspace(id) })
-	if err != nil {
-		return workspace, err
-	}
-	workspace.Trusted = true
-	return add(ctx, st, workspace.Roots[0], workspace)
-}
-
-// Trusted returns the workspace, or an error that says how to trust it.
-func Trusted(ctx context.Context, st *store.Store, id string) (api.Workspace, error) {
-	workspace, err := store.Get(ctx, st, func(tx *store.Tx) (api.Workspace, error) { return tx.Workspace(id) })
-	if err == nil && !workspace.Trusted {
-		err = api.Errorf(api.CodeUntrusted, "%s is not trusted, so nothing may run there. Trust it in the window, or run `spinney trust` in it.", workspace.Roots[0])
-	}
 	return workspace, err
 }
 
@@ -102,31 +82,6 @@ func Remove(ctx context.Context, st *store.Store, id string) error {
 		}
 		return tx.RemoveWorkspace(workspace)
 	})
-}
-
-func trustAll(tx *store.Tx, workspaces []api.Workspace) error {
-	for _, workspace := range workspaces {
-		if workspace.Trusted {
-			continue
-		}
-		workspace.Trusted = true
-		if err := tx.PutWorkspace(workspace); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func sameRepository(tx *store.Tx, root string) ([]api.Workspace, error) {
-	top, err := git.FindTop(root)
-	if err != nil {
-		return nil, err
-	}
-	all, err := tx.Workspaces()
-	return slices.DeleteFunc(all, func(w api.Workspace) bool {
-		other, err := git.FindTop(w.Roots[0])
-		return err != nil || other != top
-	}), err
 }
 
 func resolveFolder(path string) (string, error) {

@@ -19,6 +19,8 @@ type Options struct {
 	Home  string // the folder that holds all worktrees
 	Name  string // used exactly; refused if it is taken or invalid
 	Title string // without a Name, a short unique one is made from this
+	// Announce, if set, is told of the worktree before any of it exists, and can stop it.
+	Announce func(Claim) error
 }
 
 // Worktree is a worktree that Spinney made.
@@ -72,6 +74,11 @@ func (w *Worktree) register(ctx context.Context, opts Options) error {
 	}
 	w.Path, w.Branch = filepath.Join(parent, name), branch
 	w.made = w.Path
+	if opts.Announce != nil {
+		if err := opts.Announce(Claim{Main: w.main.Top, Path: w.Path, Branch: branch, Base: w.Base}); err != nil {
+			return err
+		}
+	}
 	// The empty old value refuses an existing branch, and update-ref never sets an upstream.
 	if err := w.main.Command("update-ref", "-m", "spinney: created", git.BranchPrefix+branch, w.Base, "").Run(ctx); err != nil {
 		return err

@@ -18,7 +18,9 @@ const (
 	// maxCalls is how many calls are remembered, for the updates that come late.
 	maxCalls = 256
 	// outputPause spaces out the updates of a command that is printing.
-	outputPause = 300 * time.Millisecond
+	// Each holds all the output so far and is logged, so they slow down as it grows.
+	outputPause   = 300 * time.Millisecond
+	bytesPerPause = 2 << 10
 )
 
 // feed hands updates to the sink, one at a time and in order.
@@ -145,7 +147,7 @@ func (f *feed) tool(u toolUpdate, announced bool) toolReport {
 	if call.unshown = u.onlyPrints(call); !call.unshown {
 		f.show(call)
 	} else if f.pause == nil && call.shownBytes <= api.MaxInlineBytes {
-		f.pause = time.AfterFunc(outputPause, f.flush)
+		f.pause = time.AfterFunc(outputPause*time.Duration(1+call.shownBytes/bytesPerPause), f.flush)
 	}
 	return toolReport{Tool: call.Tool, unasked: call.Status == api.ToolDone && !call.asked}
 }

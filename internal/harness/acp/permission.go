@@ -25,8 +25,12 @@ func (s *session) answer(ctx context.Context, method string, params json.RawMess
 		return nil, sdk.NewMethodNotFound(method)
 	}
 	var request permissionRequest
-	if !decode(params, &request) || request.ToolCall.ToolCallID == "" {
+	if !decode(params, &request) || request.ToolCall.ToolCallID+request.ToolCall.Title == "" {
+		s.feed.notice(api.LevelWarning, s.Label+" asked for permission without saying what for, so it was refused.")
 		return nil, sdk.NewInvalidParams("a permission request needs a tool call")
+	}
+	if request.ToolCall.ToolCallID == "" {
+		request.ToolCall.ToolCallID = api.NewID()
 	}
 	select {
 	case s.open <- struct{}{}:

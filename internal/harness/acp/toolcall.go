@@ -34,7 +34,8 @@ type exit struct {
 
 // onlyPrints reports whether the update is no more than a running command's next output.
 func (u toolUpdate) onlyPrints(call *toolCall) bool {
-	return u.Meta.Output.Data != "" && u.Title == "" && u.Status == "" && call.Status == api.ToolRunning
+	prints := u.Meta.Output.Data != "" || (call.shownBytes > 0 && len(u.Content)+len(u.RawOutput) > 0)
+	return prints && (u.Title == "" || u.Title == call.Title) && (u.Status == "" || u.Status == "in_progress") && call.Status == api.ToolRunning
 }
 
 // toolCall gathers the updates of one call.

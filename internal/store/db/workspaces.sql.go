@@ -20,6 +20,31 @@ func (q *Queries) CountUnarchivedAgents(ctx context.Context, workspaceID string)
 	return count, err
 }
 
+const setTrustedIdentity = `-- name: SetTrustedIdentity :exec
+UPDATE workspaces SET trusted_identity = ? WHERE id = ?
+`
+
+type SetTrustedIdentityParams struct {
+	TrustedIdentity string
+	ID              string
+}
+
+func (q *Queries) SetTrustedIdentity(ctx context.Context, arg SetTrustedIdentityParams) error {
+	_, err := q.db.ExecContext(ctx, setTrustedIdentity, arg.TrustedIdentity, arg.ID)
+	return err
+}
+
+const trustedIdentity = `-- name: TrustedIdentity :one
+SELECT trusted_identity FROM workspaces WHERE id = ?
+`
+
+func (q *Queries) TrustedIdentity(ctx context.Context, id string) (string, error) {
+	row := q.db.QueryRowContext(ctx, trustedIdentity, id)
+	var trusted_identity string
+	err := row.Scan(&trusted_identity)
+	return trusted_identity, err
+}
+
 const upsertWorkspace = `-- name: UpsertWorkspace :exec
 INSERT INTO workspaces (id, roots, removed, doc) VALUES (?, ?, ?, ?)
 ON CONFLICT (id) DO UPDATE SET removed = excluded.removed, doc = excluded.doc

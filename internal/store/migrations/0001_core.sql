@@ -8,6 +8,8 @@ CREATE TABLE workspaces (
     roots   TEXT NOT NULL UNIQUE,
     -- A removed workspace keeps its ID, so adding it again reunites it with its agents.
     removed BOOLEAN NOT NULL DEFAULT FALSE,
+    -- What the user trusted, which may no longer be what is at the roots.
+    trusted_identity TEXT NOT NULL DEFAULT '',
     doc     TEXT NOT NULL
 );
 
@@ -64,6 +66,14 @@ CREATE TABLE events (
 );
 CREATE UNIQUE INDEX events_by_seq ON events (agent_id, seq);
 CREATE INDEX events_by_agent ON events (agent_id, cursor);
+
+-- Work in git that is under way, such as a commit. The next start settles what a crash leaves here.
+CREATE TABLE intents (
+    kind TEXT NOT NULL,
+    id   TEXT NOT NULL,
+    doc  TEXT NOT NULL,
+    PRIMARY KEY (kind, id)
+);
 
 CREATE TABLE tokens (
     sha256     TEXT PRIMARY KEY,

@@ -13,3 +13,9 @@ SELECT id FROM workspaces WHERE roots = ?;
 
 -- name: CountUnarchivedAgents :one
 SELECT count(*) FROM agents WHERE workspace_id = ? AND NOT archived;
+
+-- name: TrustedIdentity :one
+SELECT trusted_identity FROM workspaces WHERE id = ?;
+
+-- name: SetTrustedIdentity :exec
+UPDATE workspaces SET trusted_identity = ? WHERE id = ?;

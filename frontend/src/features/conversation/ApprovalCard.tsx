@@ -1,6 +1,7 @@
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { Button } from "@/ui/Button";
+import { Output } from "@/ui/Output";
 import { Problem } from "@/ui/Problem";
 import type { Item } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
@@ -25,7 +26,7 @@ export function ApprovalCard({ agentId, item: { number, approval, tool } }: { ag
 
   if (approval.decision !== "open") {
     const { label, icon } = answers[approval.decision];
-    const { verb, subject } = summariseTool({ ...tool, status: "stopped" });
+    const { verb, subject } = summariseTool({ ...tool, status: "unknown" });
     const summary = (
       <>
         <span className={subject ? "flex-none" : "truncate"}>
@@ -52,6 +53,7 @@ export function ApprovalCard({ agentId, item: { number, approval, tool } }: { ag
         {approvalQuestion(tool)}
       </h2>
       <ToolRequest tool={tool} />
+      {tool.output && <Output label="Details" text={tool.output} />}
       <Problem error={answer.error} />
       <div className="flex items-center gap-2">
         <div className="min-w-0 flex-1">{reason}</div>

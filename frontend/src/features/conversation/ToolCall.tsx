@@ -61,7 +61,7 @@ function Outcome({ tool: { kind, status, exitCode } }: { tool: Tool }) {
   if (status === "running") return <CircleDashed role="img" aria-label="Running" className="text-working" />;
   if (exitCode) return <span className="flex-none text-small text-failed">exit {exitCode}</span>;
   if (status === "failed") return <span className="flex-none text-small text-failed">failed</span>;
-  if (status === "stopped") return <span className="flex-none text-small text-faint">outcome unknown</span>;
+  if (status === "unknown") return <span className="flex-none text-small text-faint">outcome unknown</span>;
   return kind === "execute" ? <Check role="img" aria-label="Succeeded" className="text-done" /> : null;
 }
 

@@ -1,3 +1,4 @@
+import { isInTurn } from "@/state/agentFacts";
 import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
 import { href } from "@/state/route";
@@ -14,7 +15,10 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
   const agent = useAgent(agentId);
   const resume = useMutation({ mutationFn: () => stored(api().continueAgent(agentId)) });
   const { status, error, inputTokens, outputTokens } = result;
-  const canContinue = status !== "done" && agent?.turns === turn && agent.status === status && !agent.archived;
+  // A stop can come after the turn is done, and hold only its queue.
+  const unfinished =
+    agent && agent.status !== "done" && !isInTurn(agent) && (status !== "done" || agent.queue.length > 0);
+  const canContinue = unfinished && agent.turns === turn && !agent.archived;
   const continueButton = canContinue && (
     <Button
       look={error ? "primary" : "plain"}

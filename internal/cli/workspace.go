@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
+)
+
+const trustMeaning = "Trusting a repository lets its git hooks, git filters and agent configuration run programs as you."
+
+func (inv *invocation) trustCommand() *cobra.Command {
+	cmd := inv.command("trust [PATH]", "Let agents run in a repository", cobra.MaximumNArgs(1),
+		func(ctx context.Context, c *client.Client, args []string) error {
+			if len(args) == 0 {
+				args = []string{"."}
+			}
+			workspace, err := addWorkspace(ctx, c, args, true)
+			if err != nil {
+				return err
+			}
+			return inv.result(workspace, func() { inv.printf("Trusted %s\n", oneLine(workspace.Roots[0])) })
+		})
+	cmd.Long = "Add a folder as a workspace, and let agents run in it.\n" + trustMeaning
+	return cmd
+}
+
+func (inv *invocation) askForTrust(ctx context.Context, c *client.Client, workspace api.Workspace) error {
+	root := oneLine(workspace.Roots[0])
+	if yes, _ := inv.ask(ctx, fmt.Sprintf("%s\nTrust %s?", trustMeaning, root)); !yes {
+		return api.Errorf(api.CodeUntrusted, "%s is not trusted, so nothing may run there. Add --trust, or run `spinney trust` in it.", root)
+	}
+	_, err := c.TrustWorkspace(ctx, workspace.ID)
+	return err
+}
+
+func (inv *invocation) workspaceCommand() *cobra.Command {
+	return parent("workspace", "List workspaces, or forget one",
+		inv.command("list", "List the workspaces", cobra.NoArgs, inv.listWorkspaces),
+		inv.command("remove ID", "Forget a workspace and its trust; no file is touched", cobra.ExactArgs(1), inv.removeWorkspace))
+}
+
+func (inv *invocation) listWorkspaces(ctx context.Context, c *client.Client, _ []string) error {
+	list, err := c.Workspaces(ctx)
+	if err != nil {
+		return err
+	}
+	return inv.result(list.Workspaces, func() {
+		rows := [][]string{{"ID", "TRUSTED", "FOLDER"}}
+		for _, workspace := range list.Workspaces {
+			rows = append(rows, []string{workspace.ID, map[bool]string{true: "yes", false: "no"}[workspace.Trusted], workspace.Roots[0]})
+		}
+		inv.table(rows)
+	})
+}
+
+func (inv *invocation) removeWorkspace(ctx context.Context, c *client.Client, args []string) error {
+	list, err := c.Workspaces(ctx)
+	if err != nil {
+		return err
+	}
+	found := slices.DeleteFunc(list.Workspaces, func(w api.Workspace) bool { return args[0] == "" || !strings.HasPrefix(w.ID, args[0]) })
+	if len(found) != 1 {
+		return api.Errorf(api.CodeInvalid, "%q starts the ID of %s. `spinney workspace list` shows them.", args[0], count(len(found), "workspace"))
+	}
+	if err := c.RemoveWorkspace(ctx, found[0].ID); err != nil {
+		return err
+	}
+	found[0].Trusted = false
+	return inv.result(found[0], func() { inv.printf("Forgot %s\n", oneLine(found[0].Roots[0])) })
+}
