@@ -47,8 +47,6 @@ func (inv *invocation) printHarnesses(harnesses []api.Harness) {
 		more = append(more, harness.Fix)
 		if harness.Command != "" {
 			more = append(more, "Run: "+harness.Command)
-		} else if harness.State == api.HarnessNeedsInstall {
-			more = append(more, "Run: spinney harness install "+harness.Name)
 		}
 		inv.printEntry(strings.ReplaceAll(string(harness.State), "_", " "), harness.Label+" ("+harness.Name+"): "+harness.Detail, more...)
 	}

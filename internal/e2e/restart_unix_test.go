@@ -6,8 +6,8 @@ import (
 	"bufio"
 	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,8 +26,9 @@ func (w *world) killDaemon() {
 
 // alive reads a process ID from a file. A zombie counts as gone.
 func alive(t *testing.T, pidFile string) bool {
-	state, _ := exec.Command("ps", "-o", "stat=", "-p", strings.TrimSpace(string(must(os.ReadFile(pidFile))(t)))).Output()
-	return len(state) > 0 && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")
+	pid := strings.TrimSpace(string(must(os.ReadFile(pidFile))(t)))
+	status, _ := os.ReadFile("/proc/" + pid + "/status") // only Linux has it
+	return syscall.Kill(must(strconv.Atoi(pid))(t), 0) == nil && !strings.Contains(string(status), "\nState:\tZ")
 }
 
 func TestAfterKillNineTheTurnIsInterruptedAndContinues(t *testing.T) {

@@ -107,7 +107,7 @@ func (c *Catalog) findAdapter(ctx context.Context, e *entry, p *preset) {
 		e.lacks(api.HarnessNeedsNode, "Its adapter is not installed, and npm, which installs it, was not found.", "Install npm. It comes with Node.js from https://nodejs.org.")
 	default:
 		e.lacks(api.HarnessNeedsInstall, "Its adapter, "+p.command+", is not installed.", "Press Install in Spinney's window, or run this in a terminal.")
-		e.Command, e.Error = "npm install -g "+p.adapter+"@"+p.version, progress.failure
+		e.Command, e.Error = "spinney harness install "+p.name, progress.failure
 	}
 }
 
