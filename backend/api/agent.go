@@ -47,39 +47,46 @@ const (
 
 // Agent is one conversation and the checkouts it works in.
 type Agent struct {
-	ID          string      `json:"id"`
-	Title       string      `json:"title"`
-	Status      Status      `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
-	Harness     string      `json:"harness"`
-	Host        string      `json:"host" doc:"The host that owns and runs the agent."`
-	Parent      *string     `json:"parent"`
-	Checkouts   []Checkout  `json:"checkouts"`
-	Epoch       int         `json:"epoch" doc:"Rises each time the agent changes host."`
-	Workspace   string      `json:"workspace" doc:"The workspace's ID."`
-	Model       string      `json:"model" doc:"Empty until the harness names its default."`
-	Permissions Permissions `json:"permissions" enum:"read-only,ask,edits,auto"`
-	Activity    string      `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
-	Error       *Error      `json:"error,omitempty" doc:"Why the last turn failed or was interrupted."`
-	Turns       int         `json:"turns" doc:"The number of the latest turn."`
-	Queue       []Message   `json:"queue" doc:"Messages that wait for their turn, oldest first."`
-	CostUSD     *float64    `json:"costUsd,omitempty" doc:"Absent when the harness reports no cost."`
-	Pinned      bool        `json:"pinned"`
-	Archived    bool        `json:"archived"`
-	Unread      bool        `json:"unread" doc:"A turn ended since the user last looked."`
-	Settled     bool        `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
-	CreatedAt   time.Time   `json:"createdAt"`
-	StatusAt    time.Time   `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
+	ID           string      `json:"id"`
+	Title        string      `json:"title"`
+	Status       Status      `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
+	Harness      string      `json:"harness"`
+	Host         string      `json:"host" doc:"The host that owns and runs the agent."`
+	Parent       *string     `json:"parent"`
+	Checkouts    []Checkout  `json:"checkouts"`
+	Epoch        int         `json:"epoch" doc:"Rises each time the agent changes host."`
+	Workspace    string      `json:"workspace" doc:"The workspace's ID."`
+	Model        string      `json:"model" doc:"Empty until the harness names its default."`
+	Permissions  Permissions `json:"permissions" enum:"read-only,ask,edits,auto"`
+	Activity     string      `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
+	Error        *Error      `json:"error,omitempty" doc:"Why the last turn failed or was interrupted, or why setup holds this one."`
+	Turns        int         `json:"turns" doc:"The number of the latest turn."`
+	Queue        []Message   `json:"queue" doc:"Messages that wait for their turn, oldest first."`
+	CostUSD      *float64    `json:"costUsd,omitempty" doc:"Absent when the harness reports no cost."`
+	Pinned       bool        `json:"pinned"`
+	Archived     bool        `json:"archived"`
+	Unread       bool        `json:"unread" doc:"A turn ended since the user last looked."`
+	Settled      bool        `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
+	Promotion    *Promotion  `json:"promotion,omitempty" doc:"Set while it is promoted."`
+	Discarded    *Discarded  `json:"discarded,omitempty" doc:"Set while its worktrees are removed."`
+	RewoundTurns []int       `json:"rewoundTurns,omitempty" doc:"Turns that a rewind took out of the conversation. Their items are kept."`
+	CreatedAt    time.Time   `json:"createdAt"`
+	StatusAt     time.Time   `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
 }
 
 // Checkout is where an agent works on one root.
 type Checkout struct {
-	Root       string        `json:"root" doc:"The folder in the user's main checkout."`
-	Path       string        `json:"path" doc:"The folder that the agent works in."`
-	Branch     string        `json:"branch" doc:"Empty on a detached HEAD."`
-	Kind       CheckoutKind  `json:"kind" enum:"main,worktree"`
-	Base       string        `json:"base" doc:"The commit that the agent's changes are measured from."`
-	BaseBranch string        `json:"baseBranch" doc:"The branch it started from. Empty on a detached HEAD."`
-	Changes    ChangeSummary `json:"changes"`
+	Root        string        `json:"root" doc:"The folder in the user's main checkout."`
+	Path        string        `json:"path" doc:"The folder that the agent works in."`
+	Branch      string        `json:"branch" doc:"Empty on a detached HEAD."`
+	Kind        CheckoutKind  `json:"kind" enum:"main,worktree"`
+	Base        string        `json:"base" doc:"The commit that the agent's changes are measured from."`
+	BaseBranch  string        `json:"baseBranch" doc:"The branch it started from. Empty on a detached HEAD."`
+	Changes     ChangeSummary `json:"changes"`
+	NotIsolated bool          `json:"notIsolated,omitempty" doc:"The root is not in a repository, so the agent works in the user's own folder, with no diff, checkpoint or undo. Its kind is main."`
+	Start       string        `json:"start,omitempty" doc:"The commit that a worktree's branch started at, when base is a snapshot that adds the user's uncommitted changes to it."`
+	Port        int           `json:"port,omitempty" doc:"The first of a worktree's own ten ports, given to setup and the harness as SPINNEY_PORT."`
+	Setup       SetupDue      `json:"setup,omitempty" enum:"all,files" doc:"What of a worktree's setup is still to do: all of it, or only copying files. Absent once it is over."`
 }
 
 // ChangeSummary sizes up a checkout's changes since its base.
@@ -142,6 +149,10 @@ type StartAgent struct {
 	Permissions  Permissions  `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"By default, edits."`
 	Checkout     CheckoutKind `json:"checkout,omitempty" enum:"main,worktree" doc:"By default, a new worktree."`
 	WorktreeName string       `json:"worktreeName,omitempty" doc:"Names the folder and the branch. By default it comes from the title."`
+	WorktreeBase string       `json:"worktreeBase,omitempty" doc:"The branch or commit to start from. By default, HEAD."`
+	WithChanges  bool         `json:"withChanges,omitempty" doc:"Copy the main checkout's uncommitted changes into the worktree."`
+	SkipSetup    bool         `json:"skipSetup,omitempty" doc:"Run none of the repository's setup commands."`
+	TrustSetup   bool         `json:"trustSetup,omitempty" doc:"Approve the setup commands that the new worktree turns out to have."`
 }
 
 // UpdateAgent changes the fields that are set.

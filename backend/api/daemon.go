@@ -13,10 +13,14 @@ type Daemon struct {
 
 // Settings is what clients need of settings.json. It leaves out harnesses' environments, which may hold secrets.
 type Settings struct {
-	Path             string `json:"path"`
-	DefaultHarness   string `json:"defaultHarness"`
-	MaxWorkingAgents int    `json:"maxWorkingAgents"`
-	Error            *Error `json:"error,omitempty" doc:"Set while the file is broken. No agent starts until it is mended."`
+	Path                         string  `json:"path"`
+	DefaultHarness               string  `json:"defaultHarness"`
+	MaxWorkingAgents             int     `json:"maxWorkingAgents"`
+	WorktreeMaxCount             int     `json:"worktreeMaxCount"`
+	WorktreeCleanupIntervalHours float64 `json:"worktreeCleanupIntervalHours"`
+	TrashRetentionDays           float64 `json:"trashRetentionDays"`
+	SnapshotRetentionDays        float64 `json:"snapshotRetentionDays"`
+	Error                        *Error  `json:"error,omitempty" doc:"Set while the file is broken. No agent starts until it is mended."`
 }
 
 // LoginLink opens the UI in a browser, once.

@@ -19,12 +19,14 @@ const (
 	CodeUnauthorized   Code = "unauthorized"
 	CodeForbidden      Code = "forbidden"
 	CodeUntrusted      Code = "untrusted"
-	CodeConflict       Code = "conflict" // a merge conflict; nothing changed
-	CodeRefused        Code = "refused"  // not safe or not possible now; nothing changed
+	CodeConflict       Code = "conflict"        // a merge conflict; nothing changed
+	CodeRefused        Code = "refused"         // not safe or not possible now; nothing changed
+	CodeBranchSwitched Code = "branch_switched" // a demote wants to be confirmed; nothing changed
 	CodeNoCommits      Code = "no_commits"
 	CodeBusy           Code = "busy"
 	CodeGitFailed      Code = "git_failed"
 	CodeWorktreeFailed Code = "worktree_failed"
+	CodeSetupFailed    Code = "setup_failed"
 	CodeNeedsRepair    Code = "needs_repair"
 	CodeHarnessMissing Code = "harness_missing"
 	CodeHarnessLogin   Code = "harness_login"
@@ -75,9 +77,9 @@ func (e *Error) GetStatus() int {
 		return http.StatusUnauthorized
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
-	case CodeConflict, CodeRefused, CodeNoCommits, CodeBusy, CodeNeedsRepair:
+	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeNoCommits, CodeBusy, CodeNeedsRepair:
 		return http.StatusConflict
-	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed:
+	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed:
 		return http.StatusFailedDependency
 	case CodeUnavailable:
 		return http.StatusServiceUnavailable

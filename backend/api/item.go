@@ -14,6 +14,7 @@ const (
 	ItemPlan     ItemKind = "plan"     // Plan
 	ItemApproval ItemKind = "approval" // Approval, and the Tool that it is about
 	ItemNotice   ItemKind = "notice"   // Text and Level, from Spinney
+	ItemSetup    ItemKind = "setup"    // Setup
 	ItemResult   ItemKind = "result"   // Result; the last item of a turn
 )
 
@@ -21,13 +22,14 @@ const (
 type Item struct {
 	Number    int         `json:"number" doc:"Its place in the agent's conversation, from 1."`
 	Turn      int         `json:"turn" doc:"0 before the first turn."`
-	Kind      ItemKind    `json:"kind" enum:"prompt,message,thought,tool,plan,approval,notice,result"`
+	Kind      ItemKind    `json:"kind" enum:"prompt,message,thought,tool,plan,approval,notice,setup,result"`
 	CreatedAt time.Time   `json:"createdAt"`
 	Text      string      `json:"text,omitempty"`
 	Level     Level       `json:"level,omitempty" enum:"info,warning,error"`
 	Tool      *Tool       `json:"tool,omitempty"`
 	Plan      []PlanEntry `json:"plan,omitempty"`
 	Approval  *Approval   `json:"approval,omitempty"`
+	Setup     *Setup      `json:"setup,omitempty"`
 	Result    *Result     `json:"result,omitempty"`
 }
 
@@ -135,13 +137,15 @@ type ItemList struct {
 	Cursor int64  `json:"cursor" doc:"The items include every event up to this one, and none after it."`
 }
 
-// Unsettled reports whether the item is a running tool call or an open approval.
+// Unsettled reports whether the item is a running tool call, an open approval or a setup that is not over.
 func (i Item) Unsettled() bool {
 	switch i.Kind {
 	case ItemTool:
 		return i.Tool.Status == ToolRunning
 	case ItemApproval:
 		return i.Approval.Decision == DecisionOpen
+	case ItemSetup:
+		return i.Setup.State == SetupUnapproved || i.Setup.State == SetupRunning || i.Setup.State == SetupFailed
 	default:
 		return false
 	}

@@ -9,6 +9,12 @@ type OperationKind string
 const (
 	OperationApply   OperationKind = "apply"
 	OperationResolve OperationKind = "resolve" // put an apply's conflicts into the agent's worktree
+	OperationPromote OperationKind = "promote"
+	OperationDemote  OperationKind = "demote"
+	OperationMove    OperationKind = "move"
+	OperationRewind  OperationKind = "rewind"
+	OperationDiscard OperationKind = "discard"
+	OperationRestore OperationKind = "restore"
 	OperationUndo    OperationKind = "undo"
 )
 
@@ -26,14 +32,16 @@ const (
 // Operation is a recorded, undoable change to files or refs.
 type Operation struct {
 	ID        string          `json:"id"`
-	Kind      OperationKind   `json:"kind" doc:"apply, resolve or undo. More may appear."`
+	Kind      OperationKind   `json:"kind" doc:"apply, resolve, promote, demote, move, rewind, discard, restore or undo. More may appear."`
 	State     OperationState  `json:"state" enum:"open,done,undone,failed"`
 	Summary   string          `json:"summary"`
 	Agent     string          `json:"agent,omitempty" doc:"The agent whose work it moved."`
 	Undoes    string          `json:"undoes,omitempty" doc:"For an undo, the operation that it reversed."`
 	FileCount int             `json:"fileCount"`
 	Files     []OperationFile `json:"files" doc:"At most the first 200."`
+	Touched   []string        `json:"touched,omitempty" doc:"What else it changed, a sentence each: branches, staging, folders."`
 	Warnings  []string        `json:"warnings,omitempty" doc:"What was left out, or kept in two versions."`
+	Expired   bool            `json:"expired,omitempty" doc:"What it saved is past its retention, so it can no longer be undone."`
 	CreatedAt time.Time       `json:"createdAt"`
 }
 
@@ -51,8 +59,8 @@ type OperationList struct {
 	Cursor     int64       `json:"cursor"`
 }
 
-// ApplyResult reports an apply.
-type ApplyResult struct {
-	Operation *Operation `json:"operation,omitempty" doc:"Absent when there was nothing new to apply."`
-	Warnings  []string   `json:"warnings,omitempty" doc:"What could not be applied."`
+// AgentOperation is an operation, and its agent afterwards.
+type AgentOperation struct {
+	Operation *Operation `json:"operation,omitempty" doc:"Absent when there was nothing to change."`
+	Agent     Agent      `json:"agent"`
 }

@@ -62,6 +62,11 @@ func (c *Client) Continue(ctx context.Context, id string) (api.AgentState, error
 	return post[api.AgentState](ctx, c, agentPath(id)+"/continue", nil)
 }
 
+// AnswerSetup approves, retries or skips the setup that holds an agent.
+func (c *Client) AnswerSetup(ctx context.Context, id string, action api.SetupAction) (api.AgentState, error) {
+	return post[api.AgentState](ctx, c, agentPath(id)+"/setup", api.AnswerSetup{Action: action})
+}
+
 // Turns returns an agent's turns.
 func (c *Client) Turns(ctx context.Context, id string) (api.TurnList, error) {
 	return get[api.TurnList](ctx, c, agentPath(id)+"/turns", nil)

@@ -48,6 +48,21 @@ func (c *Client) TrustWorkspace(ctx context.Context, id string) (api.Workspace, 
 	return post[api.Workspace](ctx, c, "/v1/workspaces/"+segment(id)+"/trust", nil)
 }
 
+// ApproveSetup approves the setup commands that a trusted workspace now holds, and returns them.
+func (c *Client) ApproveSetup(ctx context.Context, id string) (api.SetupCommands, error) {
+	return post[api.SetupCommands](ctx, c, "/v1/workspaces/"+segment(id)+"/approve-setup", nil)
+}
+
+// Bases lists what a new worktree can start from.
+func (c *Client) Bases(ctx context.Context, id string) (api.Bases, error) {
+	return get[api.Bases](ctx, c, "/v1/workspaces/"+segment(id)+"/bases", nil)
+}
+
+// FetchBase fetches a branch's upstream, and says how far the branch is behind it.
+func (c *Client) FetchBase(ctx context.Context, id, branch string) (api.FetchedBase, error) {
+	return post[api.FetchedBase](ctx, c, "/v1/workspaces/"+segment(id)+"/fetch", api.FetchBase{Branch: branch})
+}
+
 // RemoveWorkspace forgets a workspace and its trust.
 func (c *Client) RemoveWorkspace(ctx context.Context, id string) error {
 	answer, err := c.open(ctx, http.MethodDelete, "/v1/workspaces/"+segment(id), nil)

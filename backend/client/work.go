@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net/url"
+	"strconv"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -11,6 +12,11 @@ import (
 // Changes lists the files that an agent changed.
 func (c *Client) Changes(ctx context.Context, id string, scope api.Scope) (api.Changes, error) {
 	return get[api.Changes](ctx, c, agentPath(id)+"/changes", url.Values{"scope": {string(scope)}})
+}
+
+// TurnChanges lists the files that changed during one turn.
+func (c *Client) TurnChanges(ctx context.Context, id string, turn int) (api.Changes, error) {
+	return get[api.Changes](ctx, c, agentPath(id)+"/changes", url.Values{"scope": {string(api.ScopeTurn)}, "turn": {strconv.Itoa(turn)}})
 }
 
 // Patch writes a patch of one of Changes' ranges that git apply accepts.
@@ -24,8 +30,13 @@ func (c *Client) Commit(ctx context.Context, id, message string) (api.CommitResu
 }
 
 // Apply merges an agent's changes into the main checkout as uncommitted edits.
-func (c *Client) Apply(ctx context.Context, id string) (api.ApplyResult, error) {
-	return post[api.ApplyResult](ctx, c, agentPath(id)+"/apply", nil)
+func (c *Client) Apply(ctx context.Context, id string, request api.Apply) (api.ApplyResult, error) {
+	return post[api.ApplyResult](ctx, c, agentPath(id)+"/apply", request)
+}
+
+// PreviewApply lists what an apply would bring, and its conflicts.
+func (c *Client) PreviewApply(ctx context.Context, id string) (api.ApplyPreview, error) {
+	return get[api.ApplyPreview](ctx, c, agentPath(id)+"/apply", nil)
 }
 
 // Resolve hands an apply's conflicts to the agent, in a new turn.

@@ -8,6 +8,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -48,6 +49,9 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		if _, err := worktree.OpenCheckout(ctx, checkout); err != nil {
 			return harness.Outcome{}, err
 		}
+	}
+	if err := d.setUp(ctx); err != nil {
+		return harness.Outcome{}, err
 	}
 	d.checkpoint(ctx, "before", func(c *api.Checkpoint, commit string) { c.Before = commit })
 	if ctx.Err() != nil {
@@ -94,7 +98,9 @@ func (d *drive) openSession(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{Dirs: pathsOf(d.agent), Resume: resume, Sink: sink{d.r}})
+	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{
+		Dirs: pathsOf(d.agent), Env: setup.Variables(d.agent.Checkouts[0]), Resume: resume, Sink: sink{d.r},
+	})
 	if err == nil {
 		d.session = &session{Session: started}
 	}

@@ -43,7 +43,7 @@ func continuation(tx *store.Tx, agentID string, last int) (prompt, error) {
 		case api.ItemPrompt:
 			request = item.Text
 			return request == continueText
-		case api.ItemNotice, api.ItemResult:
+		case api.ItemNotice, api.ItemSetup, api.ItemResult:
 		default:
 			answered = true
 		}

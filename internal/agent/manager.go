@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -27,6 +28,7 @@ type Harnesses interface {
 type Options struct {
 	Store     *store.Store
 	Harnesses Harnesses
+	Tracker   *proc.Tracker
 	Settings  func() (settings.Settings, error)
 	// WorktreeDir holds the worktrees, and OutputDir the tool output that is too long for an item.
 	WorktreeDir, OutputDir string

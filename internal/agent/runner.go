@@ -43,6 +43,7 @@ type runner struct {
 	session      *session
 	approvals    map[int]*approval
 	survey       surveyState
+	setup        setupState
 	closing      bool
 }
 
@@ -188,7 +189,7 @@ func (r *runner) dropSession() {
 func (r *runner) close() {
 	_ = r.call(func() error { r.closing = true; return nil })
 	r.stopTurn(errDaemonStopped)
-	_ = r.call(func() error { r.dropSession(); return nil })
+	_ = r.call(func() error { r.endProcesses(); return nil })
 	r.stopBackground()
 	r.helpers.Wait()
 	_ = r.call(func() error { return nil }) // drains the mailbox

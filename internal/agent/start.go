@@ -10,7 +10,6 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
-	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // Start makes an agent and its checkouts, and begins its first turn.
@@ -20,18 +19,14 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	p := preparation{
-		store: m.opts.Store, agentID: agent.ID, kind: cmp.Or(request.Checkout, api.CheckoutWorktree),
-		options: worktree.Options{Home: m.opts.WorktreeDir, Name: request.WorktreeName, Title: agent.Title},
-	}
+	p := &preparation{m: m, request: request, agent: &agent}
 	for _, root := range roots {
 		if err := p.add(ctx, root); err != nil {
 			return api.AgentState{}, p.abandon(ctx, err)
 		}
 	}
-	agent.Checkouts = p.checkouts
 	if err = ctx.Err(); err == nil {
-		err = m.create(agent, request.Prompt, p.handOver)
+		err = m.create(ctx, p)
 	}
 	if err != nil {
 		return api.AgentState{}, p.abandon(ctx, err)
@@ -44,8 +39,8 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 	if err := checkPrompt(request.Prompt); err != nil {
 		return agent, nil, err
 	}
-	if request.Checkout == api.CheckoutMain && request.WorktreeName != "" {
-		return agent, nil, api.Errorf(api.CodeInvalid, "An agent in the main checkout has no worktree to name. Leave out the name, or ask for a worktree.")
+	if request.Checkout == api.CheckoutMain && request.WorktreeName+request.WorktreeBase != "" {
+		return agent, nil, api.Errorf(api.CodeInvalid, "An agent in the main checkout has no worktree to give a name or a base. Leave those out, or ask for a worktree.")
 	}
 	title := titleFrom(request.Prompt)
 	if request.Title != "" {
@@ -71,18 +66,26 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.
-func (m *Manager) create(agent api.Agent, text string, also func(*store.Tx) error) error {
+func (m *Manager) create(ctx context.Context, p *preparation) error {
 	m.mu.Lock()
 	if m.closed {
 		m.mu.Unlock()
 		return errStopping
 	}
-	r := newRunner(m, agent, 0)
-	m.runners[agent.ID] = r
+	r := newRunner(m, *p.agent, 0)
+	m.runners[r.id] = r
 	m.mu.Unlock()
 
 	return r.call(func() error {
-		return r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return tx.PutAgent(r.agent) }, also)
+		text := p.request.Prompt
+		err := r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
+		if err != nil {
+			return err
+		}
+		for _, warning := range p.warnings {
+			r.transcript.notice(api.LevelWarning, warning)
+		}
+		return nil
 	})
 }
 

@@ -114,11 +114,15 @@ func (t *transcript) runningTools() (running []*api.Item) {
 	return running
 }
 
-// abandon settles a running tool call or an open approval whose turn has ended.
+// abandon settles an item whose turn has ended.
 func (t *transcript) abandon(item *api.Item) {
-	item.Tool.Status = api.ToolUnknown
-	if item.Kind == api.ItemApproval {
-		item.Approval.Decision = api.DecisionCancelled
+	switch item.Kind {
+	case api.ItemSetup:
+		item.Setup.State = api.SetupStopped
+	case api.ItemApproval:
+		item.Tool.Status, item.Approval.Decision = api.ToolUnknown, api.DecisionCancelled
+	default:
+		item.Tool.Status = api.ToolUnknown
 	}
 	t.edited(item)
 }

@@ -74,6 +74,7 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	for _, a := range r.openApprovals() {
 		r.cancelApproval(a)
 	}
+	r.abandonSetup()
 	for _, item := range r.transcript.runningTools() {
 		r.transcript.abandon(item)
 	}

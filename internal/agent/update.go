@@ -37,7 +37,7 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 			return err
 		}
 		if archiving {
-			r.dropSession()
+			r.endProcesses()
 		}
 		if update.Permissions != nil {
 			r.rejudgeApprovals()

@@ -91,7 +91,8 @@ func (inv *invocation) root() *cobra.Command {
 		inv.stopCommand(), inv.continueCommand(), inv.logCommand(), inv.renameCommand(),
 		inv.archiveCommand("archive", true), inv.archiveCommand("unarchive", false))
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
-		inv.opsCommand(), inv.undoCommand())
+		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
+		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand())
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
 		inv.workspaceCommand(), inv.harnessCommand(), inv.daemonCommand())
 	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())

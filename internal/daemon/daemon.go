@@ -107,7 +107,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Changed: func(changed api.Harness) { d.emit(api.Event{Kind: api.EventHarnessUpdated, Harness: &changed}) },
 	})
 	d.agents = agent.NewManager(agent.Options{
-		Store: d.store, Harnesses: d.harnesses, Settings: d.settings.Current,
+		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Settings: d.settings.Current,
 		WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)

@@ -31,7 +31,7 @@ func TestNothingRunsInAnUntrustedRepository(t *testing.T) {
 	_, send := w.c.Send(w.Ctx, agent.ID, "say hi")
 	_, changes := w.c.Changes(w.Ctx, agent.ID, api.ScopeAll)
 	_, commit := w.c.Commit(w.Ctx, agent.ID, "x")
-	_, apply := w.c.Apply(w.Ctx, agent.ID)
+	_, apply := w.c.Apply(w.Ctx, agent.ID, api.Apply{})
 	_, undo := w.c.Undo(w.Ctx, "latest")
 	for _, err := range []error{start, send, changes, commit, apply, undo} {
 		requireCode(t, api.CodeUntrusted, err)

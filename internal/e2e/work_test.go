@@ -22,7 +22,7 @@ func (w *world) changed(id string, scope api.Scope) (paths []string) {
 
 func (w *world) applied(id string) (paths []string) {
 	w.t.Helper()
-	if op := must(w.c.Apply(w.Ctx, id))(w.t).Operation; op != nil {
+	if op := must(w.c.Apply(w.Ctx, id, api.Apply{}))(w.t).Operation; op != nil {
 		for _, file := range op.Files {
 			paths = append(paths, file.Path)
 		}
@@ -102,7 +102,7 @@ func TestAConflictChangesNothingAndTheAgentCanResolveIt(t *testing.T) {
 	w.repo.Write("README.md", "mine\n")
 	files := w.repo.Files()
 
-	_, err := w.c.Apply(w.Ctx, agent.ID)
+	_, err := w.c.Apply(w.Ctx, agent.ID, api.Apply{})
 	assert.Equal(t, []string{"README.md"}, requireCode(t, api.CodeConflict, err).Paths)
 	assert.Equal(t, files, w.repo.Files())
 
@@ -110,7 +110,7 @@ func TestAConflictChangesNothingAndTheAgentCanResolveIt(t *testing.T) {
 	w.expect(agent.ID, api.StatusDone)
 	assert.Contains(t, w.lastSaid(agent.ID), "README.md", "the scripted agent echoes what it was asked")
 	assert.Contains(t, w.checkout(agent).Read("README.md"), "mine")
-	_, err = w.c.Apply(w.Ctx, agent.ID)
+	_, err = w.c.Apply(w.Ctx, agent.ID, api.Apply{})
 	require.Error(t, err, "the markers are still there")
 	assert.Equal(t, files, w.repo.Files())
 
@@ -126,7 +126,7 @@ func TestApplyIsRefusedWhileAnAgentWorksInTheMainCheckout(t *testing.T) {
 	inMain := w.startWith(api.StartAgent{Title: "Occupant", Prompt: script("say here", "wait"), Checkout: api.CheckoutMain})
 	w.untilSaid(inMain.ID, "here")
 
-	_, err := w.c.Apply(w.Ctx, id)
+	_, err := w.c.Apply(w.Ctx, id, api.Apply{})
 	assert.Contains(t, requireCode(t, api.CodeBusy, err).Message, "Occupant")
 	assert.False(t, w.repo.Exists("one.txt"))
 

@@ -22,12 +22,12 @@ const module = "github.com/spinney-app/spinney/"
 // A package may import only the ones before it.
 var order = []string{
 	"backend/api", "backend/client", "frontend",
-	"internal/proc", "internal/git", "internal/store", "internal/settings",
+	"internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/repoconfig",
 	"internal/snapshot",
 	"internal/oplog", "internal/harness",
-	"internal/worktree", "internal/demo",
+	"internal/worktree", "internal/setup", "internal/demo",
 	"internal/workspace", "internal/agent",
-	"internal/review", "internal/integrate",
+	"internal/review", "internal/integrate", "internal/promotion", "internal/rewind", "internal/handoff", "internal/cleanup",
 	"internal/server",
 	"internal/daemon", "internal/cli",
 	"backend/cmd", "app",

@@ -1,6 +1,7 @@
 package integrate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -53,7 +54,7 @@ func (m *merge) findBase(ctx context.Context, target *oplog.Checkout, userHead, 
 		return err
 	}
 	if !found {
-		base = oplog.Base{Fork: m.Base}
+		base = oplog.Base{Fork: m.start()}
 		if base.Tree, err = m.Main.Tree(ctx, m.Base); err != nil {
 			return err
 		}
@@ -76,10 +77,13 @@ func (m *merge) findBase(ctx context.Context, target *oplog.Checkout, userHead, 
 	return err
 }
 
+// start is the commit that the agent's branch began at. Base may be a snapshot on top of it.
+func (m *merge) start() string { return cmp.Or(m.Start, m.Base) }
+
 // findFork returns the newest commit that the agent shares with the user, and never one from before it started.
 func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (string, error) {
-	if agentHead == "" || agentHead == m.Base {
-		return m.Base, nil
+	if agentHead == "" || agentHead == m.start() {
+		return m.start(), nil
 	}
 	users := []string{userHead}
 	if m.BaseBranch != "" {
@@ -90,14 +94,14 @@ func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (strin
 		users = append(users, tip)
 	}
 	if users = slices.DeleteFunc(users, func(commit string) bool { return commit == "" }); len(users) == 0 {
-		return m.Base, nil
+		return m.start(), nil
 	}
 	shared, err := m.Main.MergeBase(ctx, agentHead, users...)
-	if err != nil || shared == "" || shared == m.Base {
-		return m.Base, err
+	if err != nil || shared == "" || shared == m.start() {
+		return m.start(), err
 	}
-	if older, err := m.Main.MergeBase(ctx, shared, m.Base); err != nil || older == shared {
-		return m.Base, err
+	if older, err := m.Main.MergeBase(ctx, shared, m.start()); err != nil || older == shared {
+		return m.start(), err
 	}
 	return shared, nil
 }

@@ -50,6 +50,10 @@ func (s *server) agentRoutes() {
 		func(ctx context.Context, in *messageRef) (api.AgentState, error) {
 			return s.Agents.Unqueue(ctx, in.ID, in.Message)
 		})
+	route(s, operation("POST /v1/agents/{id}/setup", "answerSetup", "Approve, retry or skip a worktree's setup"),
+		func(ctx context.Context, in *agentBody[api.AnswerSetup]) (api.AgentState, error) {
+			return s.Agents.AnswerSetup(ctx, in.ID, in.Body.Action)
+		})
 	route(s, operation("POST /v1/agents/{id}/stop", "stopAgent", "End the running turn"), byID(s.Agents.Stop))
 	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"), byID(s.Agents.Continue))
 }

@@ -31,7 +31,7 @@ type answerRequest struct {
 func (s *server) conversationRoutes() {
 	route(s, operation("GET /v1/agents/{id}/turns", "listTurns", "List an agent's turns"), s.listTurns)
 	route(s, operation("GET /v1/agents/{id}/items", "listItems", "Read a page of the conversation"), s.listItems)
-	stream(s, operation("GET /v1/agents/{id}/items/{number}/output", "getOutput", "Read a tool call's whole output"), "text/plain", s.openOutput)
+	stream(s, operation("GET /v1/agents/{id}/items/{number}/output", "getOutput", "Read the whole output of a tool call or a setup"), "text/plain", s.openOutput)
 	route(s, operation("GET /v1/agents/{id}/approvals", "listApprovals", "List the open approvals"), s.listApprovals)
 	route(s, operation("POST /v1/agents/{id}/approvals/{number}", "answerApproval", "Approve or deny"),
 		func(ctx context.Context, in *answerRequest) (api.AgentState, error) {

@@ -42,6 +42,8 @@ type server struct {
 	Options
 	api    huma.API
 	logins loginCodes
+	// reversers undo the kinds of operation that change more than files.
+	reversers map[api.OperationKind]reverser
 }
 
 // New returns the handler for both the socket and the loopback port.
@@ -70,7 +72,7 @@ func build(opts Options) (*server, http.Handler) {
 	config.Security = []map[string][]string{{"token": {}}}
 
 	mux := http.NewServeMux()
-	s := &server{Options: opts, api: humago.New(mux, config)}
+	s := &server{Options: opts, api: humago.New(mux, config), reversers: map[api.OperationKind]reverser{}}
 	s.daemonRoutes()
 	s.eventRoutes()
 	s.workspaceRoutes()
@@ -78,6 +80,12 @@ func build(opts Options) (*server, http.Handler) {
 	s.agentRoutes()
 	s.conversationRoutes()
 	s.workRoutes()
+	s.applyRoutes()
+	s.promotionRoutes()
+	s.moveRoutes()
+	s.rewindRoutes()
+	s.cleanupRoutes()
+	s.operationRoutes()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))
 	})

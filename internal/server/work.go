@@ -7,15 +7,14 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/store"
-	"github.com/spinney-app/spinney/internal/workspace"
 )
 
 type changesQuery struct {
 	AgentRef
 	Scope api.Scope `query:"scope" enum:"all,turn,uncommitted" default:"all"`
+	Turn  int       `query:"turn" minimum:"0" doc:"With the scope turn: which one. By default, the latest."`
 }
 
 type patchQuery struct {
@@ -27,35 +26,10 @@ type patchQuery struct {
 	Binary bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
 }
 
-type operationQuery struct {
-	Before string `query:"before"`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-}
-
-type operationRef struct {
-	ID string `path:"id" doc:"An operation's ID, a prefix of it, or \"latest\"."`
-}
-
 func (s *server) workRoutes() {
 	route(s, operation("GET /v1/agents/{id}/changes", "listChanges", "List the files that an agent changed"), s.listChanges)
 	stream(s, operation("GET /v1/agents/{id}/patch", "getPatch", "Read the patch of a range of changes"), "text/plain", s.openPatch)
 	route(s, operation("POST /v1/agents/{id}/commit", "commit", "Commit an agent's changes"), s.commit)
-	route(s, operation("POST /v1/agents/{id}/apply", "apply", "Merge an agent's changes into the main checkout"), s.apply)
-	route(s, operation("POST /v1/agents/{id}/resolve", "resolve", "Ask the agent to resolve an apply's conflicts"), s.resolve)
-	route(s, operation("GET /v1/operations", "listOperations", "List operations"),
-		func(ctx context.Context, in *operationQuery) (api.OperationList, error) {
-			return s.Operations.List(ctx, in.Before, in.Limit)
-		})
-	route(s, operation("POST /v1/operations/{id}/undo", "undo", "Undo an operation"), s.undo)
-}
-
-// trustedAgent is the way to an agent for every route that runs git in its checkouts.
-func (s *server) trustedAgent(ctx context.Context, id string) (api.Agent, error) {
-	state, err := s.Agents.Get(ctx, id)
-	if err == nil {
-		_, err = workspace.Trusted(ctx, s.Store, state.Agent.Workspace)
-	}
-	return state.Agent, err
 }
 
 func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes, error) {
@@ -116,50 +90,6 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 		s.setSettled(ctx, agent.ID, true)
 	}
 	return result, err
-}
-
-func (s *server) apply(ctx context.Context, in *AgentRef) (api.ApplyResult, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
-	if err != nil {
-		return api.ApplyResult{}, err
-	}
-	result, err := integrate.Apply(ctx, s.Operations, agent)
-	if err == nil && len(result.Warnings) == 0 {
-		s.setSettled(ctx, agent.ID, true)
-	}
-	return result, err
-}
-
-func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
-	if err != nil {
-		return api.AgentState{}, err
-	}
-	// Conflict markers go in only if the agent can then be told about them.
-	if _, err := s.Settings.Current(); err != nil {
-		return api.AgentState{}, err
-	}
-	prompt, err := integrate.Resolve(ctx, s.Operations, agent)
-	if err != nil {
-		return api.AgentState{}, err
-	}
-	return s.Agents.Send(context.WithoutCancel(ctx), agent.ID, prompt)
-}
-
-func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, error) {
-	target, err := s.Operations.Get(ctx, in.ID)
-	if err == nil {
-		_, err = s.trustedAgent(ctx, target.Agent)
-	}
-	if err != nil {
-		return api.Operation{}, err
-	}
-	undo, err := s.Operations.Undo(ctx, target.ID)
-	if err == nil {
-		s.setSettled(ctx, undo.Agent, false)
-		s.refresh(ctx, undo.Agent)
-	}
-	return undo, err
 }
 
 // setSettled and refresh only tidy the sidebar after work that is done, so their failure is not the request's.

@@ -4,12 +4,19 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 type workspaceRef struct {
 	ID string `path:"id"`
+}
+
+type fetchRequest struct {
+	ID   string `path:"id"`
+	Body api.FetchBase
 }
 
 func (s *server) workspaceRoutes() {
@@ -22,6 +29,12 @@ func (s *server) workspaceRoutes() {
 		func(ctx context.Context, in *workspaceRef) (api.Workspace, error) {
 			return workspace.Trust(ctx, s.Store, in.ID)
 		})
+	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands that a workspace now holds"),
+		func(ctx context.Context, in *workspaceRef) (api.SetupCommands, error) {
+			return workspace.ApproveCurrent(ctx, s.Store, in.ID)
+		})
+	route(s, operation("GET /v1/workspaces/{id}/bases", "listBases", "List what a worktree can start from"), s.listBases)
+	route(s, operation("POST /v1/workspaces/{id}/fetch", "fetchBase", "Fetch a branch's upstream, to start a worktree from"), s.fetchBase)
 	register(s, operation("DELETE /v1/workspaces/{id}", "removeWorkspace", "Forget a workspace and its trust"),
 		func(ctx context.Context, in *workspaceRef) (*none, error) {
 			return nil, workspace.Remove(ctx, s.Store, in.ID)
@@ -35,4 +48,28 @@ func (s *server) listWorkspaces(ctx context.Context, _ *none) (api.WorkspaceList
 		}
 		return list, err
 	})
+}
+
+func (s *server) trustedRepo(ctx context.Context, id string) (*git.Repo, error) {
+	trusted, err := workspace.Trusted(ctx, s.Store, id)
+	if err != nil {
+		return nil, err
+	}
+	return git.Open(ctx, trusted.Roots[0])
+}
+
+func (s *server) listBases(ctx context.Context, in *workspaceRef) (api.Bases, error) {
+	repo, err := s.trustedRepo(ctx, in.ID)
+	if err != nil {
+		return api.Bases{}, err
+	}
+	return worktree.Bases(ctx, repo)
+}
+
+func (s *server) fetchBase(ctx context.Context, in *fetchRequest) (api.FetchedBase, error) {
+	repo, err := s.trustedRepo(ctx, in.ID)
+	if err != nil {
+		return api.FetchedBase{}, err
+	}
+	return worktree.FetchBase(ctx, repo, in.Body.Branch)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
 // Settings is the content of settings.json. Unknown keys are ignored, so a newer file still loads.
@@ -33,12 +34,12 @@ func Defaults() Settings {
 // Load reads the file at path. A missing file gives the defaults, and so does a broken one, with an error.
 func Load(path string) (Settings, error) {
 	loaded := Defaults()
-	doc, err := readDocument(path)
+	doc, err := jsonc.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return loaded, nil
 	}
 	if err == nil {
-		err = doc.decode(&loaded)
+		err = doc.Decode(&loaded)
 	}
 	if err == nil {
 		err = loaded.validate(doc)
@@ -49,24 +50,24 @@ func Load(path string) (Settings, error) {
 	return loaded, nil
 }
 
-func (s Settings) validate(doc *document) error {
+func (s Settings) validate(doc *jsonc.Document) error {
 	if s.MaxWorkingAgents < 1 {
-		return doc.errorAt([]string{"maxWorkingAgents"}, "maxWorkingAgents must be at least 1")
+		return doc.ErrorAt([]string{"maxWorkingAgents"}, "maxWorkingAgents must be at least 1")
 	}
 	if s.DefaultHarness == "" {
-		return doc.errorAt([]string{"defaultHarness"}, "defaultHarness must name a harness")
+		return doc.ErrorAt([]string{"defaultHarness"}, "defaultHarness must name a harness")
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		at := []string{"harnesses", name}
 		if name == "" || strings.ContainsAny(name, "/:,") {
-			return doc.errorAt(at, `a harness's name must not be empty or hold "/", ":" or ","`)
+			return doc.ErrorAt(at, `a harness's name must not be empty or hold "/", ":" or ","`)
 		}
 		if command := s.Harnesses[name].Command; len(command) > 0 && command[0] == "" {
-			return doc.errorAt(append(at, "command"), "the command must start with a program")
+			return doc.ErrorAt(append(at, "command"), "the command must start with a program")
 		}
 		for variable := range s.Harnesses[name].Env {
 			if variable == "" || strings.ContainsAny(variable, "=\x00") {
-				return doc.errorAt(append(at, "env", variable), `a variable's name must not be empty or hold "="`)
+				return doc.ErrorAt(append(at, "env", variable), `a variable's name must not be empty or hold "="`)
 			}
 		}
 	}

@@ -80,7 +80,7 @@ func Remove(ctx context.Context, st *store.Store, id string) error {
 		if agents > 0 {
 			return api.Errorf(api.CodeRefused, "%s still has agents (%d). Archive them, then remove it.", workspace.Name, agents)
 		}
-		return tx.RemoveWorkspace(workspace)
+		return errors.Join(tx.RemoveWorkspace(workspace), tx.ForgetCommandApprovals(ctx))
 	})
 }
 

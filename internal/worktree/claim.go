@@ -15,6 +15,7 @@ type Claim struct {
 	Path   string `json:"path"`
 	Branch string `json:"branch"`
 	Base   string `json:"base"`
+	Tree   string `json:"tree"`
 }
 
 // TakeBack removes what a crash left of a worktree that never got its agent. One that has been used since is kept.
@@ -23,7 +24,7 @@ func (c Claim) TakeBack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w := &Worktree{Path: c.Path, Branch: c.Branch, Base: c.Base, main: main, made: c.Path}
+	w := &Worktree{Path: c.Path, Branch: c.Branch, Base: c.Base, Tree: c.Tree, main: main, made: c.Path}
 	if _, err := os.Lstat(c.Path); errors.Is(err, fs.ErrNotExist) {
 		if tip, err := main.Branch(ctx, c.Branch); err != nil || tip == "" {
 			return err

@@ -19,6 +19,9 @@ type Options struct {
 	Home  string // the folder that holds all worktrees
 	Name  string // used exactly; refused if it is taken or invalid
 	Title string // without a Name, a short unique one is made from this
+	Base  string // a branch or commit; by default HEAD
+	// Changes, if set, is a snapshot of the main checkout whose uncommitted changes the worktree starts with.
+	Changes *snapshot.Snapshot
 	// Announce, if set, is told of the worktree before any of it exists, and can stop it.
 	Announce func(Claim) error
 }
@@ -28,28 +31,25 @@ type Worktree struct {
 	Path       string
 	Branch     string
 	Base       string // the commit it started from
-	BaseBranch string // empty if that was a detached HEAD
+	BaseBranch string // empty unless that was a local branch
+	Tree       string // the files it started with
 
-	main *git.Repo
-	made string // Path, where no caller can change it
+	main        *git.Repo
+	made        string // Path, where no caller can change it
+	withChanges bool
 }
 
 // registering guards the choice of names, and git's list of worktrees: git fails when
 // it reads an entry that another git has half written. Files are checked out without it.
 var registering sync.Mutex
 
-// Create makes Home/<repository>/<name> on a new branch spinney/<name> that starts at HEAD and tracks nothing.
+// Create makes Home/<repository>/<name> on a new branch spinney/<name> that starts at its base and tracks nothing.
 // A failure leaves nothing behind.
 func Create(ctx context.Context, repo *git.Repo, opts Options) (*Worktree, error) {
-	head, err := repo.Head(ctx)
-	if err != nil {
+	w := &Worktree{main: repo}
+	if err := w.chooseStart(ctx, opts); err != nil {
 		return nil, err
 	}
-	if head.Commit == "" {
-		return nil, api.Errorf(api.CodeNoCommits,
-			"%s has no commits, so a worktree has nothing to start from. Make a first commit, or run the agent in the main checkout.", repo.Top)
-	}
-	w := &Worktree{Base: head.Commit, BaseBranch: head.Branch, main: repo}
 	// Registering and cleaning up are quick, and must not be cut in half.
 	steady := context.WithoutCancel(ctx)
 	if err := w.register(steady, opts); err != nil {
@@ -75,7 +75,7 @@ func (w *Worktree) register(ctx context.Context, opts Options) error {
 	w.Path, w.Branch = filepath.Join(parent, name), branch
 	w.made = w.Path
 	if opts.Announce != nil {
-		if err := opts.Announce(Claim{Main: w.main.Top, Path: w.Path, Branch: branch, Base: w.Base}); err != nil {
+		if err := opts.Announce(Claim{Main: w.main.Top, Path: w.Path, Branch: branch, Base: w.Base, Tree: w.Tree}); err != nil {
 			return err
 		}
 	}
@@ -95,8 +95,13 @@ func (w *Worktree) checkOut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := repo.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", w.Base).Run(ctx); err != nil {
+	if err := repo.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", w.Tree).Run(ctx); err != nil {
 		return err
+	}
+	if w.withChanges { // they arrive unstaged
+		if err := repo.Command("read-tree", "--reset", w.Base).Run(ctx); err != nil {
+			return err
+		}
 	}
 	_, err = repo.Command("hook", "run", "--ignore-missing", "post-checkout", "--", repo.ZeroID(), w.Base, "1").AsUser().Transcript(ctx)
 	return err
@@ -150,16 +155,12 @@ func (w *Worktree) untouched(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	start, err := repo.Tree(ctx, w.Base)
-	if err != nil {
-		return false, err
-	}
 	unseen, err := snapshot.LeftOut(ctx, repo, snap)
 	if err != nil {
 		return false, err
 	}
-	others, err := repo.Command("ls-files", "-z", "--others").Records(ctx)
-	return snap.Head == w.Base && snap.Tree == start && len(unseen)+len(others) == 0, err
+	ignored, err := repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard").Records(ctx)
+	return snap.Head == w.Base && snap.Tree == w.Tree && len(unseen)+len(ignored) == 0, err
 }
 
 func (w *Worktree) remove(ctx context.Context) error {

@@ -149,7 +149,7 @@ func (c *Catalog) start(ctx context.Context, e entry, spec harness.Spec) (harnes
 	session, err := acp.Start(ctx, acp.Config{
 		Label:    e.Label,
 		Command:  e.command,
-		Env:      append(e.env.list(), "PWD="+spec.Dirs[0]),
+		Env:      slices.Concat(e.env.list(), spec.Env, []string{"PWD=" + spec.Dirs[0]}),
 		Tracker:  c.opts.Tracker,
 		LoginFix: e.loginFix,
 		Traits:   func(program string) acp.Traits { return traitsOf(program, e.env, spec.Dirs[0]) },

@@ -1,4 +1,6 @@
-package settings
+// Package jsonc reads JSON files as people save them: with comments, trailing commas, a BOM, UTF-16
+// or any line endings. Its errors give the line and column.
+package jsonc
 
 import (
 	"bytes"
@@ -20,13 +22,20 @@ import (
 
 const maxDepth = 64
 
-// document is a parsed JSON file that may have comments and trailing commas.
-type document struct {
+// Document is a parsed JSON file that may have comments and trailing commas.
+type Document struct {
 	text []byte
 	root hujson.Value
 }
 
-func readDocument(path string) (*document, error) {
+// ReadText reads a configuration file in UTF-8 or UTF-16, and returns it in UTF-8 with plain line endings.
+func ReadText(path string) ([]byte, error) {
+	// Opening a pipe would block, and a repository can link to one.
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New("it is not a file")
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -39,17 +48,18 @@ func readDocument(path string) (*document, error) {
 	if len(raw) > api.MaxSettingsBytes {
 		return nil, errors.New("it is larger than the limit of 1 MiB")
 	}
-	return parseDocument(raw)
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), err
 }
 
-func parseDocument(raw []byte) (*document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+// Read parses a file. An empty one counts as an empty object.
+func Read(path string) (*Document, error) {
+	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
-	doc := &document{text: append(text, '\n')} // the parser wants a last comment to end in one
+	doc := &Document{text: append(text, '\n')} // the parser wants a last comment to end in one
 
 	empty, err := doc.scan()
 	if err != nil {
@@ -66,7 +76,7 @@ func parseDocument(raw []byte) (*document, error) {
 
 // scan checks what the parser does not: depth, and that strings are UTF-8. It also
 // turns the no-break spaces that come with text copied from a web page into plain ones.
-func (d *document) scan() (empty bool, err error) {
+func (d *Document) scan() (empty bool, err error) {
 	empty, depth := true, 0
 	for i := 0; i < len(d.text); i++ {
 		switch rest := d.text[i:]; {
@@ -112,7 +122,8 @@ func stringLength(text []byte) int {
 	return len(text)
 }
 
-func (d *document) decode(into any) error {
+// Decode fills a struct, and ignores unknown keys.
+func (d *Document) Decode(into any) error {
 	standard := d.root.Clone()
 	standard.Standardize() // keeps every offset
 	err := json.Unmarshal(standard.Pack(), into)
@@ -128,7 +139,7 @@ func (d *document) decode(into any) error {
 }
 
 // valueStart finds the innermost value that the decoder had entered by offset.
-func (d *document) valueStart(offset int) (start int) {
+func (d *Document) valueStart(offset int) (start int) {
 	for value := range d.root.All() {
 		if value.StartOffset < offset && offset <= value.EndOffset {
 			start = value.StartOffset
@@ -150,8 +161,8 @@ func describe(kind reflect.Type) string {
 	}
 }
 
-// errorAt places an error at the value that a path of keys leads to.
-func (d *document) errorAt(keys []string, problem string) error {
+// ErrorAt places an error at the value that a path of keys leads to.
+func (d *Document) ErrorAt(keys []string, problem string) error {
 	escape := strings.NewReplacer("~", "~0", "/", "~1")
 	var pointer strings.Builder
 	for _, key := range keys {
@@ -164,7 +175,7 @@ func (d *document) errorAt(keys []string, problem string) error {
 	return d.errorAtOffset(value.StartOffset, problem)
 }
 
-func (d *document) errorAtOffset(offset int, problem string) error {
+func (d *Document) errorAtOffset(offset int, problem string) error {
 	before := d.text[:offset]
 	line := 1 + bytes.Count(before, []byte("\n"))
 	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])

@@ -1,0 +1,37 @@
+package api
+
+import "time"
+
+// Discarded describes an agent whose worktrees were saved and removed.
+type Discarded struct {
+	Operation  string     `json:"operation"`
+	At         time.Time  `json:"at"`
+	Automatic  bool       `json:"automatic" doc:"Cleanup did it, so opening the agent restores it."`
+	TrashUntil *time.Time `json:"trashUntil,omitempty" doc:"When its ignored files are deleted. Absent if they stay until the user deletes them."`
+}
+
+// CleanupResult reports a cleanup.
+type CleanupResult struct {
+	Discarded        []string `json:"discarded" doc:"The IDs of the agents whose worktrees were removed."`
+	Branches         []string `json:"branches" doc:"Spinney's merged branches that were pruned."`
+	TrashEmptied     int      `json:"trashEmptied" doc:"Folders in the trash that were past their retention."`
+	SnapshotsExpired int      `json:"snapshotsExpired"`
+	Warnings         []string `json:"warnings,omitempty" doc:"What was kept, and why."`
+}
+
+// DiskUse is the space that Spinney's home takes, in bytes.
+type DiskUse struct {
+	Worktrees     []WorktreeUse `json:"worktrees" doc:"Largest first."`
+	WorktreeBytes int64         `json:"worktreeBytes"`
+	TrashBytes    int64         `json:"trashBytes"`
+	JournalBytes  int64         `json:"journalBytes" doc:"The files that operations saved for undo."`
+	OtherBytes    int64         `json:"otherBytes" doc:"The database, outputs, adapters and logs."`
+	TrashPath     string        `json:"trashPath"`
+}
+
+// WorktreeUse is the space that one agent's worktrees take.
+type WorktreeUse struct {
+	Agent string `json:"agent"`
+	Title string `json:"title"`
+	Bytes int64  `json:"bytes"`
+}

@@ -1,0 +1,43 @@
+package server
+
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// reverser undoes an operation by running its opposite, with Spec.Undoes set.
+type reverser func(ctx context.Context, target api.Operation) (*api.Operation, error)
+
+type operationQuery struct {
+	Before string `query:"before"`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+}
+
+type operationRef struct {
+	ID string `path:"id" doc:"An operation's ID, a prefix of it, or \"latest\"."`
+}
+
+func (s *server) operationRoutes() {
+	route(s, operation("GET /v1/operations", "listOperations", "List operations"),
+		func(ctx context.Context, in *operationQuery) (api.OperationList, error) {
+			return s.Operations.List(ctx, in.Before, in.Limit)
+		})
+	route(s, operation("POST /v1/operations/{id}/undo", "undo", "Undo an operation"), s.undo)
+}
+
+func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, error) {
+	target, err := s.Operations.Get(ctx, in.ID)
+	if err == nil {
+		_, err = s.trustedAgent(ctx, target.Agent)
+	}
+	if err != nil {
+		return api.Operation{}, err
+	}
+	undo, err := s.Operations.Undo(ctx, target.ID)
+	if err == nil {
+		s.setSettled(ctx, undo.Agent, false)
+		s.refresh(ctx, undo.Agent)
+	}
+	return undo, err
+}

@@ -1,0 +1,129 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/repoconfig"
+	"github.com/spinney-app/spinney/internal/worktree"
+)
+
+// CopyIncluded copies the files that .worktreeinclude matches and git ignores from the main checkout
+// into a worktree. It replaces nothing, so it can be repeated, and writes nowhere outside the worktree.
+func CopyIncluded(ctx context.Context, checkout api.Checkout) (copied int, warnings []string, err error) {
+	opened, err := worktree.OpenAll(ctx, []api.Checkout{checkout})
+	if err != nil {
+		return 0, nil, err
+	}
+	main, repo := opened[0].Main, opened[0].Repo
+	wanted, err := included(ctx, main, repo)
+	if err != nil || len(wanted) == 0 {
+		return 0, nil, err
+	}
+	safe, err := ignoredIn(ctx, repo, wanted)
+	if err != nil {
+		return 0, nil, err
+	}
+	if exposed := slices.DeleteFunc(wanted, func(name string) bool { _, ok := slices.BinarySearch(safe, name); return ok }); len(exposed) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Not copied, because the worktree does not ignore them and they could be committed: %s. Commit your .gitignore.", git.NamePaths(exposed)))
+	}
+	to, err := os.OpenRoot(repo.Top)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer func() { _ = to.Close() }()
+	for _, name := range safe {
+		if strings.HasSuffix(name, "/") {
+			warnings = append(warnings, fmt.Sprintf("%q was not copied, because it is a repository of its own.", name))
+			continue
+		}
+		if err := errors.Join(ctx.Err(), copyNew(main.Abs(name), to, name)); err != nil {
+			return copied, warnings, api.Errorf(api.CodeSetupFailed, "Could not copy %q, which .worktreeinclude names: %v.", name, err)
+		}
+		copied++
+	}
+	return copied, warnings, nil
+}
+
+func included(ctx context.Context, main, repo *git.Repo) ([]string, error) {
+	patterns, err := repoconfig.Includes([]string{repo.Top, main.Top})
+	if err != nil || len(patterns) == 0 {
+		return nil, err
+	}
+	// Git gets the decoded text, since it cannot read UTF-16.
+	list, err := os.CreateTemp("", "spinney-include-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.Remove(list.Name()) }()
+	_, err = list.Write(patterns)
+	if err = errors.Join(err, list.Close()); err != nil {
+		return nil, err
+	}
+	matching, err := main.Command("ls-files", "-z", "--others", "--ignored", "--exclude-from="+list.Name()).Records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return ignoredIn(ctx, main, matching)
+}
+
+// ignoredIn returns, sorted, the names that a checkout ignores and does not track.
+func ignoredIn(ctx context.Context, repo *git.Repo, names []string) ([]string, error) {
+	// check-ignore refuses literal pathspecs, but takes no magic from a name that starts with "./".
+	var plain []string
+	for _, name := range names {
+		plain = append(plain, "./"+name)
+	}
+	ignored, err := repo.Command("check-ignore", "-z", "--stdin").Env("GIT_LITERAL_PATHSPECS=0").StdinRecords(plain).Records(ctx)
+	if git.ExitedWith(err, 1) {
+		return nil, nil
+	}
+	for i, name := range ignored {
+		ignored[i] = strings.TrimPrefix(name, "./")
+	}
+	slices.Sort(ignored)
+	return ignored, err
+}
+
+func copyNew(source string, to *os.Root, name string) error {
+	info, err := os.Lstat(source)
+	if err != nil {
+		return err
+	}
+	if _, err := to.Lstat(name); err == nil {
+		return nil
+	}
+	if err := to.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	if info.Mode().Type() == fs.ModeSymlink {
+		target, err := os.Readlink(source)
+		if err != nil {
+			return err
+		}
+		return to.Symlink(target, name)
+	}
+	from, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = from.Close() }()
+	file, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, from)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = to.Remove(name) // or a retry would take the half for the whole
+	}
+	return err
+}
