@@ -42,6 +42,8 @@ type Options struct {
 	Assets    fs.FS
 	// Ready, if set, is called once clients can connect.
 	Ready func(api.Daemon)
+	// Observe, if set, is called at each point of an operation or its recovery where a crash leaves something different on disk.
+	Observe func(point string)
 }
 
 type daemon struct {
@@ -112,6 +114,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	})
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
+	d.operations.Observe = d.Observe
 }
 
 func (d *daemon) emit(event api.Event) {
