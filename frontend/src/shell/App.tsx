@@ -97,7 +97,7 @@ function Dialogs() {
       return <AddFolderDialog path={dialog.path} error={dialog.error} />;
     case "trust":
       return <TrustDialog workspace={dialog.workspace} />;
-    case undefined:
+    default:
       return null;
   }
 }

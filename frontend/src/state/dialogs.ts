@@ -1,9 +1,11 @@
-import type { Agent, Workspace } from "@sdk";
+import type { Agent, PromotePreview, Workspace } from "@sdk";
 import { create } from "zustand";
 
 /** Dialogs that more than one feature opens. The shell draws them. */
 type OpenDialog =
   | { kind: "rename"; agent: Agent }
+  | { kind: "promote"; agent: Agent; preview: PromotePreview }
+  | { kind: "branch-switched"; agent: Agent; message: string }
   | { kind: "add-folder"; path?: string; error?: unknown }
   | { kind: "trust"; workspace: Workspace };
 

@@ -1,16 +1,16 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export type Route = { screen: "new" | "activity" | "settings" } | { screen: "agent"; id: string };
+export type Route = { screen: "new" | "activity" | "settings" } | { screen: "agent"; id: string; view?: "conflicts" };
 
 export function parseRoute(hash: string): Route {
-  const [, screen, id] = hash.split("/");
-  if (screen === "agents" && id) return { screen: "agent", id };
+  const [, screen, id, view] = hash.split("/");
+  if (screen === "agents" && id) return { screen: "agent", id, view: view === "conflicts" ? view : undefined };
   if (screen === "activity" || screen === "settings") return { screen };
   return { screen: "new" };
 }
 
 export function href(route: Route): string {
-  if (route.screen === "agent") return `#/agents/${encodeURIComponent(route.id)}`;
+  if (route.screen === "agent") return `#/agents/${encodeURIComponent(route.id)}${route.view ? `/${route.view}` : ""}`;
   return route.screen === "new" ? "#/" : `#/${route.screen}`;
 }
 

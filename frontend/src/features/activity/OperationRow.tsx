@@ -1,6 +1,6 @@
 import { useAgent } from "@/state/agents";
 import { href } from "@/state/route";
-import { undoOperation } from "@/state/undo";
+import { undoOperation } from "@/state/operations";
 import { Button } from "@/ui/Button";
 import { count, formatTime } from "@/ui/format";
 import { Badge } from "@/ui/labels";
@@ -20,10 +20,10 @@ function listFiles({ files, fileCount }: Operation): string {
 }
 
 export function OperationRow({ operation }: { operation: Operation }) {
-  const { id, kind, state, summary, fileCount, warnings, createdAt } = operation;
+  const { kind, state, summary, fileCount, warnings, createdAt } = operation;
   const agent = useAgent(operation.agent);
   const [showFiles, setShowFiles] = useState(false);
-  const undo = useMutation({ mutationFn: () => undoOperation(id) });
+  const undo = useMutation({ mutationFn: () => undoOperation(operation) });
   const Icon = icons[kind] ?? History;
   const link = "underline-offset-2 hover:text-ink hover:underline";
   return (

@@ -1,0 +1,149 @@
+import { count } from "@/ui/format";
+import { showFailure, showToast } from "@/ui/toasts";
+import { asApiError, type Agent, type AgentOperation, type Apply, type ApplyResult, type Operation } from "@sdk";
+import { create } from "zustand";
+import { useAgents } from "./agents";
+import { showConflicts } from "./conflicts";
+import { api } from "./connection";
+import { openDialog } from "./dialogs";
+
+// Each action on an agent reports its own outcome in a toast, never rejects, and resolves to whether it went through.
+
+type Action = "apply" | "promote" | "demote" | "move" | "discard" | "restore";
+
+const usePending = create<ReadonlyMap<string, Action>>(() => new Map());
+
+/** The action that this window has asked of an agent and that has not been answered. */
+export function usePendingAction(agentId: string): Action | undefined {
+  return usePending((pending) => pending.get(agentId));
+}
+
+/** Runs one action at a time for an agent, so that a double click does not act twice. */
+async function act({ id, title }: Agent, action: Action, run: () => Promise<boolean>): Promise<boolean> {
+  const earlier = usePending.getState().get(id);
+  if (earlier) {
+    if (earlier !== action) showToast({ level: "info", title: `Still waiting to ${earlier} “${title}”` });
+    return false;
+  }
+  usePending.setState((pending) => new Map(pending).set(id, action), true);
+  try {
+    return await run();
+  } catch (thrown) {
+    showFailure(`Could not ${action} “${title}”`, thrown);
+    return false;
+  } finally {
+    usePending.setState((pending) => new Map([...pending].filter(([other]) => other !== id)), true);
+  }
+}
+
+/** Says what an operation did, with its warnings, and offers to undo it. */
+export function announce(operation: Operation | undefined, explanation?: string): void {
+  if (!operation) {
+    showToast({ level: "info", title: "There was nothing to change" });
+    return;
+  }
+  const { summary, kind, warnings = [] } = operation;
+  showToast({
+    level: warnings.length > 0 ? "warning" : "done",
+    title: summary,
+    lines: explanation ? [explanation, ...warnings] : warnings,
+    action: {
+      label: kind === "undo" ? "Redo" : "Undo",
+      run: () => void undoOperation(operation).catch((thrown: unknown) => showFailure("Could not undo", thrown)),
+    },
+  });
+}
+
+async function announced(call: Promise<AgentOperation>, explain?: (after: Agent) => string): Promise<true> {
+  const { operation, agent } = await call;
+  announce(operation, explain?.(agent));
+  return true;
+}
+
+/** Undoes an operation and says what came of it. Unlike the actions on an agent, it rejects on a failure. */
+export async function undoOperation({ id, agent: agentId }: Operation): Promise<void> {
+  try {
+    announce(await api().undo(id));
+  } catch (thrown) {
+    const agent = useAgents.getState().byId.get(agentId ?? "")?.agent;
+    if (!agent?.promotion || !askedAboutBranch(agent, thrown)) throw thrown;
+  }
+}
+
+/** Opens the conflict screen when the apply meets a conflict. */
+export function applyAgent(agent: Agent, apply: Apply = {}): Promise<boolean> {
+  return act(agent, "apply", async () => {
+    try {
+      announceApply(await api().apply(agent.id, apply));
+      return true;
+    } catch (thrown) {
+      if (asApiError(thrown).code !== "conflict") throw thrown;
+      showConflicts(agent, apply.files);
+      return false;
+    }
+  });
+}
+
+export function announceApply({ operation, warnings: leftOut = [] }: ApplyResult): void {
+  const warnings = [...new Set([...leftOut, ...(operation?.warnings ?? [])])];
+  if (operation) {
+    const summary = operation.fileCount > 0 ? `Applied ${count(operation.fileCount, "file")}` : "Kept your files";
+    const explanation = operation.fileCount > 0 ? "The changes are in your main checkout, uncommitted." : undefined;
+    announce({ ...operation, summary, warnings }, explanation);
+    return;
+  }
+  const warns = warnings.length > 0;
+  const lines = warns ? warnings : ["This agent's changes have already been applied."];
+  showToast({ level: warns ? "warning" : "info", title: "Nothing new to apply", lines });
+}
+
+/** Promotes at once when nothing of the user's is in the way, and otherwise shows the preview. */
+export function promoteAgent(agent: Agent): Promise<boolean> {
+  return act(agent, "promote", async () => {
+    const preview = await api().previewPromote(agent.id);
+    const { parkedCount, demotes, warnings = [] } = preview;
+    if (parkedCount + demotes.length + warnings.length === 0) return promoteNow(agent);
+    openDialog({ kind: "promote", agent, preview });
+    return false;
+  });
+}
+
+/** For a dialog, which shows a failure itself: it rejects on one. */
+export function promoteNow({ id }: Agent): Promise<true> {
+  return announced(api().promote(id));
+}
+
+/** Asks first if the main checkout is on another branch now. */
+export function demoteAgent(agent: Agent): Promise<boolean> {
+  return act(agent, "demote", () =>
+    demoteNow(agent, false).catch((thrown: unknown) => {
+      if (askedAboutBranch(agent, thrown)) return false;
+      throw thrown;
+    }),
+  );
+}
+
+/** For a dialog, which shows a failure itself: it rejects on one. */
+export function demoteNow({ id }: Agent, force: boolean): Promise<true> {
+  return announced(api().demote(id, force));
+}
+
+function askedAboutBranch(agent: Agent, thrown: unknown): boolean {
+  const { code, message } = asApiError(thrown);
+  if (code === "branch_switched") openDialog({ kind: "branch-switched", agent, message });
+  return code === "branch_switched";
+}
+
+/** Moves an agent out of the main checkout into a new worktree. */
+export function moveAgent(agent: Agent, worktreeName?: string): Promise<boolean> {
+  return act(agent, "move", () => announced(api().move(agent.id, { to: "worktree", worktreeName })));
+}
+
+export function discardAgent(agent: Agent): Promise<boolean> {
+  const explain = () => "Its work is saved, and its conversation is kept.";
+  return act(agent, "discard", () => announced(api().discard(agent.id), explain));
+}
+
+export function restoreAgent(agent: Agent): Promise<boolean> {
+  return act(agent, "restore", () => announced(api().restore(agent.id)));
+}
