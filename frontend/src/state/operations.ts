@@ -6,6 +6,7 @@ import { useAgents } from "./agents";
 import { showConflicts } from "./conflicts";
 import { api } from "./connection";
 import { openDialog } from "./dialogs";
+import { outcome, reversal } from "./operationFacts";
 
 // Each action on an agent reports its own outcome in a toast, never rejects, and resolves to whether it went through.
 
@@ -42,13 +43,13 @@ export function announce(operation: Operation | undefined, explanation?: string)
     showToast({ level: "info", title: "There was nothing to change" });
     return;
   }
-  const { summary, kind, warnings = [] } = operation;
+  const { warnings = [] } = operation;
   showToast({
     level: warnings.length > 0 ? "warning" : "done",
-    title: summary,
+    title: outcome(operation),
     lines: explanation ? [explanation, ...warnings] : warnings,
     action: {
-      label: kind === "undo" ? "Redo" : "Undo",
+      label: reversal(operation),
       run: () => void undoOperation(operation).catch((thrown: unknown) => showFailure("Could not undo", thrown)),
     },
   });

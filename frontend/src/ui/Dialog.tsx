@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { useState, type ReactNode } from "react";
@@ -11,11 +12,12 @@ interface DialogProps {
   onSubmit?: () => void;
   /** While set, a stray click outside does not close it. */
   busy?: boolean;
+  wide?: boolean;
   children?: ReactNode;
 }
 
 /** A modal form that is open for as long as it is mounted. */
-export function Dialog({ title, description, actions, onClose, onSubmit, busy, children }: DialogProps) {
+export function Dialog({ title, description, actions, onClose, onSubmit, busy, wide, children }: DialogProps) {
   // Radix gives focus back to a trigger, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   return (
@@ -23,7 +25,7 @@ export function Dialog({ title, description, actions, onClose, onSubmit, busy, c
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Radix.Content
-          className="fixed top-[14vh] left-1/2 z-30 w-[500px] max-w-[92vw] -translate-x-1/2 card shadow-float outline-none"
+          className={clsx("fixed top-[14vh] left-1/2 z-30 max-w-[92vw] -translate-x-1/2 card shadow-float outline-none", wide ? "w-[760px]" : "w-[500px]")}
           onInteractOutside={(event) => busy && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >

@@ -1,11 +1,12 @@
 import { usePreferences } from "@/state/preferences";
 import { Button } from "@/ui/Button";
+import { FileStatusIcon } from "@/ui/FileStatusIcon";
 import { CodeView, type CodeViewHandle } from "@pierre/diffs/react";
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
 import { diffOptions, fileHeaderHeight } from "./diffOptions";
-import { FileLabel, FileStatusIcon } from "./FileLabel";
+import { FileLabel } from "./FileLabel";
 import { FileList } from "./FileList";
 import type { ReviewFile } from "./loadReview";
 import { hasLines } from "./patches";

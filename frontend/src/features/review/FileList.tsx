@@ -1,6 +1,7 @@
+import { FileStatusIcon } from "@/ui/FileStatusIcon";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useRef } from "react";
-import { FileLabel, FileStatusIcon } from "./FileLabel";
+import { FileLabel } from "./FileLabel";
 import type { ReviewFile } from "./loadReview";
 
 export function FileList({ files, onPick }: { files: ReviewFile[]; onPick: (id: string) => void }) {
