@@ -25,7 +25,10 @@ export function Dialog({ title, description, actions, onClose, onSubmit, busy, w
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Radix.Content
-          className={clsx("fixed top-[14vh] left-1/2 z-30 max-w-[92vw] -translate-x-1/2 card shadow-float outline-none", wide ? "w-[760px]" : "w-[500px]")}
+          className={clsx(
+            "fixed top-[14vh] left-1/2 z-30 max-w-[92vw] -translate-x-1/2 card shadow-float outline-none",
+            wide ? "w-[760px]" : "w-[500px]",
+          )}
           onInteractOutside={(event) => busy && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
