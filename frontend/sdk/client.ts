@@ -1,7 +1,7 @@
 import createFetchClient from "openapi-fetch";
 import type { paths } from "./schema";
 import { send, type Endpoint } from "./transport";
-import type { Range, Scope, StartAgent, UpdateAgent } from "./types";
+import type { Apply, Move, Range, Rewind, Scope, StartAgent, UpdateAgent } from "./types";
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -22,8 +22,12 @@ export function createClient({ url, token }: Endpoint) {
     startDemo: () => body(POST("/v1/demo")),
 
     workspaces: () => body(GET("/v1/workspaces")),
-    addWorkspace: (roots: string[]) => body(POST("/v1/workspaces", { body: { roots } })),
+    addWorkspace: (roots: string[], name?: string) => body(POST("/v1/workspaces", { body: { roots, name } })),
     trustWorkspace: (id: string) => body(POST("/v1/workspaces/{id}/trust", byId(id))),
+    approveSetup: (id: string) => body(POST("/v1/workspaces/{id}/approve-setup", byId(id))),
+    bases: (id: string) => body(GET("/v1/workspaces/{id}/bases", byId(id))),
+    fetchBase: (id: string, branch: string) =>
+      body(POST("/v1/workspaces/{id}/fetch", { ...byId(id), body: { branch } })),
     removeWorkspace: async (id: string) => {
       await DELETE("/v1/workspaces/{id}", byId(id));
     },
@@ -42,23 +46,39 @@ export function createClient({ url, token }: Endpoint) {
     sendMessage: (id: string, text: string) => body(POST("/v1/agents/{id}/messages", { ...byId(id), body: { text } })),
     removeMessage: (id: string, message: string) =>
       body(DELETE("/v1/agents/{id}/messages/{message}", { params: { path: { id, message } } })),
+    answerSetup: (id: string, action: "approve" | "retry" | "skip") =>
+      body(POST("/v1/agents/{id}/setup", { ...byId(id), body: { action } })),
     answerApproval: (id: string, number: number, decision: "approved" | "denied") =>
       body(POST("/v1/agents/{id}/approvals/{number}", { params: { path: { id, number } }, body: { decision } })),
 
+    turns: (id: string) => body(GET("/v1/agents/{id}/turns", byId(id))),
     items: (id: string, query: { before?: number; limit?: number }) =>
       body(GET("/v1/agents/{id}/items", { params: { path: { id }, query } })),
     output: (id: string, number: number) =>
       text(GET("/v1/agents/{id}/items/{number}/output", { params: { path: { id, number } }, parseAs: "text" })),
 
-    changes: (id: string, scope: Scope) =>
-      body(GET("/v1/agents/{id}/changes", { params: { path: { id }, query: { scope } } })),
+    changes: (id: string, scope: Scope, turn?: number) =>
+      body(GET("/v1/agents/{id}/changes", { params: { path: { id }, query: { scope, turn } } })),
     patch: (id: string, range: Range, path?: string[]) =>
       text(GET("/v1/agents/{id}/patch", { params: { path: { id }, query: { ...range, path } }, parseAs: "text" })),
     /** Aborting the signal cancels the commit and ends its hooks. */
     commit: (id: string, message: string, signal?: AbortSignal) =>
       body(POST("/v1/agents/{id}/commit", { ...byId(id), body: { message }, signal })),
-    apply: (id: string) => body(POST("/v1/agents/{id}/apply", byId(id))),
+    previewApply: (id: string) => body(GET("/v1/agents/{id}/apply", byId(id))),
+    apply: (id: string, apply: Apply = {}) => body(POST("/v1/agents/{id}/apply", { ...byId(id), body: apply })),
     resolve: (id: string) => body(POST("/v1/agents/{id}/resolve", byId(id))),
+
+    previewPromote: (id: string) => body(GET("/v1/agents/{id}/promote", byId(id))),
+    promote: (id: string) => body(POST("/v1/agents/{id}/promote", byId(id))),
+    demote: (id: string, force = false) => body(POST("/v1/agents/{id}/demote", { ...byId(id), body: { force } })),
+    move: (id: string, move: Move) => body(POST("/v1/agents/{id}/move", { ...byId(id), body: move })),
+    previewRewind: (id: string, turn: number) =>
+      body(GET("/v1/agents/{id}/rewind", { params: { path: { id }, query: { turn } } })),
+    rewind: (id: string, rewind: Rewind) => body(POST("/v1/agents/{id}/rewind", { ...byId(id), body: rewind })),
+    discard: (id: string) => body(POST("/v1/agents/{id}/discard", byId(id))),
+    restore: (id: string) => body(POST("/v1/agents/{id}/restore", byId(id))),
+    cleanup: () => body(POST("/v1/cleanup")),
+    diskUse: () => body(GET("/v1/disk")),
 
     operations: (query: { before?: string; limit?: number }) => body(GET("/v1/operations", { params: { query } })),
     undo: (id: string) => body(POST("/v1/operations/{id}/undo", byId(id))),

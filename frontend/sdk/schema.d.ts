@@ -47,7 +47,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** List what an apply would bring, and its conflicts */
+        get: operations["previewApply"];
         put?: never;
         /** Merge an agent's changes into the main checkout */
         post: operations["apply"];
@@ -142,6 +143,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/demote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Return a promoted agent to its worktrees */
+        post: operations["demote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/discard": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save and remove an agent's worktrees */
+        post: operations["discard"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/items": {
         parameters: {
             query?: never;
@@ -166,7 +201,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a tool call's whole output */
+        /** Read the whole output of a tool call or a setup */
         get: operations["getOutput"];
         put?: never;
         post?: never;
@@ -210,6 +245,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move an agent into a worktree */
+        post: operations["move"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/patch": {
         parameters: {
             query?: never;
@@ -227,6 +279,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/promote": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a promote would park and switch */
+        get: operations["previewPromote"];
+        put?: never;
+        /** Bring an agent into the main checkout */
+        post: operations["promote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/resolve": {
         parameters: {
             query?: never;
@@ -238,6 +308,58 @@ export interface paths {
         put?: never;
         /** Ask the agent to resolve an apply's conflicts */
         post: operations["resolve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/restore": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring a discarded agent's worktrees back */
+        post: operations["restore"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/rewind": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a rewind would change */
+        get: operations["previewRewind"];
+        put?: never;
+        /** Put an agent's files back as they were after a turn */
+        post: operations["rewind"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve, retry or skip a worktree's setup */
+        post: operations["answerSetup"];
         delete?: never;
         options?: never;
         head?: never;
@@ -272,6 +394,23 @@ export interface paths {
         get: operations["listTurns"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/cleanup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Clean up now */
+        post: operations["cleanup"];
         delete?: never;
         options?: never;
         head?: never;
@@ -323,6 +462,23 @@ export interface paths {
         put?: never;
         /** Start the demo, or return the one under way */
         post: operations["startDemo"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/disk": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Measure Spinney's home */
+        get: operations["getDiskUse"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -537,6 +693,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{id}/approve-setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve the setup commands that a workspace now holds */
+        post: operations["approveSetup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{id}/bases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a worktree can start from */
+        get: operations["listBases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{id}/fetch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Fetch a branch's upstream, to start a worktree from */
+        post: operations["fetchBase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{id}/trust": {
         parameters: {
             query?: never;
@@ -559,7 +766,9 @@ export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
         AddWorkspace: {
-            /** @description Absolute paths; a leading ~ is the home folder. */
+            /** @description By default, it comes from the file or the folders. */
+            name?: string;
+            /** @description Absolute paths of folders, or of one .code-workspace file. A leading ~ is the home folder. */
             roots: string[];
             trust?: boolean;
         };
@@ -575,12 +784,14 @@ export interface components {
             costUsd?: number;
             /** Format: date-time */
             createdAt: string;
+            /** @description Set while its worktrees are removed. */
+            discarded?: components["schemas"]["Discarded"];
             /**
              * Format: int64
              * @description Rises each time the agent changes host.
              */
             epoch: number;
-            /** @description Why the last turn failed or was interrupted. */
+            /** @description Why the last turn failed or was interrupted, or why setup holds this one. */
             error?: components["schemas"]["Error"];
             harness: string;
             /** @description The host that owns and runs the agent. */
@@ -592,8 +803,12 @@ export interface components {
             /** @enum {string} */
             permissions: "read-only" | "ask" | "edits" | "auto";
             pinned: boolean;
+            /** @description Set while it is promoted. */
+            promotion?: components["schemas"]["Promotion"];
             /** @description Messages that wait for their turn, oldest first. */
             queue: components["schemas"]["Message"][];
+            /** @description Turns that a rewind took out of the conversation. Their items are kept. */
+            rewoundTurns?: number[];
             /** @description Its work was committed, applied or set aside since the last turn. */
             settled: boolean;
             /** @enum {string} */
@@ -624,6 +839,11 @@ export interface components {
             /** @description Pass as before to get the next page. */
             next?: string;
         };
+        AgentOperation: {
+            agent: components["schemas"]["Agent"];
+            /** @description Absent when there was nothing to change. */
+            operation?: components["schemas"]["Operation"];
+        };
         AgentState: {
             agent: components["schemas"]["Agent"];
             /** Format: int64 */
@@ -633,6 +853,10 @@ export interface components {
             /** @enum {string} */
             decision: "approved" | "denied";
         };
+        AnswerSetup: {
+            /** @enum {string} */
+            action: "approve" | "retry" | "skip";
+        };
         Appended: {
             /**
              * Format: int64
@@ -640,6 +864,19 @@ export interface components {
              */
             item: number;
             text: string;
+        };
+        Apply: {
+            /** @description Only these files. A later apply brings the rest. */
+            files?: components["schemas"]["FileRef"][];
+            /** @description Write conflict markers into the text files that sides leaves out. */
+            markers?: boolean;
+            sides?: components["schemas"]["SideChoice"][];
+        };
+        ApplyPreview: {
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description The agent's changes that are not applied yet, those in conflict included. */
+            files: components["schemas"]["FileChange"][];
+            warnings?: string[];
         };
         ApplyResult: {
             /** @description Absent when there was nothing new to apply. */
@@ -652,6 +889,22 @@ export interface components {
             decision: "open" | "approved" | "denied" | "cancelled";
             /** @description Why Spinney asks, or why it denied by itself. */
             reason?: string;
+        };
+        Bases: {
+            /** @description Local and then remote branches, the latest first. At most 200 of each, and none of Spinney's. */
+            branches: string[];
+            /** @description The branch that is checked out. Empty on a detached HEAD. */
+            current: string;
+            /**
+             * Format: int64
+             * @description How many files have uncommitted changes.
+             */
+            uncommitted: number;
+        };
+        BranchSwitch: {
+            from: string;
+            root: string;
+            to: string;
         };
         ChangeSummary: {
             /** Format: int64 */
@@ -683,21 +936,77 @@ export interface components {
             changes: components["schemas"]["ChangeSummary"];
             /** @enum {string} */
             kind: "main" | "worktree";
+            /** @description The root is not in a repository, so the agent works in the user's own folder, with no diff, checkpoint or undo. Its kind is main. */
+            notIsolated?: boolean;
             /** @description The folder that the agent works in. */
             path: string;
+            /**
+             * Format: int64
+             * @description The first of a worktree's own ten ports, given to setup and the harness as SPINNEY_PORT.
+             */
+            port?: number;
             /** @description The folder in the user's main checkout. */
             root: string;
+            /**
+             * @description What of a worktree's setup is still to do: all of it, or only copying files. Absent once it is over.
+             * @enum {string}
+             */
+            setup?: "all" | "files";
+            /** @description The commit that a worktree's branch started at, when base is a snapshot that adds the user's uncommitted changes to it. */
+            start?: string;
         };
         Checkpoint: {
             after: string;
             before: string;
             root: string;
         };
+        CleanupResult: {
+            /** @description Spinney's merged branches that were pruned. */
+            branches: string[];
+            /** @description The IDs of the agents whose worktrees were removed. */
+            discarded: string[];
+            /** Format: int64 */
+            snapshotsExpired: number;
+            /**
+             * Format: int64
+             * @description Folders in the trash that were past their retention.
+             */
+            trashEmptied: number;
+            /** @description What was kept, and why. */
+            warnings?: string[];
+        };
         Commit: {
             message: string;
         };
         CommitResult: {
             commits: components["schemas"]["NewCommit"][];
+        };
+        Conflict: {
+            /** @description Empty unless it is markable. At most 64 KiB for a file. */
+            hunks: components["schemas"]["ConflictHunk"][];
+            /** @description Conflict markers can show it. */
+            markable: boolean;
+            /**
+             * Format: int64
+             * @description How many were left out.
+             */
+            moreHunks?: number;
+            path: string;
+            /** @description One sentence, such as who deleted it. */
+            reason: string;
+            root: string;
+        };
+        ConflictHunk: {
+            after: string;
+            agent: string;
+            /** @description Up to three lines of context. */
+            before: string;
+            /**
+             * Format: int64
+             * @description Where it starts in the merged file, from 1.
+             */
+            line: number;
+            yours: string;
         };
         Daemon: {
             home: string;
@@ -715,11 +1024,46 @@ export interface components {
             agents: components["schemas"]["Agent"][];
             workspace: components["schemas"]["Workspace"];
         };
+        Demote: {
+            /** @description Go ahead although the main checkout is on another branch now. Without it, that fails with branch_switched. */
+            force?: boolean;
+        };
         Diagnosis: {
             findings: components["schemas"]["Finding"][];
             harnesses: components["schemas"]["Harness"][];
             /** @description No finding is an error. */
             ok: boolean;
+        };
+        Discarded: {
+            /** Format: date-time */
+            at: string;
+            /** @description Cleanup did it, so opening the agent restores it. */
+            automatic: boolean;
+            operation: string;
+            /**
+             * Format: date-time
+             * @description When its ignored files are deleted. Absent if they stay until the user deletes them.
+             */
+            trashUntil?: string;
+        };
+        DiskUse: {
+            /**
+             * Format: int64
+             * @description The files that operations saved for undo.
+             */
+            journalBytes: number;
+            /**
+             * Format: int64
+             * @description The database, outputs, adapters and logs.
+             */
+            otherBytes: number;
+            /** Format: int64 */
+            trashBytes: number;
+            trashPath: string;
+            /** Format: int64 */
+            worktreeBytes: number;
+            /** @description Largest first. */
+            worktrees: components["schemas"]["WorktreeUse"][];
         };
         Edit: {
             /** Format: int64 */
@@ -766,6 +1110,25 @@ export interface components {
             turn?: components["schemas"]["Turn"];
             workspace?: components["schemas"]["Workspace"];
         };
+        FetchBase: {
+            branch: string;
+        };
+        FetchedBase: {
+            /**
+             * Format: int64
+             * @description Commits that only the local branch has.
+             */
+            ahead: number;
+            /**
+             * Format: int64
+             * @description Commits that the local branch lacks.
+             */
+            behind: number;
+            /** @description Pass as worktreeBase to start from it. */
+            commit: string;
+            /** @description Such as origin/main. */
+            upstream: string;
+        };
         FileChange: {
             /** Format: int64 */
             added: number;
@@ -783,6 +1146,11 @@ export interface components {
             root: string;
             /** @enum {string} */
             status: "added" | "modified" | "deleted" | "renamed";
+        };
+        FileRef: {
+            /** @description Relative to the top of the root's repository. */
+            path: string;
+            root: string;
         };
         Finding: {
             detail: string;
@@ -822,7 +1190,7 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
             /** @enum {string} */
-            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "notice" | "result";
+            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "notice" | "setup" | "result";
             /** @enum {string} */
             level?: "info" | "warning" | "error";
             /**
@@ -832,6 +1200,7 @@ export interface components {
             number: number;
             plan?: components["schemas"]["PlanEntry"][];
             result?: components["schemas"]["Result"];
+            setup?: components["schemas"]["Setup"];
             text?: string;
             tool?: components["schemas"]["Tool"];
             /**
@@ -871,6 +1240,12 @@ export interface components {
             default: string;
             models: components["schemas"]["Model"][];
         };
+        Move: {
+            /** @description worktree. */
+            to: string;
+            /** @description By default it comes from the title. */
+            worktreeName?: string;
+        };
         NewCommit: {
             branch: string;
             commit: string;
@@ -887,16 +1262,20 @@ export interface components {
             agent?: string;
             /** Format: date-time */
             createdAt: string;
+            /** @description What it saved is past its retention, so it can no longer be undone. */
+            expired?: boolean;
             /** Format: int64 */
             fileCount: number;
             /** @description At most the first 200. */
             files: components["schemas"]["OperationFile"][];
             id: string;
-            /** @description apply, resolve or undo. More may appear. */
+            /** @description apply, resolve, promote, demote, move, rewind, discard, restore or undo. More may appear. */
             kind: string;
             /** @enum {string} */
             state: "open" | "done" | "undone" | "failed";
             summary: string;
+            /** @description What else it changed, a sentence each: branches, staging, folders. */
+            touched?: string[];
             /** @description For an undo, the operation that it reversed. */
             undoes?: string;
             /** @description What was left out, or kept in two versions. */
@@ -915,10 +1294,44 @@ export interface components {
             next?: string;
             operations: components["schemas"]["Operation"][];
         };
+        ParkedFile: {
+            path: string;
+            root: string;
+            staged: boolean;
+            /** @enum {string} */
+            status: "added" | "modified" | "deleted";
+        };
         PlanEntry: {
             /** @enum {string} */
             status: "pending" | "in_progress" | "completed";
             text: string;
+        };
+        PromotePreview: {
+            /** @description The IDs of the agents that would be demoted first. */
+            demotes: string[];
+            /** @description The user's work that would be parked. At most 1,000 files. */
+            parked: components["schemas"]["ParkedFile"][];
+            /** Format: int64 */
+            parkedCount: number;
+            switches: components["schemas"]["BranchSwitch"][];
+            warnings?: string[];
+        };
+        PromotedRoot: {
+            root: string;
+            /** @description Empty for a detached HEAD. */
+            userBranch: string;
+            /** @description The folder that the agent returns to. */
+            worktree: string;
+        };
+        Promotion: {
+            /** @description The operation that holds the user's parked work. */
+            operation: string;
+            /**
+             * Format: int64
+             * @description How many of the user's files had uncommitted or staged changes.
+             */
+            parked: number;
+            roots: components["schemas"]["PromotedRoot"][];
         };
         Range: {
             from: string;
@@ -938,6 +1351,24 @@ export interface components {
             /** @enum {string} */
             status: "done" | "failed" | "stopped" | "interrupted";
         };
+        Rewind: {
+            /** @description Also take the later turns out of the conversation. */
+            conversation?: boolean;
+            /**
+             * Format: int64
+             * @description 0 is before the first.
+             */
+            turn: number;
+        };
+        RewindPreview: {
+            /** @description From the files as they are to the files as they were. */
+            files: components["schemas"]["FileChange"][];
+            /** @description Those of the files that hold changes which may not be this agent's. */
+            foreign: components["schemas"]["FileRef"][];
+            /** @description Pass one to the patch route to see the changes. */
+            ranges: components["schemas"]["Range"][];
+            warnings?: string[];
+        };
         SendMessage: {
             text: string;
         };
@@ -948,6 +1379,51 @@ export interface components {
             /** Format: int64 */
             maxWorkingAgents: number;
             path: string;
+            /** Format: double */
+            snapshotRetentionDays: number;
+            /** Format: double */
+            trashRetentionDays: number;
+            /** Format: double */
+            worktreeCleanupIntervalHours: number;
+            /** Format: int64 */
+            worktreeMaxCount: number;
+        };
+        Setup: {
+            /**
+             * Format: int64
+             * @description How many files .worktreeinclude brought.
+             */
+            copied: number;
+            error?: components["schemas"]["Error"];
+            /** @description The last 8 KiB. The item's output route serves the whole. */
+            output?: string;
+            /** @description The text of the script, if the one step runs one. */
+            script?: string;
+            /** @description The file that names the commands. */
+            source?: string;
+            /** @enum {string} */
+            state: "unapproved" | "running" | "failed" | "done" | "skipped" | "stopped";
+            steps: components["schemas"]["SetupStep"][];
+            warnings?: string[];
+        };
+        SetupCommands: {
+            commands: string[];
+            /** @description Empty if there is none. */
+            source: string;
+        };
+        SetupStep: {
+            command: string;
+            /** @enum {string} */
+            status: "pending" | "running" | "done" | "failed";
+        };
+        SideChoice: {
+            path: string;
+            root: string;
+            /**
+             * @description Whose lines win where the two clash. Both sides' other changes to a text file are kept.
+             * @enum {string}
+             */
+            side: "yours" | "agent" | "markers";
         };
         Skipped: {
             path: string;
@@ -969,10 +1445,18 @@ export interface components {
              */
             permissions?: "read-only" | "ask" | "edits" | "auto";
             prompt: string;
+            /** @description Run none of the repository's setup commands. */
+            skipSetup?: boolean;
             /** @description By default, the start of the prompt. */
             title?: string;
+            /** @description Approve the setup commands that the new worktree turns out to have. */
+            trustSetup?: boolean;
+            /** @description Copy the main checkout's uncommitted changes into the worktree. */
+            withChanges?: boolean;
             /** @description The ID of a trusted workspace. */
             workspace: string;
+            /** @description The branch or commit to start from. By default, HEAD. */
+            worktreeBase?: string;
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
         };
@@ -1034,8 +1518,12 @@ export interface components {
             createdAt: string;
             /** @description The scratch repository of the demo. */
             demo?: boolean;
+            /** @description The .code-workspace file that it was opened from. */
+            file?: string;
             id: string;
             name: string;
+            /** @description The roots that are not in a repository. */
+            notIsolated?: string[];
             /** @description Absolute paths with links resolved. */
             roots: string[];
             /** @description Nothing runs in a workspace until it is trusted, not even git. */
@@ -1045,6 +1533,12 @@ export interface components {
             /** Format: int64 */
             cursor: number;
             workspaces: components["schemas"]["Workspace"][];
+        };
+        WorktreeUse: {
+            agent: string;
+            /** Format: int64 */
+            bytes: number;
+            title: string;
         };
     };
     responses: never;
@@ -1195,6 +1689,38 @@ export interface operations {
             };
         };
     };
+    previewApply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApplyPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     apply: {
         parameters: {
             query?: never;
@@ -1208,7 +1734,11 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody?: never;
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Apply"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -1307,6 +1837,8 @@ export interface operations {
         parameters: {
             query?: {
                 scope?: "all" | "turn" | "uncommitted";
+                /** @description With the scope turn: which one. By default, the latest. */
+                turn?: number;
             };
             header?: never;
             path: {
@@ -1398,6 +1930,80 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    demote: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Demote"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    discard: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
                 };
             };
             /** @description Error */
@@ -1558,6 +2164,45 @@ export interface operations {
             };
         };
     };
+    move: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Move"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getPatch: {
         parameters: {
             query: {
@@ -1598,6 +2243,73 @@ export interface operations {
             };
         };
     };
+    previewPromote: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromotePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    promote: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     resolve: {
         parameters: {
             query?: never;
@@ -1612,6 +2324,154 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    restore: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    previewRewind: {
+        parameters: {
+            query: {
+                /** @description 0 is before the first. */
+                turn: number;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RewindPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rewind: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Rewind"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answerSetup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerSetup"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -1687,6 +2547,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TurnList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cleanup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CleanupResult"];
                 };
             };
             /** @description Error */
@@ -1780,6 +2672,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Demo"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDiskUse: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DiskUse"];
                 };
             };
             /** @description Error */
@@ -2207,6 +3128,109 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    approveSetup: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SetupCommands"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listBases: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Bases"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    fetchBase: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FetchBase"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FetchedBase"];
+                };
             };
             /** @description Error */
             default: {
