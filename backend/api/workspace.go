@@ -6,9 +6,10 @@ import "time"
 type Workspace struct {
 	ID          string    `json:"id"`
 	Name        string    `json:"name"`
-	Roots       []string  `json:"roots" doc:"Absolute paths with links resolved."`
+	Roots       []string  `json:"roots" doc:"Absolute paths with links resolved. The first is in a repository, and is where agents start."`
 	NotIsolated []string  `json:"notIsolated,omitempty" doc:"The roots that are not in a repository."`
 	File        string    `json:"file,omitempty" doc:"The .code-workspace file that it was opened from."`
+	Warnings    []string  `json:"warnings,omitempty" doc:"The file's folders that were left out when it was last opened, and why."`
 	Trusted     bool      `json:"trusted" doc:"Nothing runs in a workspace until it is trusted, not even git."`
 	Demo        bool      `json:"demo,omitempty" doc:"The scratch repository of the demo."`
 	CreatedAt   time.Time `json:"createdAt"`

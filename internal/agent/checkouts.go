@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -18,93 +21,156 @@ const worktreeIntent store.Intent[worktree.Claim] = "worktree"
 
 // preparation makes a new agent's checkouts, and can take them back until the agent exists.
 type preparation struct {
-	m       *Manager
-	request api.StartAgent
-	agent   *api.Agent
-	made    []*worktree.Worktree
-	claims  []string
+	m         *Manager
+	request   api.StartAgent
+	agent     *api.Agent
+	workspace api.Workspace
+	// repos holds the main checkout of each root that stands for one, and nil for the others.
+	repos []*git.Repo
+	made  *worktree.Set
 	// warnings become the first notices of the conversation.
 	warnings []string
 }
 
-func (p *preparation) add(ctx context.Context, root string) error {
-	repo, err := git.Open(ctx, root)
-	if err != nil {
-		return err
+func (p *preparation) prepare(ctx context.Context) (err error) {
+	for _, root := range p.workspace.Roots {
+		p.agent.Checkouts = append(p.agent.Checkouts, api.Checkout{
+			Root: root, Path: root, Kind: api.CheckoutMain, NotIsolated: slices.Contains(p.workspace.NotIsolated, root),
+		})
 	}
-	if p.request.Checkout == api.CheckoutMain {
-		return p.addMain(ctx, repo, root)
+	p.repos = make([]*git.Repo, len(p.agent.Checkouts))
+	for i, checkout := range p.agent.Checkouts {
+		if checkout.NotIsolated {
+			p.warn("%s is not in a git repository, so it is not isolated: the agent works in your own folder, with no diff, checkpoint or undo.", checkout.Root)
+		} else if worktree.First(p.agent.Checkouts, i) == i {
+			if p.repos[i], err = git.Open(ctx, checkout.Root); err != nil {
+				return err
+			}
+		}
 	}
-	return p.addWorktree(ctx, repo, root)
-}
-
-// addMain measures from a snapshot, so that the user's earlier edits do not count as the agent's.
-func (p *preparation) addMain(ctx context.Context, repo *git.Repo, root string) error {
-	head, err := repo.Head(ctx)
-	if err != nil {
-		return err
+	place := p.placeInMain
+	if p.request.Checkout != api.CheckoutMain {
+		if place, err = p.placeInWorktree, p.makeWorktrees(ctx); err != nil {
+			return err
+		}
 	}
-	start, err := snapshot.Save(ctx, repo, p.baseRef())
-	if err != nil {
-		return err
+	for i := range p.agent.Checkouts {
+		if !p.agent.Checkouts[i].NotIsolated {
+			if err := place(ctx, i, worktree.First(p.agent.Checkouts, i)); err != nil {
+				return err
+			}
+		}
 	}
-	p.agent.Checkouts = append(p.agent.Checkouts, api.Checkout{
-		Root: root, Path: root, Kind: api.CheckoutMain, Branch: head.Branch, Base: start.Commit, BaseBranch: head.Branch,
-	})
 	return nil
 }
 
-func (p *preparation) addWorktree(ctx context.Context, repo *git.Repo, root string) error {
-	options := worktree.Options{Home: p.m.opts.WorktreeDir, Name: p.request.WorktreeName, Title: p.agent.Title, Base: p.request.WorktreeBase}
-	options.Announce = func(claim worktree.Claim) error {
-		p.claims = append(p.claims, api.NewID())
-		return worktreeIntent.Begin(ctx, p.m.opts.Store, p.claims[len(p.claims)-1], claim)
+func (p *preparation) warn(format string, args ...any) {
+	p.warnings = append(p.warnings, fmt.Sprintf(format, args...))
+}
+
+// placeInMain measures from a snapshot, so that the user's earlier edits do not count as the agent's.
+func (p *preparation) placeInMain(ctx context.Context, i, first int) error {
+	checkout := &p.agent.Checkouts[i]
+	if shared := p.agent.Checkouts[first]; first != i {
+		checkout.Branch, checkout.Base, checkout.BaseBranch = shared.Branch, shared.Base, shared.BaseBranch
+		return nil
+	}
+	head, err := p.repos[i].Head(ctx)
+	if err != nil {
+		return err
+	}
+	start, err := snapshot.Save(ctx, p.repos[i], refsOf(p.agent.ID, i)+"/base")
+	checkout.Branch, checkout.Base, checkout.BaseBranch = head.Branch, start.Commit, head.Branch
+	return err
+}
+
+func (p *preparation) makeWorktrees(ctx context.Context) (err error) {
+	var sources []worktree.Source
+	for _, repo := range p.repos {
+		if repo != nil {
+			sources = append(sources, worktree.Source{Repo: repo})
+		}
+	}
+	if err := p.chooseBases(ctx, sources); err != nil {
+		return err
 	}
 	if p.request.WithChanges {
-		changes, err := p.takeChanges(ctx, repo)
+		for i, source := range sources {
+			if sources[i].Changes, err = p.takeChanges(ctx, source.Repo); err != nil {
+				return err
+			}
+		}
+	}
+	options := worktree.Options{Home: p.m.opts.WorktreeDir, Name: p.request.WorktreeName, Title: p.agent.Title}
+	if len(p.workspace.Roots) > 1 {
+		options.Workspace = p.workspace.Name
+	}
+	options.Announce = func(claim worktree.Claim) error { return worktreeIntent.Begin(ctx, p.m.opts.Store, p.agent.ID, claim) }
+	p.made, err = worktree.CreateSet(ctx, sources, p.workspace.NotIsolated, options)
+	return err
+}
+
+// chooseBases uses the base in the repositories that have it, since a branch is often in only some. If none has, the first refuses it.
+func (p *preparation) chooseBases(ctx context.Context, sources []worktree.Source) error {
+	base := p.request.WorktreeBase
+	var without []string
+	for i, source := range sources {
+		has, err := worktree.HasBase(ctx, source.Repo, base)
 		if err != nil {
 			return err
+		} else if has {
+			sources[i].Base = base
+		} else {
+			without = append(without, source.Repo.Top)
 		}
-		options.Changes = &changes
 	}
-	made, err := worktree.Create(ctx, repo, options)
+	if len(without) == len(sources) {
+		sources[0].Base = base
+	}
+	for _, top := range without {
+		p.warn("%s has no branch or commit %q, so its worktree starts from its HEAD.", top, base)
+	}
+	return nil
+}
+
+func (p *preparation) takeChanges(ctx context.Context, repo *git.Repo) (*snapshot.Snapshot, error) {
+	if err := repo.RequireSettled(); err != nil { // the files may hold git's conflict markers
+		return nil, err
+	}
+	changes, err := snapshot.Take(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	skipped, err := snapshot.LeftOut(ctx, repo, changes)
+	for _, skip := range skipped {
+		if !slices.ContainsFunc(p.repos, func(other *git.Repo) bool { return other != nil && other.Top == repo.Abs(skip.Path) }) {
+			p.warn("Your changes to %q were not copied into the worktree. %s", skip.Path, skip.Reason)
+		}
+	}
+	return &changes, err
+}
+
+func (p *preparation) placeInWorktree(ctx context.Context, i, first int) error {
+	repo := p.repos[first]
+	made := p.made.Of(repo)
+	checkout, err := made.Checkout(p.agent.Checkouts[i].Root)
 	if err != nil {
 		return err
 	}
-	p.made = append(p.made, made)
-	checkout, err := made.Checkout(root)
-	if err != nil {
-		return err
-	}
-	if made.HasChanges() { // measured from them, so that they count as the user's
+	if shared := p.agent.Checkouts[first]; first != i {
+		checkout.Start, checkout.Base = shared.Start, shared.Base
+	} else if made.HasChanges() { // measured from them, so that they count as the user's
 		checkout.Start = made.Base
 		if checkout.Base, err = repo.CommitTree(ctx, made.Tree, "Spinney: the user's uncommitted changes", made.Base); err != nil {
 			return err
 		}
-		if err := repo.SetRef(ctx, p.baseRef(), checkout.Base); err != nil {
+		if err := repo.SetRef(ctx, refsOf(p.agent.ID, i)+"/base", checkout.Base); err != nil {
 			return err
 		}
 	}
 	checkout.Setup, err = p.planSetup(ctx, checkout)
-	p.agent.Checkouts = append(p.agent.Checkouts, checkout)
+	p.agent.Checkouts[i] = checkout
 	return err
-}
-
-func (p *preparation) baseRef() string { return refsOf(p.agent.ID, len(p.agent.Checkouts)) + "/base" }
-
-func (p *preparation) takeChanges(ctx context.Context, repo *git.Repo) (snapshot.Snapshot, error) {
-	if err := repo.RequireSettled(); err != nil { // the files may hold git's conflict markers
-		return snapshot.Snapshot{}, err
-	}
-	changes, err := snapshot.Take(ctx, repo)
-	if err != nil {
-		return changes, err
-	}
-	skipped, err := snapshot.LeftOut(ctx, repo, changes)
-	for _, skip := range skipped {
-		p.warnings = append(p.warnings, fmt.Sprintf("Your changes to %q were not copied into the worktree. %s", skip.Path, skip.Reason))
-	}
-	return changes, err
 }
 
 func (p *preparation) planSetup(ctx context.Context, checkout api.Checkout) (api.SetupDue, error) {
@@ -127,21 +193,15 @@ func (p *preparation) handOver(ctx context.Context, tx *store.Tx, agent *api.Age
 			}
 		}
 	}
-	for _, id := range p.claims {
-		err = errors.Join(err, worktreeIntent.EndIn(tx, id))
-	}
-	return errors.Join(err, tx.PutAgent(*agent))
+	return errors.Join(worktreeIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent))
 }
 
 // abandon returns cause, with anything that went wrong in taking the worktrees back.
 func (p *preparation) abandon(ctx context.Context, cause error) error {
-	ctx = context.WithoutCancel(ctx)
-	for _, made := range p.made {
-		cause = errors.Join(cause, made.Abandon(ctx))
+	if p.made != nil {
+		cause = errors.Join(cause, p.made.Abandon(ctx))
 	}
-	for _, id := range p.claims {
-		worktreeIntent.End(ctx, p.m.opts.Store, id)
-	}
+	worktreeIntent.End(ctx, p.m.opts.Store, p.agent.ID)
 	return cause
 }
 
@@ -166,4 +226,17 @@ func topsOf(agent api.Agent) []string {
 		}
 	}
 	return tops
+}
+
+// describeRoots tells a harness what its list of folders cannot: that one which is not isolated holds checkouts that are not the agent's.
+func describeRoots(agent api.Agent) (briefing string) {
+	for _, c := range agent.Checkouts {
+		holds := func(other api.Checkout) bool {
+			return other.NotIsolated && strings.HasPrefix(c.Root, other.Root+string(filepath.Separator))
+		}
+		if c.Kind == api.CheckoutWorktree && slices.ContainsFunc(agent.Checkouts, holds) {
+			briefing += fmt.Sprintf("Leave %q alone: it is the user's own checkout. Your copy of it is %q.\n", c.Root, c.Path)
+		}
+	}
+	return briefing
 }

@@ -15,15 +15,13 @@ import (
 // Start makes an agent and its checkouts, and begins its first turn.
 // If a checkout cannot be made, or ctx ends first, there is no agent.
 func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentState, error) {
-	agent, roots, err := m.draft(ctx, request)
+	agent, place, err := m.draft(ctx, request)
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	p := &preparation{m: m, request: request, agent: &agent}
-	for _, root := range roots {
-		if err := p.add(ctx, root); err != nil {
-			return api.AgentState{}, p.abandon(ctx, err)
-		}
+	p := &preparation{m: m, request: request, agent: &agent, workspace: place}
+	if err := p.prepare(ctx); err != nil {
+		return api.AgentState{}, p.abandon(ctx, err)
 	}
 	if err = ctx.Err(); err == nil {
 		err = m.create(ctx, p)
@@ -35,26 +33,26 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 }
 
 // draft checks all that can be checked before anything is made.
-func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.Agent, roots []string, err error) {
+func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.Agent, place api.Workspace, err error) {
 	if err := checkPrompt(request.Prompt); err != nil {
-		return agent, nil, err
+		return agent, place, err
 	}
 	if request.Checkout == api.CheckoutMain && request.WorktreeName+request.WorktreeBase != "" {
-		return agent, nil, api.Errorf(api.CodeInvalid, "An agent in the main checkout has no worktree to give a name or a base. Leave those out, or ask for a worktree.")
+		return agent, place, api.Errorf(api.CodeInvalid, "An agent in the main checkout has no worktree to give a name or a base. Leave those out, or ask for a worktree.")
 	}
 	title := titleFrom(request.Prompt)
 	if request.Title != "" {
 		if title, err = checkTitle(request.Title); err != nil {
-			return agent, nil, err
+			return agent, place, err
 		}
 	}
 	current, err := m.opts.Settings()
 	if err != nil {
-		return agent, nil, err
+		return agent, place, err
 	}
-	place, err := workspace.Trusted(ctx, m.opts.Store, request.Workspace)
+	place, err = workspace.Trusted(ctx, m.opts.Store, request.Workspace)
 	if err != nil {
-		return agent, nil, err
+		return agent, place, err
 	}
 	agent = api.Agent{
 		ID: api.NewID(), Title: title, Host: api.HostLocal, Epoch: 1, Workspace: place.ID,
@@ -62,7 +60,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Permissions: cmp.Or(request.Permissions, api.PermissionsEdits),
 		Queue:       []api.Message{}, CreatedAt: time.Now().UTC(),
 	}
-	return agent, place.Roots, m.opts.Harnesses.Check(ctx, agent.Harness)
+	return agent, place, m.opts.Harnesses.Check(ctx, agent.Harness)
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.

@@ -29,16 +29,17 @@ type surveyState struct {
 
 // inspection is one look at a checkout.
 type inspection struct {
-	at      time.Time
-	branch  string
-	commit  string
-	changes api.ChangeSummary
+	at         time.Time
+	path, base string
+	branch     string
+	commit     string
+	changes    api.ChangeSummary
 }
 
 // Refresh looks at an agent's checkouts now, after something other than the agent changed them.
 func (m *Manager) Refresh(ctx context.Context, id string) (api.AgentState, error) {
 	state, err := m.Get(ctx, id)
-	if err != nil {
+	if err != nil || state.Agent.Discarded != nil {
 		return state, err
 	}
 	seen := inspectAll(ctx, state.Agent.Checkouts)
@@ -61,7 +62,9 @@ func (r *runner) surveySoon(delay time.Duration) {
 
 func (r *runner) startSurvey() {
 	s := &r.survey
-	s.due = nil
+	if s.due = nil; r.agent.Discarded != nil {
+		return
+	}
 	if s.running || r.closing {
 		s.again = true
 		return
@@ -90,32 +93,43 @@ func (r *runner) adoptAll(seen []inspection) {
 	}
 }
 
-// adopt takes an inspection as the truth, unless a later one got there first.
+// adopt takes an inspection as the truth, unless a later one got there first, or the agent has moved since.
 func (r *runner) adopt(i int, seen inspection) {
-	if seen.at.Before(r.survey.seenAt[i]) {
+	checkout := &r.agent.Checkouts[i]
+	if seen.at.Before(r.survey.seenAt[i]) || r.agent.Discarded != nil || seen.path != checkout.Path || seen.base != checkout.Base {
 		return
 	}
 	if r.survey.seenAt == nil {
 		r.survey.seenAt = map[int]time.Time{}
 	}
 	r.survey.seenAt[i] = seen.at
-	checkout := &r.agent.Checkouts[i]
 	if seen.changes.Error != nil {
 		checkout.Changes.Error = seen.changes.Error
 		return
 	}
 	checkout.Branch, checkout.Changes = seen.branch, seen.changes
+	if worktree.First(r.agent.Checkouts, i) != i { // counted once, under the root that stands for the repository
+		checkout.Changes.Files, checkout.Changes.Added, checkout.Changes.Removed = 0, 0, 0
+	}
 }
 
 func inspectAll(ctx context.Context, checkouts []api.Checkout) (seen []inspection) {
-	for _, checkout := range checkouts {
+	for i, checkout := range checkouts {
+		if first := worktree.First(checkouts, i); first != i {
+			seen = append(seen, seen[first])
+			seen[i].path = checkout.Path
+			continue
+		}
 		seen = append(seen, inspect(ctx, checkout, func(repo *git.Repo) (snapshot.Snapshot, error) { return snapshot.Take(ctx, repo) }))
 	}
 	return seen
 }
 
 func inspect(ctx context.Context, checkout api.Checkout, take func(*git.Repo) (snapshot.Snapshot, error)) inspection {
-	seen := inspection{at: time.Now()}
+	seen := inspection{at: time.Now(), path: checkout.Path, base: checkout.Base}
+	if checkout.NotIsolated {
+		return seen
+	}
 	failed := func(err error) inspection {
 		seen.changes.Error = api.AsError(err)
 		return seen

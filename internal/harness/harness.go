@@ -12,6 +12,8 @@ import (
 type Spec struct {
 	// Dirs are the agent's checkouts. The first is the working directory.
 	Dirs []string
+	// Briefing is what the harness must know about Dirs. It goes with the first prompt.
+	Briefing string
 	// Env is more NAME=value variables for the harness and its tools.
 	Env []string
 	// Resume is the ID of an earlier session to carry on, if the harness can.

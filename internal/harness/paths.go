@@ -75,11 +75,23 @@ func classify(resolved string, dirs []string) place {
 	best := outside
 	for _, dir := range dirs {
 		base, ok := resolve(dir)
-		if rel, err := filepath.Rel(base, resolved); ok && err == nil && filepath.IsLocal(rel) {
+		if rel, err := filepath.Rel(base, resolved); ok && err == nil && filepath.IsLocal(rel) && !inOtherCheckout(base, resolved) {
 			best = min(best, classifyInside(resolved, rel))
 		}
 	}
 	return best
+}
+
+// inOtherCheckout reports whether a folder that is in no repository holds path only by way of one. That is
+// the user's own checkout, or a stranger to the workspace, unless it is among the agent's too.
+func inOtherCheckout(folder, path string) bool {
+	top := ""
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			top = dir
+		}
+	}
+	return len(top) > len(folder)
 }
 
 func classifyInside(resolved, rel string) place {

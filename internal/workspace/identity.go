@@ -1,9 +1,13 @@
 package workspace
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 )
 
@@ -15,4 +19,45 @@ func identify(root string) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("%d %s", birthTime(filepath.Join(top, ".git")), top), nil
+}
+
+// identities names what is now at each of a workspace's roots, in their order. A root that is not isolated is
+// named by its path alone, and need not exist, until it becomes part of a repository.
+func identities(workspace api.Workspace) ([]string, error) {
+	var all []string
+	for _, root := range workspace.Roots {
+		identity, err := identify(root)
+		if err != nil && !slices.Contains(workspace.NotIsolated, root) {
+			return nil, err
+		} else if err != nil {
+			identity = "folder " + root
+		}
+		all = append(all, identity)
+	}
+	return all, nil
+}
+
+func encodeIdentities(all []string) string {
+	encoded, _ := json.Marshal(all) // plain strings
+	return string(encoded)
+}
+
+func decodeIdentities(stored string) (all []string) {
+	if stored != "" && json.Unmarshal([]byte(stored), &all) != nil {
+		return []string{stored} // as saved when a workspace had one root
+	}
+	return all
+}
+
+// inGitData reports whether a folder is part of a bare repository or a .git folder, which no agent should edit.
+func inGitData(folder string) bool {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if !slices.ContainsFunc([]string{"HEAD", "objects", "refs"}, func(name string) bool {
+			_, err := os.Lstat(filepath.Join(folder, name))
+			return err != nil
+		}) {
+			return true
+		}
+	}
+	return false
 }

@@ -3,67 +3,118 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
+const maxNameRunes = 100
+
 // Add adds a workspace, or returns the one that has these roots. Trust belongs to a
-// repository, so a folder of one that is already trusted needs no more.
+// repository, so folders of those that are already trusted need no more.
 func Add(ctx context.Context, st *store.Store, request api.AddWorkspace) (api.Workspace, error) {
-	if len(request.Roots) != 1 {
-		return api.Workspace{}, api.Errorf(api.CodeInvalid, "A workspace has one folder. Add each of these %d as its own workspace.", len(request.Roots))
+	name := strings.TrimSpace(request.Name)
+	if utf8.RuneCountInString(name) > maxNameRunes || strings.ContainsFunc(name, unicode.IsControl) {
+		return api.Workspace{}, api.Errorf(api.CodeInvalid, "A workspace's name is one line of up to %d characters. Choose another.", maxNameRunes)
 	}
-	return add(ctx, st, request.Roots[0], api.Workspace{Trusted: request.Trust})
+	wanted, err := locate(request.Roots)
+	if err != nil {
+		return api.Workspace{}, err
+	}
+	wanted.Trusted = request.Trust
+	return add(ctx, st, wanted, name)
 }
 
 // AddDemo adds the demo's repository, which is trusted because Spinney made it.
 func AddDemo(ctx context.Context, st *store.Store, root string) (api.Workspace, error) {
-	return add(ctx, st, root, api.Workspace{Trusted: true, Demo: true})
+	wanted, err := locate([]string{root})
+	if err != nil {
+		return api.Workspace{}, err
+	}
+	wanted.Trusted, wanted.Demo = true, true
+	return add(ctx, st, wanted, "")
 }
 
-func add(ctx context.Context, st *store.Store, path string, workspace api.Workspace) (api.Workspace, error) {
-	root, err := resolveFolder(path)
-	if err != nil {
-		return api.Workspace{}, err
+// locate describes the workspace that some folders, or one file, stand for.
+func locate(paths []string) (workspace api.Workspace, err error) {
+	if len(paths) == 1 && namesFile(paths[0]) {
+		if workspace, err = openFile(paths[0]); err != nil {
+			return workspace, err
+		}
+		paths = nil
 	}
-	identity, err := identify(root)
-	if err != nil {
-		return api.Workspace{}, err
+	for _, path := range paths {
+		folder, err := resolveFolder(path)
+		if err != nil {
+			return workspace, err
+		}
+		workspace.Roots = append(workspace.Roots, folder)
 	}
-	trust := workspace.Trusted
-	workspace.Roots, workspace.Name, workspace.CreatedAt = []string{root}, filepath.Base(root), time.Now().UTC()
+	workspace.Roots, workspace.NotIsolated, err = arrange(workspace.Roots)
+	workspace.Name, workspace.CreatedAt = cmp.Or(workspace.Name, nameOf(workspace.Roots)), time.Now().UTC()
+	return workspace, err
+}
 
+func add(ctx context.Context, st *store.Store, wanted api.Workspace, name string) (workspace api.Workspace, err error) {
 	err = st.Write(ctx, func(tx *store.Tx) error {
-		family, trusted, err := familyOf(ctx, tx, identity)
+		all, err := tx.Workspaces()
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(family, func(w api.Workspace) bool { return slices.Equal(w.Roots, workspace.Roots) }); i >= 0 {
-			workspace = family[i]
-		} else {
-			if workspace.ID, err = tx.WorkspaceID(workspace.Roots); err != nil {
-				return err
-			}
-			workspace.Trusted = trust || trusted
-			if err := tx.PutWorkspace(workspace); err != nil {
-				return err
-			}
-			family = append(family, workspace)
+		workspace = wanted
+		if workspace.ID, err = tx.WorkspaceID(wanted.Roots); err != nil {
+			return err
 		}
-		workspace.Trusted = trust || trusted
-		return setTrust(ctx, tx, family, workspace.Trusted, identity)
+		if i := slices.IndexFunc(all, func(w api.Workspace) bool { return w.ID == workspace.ID }); i >= 0 {
+			workspace = again(all[i], wanted)
+		}
+		workspace.Name = cmp.Or(name, workspace.Name)
+		if err := save(ctx, tx, &workspace); err != nil {
+			return err
+		}
+		return retireEarlier(ctx, tx, wanted.File, workspace.ID)
 	})
+	workspace.Warnings = wanted.Warnings
 	return workspace, err
+}
+
+// again is a known workspace that is asked for again. A repository that was added by itself stays so when a file lists only it.
+func again(known, wanted api.Workspace) api.Workspace {
+	known.Trusted, known.NotIsolated = wanted.Trusted, wanted.NotIsolated
+	if wanted.File == "" || known.File == "" && len(known.Roots) == 1 {
+		return known
+	}
+	if known.File != wanted.File {
+		known.File, known.Name = wanted.File, wanted.Name
+	}
+	known.Warnings = wanted.Warnings
+	return known
+}
+
+// retireEarlier deals with the workspace that a file stood for before its folders changed. An agent's roots never
+// change, and trust is checked against its workspace's, so one that has agents stays, apart from the file.
+func retireEarlier(ctx context.Context, tx *store.Tx, file, currentID string) error {
+	all, err := tx.Workspaces()
+	i := slices.IndexFunc(all, func(w api.Workspace) bool { return file != "" && w.File == file && w.ID != currentID })
+	if err != nil || i < 0 {
+		return err
+	}
+	earlier := all[i]
+	earlier.File, earlier.Warnings, earlier.Name = "", nil, earlier.Name+" (earlier roots)"
+	if agents, err := tx.CountUnarchivedAgents(ctx, earlier.ID); err != nil {
+		return err
+	} else if agents == 0 {
+		return forget(ctx, tx, earlier)
+	}
+	return tx.PutWorkspace(earlier)
 }
 
 // Remove forgets a workspace and its trust. No file is touched.
@@ -80,32 +131,10 @@ func Remove(ctx context.Context, st *store.Store, id string) error {
 		if agents > 0 {
 			return api.Errorf(api.CodeRefused, "%s still has agents (%d). Archive them, then remove it.", workspace.Name, agents)
 		}
-		return errors.Join(tx.RemoveWorkspace(workspace), tx.ForgetCommandApprovals(ctx))
+		return forget(ctx, tx, workspace)
 	})
 }
 
-func resolveFolder(path string) (string, error) {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		path = home + path[1:]
-	}
-	if !filepath.IsAbs(path) {
-		return "", api.Errorf(api.CodeInvalid, "%q is not a full path. Give the folder's path from the top of the disk, or from ~.", path)
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", api.Errorf(api.CodeInvalid, "There is no folder at %s. Check the path.", path)
-	} else if err != nil {
-		return "", api.Errorf(api.CodeInvalid, "Cannot open %s: %v.", path, err)
-	}
-	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
-		return "", api.Errorf(api.CodeInvalid, "%s is a file. Choose the repository's folder.", path)
-	}
-	if !utf8.ValidString(resolved) {
-		return "", api.Errorf(api.CodeInvalid, "The path %q is not valid UTF-8, which harnesses need. Rename the folder.", resolved)
-	}
-	return resolved, nil
+func forget(ctx context.Context, tx *store.Tx, workspace api.Workspace) error {
+	return errors.Join(tx.RemoveWorkspace(workspace), tx.ForgetCommandApprovals(ctx))
 }

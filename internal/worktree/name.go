@@ -52,37 +52,60 @@ func slug(title string) string {
 	return string(name)
 }
 
-// chooseName finds a name that is free both as a folder in parent and as a branch.
-func chooseName(ctx context.Context, repo *git.Repo, parent string, opts Options) (name, branch string, err error) {
-	if opts.Name != "" && !validName(opts.Name) {
-		return "", "", api.Errorf(api.CodeInvalid,
+// names knows which names are taken, as a folder in parent or as a branch in any of an agent's repositories.
+type names struct {
+	parent, prefix string
+	// Case is ignored because branches are files, and many disks ignore it.
+	branches []string
+	given    map[string][]string // by common git directory
+}
+
+func takenNames(ctx context.Context, members []*Worktree, parent string) (*names, error) {
+	n := &names{parent: parent, prefix: "spinney/", given: map[string][]string{}}
+	for _, w := range members {
+		refs, err := w.main.Command("for-each-ref", "--format=%(refname:lstrip=2)", git.BranchPrefix).Line(ctx)
+		if err != nil {
+			return nil, err
+		}
+		n.branches = append(n.branches, strings.Split(strings.ToLower(refs), "\n")...)
+	}
+	if slices.Contains(n.branches, "spinney") {
+		n.prefix = "spinney-" // git cannot have both a branch and branches below it
+	}
+	return n, nil
+}
+
+func (n *names) branchTaken(name string) bool {
+	branch := n.prefix + strings.ToLower(name)
+	return slices.ContainsFunc(n.branches, func(b string) bool { return b == branch || strings.HasPrefix(b, branch+"/") })
+}
+
+func (n *names) taken(name string) bool {
+	_, err := os.Lstat(filepath.Join(n.parent, name))
+	return err == nil || n.branchTaken(name)
+}
+
+func (n *names) choose(opts Options) (string, error) {
+	switch {
+	case opts.Name == "":
+		return firstFree(slug(opts.Title), n.taken), nil
+	case !validName(opts.Name):
+		return "", api.Errorf(api.CodeInvalid,
 			"%q cannot name a worktree and its branch. Use up to %d letters, digits, dashes, underscores and single dots, starting with a letter or digit.",
 			opts.Name, maxNameBytes)
+	case n.taken(opts.Name):
+		return "", api.Errorf(api.CodeRefused, "The branch %s%s or the folder %s already exists. Choose another worktree name.",
+			n.prefix, opts.Name, filepath.Join(n.parent, opts.Name))
 	}
-	refs, err := repo.Command("for-each-ref", "--format=%(refname)", git.BranchPrefix).Line(ctx)
-	if err != nil {
-		return "", "", err
-	}
-	// Case is ignored because branches are files, and many disks ignore it.
-	branches := strings.Split(strings.ToLower(refs), "\n")
-	prefix := "spinney/"
-	if slices.Contains(branches, git.BranchPrefix+"spinney") {
-		prefix = "spinney-" // git cannot have both a branch and branches below it
-	}
-	taken := func(name string) bool {
-		ref := git.BranchPrefix + prefix + strings.ToLower(name)
-		_, err := os.Lstat(filepath.Join(parent, name))
-		return err == nil || slices.ContainsFunc(branches, func(b string) bool { return b == ref || strings.HasPrefix(b, ref+"/") })
-	}
-	if opts.Name == "" {
-		name = firstFree(slug(opts.Title), taken)
-		return name, prefix + name, nil
-	}
-	if taken(opts.Name) {
-		return "", "", api.Errorf(api.CodeRefused, "The branch %s%s or the folder %s already exists. Choose another worktree name.",
-			prefix, opts.Name, filepath.Join(parent, opts.Name))
-	}
-	return opts.Name, prefix + opts.Name, nil
+	return opts.Name, nil
+}
+
+// branch gives out a branch for the chosen name. A second worktree of one repository cannot share it, and gets a numbered one.
+func (n *names) branch(repo *git.Repo, name string) string {
+	given := n.given[repo.CommonDir]
+	name = firstFree(name, func(name string) bool { return n.branchTaken(name) || slices.Contains(given, name) })
+	n.given[repo.CommonDir] = append(given, name)
+	return n.prefix + name
 }
 
 func firstFree(base string, taken func(string) bool) string {
@@ -93,8 +116,9 @@ func firstFree(base string, taken func(string) bool) string {
 	return name
 }
 
-// repositoryFolder returns the folder for repo's worktrees, numbered if another repository has the same name.
-func repositoryFolder(repo *git.Repo, home string) (string, error) {
+// parentFolder returns the folder for a workspace's worktrees, or else for repo's, numbered if another repository has the same name.
+func parentFolder(repo *git.Repo, opts Options) (string, error) {
+	home := opts.Home
 	if !filepath.IsAbs(home) {
 		return "", fmt.Errorf("the worktrees folder %q is not an absolute path", home)
 	}
@@ -104,6 +128,11 @@ func repositoryFolder(repo *git.Repo, home string) (string, error) {
 	home, err := filepath.EvalSymlinks(home)
 	if err != nil {
 		return "", err
+	}
+	if validName(opts.Workspace) {
+		return filepath.Join(home, opts.Workspace), nil
+	} else if opts.Workspace != "" {
+		return filepath.Join(home, slug(opts.Workspace)), nil
 	}
 	name := firstFree(filepath.Base(repo.Top), func(name string) bool { return servesAnother(repo, filepath.Join(home, name)) })
 	return filepath.Join(home, name), nil

@@ -15,6 +15,9 @@ import (
 // OpenCheckout opens the checkout that an agent works in. If that is gone, or has become something
 // else, the error is CodeNeedsRepair: it never answers with a repository further up.
 func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
+	if c.NotIsolated {
+		return nil, api.Errorf(api.CodeInvalid, "%s is not in a repository, so Spinney keeps no changes for it. Choose another root.", c.Root)
+	}
 	main, err := openMain(ctx, c)
 	if err != nil {
 		return nil, err
@@ -27,12 +30,22 @@ type Opened struct {
 	api.Checkout
 	Repo *git.Repo // where the agent works
 	Main *git.Repo // the user's main checkout, which is Repo unless that is a worktree
+	// Nested lists the paths in Repo at which other roots have repositories of their own.
+	Nested []string
 }
 
-// OpenAll opens an agent's checkouts. Of several roots in one checkout, the first stands for all.
+// WithoutNested drops the other roots from what a snapshot of this one left out, since each has its own.
+func (o Opened) WithoutNested(skipped []api.Skipped) []api.Skipped {
+	return slices.DeleteFunc(slices.Clone(skipped), func(skip api.Skipped) bool { return slices.Contains(o.Nested, skip.Path) })
+}
+
+// OpenAll opens an agent's checkouts, but for those that are not isolated. Of several roots in one checkout, the first stands for all.
 func OpenAll(ctx context.Context, checkouts []api.Checkout) ([]Opened, error) {
 	var opened []Opened
 	for _, c := range checkouts {
+		if c.NotIsolated {
+			continue
+		}
 		main, err := openMain(ctx, c)
 		if err != nil {
 			return nil, err
@@ -45,6 +58,13 @@ func OpenAll(ctx context.Context, checkouts []api.Checkout) ([]Opened, error) {
 			opened = append(opened, Opened{Checkout: c, Repo: repo, Main: main})
 		}
 	}
+	for i, outer := range opened {
+		for _, inner := range opened {
+			if path, nested := nestedPath(outer.Repo.Top, inner.Repo.Top); nested {
+				opened[i].Nested = append(opened[i].Nested, path)
+			}
+		}
+	}
 	return opened, nil
 }
 
@@ -52,13 +72,9 @@ func openBeside(ctx context.Context, main *git.Repo, c api.Checkout) (*git.Repo,
 	if c.Kind != api.CheckoutWorktree {
 		return main, nil
 	}
-	sub, err := subfolder(main, c.Root)
+	top, err := topBeside(main.Top, c)
 	if err != nil {
 		return nil, err
-	}
-	top := filepath.Clean(c.Path)
-	for ; sub != "."; sub = filepath.Dir(sub) {
-		top = filepath.Dir(top)
 	}
 	if _, err := os.Stat(top); err != nil {
 		return nil, api.Errorf(api.CodeNeedsRepair,
@@ -93,11 +109,7 @@ func openMain(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 func openWorktree(ctx context.Context, main *git.Repo, top string) (*git.Repo, error) {
 	broken := api.Errorf(api.CodeNeedsRepair,
 		"%s is no longer a worktree of %s. Its files are untouched. Run \"git worktree repair\" in the main checkout, or start a new agent.", top, main.Top)
-	admin, ok := readPointer(filepath.Join(top, ".git"))
-	if !ok {
-		return nil, broken
-	}
-	if back, ok := readPointer(filepath.Join(admin, "gitdir")); !ok || !git.SameFile(filepath.Dir(back), top) {
+	if _, ok := Entry(top); !ok {
 		return nil, broken
 	}
 	repo, err := git.Open(ctx, top)
@@ -126,14 +138,14 @@ func readPointer(file string) (string, bool) {
 }
 
 // subfolder returns root relative to the top of its checkout.
-func subfolder(main *git.Repo, root string) (string, error) {
+func subfolder(top, root string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(root)
 	if err != nil {
 		return "", err
 	}
-	sub, err := filepath.Rel(main.Top, resolved)
+	sub, err := filepath.Rel(top, resolved)
 	if err != nil || !filepath.IsLocal(sub) {
-		return "", fmt.Errorf("%s is not inside %s", root, main.Top)
+		return "", fmt.Errorf("%s is not inside %s", root, top)
 	}
 	return sub, nil
 }

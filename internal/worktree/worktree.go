@@ -1,4 +1,4 @@
-// Package worktree makes the worktrees that agents work in, and finds a checkout again. Only Create
+// Package worktree makes the worktrees that agents work in, and finds a checkout again. Only CreateSet
 // yields a Worktree, and only a Worktree can be removed, so nothing here can delete a user's folder.
 package worktree
 
@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -19,10 +20,12 @@ type Options struct {
 	Home  string // the folder that holds all worktrees
 	Name  string // used exactly; refused if it is taken or invalid
 	Title string // without a Name, a short unique one is made from this
-	Base  string // a branch or commit; by default HEAD
+	// Workspace names the folder in Home for an agent with several roots. By default that is named after the repository.
+	Workspace string
+	Base      string // a branch or commit; by default HEAD
 	// Changes, if set, is a snapshot of the main checkout whose uncommitted changes the worktree starts with.
 	Changes *snapshot.Snapshot
-	// Announce, if set, is told of the worktree before any of it exists, and can stop it.
+	// Announce, if set, is told of the worktrees before any exists, and can stop them.
 	Announce func(Claim) error
 }
 
@@ -34,7 +37,7 @@ type Worktree struct {
 	BaseBranch string // empty unless that was a local branch
 	Tree       string // the files it started with
 
-	main        *git.Repo
+	main, repo  *git.Repo
 	made        string // Path, where no caller can change it
 	withChanges bool
 }
@@ -43,74 +46,50 @@ type Worktree struct {
 // it reads an entry that another git has half written. Files are checked out without it.
 var registering sync.Mutex
 
-// Create makes Home/<repository>/<name> on a new branch spinney/<name> that starts at its base and tracks nothing.
-// A failure leaves nothing behind.
+// Create is CreateSet for one repository.
 func Create(ctx context.Context, repo *git.Repo, opts Options) (*Worktree, error) {
-	w := &Worktree{main: repo}
-	if err := w.chooseStart(ctx, opts); err != nil {
+	set, err := CreateSet(ctx, []Source{{Repo: repo, Base: opts.Base, Changes: opts.Changes}}, nil, opts)
+	if err != nil {
 		return nil, err
 	}
-	// Registering and cleaning up are quick, and must not be cut in half.
-	steady := context.WithoutCancel(ctx)
-	if err := w.register(steady, opts); err != nil {
-		return nil, failed(repo, err)
-	}
-	if err := w.checkOut(ctx); err != nil {
-		return nil, failed(repo, errors.Join(err, w.remove(steady)))
-	}
-	return w, nil
+	return set.Of(repo), nil
 }
 
-func (w *Worktree) register(ctx context.Context, opts Options) error {
-	registering.Lock()
-	defer registering.Unlock()
-	parent, err := repositoryFolder(w.main, opts.Home)
-	if err != nil {
-		return err
-	}
-	name, branch, err := chooseName(ctx, w.main, parent, opts)
-	if err != nil {
-		return err
-	}
-	w.Path, w.Branch = filepath.Join(parent, name), branch
-	w.made = w.Path
-	if opts.Announce != nil {
-		if err := opts.Announce(Claim{Main: w.main.Top, Path: w.Path, Branch: branch, Base: w.Base, Tree: w.Tree}); err != nil {
-			return err
-		}
-	}
+func (w *Worktree) register(ctx context.Context) error {
 	// The empty old value refuses an existing branch, and update-ref never sets an upstream.
-	if err := w.main.Command("update-ref", "-m", "spinney: created", git.BranchPrefix+branch, w.Base, "").Run(ctx); err != nil {
+	if err := w.main.Command("update-ref", "-m", "spinney: created", git.BranchPrefix+w.Branch, w.Base, "").Run(ctx); err != nil {
 		return err
 	}
-	if err := w.main.Command("worktree", "add", "--quiet", "--no-checkout", "--", w.Path, branch).Run(ctx); err != nil {
-		return errors.Join(err, w.removeBranchAndParent(ctx))
+	if err := w.main.Command("worktree", "add", "--quiet", "--no-checkout", "--", w.Path, w.Branch).Run(ctx); err != nil {
+		return errors.Join(err, w.removeBranch(ctx))
 	}
 	return nil
 }
 
-// checkOut does what "git worktree add" does after registering.
-func (w *Worktree) checkOut(ctx context.Context) error {
-	repo, err := openWorktree(ctx, w.main, w.made)
-	if err != nil {
+// checkOut and runHook do what "git worktree add" does after registering.
+func (w *Worktree) checkOut(ctx context.Context) (err error) {
+	if w.repo, err = openWorktree(ctx, w.main, w.made); err != nil {
 		return err
 	}
-	if err := repo.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", w.Tree).Run(ctx); err != nil {
+	if err := Mark(w.made); err != nil {
 		return err
 	}
-	if w.withChanges { // they arrive unstaged
-		if err := repo.Command("read-tree", "--reset", w.Base).Run(ctx); err != nil {
-			return err
-		}
+	err = w.repo.Command("read-tree", "--reset", "-u", "--no-recurse-submodules", w.Tree).Run(ctx)
+	if err == nil && w.withChanges { // they arrive unstaged
+		err = w.repo.Command("read-tree", "--reset", w.Base).Run(ctx)
 	}
-	_, err = repo.Command("hook", "run", "--ignore-missing", "post-checkout", "--", repo.ZeroID(), w.Base, "1").AsUser().Transcript(ctx)
+	return err
+}
+
+func (w *Worktree) runHook(ctx context.Context) error {
+	_, err := w.repo.Command("hook", "run", "--ignore-missing", "post-checkout", "--", w.repo.ZeroID(), w.Base, "1").AsUser().Transcript(ctx)
 	return err
 }
 
 // Checkout describes the worktree as the checkout of root, which may be a subfolder of the main checkout.
 // It makes that subfolder if no committed file is in it.
 func (w *Worktree) Checkout(root string) (api.Checkout, error) {
-	sub, err := subfolder(w.main, root)
+	sub, err := subfolder(w.main.Top, root)
 	if err == nil {
 		err = makeInside(w.made, sub)
 	}
@@ -131,11 +110,7 @@ func makeInside(top, sub string) error {
 	return errors.Join(root.MkdirAll(sub, 0o777), root.Close())
 }
 
-// Abandon takes back a worktree that nothing has used. One that holds anything new, even an ignored file, is kept.
-func (w *Worktree) Abandon(ctx context.Context) error {
-	if w.made == "" {
-		return errors.New("this worktree was not made by Create")
-	}
+func (w *Worktree) abandon(ctx context.Context) error {
 	untouched, err := w.untouched(ctx)
 	if err != nil {
 		return err
@@ -143,9 +118,10 @@ func (w *Worktree) Abandon(ctx context.Context) error {
 	if !untouched {
 		return api.Errorf(api.CodeRefused, "The worktree %s was kept, because it has changed since it was made.", w.made)
 	}
-	return w.remove(context.WithoutCancel(ctx))
+	return w.remove(ctx)
 }
 
+// untouched allows for missing files, which is how a crash leaves one that was being checked out or removed.
 func (w *Worktree) untouched(ctx context.Context) (bool, error) {
 	repo, err := openWorktree(ctx, w.main, w.made)
 	if err != nil {
@@ -159,8 +135,12 @@ func (w *Worktree) untouched(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	changes, err := repo.Changes(ctx, w.Tree, snap.Tree)
+	if err != nil || slices.ContainsFunc(changes, func(change git.Change) bool { return change.To.Exists() }) {
+		return false, err
+	}
 	ignored, err := repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard").Records(ctx)
-	return snap.Head == w.Base && snap.Tree == w.Tree && len(unseen)+len(ignored) == 0, err
+	return snap.Head == w.Base && len(unseen)+len(ignored) == 0, err
 }
 
 func (w *Worktree) remove(ctx context.Context) error {
@@ -173,11 +153,10 @@ func (w *Worktree) remove(ctx context.Context) error {
 	if err := w.main.Command("worktree", "remove", "--force", "--", w.made).Run(ctx); err != nil {
 		return err
 	}
-	return w.removeBranchAndParent(ctx)
+	return w.removeBranch(ctx)
 }
 
-func (w *Worktree) removeBranchAndParent(ctx context.Context) error {
-	_ = os.Remove(filepath.Dir(w.made)) // only if it is empty
+func (w *Worktree) removeBranch(ctx context.Context) error {
 	return w.main.Command("update-ref", "-d", git.BranchPrefix+w.Branch, w.Base).Run(ctx)
 }
 

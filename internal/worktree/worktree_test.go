@@ -155,7 +155,7 @@ func TestAbandonRemovesOnlyAnUntouchedWorktree(t *testing.T) {
 	r.Write(".gitignore", ".env\n")
 	r.Link("outside", r.Dir)
 	r.Commit("Ignore")
-	require.NoError(t, create(t, r, worktree.Options{Home: home}).Abandon(t.Context()))
+	require.NoError(t, createSet(t, worktree.Options{Home: home}, r).Abandon(t.Context()))
 	assertNothingLeft(t, r, home)
 	assert.True(t, r.Exists("README.md"))
 
@@ -167,12 +167,11 @@ func TestAbandonRemovesOnlyAnUntouchedWorktree(t *testing.T) {
 			w.Write("README.md", "hidden edit")
 		},
 	} {
-		w := create(t, r, worktree.Options{Home: home, Name: name})
-		touch(gitrepo.At(t, w.Path))
-		assert.True(t, api.HasCode(w.Abandon(t.Context()), api.CodeRefused), name)
-		assert.DirExists(t, w.Path)
+		set := createSet(t, worktree.Options{Home: home, Name: name}, r)
+		touch(gitrepo.At(t, set.Folder()))
+		assert.True(t, api.HasCode(set.Abandon(t.Context()), api.CodeRefused), name)
+		assert.FileExists(t, filepath.Join(set.Folder(), "README.md"))
 	}
-	assert.Error(t, (&worktree.Worktree{Path: r.Dir}).Abandon(t.Context()))
 }
 
 func TestOpenCheckoutOfASubfolder(t *testing.T) {

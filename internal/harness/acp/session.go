@@ -61,6 +61,8 @@ type session struct {
 	traits  Traits
 	id      string
 	resumed bool
+	// briefing goes with the next prompt.
+	briefing string
 
 	process *proc.Process
 	wire    *wire

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
 	"os/exec"
+	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -115,10 +117,13 @@ func (s *session) openSession(ctx context.Context, method string, spec harness.S
 	if s.traits.Meta != nil {
 		params["_meta"] = s.traits.Meta
 	}
-	if len(spec.Dirs) > 1 && can.SessionCapabilities.AdditionalDirectories != nil {
-		params["additionalDirectories"] = spec.Dirs[1:]
-	} else if len(spec.Dirs) > 1 {
-		s.feed.notice(api.LevelWarning, s.Label+" takes only one folder, so it may not see this workspace's other roots.")
+	others := slices.DeleteFunc(slices.Clone(spec.Dirs[1:]), s.missing)
+	s.briefing = spec.Briefing
+	if len(others) > 0 && can.SessionCapabilities.AdditionalDirectories != nil {
+		params["additionalDirectories"] = others
+	} else if len(others) > 0 {
+		s.briefing = describeFolders(spec.Dirs[0], others) + s.briefing
+		s.feed.notice(api.LevelInfo, s.Label+" takes only one folder, so it is told where this workspace's other roots are. Its own rules may keep it out of them.")
 	}
 	if s.resumed = method != sdk.AgentMethodSessionNew; s.resumed {
 		s.id, params["sessionId"] = spec.Resume, spec.Resume
@@ -136,4 +141,21 @@ func (s *session) openSession(ctx context.Context, method string, spec harness.S
 	s.choices.take(answer.offer)
 	s.cost.open(s.CostDir, s.id, s.resumed, s.traits.ResumedCost)
 	return nil
+}
+
+// missing warns of a folder that is gone, which would keep some programs from opening a session.
+func (s *session) missing(dir string) bool {
+	_, err := os.Stat(dir)
+	if err != nil {
+		s.feed.notice(api.LevelWarning, fmt.Sprintf("The folder %s is missing, so %s works without it.", dir, s.Label))
+	}
+	return err != nil
+}
+
+func describeFolders(cwd string, others []string) string {
+	text := fmt.Sprintf("This workspace has several folders. Besides your working folder, %q, you may read and edit:\n", cwd)
+	for _, dir := range others {
+		text += fmt.Sprintf("- %q\n", dir)
+	}
+	return text
 }

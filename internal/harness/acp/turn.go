@@ -62,8 +62,12 @@ func (s *session) Prompt(ctx context.Context, text string) (harness.Outcome, err
 	s.feed.beginTurn()
 	s.prompted.Store(true)
 
+	blocks := []sdk.ContentBlock{sdk.TextBlock(text)}
+	if s.briefing != "" { // after the text, since a slash command has to come first
+		blocks, s.briefing = append(blocks, sdk.TextBlock("\n\n"+s.briefing)), ""
+	}
 	var answer sdk.PromptResponse
-	answered := s.send(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: sdk.SessionId(s.id), Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}}, &answer)
+	answered := s.send(sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: sdk.SessionId(s.id), Prompt: blocks}, &answer)
 	var err error
 	select {
 	case err = <-answered:

@@ -22,6 +22,7 @@ type agent struct {
 
 	mu                   sync.Mutex
 	id, cwd, model, mode string
+	others               []string
 	memory               memory
 	cancel               func()
 }
@@ -35,6 +36,7 @@ type memory struct {
 // request has the fields of every request that the agent takes.
 type request struct {
 	SessionID, Cwd, Value, ModelID, ModeID string
+	AdditionalDirectories                  []string
 	Prompt                                 []struct{ Text string }
 }
 
@@ -51,7 +53,11 @@ func (a *agent) handle(ctx context.Context, method string, params json.RawMessag
 	defer a.mu.Unlock()
 	switch method {
 	case acp.AgentMethodInitialize:
-		return object{"protocolVersion": 1, "agentCapabilities": object{"loadSession": !a.noResume}}, nil
+		can := object{"loadSession": !a.noResume}
+		if !a.oneFolder {
+			can["sessionCapabilities"] = object{"additionalDirectories": object{}}
+		}
+		return object{"protocolVersion": 1, "agentCapabilities": can}, nil
 	case acp.AgentMethodSessionNew, acp.AgentMethodSessionLoad:
 		return a.open(req)
 	case acp.AgentMethodSessionSetConfigOption, "session/set_model":
@@ -77,7 +83,7 @@ func (a *agent) open(req request) (any, *acp.RequestError) {
 	if a.loggedOut {
 		return nil, acp.NewAuthRequired(nil)
 	}
-	a.id, a.cwd, a.model = req.SessionID, req.Cwd, "small"
+	a.id, a.cwd, a.others, a.model = req.SessionID, req.Cwd, req.AdditionalDirectories, "small"
 	a.mode, _, _ = strings.Cut(a.modes, ",")
 	if a.id == "" {
 		a.id = rand.Text()

@@ -1,5 +1,6 @@
 // Package scriptedagent is an ACP agent for tests. It calls no model: each line of a prompt is a
-// step, and a prompt with any other line is echoed whole, after "You said: ".
+// step, and a prompt with any other line is echoed whole, after "You said: ". If its last paragraph
+// is all steps, as when Spinney has put a briefing or the conversation's record first, those then run.
 //
 // An argument may be a Go string in double quotes. The last one takes the rest of the line.
 // Paths count from the session's folder.
@@ -24,6 +25,8 @@
 //	cost USD            add to the session's cost, and 100 tokens in and 10 out to the turn's
 //	recall              say "I remember: " and the session's earlier prompts, joined by " | "
 //	model, mode, cwd    say the model, the mode, the session's folder
+//	folders             say the session's folder and its additional ones, joined by " | "
+//	briefing            say "I was told: " and whatever came with the prompt's steps
 //	env NAME            say NAME=VALUE
 //	end REASON          end the turn with an ACP stop reason, such as max_tokens
 //	fail TEXT           end the turn with an error
@@ -40,6 +43,7 @@
 //	-exit            print "scripted exit" to stderr and exit at once with status 2
 //	-logged-out      refuse to open a session
 //	-no-resume       do not offer session/load
+//	-one-folder      do not offer additionalDirectories
 //	-legacy-models   list models in the old field, and take session/set_model
 //	-modes A,B       offer these modes, starting in A; in one named "yolo" it never asks
 //	-padding N       add N bytes to the answer to each prompt

@@ -16,9 +16,9 @@ import (
 const selfArgument = "scripted-agent"
 
 type options struct {
-	banner, silent, exit, loggedOut, noResume, legacyModels, linger bool
-	modes, state                                                    string
-	padding                                                         int
+	banner, silent, exit, loggedOut, noResume, oneFolder, legacyModels, linger bool
+	modes, state                                                               string
+	padding                                                                    int
 }
 
 // Command starts the running test binary as the agent. Its TestMain must call RunIfAsked.
@@ -74,6 +74,7 @@ func parseFlags(args []string) (options, error) {
 	flags.BoolVar(&opts.exit, "exit", false, "exit at once")
 	flags.BoolVar(&opts.loggedOut, "logged-out", false, "refuse to open a session")
 	flags.BoolVar(&opts.noResume, "no-resume", false, "do not offer session/load")
+	flags.BoolVar(&opts.oneFolder, "one-folder", false, "do not offer additionalDirectories")
 	flags.BoolVar(&opts.legacyModels, "legacy-models", false, "list models in the old field")
 	flags.BoolVar(&opts.linger, "linger", false, "be the child of a spawn step")
 	flags.StringVar(&opts.modes, "modes", "", "the modes to offer")

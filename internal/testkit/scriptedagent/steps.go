@@ -22,6 +22,8 @@ func (t *turn) plainSteps() map[string]func() error {
 		"model":         func() error { return t.say(t.model) },
 		"mode":          func() error { return t.say(t.mode) },
 		"cwd":           func() error { return t.say(t.cwd) },
+		"folders":       func() error { return t.say(strings.Join(append([]string{t.cwd}, t.others...), " | ")) },
+		"briefing":      func() error { return t.say("I was told: " + t.briefing) },
 		"logged-out":    func() error { return acp.NewAuthRequired(nil) },
 		"crash":         crash,
 	}

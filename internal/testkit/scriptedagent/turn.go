@@ -19,9 +19,11 @@ type turn struct {
 	*agent
 	ctx     context.Context
 	earlier []string
-	beside  errgroup.Group
-	deaf    atomic.Bool
-	charges atomic.Int64
+	// briefing is all of the prompt but its steps.
+	briefing string
+	beside   errgroup.Group
+	deaf     atomic.Bool
+	charges  atomic.Int64
 }
 
 // stopReason is the error with which a step ends its turn early.
@@ -30,13 +32,17 @@ type stopReason string
 func (r stopReason) Error() string { return string(r) }
 
 func (a *agent) prompt(ctx context.Context, req request) (any, *acp.RequestError) {
-	var text string
-	for _, block := range req.Prompt {
-		text += block.Text
+	var text, extra string
+	for i, block := range req.Prompt {
+		if i == 0 {
+			text = block.Text
+		} else {
+			extra += block.Text
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	t := &turn{agent: a, ctx: ctx}
+	t := &turn{agent: a, ctx: ctx, briefing: extra}
 	err := a.remember(func(m *memory) {
 		t.earlier = slices.Clone(m.Prompts)
 		m.Prompts = append(m.Prompts, text)
@@ -70,16 +76,14 @@ func (t *turn) answer(err error) (any, *acp.RequestError) {
 }
 
 func (t *turn) play(prompt string) error {
-	var script []func() error
-	for line := range strings.Lines(prompt) {
-		if strings.TrimSpace(line) == "" {
-			continue
+	script, ok := t.parseAll(prompt)
+	if !ok {
+		if err := t.say("You said: " + prompt); err != nil {
+			return err
 		}
-		step := t.parse(line)
-		if step == nil {
-			return t.say("You said: " + prompt)
-		}
-		script = append(script, step)
+		last := max(strings.LastIndex(prompt, "\n\n"), 0)
+		script, _ = t.parseAll(prompt[last:])
+		t.briefing = prompt[:last] + t.briefing
 	}
 	for _, step := range script {
 		if err := t.ctx.Err(); err != nil {
@@ -90,6 +94,20 @@ func (t *turn) play(prompt string) error {
 		}
 	}
 	return nil
+}
+
+func (t *turn) parseAll(text string) (script []func() error, ok bool) {
+	for line := range strings.Lines(text) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		step := t.parse(line)
+		if step == nil {
+			return nil, false
+		}
+		script = append(script, step)
+	}
+	return script, true
 }
 
 // parse returns nil for a line that is not a step.
