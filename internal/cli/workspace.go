@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 const trustMeaning = "Trusting a repository lets its git hooks, git filters and agent configuration run programs as you."
 
 func (inv *invocation) trustCommand() *cobra.Command {
-	cmd := inv.command("trust [PATH]", "Let agents run in a repository", cobra.MaximumNArgs(1),
+	cmd := inv.command("trust [PATH...]", "Let agents run in a repository or a workspace", cobra.ArbitraryArgs,
 		func(ctx context.Context, c *client.Client, args []string) error {
 			if len(args) == 0 {
 				args = []string{"."}
@@ -24,25 +25,61 @@ func (inv *invocation) trustCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return inv.result(workspace, func() { inv.printf("Trusted %s\n", oneLine(workspace.Roots[0])) })
+			inv.notes(workspace.Warnings...)
+			return inv.result(workspace, func() { inv.printf("Trusted %s\n", listRoots(workspace)) })
 		})
-	cmd.Long = "Add a folder as a workspace, and let agents run in it.\n" + trustMeaning
+	cmd.Long = "Add a folder, several folders or a .code-workspace file as a workspace, and let agents run in it.\n" + trustMeaning
 	return cmd
 }
 
 func (inv *invocation) askForTrust(ctx context.Context, c *client.Client, workspace api.Workspace) error {
-	root := oneLine(workspace.Roots[0])
-	if yes, _ := inv.ask(ctx, fmt.Sprintf("%s\nTrust %s?", trustMeaning, root)); !yes {
-		return api.Errorf(api.CodeUntrusted, "%s is not trusted, so nothing may run there. Add --trust, or run `spinney trust` in it.", root)
+	roots := listRoots(workspace)
+	if yes, _ := inv.ask(ctx, fmt.Sprintf("%s\nTrust %s?", trustMeaning, roots)); !yes {
+		if len(workspace.Roots) > 1 {
+			return api.Errorf(api.CodeUntrusted, "The workspace of %s is not trusted, so nothing may run there. Add --trust.", roots)
+		}
+		return api.Errorf(api.CodeUntrusted, "%s is not trusted, so nothing may run there. Add --trust, or run `spinney trust` in it.", roots)
 	}
 	_, err := c.TrustWorkspace(ctx, workspace.ID)
 	return err
 }
 
 func (inv *invocation) workspaceCommand() *cobra.Command {
-	return parent("workspace", "List workspaces, or forget one",
+	return parent("workspace", "Add, list or forget workspaces",
+		inv.addWorkspaceCommand(),
 		inv.command("list", "List the workspaces", cobra.NoArgs, inv.listWorkspaces),
 		inv.command("remove ID", "Forget a workspace and its trust; no file is touched", cobra.ExactArgs(1), inv.removeWorkspace))
+}
+
+func (inv *invocation) addWorkspaceCommand() *cobra.Command {
+	var name string
+	cmd := inv.command("add PATH...", "Save a workspace of folders, or of a .code-workspace file", cobra.MinimumNArgs(1),
+		func(ctx context.Context, c *client.Client, args []string) (err error) {
+			request := api.AddWorkspace{Name: name, Roots: args}
+			for i, path := range args {
+				if request.Roots[i], err = filepath.Abs(path); err != nil {
+					return err
+				}
+			}
+			workspace, err := c.AddWorkspace(ctx, request)
+			if err != nil {
+				return err
+			}
+			inv.notes(workspace.Warnings...)
+			return inv.result(workspace, func() { inv.printf("Saved %s: %s\n", oneLine(workspace.Name), listRoots(workspace)) })
+		})
+	cmd.Flags().StringVar(&name, "name", "", "the workspace's `name` (default: from the file or the folders)")
+	return cmd
+}
+
+func listRoots(workspace api.Workspace) string {
+	roots := slices.Clone(workspace.Roots)
+	for i, root := range roots {
+		if slices.Contains(workspace.NotIsolated, root) {
+			roots[i] += " (not isolated)"
+		}
+	}
+	return oneLine(strings.Join(roots, ", "))
 }
 
 func (inv *invocation) listWorkspaces(ctx context.Context, c *client.Client, _ []string) error {
@@ -51,9 +88,9 @@ func (inv *invocation) listWorkspaces(ctx context.Context, c *client.Client, _ [
 		return err
 	}
 	return inv.result(list.Workspaces, func() {
-		rows := [][]string{{"ID", "TRUSTED", "FOLDER"}}
+		rows := [][]string{{"ID", "TRUSTED", "NAME", "ROOTS"}}
 		for _, workspace := range list.Workspaces {
-			rows = append(rows, []string{workspace.ID, map[bool]string{true: "yes", false: "no"}[workspace.Trusted], workspace.Roots[0]})
+			rows = append(rows, []string{workspace.ID, map[bool]string{true: "yes", false: "no"}[workspace.Trusted], workspace.Name, listRoots(workspace)})
 		}
 		inv.table(rows)
 	})
@@ -72,5 +109,5 @@ func (inv *invocation) removeWorkspace(ctx context.Context, c *client.Client, ar
 		return err
 	}
 	found[0].Trusted = false
-	return inv.result(found[0], func() { inv.printf("Forgot %s\n", oneLine(found[0].Roots[0])) })
+	return inv.result(found[0], func() { inv.printf("Forgot %s\n", listRoots(found[0])) })
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -58,12 +59,30 @@ func (s *server) trustedRepo(ctx context.Context, id string) (*git.Repo, error) 
 	return git.Open(ctx, trusted.Roots[0])
 }
 
-func (s *server) listBases(ctx context.Context, in *workspaceRef) (api.Bases, error) {
-	repo, err := s.trustedRepo(ctx, in.ID)
+// listBases lists the branches of every repository, since a base is used in those that have it.
+func (s *server) listBases(ctx context.Context, in *workspaceRef) (all api.Bases, err error) {
+	trusted, err := workspace.Trusted(ctx, s.Store, in.ID)
 	if err != nil {
-		return api.Bases{}, err
+		return all, err
 	}
-	return worktree.Bases(ctx, repo)
+	var checkouts []api.Checkout
+	for _, root := range trusted.Roots {
+		checkouts = append(checkouts, api.Checkout{Root: root, Path: root, Kind: api.CheckoutMain, NotIsolated: slices.Contains(trusted.NotIsolated, root)})
+	}
+	opened, err := worktree.OpenAll(ctx, checkouts)
+	for i, c := range opened {
+		bases, err := worktree.Bases(ctx, c.Repo)
+		if err != nil {
+			return all, err
+		}
+		if i == 0 {
+			all = bases
+			continue
+		}
+		all.Uncommitted += bases.Uncommitted
+		all.Branches = append(all.Branches, slices.DeleteFunc(bases.Branches, func(name string) bool { return slices.Contains(all.Branches, name) })...)
+	}
+	return all, err
 }
 
 func (s *server) fetchBase(ctx context.Context, in *fetchRequest) (api.FetchedBase, error) {

@@ -1,6 +1,8 @@
 package acp
 
 import (
+	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -95,12 +97,25 @@ func TestEveryRequestIsAnswered(t *testing.T) {
 	}
 }
 
-func TestRootsThatTheHarnessCannotTakeAreMentioned(t *testing.T) {
-	f := newFixture(t)
-	var err error
-	f.session, err = Start(t.Context(), f.config, harness.Spec{Dirs: []string{f.dir, t.TempDir()}, Sink: f.sink})
-	require.NoError(t, err)
-	defer f.session.Close()
-	f.play("say hi")
-	assert.Regexp(t, "only one folder", f.notices())
+func TestEveryHarnessLearnsOfEveryRoot(t *testing.T) {
+	other, gone := t.TempDir(), filepath.Join(t.TempDir(), "gone")
+	start := func(flags ...string) *fixture {
+		f := newFixture(t, flags...)
+		var err error
+		f.session, err = Start(t.Context(), f.config, harness.Spec{Dirs: []string{f.dir, gone, other}, Briefing: "Mind the gap.", Sink: f.sink})
+		require.NoError(t, err)
+		t.Cleanup(f.session.Close)
+		return f
+	}
+	given := start()
+	given.play("folders")
+	assert.Equal(t, given.dir+" | "+other, given.sink.Reply())
+	assert.Contains(t, given.notices(), gone+" is missing")
+
+	told := start("-one-folder")
+	told.play("briefing")
+	assert.Contains(t, told.sink.Reply(), strconv.Quote(other)+"\nMind the gap.")
+	assert.Contains(t, told.notices(), "only one folder")
+	told.play("briefing")
+	assert.Equal(t, "I was told: ", told.sink.Reply())
 }
