@@ -1,10 +1,12 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,9 +25,14 @@ const (
 // committing holds the top folders in which a commit is under way. A second one, built on the same HEAD, would revert the first.
 var committing sync.Map
 
-// Commit commits an agent's uncommitted changes, with the user's identity, hooks and signing. It stages in a
-// temporary index, so a commit that fails or is cancelled leaves staging as it was.
+// Commit commits an agent's uncommitted changes in all its roots or in none, with the user's identity, hooks and
+// signing. It stages in temporary indexes, so a commit that fails or is cancelled leaves staging as it was.
 func Commit(ctx context.Context, a api.Agent, message string) (api.CommitResult, error) {
+	return commitAgent(ctx, a, message, func(pendingCommits) error { return nil })
+}
+
+// commitAgent calls record before the first commit, and after each.
+func commitAgent(ctx context.Context, a api.Agent, message string, record func(pendingCommits) error) (api.CommitResult, error) {
 	if strings.TrimSpace(message) == "" || strings.ContainsRune(message, 0) {
 		return api.CommitResult{}, api.Errorf(api.CodeInvalid, "A commit needs a message, in plain text.")
 	}
@@ -45,69 +52,122 @@ func Commit(ctx context.Context, a api.Agent, message string) (api.CommitResult,
 		}
 		selections = append(selections, chosen)
 	}
-	return commitAll(ctx, selections, message)
+	return commitAll(ctx, selections, message, record)
 }
 
-func commitAll(ctx context.Context, selections []*selection, message string) (api.CommitResult, error) {
-	var result api.CommitResult
-	var notes []string
-	for _, s := range selections {
-		if len(s.changes) == 0 {
-			notes = append(notes, s.warnings...)
-			continue
-		}
-		made, err := s.commit(ctx, message)
-		if err != nil {
-			described := *api.AsError(err)
-			for _, earlier := range result.Commits {
-				described.Message += fmt.Sprintf(" The commit %.12s in %s was made, and stays.", earlier.Commit, earlier.Root)
-			}
-			return result, &described
-		}
-		result.Commits = append(result.Commits, made)
+func commitAll(ctx context.Context, selections []*selection, message string, record func(pendingCommits) error) (result api.CommitResult, err error) {
+	due, err := inOrder(ctx, selections)
+	if err != nil {
+		return result, err
 	}
-	if len(result.Commits) == 0 {
-		notes = append([]string{"The agent has no uncommitted changes, so there is nothing to commit."}, notes...)
-		return result, api.Errorf(api.CodeRefused, "%s", strings.Join(notes, " "))
+	pending := pendingCommits{Message: message}
+	for _, s := range due {
+		pending.Roots = append(pending.Roots, pendingCommit{Checkout: s.Checkout, Head: s.now.Head})
+	}
+	steady := context.WithoutCancel(ctx) // once there is a commit, it is either taken back or followed by the index
+	for i, s := range due {
+		if err = record(pending); err == nil {
+			err = s.commit(ctx, message)
+		}
+		if err != nil {
+			return result, takeBackAll(steady, due[:i], err)
+		}
+		pending.Roots[i].Made = s.made.Commit
+	}
+	_ = record(pending) // without this, recovery recognises the last commit by its index
+	for _, s := range selections {
+		if s.made.Commit != "" {
+			result.Commits = append(result.Commits, s.finish(steady))
+		}
 	}
 	return result, nil
 }
 
-func (s *selection) commit(ctx context.Context, message string) (api.NewCommit, error) {
+// inOrder returns the selections that have something to commit. A submodule comes before the repository that records its commit.
+func inOrder(ctx context.Context, selections []*selection) (due []*selection, err error) {
+	notes := []string{"The agent has no uncommitted changes, so there is nothing to commit."}
+	for _, s := range slices.SortedStableFunc(slices.Values(selections), func(a, b *selection) int { return cmp.Compare(len(a.Nested), len(b.Nested)) }) {
+		if err := s.findSubmodules(ctx, due); err != nil {
+			return nil, err
+		}
+		if notes = append(notes, s.warnings...); len(s.changes)+len(s.submodules) > 0 {
+			due = append(due, s)
+		}
+	}
+	if len(due) == 0 {
+		return nil, api.Errorf(api.CodeRefused, "%s", strings.Join(notes, " "))
+	}
+	return due, nil
+}
+
+// takeBackAll returns cause, with what became of the commits made before it. No index has followed those yet.
+func takeBackAll(ctx context.Context, earlier []*selection, cause error) error {
+	described := *api.AsError(cause)
+	for _, s := range slices.Backward(earlier) {
+		if err := takeBack(ctx, s.Repo, s.made, s.now.Head); err != nil {
+			s.finish(ctx)
+			described.Message += fmt.Sprintf(" The commit %.12s in %s stays, because it could not be taken back: %v", s.made.Commit, s.Repo.Top, err)
+		} else {
+			described.Message += fmt.Sprintf(" The commit in %s was taken back, since roots are committed together.", s.Repo.Top)
+		}
+	}
+	return &described
+}
+
+// takeBack returns a branch from a commit to where it was, unless it has moved on. The reflog keeps the commit.
+func takeBack(ctx context.Context, repo *git.Repo, made git.Head, before string) error {
+	ref := "HEAD"
+	if made.Branch != "" {
+		ref = git.BranchPrefix + made.Branch
+	}
+	return repo.Command("update-ref", "--no-deref", "-m", "spinney: another root was not committed", ref, cmp.Or(before, repo.ZeroID()), made.Commit).Run(ctx)
+}
+
+// commit moves the branch, and leaves the checkout's index for finish.
+func (s *selection) commit(ctx context.Context, message string) error {
 	index, err := s.stage(ctx)
 	if err != nil {
-		return api.NewCommit{}, err
+		return err
 	}
 	defer index.Close()
 	output, failure := index.Command("commit", "--cleanup=whitespace", "--file=-").AsUser().Stdin(strings.NewReader(message)).Transcript(ctx)
 
-	ctx = context.WithoutCancel(ctx) // once there is a commit, the index must follow it
+	ctx = context.WithoutCancel(ctx)
 	head, err := s.Repo.Head(ctx)
 	if err != nil {
-		return api.NewCommit{}, errors.Join(failure, err)
+		return errors.Join(failure, err)
 	}
 	if failure != nil && !s.madeAnyway(ctx, index, head) {
-		return api.NewCommit{}, s.describe(failure, output)
+		return s.describe(failure, output)
 	}
-	files, err := s.Repo.Diff(ctx, s.headTree, head.Commit)
+	s.made, s.output = head, output
+	return nil
+}
+
+func (s *selection) finish(ctx context.Context) api.NewCommit {
+	files, err := s.Repo.Diff(ctx, s.headTree, s.made.Commit)
 	if err != nil {
-		return api.NewCommit{}, err
+		s.warn("The commit's files could not be counted: %v", err)
 	}
-	if err := s.updateIndex(ctx, head); err != nil {
+	if err := s.updateIndex(ctx, s.made); err != nil {
 		s.warn("The index could not be updated, so git shows the reverse of this commit as staged. Run \"git reset\" on its files: %v", err)
 	}
-	if head.Branch == "" {
+	if s.made.Branch == "" {
 		s.warn("HEAD is detached, so this commit is on no branch.")
 	}
 	return api.NewCommit{
-		Root: s.Root, Branch: head.Branch, Commit: head.Commit, Files: len(files),
-		Output: output, Warning: strings.Join(s.warnings, " "),
-	}, nil
+		Root: s.Root, Branch: s.made.Branch, Commit: s.made.Commit, Files: len(files),
+		Output: s.output, Warning: strings.Join(s.warnings, " "),
+	}
 }
 
 // stage returns a temporary index that holds HEAD and the chosen changes.
 func (s *selection) stage(ctx context.Context) (*git.Index, error) {
-	tree, err := s.Repo.EditTree(ctx, s.headTree, results(s.changes))
+	entries := results(s.changes)
+	for path, submodule := range s.submodules {
+		entries[path] = git.Entry{Mode: git.ModeSubmodule, ID: submodule.made.Commit}
+	}
+	tree, err := s.Repo.EditTree(ctx, s.headTree, entries)
 	if err != nil {
 		return nil, err
 	}

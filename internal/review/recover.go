@@ -2,6 +2,9 @@ package review
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -9,80 +12,120 @@ import (
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
-// pendingCommit is a checkout in which a commit is under way, and its HEAD before that.
-type pendingCommit struct {
-	Checkout api.Checkout `json:"checkout"`
-	Head     string       `json:"head"`
+// pendingCommits is a commit under way, in the order of the roots that it is made in.
+type pendingCommits struct {
+	Message string          `json:"message"`
+	Roots   []pendingCommit `json:"roots"`
 }
 
-const commitIntent store.Intent[pendingCommit] = "commit"
+type pendingCommit struct {
+	Checkout api.Checkout `json:"checkout"`
+	Head     string       `json:"head"` // before the commit
+	Made     string       `json:"made,omitempty"`
+}
 
-// GuardCommit records that a Commit is about to run. A commit moves the branch before the checkout's
-// index follows, and a crash between the two would leave its reverse staged. Call done afterwards.
+const commitIntent store.Intent[pendingCommits] = "commit"
+
+// CommitGuarded is Commit with a record from which RecoverCommits can settle it. A crash could otherwise
+// leave only some roots committed, or a branch moved and its index behind, with the commit's reverse staged.
+func CommitGuarded(ctx context.Context, st *store.Store, a api.Agent, message string) (api.CommitResult, error) {
+	id := api.NewID()
+	defer commitIntent.End(ctx, st, id)
+	return commitAgent(ctx, a, message, func(pending pendingCommits) error {
+		return commitIntent.Begin(context.WithoutCancel(ctx), st, id, pending)
+	})
+}
+
+// GuardCommit records that a Commit is about to run in an agent's first root. Call done afterwards.
 func GuardCommit(ctx context.Context, st *store.Store, a api.Agent) (done func(), err error) {
-	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
+	repo, err := worktree.OpenCheckout(ctx, a.Checkouts[0])
 	if err != nil {
 		return nil, err
 	}
-	var ids []string
-	done = func() {
-		for _, id := range ids {
-			commitIntent.End(ctx, st, id)
-		}
-	}
-	for _, c := range checkouts {
-		ids = append(ids, api.NewID())
-		head, err := c.Repo.Head(ctx)
-		if err == nil {
-			err = commitIntent.Begin(ctx, st, ids[len(ids)-1], pendingCommit{Checkout: c.Checkout, Head: head.Commit})
-		}
-		if err != nil {
-			done()
-			return nil, err
-		}
-	}
-	return done, nil
-}
-
-// RecoverCommits brings the index in line with each commit that a crash cut short. Its git must have ended.
-func RecoverCommits(ctx context.Context, st *store.Store) error {
-	return commitIntent.Settle(ctx, st, catchUpIndex)
-}
-
-// catchUpIndex changes only entries that still hold the version from before the commit,
-// so whatever the user has staged or committed since stays as it is.
-func catchUpIndex(ctx context.Context, pending pendingCommit) error {
-	repo, err := worktree.OpenCheckout(ctx, pending.Checkout)
-	if err != nil {
-		return err
-	}
 	head, err := repo.Head(ctx)
-	if err != nil || head.Commit == pending.Head || head.Commit == "" {
-		return err
-	}
-	if parent, err := repo.Resolve(ctx, head.Commit+"^"); err != nil || parent != pending.Head {
-		return err
-	}
-	before, err := repo.Tree(ctx, pending.Head)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	committed, err := repo.Changes(ctx, before, head.Commit)
+	id, pending := api.NewID(), pendingCommits{Roots: []pendingCommit{{Checkout: a.Checkouts[0], Head: head.Commit}}}
+	return func() { commitIntent.End(ctx, st, id) }, commitIntent.Begin(ctx, st, id, pending)
+}
+
+// RecoverCommits finishes each commit that a crash cut short after its last root, and takes back the others. Its git must have ended.
+func RecoverCommits(ctx context.Context, st *store.Store) error {
+	return commitIntent.Settle(ctx, st, settleCommits)
+}
+
+func settleCommits(ctx context.Context, pending pendingCommits) (err error) {
+	var found []cutShort
+	for i, root := range pending.Roots {
+		c, errOne := examine(ctx, root, pending.Message)
+		if err = errors.Join(err, errOne); errOne == nil && c.Made != "" {
+			found, pending.Roots[i].Made = append(found, c), c.Made
+		}
+		if root.Made == "" { // git was not started in those after it
+			break
+		}
+	}
+	complete := !slices.ContainsFunc(pending.Roots, func(root pendingCommit) bool { return root.Made == "" })
+	for _, c := range found {
+		switch {
+		case c.head.Commit != c.Made: // the user has moved on
+		case !complete:
+			err = errors.Join(err, takeBack(ctx, c.repo, c.head, c.Head))
+		case len(c.behind) > 0:
+			err = errors.Join(err, c.repo.SetEntries(c.behind).Run(ctx))
+		}
+	}
+	return err
+}
+
+// cutShort is what a crash left of the commit in one root.
+type cutShort struct {
+	pendingCommit
+	repo *git.Repo
+	head git.Head
+	// behind has only the entries that still hold the version from before the commit, so whatever the user has staged since stays.
+	behind map[string]git.Entry
+}
+
+func examine(ctx context.Context, root pendingCommit, message string) (c cutShort, err error) {
+	c.pendingCommit = root
+	if c.repo, err = worktree.OpenCheckout(ctx, root.Checkout); err != nil {
+		return c, err
+	}
+	if c.head, err = c.repo.Head(ctx); err != nil || c.head.Commit == root.Head || c.head.Commit == "" {
+		return c, err
+	}
+	if parent, err := c.repo.Resolve(ctx, c.head.Commit+"^"); err != nil || parent != root.Head {
+		return c, err
+	}
+	if c.behind, err = entriesBehind(ctx, c.repo, root.Head, c.head.Commit); err != nil || c.Made != "" {
+		return c, err
+	}
+	// A commit that the user made since the crash has its index in step, and a message of its own.
+	written, err := c.repo.Command("cat-file", "commit", c.head.Commit).Line(ctx)
+	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
+	if _, body, _ := strings.Cut(written, "\n\n"); len(c.behind) > 0 || strings.HasPrefix(strings.TrimSpace(body)+"\n", strings.TrimSpace(subject)+"\n") {
+		c.Made = c.head.Commit
+	}
+	return c, err
+}
+
+func entriesBehind(ctx context.Context, repo *git.Repo, parent, commit string) (map[string]git.Entry, error) {
+	before, err := repo.Tree(ctx, parent)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	committed, err := repo.Changes(ctx, before, commit)
+	if err != nil {
+		return nil, err
 	}
 	staged, err := stagedEntries(ctx, repo)
-	if err != nil {
-		return err
-	}
 	behind := map[string]git.Entry{}
 	for _, change := range committed {
 		if staged[change.Path] == change.From {
 			behind[change.Path] = change.To
 		}
 	}
-	if len(behind) == 0 {
-		return nil
-	}
-	return repo.SetEntries(behind).Run(ctx)
+	return behind, err
 }

@@ -18,7 +18,12 @@ type selection struct {
 	now      snapshot.Snapshot
 	headTree string
 	changes  []git.Change // from HEAD
-	warnings []string
+	// submodules holds, by path, the other roots whose new commits this one records.
+	submodules map[string]*selection
+	warnings   []string
+
+	made   git.Head
+	output string
 }
 
 func (s *selection) warn(format string, args ...any) {
@@ -43,7 +48,7 @@ func choose(ctx context.Context, c worktree.Opened) (s *selection, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, skip := range skipped {
+	for _, skip := range c.WithoutNested(skipped) {
 		s.warn("%q was left out. %s", skip.Path, skip.Reason)
 	}
 	if c.Kind == api.CheckoutWorktree {
@@ -55,6 +60,21 @@ func choose(ctx context.Context, c worktree.Opened) (s *selection, err error) {
 		}
 	}
 	return s, nil
+}
+
+func (s *selection) findSubmodules(ctx context.Context, committed []*selection) error {
+	if len(s.Nested) == 0 {
+		return nil
+	}
+	entries, err := s.Repo.Entries(ctx, s.now.Tree)
+	s.submodules = map[string]*selection{}
+	for _, path := range s.Nested {
+		i := slices.IndexFunc(committed, func(other *selection) bool { return other.Repo.Top == s.Repo.Abs(path) })
+		if i >= 0 && entries[path].Mode == git.ModeSubmodule {
+			s.submodules[path] = committed[i]
+		}
+	}
+	return err
 }
 
 func requireMerged(ctx context.Context, repo *git.Repo) error {
