@@ -117,6 +117,8 @@ type Turn struct {
 // Checkpoint names the snapshot commits around a turn in one root. One that could not be taken is empty.
 type Checkpoint struct {
 	Root   string `json:"root"`
+	Path   string `json:"path,omitempty" doc:"The folder that the agent worked in then."`
+	Base   string `json:"base,omitempty" doc:"The checkout's base then."`
 	Before string `json:"before"`
 	After  string `json:"after"`
 }

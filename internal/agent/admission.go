@@ -70,6 +70,9 @@ func (a *admission) join(title string, tops []string) *ticket {
 	return t
 }
 
+// move follows a waiting turn's agent into other checkouts.
+func (a *admission) move(t *ticket, tops []string) { a.change(func() { t.tops = tops }) }
+
 func (a *admission) leave(t *ticket) {
 	isIt := func(other *ticket) bool { return other == t }
 	a.change(func() {
@@ -116,7 +119,7 @@ func (a *admission) runningIn(tops []string) (*ticket, <-chan struct{}) {
 	defer a.mu.Unlock()
 	for _, t := range a.running {
 		if slices.ContainsFunc(t.tops, func(top string) bool { return slices.Contains(tops, top) }) {
-			return t, a.departed
+			return new(*t), a.departed
 		}
 	}
 	return nil, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/store/db"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -21,11 +22,21 @@ const lastCheckpointPatience = 2 * time.Minute
 type drive struct {
 	r       *runner
 	turn    *turn
-	agent   api.Agent // as it was when the turn began
+	agent   api.Agent // as it was when the turn was admitted
 	session *session
+	// memory is what the harness knew before this turn, and what it has yet to be told.
+	memory db.SessionRow
+	// moved means that its session was in another folder, and cannot follow.
+	moved bool
 }
 
 func (d *drive) run() {
+	select {
+	case <-d.turn.ticket.admitted:
+	case <-d.turn.ctx.Done():
+		d.r.post(func() { d.r.endTurn(harness.Outcome{Cancelled: true}, nil) })
+		return
+	}
 	outcome, err := d.converse(d.turn.ctx)
 	if err != nil && d.session != nil {
 		// A fresh process is the likeliest cure, and picks up a new login.
@@ -39,16 +50,8 @@ func (d *drive) run() {
 }
 
 func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
-	select {
-	case <-d.turn.ticket.admitted:
-	case <-ctx.Done():
-		return harness.Outcome{Cancelled: true}, nil
-	}
-	d.show(api.StatusStarting, "Starting")
-	for _, checkout := range d.agent.Checkouts {
-		if _, err := worktree.OpenCheckout(ctx, checkout); err != nil {
-			return harness.Outcome{}, err
-		}
+	if err := d.begin(ctx); err != nil {
+		return harness.Outcome{}, err
 	}
 	if err := d.setUp(ctx); err != nil {
 		return harness.Outcome{}, err
@@ -77,7 +80,33 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		return harness.Outcome{}, err
 	}
 	d.session.prompted = true
-	return d.session.Prompt(ctx, text)
+	outcome, err := d.session.Prompt(ctx, text)
+	if err == nil && !outcome.Cancelled && d.memory.Briefing != "" { // otherwise it may not have been read
+		d.r.post(func() {
+			d.r.write(func(tx *store.Tx) error { return tx.ClearBriefing(context.Background(), d.agent.ID) })
+		})
+	}
+	return outcome, err
+}
+
+// begin reads the agent only now, because an operation may have moved or rewound it while the turn waited.
+func (d *drive) begin(ctx context.Context) (err error) {
+	err = d.r.call(func() error {
+		d.r.agent.Status, d.r.agent.Activity = api.StatusStarting, "Starting"
+		d.agent, d.session = clone(d.r.agent), d.r.session
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if d.agent.Discarded != nil {
+		return errDiscarded(d.agent)
+	}
+	if _, err := worktree.OpenAll(ctx, d.agent.Checkouts); err != nil {
+		return err
+	}
+	d.memory, err = store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (db.SessionRow, error) { return tx.Session(ctx, d.agent.ID) })
+	return err
 }
 
 func (d *drive) show(status api.Status, activity string) {
@@ -94,9 +123,10 @@ func (d *drive) openSession(ctx context.Context) error {
 			return nil
 		}
 	}
-	resume, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) { return tx.SessionID(ctx, d.agent.ID) })
-	if err != nil {
-		return err
+	resume, dir := d.memory.SessionID, d.memory.SessionDir
+	// Such a harness may report success, and go on working in the old folder.
+	if d.moved = dir != "" && dir != d.agent.Checkouts[0].Path && !d.r.m.opts.Harnesses.ResumesElsewhere(d.agent.Harness); d.moved {
+		resume = ""
 	}
 	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{
 		Dirs: pathsOf(d.agent), Env: setup.Variables(d.agent.Checkouts[0]), Resume: resume, Sink: sink{d.r},
@@ -110,18 +140,23 @@ func (d *drive) openSession(ctx context.Context) error {
 // text is the prompt, after the conversation so far if the harness does not remember it.
 func (d *drive) text(ctx context.Context) (string, error) {
 	text := d.turn.prompt.sent
+	if d.memory.Briefing != "" {
+		text = "A note from Spinney, the program that you run in:\n" + quote(d.memory.Briefing) + "\n" + text
+	}
 	if d.session.prompted || d.session.Resumed() {
 		return text, nil
 	}
 	history, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) {
-		return retell(tx, d.agent.ID, d.turn.firstItem-1, text)
+		return retell(tx, d.agent, d.turn.firstItem-1, d.turn.prompt.sent)
 	})
 	if err != nil || history == "" {
 		return text, err
 	}
-	d.r.post(func() {
-		d.r.transcript.notice(api.LevelInfo, "The harness did not remember this conversation, so it was given Spinney's record of it.")
-	})
+	notice := "The harness did not remember this conversation, so it was given Spinney's record of it."
+	if d.moved {
+		notice = "This harness cannot carry a conversation into another folder, so it was started afresh with Spinney's record of it."
+	}
+	d.r.post(func() { d.r.transcript.notice(api.LevelInfo, notice) })
 	return history + text, nil
 }
 
@@ -133,7 +168,7 @@ func (d *drive) recordSession() error {
 			d.r.agent.Model = model
 		}
 		d.r.showApprovals()
-		d.r.write(func(tx *store.Tx) error { return tx.PutSessionID(d.agent.ID, id) })
+		d.r.write(func(tx *store.Tx) error { return tx.PutSession(d.agent.ID, id, d.agent.Checkouts[0].Path) })
 		return d.r.save()
 	})
 }
@@ -143,7 +178,10 @@ func (d *drive) checkpoint(ctx context.Context, side string, set func(*api.Check
 	number := d.turn.record.Number
 	for i, checkout := range d.agent.Checkouts {
 		ref := fmt.Sprintf("%s/turns/%d/%s", refsOf(d.agent.ID, i), number, side)
-		seen := inspect(ctx, checkout, func(repo *git.Repo) (snapshot.Snapshot, error) { return snapshot.Save(ctx, repo, ref) })
+		seen := inspection{at: time.Now()}
+		if !checkout.NotIsolated {
+			seen = inspect(ctx, checkout, func(repo *git.Repo) (snapshot.Snapshot, error) { return snapshot.Save(ctx, repo, ref) })
+		}
 		if d.turn.ctx.Err() != nil && side == "before" {
 			return
 		}
@@ -153,7 +191,7 @@ func (d *drive) checkpoint(ctx context.Context, side string, set func(*api.Check
 				d.r.transcript.notice(api.LevelWarning, fmt.Sprintf("No checkpoint was saved %s this turn. %s", side, err.Message))
 			}
 			if i == len(d.turn.record.Checkpoints) {
-				d.turn.record.Checkpoints = append(d.turn.record.Checkpoints, api.Checkpoint{Root: checkout.Root})
+				d.turn.record.Checkpoints = append(d.turn.record.Checkpoints, api.Checkpoint{Root: checkout.Root, Path: checkout.Path, Base: checkout.Base})
 			}
 			set(&d.turn.record.Checkpoints[i], seen.commit)
 			d.r.putTurn(d.turn.record)

@@ -18,15 +18,15 @@ const (
 	historyPage        = 200
 )
 
-// walkBack visits items from last down to the first, until visit returns false.
-func walkBack(tx *store.Tx, agentID string, last int, visit func(api.Item) bool) error {
+// walkBack visits items from last down to the first, until visit returns false. It leaves out rewound turns.
+func walkBack(tx *store.Tx, agent api.Agent, last int, visit func(api.Item) bool) error {
 	for ; last > 0; last -= historyPage {
-		items, err := tx.Items(agentID, last-historyPage+1, last)
+		items, err := tx.Items(agent.ID, last-historyPage+1, last)
 		if err != nil {
 			return err
 		}
 		for _, item := range slices.Backward(items) {
-			if !visit(item) {
+			if !slices.Contains(agent.RewoundTurns, item.Turn) && !visit(item) {
 				return nil
 			}
 		}
@@ -36,9 +36,9 @@ func walkBack(tx *store.Tx, agentID string, last int, visit func(api.Item) bool)
 
 // continuation is the prompt that carries on an unfinished request. It repeats the request,
 // because a harness that was killed may not have kept it. One that got no answer is just sent again.
-func continuation(tx *store.Tx, agentID string, last int) (prompt, error) {
+func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 	request, answered := continueText, false
-	err := walkBack(tx, agentID, last, func(item api.Item) bool {
+	err := walkBack(tx, agent, last, func(item api.Item) bool {
 		switch item.Kind {
 		case api.ItemPrompt:
 			request = item.Text
@@ -58,10 +58,10 @@ func continuation(tx *store.Tx, agentID string, last int) (prompt, error) {
 
 // retell writes out the conversation up to item last for a harness that does not remember
 // it: the first prompt, and as much of the end as fits. It is empty if next says it all.
-func retell(tx *store.Tx, agentID string, last int, next string) (string, error) {
+func retell(tx *store.Tx, agent api.Agent, last int, next string) (string, error) {
 	var parts []string
 	size, oldest, news := 0, last+1, false
-	err := walkBack(tx, agentID, last, func(item api.Item) bool {
+	err := walkBack(tx, agent, last, func(item api.Item) bool {
 		if part := retellItem(item); part != "" {
 			parts, size = append(parts, part), size+len(part)
 			news = news || item.Kind != api.ItemPrompt || (item.Text != next && item.Text != continueText)
@@ -72,12 +72,15 @@ func retell(tx *store.Tx, agentID string, last int, next string) (string, error)
 	if err != nil || !news {
 		return "", err
 	}
-	if oldest > 1 {
-		first, err := tx.Items(agentID, 1, 1)
+	if size >= maxRetoldBytes && oldest > 1 {
+		parts = append(parts, "(Part of the conversation is left out here.)\n")
+		first, err := tx.Items(agent.ID, 1, 1)
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, "(Part of the conversation is left out here.)\n", retellItem(first[0]))
+		if !slices.Contains(agent.RewoundTurns, first[0].Turn) {
+			parts = append(parts, retellItem(first[0]))
+		}
 	}
 	slices.Reverse(parts)
 	return "You are carrying on a conversation that you no longer remember. Its record follows, and the files " +

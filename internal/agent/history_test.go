@@ -39,7 +39,7 @@ func TestALongRetellingKeepsTheFirstPromptAndTheEnd(t *testing.T) {
 		items = append(items, said(fmt.Sprintf("reply %d. %s", i, strings.Repeat("x", 400))))
 	}
 	withItems(t, items, func(tx *store.Tx) {
-		text, err := retell(tx, "a", len(items), "next")
+		text, err := retell(tx, api.Agent{ID: "a"}, len(items), "next")
 		require.NoError(t, err)
 		assert.Regexp(t, `(?s)the original task.*left out.*reply 498\..*reply 499\.`, text)
 		assert.NotContains(t, text, "reply 0.")
@@ -49,10 +49,10 @@ func TestALongRetellingKeepsTheFirstPromptAndTheEnd(t *testing.T) {
 
 func TestAPromptThatGotNoAnswerIsRetoldUnlessItIsBeingSentAgain(t *testing.T) {
 	withItems(t, []api.Item{asked("task"), asked(continueText)}, func(tx *store.Tx) {
-		again, err := retell(tx, "a", 2, "task")
+		again, err := retell(tx, api.Agent{ID: "a"}, 2, "task")
 		require.NoError(t, err)
 		assert.Empty(t, again)
-		other, err := retell(tx, "a", 2, "try again")
+		other, err := retell(tx, api.Agent{ID: "a"}, 2, "try again")
 		require.NoError(t, err)
 		assert.Contains(t, other, "> task")
 	})
@@ -61,7 +61,7 @@ func TestAPromptThatGotNoAnswerIsRetoldUnlessItIsBeingSentAgain(t *testing.T) {
 func TestContinuingTwiceStillNamesTheRequest(t *testing.T) {
 	items := []api.Item{asked("older"), said("done"), asked("first line\nsecond line"), said("half"), asked(continueText)}
 	withItems(t, items, func(tx *store.Tx) {
-		p, err := continuation(tx, "a", len(items))
+		p, err := continuation(tx, api.Agent{ID: "a"}, len(items))
 		require.NoError(t, err)
 		assert.Equal(t, continueText, p.shown)
 		assert.True(t, strings.HasSuffix(p.sent, "> first line\n> second line\n"), p.sent)

@@ -22,6 +22,8 @@ type Harnesses interface {
 	// Check fails if the harness is unknown or plainly cannot start.
 	Check(ctx context.Context, name string) error
 	Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error)
+	// ResumesElsewhere reports whether the harness can carry on a session in another folder.
+	ResumesElsewhere(name string) bool
 }
 
 // Options is what a Manager works with.

@@ -49,17 +49,18 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 			return err
 		}
 		last, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(r.id) })
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
+		}
+		switch finished := last.Status == api.StatusDone || slices.Contains(r.agent.RewoundTurns, last.Number); {
 		case r.closing:
 			return errStopping
-		case last.Status == api.StatusDone && len(r.agent.Queue) > 0:
+		case finished && len(r.agent.Queue) > 0:
 			return r.startQueued()
-		case last.Status == api.StatusDone:
+		case finished:
 			return api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
 		}
-		p, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.id, r.transcript.count) })
+		p, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, r.transcript.count) })
 		if err != nil {
 			return err
 		}
@@ -90,6 +91,9 @@ func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
 
 // mayRun refuses a turn that would run under settings or trust that no longer hold.
 func (r *runner) mayRun(ctx context.Context) error {
+	if r.agent.Discarded != nil {
+		return errDiscarded(r.agent)
+	}
 	if _, err := r.m.opts.Settings(); err != nil {
 		return err
 	}

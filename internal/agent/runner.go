@@ -111,7 +111,16 @@ func (r *runner) call(fn func() error) error {
 
 // request makes a change that the user asked for, and saves it at once. If it cannot be
 // saved it is taken back, so the user's error is true. fn may add items, but not edit old ones.
-func (r *runner) request(fn func() error) error {
+func (r *runner) request(fn func() error) error { return r.requestVia(fn, r.ownTransaction) }
+
+// transaction runs a write, and returns once it is on disk.
+type transaction func(write func(*store.Tx) error) error
+
+func (r *runner) ownTransaction(write func(*store.Tx) error) error {
+	return r.m.opts.Store.Write(context.Background(), write)
+}
+
+func (r *runner) requestVia(fn func() error, commit transaction) error {
 	if r.closing {
 		return errStopping
 	}
@@ -121,7 +130,7 @@ func (r *runner) request(fn func() error) error {
 	agent, transcript := clone(r.agent), r.transcript
 	err := fn()
 	if err == nil {
-		err = r.save()
+		err = r.saveVia(commit)
 	}
 	if err != nil {
 		r.agent, r.transcript, r.writes = agent, transcript, nil
@@ -141,15 +150,20 @@ func (r *runner) saveSoon() {
 // save writes all that changed in one transaction. The agent goes last, so
 // whoever sees a turn end has seen all of it.
 func (r *runner) save() error {
-	r.saveDue = nil
-	agentChanged := !reflect.DeepEqual(r.agent, r.saved)
-	if !agentChanged && len(r.writes) == 0 && len(r.transcript.unsaved) == 0 {
+	if reflect.DeepEqual(r.agent, r.saved) && len(r.writes) == 0 && len(r.transcript.unsaved) == 0 {
+		r.saveDue = nil
 		return nil
 	}
+	return r.saveVia(r.ownTransaction)
+}
+
+func (r *runner) saveVia(commit transaction) error {
+	r.saveDue = nil
+	agentChanged := !reflect.DeepEqual(r.agent, r.saved)
 	if err := r.transcript.saveOutputs(); err != nil {
 		return err
 	}
-	err := r.m.opts.Store.Write(context.Background(), func(tx *store.Tx) error {
+	err := commit(func(tx *store.Tx) error {
 		for _, write := range r.writes {
 			if err := write(tx); err != nil {
 				return err

@@ -62,7 +62,7 @@ func (r *runner) launch(t *turn) {
 		r.agent.Status, r.agent.Activity = api.StatusWaiting, "Waiting for its turn to start"
 	}
 	r.turn = t
-	d := &drive{r: r, turn: t, agent: clone(r.agent), session: r.session}
+	d := &drive{r: r, turn: t}
 	r.helpers.Go(d.run)
 	r.saveOrFail()
 }
@@ -148,20 +148,24 @@ func (r *runner) closeTurn(record api.Turn, result api.Result) {
 	}
 }
 
-// stopTurn cancels the running turn, if any, and waits for it to end. The runner's goroutine must not call it.
-func (r *runner) stopTurn(cause error) {
+// stopTurn cancels the running turn, if any, and waits for it to end. It reports
+// whether it was the first to. The runner's goroutine must not call it.
+func (r *runner) stopTurn(cause error) (first bool) {
 	var ended chan struct{}
 	err := r.call(func() error {
 		if r.turn != nil {
+			first = r.turn.ctx.Err() == nil
 			r.turn.cancel(cause)
 			ended = r.turn.ended
 			r.agent.Activity = "Stopping"
 		}
 		return nil
 	})
-	if err == nil && ended != nil {
-		<-ended
+	if err != nil || ended == nil {
+		return false
 	}
+	<-ended
+	return first
 }
 
 // recoverTurn closes a turn that a daemon left open. How long it ran is not known.

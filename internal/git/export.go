@@ -2,8 +2,10 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -33,6 +35,26 @@ func (r *Repo) StoreFile(ctx context.Context, path string, content io.Reader) (s
 // StoreBlob stores content exactly as it is.
 func (r *Repo) StoreBlob(ctx context.Context, content string) (string, error) {
 	return r.Command("hash-object", "-w", "--stdin", "--no-filters").Stdin(strings.NewReader(content)).Line(ctx)
+}
+
+// BlobSizes returns the size of each blob, in order.
+func (r *Repo) BlobSizes(ctx context.Context, ids []string) ([]int64, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	output, err := r.Command("cat-file", "--buffer", "--batch-check=%(objectsize)").Stdin(strings.NewReader(strings.Join(ids, "\n") + "\n")).Line(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var sizes []int64
+	for line := range strings.SplitSeq(output, "\n") {
+		size, err := strconv.ParseInt(line, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("reading a blob's size in %s: %s", r.Top, line)
+		}
+		sizes = append(sizes, size)
+	}
+	return sizes, nil
 }
 
 // Entries returns every file in a tree, by path.

@@ -26,12 +26,15 @@ func (r *Repo) NewIndex() (*Index, error) {
 }
 
 // CopyIndex returns a temporary copy of the checkout's index. Close it.
-func (r *Repo) CopyIndex() (*Index, error) {
+func (r *Repo) CopyIndex() (*Index, error) { return r.CopyIndexFrom(r.IndexPath()) }
+
+// CopyIndexFrom returns a temporary index for this checkout, with the content of an index file. Close it.
+func (r *Repo) CopyIndexFrom(file string) (*Index, error) {
 	index, err := r.NewIndex()
 	if err != nil {
 		return nil, err
 	}
-	if err := copyKeepingTime(r.IndexPath(), index.Path()); err != nil {
+	if err := copyKeepingTime(file, index.Path()); err != nil {
 		index.Close()
 		return nil, fmt.Errorf("copying the index of %s: %w", r.Top, err)
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -16,8 +17,39 @@ const BranchPrefix = "refs/heads/"
 
 // Head is what a checkout has checked out.
 type Head struct {
-	Commit string // empty before the first commit
-	Branch string // empty when detached
+	Commit string `json:"commit"` // empty before the first commit
+	Branch string `json:"branch"` // empty when detached
+}
+
+// String names the branch, or else the commit.
+func (h Head) String() string {
+	if h.Branch != "" {
+		return h.Branch
+	}
+	return fmt.Sprintf("a detached HEAD at %.10s", h.Commit)
+}
+
+// SetHead points HEAD at a branch or, without one, at a commit. It touches no file, and not the index.
+func (r *Repo) SetHead(ctx context.Context, to Head, reason string) error {
+	if to.Branch != "" {
+		return r.Command("symbolic-ref", "-m", reason, "HEAD", BranchPrefix+to.Branch).Run(ctx)
+	}
+	return r.Command("update-ref", "--no-deref", "-m", reason, "HEAD", to.Commit).Run(ctx)
+}
+
+// CheckedOutAt returns the top folders of the checkouts that have a branch checked out.
+func (r *Repo) CheckedOutAt(ctx context.Context, branch string) ([]string, error) {
+	records, err := r.Command("worktree", "list", "--porcelain", "-z").Records(ctx)
+	var tops []string
+	var top string
+	for _, record := range records {
+		if path, ok := strings.CutPrefix(record, "worktree "); ok {
+			top = filepath.Clean(path)
+		} else if record == "branch "+BranchPrefix+branch {
+			tops = append(tops, top)
+		}
+	}
+	return tops, err
 }
 
 // Head reads HEAD, usually without starting git.

@@ -1,7 +1,6 @@
 package integrate_test
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -16,12 +15,9 @@ import (
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
+	"github.com/spinney-app/spinney/internal/testkit/idlegate"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
-
-type openGate struct{}
-
-func (openGate) Hold(context.Context, []string) (func(), error) { return func() {}, nil }
 
 // scene is a user's checkout, and an agent with a worktree of it.
 type scene struct {
@@ -52,7 +48,7 @@ func startIn(t *testing.T, user *gitrepo.Repo, root string) *scene {
 	st, err := store.Open(t.Context(), filepath.Join(s.home, "spinney.db"))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, st.Close()) })
-	s.log = oplog.New(st, filepath.Join(s.home, "journal"), openGate{})
+	s.log = oplog.New(st, filepath.Join(s.home, "journal"), idlegate.Gate{Store: st})
 	s.work = s.addRoot(root)
 	return s
 }

@@ -36,8 +36,13 @@ type baseMove struct {
 // Base returns the agent's stored apply base for a root. There is none before
 // the first apply, or after the user deleted Spinney's refs and their objects.
 func (c *Checkout) Base(ctx context.Context, root string) (base Base, found bool, err error) {
-	doc, err := store.Get(ctx, c.draft.log.store, func(tx *store.Tx) (string, error) {
-		return tx.ApplyBaseDoc(ctx, db.ApplyBaseDocParams{AgentID: c.draft.rec.Agent, Root: root})
+	return c.draft.log.Base(ctx, c.draft.rec.Agent, root, c.Repo)
+}
+
+// Base is Checkout.Base outside an operation.
+func (l *Log) Base(ctx context.Context, agentID, root string, repo *git.Repo) (base Base, found bool, err error) {
+	doc, err := store.Get(ctx, l.store, func(tx *store.Tx) (string, error) {
+		return tx.ApplyBaseDoc(ctx, db.ApplyBaseDocParams{AgentID: agentID, Root: root})
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return Base{}, false, nil
@@ -47,7 +52,7 @@ func (c *Checkout) Base(ctx context.Context, root string) (base Base, found bool
 	if err := json.Unmarshal([]byte(doc), &base); err != nil {
 		return Base{}, false, err
 	}
-	found, err = base.existsIn(ctx, c.Repo)
+	found, err = base.existsIn(ctx, repo)
 	return base, found, err
 }
 

@@ -2,9 +2,12 @@ package oplog
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -38,15 +41,22 @@ type Checkout struct {
 	// prune holds folders to remove if they end up empty, and restore those to make again with their modes.
 	prune   map[string]bool
 	restore map[string]fs.FileMode
+	left    map[string]bool // files that Restore and Receive take for ignored ones
+	kept    []string        // folders that must exist afterwards
+	// now is the checkout as it is, once Save has read it, and saved what the journal keeps for SavedBy.
+	now, saved *Saved
 }
 
 func (l *Log) newDraft(ctx context.Context, spec Spec) (*Draft, error) {
 	d := &Draft{log: l}
 	d.rec.Operation = api.Operation{
-		ID: api.NewID(), Kind: spec.Kind, State: api.OperationOpen, Summary: spec.Summary, Agent: spec.Agent,
+		ID: api.NewID(), Kind: spec.Kind, State: api.OperationOpen, Summary: spec.Summary, Agent: spec.Agent, Automatic: spec.Automatic,
 		Files: []api.OperationFile{}, CreatedAt: time.Now().UTC(),
 	}
-	d.rec.Places = placesOf(spec.Writes)
+	d.rec.Places, d.rec.Locks = placesOf(spec.Writes), placesOf(spec.Locks)
+	if err := errors.Join(d.beUndo(ctx, spec.Undoes), l.findTenants(ctx, d.rec.Places)); err != nil {
+		return nil, err
+	}
 	d.journal = l.journalOf(d.rec.ID + draftSuffix)
 	if err := os.MkdirAll(string(d.journal), 0o700); err != nil {
 		return nil, err
@@ -87,6 +97,27 @@ func (d *Draft) close() {
 		c.disk.close()
 	}
 	_ = os.RemoveAll(string(d.journal)) // a sealed journal has another name
+}
+
+// ID returns the ID that the operation will have.
+func (d *Draft) ID() string { return d.rec.ID }
+
+// Touched adds a sentence on something other than a file that the operation changes.
+func (d *Draft) Touched(format string, args ...any) {
+	d.rec.Touched = append(d.rec.Touched, fmt.Sprintf(format, args...))
+}
+
+// Remember keeps details with the operation, as JSON, for Log.Details.
+func (d *Draft) Remember(details any) (err error) {
+	d.rec.Details, err = json.Marshal(details)
+	return err
+}
+
+// KeepFolder makes sure that a folder exists afterwards, even if no file is left in it. It is given in full.
+func (c *Checkout) KeepFolder(dir string) {
+	if inside, err := filepath.Rel(c.Repo.Top, dir); err == nil && inside != "." && filepath.IsLocal(inside) {
+		c.kept = append(c.kept, filepath.ToSlash(inside))
+	}
 }
 
 // Warn adds a sentence to the operation's warnings.
@@ -157,7 +188,7 @@ func (d *Draft) seal(ctx context.Context) (*record, error) {
 		d.rec.Steps = append(d.rec.Steps, steps...)
 	}
 	// An undo is recorded even when the files are back already, because it also restores apply bases.
-	if len(d.rec.Steps) == 0 && d.rec.Kind != api.OperationUndo {
+	if len(d.rec.Steps)+len(d.rec.Actions)+len(d.rec.Agents)+len(d.rec.Touched) == 0 && d.rec.Kind != api.OperationUndo {
 		return nil, nil
 	}
 	for i, c := range d.Checkouts {
@@ -171,9 +202,21 @@ func (d *Draft) seal(ctx context.Context) (*record, error) {
 	if err := d.keepBases(ctx); err != nil {
 		return nil, err
 	}
+	needed, err := d.keepSaved(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range d.rec.Steps {
+		needed = append(needed, s.Before.Sum, s.After.Sum)
+	}
+	for _, a := range d.rec.Actions {
+		if a.Index != nil {
+			needed = append(needed, a.Index.Before.File.Sum, a.Index.After.File.Sum)
+		}
+	}
 	d.log.reached("snapshot saved")
 	d.rec.listFiles()
-	return &d.rec, d.journal.seal(d.rec.Steps, d.log.journalOf(d.rec.ID))
+	return &d.rec, d.journal.seal(needed, d.log.journalOf(d.rec.ID))
 }
 
 func (d *Draft) ref(what string, n int) string {

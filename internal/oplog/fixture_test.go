@@ -13,11 +13,13 @@ import (
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
+	"github.com/spinney-app/spinney/internal/testkit/idlegate"
 )
 
 const lines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
 
 type gate struct {
+	idlegate.Gate
 	refusal error
 	held    []string
 }
@@ -64,7 +66,7 @@ func openFixture(t *testing.T, r *gitrepo.Repo, home string) *fixture {
 	st, err := store.Open(t.Context(), filepath.Join(home, "spinney.db"))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, st.Close()) })
-	f := &fixture{Repo: r, t: t, home: home, gate: &gate{}, store: st}
+	f := &fixture{Repo: r, t: t, home: home, gate: &gate{Gate: idlegate.Gate{Store: st}}, store: st}
 	f.log = oplog.New(st, filepath.Join(home, "journal"), f.gate)
 	return f
 }

@@ -1,7 +1,9 @@
 package oplog
 
 import (
+	"encoding/json"
 	"io/fs"
+	"slices"
 	"strconv"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -89,6 +91,13 @@ type place struct {
 	Root      string `json:"root"`     // how the API names it
 	Snapshot  string `json:"snapshot"` // the commit that holds it as it was
 	Head      string `json:"head"`
+	Tenant    string `json:"tenant,omitempty"` // the agent that was promoted into or out of it
+}
+
+// refs is enough of a repository to read and write its shared refs, even once the checkout is gone.
+func (p place) refs() *git.Repo {
+	dir := string(p.CommonDir)
+	return &git.Repo{Top: dir, GitDir: dir, CommonDir: dir}
 }
 
 func placesOf(repos []*git.Repo) []place {
@@ -107,12 +116,20 @@ func topsOf(places []place) []string {
 	return tops
 }
 
-// intent is all that an operation does. Its steps run in order, and roll back in reverse.
+// intent is all that an operation does. Its steps and then its actions run in order, and roll back in reverse.
 type intent struct {
-	Places []place    `json:"places"`
-	Steps  []step     `json:"steps"`
-	Bases  []baseMove `json:"bases"`
+	Effect  api.OperationKind `json:"effect,omitempty"` // what an undo did, when it was run as another kind
+	Places  []place           `json:"places"`
+	Locks   []place           `json:"locks,omitempty"`
+	Steps   []step            `json:"steps"`
+	Actions []action          `json:"actions,omitempty"`
+	Bases   []baseMove        `json:"bases"`
+	Agents  []agentMove       `json:"agents,omitempty"`
+	Details json.RawMessage   `json:"details,omitempty"`
 }
+
+// locked lists every checkout whose repository the operation locks.
+func (i intent) locked() []place { return slices.Concat(i.Places, i.Locks) }
 
 // record is a row of the log.
 type record struct {

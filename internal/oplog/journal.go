@@ -15,6 +15,9 @@ import (
 // draftSuffix marks a journal that no record needs yet.
 const draftSuffix = ".draft"
 
+// keptFolder, in a journal, holds the other version of each file that was edited during its operation.
+const keptFolder = "kept"
+
 // journal is one operation's folder of raw file contents, each named by its SHA-256.
 type journal string
 
@@ -49,7 +52,7 @@ func (j journal) addFile(content []byte, mode fs.FileMode) (state, error) {
 
 // adopt copies a state's content from another operation's journal.
 func (j journal) adopt(from journal, s state) error {
-	if s.Sum == "" {
+	if s.Sum == "" || from == j {
 		return nil
 	}
 	_, err := j.add(func(w io.Writer) (state, error) { return s, from.copyTo(w, s) })
@@ -76,11 +79,11 @@ func (j journal) content(s state) ([]byte, error) {
 	return content.Bytes(), err
 }
 
-// seal drops what the steps do not need, makes the rest durable, and moves the journal to its final name.
-func (j journal) seal(steps []step, final journal) error {
+// seal drops all but the named files, makes those durable, and moves the journal to its final name.
+func (j journal) seal(names []string, final journal) error {
 	needed := map[string]bool{}
-	for _, s := range steps {
-		needed[s.Before.Sum], needed[s.After.Sum] = true, true
+	for _, name := range names {
+		needed[name] = true
 	}
 	entries, err := os.ReadDir(string(j))
 	if err != nil {

@@ -18,11 +18,13 @@ import (
 	"github.com/spinney-app/spinney/internal/store"
 )
 
-// Gate keeps agents out of checkouts while an operation writes them.
+// Gate is an operation's way to the agents.
 type Gate interface {
 	// Hold waits a bounded time for the turns running in these top folders, and
 	// keeps new ones from starting until release. Otherwise it fails with CodeBusy.
 	Hold(ctx context.Context, tops []string) (release func(), err error)
+	// Change stores changes to agents in one transaction with write. If that fails, none of it happens.
+	Change(ctx context.Context, changes []AgentChange, write func(*store.Tx) error) error
 }
 
 // Log runs and remembers operations.
@@ -52,13 +54,18 @@ type Spec struct {
 	Summary string
 	Agent   string
 	Writes  []*git.Repo // the checkouts that it may change
+	Holds   []string    // more top folders to keep turns out of
+	Locks   []*git.Repo // more repositories to lock
+	// Undoes names the operation that this one is run to undo. It is then shown as an undo, and Kind is its Effect.
+	Undoes    string
+	Automatic bool // no one asked for it
 }
 
 // Run calls plan with the repositories locked, and carries out what plan put in the draft, in all
 // checkouts or in none. If that is nothing, nothing is recorded and the operation is nil.
 func (l *Log) Run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api.Operation, error) {
-	places := placesOf(spec.Writes)
-	release, err := l.gate.Hold(ctx, topsOf(places))
+	places := placesOf(slices.Concat(spec.Writes, spec.Locks))
+	release, err := l.gate.Hold(ctx, append(topsOf(places[:len(spec.Writes)]), spec.Holds...))
 	if err != nil {
 		return nil, err
 	}
@@ -102,12 +109,12 @@ func (l *Log) carryOut(ctx context.Context, rec *record) error {
 		return explain(err)
 	}
 	l.reached("intent recorded")
-	w, err := l.newWriter(rec)
+	w, err := l.newWriter(ctx, rec)
 	if err != nil {
 		return errors.Join(explain(err), l.recordFailure(ctx, rec))
 	}
 	defer w.close()
-	reached, err := w.forward()
+	reached, err := w.forward(ctx)
 	if err == nil {
 		w.verify()
 		l.reached("verified")
@@ -118,7 +125,7 @@ func (l *Log) carryOut(ctx context.Context, rec *record) error {
 		return nil
 	}
 	rec.Warnings = nil // they were about a result that now will not stand
-	if stuck := w.back(reached); stuck != nil {
+	if stuck := w.back(ctx, reached); stuck != nil {
 		return l.leaveOpen(ctx, rec, errors.Join(err, stuck))
 	}
 	return errors.Join(withWarnings(explain(err), rec.Warnings), l.recordFailure(ctx, rec))

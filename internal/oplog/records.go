@@ -1,6 +1,7 @@
 package oplog
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -14,7 +15,7 @@ import (
 
 const defaultPage = 50
 
-// Latest stands for the newest operation that is done.
+// Latest stands for the newest operation that is done, and that the user asked for.
 const Latest = "latest"
 
 // List returns a page of the operations made before the one named, or the newest.
@@ -58,13 +59,31 @@ func (l *Log) Get(ctx context.Context, prefix string) (api.Operation, error) {
 	return rec.Operation, nil
 }
 
+// Details reads what an operation's draft was told to Remember.
+func (l *Log) Details(ctx context.Context, id string, into any) error {
+	rec, err := l.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(rec.Details, into)
+}
+
+// Effect returns an operation's kind or, for an undo that was run as another kind, that one.
+func (l *Log) Effect(ctx context.Context, id string) (api.OperationKind, error) {
+	rec, err := l.find(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(rec.Effect, rec.Kind), nil
+}
+
 // find returns the record whose ID starts with prefix, or the Latest.
 func (l *Log) find(ctx context.Context, prefix string) (*record, error) {
 	return store.Get(ctx, l.store, func(tx *store.Tx) (*record, error) {
 		// "~" sorts after every character of an ID.
 		ids, err := tx.OperationIDsInRange(ctx, db.OperationIDsInRangeParams{Low: prefix, High: prefix + "~"})
 		if prefix == Latest {
-			ids, err = tx.OperationIDsByState(ctx, db.OperationIDsByStateParams{State: string(api.OperationDone), Limit: 1})
+			ids, err = tx.LatestRequestedOperationIDs(ctx)
 		}
 		switch {
 		case err != nil:
@@ -102,9 +121,13 @@ func (l *Log) insert(ctx context.Context, rec *record) error {
 	})
 }
 
-// recordSuccess stores the result, the apply bases and the effect on undone operations in one transaction.
+// recordSuccess stores the result, the agents, the apply bases and the effect on undone operations in one transaction.
 func (l *Log) recordSuccess(ctx context.Context, rec *record) error {
-	return l.store.Write(ctx, func(tx *store.Tx) error {
+	var changes []AgentChange
+	for _, move := range rec.Agents {
+		changes = append(changes, move.Do)
+	}
+	return l.gate.Change(ctx, changes, func(tx *store.Tx) error {
 		if err := putBases(ctx, tx, rec); err != nil {
 			return err
 		}

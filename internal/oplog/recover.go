@@ -40,7 +40,7 @@ func (l *Log) settleEarlier(ctx context.Context, places []place) error {
 	open, err := l.openRecords(ctx)
 	tops := topsOf(places)
 	for _, rec := range open {
-		if slices.ContainsFunc(rec.Places, func(p place) bool { return slices.Contains(tops, string(p.Top)) }) {
+		if slices.ContainsFunc(rec.locked(), func(p place) bool { return slices.Contains(tops, string(p.Top)) }) {
 			if err := l.settle(ctx, rec); err != nil {
 				return err
 			}
@@ -67,7 +67,7 @@ func (l *Log) openRecords(ctx context.Context) ([]*record, error) {
 
 // settle counts an open operation as done if its last write happened, and otherwise rolls it back.
 func (l *Log) settle(ctx context.Context, rec *record) error {
-	unlock, err := l.lock(ctx, rec.Places)
+	unlock, err := l.lock(ctx, rec.locked())
 	if err != nil {
 		return err
 	}
@@ -77,16 +77,13 @@ func (l *Log) settle(ctx context.Context, rec *record) error {
 		return err // it was running, and ended while we waited
 	}
 	rec.Warnings = slices.DeleteFunc(rec.Warnings, func(w string) bool { return strings.HasPrefix(w, unsettledPrefix) })
-	if _, err := reopen(ctx, rec.Places); err != nil {
-		return l.leaveOpen(ctx, rec, err)
-	}
-	w, err := l.newWriter(rec)
+	w, err := l.newWriter(ctx, rec)
 	if err != nil {
 		return l.leaveOpen(ctx, rec, err)
 	}
 	defer w.close()
 	w.removeStaged()
-	if w.finished() {
+	if w.finished(ctx) {
 		w.verify()
 		if err := w.sync(); err != nil {
 			return l.leaveOpen(ctx, rec, err)
@@ -95,14 +92,18 @@ func (l *Log) settle(ctx context.Context, rec *record) error {
 	}
 	rec.Warnings = nil
 	rec.warn("This operation was interrupted, and has been rolled back. Run it again.")
-	if err := w.back(len(rec.Steps)); err != nil {
+	if err := w.back(ctx, len(rec.Steps)+len(rec.Actions)); err != nil {
 		return l.leaveOpen(ctx, rec, err)
 	}
 	return l.recordFailure(ctx, rec)
 }
 
-// finished reports whether the last file holds its new state, and no file its old one.
-func (w *writer) finished() bool {
+// finished reports whether the last action happened. With no action, the last file must hold its new state, and none its old one.
+func (w *writer) finished(ctx context.Context) bool {
+	if n := len(w.rec.Actions); n > 0 {
+		done, _ := w.rec.Actions[n-1].effect().happened(ctx, w) // rolling back meets the error again
+		return done
+	}
 	files := slices.DeleteFunc(slices.Clone(w.rec.Steps), step.isFolder)
 	if len(files) == 0 {
 		return len(w.rec.Steps) == 0

@@ -38,7 +38,17 @@ func explain(err error) error {
 		return api.Errorf(api.CodeRefused,
 			"Nothing was changed, because a file could not be read or written: %v. Check its permissions and the free disk space, and try again.", err)
 	}
+	if err != nil && !api.HasCode(err, api.CodeRefused) && diskIsFull(api.AsError(err)) {
+		return api.Errorf(api.CodeRefused, "Nothing was changed, because the disk is full. Free some space, and try again: %v", err)
+	}
 	return err
+}
+
+// diskIsFull knows the words of git, which runs in the C locale, and of SQLite.
+func diskIsFull(failure *api.Error) bool {
+	text := strings.ToLower(failure.Message + failure.Output)
+	return slices.ContainsFunc([]string{"no space left on device", "out of diskspace", "quota exceeded", "disk is full"},
+		func(words string) bool { return strings.Contains(text, words) })
 }
 
 func withWarnings(err error, warnings []string) error {

@@ -24,6 +24,12 @@ type layout struct {
 // steps orders the planned changes: files go, then emptied folders; new folders come, then files.
 func (c *Checkout) steps() ([]step, error) {
 	l := layout{Checkout: c, gone: map[string]bool{}, needed: map[string]bool{}}
+	for _, path := range c.kept {
+		l.needed[path] = true
+		for above := range git.Folders(path) {
+			l.needed[above] = true
+		}
+	}
 	var removals, writes []step
 	for _, s := range slices.SortedFunc(maps.Values(c.files), byPath) {
 		if s.After.Kind == absent {

@@ -141,14 +141,9 @@ func (c *Checkout) keepWhatGitDrops(ctx context.Context, change git.Change, befo
 		return state{}, err
 	}
 	// Asked now, of the journalled bytes, this also catches an edit made since the snapshot.
-	id, err := c.Repo.StoreFile(ctx, change.Path, bytes.NewReader(raw))
-	if err == nil && id != change.From.ID {
-		id, err = c.Repo.StoreBlob(ctx, string(raw)) // it was committed before its attributes were set
-	}
-	if err != nil {
+	if same, err := c.isBlob(ctx, change.Path, raw, change.From.ID); err != nil {
 		return state{}, err
-	}
-	if id != change.From.ID {
+	} else if !same {
 		return state{}, errEdited
 	}
 	if after.Kind != file {
@@ -171,6 +166,15 @@ func (c *Checkout) keepWhatGitDrops(ctx context.Context, change git.Change, befo
 	}
 	c.draft.Warn("%q held text that a git filter leaves out of commits, and that text was replaced. Undo brings it back.", change.Path)
 	return after, nil
+}
+
+// isBlob reports whether git would store a file's raw bytes as this blob.
+func (c *Checkout) isBlob(ctx context.Context, path string, raw []byte, blob string) (bool, error) {
+	id, err := c.Repo.StoreFile(ctx, path, bytes.NewReader(raw))
+	if err == nil && id != blob {
+		id, err = c.Repo.StoreBlob(ctx, string(raw)) // it was committed before its attributes were set
+	}
+	return id == blob, err
 }
 
 // nextMode keeps a file's permissions, apart from the one bit that git records.

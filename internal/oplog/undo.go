@@ -3,7 +3,9 @@ package oplog
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -17,22 +19,42 @@ func (l *Log) Undo(ctx context.Context, id string) (api.Operation, error) {
 	if err != nil {
 		return api.Operation{}, err
 	}
+	if len(target.Actions) > 0 || slices.ContainsFunc(target.Agents, func(m agentMove) bool { return m.Do.Placement != nil }) {
+		return api.Operation{}, fmt.Errorf("operation %s changed more than files, and must be undone by running its opposite", target.ID)
+	}
 	repos, err := reopen(ctx, target.Places)
 	if err != nil {
 		return api.Operation{}, err
 	}
-	spec := Spec{Kind: api.OperationUndo, Summary: undoSummary(target.Operation), Agent: target.Agent, Writes: repos}
-	undo, err := l.Run(ctx, spec, func(d *Draft) error {
-		// Another undo may have won the lock.
-		if _, err := l.findDone(ctx, target.ID); err != nil {
-			return err
-		}
-		return d.planUndo(ctx, target)
-	})
+	spec := Spec{Kind: api.OperationUndo, Undoes: target.ID, Agent: target.Agent, Writes: repos}
+	undo, err := l.Run(ctx, spec, func(d *Draft) error { return d.planUndo(ctx, target) })
 	if err != nil {
 		return api.Operation{}, err
 	}
 	return *undo, nil
+}
+
+// Undoable returns the operation with this ID or prefix, or the Latest, or says why it cannot be undone.
+func (l *Log) Undoable(ctx context.Context, id string) (api.Operation, error) {
+	rec, err := l.findDone(ctx, id)
+	if err != nil {
+		return api.Operation{}, err
+	}
+	return rec.Operation, nil
+}
+
+// beUndo marks the draft as the undo of an operation, if one is named. It runs under the lock, which another undo may have won.
+func (d *Draft) beUndo(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	}
+	target, err := d.log.findDone(ctx, id)
+	if err != nil {
+		return err
+	}
+	d.rec.Effect, d.rec.Kind = d.rec.Kind, api.OperationUndo
+	d.rec.Undoes, d.rec.Summary = target.ID, undoSummary(target.Operation)
+	return nil
 }
 
 func (l *Log) findDone(ctx context.Context, id string) (*record, error) {
@@ -46,6 +68,8 @@ func (l *Log) findDone(ctx context.Context, id string) (*record, error) {
 		return nil, api.Errorf(api.CodeRefused, "Operation %s failed and was rolled back, so there is nothing to undo.", rec.ID)
 	case rec.State != api.OperationDone:
 		return nil, api.Errorf(api.CodeRefused, "Operation %s has not finished. Wait for it, or restart Spinney to settle it.", rec.ID)
+	case rec.Expired:
+		return nil, api.Errorf(api.CodeRefused, "Operation %s can no longer be undone: what it saved was older than snapshotRetentionDays, and has been removed.", rec.ID)
 	}
 	return rec, nil
 }
@@ -61,8 +85,13 @@ func undoSummary(target api.Operation) string {
 }
 
 func (d *Draft) planUndo(ctx context.Context, target *record) error {
-	d.rec.Undoes = target.ID
+	for _, move := range target.Agents {
+		d.ChangeAgent(move.Undo, move.Do)
+	}
 	for i, c := range d.Checkouts {
+		if err := sameTenant(target.Places[i], d.rec.Places[i]); err != nil {
+			return err
+		}
 		c.Root = target.Places[i].Root
 		if err := c.undoSteps(ctx, target); err != nil {
 			return err

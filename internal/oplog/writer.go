@@ -1,33 +1,52 @@
 package oplog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/spinney-app/spinney/internal/git"
 )
 
-// writer performs a record's steps. It is the only code that changes a user's files.
+// writer performs a record's steps and actions. It is the only code that changes a user's files.
 type writer struct {
 	log     *Log
 	rec     *record
 	journal journal
-	disks   []disk
+	// By place. One that is only read is left out, since an action may move it away.
+	repos map[int]*git.Repo
+	disks map[int]disk
 }
 
-func (l *Log) newWriter(rec *record) (*writer, error) {
-	w := &writer{log: l, rec: rec, journal: l.journalOf(rec.ID)}
-	for _, p := range rec.Places {
-		files, err := openDisk(string(p.Top))
-		if err != nil {
+func (l *Log) newWriter(ctx context.Context, rec *record) (*writer, error) {
+	w := &writer{log: l, rec: rec, journal: l.journalOf(rec.ID), repos: map[int]*git.Repo{}, disks: map[int]disk{}}
+	for i := range rec.Places {
+		if !slices.ContainsFunc(rec.Steps, func(s step) bool { return s.Place == i }) &&
+			!slices.ContainsFunc(rec.Actions, func(a action) bool { return a.changes(i) }) {
+			continue
+		}
+		if err := w.open(ctx, i); err != nil {
 			w.close()
 			return nil, err
 		}
-		w.disks = append(w.disks, files)
 	}
 	return w, nil
+}
+
+func (w *writer) open(ctx context.Context, place int) error {
+	repos, err := reopen(ctx, w.rec.Places[place:place+1])
+	if err != nil {
+		return err
+	}
+	files, err := openDisk(repos[0].Top)
+	if err == nil {
+		w.repos[place], w.disks[place] = repos[0], files
+	}
+	return err
 }
 
 func (w *writer) close() {
@@ -36,8 +55,8 @@ func (w *writer) close() {
 	}
 }
 
-// forward performs the steps until one fails, and says how many it did.
-func (w *writer) forward() (int, error) {
+// forward performs the steps and actions until one fails, and says how many may have had an effect.
+func (w *writer) forward(ctx context.Context) (int, error) {
 	for i, s := range w.rec.Steps {
 		if err := w.perform(s); errors.Is(err, errEdited) {
 			return i, errChangedMeanwhile([]string{string(s.Path)}, string(w.rec.Places[s.Place].Top))
@@ -46,13 +65,35 @@ func (w *writer) forward() (int, error) {
 		}
 		w.log.reached("step done")
 	}
-	return len(w.rec.Steps), w.sync()
+	done := len(w.rec.Steps)
+	if err := w.sync(); err != nil {
+		return done, err
+	}
+	for _, a := range w.rec.Actions {
+		done++
+		if err := a.effect().perform(ctx, w); err != nil {
+			return done, err
+		}
+		w.log.reached("action done")
+	}
+	return done, nil
 }
 
-// back reverses the first n steps. A path that something else has edited is kept in both versions.
-func (w *writer) back(n int) error {
+// back reverses the first n steps and actions. A path that something else has edited is kept in both versions.
+func (w *writer) back(ctx context.Context, n int) error {
+	steps := min(n, len(w.rec.Steps))
+	for _, a := range slices.Backward(w.rec.Actions[:n-steps]) {
+		done, err := a.effect().happened(ctx, w)
+		if err == nil && done {
+			err = a.effect().revert(ctx, w)
+		}
+		if err != nil {
+			return err // what comes before it may depend on it
+		}
+		w.log.reached("action rolled back")
+	}
 	var failures []error
-	for _, s := range slices.Backward(w.rec.Steps[:n]) {
+	for _, s := range slices.Backward(w.rec.Steps[:steps]) {
 		err := w.perform(w.reverse(s))
 		if errors.Is(err, errEdited) {
 			err = w.keepBoth(s, s.Before, "from before it")
@@ -101,7 +142,7 @@ func (w *writer) keepBoth(s step, other state, which string) error {
 		w.rec.warn("%q was edited during the operation and was left as it is.", s.Path)
 		return nil
 	}
-	kept := filepath.Join(string(w.journal), "kept", fmt.Sprint(s.Place), filepath.FromSlash(string(s.Path)))
+	kept := filepath.Join(string(w.journal), keptFolder, fmt.Sprint(s.Place), filepath.FromSlash(string(s.Path)))
 	if err := os.MkdirAll(filepath.Dir(kept), 0o700); err != nil {
 		return err
 	}
@@ -160,8 +201,11 @@ func (w *writer) stage(files disk, name string, content state) error {
 	return errors.Join(err, f.Sync(), f.Close())
 }
 
-// removeStaged deletes what a crash left of a staged file.
+// removeStaged deletes what a crash left of a staged file or index.
 func (w *writer) removeStaged() {
+	for _, repo := range w.repos {
+		w.indexLock(repo).release()
+	}
 	for _, s := range w.rec.Steps {
 		if found, _ := w.disks[s.Place].kindAt(w.stagingName(s)); found == file || found == link {
 			_ = w.disks[s.Place].Remove(w.stagingName(s))

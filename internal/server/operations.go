@@ -6,7 +6,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-// reverser undoes an operation by running its opposite, with Spec.Undoes set.
+// reverser undoes an operation by running its opposite, with Spec.Undoes set. It checks trust itself.
 type reverser func(ctx context.Context, target api.Operation) (*api.Operation, error)
 
 type operationQuery struct {
@@ -27,11 +27,22 @@ func (s *server) operationRoutes() {
 }
 
 func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, error) {
-	target, err := s.Operations.Get(ctx, in.ID)
-	if err == nil {
-		_, err = s.trustedAgent(ctx, target.Agent)
-	}
+	target, err := s.Operations.Undoable(ctx, in.ID)
 	if err != nil {
+		return api.Operation{}, err
+	}
+	effect, err := s.Operations.Effect(ctx, target.ID)
+	if err != nil {
+		return api.Operation{}, err
+	}
+	if reverse := s.reversers[effect]; reverse != nil {
+		undo, err := reverse(ctx, target)
+		if err != nil {
+			return api.Operation{}, err
+		}
+		return *undo, nil
+	}
+	if _, err := s.trustedAgent(ctx, target.Agent); err != nil {
 		return api.Operation{}, err
 	}
 	undo, err := s.Operations.Undo(ctx, target.ID)

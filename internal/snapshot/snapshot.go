@@ -56,15 +56,29 @@ func Keep(ctx context.Context, repo *git.Repo, snap Snapshot, ref string) (Snaps
 	if !strings.HasPrefix(ref, RefPrefix) {
 		return Snapshot{}, fmt.Errorf("the snapshot ref %q is not under %s", ref, RefPrefix)
 	}
+	snap, err := Commit(ctx, repo, snap)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return snap, repo.SetRef(ctx, ref, snap.Commit)
+}
+
+// Commit makes the commits of Keep, unless they are made, and points no ref at them.
+func Commit(ctx context.Context, repo *git.Repo, snap Snapshot) (Snapshot, error) {
+	if snap.Commit != "" {
+		return snap, nil
+	}
 	staged, err := commitIndex(ctx, repo)
 	if err != nil {
 		return Snapshot{}, err
 	}
 	snap.Index = staged
-	if snap.Commit, err = repo.CommitTree(ctx, snap.Tree, "Spinney snapshot", snap.Head, staged); err != nil {
+	message, err := Message(ctx, repo, snap)
+	if err != nil {
 		return Snapshot{}, err
 	}
-	return snap, repo.SetRef(ctx, ref, snap.Commit)
+	snap.Commit, err = repo.CommitTree(ctx, snap.Tree, message, snap.Head, staged)
+	return snap, err
 }
 
 // Load reads back a commit that Save made. What was skipped is not recorded.

@@ -17,7 +17,7 @@ func (tx *Tx) PutAgent(agent api.Agent) error {
 	}
 	row := db.UpsertAgentParams{
 		ID: agent.ID, WorkspaceID: agent.Workspace, OwnerHost: agent.Host, Epoch: int64(agent.Epoch),
-		InTurn: agent.Status.InTurn(), Archived: agent.Archived, Doc: doc,
+		InTurn: agent.Status.InTurn(), Archived: agent.Archived, Promoted: agent.Promotion != nil, Doc: doc,
 	}
 	if agent.Parent != nil {
 		row.ParentID = nullable(*agent.Parent)
@@ -76,9 +76,14 @@ func (tx *Tx) AgentsInTurn() ([]api.Agent, error) {
 	return decodeAll[api.Agent](tx.AgentDocsInTurn(tx.ctx))
 }
 
-// PutSessionID saves the harness's own name for an agent's conversation.
-func (tx *Tx) PutSessionID(agentID, sessionID string) error {
-	return tx.SetSessionID(tx.ctx, db.SetSessionIDParams{ID: agentID, SessionID: sessionID})
+// PromotedAgents returns the agents that are promoted, oldest first.
+func (tx *Tx) PromotedAgents() ([]api.Agent, error) {
+	return decodeAll[api.Agent](tx.AgentDocsPromoted(tx.ctx))
+}
+
+// PutSession saves the harness's own name for an agent's conversation, and the folder that it runs in.
+func (tx *Tx) PutSession(agentID, sessionID, dir string) error {
+	return tx.SetSession(tx.ctx, db.SetSessionParams{ID: agentID, SessionID: sessionID, SessionDir: dir})
 }
 
 // PutMessage saves the whole text of a queued message.

@@ -10,6 +10,20 @@ import (
 	"database/sql"
 )
 
+const addBriefing = `-- name: AddBriefing :exec
+UPDATE agents SET briefing = briefing || ?1 WHERE id = ?2
+`
+
+type AddBriefingParams struct {
+	More string
+	ID   string
+}
+
+func (q *Queries) AddBriefing(ctx context.Context, arg AddBriefingParams) error {
+	_, err := q.db.ExecContext(ctx, addBriefing, arg.More, arg.ID)
+	return err
+}
+
 const agentDocs = `-- name: AgentDocs :many
 SELECT doc FROM agents WHERE position < ? ORDER BY position DESC LIMIT ?
 `
@@ -134,6 +148,33 @@ func (q *Queries) AgentDocsInTurn(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const agentDocsPromoted = `-- name: AgentDocsPromoted :many
+SELECT doc FROM agents WHERE promoted = TRUE ORDER BY position
+`
+
+func (q *Queries) AgentDocsPromoted(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, agentDocsPromoted)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var doc string
+		if err := rows.Scan(&doc); err != nil {
+			return nil, err
+		}
+		items = append(items, doc)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const agentPosition = `-- name: AgentPosition :one
 SELECT position FROM agents WHERE id = ?
 `
@@ -143,6 +184,15 @@ func (q *Queries) AgentPosition(ctx context.Context, id string) (int64, error) {
 	var position int64
 	err := row.Scan(&position)
 	return position, err
+}
+
+const clearBriefing = `-- name: ClearBriefing :exec
+UPDATE agents SET briefing = '' WHERE id = ?
+`
+
+func (q *Queries) ClearBriefing(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, clearBriefing, id)
+	return err
 }
 
 const deleteMessage = `-- name: DeleteMessage :exec
@@ -191,28 +241,35 @@ func (q *Queries) MessageText(ctx context.Context, id string) (string, error) {
 	return text, err
 }
 
-const sessionID = `-- name: SessionID :one
-SELECT session_id FROM agents WHERE id = ?
+const session = `-- name: Session :one
+SELECT session_id, session_dir, briefing FROM agents WHERE id = ?
 `
 
-func (q *Queries) SessionID(ctx context.Context, id string) (string, error) {
-	row := q.db.QueryRowContext(ctx, sessionID, id)
-	var session_id string
-	err := row.Scan(&session_id)
-	return session_id, err
+type SessionRow struct {
+	SessionID  string
+	SessionDir string
+	Briefing   string
 }
 
-const setSessionID = `-- name: SetSessionID :exec
-UPDATE agents SET session_id = ? WHERE id = ?
+func (q *Queries) Session(ctx context.Context, id string) (SessionRow, error) {
+	row := q.db.QueryRowContext(ctx, session, id)
+	var i SessionRow
+	err := row.Scan(&i.SessionID, &i.SessionDir, &i.Briefing)
+	return i, err
+}
+
+const setSession = `-- name: SetSession :exec
+UPDATE agents SET session_id = ?, session_dir = ? WHERE id = ?
 `
 
-type SetSessionIDParams struct {
-	SessionID string
-	ID        string
+type SetSessionParams struct {
+	SessionID  string
+	SessionDir string
+	ID         string
 }
 
-func (q *Queries) SetSessionID(ctx context.Context, arg SetSessionIDParams) error {
-	_, err := q.db.ExecContext(ctx, setSessionID, arg.SessionID, arg.ID)
+func (q *Queries) SetSession(ctx context.Context, arg SetSessionParams) error {
+	_, err := q.db.ExecContext(ctx, setSession, arg.SessionID, arg.SessionDir, arg.ID)
 	return err
 }
 
@@ -244,11 +301,11 @@ func (q *Queries) TurnDocs(ctx context.Context, agentID string) ([]string, error
 }
 
 const upsertAgent = `-- name: UpsertAgent :exec
-INSERT INTO agents (id, parent_id, workspace_id, owner_host, epoch, in_turn, archived, doc)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO agents (id, parent_id, workspace_id, owner_host, epoch, in_turn, archived, promoted, doc)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (id) DO UPDATE SET
     owner_host = excluded.owner_host, epoch = excluded.epoch, in_turn = excluded.in_turn,
-    archived = excluded.archived, doc = excluded.doc
+    archived = excluded.archived, promoted = excluded.promoted, doc = excluded.doc
 `
 
 type UpsertAgentParams struct {
@@ -259,6 +316,7 @@ type UpsertAgentParams struct {
 	Epoch       int64
 	InTurn      bool
 	Archived    bool
+	Promoted    bool
 	Doc         string
 }
 
@@ -271,6 +329,7 @@ func (q *Queries) UpsertAgent(ctx context.Context, arg UpsertAgentParams) error 
 		arg.Epoch,
 		arg.InTurn,
 		arg.Archived,
+		arg.Promoted,
 		arg.Doc,
 	)
 	return err

@@ -46,6 +46,33 @@ func (q *Queries) InsertOperation(ctx context.Context, arg InsertOperationParams
 	return err
 }
 
+const latestRequestedOperationIDs = `-- name: LatestRequestedOperationIDs :many
+SELECT id FROM operations WHERE state = 'done' AND json_extract(doc, '$.automatic') IS NULL ORDER BY position DESC LIMIT 1
+`
+
+func (q *Queries) LatestRequestedOperationIDs(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, latestRequestedOperationIDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const operationDocs = `-- name: OperationDocs :many
 SELECT doc FROM operations WHERE position < ? ORDER BY position DESC LIMIT ?
 `
@@ -157,6 +184,33 @@ func (q *Queries) OperationRow(ctx context.Context, id string) (OperationRowRow,
 	var i OperationRowRow
 	err := row.Scan(&i.Position, &i.Doc, &i.Intent)
 	return i, err
+}
+
+const unexpiredOperationDocs = `-- name: UnexpiredOperationDocs :many
+SELECT doc FROM operations WHERE state != 'open' AND json_extract(doc, '$.expired') IS NULL ORDER BY position
+`
+
+func (q *Queries) UnexpiredOperationDocs(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, unexpiredOperationDocs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var doc string
+		if err := rows.Scan(&doc); err != nil {
+			return nil, err
+		}
+		items = append(items, doc)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const updateOperation = `-- name: UpdateOperation :exec

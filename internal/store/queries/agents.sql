@@ -1,9 +1,9 @@
 -- name: UpsertAgent :exec
-INSERT INTO agents (id, parent_id, workspace_id, owner_host, epoch, in_turn, archived, doc)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO agents (id, parent_id, workspace_id, owner_host, epoch, in_turn, archived, promoted, doc)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (id) DO UPDATE SET
     owner_host = excluded.owner_host, epoch = excluded.epoch, in_turn = excluded.in_turn,
-    archived = excluded.archived, doc = excluded.doc;
+    archived = excluded.archived, promoted = excluded.promoted, doc = excluded.doc;
 
 -- name: AgentDocsInRange :many
 SELECT doc FROM agents WHERE id >= sqlc.arg(low) AND id < sqlc.arg(high) ORDER BY id LIMIT 2;
@@ -20,11 +20,20 @@ SELECT doc FROM agents WHERE archived = ? AND position < ? ORDER BY position DES
 -- name: AgentDocsInTurn :many
 SELECT doc FROM agents WHERE in_turn = TRUE ORDER BY position;
 
--- name: SessionID :one
-SELECT session_id FROM agents WHERE id = ?;
+-- name: AgentDocsPromoted :many
+SELECT doc FROM agents WHERE promoted = TRUE ORDER BY position;
 
--- name: SetSessionID :exec
-UPDATE agents SET session_id = ? WHERE id = ?;
+-- name: Session :one
+SELECT session_id, session_dir, briefing FROM agents WHERE id = ?;
+
+-- name: SetSession :exec
+UPDATE agents SET session_id = ?, session_dir = ? WHERE id = ?;
+
+-- name: AddBriefing :exec
+UPDATE agents SET briefing = briefing || sqlc.arg(more) WHERE id = sqlc.arg(id);
+
+-- name: ClearBriefing :exec
+UPDATE agents SET briefing = '' WHERE id = ?;
 
 -- name: InsertMessage :exec
 INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?);

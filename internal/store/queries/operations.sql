@@ -13,8 +13,14 @@ SELECT id FROM operations WHERE id >= sqlc.arg(low) AND id < sqlc.arg(high) ORDE
 -- name: OperationIDsByState :many
 SELECT id FROM operations WHERE state = ? ORDER BY position DESC LIMIT ?;
 
+-- name: LatestRequestedOperationIDs :many
+SELECT id FROM operations WHERE state = 'done' AND json_extract(doc, '$.automatic') IS NULL ORDER BY position DESC LIMIT 1;
+
 -- name: OperationDocs :many
 SELECT doc FROM operations WHERE position < ? ORDER BY position DESC LIMIT ?;
+
+-- name: UnexpiredOperationDocs :many
+SELECT doc FROM operations WHERE state != 'open' AND json_extract(doc, '$.expired') IS NULL ORDER BY position;
 
 -- name: ApplyBaseDoc :one
 SELECT doc FROM apply_bases WHERE agent_id = ? AND root = ?;

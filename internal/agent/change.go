@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/store/db"
+)
+
+// Change stores an operation's changes to agents in one transaction with write.
+func (m *Manager) Change(ctx context.Context, changes []oplog.AgentChange, write func(*store.Tx) error) error {
+	if len(changes) == 0 {
+		return m.opts.Store.Write(ctx, write)
+	}
+	// Each runner waits for the next. In one order, two operations cannot wait for each other.
+	changes = slices.SortedFunc(slices.Values(changes), func(a, b oplog.AgentChange) int { return cmp.Compare(a.Agent, b.Agent) })
+	change := changes[0]
+	_, err := m.call(ctx, change.Agent, func(r *runner) error {
+		err := r.requestVia(func() error { r.prepareChange(ctx, change); return nil }, func(save func(*store.Tx) error) error {
+			return m.Change(ctx, changes[1:], func(tx *store.Tx) error { return errors.Join(write(tx), save(tx)) })
+		})
+		if err == nil {
+			r.followChange(change)
+		}
+		return err
+	})
+	return err
+}
+
+func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
+	change.ApplyTo(&r.agent)
+	if change.Notice != "" {
+		r.transcript.notice(api.LevelInfo, change.Notice)
+	}
+	if change.Briefing != "" {
+		r.write(func(tx *store.Tx) error {
+			return tx.AddBriefing(ctx, db.AddBriefingParams{ID: r.id, More: change.Briefing + "\n"})
+		})
+	}
+	if changesConversation(change) {
+		r.write(func(tx *store.Tx) error { return tx.PutSession(r.id, "", "") })
+	}
+}
+
+func changesConversation(change oplog.AgentChange) bool {
+	return len(change.Rewind)+len(change.Unrewind) > 0
+}
+
+// followChange ends what belongs to the agent as it was. No turn is running, though one may be waiting.
+func (r *runner) followChange(change oplog.AgentChange) {
+	if changesConversation(change) {
+		r.dropSession()
+	}
+	if change.Placement == nil {
+		return
+	}
+	r.endProcesses()
+	if r.turn != nil {
+		r.m.admission.move(r.turn.ticket, topsOf(r.agent))
+	}
+	r.survey.seenAt = map[int]time.Time{} // a survey that is under way looked at the old place
+	for i := range r.agent.Checkouts {
+		r.survey.seenAt[i] = time.Now()
+	}
+	if r.survey.due = nil; r.agent.Discarded == nil {
+		r.surveySoon(0)
+	}
+}
+
+// Pause stops an agent's turn, if it has one, so that its checkouts can change. Resume carries on with that turn and its queue.
+func (m *Manager) Pause(ctx context.Context, id string) (resume func(), err error) {
+	r, err := m.runner(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if !r.stopTurn(errStoppedByUser) {
+		return func() {}, nil
+	}
+	return func() {
+		// It is refused if the turn was finishing anyway, or the user has sent another.
+		if _, err := m.Continue(context.WithoutCancel(ctx), r.id); err != nil && !api.HasCode(err, api.CodeRefused) {
+			slog.Error("cannot resume an agent", "agent", r.id, "error", err)
+		}
+	}, nil
+}
+
+func errDiscarded(agent api.Agent) error {
+	return api.Errorf(api.CodeRefused, "The agent's worktree was discarded. Restore it in the window, or run `spinney restore %s`.", agent.ID)
+}

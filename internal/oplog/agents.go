@@ -1,0 +1,79 @@
+package oplog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// AgentChange is what an operation does to an agent. It is stored in the same transaction as the operation's result.
+type AgentChange struct {
+	Agent string `json:"agent"`
+	// Placement, if set, replaces the agent's. Its harness is ended, and starts there at the next turn.
+	Placement *Placement `json:"placement,omitempty"`
+	// Rewind takes turns out of the conversation, and Unrewind puts them back. The harness then starts afresh.
+	Rewind   []int `json:"rewind,omitempty"`
+	Unrewind []int `json:"unrewind,omitempty"`
+	// Notice is shown in the conversation, and Briefing is told to the harness before its next prompt.
+	Notice   string `json:"notice,omitempty"`
+	Briefing string `json:"briefing,omitempty"`
+}
+
+// Placement is where an agent works.
+type Placement struct {
+	Checkouts []api.Checkout `json:"checkouts"`
+	Promotion *api.Promotion `json:"promotion,omitempty"`
+	Discarded *api.Discarded `json:"discarded,omitempty"`
+}
+
+// ApplyTo makes the part of the change that shows in the agent's own fields.
+func (c AgentChange) ApplyTo(agent *api.Agent) {
+	if p := c.Placement; p != nil {
+		agent.Checkouts, agent.Promotion, agent.Discarded = slices.Clone(p.Checkouts), p.Promotion, p.Discarded
+	}
+	rewound := slices.DeleteFunc(slices.Concat(agent.RewoundTurns, c.Rewind), func(turn int) bool { return slices.Contains(c.Unrewind, turn) })
+	agent.RewoundTurns = slices.Compact(slices.Sorted(slices.Values(rewound)))
+}
+
+type agentMove struct {
+	Do   AgentChange `json:"do"`
+	Undo AgentChange `json:"undo"`
+}
+
+// ChangeAgent plans a change to an agent, at most one for each. Log.Undo makes the second change in its place.
+func (d *Draft) ChangeAgent(do, undo AgentChange) {
+	undo.Agent = do.Agent
+	d.rec.Agents = append(d.rec.Agents, agentMove{Do: do, Undo: undo})
+}
+
+// findTenants notes which places hold a promoted agent's files, or are the worktree that it left.
+func (l *Log) findTenants(ctx context.Context, places []place) error {
+	promoted, err := store.Get(ctx, l.store, (*store.Tx).PromotedAgents)
+	for _, agent := range promoted {
+		for _, root := range agent.Promotion.Roots {
+			main, _ := git.FindTop(root.Root) // one that is gone matches no place
+			worktree, _ := git.FindTop(root.Worktree)
+			for i, p := range places {
+				if top := string(p.Top); top == main || top == worktree {
+					places[i].Tenant = agent.ID
+				}
+			}
+		}
+	}
+	return err
+}
+
+// sameTenant keeps an undo out of files that are someone else's now.
+func sameTenant(then, now place) error {
+	switch {
+	case then.Tenant == now.Tenant:
+		return nil
+	case then.Tenant == "":
+		return api.Errorf(api.CodeRefused, "Nothing was undone, because agent %s has been promoted since, and the files in %s are not the ones that were changed. Demote it, and try again.", now.Tenant, now.Top)
+	default:
+		return api.Errorf(api.CodeRefused, "Nothing was undone, because it was done in %s while agent %s was promoted. Promote that agent, and try again.", now.Top, then.Tenant)
+	}
+}

@@ -1,0 +1,128 @@
+package oplog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/snapshot"
+)
+
+// Saved is a checkout exactly as it was: a snapshot, and what git's objects drop.
+type Saved struct {
+	Head   git.Head     `json:"head"`
+	Commit string       `json:"commit"` // the snapshot
+	Tree   string       `json:"tree"`
+	Staged string       `json:"staged"` // the commit of the index
+	Index  indexVersion `json:"index"`
+	// Raw holds the uncommitted files, and those whose bytes are not their blob's.
+	Raw map[Name]state `json:"raw"`
+	// Converted holds the other files whose bytes are not their blob's. Git's filters make them again.
+	Converted map[Name]bool `json:"converted"`
+	// Usual gives the commonest permissions for each of git's modes, and Modes those of the other files.
+	Usual   map[string]fs.FileMode `json:"usual"`
+	Modes   map[Name]fs.FileMode   `json:"modes"`
+	Folders map[Name]fs.FileMode   `json:"folders"`
+	// Absent holds the files of Tree that were not on disk, as outside a sparse checkout.
+	Absent map[Name]bool `json:"absent"`
+	// Unsaved holds the files and folders that were on disk and are not in Tree: the ignored and the skipped.
+	Unsaved map[Name]bool `json:"unsaved"`
+
+	journal journal
+	entries map[string]git.Entry // of Tree, once read
+}
+
+// LeftOut reports whether a path was, or was inside, something that the snapshot does not hold.
+func (s *Saved) LeftOut(path string) bool {
+	return s.Unsaved[Name(path)] || slices.ContainsFunc(slices.Collect(git.Folders(path)), func(above string) bool { return s.Unsaved[Name(above)] })
+}
+
+// Entries returns the files of Tree.
+func (s *Saved) Entries(ctx context.Context, repo *git.Repo) (entries map[string]git.Entry, err error) {
+	if s.entries == nil {
+		if entries, err = repo.Entries(ctx, s.Tree); err != nil {
+			return nil, err
+		}
+		s.entries = entries
+	}
+	return s.entries, nil
+}
+
+// mode returns a file's permissions, or zero for a path that was no file.
+func (s *Saved) mode(path string) fs.FileMode {
+	if mode, ok := s.Modes[Name(path)]; ok {
+		return mode
+	}
+	return s.Usual[s.entries[path].Mode]
+}
+
+func (s *Saved) contents() []state { return append(slices.Collect(maps.Values(s.Raw)), s.Index.File) }
+
+// Save returns the checkout as it is, and keeps that in the operation's journal for Log.SavedBy.
+func (c *Checkout) Save(ctx context.Context) (saved *Saved, err error) {
+	c.saved, err = c.Look(ctx)
+	return c.saved, err
+}
+
+// PassOn has Log.SavedBy answer with what an earlier operation saved of this checkout, however long that one is kept.
+func (c *Checkout) PassOn(earlier *Saved) error {
+	for _, content := range earlier.contents() {
+		if err := c.draft.journal.adopt(earlier.journal, content); err != nil {
+			return errJournal(err, earlier.journal)
+		}
+	}
+	c.saved = earlier
+	return nil
+}
+
+func savedName(place int) string { return fmt.Sprintf("saved-%d.json", place) }
+
+// keepSaved writes out what was saved, and returns the names of the journal's files that it needs.
+func (d *Draft) keepSaved(ctx context.Context) (needed []string, err error) {
+	for i, c := range d.Checkouts {
+		if c.saved == nil {
+			continue
+		}
+		encoded, err := json.Marshal(c.saved)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(string(d.journal), savedName(i)), encoded, 0o600)
+		}
+		if err == nil && c.saved.Commit != c.Snapshot.Commit {
+			err = c.Repo.SetRef(ctx, d.ref("saved", i), c.saved.Commit)
+		}
+		if err != nil {
+			return nil, err
+		}
+		needed = append(needed, savedName(i))
+		for _, content := range c.saved.contents() {
+			needed = append(needed, content.Sum)
+		}
+	}
+	return needed, nil
+}
+
+// SavedBy returns what an operation saved of the checkout with this top folder.
+func (l *Log) SavedBy(ctx context.Context, id, top string) (*Saved, error) {
+	rec, err := l.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	saved := &Saved{journal: l.journalOf(rec.ID)}
+	place := slices.Index(topsOf(rec.Places), top)
+	encoded, err := os.ReadFile(filepath.Join(string(saved.journal), savedName(place)))
+	if errors.Is(err, fs.ErrNotExist) && place >= 0 {
+		return nil, api.Errorf(api.CodeNeedsRepair, "What operation %s saved of %s is missing from %s. Put it back, or take the files from the commits under %soperations/%[1]s/.",
+			rec.ID, top, saved.journal, snapshot.RefPrefix)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading what operation %s saved of %s: %w", rec.ID, top, err)
+	}
+	return saved, json.Unmarshal(encoded, saved)
+}
