@@ -1,5 +1,11 @@
 package api
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // SetupDue says what of a worktree's setup is still to do.
 type SetupDue string
 
@@ -24,20 +30,45 @@ const (
 
 // Setup is what gets a new worktree ready: copying ignored files, then running the repository's commands.
 type Setup struct {
-	State    SetupState  `json:"state" enum:"unapproved,running,failed,done,skipped,stopped"`
-	Source   string      `json:"source,omitempty" doc:"The file that names the commands."`
-	Steps    []SetupStep `json:"steps"`
-	Script   string      `json:"script,omitempty" doc:"The text of the script, if the one step runs one."`
-	Copied   int         `json:"copied" doc:"How many files .worktreeinclude brought."`
-	Warnings []string    `json:"warnings,omitempty"`
-	Error    *Error      `json:"error,omitempty"`
-	Output   string      `json:"output,omitempty" doc:"The last 8 KiB. The item's output route serves the whole."`
+	State          SetupState  `json:"state" enum:"unapproved,running,failed,done,skipped,stopped"`
+	Root           string      `json:"root" doc:"The folder in the main checkout that it is for."`
+	Source         string      `json:"source,omitempty" doc:"The file that names the commands."`
+	Steps          []SetupStep `json:"steps"`
+	Script         string      `json:"script,omitempty" doc:"The text of the script, if the one step runs one."`
+	Teardown       []string    `json:"teardown,omitempty" doc:"The commands that run when the worktree is removed. Approving covers them too."`
+	TeardownSource string      `json:"teardownSource,omitempty"`
+	Copied         int         `json:"copied" doc:"How many files .worktreeinclude brought."`
+	Warnings       []string    `json:"warnings,omitempty"`
+	Error          *Error      `json:"error,omitempty"`
+	Output         string      `json:"output,omitempty" doc:"The last 8 KiB. The item's output route serves the whole."`
+	OutputBytes    int         `json:"outputBytes,omitempty" doc:"The size of the whole output. A retry starts it again from 0."`
 }
+
+// Stop marks a setup whose turn ended before it did.
+func (s *Setup) Stop() {
+	s.State, s.Steps = SetupStopped, slices.Clone(s.Steps)
+	for i, step := range s.Steps {
+		if step.Status == StepRunning {
+			s.Steps[i].Status = StepPending
+		}
+	}
+}
+
+// StepStatus says how far one command has come.
+type StepStatus string
+
+// The statuses of a step.
+const (
+	StepPending StepStatus = "pending"
+	StepRunning StepStatus = "running"
+	StepDone    StepStatus = "done"
+	StepFailed  StepStatus = "failed"
+)
 
 // SetupStep is one command.
 type SetupStep struct {
-	Command string `json:"command"`
-	Status  string `json:"status" enum:"pending,running,done,failed"`
+	Command string     `json:"command"`
+	Status  StepStatus `json:"status" enum:"pending,running,done,failed"`
 }
 
 // SetupAction is what the user tells a setup that holds its agent.
@@ -55,8 +86,37 @@ type AnswerSetup struct {
 	Action SetupAction `json:"action" enum:"approve,retry,skip"`
 }
 
-// SetupCommands is the setup that a workspace's main checkout now names.
+// SetupCommands is what was approved for a workspace: the commands that its main checkouts now hold.
 type SetupCommands struct {
-	Source   string   `json:"source" doc:"Empty if there is none."`
-	Commands []string `json:"commands"`
+	Lists    []CommandList `json:"lists"`
+	Warnings []string      `json:"warnings,omitempty" doc:"About files that could not be used."`
+}
+
+// CommandPurpose says when a repository's commands run.
+type CommandPurpose string
+
+// The purposes of commands.
+const (
+	PurposeSetup    CommandPurpose = "setup"
+	PurposeTeardown CommandPurpose = "teardown"
+)
+
+// CommandList is the commands that one file gives for one purpose.
+type CommandList struct {
+	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown"`
+	Source   string         `json:"source" doc:"The file's full path."`
+	Commands []string       `json:"commands"`
+	Script   string         `json:"script,omitempty" doc:"The text of the script, if the one command names one."`
+}
+
+// Text lays the list out for the user to read before approving it.
+func (l CommandList) Text() string {
+	text := fmt.Sprintf("The %s in %s:", l.Purpose, l.Source)
+	for _, command := range l.Commands {
+		text += "\n  $ " + strings.ReplaceAll(strings.TrimSpace(command), "\n", "\n    ")
+	}
+	if l.Script != "" {
+		text += "\n    " + strings.ReplaceAll(strings.TrimSpace(l.Script), "\n", "\n    ")
+	}
+	return text
 }

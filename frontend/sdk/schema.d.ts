@@ -975,6 +975,15 @@ export interface components {
             /** @description What was kept, and why. */
             warnings?: string[];
         };
+        CommandList: {
+            commands: string[];
+            /** @enum {string} */
+            purpose: "setup" | "teardown";
+            /** @description The text of the script, if the one command names one. */
+            script?: string;
+            /** @description The file's full path. */
+            source: string;
+        };
         Commit: {
             message: string;
         };
@@ -1397,6 +1406,13 @@ export interface components {
             error?: components["schemas"]["Error"];
             /** @description The last 8 KiB. The item's output route serves the whole. */
             output?: string;
+            /**
+             * Format: int64
+             * @description The size of the whole output. A retry starts it again from 0.
+             */
+            outputBytes?: number;
+            /** @description The folder in the main checkout that it is for. */
+            root: string;
             /** @description The text of the script, if the one step runs one. */
             script?: string;
             /** @description The file that names the commands. */
@@ -1404,12 +1420,15 @@ export interface components {
             /** @enum {string} */
             state: "unapproved" | "running" | "failed" | "done" | "skipped" | "stopped";
             steps: components["schemas"]["SetupStep"][];
+            /** @description The commands that run when the worktree is removed. Approving covers them too. */
+            teardown?: string[];
+            teardownSource?: string;
             warnings?: string[];
         };
         SetupCommands: {
-            commands: string[];
-            /** @description Empty if there is none. */
-            source: string;
+            lists: components["schemas"]["CommandList"][];
+            /** @description About files that could not be used. */
+            warnings?: string[];
         };
         SetupStep: {
             command: string;
@@ -1524,10 +1543,12 @@ export interface components {
             name: string;
             /** @description The roots that are not in a repository. */
             notIsolated?: string[];
-            /** @description Absolute paths with links resolved. */
+            /** @description Absolute paths with links resolved. The first is in a repository, and is where agents start. */
             roots: string[];
             /** @description Nothing runs in a workspace until it is trusted, not even git. */
             trusted: boolean;
+            /** @description The file's folders that were left out when it was last opened, and why. */
+            warnings?: string[];
         };
         WorkspaceList: {
             /** Format: int64 */

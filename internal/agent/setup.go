@@ -4,25 +4,29 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/setup"
+	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
 
 // setUp gets each new worktree ready before the harness starts. One that is cut short starts again at the next turn.
 func (d *drive) setUp(ctx context.Context) error {
-	for i, checkout := range d.agent.Checkouts {
-		if checkout.Setup == "" {
-			continue
-		}
-		s := &settingUp{drive: d, checkout: checkout}
+	if err := d.keepPorts(ctx); err != nil {
+		return err
+	}
+	// A promoted agent's setup stays due, since it must not run in the user's own folder.
+	due := func(c api.Checkout) bool { return c.Kind == api.CheckoutWorktree && c.Setup != "" }
+	for _, project := range projectsOf(d.agent.Checkouts, due) {
+		s := &settingUp{drive: d, checkout: d.agent.Checkouts[project[0]]}
 		if err := s.run(ctx); err != nil {
 			return err
 		}
 		err := d.r.call(func() error {
-			d.r.agent.Checkouts[i].Setup = ""
+			for _, i := range project {
+				d.r.agent.Checkouts[i].Setup = ""
+			}
 			d.r.agent.Status, d.r.agent.Activity, d.r.agent.Error = api.StatusStarting, "Starting", nil
 			return d.r.save()
 		})
@@ -31,6 +35,41 @@ func (d *drive) setUp(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// projectsOf groups the wanted checkouts, by index, so that those with the same commands in the same folder are together.
+func projectsOf(checkouts []api.Checkout, wanted func(api.Checkout) bool) (projects [][]int) {
+	var dirs []string
+	for i, checkout := range checkouts {
+		if !wanted(checkout) {
+			continue
+		}
+		plan, _ := setup.Find(checkout) // a broken file is reported when it is to be run
+		if at := slices.Index(dirs, plan.Dir); at >= 0 {
+			projects[at] = append(projects[at], i)
+		} else {
+			dirs, projects = append(dirs, plan.Dir), append(projects, []int{i})
+		}
+	}
+	return projects
+}
+
+// keepPorts gives ports to a worktree that has none, or whose ports went to another while it was discarded.
+func (d *drive) keepPorts(ctx context.Context) error {
+	st := d.r.m.opts.Store
+	own, err := store.Get(ctx, st, func(tx *store.Tx) ([]int64, error) { return tx.AgentPorts(ctx, d.agent.ID) })
+	if err != nil || !slices.ContainsFunc(d.agent.Checkouts, func(c api.Checkout) bool { return setup.LacksPorts(c, own) }) {
+		return err
+	}
+	if err := st.Write(ctx, func(tx *store.Tx) error { return setup.AssignPorts(ctx, tx, d.agent.ID, d.agent.Checkouts) }); err != nil {
+		return err
+	}
+	return d.r.call(func() error {
+		for i, checkout := range d.agent.Checkouts {
+			d.r.agent.Checkouts[i].Port = checkout.Port
+		}
+		return d.r.save()
+	})
 }
 
 // settingUp is one worktree's setup, on its turn's goroutine. All its attempts share one item.
@@ -61,33 +100,36 @@ func (s *settingUp) run(ctx context.Context) error {
 	}
 }
 
-func (s *settingUp) attempt(ctx context.Context) (err error) {
-	s.shown = api.Setup{State: api.SetupRunning, Steps: []api.SetupStep{}}
-	s.show(api.StatusStarting, "Setting up the worktree")
-	if s.shown.Copied, s.shown.Warnings, err = setup.CopyIncluded(ctx, s.checkout); err != nil {
+func (s *settingUp) attempt(ctx context.Context) error {
+	s.shown = api.Setup{State: api.SetupRunning, Root: s.checkout.Root, Steps: []api.SetupStep{}, Copied: s.shown.Copied}
+	if s.item == nil {
+		s.show(api.StatusStarting, "Setting up the worktree")
+	} else if err := s.r.call(s.publisher("Setting up the worktree")); err != nil {
+		return err
+	}
+	copied, warnings, err := setup.CopyIncluded(ctx, s.checkout)
+	if s.shown.Copied, s.shown.Warnings = s.shown.Copied+copied, warnings; err != nil {
 		return err
 	}
 	if s.checkout.Setup == api.SetupDueFiles {
 		return s.finish(api.SetupDone)
 	}
 	plan, err := setup.Find(s.checkout)
-	s.shown.Source, s.shown.Warnings = plan.Source, append(s.shown.Warnings, plan.Warnings...)
-	if err != nil {
+	if s.shown.Root, s.shown.Source = plan.MainDir, plan.Source; err != nil {
 		return err
 	}
-	if len(plan.Commands) == 0 {
-		return s.finish(api.SetupDone)
-	}
+	s.shown.Warnings = slices.Concat(warnings, plan.Warnings, plan.Teardown.Warnings)
+	s.shown.Script, s.shown.Teardown, s.shown.TeardownSource = plan.List().Script, plan.Teardown.Commands, plan.Teardown.Source
 	for _, command := range plan.Commands {
-		s.shown.Steps = append(s.shown.Steps, api.SetupStep{Command: command, Status: "pending"})
+		s.shown.Steps = append(s.shown.Steps, api.SetupStep{Command: command, Status: api.StepPending})
 	}
-	if plan.Script != nil {
-		s.shown.Script = plan.Script.Text
-	}
-	if approved, err := s.awaitApproval(ctx, plan); err != nil {
+	switch approved, err := s.awaitApproval(ctx, plan); {
+	case err != nil:
 		return err
-	} else if !approved {
+	case !approved:
 		return s.finish(api.SetupSkipped)
+	case len(plan.Commands) == 0:
+		return s.finish(api.SetupDone)
 	}
 	return s.execute(ctx, plan)
 }
@@ -98,12 +140,14 @@ func (s *settingUp) awaitApproval(ctx context.Context, plan setup.Plan) (bool, e
 	var answer <-chan api.SetupAction
 	for {
 		changed := st.Changed()
-		if approved, err := workspace.Approved(ctx, st, s.agent.Workspace, plan); approved || err != nil {
+		if approved, err := workspace.Approved(ctx, st, plan.MainDir, plan.Recipes()...); approved || err != nil {
 			return approved, err
 		}
 		if answer == nil {
-			asking := api.Errorf(api.CodeUntrusted, "The worktree's setup, from %s, has commands that you have not approved.", plan.Source)
-			asking.Output = strings.Join(append(slices.Clone(plan.Commands), s.shown.Script), "\n")
+			asking := api.Errorf(api.CodeUntrusted, "%s has commands for its worktrees that you have not approved.", plan.MainDir)
+			for _, recipe := range plan.Recipes() {
+				asking.Output += recipe.List().Text() + "\n"
+			}
 			s.shown.State = api.SetupUnapproved
 			answer = s.hold("Wants to run setup commands", asking)
 		}
@@ -122,7 +166,7 @@ func (s *settingUp) awaitApproval(ctx context.Context, plan setup.Plan) (bool, e
 
 func (s *settingUp) execute(ctx context.Context, plan setup.Plan) error {
 	s.shown.State = api.SetupRunning
-	if err := s.r.call(s.publisher(s.advance(setup.Progress{Step: 1}, "running"))); err != nil {
+	if err := s.r.call(s.publisher(s.advance(setup.Progress{Step: 1}, api.StepRunning))); err != nil {
 		return err
 	}
 	log, err := createOutput(outputPath(s.r.m.opts.OutputDir, s.agent.ID, s.item.Number))
@@ -130,26 +174,29 @@ func (s *settingUp) execute(ctx context.Context, plan setup.Plan) error {
 		return err
 	}
 	last, end, err := setup.Runner{Tracker: s.r.m.opts.Tracker, Log: log, Report: func(now setup.Progress) {
-		_ = s.r.call(s.publisher(s.advance(now, "running"))) // fails only in a shutdown, which ends the turn too
-	}}.Run(ctx, plan)
-	if err != nil {
-		s.advance(last, "failed")
+		_ = s.r.call(s.publisher(s.advance(now, api.StepRunning))) // fails only in a shutdown, which ends the turn too
+	}}.Run(ctx, plan, plan.Recipe)
+	if err != nil && ctx.Err() != nil {
+		_ = s.r.call(s.publisher(s.advance(last, api.StepPending))) // for the last of its output
+		return err
+	} else if err != nil {
+		s.advance(last, api.StepFailed)
 		return err
 	}
 	s.r.post(func() { s.r.setup.leftovers = append(s.r.setup.leftovers, end) })
-	if s.advance(last, "done"); last.Step < len(plan.Commands) {
+	if s.advance(last, api.StepDone); last.Step < len(plan.Commands) {
 		s.shown.Warnings = append(s.shown.Warnings, fmt.Sprintf("Step %d ended the shell, so the steps after it did not run.", last.Step))
 	}
 	return s.finish(api.SetupDone)
 }
 
 // advance marks the steps, and returns a line on the current one.
-func (s *settingUp) advance(to setup.Progress, status string) (activity string) {
+func (s *settingUp) advance(to setup.Progress, status api.StepStatus) (activity string) {
 	current := max(to.Step, 1) - 1
 	for i := range current {
-		s.shown.Steps[i].Status = "done"
+		s.shown.Steps[i].Status = api.StepDone
 	}
-	s.shown.Steps[current].Status, s.shown.Output = status, to.Output
+	s.shown.Steps[current].Status, s.shown.Output, s.shown.OutputBytes = status, to.Output, to.OutputBytes
 	return oneLine("Setting up: "+s.shown.Steps[current].Command, maxActivityRunes)
 }
 

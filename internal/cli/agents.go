@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -41,8 +42,12 @@ func (inv *invocation) agentCommand(use, short string, arguments int, do agentRe
 func (inv *invocation) showCommand() *cobra.Command {
 	return inv.agentCommand("show ID", "Show an agent", 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
 		state, err := c.Agent(ctx, args[0])
-		if failure := state.Agent.Error; failure != nil && !inv.json {
-			inv.note("%s\n", describeError(failure))
+		switch {
+		case inv.json:
+		case heldBySetup(state.Agent):
+			inv.note("%s\n%s\n", describeHold(state.Agent), adviseOnHold(state.Agent))
+		case state.Agent.Error != nil:
+			inv.note("%s\n", describeError(state.Agent.Error))
 		}
 		return state, err
 	})
@@ -76,6 +81,13 @@ func (inv *invocation) answerCommand(name string, decision api.Decision) *cobra.
 		short = "Approve an agent's oldest open request"
 	}
 	return inv.agentCommand(name+" ID", short, 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
+		state, err := c.Agent(ctx, args[0])
+		if err != nil {
+			return state, err
+		}
+		if heldBySetup(state.Agent) {
+			return inv.decideSetup(ctx, c, state.Agent, decision)
+		}
 		open, err := c.Approvals(ctx, args[0])
 		if err != nil {
 			return api.AgentState{}, err
@@ -83,7 +95,7 @@ func (inv *invocation) answerCommand(name string, decision api.Decision) *cobra.
 		if len(open.Items) == 0 {
 			return api.AgentState{}, api.Errorf(api.CodeRefused, "The agent is not waiting for an approval.")
 		}
-		state, err := c.Answer(ctx, args[0], open.Items[0].Number, decision)
+		state, err = c.Answer(ctx, args[0], open.Items[0].Number, decision)
 		if err == nil {
 			inv.note("You %s: %s", decision, describeTool(*open.Items[0].Tool))
 		}
@@ -98,18 +110,18 @@ func (inv *invocation) printAgents(agents []api.Agent) {
 	}
 	rows := [][]string{{"ID", "STATUS", "AGE", "HARNESS", "WORKSPACE", "CHANGES", "TITLE"}}
 	for _, agent := range agents {
-		status, checkout := string(agent.Status), agent.Checkouts[0]
-		if agent.Archived {
-			status += ", archived"
+		place := filepath.Base(agent.Checkouts[0].Root)
+		if others := len(agent.Checkouts) - 1; others > 0 {
+			place += fmt.Sprintf(" +%d", others)
 		}
-		rows = append(rows, []string{agent.ID, status, age(agent.StatusAt), agent.Harness, filepath.Base(checkout.Root), describeChanges(checkout.Changes), agent.Title})
+		rows = append(rows, []string{agent.ID, describeStatus(agent), age(agent.StatusAt), agent.Harness, place, describeChanges(totalChanges(agent)), agent.Title})
 	}
 	inv.table(rows)
 }
 
 func (inv *invocation) printAgent(agent api.Agent) error {
 	return inv.result(agent, func() {
-		status := string(agent.Status)
+		status := describeStatus(agent)
 		if agent.Activity != "" {
 			status += ": " + agent.Activity
 		}
@@ -119,9 +131,18 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 			{"Harness", fmt.Sprintf("%s, model %s, permissions %s", agent.Harness, cmp.Or(agent.Model, "not named"), agent.Permissions)},
 		}
 		for _, checkout := range agent.Checkouts {
-			rows = append(rows,
-				[]string{"Checkout", fmt.Sprintf("%s (%s, %s)", checkout.Path, checkout.Kind, describeBranch(checkout.Branch))},
-				[]string{"Changes", describeChanges(checkout.Changes)})
+			rows = append(rows, []string{"Checkout", describeCheckout(checkout)})
+		}
+		rows = append(rows, []string{"Changes", describeChanges(totalChanges(agent))})
+		if promotion := agent.Promotion; promotion != nil {
+			parked := ""
+			if promotion.Parked > 0 {
+				parked = fmt.Sprintf("Your work on %s is parked. ", count(promotion.Parked, "file"))
+			}
+			rows = append(rows, []string{"Promoted", fmt.Sprintf("%s`spinney demote %s` gives you your checkout back.", parked, agent.ID)})
+		}
+		if agent.Discarded != nil {
+			rows = append(rows, []string{"Discarded", fmt.Sprintf("Its work is saved. `spinney restore %s` brings its worktrees back.", agent.ID)})
 		}
 		if len(agent.Queue) > 0 {
 			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
@@ -131,6 +152,44 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		}
 		inv.table(rows)
 	})
+}
+
+func describeStatus(agent api.Agent) string {
+	status := string(agent.Status)
+	if agent.Promotion != nil {
+		status += ", promoted"
+	}
+	if agent.Discarded != nil {
+		status += ", discarded"
+	}
+	if slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return c.NotIsolated }) {
+		status += ", not isolated"
+	}
+	if agent.Archived {
+		status += ", archived"
+	}
+	return status
+}
+
+func describeCheckout(checkout api.Checkout) string {
+	if checkout.NotIsolated {
+		return checkout.Path + " (not isolated: it is in no repository, so edits are made in place, with no undo)"
+	}
+	facts := fmt.Sprintf("%s, %s", checkout.Kind, describeBranch(checkout.Branch))
+	if checkout.Port != 0 {
+		facts += fmt.Sprintf(", SPINNEY_PORT=%d", checkout.Port)
+	}
+	return fmt.Sprintf("%s (%s)", checkout.Path, facts)
+}
+
+func totalChanges(agent api.Agent) (total api.ChangeSummary) {
+	for _, checkout := range agent.Checkouts {
+		total.Files += checkout.Changes.Files
+		total.Added += checkout.Changes.Added
+		total.Removed += checkout.Changes.Removed
+		total.Error = cmp.Or(total.Error, checkout.Changes.Error)
+	}
+	return total
 }
 
 func describeChanges(changes api.ChangeSummary) string {

@@ -88,13 +88,14 @@ func (inv *invocation) root() *cobra.Command {
 
 	addGroup(root, "Agents:", inv.runCommand(), inv.listCommand(), inv.showCommand(), inv.waitCommand(), inv.sendCommand(),
 		inv.answerCommand("approve", api.DecisionApproved), inv.answerCommand("deny", api.DecisionDenied),
-		inv.stopCommand(), inv.continueCommand(), inv.logCommand(), inv.renameCommand(),
+		inv.setupCommand(), inv.stopCommand(), inv.continueCommand(), inv.logCommand(), inv.renameCommand(),
 		inv.archiveCommand("archive", true), inv.archiveCommand("unarchive", false))
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
 		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
 		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand())
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
 		inv.workspaceCommand(), inv.harnessCommand(), inv.daemonCommand())
+	inv.acceptShorthand(root)
 	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())
 	return root
 }

@@ -25,6 +25,7 @@ type conversationPrinter struct {
 	midLine   bool
 	printed   bool
 	shown     map[int]string
+	setup     setupPrinter
 }
 
 // pageMark is the last item of a page of history, and the cursor at which the page was read.
@@ -35,18 +36,25 @@ type pageMark struct {
 
 // history prints the stored items of turn fromTurn and later.
 func (p *conversationPrinter) history(ctx context.Context, c *client.Client, id string, fromTurn int) error {
-	for after := 0; ; {
-		page, err := c.Items(ctx, id, after)
-		if err != nil || len(page.Items) == 0 {
-			return err
-		}
+	return eachPage(ctx, c, id, func(page api.ItemList) {
 		for _, item := range page.Items {
 			if item.Turn >= fromTurn {
 				p.item(item)
 			}
 		}
+		p.pages = append(p.pages, pageMark{page.Items[len(page.Items)-1].Number, page.Cursor})
+	})
+}
+
+// eachPage visits an agent's stored items, oldest first. No page is empty.
+func eachPage(ctx context.Context, c *client.Client, id string, visit func(api.ItemList)) error {
+	for after := 0; ; {
+		page, err := c.Items(ctx, id, after)
+		if err != nil || len(page.Items) == 0 {
+			return err
+		}
 		after = page.Items[len(page.Items)-1].Number
-		p.pages = append(p.pages, pageMark{after, page.Cursor})
+		visit(page)
 	}
 }
 
@@ -70,6 +78,10 @@ func (p *conversationPrinter) event(event api.Event) {
 }
 
 func (p *conversationPrinter) item(item api.Item) {
+	if item.Kind == api.ItemSetup {
+		p.writeSetup(item)
+		return
+	}
 	text := p.render(item)
 	if text == "" || p.shown[item.Number] == text {
 		return
@@ -88,6 +100,18 @@ func (p *conversationPrinter) item(item api.Item) {
 			p.shown = map[int]string{}
 		}
 		p.shown[item.Number] = text
+	}
+}
+
+func (p *conversationPrinter) writeSetup(item api.Item) {
+	if item.Number != p.setup.number {
+		if p.endLine(); p.printed {
+			p.write("\n")
+		}
+	}
+	p.setup.whole = p.whole
+	if text := p.setup.next(item); text != "" {
+		p.write(text)
 	}
 }
 

@@ -79,6 +79,9 @@ func outcomeOf(agent api.Agent) error {
 	if agent.Error != nil && agent.Error.Code == api.CodeInvalid { // only its model can be
 		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`.", agent.ID)
 	}
+	if heldBySetup(agent) {
+		return exitError{exitNeedsYou, describeHold(agent) + "\n" + adviseOnHold(agent)}
+	}
 	switch agent.Status {
 	case api.StatusDone:
 		return nil

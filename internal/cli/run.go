@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -16,83 +16,77 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 )
 
-// anyName is what --worktree holds when it is given no name.
-const anyName = "<from the prompt>"
-
-func checkPermissions(mode string) error {
-	if !slices.Contains([]api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}, api.Permissions(mode)) {
-		return fmt.Errorf("--permissions must be read-only, ask, edits or auto, not %q", mode)
-	}
-	return nil
-}
-
-type runOptions struct {
-	workspaces                         []string
-	worktree                           string
-	title, harness, model, permissions string
-	trust, detach                      bool
-}
-
 func (inv *invocation) runCommand() *cobra.Command {
-	var opts runOptions
-	cmd := inv.command("run [flags] PROMPT", "Start an agent and wait for its turn", nil,
-		func(ctx context.Context, c *client.Client, args []string) error {
-			return inv.run(ctx, c, opts, args[0])
-		})
+	var opts *runOptions
+	cmd := inv.command("run [flags] PROMPT", "Start an agent and wait for its turn",
+		func(cmd *cobra.Command, args []string) error { return opts.check(cmd, args) },
+		func(ctx context.Context, c *client.Client, _ []string) error { return inv.run(ctx, c, opts) })
 	cmd.Long = "Start an agent and wait for its turn. A PROMPT of \"-\" is read from stdin."
 	cmd.Example = `  spinney run --worktree "Add rate limiting to POST /api/checkout"`
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) != 1:
-			return fmt.Errorf("run takes one prompt, in quotes, and got %d; a worktree is named with --worktree=NAME", len(args))
-		case cmd.Flags().Changed("worktree") && opts.worktree == "": // as from an unset variable; it still asks for isolation
-			opts.worktree = anyName
-		}
-		return checkPermissions(opts.permissions)
-	}
-	flags := cmd.Flags()
-	flags.StringArrayVar(&opts.workspaces, "workspace", []string{"."}, "the `folder` to work on")
-	flags.StringVarP(&opts.worktree, "worktree", "w", "", "work in a new worktree with this `name`; without the flag, in the main checkout")
-	flags.Lookup("worktree").NoOptDefVal = anyName
-	flags.StringVar(&opts.title, "title", "", "the agent's `title` (default: the start of the prompt)")
-	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
-	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
-	flags.StringVar(&opts.permissions, "permissions", string(api.PermissionsEdits), "the `mode`: read-only, ask, edits or auto")
-	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace")
-	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists")
+	opts = inv.addRunFlags(cmd)
 	return cmd
 }
 
-func (inv *invocation) run(ctx context.Context, c *client.Client, opts runOptions, promptArg string) error {
-	prompt, err := inv.readText(promptArg)
+func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptions) error {
+	prompt, err := inv.readPrompt(opts)
 	if err != nil {
 		return err
 	}
+	inv.terminal = inv.terminal && !opts.print
+	var state api.AgentState
+	var from turnStart
+	if opts.resumes() {
+		state, from, err = inv.resume(ctx, c, opts, prompt)
+	} else {
+		state, err = inv.start(ctx, c, opts, prompt)
+	}
+	switch {
+	case err != nil:
+		return err
+	case opts.print && !inv.json:
+		return inv.printAnswer(ctx, c, state, from, opts.format)
+	default:
+		return inv.follow(ctx, c, state, opts.detach)
+	}
+}
+
+func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOptions, prompt string) (state api.AgentState, err error) {
 	workspace, err := addWorkspace(ctx, c, opts.workspaces, opts.trust)
 	if err != nil {
-		return err
+		return state, err
 	}
-	if !workspace.Trusted {
-		if err := inv.askForTrust(ctx, c, workspace); err != nil {
-			return err
-		}
+	if opts.trust {
+		err = inv.approveCommands(ctx, c, workspace)
+	} else if !workspace.Trusted {
+		err = inv.askForTrust(ctx, c, workspace)
+	}
+	if err != nil {
+		return state, err
 	}
 	request := api.StartAgent{
 		Workspace: workspace.ID, Prompt: prompt, Title: opts.title, Harness: opts.harness, Model: opts.model,
-		Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutWorktree,
+		Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain,
 	}
-	switch opts.worktree {
-	case "":
-		request.Checkout = api.CheckoutMain
-	case anyName:
-	default:
-		request.WorktreeName = opts.worktree
+	if opts.worktree.given {
+		request.Checkout, request.WorktreeName, request.WorktreeBase = api.CheckoutWorktree, opts.worktree.name, opts.base
+		request.WithChanges, request.SkipSetup = opts.withChanges, opts.skipSetup
+		// The workspace holds HEAD's commands even where its files differ, but not another branch's.
+		request.TrustSetup = opts.trust && (opts.base == "" || opts.base == "HEAD")
 	}
-	state, err := c.StartAgent(ctx, request)
-	if err != nil {
-		return err
+	return c.StartAgent(ctx, request)
+}
+
+// readPrompt returns nothing only for an agent that is resumed without a prompt.
+func (inv *invocation) readPrompt(opts *runOptions) (prompt string, err error) {
+	if opts.prompt != nil {
+		prompt, err = inv.readText(*opts.prompt)
+	} else if opts.print && !isTerminal(os.Stdin) {
+		prompt, err = inv.readText("-")
 	}
-	return inv.follow(ctx, c, state, opts.detach)
+	if err == nil && prompt == "" && (opts.prompt != nil || !opts.resumes()) {
+		err = api.Errorf(api.CodeInvalid, "The prompt is empty. Say what the agent should do.")
+	}
+	return prompt, err
 }
 
 // readText takes "-" to mean stdin, which may be in UTF-16 or have a BOM, as from PowerShell.

@@ -41,7 +41,7 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 	printer := &conversationPrinter{inv: inv, live: true}
 	show := printer.event
 	if inv.json {
-		show = nil
+		show = inv.setupProgress()
 	} else {
 		// A fast harness may have spoken before the request returned.
 		err := printer.history(ctx, c, state.Agent.ID, state.Agent.Turns)
@@ -62,16 +62,16 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 	}
 }
 
-// askForApproval reports whether the oldest approval was answered, here or meanwhile elsewhere.
+// askForApproval reports whether the setup or the oldest approval was answered, here or meanwhile elsewhere.
 func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, state *api.AgentState) bool {
 	if !inv.mayAsk() {
 		return false
 	}
-	open, err := c.Approvals(ctx, state.Agent.ID)
-	if err != nil {
-		return false
-	}
-	if len(open.Items) > 0 && !inv.settleApproval(ctx, c, state.Agent.ID, open) {
+	if heldBySetup(state.Agent) {
+		if !inv.settleSetup(ctx, c, *state) {
+			return false
+		}
+	} else if open, err := c.Approvals(ctx, state.Agent.ID); err != nil || (len(open.Items) > 0 && !inv.settleApproval(ctx, c, state.Agent.ID, open)) {
 		return false
 	}
 	// The events that follow say what it is now.
@@ -81,16 +81,8 @@ func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, sta
 
 func (inv *invocation) settleApproval(ctx context.Context, c *client.Client, id string, open api.ItemList) bool {
 	request := open.Items[0]
-	asking, done := context.WithCancel(ctx)
+	asking, done := until(ctx, c, id, open.Cursor, func(event api.Event) bool { return event.Item != nil && event.Item.Number == request.Number })
 	defer done()
-	go func() {
-		defer done()
-		for event, err := range c.Events(asking, client.EventQuery{After: open.Cursor, Agent: id, Follow: true}) {
-			if err != nil || (event.Item != nil && event.Item.Number == request.Number) {
-				return
-			}
-		}
-	}()
 	inv.note("%s", describeRequest(request))
 	yes, answered := inv.ask(asking, "Approve?")
 	if !answered {
@@ -107,11 +99,29 @@ func (inv *invocation) settleApproval(ctx context.Context, c *client.Client, id 
 	return true
 }
 
+// until returns a context that ends when one of an agent's events after a cursor meets a condition.
+func until(ctx context.Context, c *client.Client, id string, after int64, met func(api.Event) bool) (context.Context, context.CancelFunc) {
+	ctx, done := context.WithCancel(ctx)
+	go func() {
+		defer done()
+		for event, err := range c.Events(ctx, client.EventQuery{After: after, Agent: id, Follow: true}) {
+			if err != nil || met(event) {
+				return
+			}
+		}
+	}()
+	return ctx, done
+}
+
 // conclude prints the agent, however the wait for it ended.
 func (inv *invocation) conclude(agent api.Agent, waitErr error) error {
 	if err := inv.printAgent(agent); err != nil {
 		return err
 	}
+	return waitOutcome(agent, waitErr)
+}
+
+func waitOutcome(agent api.Agent, waitErr error) error {
 	switch {
 	case waitErr == nil:
 		return outcomeOf(agent)

@@ -154,6 +154,10 @@ func describe(kind reflect.Type) string {
 		return "text in double quotes"
 	case reflect.Int:
 		return "a whole number without quotes"
+	case reflect.Float64:
+		return "a number without quotes"
+	case reflect.Bool:
+		return "true or false without quotes"
 	case reflect.Slice:
 		return `a list such as ["a", "b"]`
 	default:

@@ -3,49 +3,57 @@ package repoconfig
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
-// formats are the files that can name a setup, in order of precedence.
-var formats = []struct {
+type format struct {
 	name string
 	read func(*reading) error
-}{
-	{".spinney/project.json", (*reading).spinney},
-	{".cursor/worktrees.json", (*reading).cursor},
-	{"conductor.json", (*reading).conductor},
 }
 
-// reading is one file being read into a Setup.
+const spinneyFile, conductorFile = ".spinney/project.json", "conductor.json"
+
+// formats are the files that can name commands, in order of precedence.
+var formats = map[api.CommandPurpose][]format{
+	api.PurposeSetup: {
+		{spinneyFile, commandsAt("setup")},
+		{".cursor/worktrees.json", (*reading).cursor},
+		{conductorFile, commandsAt("scripts", "setup")},
+	},
+	api.PurposeTeardown: {
+		{spinneyFile, commandsAt("teardown")},
+		{conductorFile, commandsAt("scripts", "archive")},
+	},
+}
+
+// reading is one file being read into a Recipe.
 type reading struct {
-	setup      *Setup
+	recipe     *Recipe
 	doc        *jsonc.Document
 	path, goos string
 	dirs       []string
 }
 
-func (r *reading) spinney() error {
-	var file struct {
-		Setup any `json:"setup"`
+// commandsAt reads the commands that a path of keys leads to.
+func commandsAt(keys ...string) func(*reading) error {
+	return func(r *reading) error {
+		var value any
+		if err := r.doc.Decode(&value); err != nil {
+			return err
+		}
+		for i, key := range keys {
+			object, ok := value.(map[string]any)
+			if !ok && value != nil {
+				return r.doc.ErrorAt(keys[:i], fmt.Sprintf("%q needs an object in { } around it here", key))
+			}
+			value = object[key]
+		}
+		return r.commands(value, keys...)
 	}
-	if err := r.doc.Decode(&file); err != nil {
-		return err
-	}
-	return r.commands(file.Setup, "setup")
-}
-
-func (r *reading) conductor() error {
-	var file struct {
-		Scripts struct {
-			Setup any `json:"setup"`
-		} `json:"scripts"`
-	}
-	if err := r.doc.Decode(&file); err != nil {
-		return err
-	}
-	return r.commands(file.Scripts.Setup, "scripts", "setup")
 }
 
 func (r *reading) cursor() error {
@@ -63,12 +71,12 @@ func (r *reading) cursor() error {
 	}
 	switch value := file[key].(type) {
 	case nil:
-		if len(file) > 0 && file[other] == nil {
+		if _, known := file[general]; len(file) > 0 && !known && file[other] == nil {
 			r.warn("%s has no %q key, so nothing in it was run.", r.path, general)
 		}
 		return nil
 	case string:
-		return r.script(strings.TrimSpace(value), key)
+		return r.script(value, key)
 	case map[string]any:
 		r.warn("%s: %q is an object, not a list of commands or a script's path, so nothing in it was run.", r.path, key)
 		return nil
@@ -78,7 +86,7 @@ func (r *reading) cursor() error {
 }
 
 func (r *reading) warn(format string, args ...any) {
-	r.setup.Warnings = append(r.setup.Warnings, fmt.Sprintf(format, args...))
+	r.recipe.Warnings = append(r.recipe.Warnings, fmt.Sprintf(format, args...))
 }
 
 // commands takes one command or a list of them. One bad entry stops them all, since later ones may depend on it.
@@ -91,27 +99,32 @@ func (r *reading) commands(value any, keys ...string) error {
 		command, ok := entry.(string)
 		if !ok || strings.ContainsRune(command, 0) {
 			if isList {
-				keys = append(keys, fmt.Sprint(i))
+				keys = append(slices.Clone(keys), fmt.Sprint(i))
 			}
-			return r.doc.ErrorAt(keys, "a setup command must be text in double quotes")
+			return r.doc.ErrorAt(keys, "a command must be text in double quotes")
 		}
-		r.setup.Commands = append(r.setup.Commands, command)
+		r.recipe.Commands = append(r.recipe.Commands, command)
 	}
 	return nil
 }
 
 // script follows Cursor, for which a string is a path from .cursor/. Files in the wild also count from the root, or give a command.
 func (r *reading) script(name, key string) error {
+	name = strings.TrimSpace(name)
 	if name == "" || strings.ContainsRune(name, 0) {
 		return r.commands(name, key)
 	}
-	for _, relative := range []string{path.Join(".cursor", name), path.Clean(name)} {
+	slashed := name
+	if r.goos == "windows" {
+		slashed = strings.ReplaceAll(name, `\`, "/")
+	}
+	for _, relative := range []string{path.Join(".cursor", slashed), path.Clean(slashed)} {
 		found, text, err := firstOf(r.dirs, relative, jsonc.ReadText)
 		if err != nil {
 			return fmt.Errorf("its script %s: %w", found, err)
 		}
 		if found != "" {
-			r.setup.Commands, r.setup.Script = []string{relative}, &Script{Path: relative, Text: string(text)}
+			r.recipe.Commands, r.recipe.Script = []string{relative}, &Script{Path: relative, Text: string(text)}
 			return nil
 		}
 	}

@@ -16,11 +16,12 @@ import (
 	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
-// Setup is the commands that get a new worktree ready.
-type Setup struct {
+// Recipe is the commands that get a new worktree ready, or that tidy up before one is removed.
+type Recipe struct {
+	Purpose  api.CommandPurpose
 	Source   string // the file's full path
 	Commands []string
-	// Script is set if the setup is a script. Commands then holds only its name.
+	// Script is set if the recipe is a script. Commands then holds only its name.
 	Script *Script
 	// Warnings are about files that were found and could not be used.
 	Warnings []string
@@ -32,49 +33,58 @@ type Script struct {
 	Text string
 }
 
-// Digest identifies all that would run. Layout, comments and the file's place do not count.
-func (s Setup) Digest() string {
-	text := fmt.Sprintf("setup %q", s.Commands)
-	if s.Script != nil {
-		text += fmt.Sprintf(" script %q", s.Script.Text)
+// Digest identifies all that would run, and when. Layout, comments and the file's place do not count.
+func (r Recipe) Digest() string {
+	text := fmt.Sprintf("%s %q", r.Purpose, r.Commands)
+	if r.Script != nil {
+		text += fmt.Sprintf(" script %q", r.Script.Text)
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 }
 
-// FindSetup reads a project's setup for an operating system. Each file is taken from the first of dirs
+// List is the recipe as the user is shown it.
+func (r Recipe) List() api.CommandList {
+	list := api.CommandList{Purpose: r.Purpose, Source: r.Source, Commands: r.Commands}
+	if r.Script != nil {
+		list.Script = r.Script.Text
+	}
+	return list
+}
+
+// Find reads a project's commands for a purpose and an operating system. Each file is taken from the first of dirs
 // that has it, and the first file with something to run wins. A broken one is an error that gives its line.
-func FindSetup(dirs []string, goos string) (setup Setup, err error) {
-	for _, format := range formats {
+func Find(purpose api.CommandPurpose, dirs []string, goos string) (Recipe, error) {
+	recipe := Recipe{Purpose: purpose}
+	for _, format := range formats[purpose] {
 		path, doc, err := firstOf(dirs, format.name, jsonc.Read)
 		if path == "" {
 			continue
 		}
 		if err == nil {
-			err = format.read(&reading{setup: &setup, doc: doc, path: path, dirs: dirs, goos: goos})
+			err = format.read(&reading{recipe: &recipe, doc: doc, path: path, dirs: dirs, goos: goos})
 		}
 		if err != nil {
-			return Setup{Source: path}, Broken(path, err)
+			return Recipe{Purpose: purpose, Source: path}, broken(path, err)
 		}
-		if setup.Commands = slices.DeleteFunc(setup.Commands, doesNothing); len(setup.Commands) > 0 {
-			setup.Source = path
+		if recipe.Commands = slices.DeleteFunc(recipe.Commands, doesNothing); len(recipe.Commands) > 0 {
+			recipe.Source = path
 			break
 		}
 	}
-	return setup, nil
+	return recipe, nil
 }
 
 // Includes returns the patterns of the first .worktreeinclude in dirs, or nothing.
 func Includes(dirs []string) ([]byte, error) {
 	path, patterns, err := firstOf(dirs, ".worktreeinclude", jsonc.ReadText)
 	if err != nil {
-		return nil, Broken(path, err)
+		return nil, broken(path, err)
 	}
 	return patterns, nil
 }
 
-// Broken describes a file that cannot be used.
-func Broken(path string, cause error) error {
-	return api.Errorf(api.CodeSetupFailed, "%s: %v. Correct the file, then retry.", path, cause)
+func broken(path string, cause error) error {
+	return api.Errorf(api.CodeSetupFailed, "%s: %v. Correct the file.", path, cause)
 }
 
 // firstOf reads name from the first folder that has it. The path is empty if none does.

@@ -46,6 +46,9 @@ func CopyIncluded(ctx context.Context, checkout api.Checkout) (copied int, warni
 			warnings = append(warnings, fmt.Sprintf("%q was not copied, because it is a repository of its own.", name))
 			continue
 		}
+		if _, err := to.Lstat(name); err == nil {
+			continue
+		}
 		if err := errors.Join(ctx.Err(), copyNew(main.Abs(name), to, name)); err != nil {
 			return copied, warnings, api.Errorf(api.CodeSetupFailed, "Could not copy %q, which .worktreeinclude names: %v.", name, err)
 		}
@@ -99,9 +102,6 @@ func copyNew(source string, to *os.Root, name string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := to.Lstat(name); err == nil {
-		return nil
-	}
 	if err := to.MkdirAll(path.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -117,13 +117,19 @@ func copyNew(source string, to *os.Root, name string) error {
 		return err
 	}
 	defer func() { _ = from.Close() }()
-	file, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	// Under another name until it is whole, or the run after a crash would take the half for the whole.
+	partial := path.Join(path.Dir(name), ".spinney-copy")
+	_ = to.Remove(partial)
+	file, err := to.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, from)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = to.Remove(name) // or a retry would take the half for the whole
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = to.Rename(partial, name)
+	}
+	if err != nil {
+		_ = to.Remove(partial)
 	}
 	return err
 }

@@ -1,5 +1,5 @@
 // Package setup gets a new worktree ready: it copies the ignored files that the repository asks for, and
-// runs its setup commands. What runs is the plan that was read, whatever its files hold by then.
+// runs its setup commands, and at the end its teardown. What runs is the plan that was read, whatever its files hold by then.
 package setup
 
 import (
@@ -13,37 +13,48 @@ import (
 	"github.com/spinney-app/spinney/internal/repoconfig"
 )
 
-// Plan is a setup, and where it runs.
+// Plan is a project's setup and teardown, and where they run.
 type Plan struct {
-	repoconfig.Setup
+	repoconfig.Recipe // the setup
+	Teardown          repoconfig.Recipe
 	// Dir is the project's folder in the checkout, and MainDir the same in the main checkout.
 	Dir, MainDir string
 	checkout     api.Checkout
 }
 
-// Find reads a checkout's setup from the checkout itself, or else from the main one.
-// A root that is a subfolder, and has none of its own, uses its repository's.
+// Find reads a checkout's plan from the checkout itself, or else from the main one. A root that is a subfolder,
+// and has no commands of its own, uses its repository's. An error is about the setup, and leaves the rest of the plan good.
 func Find(checkout api.Checkout) (plan Plan, err error) {
 	plan = Plan{Dir: checkout.Path, MainDir: checkout.Root, checkout: checkout}
-	if err := plan.read(); err != nil || len(plan.Commands) > 0 {
+	if err := plan.read(); err != nil || plan.Source+plan.Teardown.Source != "" {
 		return plan, err
 	}
 	mainTop, err := git.FindTop(checkout.Root)
 	if err != nil || mainTop == checkout.Root {
 		return plan, err
 	}
-	if plan.Dir, err = git.FindTop(checkout.Path); err != nil {
+	top, err := git.FindTop(checkout.Path)
+	if err != nil {
 		return plan, err
 	}
-	plan.MainDir = mainTop
-	return plan, plan.read()
+	plan.Dir, plan.MainDir = top, mainTop
+	err = plan.read()
+	return plan, err
 }
 
 func (p *Plan) read() (err error) {
-	earlier := p.Warnings
-	p.Setup, err = repoconfig.FindSetup([]string{p.Dir, p.MainDir}, runtime.GOOS)
+	dirs, earlier := []string{p.Dir, p.MainDir}, p.Warnings
+	if p.Teardown, err = repoconfig.Find(api.PurposeTeardown, dirs, runtime.GOOS); err != nil {
+		p.Teardown.Warnings = []string{"The teardown cannot run. " + err.Error()}
+	}
+	p.Recipe, err = repoconfig.Find(api.PurposeSetup, dirs, runtime.GOOS)
 	p.Warnings = slices.Concat(earlier, p.Warnings)
 	return err
+}
+
+// Recipes returns those of the setup and the teardown that have anything to run.
+func (p Plan) Recipes() []repoconfig.Recipe {
+	return slices.DeleteFunc([]repoconfig.Recipe{p.Recipe, p.Teardown}, func(r repoconfig.Recipe) bool { return len(r.Commands) == 0 })
 }
 
 // variables are those that Cursor's and Conductor's files expect, and Spinney's own.
@@ -58,10 +69,12 @@ func (p Plan) variables() []string {
 	return variables
 }
 
-// Variables returns what everything that runs in a checkout is told about it.
-func Variables(checkout api.Checkout) []string {
-	if checkout.Port == 0 {
-		return nil
+// Variables returns what a program that runs in these checkouts is told about them: the port of the first that has one.
+func Variables(checkouts ...api.Checkout) []string {
+	for _, checkout := range checkouts {
+		if checkout.Port != 0 {
+			return []string{fmt.Sprint("SPINNEY_PORT=", checkout.Port)}
+		}
 	}
-	return []string{fmt.Sprint("SPINNEY_PORT=", checkout.Port)}
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -16,16 +18,56 @@ const (
 	portsEach           = 10
 )
 
-// ReservePorts gives a worktree ten ports that no other has and nothing listens on, and
-// returns the first. It returns 0 when none are left, which need not stop an agent.
+// AssignPorts sees that each worktree among an agent's checkouts has ten ports that are reserved for it, and sets
+// Port to the first. Roots in one worktree share them. Port is 0 when none are left, which need not stop an agent.
+func AssignPorts(ctx context.Context, tx *store.Tx, agentID string, checkouts []api.Checkout) error {
+	own, err := tx.AgentPorts(ctx, agentID)
+	if err != nil {
+		return err
+	}
+	byWorktree := map[string]int{}
+	for i, checkout := range checkouts {
+		if !LacksPorts(checkout, own) {
+			continue
+		}
+		top, err := git.FindTop(checkout.Path)
+		if err != nil {
+			return err
+		}
+		if byWorktree[top] == 0 {
+			if byWorktree[top], err = ReservePorts(ctx, tx, agentID); err != nil {
+				return err
+			}
+		}
+		checkouts[i].Port = byWorktree[top]
+	}
+	return nil
+}
+
+// LacksPorts reports whether a checkout is a worktree whose ports are not among those reserved for its agent.
+func LacksPorts(checkout api.Checkout, reserved []int64) bool {
+	return checkout.Kind == api.CheckoutWorktree && !slices.Contains(reserved, int64(checkout.Port))
+}
+
+// ReservePorts takes a range that nothing listens on. A discarded agent's is taken last, so that a restore finds it unchanged.
 func ReservePorts(ctx context.Context, tx *store.Tx, agentID string) (int, error) {
 	taken, err := tx.ReservedPorts(ctx)
 	if err != nil {
 		return 0, err
 	}
-	for port := firstPort; port < lastPort; port += portsEach {
-		if _, found := slices.BinarySearch(taken, int64(port)); !found && unused(port) {
-			return port, tx.ReservePort(ctx, db.ReservePortParams{Port: int64(port), AgentID: agentID})
+	var free []int64
+	for port := int64(firstPort); port < lastPort; port += portsEach {
+		if _, found := slices.BinarySearch(taken, port); !found {
+			free = append(free, port)
+		}
+	}
+	spare, err := tx.DiscardedAgentsPorts(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, port := range slices.Concat(free, spare) {
+		if unused(int(port)) {
+			return int(port), tx.ReservePort(ctx, db.ReservePortParams{Port: port, AgentID: agentID})
 		}
 	}
 	return 0, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 )
 
 const (
@@ -24,42 +25,44 @@ const (
 	reportInterval = 400 * time.Millisecond
 	// outputGrace is for the last of the output, whose end a background process may hold open.
 	outputGrace = 300 * time.Millisecond
-	maxLogBytes = 32 << 20
 )
 
 // Progress is how far a run has come.
 type Progress struct {
-	Step   int // from 1; 0 before the first
-	Output string
+	Step int // from 1; 0 before the first
+	// Output is the end of what it has printed, and OutputBytes the size of the whole.
+	Output      string
+	OutputBytes int
 }
 
 // Runner runs plans.
 type Runner struct {
 	Tracker *proc.Tracker
-	// Log takes the whole output. The runner closes it.
-	Log    io.WriteCloser
+	// Log, if set, takes the whole output. The runner closes it.
+	Log io.WriteCloser
+	// Report, if set, is told of progress.
 	Report func(Progress)
 }
 
-// Run runs a plan's steps until one fails. After a success, whatever they left in the
+// Run runs the steps of one of a plan's recipes until one fails. After a success, whatever they left in the
 // background, such as a database, lives until end is called. Otherwise it is ended at once.
-func (r Runner) Run(ctx context.Context, plan Plan) (last Progress, end func(), err error) {
+func (r Runner) Run(ctx context.Context, plan Plan, recipe repoconfig.Recipe) (last Progress, end func(), err error) {
+	output := &output{log: r.Log}
 	dir, err := os.MkdirTemp("", "spinney-setup-")
 	if err != nil {
-		return last, nil, errors.Join(err, r.Log.Close())
+		return last, nil, errors.Join(err, output.Close())
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	args, cleanUp, err := prepare(plan, dir)
+	args, cleanUp, err := prepare(plan.Dir, recipe, dir)
 	defer cleanUp()
 	if err != nil {
-		return last, nil, errors.Join(err, r.Log.Close())
+		return last, nil, errors.Join(err, output.Close())
 	}
 
-	output := &output{log: r.Log}
 	env := slices.Concat(git.CleanEnvironment(os.Environ()), plan.variables())
 	process, err := r.Tracker.Start(proc.Command{Args: args, Dir: plan.Dir, Env: env, Stderr: output})
 	if err != nil {
-		return last, nil, errors.Join(api.Errorf(api.CodeSetupFailed, "The shell for the worktree's setup could not start: %v.", err), r.Log.Close())
+		return last, nil, errors.Join(api.Errorf(api.CodeSetupFailed, "The shell for the worktree's %s could not start: %v.", recipe.Purpose, err), output.Close())
 	}
 	_ = process.Stdin.Close()
 	drained := make(chan struct{})
@@ -71,12 +74,13 @@ func (r Runner) Run(ctx context.Context, plan Plan) (last Progress, end func(), 
 		process.Kill()
 		_ = process.Stdout.Close()
 		<-drained
-		_ = r.Log.Close()
+		_ = output.Close()
 	}
 	progress := func() Progress {
 		step, _ := os.ReadFile(filepath.Join(dir, progressFile))
 		number, _ := strconv.Atoi(strings.TrimSpace(string(step)))
-		last = Progress{Step: max(number, last.Step), Output: output.tail.String()} // it is empty while being rewritten
+		last.Step = min(max(number, last.Step), len(recipe.Commands)) // the file is empty while being rewritten
+		last.Output, last.OutputBytes = output.end()
 		return last
 	}
 
@@ -85,13 +89,27 @@ func (r Runner) Run(ctx context.Context, plan Plan) (last Progress, end func(), 
 		case <-drained:
 		case <-time.After(outputGrace):
 		}
-		err = failure(plan, progress(), process.Status())
+		err = failure(recipe, progress(), process.Status())
 	}
 	if err != nil {
 		end()
 		return progress(), nil, err
 	}
 	return last, end, nil
+}
+
+// TearDown runs a plan's teardown within a time limit, and leaves nothing of it running.
+func (r Runner) TearDown(ctx context.Context, plan Plan, limit time.Duration) error {
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	last, end, err := r.Run(limited, plan, plan.Teardown)
+	if err == nil {
+		end()
+	} else if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		return api.Errorf(api.CodeSetupFailed, "The worktree's teardown was ended at its limit of %s, in this step: %s",
+			limit, api.Clip(plan.Teardown.Commands[max(last.Step, 1)-1], 500))
+	}
+	return err
 }
 
 func (r Runner) watch(ctx context.Context, process *proc.Process, progress func() Progress) error {
@@ -105,7 +123,7 @@ func (r Runner) watch(ctx context.Context, process *proc.Process, progress func(
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-ticker.C:
-			if now := progress(); now != reported {
+			if now := progress(); now != reported && r.Report != nil {
 				reported = now
 				r.Report(now)
 			}
@@ -113,28 +131,28 @@ func (r Runner) watch(ctx context.Context, process *proc.Process, progress func(
 	}
 }
 
-func failure(plan Plan, at Progress, status *os.ProcessState) error {
+func failure(recipe repoconfig.Recipe, at Progress, status *os.ProcessState) error {
 	if status.Success() {
 		return nil
 	}
 	step := max(at.Step, 1)
-	failed := api.Errorf(api.CodeSetupFailed, "Step %d of %d of the worktree's setup failed (%s): %s",
-		step, len(plan.Commands), status, api.Clip(plan.Commands[step-1], 500))
-	failed.Output = at.Output
+	failed := api.Errorf(api.CodeSetupFailed, "Step %d of %d of the worktree's %s failed (%s): %s",
+		step, len(recipe.Commands), recipe.Purpose, status, api.Clip(recipe.Commands[step-1], 500))
+	failed.Output = strings.TrimSpace(at.Output)
 	return failed
 }
 
 // prepare writes the driver into dir, and returns the command that starts it.
-func prepare(plan Plan, dir string) (args []string, cleanUp func(), err error) {
-	commands, cleanUp := plan.Commands, func() {}
-	if plan.Script != nil {
+func prepare(project string, recipe repoconfig.Recipe, dir string) (args []string, cleanUp func(), err error) {
+	commands, cleanUp := recipe.Commands, func() {}
+	if recipe.Script != nil {
 		var script string
-		if script, cleanUp, err = placeScript(plan); err != nil {
-			return nil, cleanUp, fmt.Errorf("cannot write a copy of %s into the worktree: %w", plan.Script.Path, err)
+		if script, cleanUp, err = placeScript(project, *recipe.Script); err != nil {
+			return nil, cleanUp, fmt.Errorf("cannot write a copy of %s into the worktree: %w", recipe.Script.Path, err)
 		}
-		commands = []string{scriptCommand(runtime.GOOS, script, plan.Script.Text)}
+		commands = []string{scriptCommand(runtime.GOOS, script, recipe.Script.Text)}
 	}
-	shell := newDriver(runtime.GOOS, dir, commands, plan.Commands)
+	shell := newDriver(runtime.GOOS, dir, commands, recipe.Commands)
 	for name, text := range shell.files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
@@ -143,13 +161,13 @@ func prepare(plan Plan, dir string) (args []string, cleanUp func(), err error) {
 
 // placeScript writes the approved text beside where the script belongs, because scripts find things from their own path.
 // Its name is always the same, so the run after a crash replaces and removes what that left.
-func placeScript(plan Plan) (full string, remove func(), err error) {
-	folder := path.Dir(plan.Script.Path)
+func placeScript(project string, script repoconfig.Script) (full string, remove func(), err error) {
+	folder := path.Dir(script.Path)
 	if !filepath.IsLocal(folder) {
 		folder = "."
 	}
-	name := path.Join(folder, ".spinney-"+path.Base(plan.Script.Path))
-	root, err := os.OpenRoot(plan.Dir)
+	name := path.Join(folder, ".spinney-"+path.Base(script.Path))
+	root, err := os.OpenRoot(project)
 	if err != nil {
 		return "", func() {}, err
 	}
@@ -162,7 +180,7 @@ func placeScript(plan Plan) (full string, remove func(), err error) {
 	}
 	_ = root.Remove(name)
 	if err = root.MkdirAll(folder, 0o777); err == nil {
-		err = root.WriteFile(name, []byte(plan.Script.Text), 0o700)
+		err = root.WriteFile(name, []byte(script.Text), 0o700)
 	}
-	return filepath.Join(plan.Dir, name), remove, err
+	return filepath.Join(project, name), remove, err
 }

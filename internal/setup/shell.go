@@ -19,7 +19,7 @@ type driver struct {
 const progressFile = "step"
 
 var (
-	onlyChangesFolder = regexp.MustCompile(`(?i)^\s*(cd|pushd|popd|set-location)([ \t]+[^;&|\n]*)?(\|\|\s*exit( +\d+)?)?;?\s*$`)
+	onlyChangesFolder = regexp.MustCompile(`(?i)^\s*(cd|pushd|popd|set-location)([ \t]+("[^"]*"|'[^']*'|[^;&|\n])*)?(\|\|\s*exit( +\d+)?)?;?\s*(#.*)?$`)
 	looksLikeCmd      = regexp.MustCompile(`(?im)%\w+%|^\s*(if (not )?exist|xcopy|mklink|set \w+=)|&&`)
 	looksLikePwsh     = regexp.MustCompile(`\$env:|(^|[\s(])[A-Z][a-z]+-[A-Z]\w+|\.ps1\b`)
 )

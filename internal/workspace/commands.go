@@ -2,37 +2,96 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
 
-// Approve lets a plan's commands run in a trusted workspace's repository, for as long as their text is the same.
+// Approve lets a plan's setup and teardown run in its repository, which is one of a trusted workspace's, for as long as their text is the same.
 func Approve(ctx context.Context, st *store.Store, id string, plan setup.Plan) error {
+	if _, err := Trusted(ctx, st, id); err != nil || len(plan.Recipes()) == 0 {
+		return err
+	}
+	identity, err := identify(plan.MainDir)
+	if err != nil {
+		return err
+	}
 	return st.Write(ctx, func(tx *store.Tx) error {
-		return tx.ApproveCommands(ctx, db.ApproveCommandsParams{WorkspaceID: id, Digest: plan.Digest()})
+		for _, recipe := range plan.Recipes() {
+			if err := tx.ApproveCommands(ctx, db.ApproveCommandsParams{Identity: identity, Digest: recipe.Digest()}); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
-// Approved reports whether the user has approved exactly these commands there.
-func Approved(ctx context.Context, st *store.Store, id string, plan setup.Plan) (bool, error) {
-	count, err := store.Get(ctx, st, func(tx *store.Tx) (int64, error) {
-		return tx.CountCommandApprovals(ctx, db.CountCommandApprovalsParams{WorkspaceID: id, Digest: plan.Digest()})
-	})
-	return count > 0, err
+// Approved reports whether the user has approved exactly these commands for the repository that root is in.
+func Approved(ctx context.Context, st *store.Store, root string, recipes ...repoconfig.Recipe) (bool, error) {
+	identity, err := identify(root)
+	if err != nil {
+		return false, err
+	}
+	digests, err := store.Get(ctx, st, func(tx *store.Tx) ([]string, error) { return tx.ApprovedDigests(ctx, identity) })
+	return err == nil && !slices.ContainsFunc(recipes, func(r repoconfig.Recipe) bool { return !slices.Contains(digests, r.Digest()) }), err
 }
 
-// ApproveCurrent approves the setup that a trusted workspace's main checkout now names, and returns it.
+// ApproveCurrent approves the commands that a trusted workspace's main checkouts now hold, and returns them.
 func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupCommands, error) {
+	approved := api.SetupCommands{Lists: []api.CommandList{}}
 	workspace, err := Trusted(ctx, st, id)
 	if err != nil {
-		return api.SetupCommands{}, err
+		return approved, err
 	}
-	plan, err := setup.Find(api.Checkout{Root: workspace.Roots[0], Path: workspace.Roots[0]})
-	if err != nil || len(plan.Commands) == 0 {
-		return api.SetupCommands{Commands: []string{}}, err
+	var seen []string
+	for _, root := range workspace.Roots {
+		if slices.Contains(workspace.NotIsolated, root) {
+			continue
+		}
+		plan, broken := setup.Find(api.Checkout{Root: root, Path: root})
+		if slices.Contains(seen, plan.Dir) {
+			continue
+		}
+		seen = append(seen, plan.Dir)
+		if broken != nil {
+			approved.Warnings = append(approved.Warnings, broken.Error())
+		} else {
+			approved.Warnings = slices.Concat(approved.Warnings, plan.Warnings, plan.Teardown.Warnings)
+		}
+		if err := Approve(ctx, st, id, plan); err != nil {
+			return approved, err
+		}
+		for _, recipe := range plan.Recipes() {
+			approved.Lists = append(approved.Lists, recipe.List())
+		}
 	}
-	return api.SetupCommands{Source: plan.Source, Commands: plan.Commands}, Approve(ctx, st, id, plan)
+	return approved, nil
+}
+
+// forgetApprovals drops the approvals of each repository that is no longer in any workspace.
+func forgetApprovals(ctx context.Context, tx *store.Tx) error {
+	workspaces, err := tx.Workspaces()
+	if err != nil {
+		return err
+	}
+	identities, err := tx.ApprovingIdentities(ctx)
+	if err != nil {
+		return err
+	}
+	for _, workspace := range workspaces {
+		for _, root := range workspace.Roots {
+			kept, _ := identify(root) // one that cannot be found now is asked about again
+			identities = slices.DeleteFunc(identities, func(identity string) bool { return identity == kept })
+		}
+	}
+	for _, identity := range identities {
+		if err := tx.ForgetApprovalsOf(ctx, identity); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 
 const (
 	maxBases      = 200
+	fetchedPrefix = snapshot.RefPrefix + "fetched/"
 	fetchPatience = 30 * time.Second
 )
 
@@ -52,8 +53,7 @@ func FetchBase(ctx context.Context, repo *git.Repo, branch string) (fetched api.
 	if err != nil || len(names) != 3 || names[1] == "." {
 		return fetched, err
 	}
-	// Named by a digest, so that the refs for "a" and "a/b" can both exist.
-	ref := fmt.Sprintf("%sfetched/%x", snapshot.RefPrefix, sha256.Sum224([]byte(names[0])))
+	ref := fetchedRef(names[0])
 	patience, cancel := context.WithTimeout(ctx, fetchPatience)
 	defer cancel()
 	err = repo.Command("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
@@ -72,4 +72,27 @@ func FetchBase(ctx context.Context, repo *git.Repo, branch string) (fetched api.
 		_, err = fmt.Sscan(counts, &fetched.Ahead, &fetched.Behind)
 	}
 	return fetched, err
+}
+
+// fetchedRef is named by a digest, so that the refs for "a" and "a/b" can both exist.
+func fetchedRef(upstream string) string {
+	return fmt.Sprintf("%s%x", fetchedPrefix, sha256.Sum224([]byte(upstream)))
+}
+
+// followerOf finds the local branch that work started from base belongs on: the one whose upstream base names, or
+// is the fetched commit of. Where several follow one upstream, it is the one of the same name.
+func followerOf(ctx context.Context, repo *git.Repo, base string) (branch string, err error) {
+	listed, err := repo.Command("for-each-ref", "--format=%(refname) %(objectname) %(upstream:short)", git.BranchPrefix, fetchedPrefix).Line(ctx)
+	for line := range strings.Lines(listed) {
+		fields := strings.Fields(line)
+		if len(fields) != 3 {
+			continue
+		}
+		name, upstream := strings.TrimPrefix(fields[0], git.BranchPrefix), fields[2]
+		follows := upstream == base || strings.Contains(listed, fetchedRef(upstream)+" "+base+" ")
+		if follows && (branch == "" || strings.HasSuffix(upstream, "/"+name)) {
+			branch = name
+		}
+	}
+	return branch, err
 }

@@ -58,7 +58,8 @@ func resolveBase(ctx context.Context, repo *git.Repo, base string) (git.Head, er
 		return git.Head{Commit: commit, Branch: base}, err
 	}
 	if commit, _ := repo.Resolve(ctx, base+"^{commit}"); git.IsObjectID(commit) {
-		return git.Head{Commit: commit}, nil
+		branch, err := followerOf(ctx, repo, base)
+		return git.Head{Commit: commit, Branch: branch}, err
 	}
 	return git.Head{}, unknown
 }

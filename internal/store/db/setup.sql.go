@@ -9,37 +9,136 @@ import (
 	"context"
 )
 
+const agentPorts = `-- name: AgentPorts :many
+SELECT port FROM ports WHERE agent_id = ?
+`
+
+func (q *Queries) AgentPorts(ctx context.Context, agentID string) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, agentPorts, agentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var port int64
+		if err := rows.Scan(&port); err != nil {
+			return nil, err
+		}
+		items = append(items, port)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const approveCommands = `-- name: ApproveCommands :exec
-INSERT INTO approved_commands (identity, digest)
-SELECT trusted_identity, ?1 FROM workspaces WHERE id = ?2 AND trusted_identity != ''
-ON CONFLICT DO NOTHING
+INSERT INTO approved_commands (identity, digest) VALUES (?, ?) ON CONFLICT DO NOTHING
 `
 
 type ApproveCommandsParams struct {
-	Digest      string
-	WorkspaceID string
+	Identity string
+	Digest   string
 }
 
 func (q *Queries) ApproveCommands(ctx context.Context, arg ApproveCommandsParams) error {
-	_, err := q.db.ExecContext(ctx, approveCommands, arg.Digest, arg.WorkspaceID)
+	_, err := q.db.ExecContext(ctx, approveCommands, arg.Identity, arg.Digest)
 	return err
 }
 
-const countCommandApprovals = `-- name: CountCommandApprovals :one
-SELECT count(*) FROM approved_commands JOIN workspaces ON trusted_identity = identity
-WHERE workspaces.id = ?1 AND digest = ?2
+const approvedDigests = `-- name: ApprovedDigests :many
+SELECT digest FROM approved_commands WHERE identity = ?
 `
 
-type CountCommandApprovalsParams struct {
-	WorkspaceID string
-	Digest      string
+func (q *Queries) ApprovedDigests(ctx context.Context, identity string) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, approvedDigests, identity)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var digest string
+		if err := rows.Scan(&digest); err != nil {
+			return nil, err
+		}
+		items = append(items, digest)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
-func (q *Queries) CountCommandApprovals(ctx context.Context, arg CountCommandApprovalsParams) (int64, error) {
-	row := q.db.QueryRowContext(ctx, countCommandApprovals, arg.WorkspaceID, arg.Digest)
-	var count int64
-	err := row.Scan(&count)
-	return count, err
+const approvingIdentities = `-- name: ApprovingIdentities :many
+SELECT DISTINCT identity FROM approved_commands
+`
+
+func (q *Queries) ApprovingIdentities(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, approvingIdentities)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var identity string
+		if err := rows.Scan(&identity); err != nil {
+			return nil, err
+		}
+		items = append(items, identity)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const discardedAgentsPorts = `-- name: DiscardedAgentsPorts :many
+SELECT port FROM ports JOIN agents ON agents.id = ports.agent_id
+WHERE json_extract(doc, '$.discarded') IS NOT NULL ORDER BY position
+`
+
+func (q *Queries) DiscardedAgentsPorts(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.QueryContext(ctx, discardedAgentsPorts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var port int64
+		if err := rows.Scan(&port); err != nil {
+			return nil, err
+		}
+		items = append(items, port)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const forgetApprovalsOf = `-- name: ForgetApprovalsOf :exec
+DELETE FROM approved_commands WHERE identity = ?
+`
+
+func (q *Queries) ForgetApprovalsOf(ctx context.Context, identity string) error {
+	_, err := q.db.ExecContext(ctx, forgetApprovalsOf, identity)
+	return err
 }
 
 const forgetCommandApprovals = `-- name: ForgetCommandApprovals :exec
@@ -52,7 +151,7 @@ func (q *Queries) ForgetCommandApprovals(ctx context.Context) error {
 }
 
 const reservePort = `-- name: ReservePort :exec
-INSERT INTO ports (port, agent_id) VALUES (?, ?)
+INSERT INTO ports (port, agent_id) VALUES (?, ?) ON CONFLICT (port) DO UPDATE SET agent_id = excluded.agent_id
 `
 
 type ReservePortParams struct {

@@ -1,11 +1,14 @@
 -- name: ApproveCommands :exec
-INSERT INTO approved_commands (identity, digest)
-SELECT trusted_identity, sqlc.arg(digest) FROM workspaces WHERE id = sqlc.arg(workspace_id) AND trusted_identity != ''
-ON CONFLICT DO NOTHING;
+INSERT INTO approved_commands (identity, digest) VALUES (?, ?) ON CONFLICT DO NOTHING;
 
--- name: CountCommandApprovals :one
-SELECT count(*) FROM approved_commands JOIN workspaces ON trusted_identity = identity
-WHERE workspaces.id = sqlc.arg(workspace_id) AND digest = sqlc.arg(digest);
+-- name: ApprovedDigests :many
+SELECT digest FROM approved_commands WHERE identity = ?;
+
+-- name: ApprovingIdentities :many
+SELECT DISTINCT identity FROM approved_commands;
+
+-- name: ForgetApprovalsOf :exec
+DELETE FROM approved_commands WHERE identity = ?;
 
 -- name: ForgetCommandApprovals :exec
 DELETE FROM approved_commands WHERE identity NOT IN (SELECT trusted_identity FROM workspaces WHERE NOT removed);
@@ -13,5 +16,12 @@ DELETE FROM approved_commands WHERE identity NOT IN (SELECT trusted_identity FRO
 -- name: ReservedPorts :many
 SELECT port FROM ports ORDER BY port;
 
+-- name: AgentPorts :many
+SELECT port FROM ports WHERE agent_id = ?;
+
+-- name: DiscardedAgentsPorts :many
+SELECT port FROM ports JOIN agents ON agents.id = ports.agent_id
+WHERE json_extract(doc, '$.discarded') IS NOT NULL ORDER BY position;
+
 -- name: ReservePort :exec
-INSERT INTO ports (port, agent_id) VALUES (?, ?);
+INSERT INTO ports (port, agent_id) VALUES (?, ?) ON CONFLICT (port) DO UPDATE SET agent_id = excluded.agent_id;

@@ -54,7 +54,7 @@ func Environment(t testing.TB, dir string) []string {
 	for _, name := range []string{"bin", "user", "tmp"} {
 		require.NoError(t, os.Mkdir(filepath.Join(dir, name), 0o700))
 	}
-	for _, tool := range []string{"git", "sh", "cat", "mv", "rm", "mkdir", "sleep", "tail"} {
+	for _, tool := range []string{"git", "sh", "bash", "cat", "cp", "mv", "rm", "mkdir", "sleep", "tail"} {
 		path, err := exec.LookPath(tool)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(path, filepath.Join(dir, "bin", tool)))

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// anyName is what --worktree is set to when it is given no name.
+const anyName = "<from the prompt>"
+
+type runOptions struct {
+	turnOptions
+	workspaces                    []string
+	worktree                      worktreeFlag
+	base, title, harness          string
+	withChanges, skipSetup, trust bool
+
+	print, latest  bool
+	format, resume string
+	// prompt is the argument. It is nil if there was none.
+	prompt *string
+}
+
+// worktreeFlag is --worktree. It knows where it stood, since its name may follow as an argument.
+type worktreeFlag struct {
+	given     bool
+	name      string
+	nextArg   int
+	argsSoFar func() int
+}
+
+func (f *worktreeFlag) String() string { return f.name }
+func (f *worktreeFlag) Type() string   { return "string" }
+
+// Set takes an empty name, as from an unset variable, to ask for isolation all the same.
+func (f *worktreeFlag) Set(name string) error {
+	f.given, f.name, f.nextArg = true, strings.TrimPrefix(name, anyName), f.argsSoFar()
+	return nil
+}
+
+func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
+	flags := cmd.Flags()
+	opts := &runOptions{worktree: worktreeFlag{argsSoFar: flags.NArg}}
+	flags.StringArrayVar(&opts.workspaces, "workspace", []string{"."}, "a `folder` or .code-workspace file to work on; repeat for several roots")
+	flags.VarPF(&opts.worktree, "worktree", "w", "work in a new worktree with this `name`; without the flag, in the main checkout").NoOptDefVal = anyName
+	flags.StringVar(&opts.base, "worktree-base", "", "start the worktree from this branch or `commit` (default: HEAD)")
+	flags.BoolVar(&opts.withChanges, "with-changes", false, "copy your uncommitted changes into the worktree")
+	flags.BoolVar(&opts.skipSetup, "skip-worktree-setup", false, "run none of the repository's setup commands")
+	flags.StringVar(&opts.title, "title", "", "the agent's `title` (default: the start of the prompt)")
+	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
+	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
+	flags.StringVar(&opts.permissions, "permissions", "", "the `mode`: read-only, ask, edits or auto (default: edits)")
+	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the setup and teardown commands that it now holds")
+	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists")
+	flags.BoolVarP(&opts.print, "print", "p", false, "print only the answer, and ask nothing")
+	flags.StringVar(&opts.format, "output-format", formatText, "print the answer in this `format`: text, json or stream-json")
+	flags.StringVar(&opts.resume, "resume", "", "give the prompt to the agent with this `ID`")
+	flags.BoolVar(&opts.latest, "continue", false, "give the prompt to the agent that was last active in this workspace")
+	return opts
+}
+
+func (opts *runOptions) resumes() bool { return opts.resume != "" || opts.latest }
+
+// check refuses a command line that makes no sense, before the daemon is started.
+func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
+	changed := cmd.Flags().Changed
+	opts.print = opts.print || changed("output-format")
+	switch {
+	case changed("resume") && opts.resume == "":
+		return errors.New("--resume needs an agent's ID")
+	case len(args) > 1, len(args) == 0 && !opts.print && !opts.resumes():
+		return fmt.Errorf("give one prompt, in quotes, not %d; a worktree is named with --worktree=NAME", len(args))
+	case !slices.Contains([]string{formatText, formatJSON, formatStream}, opts.format):
+		return fmt.Errorf("--output-format must be text, json or stream-json, not %q", opts.format)
+	case len(args) == 1 && strings.HasPrefix(args[0], "&"):
+		return errors.New("a prompt that starts with & is for the default cloud host, and there is no cloud host; leave out the & to run it here")
+	case len(args) == 1:
+		opts.prompt = &args[0]
+	}
+	for _, flag := range []string{"worktree-base", "with-changes"} {
+		if changed(flag) && !opts.worktree.given && !opts.resumes() {
+			return fmt.Errorf("--%s is for a new worktree; add --worktree", flag)
+		}
+	}
+	for _, flag := range []string{"worktree", "worktree-base", "with-changes", "harness", "title"} {
+		if changed(flag) && opts.resumes() {
+			return fmt.Errorf("--%s is for a new agent, so it cannot go with --resume or --continue", flag)
+		}
+	}
+	for _, pair := range [][2]string{{"resume", "continue"}, {"print", "detach"}, {"output-format", "detach"}, {"output-format", "json"}} {
+		if changed(pair[0]) && changed(pair[1]) {
+			return fmt.Errorf("give --%s or --%s, not both", pair[0], pair[1])
+		}
+	}
+	if !changed("permissions") {
+		return nil
+	}
+	return checkPermissions(opts.permissions)
+}
+
+func checkPermissions(mode string) error {
+	if !slices.Contains([]api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}, api.Permissions(mode)) {
+		return fmt.Errorf("--permissions must be read-only, ask, edits or auto, not %q", mode)
+	}
+	return nil
+}
