@@ -53,7 +53,11 @@ func (f *File) Current() (Settings, error) {
 func (f *File) Public() api.Settings { return f.describe(f.Current()) }
 
 func (f *File) describe(s Settings, err error) api.Settings {
-	public := api.Settings{Path: f.path, DefaultHarness: s.DefaultHarness, MaxWorkingAgents: s.MaxWorkingAgents}
+	public := api.Settings{
+		Path: f.path, DefaultHarness: s.DefaultHarness, MaxWorkingAgents: s.MaxWorkingAgents,
+		WorktreeMaxCount: s.WorktreeMaxCount, WorktreeCleanupIntervalHours: s.WorktreeCleanupIntervalHours,
+		TrashRetentionDays: s.TrashRetentionDays, SnapshotRetentionDays: s.SnapshotRetentionDays,
+	}
 	if err != nil {
 		public.Error = api.AsError(err)
 	}

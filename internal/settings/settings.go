@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/jsonc"
@@ -18,6 +19,11 @@ type Settings struct {
 	DefaultHarness   string             `json:"defaultHarness"`
 	Harnesses        map[string]Harness `json:"harnesses"`
 	MaxWorkingAgents int                `json:"maxWorkingAgents"`
+
+	WorktreeMaxCount             int     `json:"worktreeMaxCount"`
+	WorktreeCleanupIntervalHours float64 `json:"worktreeCleanupIntervalHours"`
+	TrashRetentionDays           float64 `json:"trashRetentionDays"`
+	SnapshotRetentionDays        float64 `json:"snapshotRetentionDays"`
 }
 
 // Harness is any ACP command. Under a preset's name, it adjusts that preset.
@@ -28,7 +34,27 @@ type Harness struct {
 
 // Defaults returns the settings in force without a file.
 func Defaults() Settings {
-	return Settings{DefaultHarness: "claude", MaxWorkingAgents: 16}
+	return Settings{
+		DefaultHarness: "claude", MaxWorkingAgents: 16,
+		WorktreeMaxCount: 25, WorktreeCleanupIntervalHours: 6, TrashRetentionDays: 7, SnapshotRetentionDays: 30,
+	}
+}
+
+// CleanupInterval is the time between cleanups.
+func (s Settings) CleanupInterval() time.Duration {
+	return max(hours(s.WorktreeCleanupIntervalHours), time.Second)
+}
+
+// TrashRetention is how long the trash keeps a worktree.
+func (s Settings) TrashRetention() time.Duration { return hours(24 * s.TrashRetentionDays) }
+
+// SnapshotRetention is how long checkpoints, and what operations saved, are kept.
+func (s Settings) SnapshotRetention() time.Duration { return hours(24 * s.SnapshotRetentionDays) }
+
+// hours stops at a century, so that a huge number meant as "for ever" cannot overflow into the past.
+func hours(n float64) time.Duration {
+	const century = 100 * 365 * 24
+	return time.Duration(min(n, century) * float64(time.Hour))
 }
 
 // Load reads the file at path. A missing file gives the defaults, and so does a broken one, with an error.
@@ -51,11 +77,20 @@ func Load(path string) (Settings, error) {
 }
 
 func (s Settings) validate(doc *jsonc.Document) error {
-	if s.MaxWorkingAgents < 1 {
-		return doc.ErrorAt([]string{"maxWorkingAgents"}, "maxWorkingAgents must be at least 1")
-	}
-	if s.DefaultHarness == "" {
-		return doc.ErrorAt([]string{"defaultHarness"}, "defaultHarness must name a harness")
+	for _, rule := range []struct {
+		key, must string
+		met       bool
+	}{
+		{"maxWorkingAgents", "be at least 1", s.MaxWorkingAgents >= 1},
+		{"defaultHarness", "name a harness", s.DefaultHarness != ""},
+		{"worktreeMaxCount", "be at least 1", s.WorktreeMaxCount >= 1},
+		{"worktreeCleanupIntervalHours", "be more than 0", s.WorktreeCleanupIntervalHours > 0},
+		{"trashRetentionDays", "be 0 or more", s.TrashRetentionDays >= 0},
+		{"snapshotRetentionDays", "be 0 or more", s.SnapshotRetentionDays >= 0},
+	} {
+		if !rule.met {
+			return doc.ErrorAt([]string{rule.key}, rule.key+" must "+rule.must)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		at := []string{"harnesses", name}

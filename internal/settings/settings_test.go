@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,11 +30,12 @@ func TestAFileAsPeopleSaveItLoadsLikeACleanOne(t *testing.T) {
 	const clean = `{
   "defaultHarness": "café", // "mine" {
   "harnesses": {"café": {"command": ["a//b", "/* c \" "], "env": {"K": "v"},},},
+  "worktreeMaxCount": 3, "trashRetentionDays": 0.5,
   /* newer */ "unknown": [1]
 }`
-	want := Settings{DefaultHarness: "café", MaxWorkingAgents: 16, Harnesses: map[string]Harness{
-		"café": {Command: []string{"a//b", `/* c " `}, Env: map[string]string{"K": "v"}},
-	}}
+	want := Defaults()
+	want.DefaultHarness, want.WorktreeMaxCount, want.TrashRetentionDays = "café", 3, 0.5
+	want.Harnesses = map[string]Harness{"café": {Command: []string{"a//b", `/* c " `}, Env: map[string]string{"K": "v"}}}
 	for name, text := range map[string]string{
 		"clean":              clean,
 		"BOM":                "\ufeff" + clean,
@@ -71,6 +73,11 @@ func TestABrokenFileIsExplainedWithItsPlace(t *testing.T) {
 		`{"harnesses": {"a": {"env": {"K": 1}}}}`:            "line 1, column 35: harnesses.env needs text",
 		`{"harnesses": {"a/b": {}}}`:                         "line 1, column 23: a harness's name",
 		`{"harnesses": {"a": {"command": [""]}}}`:            "line 1, column 33: the command must start with a program",
+		`{"worktreeMaxCount": 0}`:                            "line 1, column 22: worktreeMaxCount must be at least 1",
+		`{"worktreeMaxCount": 2.5}`:                          "line 1, column 22: worktreeMaxCount needs a whole number",
+		`{"worktreeCleanupIntervalHours": 0}`:                "line 1, column 34: worktreeCleanupIntervalHours must be more than 0",
+		`{"trashRetentionDays": -1}`:                         "line 1, column 24: trashRetentionDays must be 0 or more",
+		`{"snapshotRetentionDays": -1}`:                      "line 1, column 27: snapshotRetentionDays must be 0 or more",
 		"{\"defaultHarness\": \"caf\xe9\"}":                  "line 1, column 20: this text is not UTF-8",
 		strings.Repeat("[", 65):                              "limit of 64 levels",
 		strings.Repeat(" ", api.MaxSettingsBytes+1):          "limit of 1 MiB",
@@ -97,4 +104,10 @@ func TestTheLastGoodSettingsHoldWhileTheFileIsBroken(t *testing.T) {
 	}
 	require.Len(t, announced, 1)
 	assert.NotNil(t, announced[0].Error)
+}
+
+func TestAHugeRetentionIsALongTime(t *testing.T) {
+	loaded, err := Load(save(t, `{"trashRetentionDays": 1e300, "snapshotRetentionDays": 999999999}`))
+	require.NoError(t, err)
+	assert.Greater(t, min(loaded.TrashRetention(), loaded.SnapshotRetention()), 99*365*24*time.Hour)
 }
