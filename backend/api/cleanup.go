@@ -4,12 +4,13 @@ import "time"
 
 // Discarded describes an agent whose worktrees were saved and removed.
 type Discarded struct {
-	Operation    string     `json:"operation"`
-	At           time.Time  `json:"at"`
-	Automatic    bool       `json:"automatic" doc:"Cleanup did it, so opening the agent restores it."`
-	TrashUntil   *time.Time `json:"trashUntil,omitempty" doc:"When its ignored files are deleted. Absent if they stay until the user deletes them, or are gone."`
-	Unsaved      []string   `json:"unsaved,omitempty" doc:"What only the trash holds, which keeps it from expiring. At most 20 entries."`
-	TrashEmptied bool       `json:"trashEmptied,omitempty" doc:"Nothing of it is in the trash, so a restore has no ignored files and sets the worktrees up again."`
+	Operation       string     `json:"operation"`
+	At              time.Time  `json:"at"`
+	Automatic       bool       `json:"automatic" doc:"Cleanup did it, so opening the agent restores it."`
+	TrashUntil      *time.Time `json:"trashUntil,omitempty" doc:"When its ignored files are deleted. Absent if they stay until the user deletes them, or are gone."`
+	Unsaved         []string   `json:"unsaved,omitempty" doc:"What only the trash holds, which keeps it from expiring. At most 20 entries."`
+	TrashEmptied    bool       `json:"trashEmptied,omitempty" doc:"Nothing of it is in the trash, so a restore has no ignored files and sets the worktrees up again."`
+	SnapshotExpired bool       `json:"snapshotExpired,omitempty" doc:"Its work is merged and its snapshot has expired, so a restore starts from the base branch."`
 }
 
 // CleanupResult reports a cleanup.
