@@ -118,7 +118,7 @@ func (t *transcript) runningTools() (running []*api.Item) {
 func (t *transcript) abandon(item *api.Item) {
 	switch item.Kind {
 	case api.ItemSetup:
-		item.Setup.State = api.SetupStopped
+		item.Setup.Stop()
 	case api.ItemApproval:
 		item.Tool.Status, item.Approval.Decision = api.ToolUnknown, api.DecisionCancelled
 	default:

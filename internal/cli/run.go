@@ -55,6 +55,7 @@ func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOpt
 	if err != nil {
 		return state, err
 	}
+	inv.notes(workspace.Warnings...)
 	if opts.trust {
 		err = inv.approveCommands(ctx, c, workspace)
 	} else if !workspace.Trusted {
