@@ -15,6 +15,18 @@ type Change struct {
 	From, To Entry
 }
 
+// Status says whether the path was added, deleted or modified.
+func (c Change) Status() api.FileStatus {
+	switch {
+	case !c.From.Exists():
+		return api.FileAdded
+	case !c.To.Exists():
+		return api.FileDeleted
+	default:
+		return api.FileModified
+	}
+}
+
 // DiffTree prepares a comparison of two trees or commits that no diff setting or driver can alter.
 func (r *Repo) DiffTree(from, to string, options []string, paths ...string) *Command {
 	fixed := []string{"diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"}

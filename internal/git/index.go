@@ -75,7 +75,7 @@ func (i *Index) WriteTree(ctx context.Context) (string, error) {
 
 // Set adds or replaces entries, and removes those that are zero.
 func (i *Index) Set(ctx context.Context, entries map[string]Entry) error {
-	return i.repo.SetEntries(entries).Env("GIT_INDEX_FILE=" + i.Path()).Run(ctx)
+	return i.repo.SetEntries(entries).KeepingFlags().Env("GIT_INDEX_FILE=" + i.Path()).Run(ctx)
 }
 
 // SetEntries prepares the command that does Index.Set to the checkout's own index.

@@ -23,10 +23,13 @@ func (r *Repo) Staging(ctx context.Context) (Staging, error) {
 	return readStaging(ctx, r.Command)
 }
 
+// KeepingFlags stops git, in a sparse checkout, from dropping the skip-worktree flag of each file that is on disk at this moment.
+func (c *Command) KeepingFlags() *Command {
+	return c.Env("GIT_CONFIG_PARAMETERS='sparse.expectFilesOutsideOfPatterns=true'")
+}
+
 func readStaging(ctx context.Context, command func(...string) *Command) (Staging, error) {
-	// Git would otherwise drop the skip-worktree flag of files that are on disk at this moment.
-	records, err := command("ls-files", "-z", "--stage", "-v").
-		Env("GIT_CONFIG_PARAMETERS='sparse.expectFilesOutsideOfPatterns=true'").Records(ctx)
+	records, err := command("ls-files", "-z", "--stage", "-v").KeepingFlags().Records(ctx)
 	staging := make(Staging, len(records))
 	for _, record := range records {
 		facts, path, _ := strings.Cut(record, "\t")
@@ -61,11 +64,6 @@ func (s Staging) ChangesTo(other Staging) (entries map[string]Entry, plain bool)
 		}
 	}
 	return entries, plain
-}
-
-// SkipsWorktree reports whether git is told not to expect a path on disk, as outside a sparse checkout.
-func (s Staging) SkipsWorktree(path string) bool {
-	return strings.HasPrefix(s[path], "S") || strings.HasPrefix(s[path], "s")
 }
 
 var emptyBlobs = []string{"e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"}

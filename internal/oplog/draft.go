@@ -41,10 +41,10 @@ type Checkout struct {
 	// prune holds folders to remove if they end up empty, and restore those to make again with their modes.
 	prune   map[string]bool
 	restore map[string]fs.FileMode
-	left    map[string]bool // files that Restore and Receive take for ignored ones
-	kept    []string        // folders that must exist afterwards
-	// now is the checkout as it is, once Save has read it, and saved what the journal keeps for SavedBy.
-	now, saved *Saved
+	left    map[string]bool   // files that Restore and Receive take for ignored ones
+	kept    []string          // folders that must exist afterwards
+	now     *Saved            // the checkout as it is, once Look has read it
+	saved   map[string]*Saved // what the journal keeps, by name
 }
 
 func (l *Log) newDraft(ctx context.Context, spec Spec) (*Draft, error) {
@@ -87,7 +87,7 @@ func (d *Draft) addCheckout(ctx context.Context, repo *git.Repo) error {
 	}
 	d.Checkouts = append(d.Checkouts, &Checkout{
 		Repo: repo, Snapshot: snap, Root: repo.Top, draft: d, place: len(d.Checkouts), disk: files,
-		files: map[string]step{}, prune: map[string]bool{}, restore: map[string]fs.FileMode{},
+		saved: map[string]*Saved{}, files: map[string]step{}, prune: map[string]bool{}, restore: map[string]fs.FileMode{},
 	})
 	return nil
 }

@@ -72,7 +72,7 @@ func (p place) dropRefs(ctx context.Context, id string) error {
 		return err
 	}
 	prefix := snapshot.RefPrefix + "operations/" + id
-	deletions, err := p.refs().Command("for-each-ref", "--format=delete %(refname)", prefix+"/snapshot-*", prefix+"/saved-*").Line(ctx)
+	deletions, err := p.refs().Command("for-each-ref", "--format=delete %(refname)", prefix+"/snapshot-*", prefix+"/"+asParked+"-*").Line(ctx)
 	if err != nil || deletions == "" {
 		return err
 	}

@@ -11,9 +11,7 @@ import (
 func (c *Checkout) overlay(ctx context.Context, paths []string, now, source *Saved) error {
 	var doubtful []string
 	for _, path := range paths {
-		_, written := c.files[path]
-		if written || now.entries[path] != source.entries[path] || now.mode(path) != source.mode(path) ||
-			now.Raw[Name(path)].Sum != source.Raw[Name(path)].Sum {
+		if _, written := c.files[path]; written || !now.Same(path, source) {
 			doubtful = append(doubtful, path)
 		}
 	}

@@ -2,6 +2,7 @@ package oplog
 
 import (
 	"context"
+	"errors"
 	"maps"
 
 	"github.com/spinney-app/spinney/internal/git"
@@ -21,7 +22,7 @@ func (c *Checkout) RestoreWith(ctx context.Context, saved *Saved, tree string, s
 	for path := range staged {
 		delete(absent, Name(path)) // its entry loses the flag that excused it
 	}
-	if err := c.become(ctx, tree, absent, saved, func(string) bool { return true }); err != nil {
+	if err := c.Receive(ctx, tree, absent, saved, func(string) *Saved { return saved }); err != nil {
 		return err
 	}
 	index, err := c.savedIndex(ctx, saved)
@@ -51,66 +52,83 @@ func (c *Checkout) savedIndex(ctx context.Context, saved *Saved) (*git.Index, er
 	return c.Repo.TreeIndex(ctx, saved.Staged)
 }
 
-// Receive plans to turn the checkout's files into tree, which comes from another checkout of the repository, and lacks what that one
-// lacks on disk. A file that is the same in both trees arrives with its raw bytes and permissions if exact says so.
-func (c *Checkout) Receive(ctx context.Context, tree string, from *Saved, exact func(path string) bool) error {
-	return c.become(ctx, tree, from.Absent, from, exact)
-}
-
-// Differs reports whether a file has other content, raw bytes or permissions in the two.
-func (s *Saved) Differs(ctx context.Context, repo *git.Repo, other *Saved) (func(path string) bool, error) {
-	for _, side := range []*Saved{s, other} {
-		if _, err := side.Entries(ctx, repo); err != nil {
-			return nil, err
-		}
+// ReceiveIndex plans to make the index say what another checkout's did.
+func (c *Checkout) ReceiveIndex(ctx context.Context, from *Checkout) error {
+	source, err := from.Repo.CopyIndex()
+	if err != nil {
+		return err
 	}
-	return func(path string) bool {
-		mine, theirs := s.Raw[Name(path)], other.Raw[Name(path)]
-		return s.entries[path] != other.entries[path] || s.mode(path) != other.mode(path) || mine.Sum != theirs.Sum
-	}, nil
+	defer source.Close()
+	index, err := c.Repo.CopyIndex()
+	if err != nil {
+		return err
+	}
+	defer index.Close()
+	mine, errMine := index.Staging(ctx)
+	theirs, errTheirs := source.Staging(ctx)
+	if err := errors.Join(errMine, errTheirs); err != nil {
+		return err
+	}
+	// Editing our own keeps git's cache of file times, which spares it reading every file again.
+	if entries, plain := mine.ChangesTo(theirs); plain {
+		if err := index.Set(ctx, entries); err != nil {
+			return err
+		}
+		return c.SetIndex(ctx, index)
+	}
+	// Written afresh, it no longer depends on a shared index in the other checkout's folder.
+	if err := source.Command("update-index", "--force-write-index").KeepingFlags().Run(ctx); err != nil {
+		return err
+	}
+	whole, err := c.Repo.CopyIndexFrom(source.Path())
+	if err != nil {
+		return err
+	}
+	defer whole.Close()
+	_ = whole.Command("update-index", "-q", "--unmerged", "--refresh").KeepingFlags().Run(ctx) // only fills the cache
+	return c.SetIndex(ctx, whole)
 }
 
-// Unusual reports whether a file is uncommitted, or is not as git would check it out.
-func (s *Saved) Unusual(path string) bool {
-	_, raw := s.Raw[Name(path)]
-	_, mode := s.Modes[Name(path)]
-	return raw || mode
-}
-
-// become writes tree, and then puts what git drops on top, for the files that source holds and exact chooses.
-func (c *Checkout) become(ctx context.Context, tree string, absent map[Name]bool, source *Saved, exact func(string) bool) error {
+// Receive plans to turn the checkout's files into tree, less those that are to be absent. New folders get the permissions that they
+// have in from. A file gets the raw bytes and permissions that it has in the state that exact names, if git takes the two for the same.
+func (c *Checkout) Receive(ctx context.Context, tree string, absent map[Name]bool, from *Saved, exact func(path string) *Saved) error {
 	now, err := c.Look(ctx)
 	if err != nil {
 		return err
 	}
 	want := &Saved{Tree: tree, Absent: absent}
-	if tree == source.Tree {
-		want.entries = source.entries
+	if tree == from.Tree {
+		want.entries = from.entries
 	}
-	from, err := now.onDisk(ctx, c.Repo, c.left)
+	oldFiles, err := now.onDisk(ctx, c.Repo, c.left)
 	if err != nil {
 		return err
 	}
-	to, err := want.onDisk(ctx, c.Repo, nil)
+	newFiles, err := want.onDisk(ctx, c.Repo, nil)
 	if err != nil {
 		return err
 	}
-	if _, err := source.Entries(ctx, c.Repo); err != nil {
+	if err := c.WriteTree(ctx, oldFiles, newFiles); err != nil {
 		return err
 	}
-	var exactly []string
+	bySource := map[*Saved][]string{}
 	for path, entry := range want.entries {
-		if entry.IsFile() && !absent[Name(path)] && entry == source.entries[path] && exact(path) {
-			exactly = append(exactly, path)
+		source := exact(path)
+		if source == nil || !entry.IsFile() || absent[Name(path)] || source.Absent[Name(path)] {
+			continue
+		}
+		if entries, err := source.Entries(ctx, c.Repo); err != nil {
+			return err
+		} else if entries[path] == entry {
+			bySource[source] = append(bySource[source], path)
 		}
 	}
-	if err := c.WriteTree(ctx, from, to); err != nil {
-		return err
+	for source, paths := range bySource {
+		if err := c.overlay(ctx, paths, now, source); err != nil {
+			return err
+		}
 	}
-	if err := c.overlay(ctx, exactly, now, source); err != nil {
-		return err
-	}
-	c.planFolders(now, want, source)
+	c.planFolders(now, want, from)
 	return nil
 }
 

@@ -56,6 +56,18 @@ func (s *Saved) Entries(ctx context.Context, repo *git.Repo) (entries map[string
 	return s.entries, nil
 }
 
+// Same reports whether a file has the same content, raw bytes and permissions in both. Their Entries must have been read.
+func (s *Saved) Same(path string, other *Saved) bool {
+	return s.entries[path] == other.entries[path] && s.mode(path) == other.mode(path) && s.Raw[Name(path)].Sum == other.Raw[Name(path)].Sum
+}
+
+// Unusual reports whether a file was uncommitted, converted by git, or had permissions of its own.
+func (s *Saved) Unusual(path string) bool {
+	_, raw := s.Raw[Name(path)]
+	_, mode := s.Modes[Name(path)]
+	return raw || mode
+}
+
 // mode returns a file's permissions, or zero for a path that was no file.
 func (s *Saved) mode(path string) fs.FileMode {
 	if mode, ok := s.Modes[Name(path)]; ok {
@@ -66,58 +78,74 @@ func (s *Saved) mode(path string) fs.FileMode {
 
 func (s *Saved) contents() []state { return append(slices.Collect(maps.Values(s.Raw)), s.Index.File) }
 
+const (
+	asFound  = "found"
+	asParked = "parked"
+)
+
 // Save returns the checkout as it is, and keeps that in the operation's journal for Log.SavedBy.
-func (c *Checkout) Save(ctx context.Context) (saved *Saved, err error) {
-	c.saved, err = c.Look(ctx)
-	return c.saved, err
+func (c *Checkout) Save(ctx context.Context) (*Saved, error) {
+	now, err := c.Look(ctx)
+	if err == nil {
+		c.saved[asFound] = now
+	}
+	return now, err
 }
 
-// PassOn has Log.SavedBy answer with what an earlier operation saved of this checkout, however long that one is kept.
-func (c *Checkout) PassOn(earlier *Saved) error {
-	for _, content := range earlier.contents() {
-		if err := c.draft.journal.adopt(earlier.journal, content); err != nil {
-			return errJournal(err, earlier.journal)
+// Park keeps a state of the checkout for Log.ParkedBy. It may come from an earlier operation, which can then expire.
+func (c *Checkout) Park(state *Saved) error {
+	for _, content := range state.contents() {
+		if err := c.draft.journal.adopt(state.journal, content); err != nil {
+			return errJournal(err, state.journal)
 		}
 	}
-	c.saved = earlier
+	c.saved[asParked] = state
 	return nil
 }
 
-func savedName(place int) string { return fmt.Sprintf("saved-%d.json", place) }
+func savedFile(name string, place int) string { return fmt.Sprintf("%s-%d.json", name, place) }
 
 // keepSaved writes out what was saved, and returns the names of the journal's files that it needs.
 func (d *Draft) keepSaved(ctx context.Context) (needed []string, err error) {
 	for i, c := range d.Checkouts {
-		if c.saved == nil {
-			continue
-		}
-		encoded, err := json.Marshal(c.saved)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(string(d.journal), savedName(i)), encoded, 0o600)
-		}
-		if err == nil && c.saved.Commit != c.Snapshot.Commit {
-			err = c.Repo.SetRef(ctx, d.ref("saved", i), c.saved.Commit)
-		}
-		if err != nil {
-			return nil, err
-		}
-		needed = append(needed, savedName(i))
-		for _, content := range c.saved.contents() {
-			needed = append(needed, content.Sum)
+		for name, saved := range c.saved {
+			encoded, err := json.Marshal(saved)
+			if err == nil {
+				err = os.WriteFile(filepath.Join(string(d.journal), savedFile(name, i)), encoded, 0o600)
+			}
+			if err == nil && name == asParked {
+				err = c.Repo.SetRef(ctx, d.ref(asParked, i), saved.Commit)
+			}
+			if err != nil {
+				return nil, err
+			}
+			needed = append(needed, savedFile(name, i))
+			for _, content := range saved.contents() {
+				needed = append(needed, content.Sum)
+			}
 		}
 	}
 	return needed, nil
 }
 
-// SavedBy returns what an operation saved of the checkout with this top folder.
+// SavedBy returns the checkout with this top folder as an operation found it.
 func (l *Log) SavedBy(ctx context.Context, id, top string) (*Saved, error) {
+	return l.readSaved(ctx, id, top, asFound)
+}
+
+// ParkedBy returns what an operation parked for the checkout with this top folder.
+func (l *Log) ParkedBy(ctx context.Context, id, top string) (*Saved, error) {
+	return l.readSaved(ctx, id, top, asParked)
+}
+
+func (l *Log) readSaved(ctx context.Context, id, top, name string) (*Saved, error) {
 	rec, err := l.find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	saved := &Saved{journal: l.journalOf(rec.ID)}
 	place := slices.Index(topsOf(rec.Places), top)
-	encoded, err := os.ReadFile(filepath.Join(string(saved.journal), savedName(place)))
+	encoded, err := os.ReadFile(filepath.Join(string(saved.journal), savedFile(name, place)))
 	if errors.Is(err, fs.ErrNotExist) && place >= 0 {
 		return nil, api.Errorf(api.CodeNeedsRepair, "What operation %s saved of %s is missing from %s. Put it back, or take the files from the commits under %soperations/%[1]s/.",
 			rec.ID, top, saved.journal, snapshot.RefPrefix)

@@ -202,5 +202,5 @@ func (c *Checkout) mergeOut(ctx context.Context, s step, now state, mode fs.File
 
 func errJournal(err error, source journal) error {
 	return api.Errorf(api.CodeRefused,
-		"Nothing was undone, because the saved files could not be copied: %v. Check the free disk space, and that %s is whole.", err, source)
+		"Nothing was changed, because the saved files could not be copied: %v. Check the free disk space, and that %s is whole.", err, source)
 }

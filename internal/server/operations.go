@@ -52,3 +52,17 @@ func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, err
 	}
 	return undo, err
 }
+
+// operate runs an operation on an agent's checkouts, and answers with the agent as it is afterwards.
+func (s *server) operate(ctx context.Context, id string, run func(api.Agent) (*api.Operation, error)) (api.AgentOperation, error) {
+	agent, err := s.trustedAgent(ctx, id)
+	if err != nil {
+		return api.AgentOperation{}, err
+	}
+	op, err := run(agent)
+	if err != nil {
+		return api.AgentOperation{}, err
+	}
+	state, err := s.Agents.Get(context.WithoutCancel(ctx), agent.ID)
+	return api.AgentOperation{Operation: op, Agent: state.Agent}, err
+}

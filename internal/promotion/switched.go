@@ -1,0 +1,104 @@
+package promotion
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
+)
+
+// carryFromAnotherBranch handles a main checkout that has left the agent's branch. Commits stay on the branch that they were
+// made on. The worktree keeps the uncommitted work that it had, and gets the main checkout's, as "git switch --merge" would carry it.
+func (l *leaver) carryFromAnotherBranch(ctx context.Context, edited string) (git.Head, error) {
+	repo, now := l.pair.Main, l.main.now
+	if !l.request.force {
+		return git.Head{}, api.Errorf(api.CodeBranchSwitched,
+			"%s is on %s now, and not on %s where %q was promoted. A demote would move the uncommitted changes there into the agent's worktree, and switch back to %s. Commits stay where they are.",
+			repo.Top, now.Head, l.handed.Head, l.title, l.main.parked.Head)
+	}
+	head, err := l.reclaim(ctx, l.pair.Repo, l.handed.Head)
+	if err != nil {
+		return head, err
+	}
+	trees, err := treesOf(ctx, repo, l.handed.Head.Commit, head.Commit, now.Head.Commit)
+	if err != nil {
+		return head, err
+	}
+	then, tip, other := trees[0], trees[1], trees[2]
+	kept, err := l.mergePreferringLast(ctx, then, l.ownNow.Tree, tip)
+	if err != nil {
+		return head, err
+	}
+	tree, err := l.mergePreferringLast(ctx, other, kept, edited)
+	if err != nil {
+		return head, err
+	}
+	staged, err := changedEntries(ctx, repo, l.ownNow.Staged, tip)
+	if err != nil {
+		return head, err
+	}
+	if tip == then {
+		staged = nil // what the agent had staged still makes sense
+	}
+	return head, l.own.RestoreWith(ctx, l.ownNow, tree, staged)
+}
+
+func (l *leaver) mergePreferringLast(ctx context.Context, base, ours, theirs string) (string, error) {
+	merge, err := l.pair.Main.MergeTrees(ctx, base, ours, theirs)
+	if err != nil || len(merge.Conflicts) == 0 {
+		return merge.Tree, err
+	}
+	l.d.Warn("The worktree had other versions of %s, which were replaced by the newer ones. They are in commit %.12s.", git.NamePaths(merge.Conflicts), l.ownNow.Commit)
+	return l.pair.Main.MergePreferringTheirs(ctx, base, ours, theirs)
+}
+
+// reclaim returns where a checkout can go back to: the tip of its branch, or else the commit that it was on.
+func (p *planner) reclaim(ctx context.Context, repo *git.Repo, was git.Head) (git.Head, error) {
+	if was.Branch == "" {
+		return was, nil
+	}
+	tip, err := repo.Branch(ctx, was.Branch)
+	if err != nil || was.Commit == "" {
+		return git.Head{Branch: was.Branch, Commit: tip}, err
+	}
+	tops, err := repo.CheckedOutAt(ctx, was.Branch)
+	if err != nil {
+		return was, err
+	}
+	// Those in this operation are about to give it up.
+	tops = slices.DeleteFunc(tops, func(top string) bool {
+		return slices.ContainsFunc(p.d.Checkouts, func(c *oplog.Checkout) bool { return git.SameFile(c.Repo.Top, top) })
+	})
+	detached := git.Head{Commit: was.Commit}
+	switch {
+	case tip == "":
+		p.d.Warn("The branch %s no longer exists, so %s is on %s, where that branch was.", was.Branch, repo.Top, detached)
+	case len(tops) > 0:
+		p.d.Warn("The branch %s is now checked out in %s, so %s is on %s, where that branch was.", was.Branch, tops[0], repo.Top, detached)
+	default:
+		return git.Head{Branch: was.Branch, Commit: tip}, nil
+	}
+	return detached, nil
+}
+
+func treesOf(ctx context.Context, repo *git.Repo, commits ...string) ([]string, error) {
+	trees := make([]string, len(commits))
+	for i, commit := range commits {
+		var err error
+		if trees[i], err = repo.Tree(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	return trees, nil
+}
+
+func changedEntries(ctx context.Context, repo *git.Repo, from, to string) (map[string]git.Entry, error) {
+	changes, err := repo.Changes(ctx, from, to)
+	entries := map[string]git.Entry{}
+	for _, change := range changes {
+		entries[change.Path] = change.To
+	}
+	return entries, err
+}
