@@ -14,6 +14,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/settings"
@@ -25,6 +26,7 @@ type Options struct {
 	Store      *store.Store
 	Agents     *agent.Manager
 	Operations *oplog.Log
+	Cleaner    *cleanup.Cleaner
 	Harnesses  *catalog.Catalog
 	Settings   *settings.File
 	Assets     fs.FS
