@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatAge, formatCost, formatDuration, withoutAnsi } from "./format";
+import { formatAge, formatBytes, formatCost, formatDuration, formatHours, withoutAnsi } from "./format";
 
 test("ages use the largest whole unit, and a clock that is behind says now", () => {
   const minutes = [-1, 0.9, 59, 60, 1440, 14 * 1440];
@@ -16,4 +16,15 @@ test("a small cost is not shown as free", () => {
 
 test("colour codes are taken out of output", () => {
   expect(withoutAnsi("\u001b[1;31mFAIL\u001b[0m [0m")).toBe("FAIL [0m");
+});
+
+test("sizes and retentions use the largest unit that fits", () => {
+  expect([0, 1, 3 << 20, 1.5 * 2 ** 30].map(formatBytes)).toEqual(["0 KiB", "1 KiB", "3.0 MiB", "1.5 GiB"]);
+  expect([0.001, 0.5, 1, 36, 720].map(formatHours)).toEqual([
+    "4 seconds",
+    "30 minutes",
+    "1 hour",
+    "1.5 days",
+    "30 days",
+  ]);
 });

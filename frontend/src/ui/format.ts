@@ -1,5 +1,22 @@
-export function count(n: number, noun: string): string {
-  return `${n.toLocaleString("en-GB")} ${noun}${n === 1 ? "" : "s"}`;
+export function count(n: number, noun: string, plural = `${noun}s`): string {
+  return `${n.toLocaleString("en-GB")} ${n === 1 ? noun : plural}`;
+}
+
+/** "a, b and c". */
+export function listed(words: string[]): string {
+  return new Intl.ListFormat("en-GB").format(words);
+}
+
+export function branchName(branch: string): string {
+  return branch || "a detached HEAD";
+}
+
+/** A length of time in the largest unit of which it has at least one: "7 days", "1.5 hours". */
+export function formatHours(hours: number): string {
+  const inUnit = (n: number, unit: string) => count(Math.round(n * 10) / 10, unit);
+  if (hours >= 24) return inUnit(hours / 24, "day");
+  if (hours >= 1) return inUnit(hours, "hour");
+  return hours * 60 >= 1 ? inUnit(hours * 60, "minute") : count(Math.ceil(hours * 3600), "second");
 }
 
 /** How long ago, in the largest whole unit: "now", "4m", "2h", "3d", "5w". */
@@ -27,6 +44,7 @@ export function formatCost(usd: number): string {
 }
 
 export function formatBytes(bytes: number): string {
+  if (bytes >= 1 << 30) return `${(bytes / (1 << 30)).toFixed(1)} GiB`;
   return bytes < 1 << 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${(bytes / (1 << 20)).toFixed(1)} MiB`;
 }
 

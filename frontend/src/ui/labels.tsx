@@ -1,8 +1,14 @@
+import clsx from "clsx";
 import type { ReactNode } from "react";
 
-export function Badge({ children }: { children: ReactNode }) {
+export function Badge({ accent, children }: { accent?: boolean; children: ReactNode }) {
   return (
-    <span className="flex-none rounded border border-line-strong px-1 text-tiny font-normal text-faint">
+    <span
+      className={clsx(
+        "flex-none rounded border px-1 text-tiny font-normal",
+        accent ? "border-accent/50 bg-added text-accent" : "border-line-strong text-faint",
+      )}
+    >
       {children}
     </span>
   );

@@ -1,0 +1,44 @@
+/** A short name for each root: its folder, with as many parents as it takes to tell it from the others. */
+export function rootNames(roots: readonly string[]): Map<string, string> {
+  const distinct = [...new Set(roots)];
+  const tail = (root: string, depth: number) => root.split(/[/\\]/).filter(Boolean).slice(-depth).join("/") || root;
+  return new Map(
+    distinct.map((root) => {
+      let depth = 1;
+      const shared = () => distinct.some((other) => other !== root && tail(other, depth) === tail(root, depth));
+      while (shared() && tail(root, depth) !== tail(root, depth + 1)) depth++;
+      return [root, tail(root, depth)];
+    }),
+  );
+}
+
+/** Roots keep the order in which they first appear. */
+export function byRoot<T extends { root: string }>(items: readonly T[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(item.root);
+    if (group) group.push(item);
+    else groups.set(item.root, [item]);
+  }
+  return groups;
+}
+
+export function fileId({ root, path }: { root: string; path: string }): string {
+  return JSON.stringify([root, path]);
+}
+
+/** A change or a conflict, with the other paths that belong to it. */
+interface Named {
+  root: string;
+  path: string;
+  oldPath?: string;
+  related?: string[];
+}
+
+/** Makes a test for sharing a path with one of these files, be it a rename's old name. */
+export function among(files: readonly Named[]): (file: Named) => boolean {
+  const idsOf = ({ root, path, oldPath, related = [] }: Named) =>
+    [path, oldPath ?? path, ...related].map((path) => fileId({ root, path }));
+  const ids = new Set(files.flatMap(idsOf));
+  return (file) => idsOf(file).some((id) => ids.has(id));
+}
