@@ -1,7 +1,8 @@
 import { FollowUp } from "@/features/composer/FollowUp";
+import { ConflictScreen } from "@/features/conflicts/ConflictScreen";
 import { AgentHeader } from "@/features/conversation/AgentHeader";
 import { Conversation } from "@/features/conversation/Conversation";
-import { changedFiles } from "@/state/agentFacts";
+import { changedFiles, worksInWorktree } from "@/state/agentFacts";
 import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
 import { prefer, usePreferences } from "@/state/preferences";
@@ -17,11 +18,12 @@ import { usePaneWidths } from "./usePaneWidths";
 
 const ChangesPane = lazy(() => import("@/features/review/ChangesPane"));
 
-export function AgentScreen({ id }: { id: string }) {
+export function AgentScreen({ id, view }: { id: string; view?: "conflicts" }) {
   const agent = useAgent(id);
   const showChanges = usePreferences((preferences) => preferences.showChanges);
   const { changes } = usePaneWidths();
   if (!agent) return <UnknownAgent id={id} />;
+  if (view === "conflicts" && worksInWorktree(agent)) return <ConflictScreen agent={agent} />;
   return (
     <>
       <div className="flex min-w-0 flex-1 flex-col">

@@ -2,6 +2,9 @@ import { Activity } from "@/features/activity/Activity";
 import { NewAgent } from "@/features/composer/NewAgent";
 import { HarnessCard } from "@/features/harnesses/HarnessCard";
 import { CheckAgain, Harnesses } from "@/features/harnesses/Harnesses";
+import { BranchSwitchedDialog } from "@/features/promotion/BranchSwitchedDialog";
+import { PromotedBanners } from "@/features/promotion/PromotedBanners";
+import { PromoteDialog } from "@/features/promotion/PromoteDialog";
 import { Settings } from "@/features/settings/Settings";
 import { RenameDialog } from "@/features/sidebar/RenameDialog";
 import { Sidebar } from "@/features/sidebar/Sidebar";
@@ -50,6 +53,7 @@ function Panes() {
       <Splitter label="Sidebar width" pane="left" {...sidebar} onResize={(sidebarWidth) => prefer({ sidebarWidth })} />
       <main className="flex min-w-0 flex-1 flex-col">
         <Banners />
+        <PromotedBanners />
         <div className="flex min-h-0 flex-1">
           <PaneBoundary key={href(route)} name="this screen">
             <Screen route={route} />
@@ -63,7 +67,7 @@ function Panes() {
 
 function Screen({ route }: { route: Route }) {
   const firstRun = useWorkspaces((all) => all.length === 0);
-  if (route.screen === "agent") return <AgentScreen id={route.id} />;
+  if (route.screen === "agent") return <AgentScreen id={route.id} view={route.view} />;
   if (route.screen === "activity") return <Activity />;
   if (route.screen === "settings") {
     return (
@@ -93,11 +97,15 @@ function Dialogs() {
   switch (dialog?.kind) {
     case "rename":
       return <RenameDialog agent={dialog.agent} />;
+    case "promote":
+      return <PromoteDialog agent={dialog.agent} preview={dialog.preview} />;
+    case "branch-switched":
+      return <BranchSwitchedDialog agent={dialog.agent} message={dialog.message} />;
     case "add-folder":
       return <AddFolderDialog path={dialog.path} error={dialog.error} />;
     case "trust":
       return <TrustDialog workspace={dialog.workspace} />;
-    default:
+    case undefined:
       return null;
   }
 }

@@ -1,25 +1,61 @@
 import type { MenuAction } from "@/ui/Menu";
 import { showToast, toastOnFailure } from "@/ui/toasts";
 import type { Agent, UpdateAgent } from "@sdk";
-import { Archive, ArchiveRestore, CheckCheck, Folder, GitBranch, Hash, Pencil, Pin, PinOff, Undo2 } from "lucide-react";
-import { isInTurn } from "./agentFacts";
+import {
+  Archive,
+  ArchiveRestore,
+  ArrowDownFromLine,
+  ArrowUpToLine,
+  CheckCheck,
+  Folder,
+  FolderOutput,
+  GitBranch,
+  Hash,
+  Pencil,
+  Pin,
+  PinOff,
+  RotateCcw,
+  Trash2,
+  Undo2,
+} from "lucide-react";
+import { canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
 import { openDialog } from "./dialogs";
+import { demoteAgent, discardAgent, moveAgent, promoteAgent, restoreAgent } from "./operations";
 
 /** What can be done to an agent, from its sidebar row and from its header alike. */
 export function agentMenu(agent: Agent): MenuAction[][] {
   const filing: MenuAction = agent.archived
-    ? { label: "Restore", icon: ArchiveRestore, run: () => changeAgent(agent.id, { archived: false }) }
+    ? { label: "Unarchive", icon: ArchiveRestore, run: () => changeAgent(agent.id, { archived: false }) }
     : {
         label: isInTurn(agent) ? "Stop and archive" : "Archive",
         icon: Archive,
         run: () => toastOnFailure("Could not archive the agent", archive(agent)),
       };
-  return [organising(agent), copying(agent), [filing]];
+  return [placing(agent), organising(agent), copying(agent), [filing, ...discarding(agent)]].filter(
+    (group) => group.length > 0,
+  );
 }
 
 export function changeAgent(id: string, update: UpdateAgent): void {
   toastOnFailure("Could not change the agent", updateAgent(id, update));
+}
+
+/** The one way to change where the agent works, from where it is now. */
+function placing(agent: Agent): MenuAction[] {
+  if (agent.promotion) return [{ label: "Demote", icon: ArrowDownFromLine, run: () => void demoteAgent(agent) }];
+  if (agent.discarded) {
+    return [{ label: `Restore ${worktreeNoun(agent)}`, icon: RotateCcw, run: () => void restoreAgent(agent) }];
+  }
+  if (agent.archived) return [];
+  if (canMove(agent)) return [{ label: "Move to a worktree", icon: FolderOutput, run: () => void moveAgent(agent) }];
+  return worksInWorktree(agent) ? [{ label: "Promote", icon: ArrowUpToLine, run: () => void promoteAgent(agent) }] : [];
+}
+
+function discarding(agent: Agent): MenuAction[] {
+  if (!worksInWorktree(agent)) return [];
+  const label = `${isInTurn(agent) ? "Stop and discard" : "Discard"} ${worktreeNoun(agent)}`;
+  return [{ label, icon: Trash2, run: () => void discardAgent(agent) }];
 }
 
 function organising(agent: Agent): MenuAction[] {
@@ -62,6 +98,6 @@ async function archive({ id, title }: Agent): Promise<void> {
     level: "done",
     title: `Archived “${title}”`,
     lines: ["Its files and conversation are kept."],
-    action: { label: "Restore", run: () => changeAgent(id, { archived: false }) },
+    action: { label: "Undo", run: () => changeAgent(id, { archived: false }) },
   });
 }

@@ -1,4 +1,5 @@
-import type { Operation } from "@sdk";
+import { branchName, count, listed } from "@/ui/format";
+import type { Agent, Operation, PromotePreview, Promotion } from "@sdk";
 
 const pastTenses: Record<string, string> = {
   Apply: "Applied",
@@ -22,4 +23,23 @@ export function outcome({ summary }: Operation): string {
 /** Undoing an undo does the original again, unless that undo was itself a redo. */
 export function reversal({ kind, summary }: Operation): "Undo" | "Redo" {
   return kind === "undo" && !summary.startsWith("Redo") ? "Redo" : "Undo";
+}
+
+/** Whether a promote would do more than switch branches, so that the user should see it first. */
+export function needsPreview({ parkedCount, demotes, warnings = [] }: PromotePreview): boolean {
+  return parkedCount > 0 || demotes.length > 0 || warnings.length > 0;
+}
+
+export function whereItWorks({ checkouts, promotion }: Agent): string {
+  const branches = branchNames(checkouts.filter(({ notIsolated }) => !notIsolated).map(({ branch }) => branch));
+  return promotion ? `Your main checkout is on ${branches}.` : `It carries on in a worktree, on ${branches}.`;
+}
+
+export function whatCameBack({ parked, roots }: Promotion): string {
+  const files = parked > 0 ? `, with your changes to ${count(parked, "file")}` : "";
+  return `You are back on ${branchNames(roots.map(({ userBranch }) => userBranch))}${files}.`;
+}
+
+function branchNames(branches: string[]): string {
+  return listed([...new Set(branches)].map(branchName));
 }

@@ -2,15 +2,15 @@ import { count } from "@/ui/format";
 import { showFailure, showToast } from "@/ui/toasts";
 import { asApiError, type Agent, type AgentOperation, type Apply, type ApplyResult, type Operation } from "@sdk";
 import { create } from "zustand";
-import { useAgents } from "./agents";
+import { stored, useAgents } from "./agents";
 import { showConflicts } from "./conflicts";
 import { api } from "./connection";
 import { openDialog } from "./dialogs";
-import { outcome, reversal } from "./operationFacts";
+import { needsPreview, outcome, reversal, whatCameBack, whereItWorks } from "./operationFacts";
 
 // Each action on an agent reports its own outcome in a toast, never rejects, and resolves to whether it went through.
 
-type Action = "apply" | "promote" | "demote" | "move" | "discard" | "restore";
+type Action = "apply" | "hand the conflicts to" | "promote" | "demote" | "move" | "discard" | "restore";
 
 const usePending = create<ReadonlyMap<string, Action>>(() => new Map());
 
@@ -55,7 +55,7 @@ export function announce(operation: Operation | undefined, explanation?: string)
   });
 }
 
-async function announced(call: Promise<AgentOperation>, explain?: (after: Agent) => string): Promise<true> {
+async function announced(call: Promise<AgentOperation>, explain?: (after: Agent) => string | undefined): Promise<true> {
   const { operation, agent } = await call;
   announce(operation, explain?.(agent));
   return true;
@@ -85,7 +85,7 @@ export function applyAgent(agent: Agent, apply: Apply = {}): Promise<boolean> {
   });
 }
 
-export function announceApply({ operation, warnings: leftOut = [] }: ApplyResult): void {
+function announceApply({ operation, warnings: leftOut = [] }: ApplyResult): void {
   const warnings = [...new Set([...leftOut, ...(operation?.warnings ?? [])])];
   if (operation) {
     const summary = operation.fileCount > 0 ? `Applied ${count(operation.fileCount, "file")}` : "Kept your files";
@@ -98,35 +98,45 @@ export function announceApply({ operation, warnings: leftOut = [] }: ApplyResult
   showToast({ level: warns ? "warning" : "info", title: "Nothing new to apply", lines });
 }
 
+/** Hands an apply's conflicts to the agent, in a new turn. */
+export function resolveConflicts(agent: Agent): Promise<boolean> {
+  return act(agent, "hand the conflicts to", async () => {
+    await stored(api().resolve(agent.id));
+    // The answer is the agent in its new turn, and leaves the operation out.
+    const { operations } = await api().operations({ limit: 20 });
+    const handed = operations.find(({ agent: id }) => id === agent.id);
+    if (handed?.kind === "resolve") announce(handed, "Review the result, then apply again.");
+    return true;
+  });
+}
+
 /** Promotes at once when nothing of the user's is in the way, and otherwise shows the preview. */
 export function promoteAgent(agent: Agent): Promise<boolean> {
   return act(agent, "promote", async () => {
     const preview = await api().previewPromote(agent.id);
-    const { parkedCount, demotes, warnings = [] } = preview;
-    if (parkedCount + demotes.length + warnings.length === 0) return promoteNow(agent);
+    if (!needsPreview(preview)) return promote(agent);
     openDialog({ kind: "promote", agent, preview });
     return false;
   });
 }
 
-/** For a dialog, which shows a failure itself: it rejects on one. */
-export function promoteNow({ id }: Agent): Promise<true> {
-  return announced(api().promote(id));
+export function promotePreviewed(agent: Agent): Promise<boolean> {
+  return act(agent, "promote", () => promote(agent));
 }
 
-/** Asks first if the main checkout is on another branch now. */
-export function demoteAgent(agent: Agent): Promise<boolean> {
+function promote({ id }: Agent): Promise<true> {
+  return announced(api().promote(id), whereItWorks);
+}
+
+/** Unless forced, it asks first if the main checkout is on another branch now. */
+export function demoteAgent(agent: Agent, { force = false } = {}): Promise<boolean> {
+  const explain = () => agent.promotion && whatCameBack(agent.promotion);
   return act(agent, "demote", () =>
-    demoteNow(agent, false).catch((thrown: unknown) => {
+    announced(api().demote(agent.id, force), explain).catch((thrown: unknown) => {
       if (askedAboutBranch(agent, thrown)) return false;
       throw thrown;
     }),
   );
-}
-
-/** For a dialog, which shows a failure itself: it rejects on one. */
-export function demoteNow({ id }: Agent, force: boolean): Promise<true> {
-  return announced(api().demote(id, force));
 }
 
 function askedAboutBranch(agent: Agent, thrown: unknown): boolean {
@@ -137,7 +147,7 @@ function askedAboutBranch(agent: Agent, thrown: unknown): boolean {
 
 /** Moves an agent out of the main checkout into a new worktree. */
 export function moveAgent(agent: Agent, worktreeName?: string): Promise<boolean> {
-  return act(agent, "move", () => announced(api().move(agent.id, { to: "worktree", worktreeName })));
+  return act(agent, "move", () => announced(api().move(agent.id, { to: "worktree", worktreeName }), whereItWorks));
 }
 
 export function discardAgent(agent: Agent): Promise<boolean> {

@@ -1,5 +1,6 @@
-import type { DaemonEvent, Harness } from "@sdk";
+import type { Agent, DaemonEvent, Harness } from "@sdk";
 import { QueryClient, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { api } from "./connection";
 
 /** Holds what is pulled rather than streamed. Events say when it is stale, so nothing refetches on a timer. */
@@ -12,6 +13,8 @@ export const queryClient = new QueryClient({
 });
 
 export const operationsKey = ["operations"];
+const applyPreviewsKey = ["apply-preview"];
+const diskUseKey = ["disk-use"];
 const settingsKey = ["settings"];
 const doctorKey = ["doctor"];
 const harnessesKey = ["harnesses"];
@@ -50,6 +53,33 @@ export function useModels(harness: string, enabled: boolean) {
   return useQuery({ queryKey: ["models", harness], queryFn: () => api().models(harness), enabled, gcTime: Infinity });
 }
 
+/** What an apply would do now. No event tells of the user's own edits, so it is also read when the window regains focus. */
+export function useApplyPreview({ id, checkouts }: Agent, enabled: boolean) {
+  const query = useQuery({
+    queryKey: [...applyPreviewsKey, id, checkouts.map(({ changes }) => [changes.tree, changes.head])],
+    queryFn: () => api().previewApply(id),
+    enabled,
+    gcTime: 0,
+    refetchOnMount: "always",
+  });
+  const { refetch } = query;
+  useEffect(() => {
+    if (!enabled) return;
+    const readAgain = () => void refetch();
+    addEventListener("focus", readAgain);
+    return () => removeEventListener("focus", readAgain);
+  }, [enabled, refetch]);
+  return query;
+}
+
+export function useDiskUse() {
+  return useQuery({ queryKey: diskUseKey, queryFn: () => api().diskUse(), refetchOnMount: "always" });
+}
+
+export function refreshDiskUse(): Promise<void> {
+  return refresh(diskUseKey);
+}
+
 export async function refreshHarnesses(): Promise<void> {
   await Promise.all([refresh(harnessesKey), refresh(doctorKey), refresh(["models"])]);
 }
@@ -60,8 +90,9 @@ async function refresh(queryKey: string[]): Promise<void> {
   await queryClient.invalidateQueries({ queryKey });
 }
 
-export function applyQueryEvent({ kind, harness }: DaemonEvent): void {
+export function applyQueryEvent({ kind, harness, operation }: DaemonEvent): void {
   if (kind === "operation.updated") void refresh(operationsKey);
+  if (operation?.state === "done") void Promise.all([refresh(applyPreviewsKey), refreshDiskUse()]);
   if (kind === "settings.updated") void Promise.all([refresh(settingsKey), refreshHarnesses()]);
   if (kind === "harness.updated" && harness) {
     harnessesSinceFetch.set(harness.name, harness);

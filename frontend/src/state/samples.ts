@@ -1,11 +1,11 @@
-import type { Agent, Checkout, DaemonEvent, Item } from "@sdk";
+import type { Agent, Checkout, DaemonEvent, Item, Operation } from "@sdk";
 
 // Builders of API values, for tests.
 
 const time = "2026-01-01T12:00:00Z";
 
-export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
-  const checkout: Checkout = {
+export function aCheckout(fields: Partial<Checkout> = {}, changedFiles = 0): Checkout {
+  return {
     root: "/shop",
     path: "/worktrees/shop/task",
     branch: "spinney/task",
@@ -13,7 +13,11 @@ export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
     base: "",
     baseBranch: "main",
     changes: { files: changedFiles, added: 0, removed: 0, tree: "", head: "" },
+    ...fields,
   };
+}
+
+export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
   return {
     id: "a",
     title: "Task",
@@ -21,7 +25,7 @@ export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
     harness: "claude",
     host: "local",
     parent: null,
-    checkouts: [checkout],
+    checkouts: [aCheckout({}, changedFiles)],
     epoch: 1,
     workspace: "w",
     model: "",
@@ -35,6 +39,19 @@ export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
     settled: false,
     createdAt: time,
     statusAt: time,
+    ...fields,
+  };
+}
+
+export function anOperation(fields: Partial<Operation> = {}): Operation {
+  return {
+    id: "o",
+    kind: "apply",
+    state: "done",
+    summary: "Apply",
+    fileCount: 0,
+    files: [],
+    createdAt: time,
     ...fields,
   };
 }

@@ -2,11 +2,12 @@ import { api } from "@/state/connection";
 import { operationsKey } from "@/state/queries";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
-import { Page } from "@/ui/Page";
+import { Page, Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { OperationRow } from "./OperationRow";
+import { byDay } from "./wording";
 
 export function Activity() {
   const { data, error, isPending, hasNextPage, isFetchingNextPage, fetchNextPage, refetch } = useInfiniteQuery({
@@ -33,15 +34,19 @@ export function Activity() {
         </Empty>
       )}
       {operations && operations.length > 0 && (
-        <div className="space-y-3">
+        <div className="space-y-5">
           <p className="text-soft">
-            Every change that Spinney made to your files, newest first. An undo can be undone too.
+            Every change that Spinney made to your files and branches, newest first. An undo can be undone too.
           </p>
-          <ol aria-label="Operations" className="divide-y card">
-            {operations.map((operation) => (
-              <OperationRow key={operation.id} operation={operation} />
-            ))}
-          </ol>
+          {byDay(operations, new Date()).map(([day, members]) => (
+            <Section key={day} title={day}>
+              <ol aria-label="Operations" className="divide-y card">
+                {members.map((operation) => (
+                  <OperationRow key={operation.id} operation={operation} />
+                ))}
+              </ol>
+            </Section>
+          ))}
           {hasNextPage && (
             <Button disabled={isFetchingNextPage} onClick={() => void fetchNextPage()}>
               Show older

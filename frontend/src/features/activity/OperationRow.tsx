@@ -1,63 +1,123 @@
 import { useAgent } from "@/state/agents";
-import { href } from "@/state/route";
+import { reversal } from "@/state/operationFacts";
 import { undoOperation } from "@/state/operations";
+import { useSettings } from "@/state/queries";
+import { href } from "@/state/route";
 import { Button } from "@/ui/Button";
-import { count, formatTime } from "@/ui/format";
+import { FilesByRoot } from "@/ui/FilesByRoot";
+import { formatTime } from "@/ui/format";
 import { Badge } from "@/ui/labels";
-import { Output } from "@/ui/Output";
 import { Problem } from "@/ui/Problem";
+import { Warnings } from "@/ui/Warnings";
 import type { Operation } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { ArrowDownToLine, GitMerge, History, Undo2, type LucideIcon } from "lucide-react";
+import clsx from "clsx";
+import {
+  ArrowDownFromLine,
+  ArrowDownToLine,
+  ArrowUpToLine,
+  ChevronRight,
+  FolderOutput,
+  GitMerge,
+  History,
+  Redo2,
+  Rewind,
+  RotateCcw,
+  Trash2,
+  Undo2,
+  type LucideIcon,
+} from "lucide-react";
 import { useState } from "react";
+import { describeExpiry, describeReach } from "./wording";
 
-const icons: Record<string, LucideIcon> = { apply: ArrowDownToLine, resolve: GitMerge, undo: Undo2 };
-const states = { open: "In progress", undone: "Undone", failed: "Failed and rolled back" };
-
-function listFiles({ files, fileCount }: Operation): string {
-  const lines = files.map(({ status, path }) => `${status.padEnd(9)}${path}`);
-  return [...lines, ...(fileCount > files.length ? [`and ${fileCount - files.length} more`] : [])].join("\n");
-}
+const icons: Record<string, LucideIcon> = {
+  apply: ArrowDownToLine,
+  resolve: GitMerge,
+  promote: ArrowUpToLine,
+  demote: ArrowDownFromLine,
+  move: FolderOutput,
+  rewind: Rewind,
+  discard: Trash2,
+  restore: RotateCcw,
+  undo: Undo2,
+};
+const states = { open: "In progress", done: "Expired", undone: "Undone", failed: "Failed and rolled back" };
+const link = "underline-offset-2 hover:text-ink hover:underline";
 
 export function OperationRow({ operation }: { operation: Operation }) {
-  const { kind, state, summary, fileCount, warnings, createdAt } = operation;
+  const { kind, state, summary, warnings, expired, createdAt } = operation;
   const agent = useAgent(operation.agent);
-  const [showFiles, setShowFiles] = useState(false);
+  const retentionDays = useSettings().data?.snapshotRetentionDays;
+  const [open, setOpen] = useState(false);
   const undo = useMutation({ mutationFn: () => undoOperation(operation) });
   const Icon = icons[kind] ?? History;
-  const link = "underline-offset-2 hover:text-ink hover:underline";
+  const reach = describeReach(operation);
+  const undoable = state === "done" && !expired;
+  const reverse = reversal(operation);
   return (
-    <li className="flex items-start gap-2.5 px-3.5 py-2.5">
-      <Icon className="mt-[3px] text-faint" />
-      <div className="min-w-0 flex-1 space-y-1 wrap-anywhere">
-        <p className={state === "done" ? "font-medium" : "text-soft"}>{summary}</p>
+    <li className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-3 px-3.5 py-2.5">
+      <span
+        role="img"
+        aria-label={kind}
+        title={kind}
+        className="grid size-7 place-items-center rounded-md bg-hover text-soft"
+      >
+        <Icon />
+      </span>
+      <div>
+        <p className={clsx("wrap-anywhere", undoable ? "font-medium" : "text-soft")}>{summary}</p>
         <div className="flex gap-1.5 text-small whitespace-nowrap text-faint">
-          <time dateTime={createdAt}>{formatTime(createdAt)}</time>·
-          <button type="button" aria-expanded={showFiles} className={link} onClick={() => setShowFiles(!showFiles)}>
-            {count(fileCount, "file")}
-          </button>
+          <time dateTime={createdAt} title={formatTime(createdAt)}>
+            {new Date(createdAt).toLocaleTimeString(undefined, { timeStyle: "short" })}
+          </time>
           {agent && "·"}
           {agent && (
-            <a href={href({ screen: "agent", id: agent.id })} className={`truncate ${link}`}>
-              Open the agent
+            <a href={href({ screen: "agent", id: agent.id })} title="Open the agent" className={`truncate ${link}`}>
+              {agent.title}
             </a>
           )}
+          {reach && "·"}
+          {reach && (
+            <button
+              type="button"
+              aria-expanded={open}
+              className={`flex items-center gap-0.5 ${link}`}
+              onClick={() => setOpen(!open)}
+            >
+              {reach}
+              <ChevronRight className={clsx("size-3", open && "rotate-90")} />
+            </button>
+          )}
         </div>
-        {warnings?.map((warning) => (
-          <p key={warning} className="text-small text-needs-you">
-            {warning}
-          </p>
-        ))}
-        {showFiles && <Output label="Files" text={listFiles(operation)} />}
-        <Problem error={undo.error} />
       </div>
-      {state === "done" ? (
-        <Button small icon={Undo2} disabled={undo.isPending} onClick={() => undo.mutate()}>
-          Undo
+      {undoable ? (
+        <Button small icon={reverse === "Redo" ? Redo2 : Undo2} disabled={undo.isPending} onClick={() => undo.mutate()}>
+          {undo.isPending ? `${reverse}ing…` : reverse}
         </Button>
       ) : (
         <Badge>{states[state]}</Badge>
       )}
+      <div className="col-span-2 col-start-2 mt-2 space-y-2 text-small empty:hidden">
+        {state === "done" && expired && <p className="text-faint">{describeExpiry(retentionDays)}</p>}
+        <Warnings warnings={warnings} />
+        {open && <Touched operation={operation} />}
+        <Problem error={undo.error} />
+      </div>
     </li>
+  );
+}
+
+function Touched({ operation: { files, fileCount, touched = [] } }: { operation: Operation }) {
+  return (
+    <>
+      {touched.length > 0 && (
+        <div role="group" aria-label="Other changes" className="space-y-0.5 text-soft wrap-anywhere">
+          {touched.map((sentence, index) => (
+            <p key={index}>{sentence}</p>
+          ))}
+        </div>
+      )}
+      {fileCount > 0 && <FilesByRoot label="Files" files={files} total={fileCount} />}
+    </>
   );
 }

@@ -1,17 +1,20 @@
-import { changedFiles, hasWorktree, isInTurn } from "@/state/agentFacts";
+import { changedFiles, isInTurn } from "@/state/agentFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { Button, IconButton } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
-import { count } from "@/ui/format";
 import { LineCounts } from "@/ui/labels";
 import { Picker, type Choice } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
-import type { Agent, Scope, Skipped } from "@sdk";
+import { asApiError, type Agent, type Scope } from "@sdk";
 import { Columns2, FileDiff, List, Rows2 } from "lucide-react";
 import { useState } from "react";
-import { ApplyButton } from "./ApplyButton";
 import { CommitButton } from "./CommitButton";
 import { Diffs } from "./Diffs";
+import { NotIsolatedRoots, SkippedPaths } from "./leftOut";
+import type { ReviewFile } from "./loadReview";
+import { DiscardedNote, RepairNote } from "./noWorktree";
+import { PlaceButtons } from "./PlaceButtons";
+import { useApplying } from "./useApplying";
 import { useReview } from "./useReview";
 
 const scopes: Choice<Scope>[] = [
@@ -26,14 +29,32 @@ const emptyTitles: Record<Scope, string> = {
   uncommitted: "Nothing is uncommitted",
 };
 
+const noFiles: ReviewFile[] = [];
+
 export default function ChangesPane({ agent }: { agent: Agent }) {
+  // Asking for a cleaned-up agent's changes would restore it.
+  if (!agent.discarded) return <Changes agent={agent} />;
+  return (
+    <>
+      <header className="pane-header">
+        <h2 className="font-semibold">Changes</h2>
+      </header>
+      <DiscardedNote agent={agent} discarded={agent.discarded} />
+    </>
+  );
+}
+
+function Changes({ agent }: { agent: Agent }) {
   const [scope, setScope] = useState<Scope>("all");
   const { review, error, refetch, request } = useReview(agent, scope);
-  const files = review?.files ?? [];
+  const broken = error !== null && asApiError(error).code === "needs_repair";
+  const files = (broken ? undefined : review?.files) ?? noFiles;
+  const applying = useApplying(agent, scope, files);
   const total = (side: "added" | "removed") => files.reduce((sum, { change }) => sum + change[side], 0);
   // An agent that has taken back work it had applied shows no changes, and still has something to apply.
   const untouched = changedFiles(agent) === 0 && files.length === 0 && agent.turns <= 1;
   const empty = review ? files.length === 0 : agent.checkouts.length === 0;
+  const retry = () => void refetch();
 
   return (
     <>
@@ -44,35 +65,48 @@ export default function ChangesPane({ agent }: { agent: Agent }) {
             <span className="rounded-full bg-selected px-1.5 text-small font-medium">{files.length}</span>
           )}
         </h2>
-        {files.length > 0 && <ViewButtons withList={files.length > 1} />}
+        {files.length > 0 && <ViewButtons withList={files.length > 1 || agent.checkouts.length > 1} />}
       </header>
-      <div className="flex h-[46px] flex-none items-center gap-2 pr-3 pl-2">
-        <Picker name="Scope" value={scope} choices={scopes} onChange={setScope} />
-        {files.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
-        <div className="flex-1" />
-        <CommitButton agent={agent} disabled={empty && scope !== "turn"} />
-        {hasWorktree(agent) && <ApplyButton agent={agent} disabled={untouched} />}
-      </div>
-      {error && (
-        <div className="px-3 pb-3">
-          <Problem
-            error={error}
-            action={
-              <Button small onClick={() => void refetch()}>
-                Try again
-              </Button>
-            }
-          />
-        </div>
+      {broken ? (
+        <RepairNote agent={agent} message={error.message} onRetry={retry} />
+      ) : (
+        <>
+          <div className="@container flex h-[46px] flex-none items-center gap-2 pr-3 pl-2">
+            <Picker name="Scope" value={scope} choices={scopes} onChange={setScope} />
+            {files.length > 0 && (
+              <span className="flex @max-[460px]:hidden">
+                <LineCounts added={total("added")} removed={total("removed")} />
+              </span>
+            )}
+            <div className="-ml-2 flex-1" />
+            <CommitButton agent={agent} disabled={empty && scope !== "turn"} />
+            <PlaceButtons agent={agent} untouched={untouched} choosing={Boolean(applying?.chosen.length)} />
+          </div>
+          {error && (
+            <div className="px-3 pb-3">
+              <Problem
+                error={error}
+                action={
+                  <Button small onClick={retry}>
+                    Try again
+                  </Button>
+                }
+              />
+            </div>
+          )}
+          <NotIsolatedRoots checkouts={agent.checkouts} />
+          {review && <SkippedPaths skipped={review.skipped} checkouts={agent.checkouts} />}
+          {files.length > 0 && (
+            <Diffs key={scope} agent={agent} files={files} applying={applying} onRequest={request} />
+          )}
+          {empty && (
+            <Empty icon={FileDiff} title={emptyTitles[scope]}>
+              {isInTurn(agent) && "Files appear here as the agent edits them."}
+            </Empty>
+          )}
+          {!review && !empty && !error && <Loading label="Loading the changes" />}
+        </>
       )}
-      {review && <SkippedPaths skipped={review.skipped} />}
-      {files.length > 0 && <Diffs key={scope} files={files} onRequest={request} />}
-      {empty && (
-        <Empty icon={FileDiff} title={emptyTitles[scope]}>
-          {isInTurn(agent) && "Files appear here as the agent edits them."}
-        </Empty>
-      )}
-      {!review && !empty && !error && <Loading label="Loading the changes" />}
     </>
   );
 }
@@ -103,21 +137,5 @@ function ViewButtons({ withList }: { withList: boolean }) {
         onClick={() => prefer({ diffStyle: "split" })}
       />
     </div>
-  );
-}
-
-function SkippedPaths({ skipped }: { skipped: Skipped[] }) {
-  if (skipped.length === 0) return null;
-  return (
-    <details className="flex-none border-t bg-needs-you-wash px-4 py-1.5 text-small">
-      <summary className="cursor-pointer">{count(skipped.length, "path")} left out of this diff and of Apply</summary>
-      <ul tabIndex={0} className="mt-1 max-h-32 overflow-y-auto wrap-anywhere">
-        {skipped.map(({ root, path, reason }) => (
-          <li key={root + path}>
-            <code>{path}</code> <span className="text-soft">{reason}</span>
-          </li>
-        ))}
-      </ul>
-    </details>
   );
 }

@@ -1,15 +1,14 @@
-import { isInTurn } from "@/state/agentFacts";
 import { api } from "@/state/connection";
 import { setDraft, useDraft } from "@/state/drafts";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
-import { count } from "@/ui/format";
 import { hasModifier } from "@/ui/keys";
 import { Problem } from "@/ui/Problem";
 import { showToast } from "@/ui/toasts";
-import type { Agent, CommitResult } from "@sdk";
+import type { Agent } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
+import { commitToast, describeCommit } from "./commits";
 
 export function CommitButton({ agent, disabled }: { agent: Agent; disabled: boolean }) {
   const [open, setOpen] = useState(false);
@@ -21,24 +20,6 @@ export function CommitButton({ agent, disabled }: { agent: Agent; disabled: bool
       {open && <CommitDialog agent={agent} onClose={() => setOpen(false)} />}
     </>
   );
-}
-
-function announce({ commits }: CommitResult): void {
-  if (commits.length === 0) showToast({ level: "info", title: "Nothing to commit" });
-  for (const { files, commit, branch, warning, output } of commits) {
-    showToast({
-      level: warning ? "warning" : "done",
-      title: `Committed ${count(files, "file")}`,
-      lines: [`${commit.slice(0, 7)} on ${branch || "a detached HEAD"}`, warning ?? "", output.trim()].filter(Boolean),
-    });
-  }
-}
-
-function describeCommit(agent: Agent): string {
-  const [checkout] = agent.checkouts;
-  const where = checkout?.kind === "main" ? "your main checkout, your own edits included," : "the agent's worktree";
-  const early = isInTurn(agent) ? " The agent has not finished its turn." : "";
-  return `Commits everything uncommitted in ${where} to ${checkout?.branch || "its detached HEAD"}. Your git hooks run.${early}`;
 }
 
 function CommitDialog({ agent, onClose }: { agent: Agent; onClose: () => void }) {
@@ -53,7 +34,7 @@ function CommitDialog({ agent, onClose }: { agent: Agent; onClose: () => void })
     },
     onSuccess: (result) => {
       setDraft(draftKey, "");
-      announce(result);
+      showToast(commitToast(result));
       onClose();
     },
   });

@@ -1,18 +1,32 @@
 import { usePreferences } from "@/state/preferences";
 import { Button } from "@/ui/Button";
 import { FileStatusIcon } from "@/ui/FileStatusIcon";
+import { Badge } from "@/ui/labels";
+import { rootNames } from "@/ui/roots";
+import type { Agent } from "@sdk";
 import { CodeView, type CodeViewHandle } from "@pierre/diffs/react";
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useMemo, useRef, useState } from "react";
+import type { ApplyState } from "./applyStates";
+import { ChosenFiles } from "./ChosenFiles";
 import { diffOptions, fileHeaderHeight } from "./diffOptions";
 import { FileLabel } from "./FileLabel";
 import { FileList } from "./FileList";
 import type { ReviewFile } from "./loadReview";
 import { hasLines } from "./patches";
+import type { Applying } from "./useApplying";
+
+interface DiffsProps {
+  agent: Agent;
+  files: ReviewFile[];
+  /** Set while files can be chosen for an apply. */
+  applying: Applying | undefined;
+  onRequest: (id: string) => void;
+}
 
 /** The list of files and their diffs. Scroll position and collapsed files last through updates. */
-export function Diffs({ files, onRequest }: { files: ReviewFile[]; onRequest: (id: string) => void }) {
+export function Diffs({ agent, files, applying, onRequest }: DiffsProps) {
   const diffStyle = usePreferences((preferences) => preferences.diffStyle);
   const showFileList = usePreferences((preferences) => preferences.showFileList);
   const viewer = useRef<CodeViewHandle<undefined, undefined>>(null);
@@ -28,6 +42,8 @@ export function Diffs({ files, onRequest }: { files: ReviewFile[]; onRequest: (i
     [files, collapsed],
   );
 
+  const names = rootNames(agent.checkouts.map(({ root }) => root));
+
   const jumpTo = (id: string) => {
     setCollapsed({ ...collapsed, [id]: false });
     viewer.current?.scrollTo({ type: "item", id, align: "start", behavior: "instant" });
@@ -35,12 +51,26 @@ export function Diffs({ files, onRequest }: { files: ReviewFile[]; onRequest: (i
   const renderHeader = ({ id }: { id: string }) => {
     const file = byId.get(id);
     const toggle = () => setCollapsed((all) => ({ ...all, [id]: !all[id] }));
-    return file && <FileHeader file={file} open={!collapsed[id]} onToggle={toggle} onRequest={() => onRequest(id)} />;
+    return (
+      file && (
+        <FileHeader
+          file={file}
+          rootName={names.size > 1 ? names.get(file.change.root) : undefined}
+          state={applying?.states.get(id)}
+          open={!collapsed[id]}
+          onToggle={toggle}
+          onRequest={() => onRequest(id)}
+        />
+      )
+    );
   };
 
   return (
     <>
-      {showFileList && files.length > 1 && <FileList files={files} onPick={jumpTo} />}
+      {showFileList && (files.length > 1 || names.size > 1) && (
+        <FileList checkouts={agent.checkouts} files={files} applying={applying} onPick={jumpTo} />
+      )}
+      {applying && <ChosenFiles agent={agent} applying={applying} />}
       <div role="group" aria-label="Diffs" className="min-h-0 flex-1 border-t">
         <CodeView
           ref={viewer}
@@ -56,12 +86,14 @@ export function Diffs({ files, onRequest }: { files: ReviewFile[]; onRequest: (i
 
 interface FileHeaderProps {
   file: ReviewFile;
+  rootName: string | undefined;
+  state: ApplyState | undefined;
   open: boolean;
   onToggle: () => void;
   onRequest: () => void;
 }
 
-function FileHeader({ file: { change, part, deferred }, open, onToggle, onRequest }: FileHeaderProps) {
+function FileHeader({ file: { change, part, deferred }, rootName, state, open, onToggle, onRequest }: FileHeaderProps) {
   const frame = "flex w-full items-center gap-2 border-b bg-inset px-4 font-sans text-ink";
   const style = { height: fileHeaderHeight };
   if (part) {
@@ -74,14 +106,16 @@ function FileHeader({ file: { change, part, deferred }, open, onToggle, onReques
         style={style}
       >
         <ChevronRight className={clsx("text-faint", open && "rotate-90")} />
-        <FileLabel change={change} notes={change.status === "deleted" ? ["deleted"] : []} />
+        {rootName && <Badge>{rootName}</Badge>}
+        <FileLabel change={change} state={state} notes={change.status === "deleted" ? ["deleted"] : []} />
       </button>
     );
   }
   return (
     <div className={frame} style={style}>
       <FileStatusIcon status={change.status} />
-      <FileLabel change={change} notes={hasLines(change) && !deferred ? ["lines cannot be shown"] : []} />
+      {rootName && <Badge>{rootName}</Badge>}
+      <FileLabel change={change} state={state} notes={hasLines(change) && !deferred ? ["lines cannot be shown"] : []} />
       {deferred && (
         <Button small aria-label={`Show large diff of ${change.path}`} onClick={onRequest}>
           Show large diff

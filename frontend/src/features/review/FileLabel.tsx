@@ -1,9 +1,16 @@
-import { FilePath, LineCounts } from "@/ui/labels";
+import { Badge, FilePath, LineCounts } from "@/ui/labels";
 import type { FileChange } from "@sdk";
+import type { ApplyState } from "./applyStates";
 import { fileNotes } from "./fileNotes";
 import { hasLines } from "./patches";
 
-export function FileLabel({ change, notes = [] }: { change: FileChange; notes?: string[] }) {
+interface FileLabelProps {
+  change: FileChange;
+  state: ApplyState | undefined;
+  notes?: string[];
+}
+
+export function FileLabel({ change, state, notes = [] }: FileLabelProps) {
   const allNotes = [...notes, ...fileNotes(change)].join(" · ");
   return (
     <>
@@ -12,6 +19,8 @@ export function FileLabel({ change, notes = [] }: { change: FileChange; notes?: 
         {change.oldPath && `renamed from ${change.oldPath}`}
       </span>
       {allNotes && <span className="flex-none text-small text-faint">{allNotes}</span>}
+      {state === "applied" && <Badge accent>Applied</Badge>}
+      {state === "conflict" && <span className="flex-none text-small text-needs-you">conflicts with yours</span>}
       {hasLines(change) && <LineCounts added={change.added} removed={change.removed} />}
     </>
   );

@@ -1,6 +1,7 @@
+import { byRoot, fileId } from "@/ui/roots";
 import type { FileDiffMetadata } from "@pierre/diffs";
 import type { Changes, Client, FileChange, Range, Scope, Skipped } from "@sdk";
-import { deferredFiles, fileId, hasLines, parsePart, pathBatches, splitPatch } from "./patches";
+import { deferredFiles, hasLines, parsePart, pathBatches, splitPatch } from "./patches";
 
 export interface ReviewFile {
   id: string;
@@ -40,7 +41,7 @@ export async function loadReview(
   const parts = await loadParts((range, paths) => client.patch(agentId, range, paths), changes, tooManyLines);
   const before = new Map(previous?.files.map((file) => [file.id, file]));
 
-  const files = changes.files.map((change): ReviewFile => {
+  const files = [...byRoot(changes.files).values()].flat().map((change): ReviewFile => {
     const id = fileId(change);
     const fetched = parts.get(change.root)?.get(change.path);
     const deferred = tooManyLines.has(change) || ((fetched?.length ?? 0) > maxPartLength && !requested.has(id));

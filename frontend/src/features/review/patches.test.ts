@@ -1,6 +1,7 @@
+import { fileId } from "@/ui/roots";
 import type { FileChange } from "@sdk";
 import { expect, test, vi } from "vitest";
-import { deferredFiles, fileId, parsePart, pathBatches, splitPatch } from "./patches";
+import { deferredFiles, parsePart, pathBatches, splitPatch } from "./patches";
 
 // @pierre/diffs reads navigator as it loads, and Node 20 has none.
 vi.hoisted(() => vi.stubGlobal("navigator", { userAgent: "", platform: "" }));

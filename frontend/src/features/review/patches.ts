@@ -1,3 +1,4 @@
+import { fileId } from "@/ui/roots";
 import { processFile, type FileDiffMetadata } from "@pierre/diffs";
 import type { FileChange } from "@sdk";
 
@@ -7,10 +8,6 @@ const maxFileLines = 3_000;
 const maxTotalLines = 40_000;
 /** Keeps a request's address well inside what servers and browsers accept. */
 const maxQueryLength = 12_000;
-
-export function fileId({ root, path }: FileChange): string {
-  return JSON.stringify([root, path]);
-}
 
 export function hasLines({ binary, added, removed }: FileChange): boolean {
   return !binary && added + removed > 0;

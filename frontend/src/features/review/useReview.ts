@@ -8,7 +8,7 @@ import { loadReview, type Review } from "./loadReview";
 export function useReview(agent: Agent, scope: Scope) {
   const [requested, setRequested] = useState<ReadonlySet<string>>(new Set());
   const stamp = JSON.stringify([
-    agent.checkouts.map(({ base, changes }) => [base, changes.tree, changes.head, changes.error?.code]),
+    agent.checkouts.map(({ path, base, changes }) => [path, base, changes.tree, changes.head, changes.error?.code]),
     scope === "turn" && [agent.turns, agent.status],
     requested.size,
   ]);

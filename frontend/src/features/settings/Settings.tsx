@@ -6,9 +6,9 @@ import { Loading } from "@/ui/Empty";
 import { modifierName } from "@/ui/keys";
 import { Page, Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
+import { Segments, type Segment } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
-import { Monitor, Moon, Sun, type LucideIcon } from "lucide-react";
-import { RadioGroup } from "radix-ui";
+import { Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 
 /** Its children are the sections that other features own. */
@@ -24,7 +24,7 @@ export function Settings({ children }: { children: ReactNode }) {
   );
 }
 
-const themes: { value: ThemeChoice; label: string; Icon: LucideIcon }[] = [
+const themes: Segment<ThemeChoice>[] = [
   { value: "system", label: "System", Icon: Monitor },
   { value: "light", label: "Light", Icon: Sun },
   { value: "dark", label: "Dark", Icon: Moon },
@@ -32,25 +32,7 @@ const themes: { value: ThemeChoice; label: string; Icon: LucideIcon }[] = [
 
 function ThemeSwitch() {
   const theme = usePreferences((preferences) => preferences.theme);
-  return (
-    <RadioGroup.Root
-      aria-label="Theme"
-      value={theme}
-      onValueChange={(value) => prefer({ theme: value as ThemeChoice })}
-      className="flex gap-0.5 rounded-lg border bg-raised p-0.5"
-    >
-      {themes.map(({ value, label, Icon }) => (
-        <RadioGroup.Item
-          key={value}
-          value={value}
-          className="flex h-6.5 items-center gap-1.5 rounded-md px-2.5 text-soft hover:text-ink aria-checked:bg-selected aria-checked:text-ink"
-        >
-          <Icon />
-          {label}
-        </RadioGroup.Item>
-      ))}
-    </RadioGroup.Root>
-  );
+  return <Segments label="Theme" value={theme} segments={themes} onChange={(theme) => prefer({ theme })} />;
 }
 
 function Doctor() {
@@ -82,7 +64,8 @@ function SettingsFile() {
   return (
     <Section title="Settings file">
       <p className="text-soft">
-        It sets the default harness, custom harnesses and how many agents work at once. Spinney reads it when you save.
+        It sets the default harness, custom harnesses, how many agents work at once, and cleanup. Spinney reads it when
+        you save.
       </p>
       <Problem error={error} />
       {data && <Copyable text={data.path} label="Copy path" />}

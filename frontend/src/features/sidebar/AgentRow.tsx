@@ -9,7 +9,7 @@ import { Menu, RightClickMenu } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, Trash2 } from "lucide-react";
 import { memo } from "react";
 import { describeAgent } from "./groups";
 
@@ -26,7 +26,7 @@ export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; 
           draggable={false}
           className="grid grid-cols-[14px_minmax(0,1fr)] items-center gap-x-2 rounded-md px-2 py-1"
         >
-          <StatusIcon status={agent.status} muted={agent.archived || (agent.settled && agent.status === "done")} />
+          <RowIcon agent={agent} />
           <span className="flex items-baseline gap-2">
             <span title={agent.title} className={clsx("flex-1 truncate", agent.unread && "font-semibold")}>
               {agent.title}
@@ -41,6 +41,7 @@ export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; 
             <span title={description} className="flex-1 truncate">
               {description}
             </span>
+            {agent.promotion && <Badge accent>Promoted</Badge>}
             {scripted && <Badge>Scripted</Badge>}
           </span>
         </a>
@@ -56,3 +57,9 @@ export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; 
     </div>
   );
 });
+
+function RowIcon({ agent: { status, error, discarded, archived, settled } }: { agent: Agent }) {
+  if (discarded) return <Trash2 aria-hidden className="text-faint" />;
+  const shown = status === "needs_you" && error?.code === "setup_failed" ? "failed" : status;
+  return <StatusIcon status={shown} muted={archived || (settled && status === "done")} />;
+}

@@ -3,6 +3,8 @@ import type { Agent } from "@sdk";
 import { expect, test } from "vitest";
 import { describeAgent, groupOf, neighbour, sidebarRows, type Group } from "./groups";
 
+const discarded = { operation: "o", at: "", automatic: true };
+
 test.each<[Partial<Agent>, number, Group]>([
   [{ status: "needs_you" }, 0, "Needs you"],
   [{ status: "needs_you", settled: true }, 0, "Needs you"],
@@ -14,6 +16,7 @@ test.each<[Partial<Agent>, number, Group]>([
   [{ status: "stopped", unread: true }, 0, "Ready for review"],
   [{ status: "done", settled: true, unread: true }, 2, "Settled"],
   [{ status: "done" }, 0, "Settled"],
+  [{ status: "failed", discarded }, 2, "Settled"],
   [{ status: "failed", pinned: true }, 0, "Pinned"],
   [{ status: "failed", pinned: true, archived: true }, 0, "Archived"],
 ])("%o with %i files is in %s", (fields, files, group) => {
@@ -47,6 +50,7 @@ test("previous and next skip headings and go round", () => {
 
 test("the second line says what matters most", () => {
   expect(describeAgent(anAgent({}, 3), "shop")).toBe("shop · 3 files");
+  expect(describeAgent(anAgent({ discarded }, 3), "shop")).toBe("Cleaned up · shop");
   expect(describeAgent(anAgent({ status: "stopped" }), "shop")).toBe("Stopped · shop");
   expect(describeAgent(anAgent({ status: "working", activity: "Editing a.go" }, 3), "shop")).toBe("Editing a.go");
   expect(describeAgent(anAgent({ status: "failed", error: { code: "x", message: "It crashed." } }), "shop")).toBe(

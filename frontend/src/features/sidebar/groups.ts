@@ -15,6 +15,7 @@ export function groupOf(agent: Agent, justRead: boolean): Group {
   if (agent.pinned) return "Pinned";
   if (needsYou(agent)) return "Needs you";
   if (isBusy(agent)) return "Working";
+  if (agent.discarded) return "Settled";
   const worthALook = agent.unread || justRead || changedFiles(agent) > 0;
   return worthALook && !agent.settled ? "Ready for review" : "Settled";
 }
@@ -56,8 +57,11 @@ export function neighbour(rows: SidebarRow[], openId: string | undefined, step: 
 
 /** A row's second line. */
 export function describeAgent(agent: Agent, workspaceName: string | undefined): string {
+  if (agent.discarded)
+    return [agent.discarded.automatic ? "Cleaned up" : "Discarded", workspaceName].filter(Boolean).join(" · ");
   if (agent.activity) return agent.activity;
   if (agent.status === "failed" && agent.error) return agent.error.message;
+  if (agent.checkouts.some(({ changes }) => changes.error?.code === "needs_repair")) return "Needs repair";
   const files = changedFiles(agent);
   const parts = [
     agent.status !== "done" && statusLabel(agent.status),

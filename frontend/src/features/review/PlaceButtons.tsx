@@ -1,0 +1,66 @@
+import { canMove, worksInWorktree } from "@/state/agentFacts";
+import { applyAgent, demoteAgent, moveAgent, promoteAgent, usePendingAction } from "@/state/operations";
+import { Button } from "@/ui/Button";
+import type { Agent } from "@sdk";
+import { ArrowDownFromLine, ArrowUpToLine, FolderOutput } from "lucide-react";
+
+interface PlaceButtonsProps {
+  agent: Agent;
+  /** It has changed nothing yet. */
+  untouched: boolean;
+  /** Some files are chosen, and have a button of their own. */
+  choosing: boolean;
+}
+
+/** The ways to take an agent's work from where it is to the other kind of checkout. */
+export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) {
+  const pending = usePendingAction(agent.id);
+  const busy = pending !== undefined;
+  if (agent.promotion) {
+    return (
+      <Button
+        icon={ArrowDownFromLine}
+        title="Return the agent to its worktree, and put back your branch, files and staging"
+        disabled={busy}
+        onClick={() => void demoteAgent(agent)}
+      >
+        {pending === "demote" ? "Demoting…" : "Demote"}
+      </Button>
+    );
+  }
+  if (canMove(agent)) {
+    return (
+      <Button
+        icon={FolderOutput}
+        title="Take the agent out of your main checkout, with its changes and conversation"
+        disabled={busy}
+        onClick={() => void moveAgent(agent)}
+      >
+        {pending === "move" ? "Moving…" : "Move to a worktree"}
+      </Button>
+    );
+  }
+  if (!worksInWorktree(agent)) return null;
+  const applyLabel = choosing ? "Apply all" : "Apply";
+  return (
+    <>
+      <Button
+        title="Merge these changes into your main checkout as uncommitted edits"
+        disabled={untouched || busy}
+        onClick={() => void applyAgent(agent)}
+      >
+        {pending === "apply" ? "Applying…" : applyLabel}
+      </Button>
+      <Button
+        look="primary"
+        icon={ArrowUpToLine}
+        className="@max-[380px]:[&>svg]:hidden"
+        title="Switch your main checkout to the agent’s branch and work, and let it carry on there"
+        disabled={busy}
+        onClick={() => void promoteAgent(agent)}
+      >
+        {pending === "promote" ? "Promoting…" : "Promote"}
+      </Button>
+    </>
+  );
+}
