@@ -1,8 +1,18 @@
 import type { Agent, Daemon } from "@sdk";
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { findProgram, scriptedAgentProgram, spinneyProgram } from "./programs";
 
 const scriptedSettings = {
@@ -27,34 +37,70 @@ export class Spinney {
     this.writeSettings();
     mkdirSync(join(this.dir, "bin"));
     this.addPrograms("git", "sh", "chmod", "seq", "sleep");
-    this.write("shop/README.md", "# Shop\n");
-    this.write("shop/price.go", "package shop\n\nconst price = 10\n");
-    this.write("shop/notes.txt", "These notes\nare long enough\nto be followed\nthrough a rename.\n");
-    this.git("init");
-    this.git("add", ".");
-    this.git("commit", "-m", "Start the shop");
+    this.addRepository("shop", {
+      "README.md": "# Shop\n",
+      "price.go": "package shop\n\nconst price = 10\n",
+      "notes.txt": "These notes\nare long enough\nto be followed\nthrough a rename.\n",
+    });
   }
 
   addPrograms(...names: string[]): void {
     for (const name of names) symlinkSync(findProgram(name), join(this.dir, "bin", name));
   }
 
-  /** Paths count from the scratch folder. */
+  /** Relative paths count from the scratch folder. */
   write(path: string, text: string, mode = 0o644): void {
-    mkdirSync(dirname(join(this.dir, path)), { recursive: true });
-    writeFileSync(join(this.dir, path), text, { mode });
+    mkdirSync(dirname(resolve(this.dir, path)), { recursive: true });
+    writeFileSync(resolve(this.dir, path), text, { mode });
   }
 
   read(path: string): string {
-    return readFileSync(join(this.dir, path), "utf8");
+    return readFileSync(resolve(this.dir, path), "utf8");
+  }
+
+  /** Changes some settings, and keeps the scripted harness. */
+  set(settings: object): void {
+    this.writeSettings({ ...scriptedSettings, ...settings });
   }
 
   writeSettings(settings: object = scriptedSettings): void {
     this.write("home/settings.json", JSON.stringify(settings));
   }
 
+  exists(path: string): boolean {
+    return existsSync(resolve(this.dir, path));
+  }
+
+  /** Makes a repository beside the first, with one commit, and returns its folder. */
+  addRepository(name: string, files: Record<string, string> = { "README.md": `# ${name}\n` }): string {
+    for (const [path, text] of Object.entries(files)) this.write(join(name, path), text);
+    this.gitIn(name, "init");
+    this.gitIn(name, "add", ".");
+    this.gitIn(name, "commit", "-m", `Start the ${name}`);
+    return join(this.dir, name);
+  }
+
+  /** A checkout's branch, commit, staging and every file's mode and bytes, ignored files included. */
+  state(folder: string) {
+    const top = resolve(this.dir, folder);
+    const paths = this.gitIn(folder, "ls-files", "-z", "--cached", "--others").split("\0");
+    const present = paths.filter((path) => path && existsSync(join(top, path)));
+    const describe = (file: string) => `${statSync(file).mode.toString(8)} ${readFileSync(file, "latin1")}`;
+    return {
+      branch: this.gitIn(folder, "branch", "--show-current"),
+      head: this.gitIn(folder, "rev-parse", "HEAD"),
+      index: this.gitIn(folder, "ls-files", "--stage"),
+      status: this.gitIn(folder, "--no-optional-locks", "status", "--porcelain"),
+      files: Object.fromEntries(present.map((path) => [path, describe(join(top, path))])),
+    };
+  }
+
   git(...args: string[]): string {
-    return execFileSync("git", args, { cwd: this.repo, env: this.env, encoding: "utf8" }).trimEnd();
+    return this.gitIn(this.repo, ...args);
+  }
+
+  gitIn(folder: string, ...args: string[]): string {
+    return execFileSync("git", args, { cwd: resolve(this.dir, folder), env: this.env, encoding: "utf8" }).trimEnd();
   }
 
   cli(...args: string[]): string {
@@ -70,6 +116,27 @@ export class Spinney {
   start(steps: string[], permissions = "auto"): Agent {
     const flags = ["--json", "--trust", "--worktree", "--detach", `--permissions=${permissions}`];
     return JSON.parse(this.cli("run", ...flags, "--", steps.join("\n"))) as Agent;
+  }
+
+  /** Runs an agent's first turn to its end, in worktrees of these folders. */
+  run(title: string, steps: string[], roots = ["shop"]): Agent {
+    const workspace = roots.map((root) => `--workspace=${join(this.dir, root)}`);
+    const flags = [
+      "--json",
+      "--trust",
+      "--worktree",
+      "--detach",
+      "--permissions=auto",
+      `--title=${title}`,
+      ...workspace,
+    ];
+    const { id } = JSON.parse(this.cli("run", ...flags, "--", steps.join("\n"))) as Agent;
+    this.cli("wait", id);
+    return this.agent(id);
+  }
+
+  agent(id: string): Agent {
+    return JSON.parse(this.cli("show", "--json", id)) as Agent;
   }
 
   /** A step that holds an agent until `open` is called with the same name. */

@@ -11,6 +11,9 @@ export class Ui {
   readonly diffs: Locator;
   readonly dialog: Locator;
   readonly toasts: Locator;
+  readonly files: Locator;
+  readonly promoted: Locator;
+  readonly operations: Locator;
 
   constructor(readonly page: Page) {
     this.sidebar = page.getByRole("navigation", { name: "Agents" });
@@ -19,6 +22,9 @@ export class Ui {
     this.diffs = page.getByRole("group", { name: "Diffs" });
     this.dialog = page.getByRole("dialog");
     this.toasts = page.getByRole("region", { name: "Notifications" });
+    this.files = page.getByRole("navigation", { name: "Changed files" });
+    this.promoted = page.getByRole("region", { name: /^Promoted:/ });
+    this.operations = page.getByRole("list", { name: "Operations" }).getByRole("listitem");
   }
 
   button(name: string | RegExp, within: Locator | Page = this.page): Locator {
@@ -27,6 +33,21 @@ export class Ui {
 
   row(title: string): Locator {
     return this.sidebar.getByRole("link").filter({ hasText: title });
+  }
+
+  /** The latest toast that holds this text. */
+  toast(text: string | RegExp): Locator {
+    return this.toasts.locator("> div").filter({ hasText: text }).last();
+  }
+
+  /** Waits for a toast, and dismisses it. */
+  async expectToast(text: string | RegExp): Promise<void> {
+    await this.button("Dismiss", this.toast(text)).click();
+  }
+
+  async openScreen(name: "Activity and undo" | "Settings"): Promise<void> {
+    await this.page.getByRole("link", { name }).click();
+    await expect(this.page.getByRole("heading", { name, level: 1 })).toBeVisible();
   }
 
   /** A paragraph from the agent, as opposed to the prompt that scripted it. */
