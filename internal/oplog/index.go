@@ -139,6 +139,10 @@ func (c *indexChange) revert(ctx context.Context, w *writer) error {
 
 // replaceIndex does as git does: it writes index.lock, and renames that into place.
 func (w *writer) replaceIndex(ctx context.Context, repo *git.Repo, expected string, next indexVersion) error {
+	// An intent to add names the empty blob, which no snapshot keeps from git's garbage collector.
+	if _, err := repo.StoreBlob(ctx, ""); err != nil {
+		return err
+	}
 	lock := w.indexLock(repo)
 	defer lock.release()
 	if err := lock.take(w.journal, next); err != nil {

@@ -44,12 +44,29 @@ func (c *Checkout) savedIndex(ctx context.Context, saved *Saved) (*git.Index, er
 	if err != nil {
 		return nil, errJournal(err, saved.journal)
 	}
-	if _, err := index.Staging(ctx); err == nil {
+	if err := dropCollectedConflicts(ctx, c.Repo, index); err == nil {
 		return index, nil
 	}
 	index.Close()
 	c.draft.Warn("Git could not read the saved index of %s. What was staged is staged again, without flags such as assume-unchanged.", c.Repo.Top)
 	return c.Repo.TreeIndex(ctx, saved.Staged)
+}
+
+// dropCollectedConflicts forgets the sides of resolved conflicts if git has collected them. No snapshot keeps those.
+func dropCollectedConflicts(ctx context.Context, repo *git.Repo, index *git.Index) error {
+	records, err := index.Command("ls-files", "-z", "--resolve-undo").Records(ctx)
+	if err != nil {
+		return err
+	}
+	var ids []string
+	for _, record := range records {
+		_, _, entry := git.ParseStage(record)
+		ids = append(ids, entry.ID)
+	}
+	if _, err := repo.BlobSizes(ctx, ids); err == nil {
+		return nil
+	}
+	return index.Command("update-index", "--clear-resolve-undo").KeepingFlags().Run(ctx)
 }
 
 // ReceiveIndex plans to make the index say what another checkout's did.
