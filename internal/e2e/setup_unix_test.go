@@ -240,3 +240,73 @@ func TestWorktreeincludeCopiesOnlyWhatMatchesAndIsIgnored(t *testing.T) {
 	assert.Contains(t, strings.Join(setup.Warnings, ""), "local.ini")
 	assert.Empty(t, w.changed(agent.ID, api.ScopeAll))
 }
+
+func TestEachProjectOfSeveralRootsIsSetUpOnce(t *testing.T) {
+	w := newWorld(t)
+	for _, name := range []string{"web/file", "api/file"} {
+		w.repo.Write(name, "")
+	}
+	w.repo.Write("docs/"+cursorFile, setupOf("echo docs $ROOT_WORKTREE_PATH >> ran"))
+	w.repo.Write(cursorFile, setupOf("echo top >> ran"))
+	w.repo.Commit("Three folders")
+	lib := w.repositoryBeside("lib")
+	lib.Write("conductor.json", `{"scripts": {"setup": "echo $SPINNEY_PORT >> ran", "archive": "true"}}`)
+	notes := gitrepo.At(t, w.repo.Path("../notes"))
+	notes.Write(cursorFile, setupOf("echo never >> ran"))
+	w.workOn(w.repo.Path("web"), notes.Dir, lib.Dir, w.repo.Path("api"), w.repo.Path("docs"))
+
+	var sources []string
+	for _, list := range must(w.c.ApproveSetup(w.Ctx, w.workspace.ID))(t).Lists {
+		sources = append(sources, list.Source)
+	}
+	assert.Equal(t, []string{w.repo.Path(cursorFile), lib.Path("conductor.json"), lib.Path("conductor.json"), w.repo.Path("docs/" + cursorFile)}, sources)
+
+	agent := w.finish("say hi")
+	web, work := agent.Checkouts[0], w.checkout(agent)
+	assert.Equal(t, "top\n", work.Read("../ran"))
+	assert.Equal(t, "docs "+w.repo.Path("docs")+"\n", work.Read("../docs/ran"))
+	assert.Equal(t, fmt.Sprintln(agent.Checkouts[2].Port), work.Read("../../lib/ran"))
+	assert.NotEqual(t, web.Port, agent.Checkouts[2].Port)
+	assert.Equal(t, web.Port, agent.Checkouts[3].Port)
+	assert.False(t, notes.Exists("ran"))
+	assert.Len(t, w.items(agent.ID, api.ItemSetup), 3)
+	assert.Contains(t, w.Run("list"), "done, not isolated")
+	assert.Contains(t, w.Run("show", agent.ID), notes.Dir+" (not isolated")
+}
+
+func TestOnlyAnApprovedTeardownRunsAndNoneStopsADiscard(t *testing.T) {
+	w := newWorld(t)
+	const file = ".spinney/project.json"
+	w.repo.Write(file, `{"teardown": ["echo $SPINNEY_PORT >> $ROOT_WORKTREE_PATH/stopped", "echo stuck; exit 3"]}`)
+	w.repo.Commit("Add a teardown")
+	agent := w.start("say hi")
+	assert.Contains(t, w.held(agent.ID, api.SetupUnapproved).Error.Output, "$ echo stuck")
+	assert.Len(t, w.lastSetup(agent.ID).Teardown, 2)
+	w.answerSetup(agent.ID, api.SetupApprove)
+	agent = w.expect(agent.ID, api.StatusDone)
+	tampered := w.finish("write " + file + ` {"teardown": ["echo > $ROOT_WORKTREE_PATH/unasked"]}`)
+	warningsOf := func(id string) string { return strings.Join(must(w.c.Discard(w.Ctx, id))(t).Operation.Warnings, "\n") }
+
+	assert.Contains(t, warningsOf(tampered.ID), "You have not approved these commands")
+	assert.False(t, w.repo.Exists("unasked") || w.repo.Exists("stopped"))
+	assert.Contains(t, warningsOf(agent.ID), "Step 2 of 2 of the worktree's teardown failed (exit status 3)")
+	assert.Equal(t, fmt.Sprintln(agent.Checkouts[0].Port), w.repo.Read("stopped"))
+	assert.NoDirExists(t, agent.Checkouts[0].Path)
+	assert.Contains(t, w.Run("list"), "done, discarded")
+	assert.Equal(t, agent.Checkouts[0].Port, must(w.c.Restore(w.Ctx, agent.ID))(t).Agent.Checkouts[0].Port)
+}
+
+func TestAnUnfinishedSetupNeverRunsInTheMainCheckout(t *testing.T) {
+	w := newWorld(t)
+	w.commitSetup("echo >> ran", "[ -e $ROOT_WORKTREE_PATH/../ready ]")
+	agent := w.held(w.start("say hi").ID, api.SetupFailed)
+	must(w.c.Stop(w.Ctx, agent.ID))(t)
+	w.repo.Write("../ready", "")
+
+	w.Run("promote", agent.ID)
+	assert.Contains(t, w.Run("send", agent.ID, "say hi"), "done, promoted")
+	assert.Equal(t, "\n", w.repo.Read("ran"))
+	w.Run("demote", agent.ID)
+	w.Run("send", agent.ID, "say hi")
+	assert.Equal(t, "\n\n", w.checkout(agent).Read("ran"))
+}

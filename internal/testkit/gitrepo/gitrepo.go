@@ -27,7 +27,8 @@ func init() {
 type Repo struct {
 	Dir string
 
-	t testing.TB
+	t   testing.TB
+	env []string
 }
 
 // New returns a repository on the branch main, with one commit that holds README.md.
@@ -57,6 +58,9 @@ func InitAt(t testing.TB, dir string, options ...string) *Repo {
 
 // At wraps an existing checkout, such as an agent's worktree.
 func At(t testing.TB, dir string) *Repo { return &Repo{Dir: dir, t: t} }
+
+// With returns the same checkout, whose git commands get these NAME=value variables.
+func (r *Repo) With(variables ...string) *Repo { return &Repo{Dir: r.Dir, t: r.t, env: variables} }
 
 // TempDir is t.TempDir with links resolved, as Spinney reports paths.
 func TempDir(t testing.TB) string {
@@ -141,7 +145,7 @@ func (r *Repo) TryGit(args ...string) (string, error) {
 	options := []string{"--no-optional-locks", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "protocol.file.allow=always"}
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", append(options, args...)...)
-	cmd.Dir, cmd.Stderr = r.Dir, &stderr
+	cmd.Dir, cmd.Stderr, cmd.Env = r.Dir, &stderr, append(os.Environ(), r.env...)
 	output, err := cmd.Output()
 	if err != nil {
 		output = append(output, stderr.Bytes()...)
