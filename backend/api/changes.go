@@ -6,7 +6,7 @@ type Scope string
 // The scopes of a diff.
 const (
 	ScopeAll         Scope = "all"         // since the agent started, committed or not
-	ScopeTurn        Scope = "turn"        // in the latest turn
+	ScopeTurn        Scope = "turn"        // in one turn, by default the latest
 	ScopeUncommitted Scope = "uncommitted" // since HEAD
 )
 
@@ -53,6 +53,7 @@ type Changes struct {
 	Files   []FileChange `json:"files"`
 	Skipped []Skipped    `json:"skipped"`
 	Ranges  []Range      `json:"ranges" doc:"Pass one to the patch route for the patch of exactly these files."`
+	Parent  string       `json:"parent,omitempty" doc:"With several repositories, the nearest folder that holds all their main checkouts."`
 }
 
 // Commit asks to commit an agent's uncommitted changes.

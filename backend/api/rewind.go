@@ -4,6 +4,7 @@ package api
 type Rewind struct {
 	Turn         int  `json:"turn" minimum:"0" doc:"0 is before the first."`
 	Conversation bool `json:"conversation,omitempty" doc:"Also take the later turns out of the conversation."`
+	KeepForeign  bool `json:"keepForeign,omitempty" doc:"Leave the files that the preview lists as foreign as they are."`
 }
 
 // RewindPreview is what a rewind would do now.

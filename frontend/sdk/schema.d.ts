@@ -866,7 +866,7 @@ export interface components {
             text: string;
         };
         Apply: {
-            /** @description Only these files. A later apply brings the rest. */
+            /** @description Only these files or folders, and what cannot be parted from them, such as a rename's other name. A later apply brings the rest. */
             files?: components["schemas"]["FileRef"][];
             /** @description Write conflict markers into the text files that sides leaves out. */
             markers?: boolean;
@@ -876,11 +876,18 @@ export interface components {
             conflicts: components["schemas"]["Conflict"][];
             /** @description The agent's changes that are not applied yet, those in conflict included. */
             files: components["schemas"]["FileChange"][];
+            /** @description Pass one to the patch route to see those changes. */
+            ranges: components["schemas"]["Range"][];
             warnings?: string[];
         };
         ApplyResult: {
             /** @description Absent when there was nothing new to apply. */
             operation?: components["schemas"]["Operation"];
+            /**
+             * Format: int64
+             * @description How many changed paths are still only in the worktree: those not chosen, and those that cannot be applied.
+             */
+            remaining?: number;
             /** @description What could not be applied. */
             warnings?: string[];
         };
@@ -922,6 +929,8 @@ export interface components {
         };
         Changes: {
             files: components["schemas"]["FileChange"][];
+            /** @description With several repositories, the nearest folder that holds all their main checkouts. */
+            parent?: string;
             /** @description Pass one to the patch route for the patch of exactly these files. */
             ranges: components["schemas"]["Range"][];
             skipped: components["schemas"]["Skipped"][];
@@ -957,7 +966,11 @@ export interface components {
         };
         Checkpoint: {
             after: string;
+            /** @description The checkout's base then. */
+            base?: string;
             before: string;
+            /** @description The folder that the agent worked in then. */
+            path?: string;
             root: string;
         };
         CleanupResult: {
@@ -965,7 +978,10 @@ export interface components {
             branches: string[];
             /** @description The IDs of the agents whose worktrees were removed. */
             discarded: string[];
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Checkpoints, operations and merged agents' snapshots that were past their retention.
+             */
             snapshotsExpired: number;
             /**
              * Format: int64
@@ -1003,6 +1019,8 @@ export interface components {
             path: string;
             /** @description One sentence, such as who deleted it. */
             reason: string;
+            /** @description Paths that are settled with it: other names after a rename, or a folder's files. */
+            related?: string[];
             root: string;
         };
         ConflictHunk: {
@@ -1049,11 +1067,17 @@ export interface components {
             /** @description Cleanup did it, so opening the agent restores it. */
             automatic: boolean;
             operation: string;
+            /** @description Its work is merged and its snapshot has expired, so a restore starts from the base branch. */
+            snapshotExpired?: boolean;
+            /** @description Nothing of it is in the trash, so a restore has no ignored files and sets the worktrees up again. */
+            trashEmptied?: boolean;
             /**
              * Format: date-time
-             * @description When its ignored files are deleted. Absent if they stay until the user deletes them.
+             * @description When its ignored files are deleted. Absent if they stay until the user deletes them, or are gone.
              */
             trashUntil?: string;
+            /** @description What only the trash holds, which keeps it from expiring. At most 20 entries. */
+            unsaved?: string[];
         };
         DiskUse: {
             /**
@@ -1066,6 +1090,8 @@ export interface components {
              * @description The database, outputs, adapters and logs.
              */
             otherBytes: number;
+            /** @description Largest first. */
+            trash: components["schemas"]["TrashUse"][];
             /** Format: int64 */
             trashBytes: number;
             trashPath: string;
@@ -1159,6 +1185,7 @@ export interface components {
         FileRef: {
             /** @description Relative to the top of the root's repository. */
             path: string;
+            /** @description In a request it may be empty, if only one root has the path or the path is absolute. */
             root: string;
         };
         Finding: {
@@ -1269,6 +1296,8 @@ export interface components {
         Operation: {
             /** @description The agent whose work it moved. */
             agent?: string;
+            /** @description Cleanup did it unasked. An undo of "latest" passes over it. */
+            automatic?: boolean;
             /** Format: date-time */
             createdAt: string;
             /** @description What it saved is past its retention, so it can no longer be undone. */
@@ -1363,6 +1392,8 @@ export interface components {
         Rewind: {
             /** @description Also take the later turns out of the conversation. */
             conversation?: boolean;
+            /** @description Leave the files that the preview lists as foreign as they are. */
+            keepForeign?: boolean;
             /**
              * Format: int64
              * @description 0 is before the first.
@@ -1436,6 +1467,7 @@ export interface components {
             status: "pending" | "running" | "done" | "failed";
         };
         SideChoice: {
+            /** @description A file, or a folder for the conflicts in it. The nearest choice wins. */
             path: string;
             root: string;
             /**
@@ -1504,6 +1536,19 @@ export interface components {
             status: "running" | "done" | "failed" | "unknown";
             /** @description The harness's own description. */
             title: string;
+        };
+        TrashUse: {
+            agent: string;
+            /** Format: int64 */
+            bytes: number;
+            title: string;
+            /** @description What only the trash holds. */
+            unsaved?: string[];
+            /**
+             * Format: date-time
+             * @description Absent if it never expires.
+             */
+            until?: string;
         };
         Turn: {
             /** @description Empty until the turn has begun to run. */
@@ -2234,6 +2279,8 @@ export interface operations {
                 path?: string[];
                 /** @description Include binary files' content, as git apply needs. */
                 binary?: boolean;
+                /** @description Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined. */
+                fromParent?: boolean;
             };
             header?: never;
             path: {

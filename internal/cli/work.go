@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,24 +13,44 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 )
 
+type diffOptions struct {
+	scope, root string
+	turn        int
+}
+
 func (inv *invocation) diffCommand() *cobra.Command {
-	var scope string
-	args := cobra.MatchAll(cobra.ExactArgs(1), func(*cobra.Command, []string) error {
-		if !slices.Contains([]api.Scope{api.ScopeAll, api.ScopeTurn, api.ScopeUncommitted}, api.Scope(scope)) {
-			return fmt.Errorf("--scope must be all, turn or uncommitted, not %q", scope)
+	var opts diffOptions
+	args := cobra.MatchAll(cobra.ExactArgs(1), func(cmd *cobra.Command, _ []string) error {
+		switch oneTurn := cmd.Flags().Changed("turn"); {
+		case !slices.Contains([]api.Scope{api.ScopeAll, api.ScopeTurn, api.ScopeUncommitted}, api.Scope(opts.scope)):
+			return fmt.Errorf("--scope must be all, turn or uncommitted, not %q", opts.scope)
+		case oneTurn && opts.turn < 1:
+			return fmt.Errorf("--turn counts from 1, and cannot be %d", opts.turn)
+		case oneTurn && cmd.Flags().Changed("scope") && api.Scope(opts.scope) != api.ScopeTurn:
+			return fmt.Errorf("--turn cannot go with --scope %s", opts.scope)
 		}
 		return nil
 	})
 	cmd := inv.command("diff ID", "Print an agent's changes as a patch that git apply accepts", args,
 		func(ctx context.Context, c *client.Client, args []string) error {
-			return inv.diff(ctx, c, args[0], api.Scope(scope))
+			return inv.diff(ctx, c, args[0], opts)
 		})
-	cmd.Flags().StringVar(&scope, "scope", string(api.ScopeAll), "which `changes`: all, turn or uncommitted")
+	cmd.Flags().StringVar(&opts.scope, "scope", string(api.ScopeAll), "which `changes`: all, turn or uncommitted")
+	cmd.Flags().IntVar(&opts.turn, "turn", 0, "only the changes of the turn with this `number`")
+	cmd.Flags().StringVar(&opts.root, "root", "", "only the changes in this `root`, given by its path or its folder's name")
 	return cmd
 }
 
-func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, scope api.Scope) error {
-	changes, err := c.Changes(ctx, id, scope)
+func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, opts diffOptions) (err error) {
+	var changes api.Changes
+	if opts.turn > 0 {
+		changes, err = c.TurnChanges(ctx, id, opts.turn)
+	} else {
+		changes, err = c.Changes(ctx, id, api.Scope(opts.scope))
+	}
+	if err == nil && opts.root != "" {
+		changes, err = onlyRoot(changes, opts.root)
+	}
 	if err != nil {
 		return err
 	}
@@ -37,7 +58,12 @@ func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, sc
 		return inv.result(changes, nil)
 	}
 	for _, skipped := range changes.Skipped {
-		inv.note("Left out %s: %s", oneLine(skipped.Path), skipped.Reason)
+		inv.note("Left out %s: %s", nameInRoot(skipped.Root, skipped.Path, len(changes.Ranges) > 1), skipped.Reason)
+	}
+	patch := c.Patch
+	if changes.Parent != "" {
+		patch = c.PatchFromParent
+		inv.note("This patch spans several repositories, so its paths start at %s. Use --root for one of them.", oneLine(changes.Parent))
 	}
 	// A pipe or a file gets the exact bytes. A terminal must not be driven by them.
 	var shown strings.Builder
@@ -46,12 +72,64 @@ func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, sc
 		to = &shown
 	}
 	for _, compared := range changes.Ranges {
-		if err := c.Patch(ctx, id, compared, to); err != nil {
+		if err := patch(ctx, id, compared, to); err != nil {
 			return err
 		}
 	}
 	inv.printf("%s", shown.String())
 	return nil
+}
+
+func onlyRoot(changes api.Changes, given string) (api.Changes, error) {
+	var roots []string
+	for _, compared := range changes.Ranges {
+		roots = append(roots, compared.Root)
+	}
+	path := realPath(given)
+	named := slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return root != path && filepath.Base(root) != given })
+	if len(named) != 1 {
+		return changes, api.Errorf(api.CodeInvalid, "--root %q does not name one of the agent's roots that are in a repository: %s.", given, strings.Join(roots, ", "))
+	}
+	return api.Changes{
+		Files:   slices.DeleteFunc(changes.Files, func(file api.FileChange) bool { return file.Root != named[0] }),
+		Skipped: slices.DeleteFunc(changes.Skipped, func(skip api.Skipped) bool { return skip.Root != named[0] }),
+		Ranges:  slices.DeleteFunc(changes.Ranges, func(compared api.Range) bool { return compared.Root != named[0] }),
+	}, nil
+}
+
+// realPath makes a path absolute, and resolves links in as much of it as exists, as the daemon's roots have them.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
+
+func nameInRoot(root, path string, severalRoots bool) string {
+	if severalRoots {
+		return oneLine(path + " in " + root)
+	}
+	return oneLine(path)
+}
+
+// printChanges lists files, under their roots if there are several. remark may add to a file's line.
+func (inv *invocation) printChanges(files []api.FileChange, severalRoots bool, remark func(api.FileChange) string) {
+	for i, file := range files {
+		if severalRoots && (i == 0 || files[i-1].Root != file.Root) {
+			inv.printf("%s\n", oneLine(file.Root))
+		}
+		name := file.Path
+		if file.OldPath != "" {
+			name = file.OldPath + " -> " + name
+		}
+		inv.printf("  %-8s %s%s\n", file.Status, oneLine(name), remark(file))
+	}
 }
 
 func (inv *invocation) commitCommand() *cobra.Command {

@@ -17,20 +17,38 @@ import (
 
 // Apply merges what an agent changed since its last apply into the main checkout, as uncommitted
 // edits beside the user's own. It never touches the index, HEAD or the agent's worktree.
-func Apply(ctx context.Context, log *oplog.Log, a api.Agent) (api.ApplyResult, error) {
-	checkouts, err := openWorktrees(ctx, a)
+func Apply(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent, request api.Apply) (api.ApplyResult, error) {
+	checkouts, err := openWorktrees(ctx, agents, a)
 	if err != nil {
 		return api.ApplyResult{}, err
 	}
 	spec := oplog.Spec{Kind: api.OperationApply, Summary: fmt.Sprintf("Apply %q", a.Title), Agent: a.ID}
+	if len(request.Files) > 0 {
+		spec.Summary = fmt.Sprintf("Apply chosen files of %q", a.Title)
+	}
 	for _, c := range checkouts {
 		spec.Writes = append(spec.Writes, c.Main)
 	}
 	var result api.ApplyResult
 	result.Operation, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
-		err := planApply(ctx, d, a, checkouts)
+		if err := RequirePlace(ctx, agents, a, checkouts); err != nil {
+			return err
+		}
+		merges, err := mergeAll(ctx, log, a, checkouts, request, func(i int) (snapshot.Snapshot, error) { return d.Checkouts[i].Snapshot, nil })
+		if err != nil {
+			return err
+		}
+		if err := settleAll(ctx, merges, request.Markers); err != nil {
+			return err
+		}
+		for i, m := range merges {
+			if err := m.plan(ctx, d, d.Checkouts[i]); err != nil {
+				return err
+			}
+			result.Remaining += len(m.remaining)
+		}
 		result.Warnings = d.Warnings()
-		return err
+		return nil
 	})
 	if err != nil {
 		return api.ApplyResult{}, err
@@ -41,52 +59,67 @@ func Apply(ctx context.Context, log *oplog.Log, a api.Agent) (api.ApplyResult, e
 	return result, nil
 }
 
-func openWorktrees(ctx context.Context, a api.Agent) ([]worktree.Opened, error) {
-	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
-	if err != nil {
-		return nil, err
-	}
-	checkouts = slices.DeleteFunc(checkouts, func(c worktree.Opened) bool { return c.Kind != api.CheckoutWorktree })
-	if len(checkouts) == 0 {
-		return nil, api.Errorf(api.CodeRefused, "This agent has no worktree. It works in your main checkout, so its changes are already there.")
-	}
-	return checkouts, nil
-}
-
-func planApply(ctx context.Context, d *oplog.Draft, a api.Agent, checkouts []worktree.Opened) error {
-	var merges []*merge
-	var conflicts []string
+// mergeAll merges the files that a request chooses, in every root. users gives the main checkout of each.
+func mergeAll(ctx context.Context, log *oplog.Log, a api.Agent, checkouts []worktree.Opened, request api.Apply,
+	users func(i int) (snapshot.Snapshot, error),
+) (merges []*merge, err error) {
 	for i, c := range checkouts {
-		target := d.Checkouts[i]
+		user, err := users(i)
+		if err != nil {
+			return nil, err
+		}
 		agent, err := takeSettled(ctx, c.Repo)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		m, err := newMerge(ctx, a, c, target, target.Snapshot, agent)
+		m, err := newMerge(ctx, log, a, c, user, agent)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		merges, conflicts = append(merges, m), append(conflicts, m.result.Conflicts...)
+		m.oneOfSeveral = len(checkouts) > 1
+		merges = append(merges, m)
 	}
-	if len(conflicts) > 0 {
-		err := api.Errorf(api.CodeConflict,
-			"The agent's changes conflict with yours in %s, so nothing was applied. Ask the agent to resolve them, or change those files and apply again.",
-			git.NamePaths(conflicts))
-		err.Paths = conflicts
+	if err := distribute(ctx, merges, request); err != nil {
+		return nil, err
+	}
+	for _, m := range merges {
+		if len(request.Files) > 0 {
+			if err := m.narrow(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if err := m.run(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return merges, nil
+}
+
+func (m *merge) plan(ctx context.Context, d *oplog.Draft, target *oplog.Checkout) error {
+	if err := target.WriteTree(ctx, m.ours, m.result.Tree); err != nil {
 		return err
 	}
-	for i, m := range merges {
-		target := d.Checkouts[i]
-		if err := target.WriteTree(ctx, m.ours, m.result.Tree); err != nil {
-			return err
-		}
-		target.Root = m.Root
-		target.MoveBase(m.Root, m.base, oplog.Base{Tree: m.theirs, Fork: m.base.Fork})
-		if err := m.explain(ctx, d); err != nil {
-			return err
-		}
+	// A conflict that was handed to the agent stays on record until its answer is applied.
+	contested := slices.DeleteFunc(slices.Clone(m.base.Contested), func(c oplog.Contested) bool { return !m.remaining[string(c.Path)] })
+	target.Root = m.Root
+	for _, c := range m.agent.Checkouts {
+		target.KeepFolder(c.Root)
 	}
-	return nil
+	target.MoveBase(m.Root, m.base, oplog.Base{Tree: m.theirs, Fork: m.base.Fork, Contested: contested})
+	if paths := m.settled[api.SideYours]; len(paths) > 0 {
+		d.Touched("Your side won the conflicts in %s.", m.name(paths))
+	}
+	if paths := m.settled[api.SideAgent]; len(paths) > 0 {
+		d.Touched("The agent's side won the conflicts in %s.", m.name(paths))
+	}
+	if paths := m.settled[api.SideMarkers]; len(paths) > 0 {
+		d.Warn("Conflict markers were written to %s. Edit them out before you commit.", m.name(paths))
+	}
+	err := m.explain(ctx)
+	for _, warning := range m.warnings {
+		d.Warn("%s", warning)
+	}
+	return err
 }
 
 func takeSettled(ctx context.Context, repo *git.Repo) (snapshot.Snapshot, error) {
@@ -97,16 +130,13 @@ func takeSettled(ctx context.Context, repo *git.Repo) (snapshot.Snapshot, error)
 }
 
 // explain warns about whatever makes the result differ from what the user would expect.
-func (m *merge) explain(ctx context.Context, d *oplog.Draft) error {
-	for _, warning := range m.warnings {
-		d.Warn("%s", warning)
-	}
+func (m *merge) explain(ctx context.Context) error {
 	head, err := m.Main.Head(ctx)
 	if err != nil {
 		return err
 	}
 	if head.Branch != m.BaseBranch && m.BaseBranch != "" {
-		d.Warn("The agent started from %[1]s, which %[2]s is no longer on. Commits that are on %[1]s were not applied.", m.BaseBranch, m.Main.Top)
+		m.warn("The agent started from %[1]s, which %[2]s is no longer on. Commits that are on %[1]s were not applied.", m.BaseBranch, m.Main.Top)
 	}
 	var overruled []string
 	for _, path := range slices.Sorted(maps.Keys(m.agentChanges)) {
@@ -115,7 +145,7 @@ func (m *merge) explain(ctx context.Context, d *oplog.Draft) error {
 		}
 	}
 	if len(overruled) > 0 {
-		d.Warn("The agent settled the conflict in %s by keeping its own side, which replaced yours. Undo brings yours back.", git.NamePaths(overruled))
+		m.warn("The agent settled the conflict in %s by keeping its own side, which replaced yours. Undo brings yours back.", m.name(overruled))
 	}
 	applied, err := m.Main.Changes(ctx, m.base.Fork, m.base.Tree)
 	var gone []string
@@ -126,7 +156,7 @@ func (m *merge) explain(ctx context.Context, d *oplog.Draft) error {
 		}
 	}
 	if len(gone) > 0 {
-		d.Warn("What was applied earlier to %s is no longer in your checkout, and was not applied again. To get it back, undo that apply and then apply.", git.NamePaths(gone))
+		m.warn("What was applied earlier to %s is no longer in your checkout, and was not applied again. To get it back, undo that apply and then apply.", m.name(gone))
 	}
 	return err
 }

@@ -127,7 +127,7 @@ func TestAppliesAtTheSameMomentTakeTurns(t *testing.T) {
 	}
 	for _, agent := range agents {
 		group.Go(func() error {
-			_, err := integrate.Apply(t.Context(), s.log, agent)
+			_, err := integrate.Apply(t.Context(), s.log, s.agents, agent, api.Apply{})
 			return err
 		})
 	}

@@ -1,6 +1,7 @@
 package integrate_test
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -26,6 +27,11 @@ type scene struct {
 	agent      api.Agent
 	log        *oplog.Log
 	home       string
+	others     []api.Agent
+}
+
+func (s *scene) agents(context.Context) ([]api.Agent, error) {
+	return append([]api.Agent{s.agent}, s.others...), nil
 }
 
 // start gives the user a commit of twenty-line files a.txt and b.txt, and starts an agent from it.
@@ -68,8 +74,13 @@ func (s *scene) addRoot(root string) *gitrepo.Repo {
 // apply must succeed, and leave the user's index, config, stash and HEAD, and the worktree, alone.
 func (s *scene) apply() api.ApplyResult {
 	s.t.Helper()
+	return s.applyWith(api.Apply{})
+}
+
+func (s *scene) applyWith(request api.Apply) api.ApplyResult {
+	s.t.Helper()
 	before, work := s.user.Fingerprint(), s.work.Files()
-	result, err := integrate.Apply(s.t.Context(), s.log, s.agent)
+	result, err := integrate.Apply(s.t.Context(), s.log, s.agents, s.agent, request)
 	require.NoError(s.t, err)
 	assert.Equal(s.t, before, s.user.Fingerprint())
 	assert.Equal(s.t, work, s.work.Files())
@@ -79,8 +90,13 @@ func (s *scene) apply() api.ApplyResult {
 // refuse expects an apply to fail with this code and change nothing.
 func (s *scene) refuse(code api.Code, paths ...string) (message string) {
 	s.t.Helper()
+	return s.refuseWith(api.Apply{}, code, paths...)
+}
+
+func (s *scene) refuseWith(request api.Apply, code api.Code, paths ...string) (message string) {
+	s.t.Helper()
 	files, before := s.user.Files(), s.user.Fingerprint()
-	_, err := integrate.Apply(s.t.Context(), s.log, s.agent)
+	_, err := integrate.Apply(s.t.Context(), s.log, s.agents, s.agent, request)
 	require.True(s.t, api.HasCode(err, code), "%v", err)
 	assert.Equal(s.t, paths, api.AsError(err).Paths)
 	assert.Equal(s.t, files, s.user.Files())
@@ -100,7 +116,7 @@ func (s *scene) undo(id string) api.Operation {
 func (s *scene) resolve() string {
 	s.t.Helper()
 	files := s.user.Files()
-	prompt, err := integrate.Resolve(s.t.Context(), s.log, s.agent)
+	prompt, err := integrate.Resolve(s.t.Context(), s.log, s.agents, s.agent)
 	require.NoError(s.t, err)
 	assert.Equal(s.t, files, s.user.Files())
 	return prompt

@@ -8,6 +8,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -15,22 +16,35 @@ import (
 // merge is the three-way merge of one worktree into its main checkout.
 type merge struct {
 	worktree.Opened
-	agentID   string
+	agent     api.Agent
 	agentHead string
+	roots     review.Grouping
+	// oneOfSeveral makes messages name the repository.
+	oneOfSeveral bool
 
 	base   oplog.Base
 	ours   string // the user's files
-	theirs string // the agent's, less what cannot arrive
+	theirs string // the agent's, less what cannot arrive or was not chosen
 	result git.Merge
 
 	// The changes of each side since the base, by path.
 	userChanges, agentChanges map[string]git.Change
+	remaining                 map[string]bool // changed paths that stay in the worktree
 	warnings                  []string
+
+	// What the request names in this checkout, and how its conflicts were settled.
+	chosen  []string
+	sides   []api.SideChoice
+	settled map[api.Side][]string
 }
 
-func newMerge(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog.Checkout, user, agent snapshot.Snapshot) (m *merge, err error) {
-	m = &merge{Opened: c, agentID: a.ID, agentHead: agent.Head, ours: user.Tree, theirs: agent.Tree}
-	if err := m.findBase(ctx, target, user.Head, agent.Head); err != nil {
+// newMerge works out what each side changed. run merges them.
+func newMerge(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, user, agent snapshot.Snapshot) (m *merge, err error) {
+	m = &merge{
+		Opened: c, agent: a, agentHead: agent.Head, roots: review.GroupingOf(a, c), ours: user.Tree, theirs: agent.Tree,
+		remaining: map[string]bool{}, settled: map[api.Side][]string{},
+	}
+	if err := m.findBase(ctx, log, user.Head, agent.Head); err != nil {
 		return nil, err
 	}
 	if err := m.requireResolved(ctx); err != nil {
@@ -39,17 +53,30 @@ func newMerge(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog
 	if err := m.holdBack(ctx, agent); err != nil {
 		return nil, err
 	}
+	m.userChanges, err = changesByPath(ctx, m.Main, m.base.Tree, m.ours)
+	return m, err
+}
+
+func (m *merge) run(ctx context.Context) (err error) {
 	if err := m.addIgnored(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	m.result, err = m.Main.MergeTrees(ctx, m.base.Tree, m.ours, m.theirs)
-	return m, err
+	return err
+}
+
+// name lists paths for a message.
+func (m *merge) name(paths []string) string {
+	if m.oneOfSeveral {
+		return git.NamePaths(paths) + " of " + m.Main.Top
+	}
+	return git.NamePaths(paths)
 }
 
 // findBase loads the apply base, and moves it along with the commits that the agent has taken from the user
 // by merging or rebasing. Those are not the agent's work, and the user may have changed or reverted them since.
-func (m *merge) findBase(ctx context.Context, target *oplog.Checkout, userHead, agentHead string) error {
-	base, found, err := target.Base(ctx, m.Root)
+func (m *merge) findBase(ctx context.Context, log *oplog.Log, userHead, agentHead string) error {
+	base, found, err := log.Base(ctx, m.agent.ID, m.Root, m.Main)
 	if err != nil {
 		return err
 	}
@@ -61,20 +88,28 @@ func (m *merge) findBase(ctx context.Context, target *oplog.Checkout, userHead, 
 	}
 	m.base = base
 	fork, err := m.findFork(ctx, userHead, agentHead)
-	if err != nil || fork == base.Fork {
-		return err
-	}
-	from, err := m.Main.Tree(ctx, base.Fork)
-	if err != nil {
-		return err
-	}
-	to, err := m.Main.Tree(ctx, fork)
 	if err != nil {
 		return err
 	}
 	m.base.Fork = fork
-	m.base.Tree, err = m.Main.MergePreferringTheirs(ctx, from, base.Tree, to)
+	m.base.Tree, err = m.follow(ctx, base.Tree, base.Fork, fork)
 	return err
+}
+
+// follow makes in tree the changes that lead from one commit to another.
+func (m *merge) follow(ctx context.Context, tree, fromCommit, toCommit string) (string, error) {
+	if fromCommit == toCommit {
+		return tree, nil
+	}
+	from, err := m.Main.Tree(ctx, fromCommit)
+	if err != nil {
+		return "", err
+	}
+	to, err := m.Main.Tree(ctx, toCommit)
+	if err != nil {
+		return "", err
+	}
+	return m.Main.MergePreferringTheirs(ctx, from, tree, to)
 }
 
 // start is the commit that the agent's branch began at. Base may be a snapshot on top of it.

@@ -90,7 +90,7 @@ func checkRound(t *rapid.T, s *scene) {
 		_, err := s.log.Undo(t.Context(), oplog.Latest)
 		require.NoError(t, err)
 	}
-	result, err := integrate.Apply(t.Context(), s.log, s.agent)
+	result, err := integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 	if err != nil || result.Operation == nil {
 		require.True(t, err == nil || len(api.AsError(err).Paths) > 0, "%v", err)
 		require.Equal(t, before, s.user.Files())
@@ -101,7 +101,7 @@ func checkRound(t *rapid.T, s *scene) {
 	}
 	applied := s.user.Files()
 	requireOnlyListedChanged(t, before, applied, written(result))
-	again, err := integrate.Apply(t.Context(), s.log, s.agent)
+	again, err := integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 	require.NoError(t, err)
 	require.Nil(t, again.Operation)
 
@@ -110,7 +110,7 @@ func checkRound(t *rapid.T, s *scene) {
 	if rapid.Bool().Draw(t, "redo") {
 		undo()
 	} else {
-		_, err = integrate.Apply(t.Context(), s.log, s.agent)
+		_, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 		require.NoError(t, err)
 	}
 	require.Equal(t, applied, s.user.Files())
@@ -119,9 +119,9 @@ func checkRound(t *rapid.T, s *scene) {
 // checkHandOver requires that any conflict can be handed to the agent, blocks apply, and can be taken back.
 func checkHandOver(t *rapid.T, s *scene) {
 	before := s.work.Files()
-	_, err := integrate.Resolve(t.Context(), s.log, s.agent)
+	_, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
 	require.NoError(t, err)
-	_, err = integrate.Apply(t.Context(), s.log, s.agent)
+	_, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 	require.ErrorContains(t, err, "not finished resolving")
 	_, err = s.log.Undo(t.Context(), oplog.Latest)
 	require.NoError(t, err)

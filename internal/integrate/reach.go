@@ -27,6 +27,7 @@ func (m *merge) holdBack(ctx context.Context, agent snapshot.Snapshot) (err erro
 	if err != nil {
 		return err
 	}
+	maps.Copy(m.remaining, unreachable)
 	held, untracked := map[string]git.Entry{}, map[string]git.Entry{}
 	for path, change := range m.agentChanges {
 		switch {
@@ -40,7 +41,7 @@ func (m *merge) holdBack(ctx context.Context, agent snapshot.Snapshot) (err erro
 		delete(m.agentChanges, path)
 	}
 	if len(untracked) > 0 {
-		m.warn("Git now ignores %s in the worktree. Your own copies were left as they are.", git.NamePaths(slices.Sorted(maps.Keys(untracked))))
+		m.warn("Git now ignores %s in the worktree. Your own copies were left as they are.", m.name(slices.Sorted(maps.Keys(untracked))))
 	}
 	if m.base.Tree, err = m.Main.EditTree(ctx, m.base.Tree, untracked); err != nil {
 		return err
@@ -56,9 +57,9 @@ func (m *merge) unreachable(ctx context.Context, agent snapshot.Snapshot) (map[s
 	if err != nil {
 		return nil, err
 	}
-	for _, skip := range skipped {
+	for _, skip := range m.WithoutNested(skipped) {
 		paths[skip.Path] = true
-		m.warn("%q was not applied, and is still in the worktree. %s", skip.Path, skip.Reason)
+		m.warn("%s was not applied, and is still in the worktree. %s", m.name([]string{skip.Path}), skip.Reason)
 	}
 	records, err := m.Main.Command("ls-files", "-z", "-t").Records(ctx)
 	if err != nil {
@@ -71,12 +72,12 @@ func (m *merge) unreachable(ctx context.Context, agent snapshot.Snapshot) (map[s
 		}
 	}
 	if len(sparse) > 0 {
-		m.warn("Not applied, because your sparse checkout leaves them out: %s. Add them with \"git sparse-checkout add\" and apply again.", git.NamePaths(sparse))
+		m.warn("Not applied, because your sparse checkout leaves them out: %s. Add them with \"git sparse-checkout add\" and apply again.", m.name(sparse))
 	}
 	for _, path := range slices.Sorted(maps.Keys(m.agentChanges)) {
 		if change := m.agentChanges[path]; !paths[path] && (change.From.Mode == git.ModeSubmodule || change.To.Mode == git.ModeSubmodule) {
 			paths[path] = true
-			m.warn("The change to the submodule %q was not applied. Fetch its commits from the worktree, and update it yourself.", path)
+			m.warn("The change to the submodule %s was not applied. Fetch its commits from the worktree, and update it yourself.", m.name([]string{path}))
 		}
 	}
 	return paths, nil
@@ -85,9 +86,6 @@ func (m *merge) unreachable(ctx context.Context, agent snapshot.Snapshot) (map[s
 // addIgnored adds to the user's side the files that an earlier apply brought and their git ignores.
 // A snapshot lacks them, which would look as if the user had deleted them.
 func (m *merge) addIgnored(ctx context.Context) (err error) {
-	if m.userChanges, err = changesByPath(ctx, m.Main, m.base.Tree, m.ours); err != nil {
-		return err
-	}
 	found := map[string]git.Entry{}
 	for path, change := range m.userChanges {
 		info := fileAt(m.Main, path)

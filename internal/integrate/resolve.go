@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -18,8 +17,8 @@ import (
 // Text conflicts are written into its worktree with markers. For any other kind, its files stay and the user's are
 // copied into a folder beside them. The apply base of those paths becomes the user's version, so the next apply
 // takes the agent's answer; it refuses while a marker or that folder remains. If they do already, Resolve only asks again.
-func Resolve(ctx context.Context, log *oplog.Log, a api.Agent) (prompt string, err error) {
-	checkouts, err := openWorktrees(ctx, a)
+func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (prompt string, err error) {
+	checkouts, err := openWorktrees(ctx, agents, a)
 	if err != nil {
 		return "", err
 	}
@@ -29,12 +28,15 @@ func Resolve(ctx context.Context, log *oplog.Log, a api.Agent) (prompt string, e
 	}
 	var tasks task
 	_, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
+		if err := RequirePlace(ctx, agents, a, checkouts); err != nil {
+			return err
+		}
 		for i, c := range checkouts {
-			if err := planResolve(ctx, a, c, d.Checkouts[i], &tasks); err != nil {
+			if err := planResolve(ctx, log, a, c, d.Checkouts[i], &tasks); err != nil {
 				return err
 			}
 		}
-		return nil
+		return d.Remember(tasks.handed)
 	})
 	if err != nil {
 		return "", err
@@ -45,15 +47,18 @@ func Resolve(ctx context.Context, log *oplog.Log, a api.Agent) (prompt string, e
 	return tasks.prompt(a.ID), nil
 }
 
-func planResolve(ctx context.Context, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *task) error {
+func planResolve(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *task) error {
 	user, err := takeSettled(ctx, c.Main)
 	if err != nil {
 		return err
 	}
-	m, err := newMerge(ctx, a, c, target, user, target.Snapshot)
+	m, err := newMerge(ctx, log, a, c, user, target.Snapshot)
 	if left, ok := asUnresolved(err); ok {
 		tasks.add(c, left.marked, left.folder)
 		return nil
+	}
+	if err == nil {
+		err = m.run(ctx)
 	}
 	if err != nil || len(m.result.Conflicts) == 0 {
 		return err
@@ -79,6 +84,11 @@ func planResolve(ctx context.Context, a api.Agent, c worktree.Opened, target *op
 	target.Root = c.Root
 	target.MoveBase(c.Root, m.base, next)
 	tasks.add(c, h.marked, len(h.aside) > 0)
+	handed := handedPaths{Root: c.Root, Base: m.base.Tree}
+	for _, path := range h.paths() {
+		handed.Paths = append(handed.Paths, oplog.Name(path))
+	}
+	tasks.handed = append(tasks.handed, handed)
 	return nil
 }
 
@@ -111,7 +121,7 @@ func (m *merge) setAside(target *oplog.Checkout, h *handover) error {
 func (m *merge) advance(ctx context.Context, h *handover) (next oplog.Base, err error) {
 	next = oplog.Base{Fork: m.base.Fork, Contested: slices.Clone(m.base.Contested)}
 	users := map[string]git.Entry{}
-	for _, path := range slices.Concat(slices.Collect(maps.Keys(h.written)), h.aside) {
+	for _, path := range h.paths() {
 		users[path] = h.ours[path]
 	}
 	// The agent could keep its own version, or go back to its last commit's.

@@ -47,7 +47,7 @@ func asUnresolved(err error) (*unresolved, bool) { return errors.AsType[*unresol
 
 // requireResolved looks at the files themselves, so it holds wherever the agent moved the markers.
 func (m *merge) requireResolved(ctx context.Context) error {
-	users, agents := markerLabels(m.agentID)
+	users, agents := markerLabels(m.agent.ID)
 	pattern := fmt.Sprintf("-S^(<+ %s|>+ %s)", users, agents)
 	marked, err := m.Main.DiffTree(m.base.Tree, m.theirs, []string{"-z", "--name-only", "--no-renames", "--pickaxe-regex", pattern}).Records(ctx)
 	if err != nil {
@@ -79,6 +79,7 @@ func holdsFiles(dir string) bool {
 // task is what the agent is asked to settle, as absolute paths.
 type task struct {
 	marked, folders []string
+	handed          []handedPaths
 }
 
 func (t *task) add(c worktree.Opened, marked []string, folder bool) {

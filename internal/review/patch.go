@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ type PatchOptions struct {
 	From, To string   // full object IDs, as in an api.Range
 	Paths    []string // all files if empty; give both names of a rename
 	Binary   bool     // include binary files' content, so that "git apply" accepts the patch
+	Parent   string   // if set, paths start at this folder above the main checkout, not at its top
 }
 
 // Patch writes a git patch. If the options are wrong, it fails before writing anything.
@@ -27,12 +29,14 @@ func Patch(ctx context.Context, c api.Checkout, opts PatchOptions, w io.Writer) 
 	if err != nil {
 		return err
 	}
-	for _, id := range []string{opts.From, opts.To} {
-		if tree, err := repo.Resolve(ctx, id+"^{tree}"); err != nil {
+	for _, id := range []*string{&opts.From, &opts.To} {
+		tree, err := repo.Resolve(ctx, *id+"^{tree}")
+		if err != nil {
 			return err
 		} else if tree == "" {
-			return api.Errorf(api.CodeNotFound, "The repository has no tree %s. Load the agent's changes again.", id)
+			return api.Errorf(api.CodeNotFound, "The repository has no tree %s. Load the agent's changes again.", *id)
 		}
+		*id = tree
 	}
 	paths, err := withRawNames(ctx, repo, opts)
 	if err != nil {
@@ -42,7 +46,32 @@ func Patch(ctx context.Context, c api.Checkout, opts PatchOptions, w io.Writer) 
 	if opts.Binary {
 		options = append(options, "--binary")
 	}
+	if opts.Parent != "" {
+		if opts, paths, err = moveBelowParent(ctx, repo, c, opts, paths); err != nil {
+			return err
+		}
+	}
 	return repo.DiffTree(opts.From, opts.To, options, paths...).Stream(ctx, w)
+}
+
+// moveBelowParent wraps both trees in folders. Git's own prefix options leave a rename's header as it is.
+func moveBelowParent(ctx context.Context, repo *git.Repo, c api.Checkout, opts PatchOptions, paths []string) (PatchOptions, []string, error) {
+	top, err := git.FindTop(c.Root)
+	if err != nil {
+		return opts, nil, err
+	}
+	for ; len(top) > len(opts.Parent); top = filepath.Dir(top) {
+		for _, tree := range []*string{&opts.From, &opts.To} {
+			entry := "040000 tree " + *tree + "\t" + filepath.Base(top)
+			if *tree, err = repo.Command("mktree", "-z").StdinRecords([]string{entry}).Line(ctx); err != nil {
+				return opts, nil, err
+			}
+		}
+		for i, path := range paths {
+			paths[i] = filepath.Base(top) + "/" + path
+		}
+	}
+	return opts, paths, nil
 }
 
 func (opts PatchOptions) validate() error {
@@ -58,7 +87,10 @@ func (opts PatchOptions) validate() error {
 	return nil
 }
 
-// withRawNames adds the names that are not UTF-8, which reach a client with U+FFFD for each bad byte.
+// AsSent returns a name as it reaches a client: JSON has U+FFFD for each byte that is not UTF-8.
+func AsSent(name string) string { return string([]rune(name)) }
+
+// withRawNames adds the names that a client can give only AsSent.
 func withRawNames(ctx context.Context, repo *git.Repo, opts PatchOptions) ([]string, error) {
 	paths := slices.Clone(opts.Paths)
 	if !strings.Contains(strings.Join(paths, ""), "\uFFFD") {
@@ -66,7 +98,7 @@ func withRawNames(ctx context.Context, repo *git.Repo, opts PatchOptions) ([]str
 	}
 	changes, err := repo.Changes(ctx, opts.From, opts.To)
 	for _, change := range changes {
-		if slices.Contains(opts.Paths, string([]rune(change.Path))) {
+		if slices.Contains(opts.Paths, AsSent(change.Path)) {
 			paths = append(paths, change.Path)
 		}
 	}

@@ -1,20 +1,32 @@
 package server
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"math"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/integrate"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 func (s *server) applyRoutes() {
-	route(s, operation("GET /v1/agents/{id}/apply", "previewApply", "List what an apply would bring, and its conflicts"),
-		func(context.Context, *AgentRef) (api.ApplyPreview, error) {
-			return api.ApplyPreview{}, errors.ErrUnsupported
-		})
+	route(s, operation("GET /v1/agents/{id}/apply", "previewApply", "List what an apply would bring, and its conflicts"), s.previewApply)
 	route(s, operation("POST /v1/agents/{id}/apply", "apply", "Merge an agent's changes into the main checkout"), s.apply)
 	route(s, operation("POST /v1/agents/{id}/resolve", "resolve", "Ask the agent to resolve an apply's conflicts"), s.resolve)
+}
+
+func (s *server) everyAgent(ctx context.Context) ([]api.Agent, error) {
+	list, err := store.Get(ctx, s.Store, func(tx *store.Tx) (api.AgentList, error) { return tx.Agents(nil, "", math.MaxInt32) })
+	return list.Agents, err
+}
+
+func (s *server) previewApply(ctx context.Context, in *AgentRef) (api.ApplyPreview, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.ApplyPreview{}, err
+	}
+	return integrate.Preview(ctx, s.Operations, s.everyAgent, agent)
 }
 
 func (s *server) apply(ctx context.Context, in *agentBody[*api.Apply]) (api.ApplyResult, error) {
@@ -22,8 +34,8 @@ func (s *server) apply(ctx context.Context, in *agentBody[*api.Apply]) (api.Appl
 	if err != nil {
 		return api.ApplyResult{}, err
 	}
-	result, err := integrate.Apply(ctx, s.Operations, agent)
-	if err == nil && len(result.Warnings) == 0 {
+	result, err := integrate.Apply(ctx, s.Operations, s.everyAgent, agent, *cmp.Or(in.Body, &api.Apply{}))
+	if err == nil && result.Remaining == 0 {
 		s.setSettled(ctx, agent.ID, true)
 	}
 	return result, err
@@ -38,7 +50,7 @@ func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, err
 	if _, err := s.Settings.Current(); err != nil {
 		return api.AgentState{}, err
 	}
-	prompt, err := integrate.Resolve(ctx, s.Operations, agent)
+	prompt, err := integrate.Resolve(ctx, s.Operations, s.everyAgent, agent)
 	if err != nil {
 		return api.AgentState{}, err
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
-	"github.com/spinney-app/spinney/internal/store"
 )
 
 type changesQuery struct {
@@ -19,11 +18,12 @@ type changesQuery struct {
 
 type patchQuery struct {
 	AgentRef
-	Root   string   `query:"root" required:"true"`
-	From   string   `query:"from" required:"true"`
-	To     string   `query:"to" required:"true"`
-	Paths  []string `query:"path,explode" doc:"Only these files. Name both sides of a rename."`
-	Binary bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
+	Root       string   `query:"root" required:"true"`
+	From       string   `query:"from" required:"true"`
+	To         string   `query:"to" required:"true"`
+	Paths      []string `query:"path,explode" doc:"Only these files. Name both sides of a rename."`
+	Binary     bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
+	FromParent bool     `query:"fromParent" doc:"Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined."`
 }
 
 func (s *server) workRoutes() {
@@ -37,22 +37,25 @@ func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes
 	if err != nil {
 		return api.Changes{}, err
 	}
-	last, err := store.Get(ctx, s.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(agent.ID) })
-	if err != nil {
-		return api.Changes{}, err
+	if in.Turn != 0 && in.Scope != api.ScopeTurn {
+		return api.Changes{}, api.Errorf(api.CodeInvalid, "A turn's number goes only with the scope turn, not %s.", in.Scope)
 	}
-	changes, err := review.Changes(ctx, agent, last, in.Scope)
-	if in.Scope != api.ScopeTurn && !agent.Status.Busy() && summaryIsStale(agent, changes) {
+	var turn *api.Turn
+	if in.Scope == api.ScopeTurn {
+		turns, err := s.turnsOf(ctx, agent.ID)
+		if err == nil {
+			turn, err = review.PickTurn(turns, in.Turn)
+		}
+		if err != nil {
+			return api.Changes{}, err
+		}
+	}
+	listing, err := review.Changes(ctx, agent, turn, in.Scope)
+	// Nothing watches for edits made by hand between turns, so this is when they are noticed.
+	if (err != nil || listing.SummaryIsStale) && !agent.Status.Busy() {
 		s.refresh(ctx, agent.ID)
 	}
-	return changes, err
-}
-
-// summaryIsStale notices edits made by hand between turns, which nothing watches for.
-func summaryIsStale(agent api.Agent, changes api.Changes) bool {
-	return !slices.EqualFunc(agent.Checkouts, changes.Ranges, func(checkout api.Checkout, compared api.Range) bool {
-		return checkout.Changes.Tree == compared.To && checkout.Changes.Error == nil
-	})
+	return listing.Changes, err
 }
 
 func (s *server) openPatch(ctx context.Context, in *patchQuery) (func(http.ResponseWriter) error, error) {
@@ -64,9 +67,11 @@ func (s *server) openPatch(ctx context.Context, in *patchQuery) (func(http.Respo
 	if i < 0 {
 		return nil, api.Errorf(api.CodeInvalid, "%q is not a root of this agent. Use one from its checkouts.", in.Root)
 	}
-	return func(w http.ResponseWriter) error {
-		return review.Patch(ctx, agent.Checkouts[i], review.PatchOptions{From: in.From, To: in.To, Paths: in.Paths, Binary: in.Binary}, w)
-	}, nil
+	opts := review.PatchOptions{From: in.From, To: in.To, Paths: in.Paths, Binary: in.Binary}
+	if in.FromParent {
+		opts.Parent = review.Parent(agent)
+	}
+	return func(w http.ResponseWriter) error { return review.Patch(ctx, agent.Checkouts[i], opts, w) }, nil
 }
 
 func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.CommitResult, error) {
@@ -79,13 +84,8 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 		return api.CommitResult{}, err
 	}
 	defer release()
-	done, err := review.GuardCommit(ctx, s.Store, agent)
-	if err != nil {
-		return api.CommitResult{}, err
-	}
-	defer done()
 	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
-	result, err := review.Commit(ctx, agent, in.Body.Message)
+	result, err := review.CommitGuarded(ctx, s.Store, agent, in.Body.Message)
 	if err == nil {
 		s.setSettled(ctx, agent.ID, true)
 	}
