@@ -7,4 +7,5 @@ const MoveToWorktree = "worktree"
 type Move struct {
 	To           string `json:"to" doc:"worktree."`
 	WorktreeName string `json:"worktreeName,omitempty" doc:"By default it comes from the title."`
+	SkipSetup    bool   `json:"skipSetup,omitempty" doc:"Run none of the repository's setup commands."`
 }

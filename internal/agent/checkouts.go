@@ -19,6 +19,9 @@ import (
 
 const worktreeIntent store.Intent[worktree.Claim] = "worktree"
 
+// WorktreeDir returns the folder that holds every agent's worktrees.
+func (m *Manager) WorktreeDir() string { return m.opts.WorktreeDir }
+
 // preparation makes a new agent's checkouts, and can take them back until the agent exists.
 type preparation struct {
 	m         *Manager

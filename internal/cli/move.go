@@ -11,11 +11,25 @@ import (
 
 func (inv *invocation) moveCommand() *cobra.Command {
 	var request api.Move
-	cmd := inv.agentOperationCommand("move ID --to worktree", "Move an agent from the main checkout into a worktree", cobra.ExactArgs(1),
-		func(ctx context.Context, c *client.Client, args []string) (api.AgentOperation, error) {
-			return c.Move(ctx, args[0], request)
+	cmd := inv.command("move ID --to worktree", "Move an agent from the main checkout into a worktree", cobra.ExactArgs(1),
+		func(ctx context.Context, c *client.Client, args []string) error {
+			done, err := c.Move(ctx, args[0], request)
+			if err != nil {
+				if state, errAgent := c.Agent(ctx, args[0]); errAgent == nil && inv.json {
+					_ = inv.printAgent(state.Agent) // the refusal matters more
+				}
+				return err
+			}
+			inv.notes(done.Operation.Warnings...)
+			if !inv.json {
+				inv.printOperation(*done.Operation)
+			}
+			return inv.printAgent(done.Agent)
 		})
-	cmd.Flags().StringVar(&request.To, "to", "", "where to: `worktree`")
+	flags := cmd.Flags()
+	flags.StringVar(&request.To, "to", "", "where to: `worktree`")
+	flags.StringVar(&request.WorktreeName, "name", "", "the `name` of the worktree and its branch (default: from the title)")
+	flags.BoolVar(&request.SkipSetup, "skip-worktree-setup", false, "run none of the repository's setup commands")
 	_ = cmd.MarkFlagRequired("to") // it exists
 	return cmd
 }

@@ -2,14 +2,43 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/handoff"
 )
 
 func (s *server) moveRoutes() {
-	route(s, operation("POST /v1/agents/{id}/move", "move", "Move an agent into a worktree"),
-		func(context.Context, *agentBody[api.Move]) (api.AgentOperation, error) {
-			return api.AgentOperation{}, errors.ErrUnsupported
-		})
+	route(s, operation("POST /v1/agents/{id}/move", "move", "Move an agent into a worktree"), s.move)
+	s.reversers[api.OperationMove] = s.undoMove
+}
+
+func (s *server) mover() handoff.Mover {
+	return handoff.Mover{Store: s.Store, Agents: s.Agents, Operations: s.Operations}
+}
+
+func (s *server) move(ctx context.Context, in *agentBody[api.Move]) (api.AgentOperation, error) {
+	agent, err := s.trustedAgent(ctx, in.ID)
+	if err != nil {
+		return api.AgentOperation{}, err
+	}
+	op, err := s.mover().Move(ctx, agent, in.Body)
+	if err != nil {
+		return api.AgentOperation{}, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	s.refresh(ctx, agent.ID)
+	state, err := s.Agents.Get(ctx, agent.ID)
+	return api.AgentOperation{Operation: op, Agent: state.Agent}, err
+}
+
+func (s *server) undoMove(ctx context.Context, target api.Operation) (*api.Operation, error) {
+	agent, err := s.trustedAgent(ctx, target.Agent)
+	if err != nil {
+		return nil, err
+	}
+	op, err := s.mover().Undo(ctx, agent, target)
+	if err == nil {
+		s.refresh(context.WithoutCancel(ctx), agent.ID)
+	}
+	return op, err
 }

@@ -120,6 +120,16 @@ func Folder(home string, c api.Checkout) (string, bool) {
 	return filepath.Join(home, parts[0], parts[1]), true
 }
 
+// TrashDir returns the folder that takes removed worktrees. It follows home if that is a link to another disk, since a rename cannot cross disks.
+func TrashDir(home string) string {
+	if info, err := os.Lstat(home); err == nil && !info.IsDir() {
+		if resolved, err := filepath.EvalSymlinks(home); err == nil {
+			return filepath.Join(resolved, ".trash")
+		}
+	}
+	return filepath.Join(filepath.Dir(home), "trash")
+}
+
 // Top returns the top folder of a checkout, whose root may be a subfolder. A worktree need not exist for it.
 func Top(c api.Checkout) (string, error) {
 	mainTop, err := git.FindTop(c.Root)

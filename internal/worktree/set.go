@@ -167,6 +167,11 @@ func (s *Set) Abandon(ctx context.Context) error {
 	return s.remove(context.WithoutCancel(ctx), s.members, (*Worktree).abandon)
 }
 
+// Remove takes back worktrees that no agent was ever given, with whatever their hooks put in them.
+func (s *Set) Remove(ctx context.Context) error {
+	return s.remove(context.WithoutCancel(ctx), s.members, (*Worktree).remove)
+}
+
 func (s *Set) remove(ctx context.Context, members []*Worktree, removeOne func(*Worktree, context.Context) error) (err error) {
 	for _, w := range slices.Backward(members) {
 		err = errors.Join(err, removeOne(w, ctx))
