@@ -181,20 +181,16 @@ func (p *preparation) planSetup(ctx context.Context, checkout api.Checkout) (api
 		return api.SetupDueFiles, nil
 	}
 	// A file that is broken is reported when the setup runs, where it can be retried.
-	if plan, err := setup.Find(checkout); p.request.TrustSetup && err == nil && len(plan.Commands) > 0 {
+	if plan, err := setup.Find(checkout); p.request.TrustSetup && err == nil {
 		return api.SetupDueAll, workspace.Approve(ctx, p.m.opts.Store, p.agent.Workspace, plan)
 	}
 	return api.SetupDueAll, nil
 }
 
 // handOver makes the worktrees an agent's and gives them their ports, in the transaction that creates it.
-func (p *preparation) handOver(ctx context.Context, tx *store.Tx, agent *api.Agent) (err error) {
-	for i, checkout := range agent.Checkouts {
-		if checkout.Kind == api.CheckoutWorktree {
-			if agent.Checkouts[i].Port, err = setup.ReservePorts(ctx, tx, agent.ID); err != nil {
-				return err
-			}
-		}
+func (p *preparation) handOver(ctx context.Context, tx *store.Tx, agent *api.Agent) error {
+	if err := setup.AssignPorts(ctx, tx, agent.ID, agent.Checkouts); err != nil {
+		return err
 	}
 	return errors.Join(worktreeIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent))
 }

@@ -129,7 +129,7 @@ func (d *drive) openSession(ctx context.Context) error {
 		resume = ""
 	}
 	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{
-		Dirs: pathsOf(d.agent), Env: setup.Variables(d.agent.Checkouts...), Resume: resume, Sink: sink{d.r},
+		Dirs: pathsOf(d.agent), Briefing: describeRoots(d.agent), Env: setup.Variables(d.agent.Checkouts...), Resume: resume, Sink: sink{d.r},
 	})
 	if err == nil {
 		d.session = &session{Session: started}

@@ -26,6 +26,9 @@ func (inv *invocation) trustCommand() *cobra.Command {
 				return err
 			}
 			inv.notes(workspace.Warnings...)
+			if err := inv.approveCommands(ctx, c, workspace); err != nil {
+				return err
+			}
 			return inv.result(workspace, func() { inv.printf("Trusted %s\n", listRoots(workspace)) })
 		})
 	cmd.Long = "Add a folder, several folders or a .code-workspace file as a workspace, and let agents run in it.\n" + trustMeaning

@@ -36,8 +36,11 @@ func (m Mover) comeBack(ctx context.Context, a api.Agent, undoes string, moved r
 			}
 			keep(d, c.Main, fmt.Sprintf("%soperations/%s/merged-%d", snapshot.RefPrefix, d.ID(), i), rec.Repositories[i].Merged)
 		}
-		if err := m.windDown(ctx, d, a, &rec); err != nil {
-			return err
+		// This comes after all that can refuse, since it cannot be taken back.
+		var warnings []string
+		rec.TornDown, warnings = m.Agents.Teardown(ctx, a)
+		for _, warning := range warnings {
+			d.Warn("%s", warning)
 		}
 		rec.Trashed = trashPlaces(m.Agents.WorktreeDir(), d.ID(), folder, opened)
 		for _, r := range rec.Trashed {
@@ -154,25 +157,12 @@ func mergeInto(ctx context.Context, main *oplog.Checkout, base, theirs string, s
 			return "", api.Errorf(api.CodeRefused, "Nothing was undone, because the sparse checkout in %s leaves out %q, which the agent changed. Add it with \"git sparse-checkout add\", and try again.", main.Repo.Top, path)
 		}
 	}
-	sameExtent := *source
-	sameExtent.Absent = now.Absent
-	return merge.Tree, main.Receive(ctx, merge.Tree, &sameExtent, func(path string) bool {
-		_, arrives := changed[path]
-		return arrives && !source.Absent[oplog.Name(path)]
+	return merge.Tree, main.Receive(ctx, merge.Tree, now.Absent, source, func(path string) *oplog.Saved {
+		if _, arrives := changed[path]; arrives && !source.Absent[oplog.Name(path)] {
+			return source
+		}
+		return nil
 	})
-}
-
-// windDown comes last in the plan, since a teardown cannot be taken back.
-func (m Mover) windDown(ctx context.Context, d *oplog.Draft, a api.Agent, rec *record) error {
-	if err := m.Agents.EndProcesses(ctx, a.ID); err != nil {
-		return err
-	}
-	var warnings []string
-	rec.TornDown, warnings = m.Agents.Teardown(ctx, a)
-	for _, warning := range warnings {
-		d.Warn("%s", warning)
-	}
-	return nil
 }
 
 // dropBranch deletes the move's branch if it is still where it began, and only the worktree has it checked out.

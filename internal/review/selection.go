@@ -30,7 +30,7 @@ func (s *selection) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-func choose(ctx context.Context, c worktree.Opened) (s *selection, err error) {
+func choose(ctx context.Context, c worktree.Opened, promoted bool) (s *selection, err error) {
 	if err := requireMerged(ctx, c.Repo); err != nil {
 		return nil, err
 	}
@@ -54,7 +54,11 @@ func choose(ctx context.Context, c worktree.Opened) (s *selection, err error) {
 	if c.Kind == api.CheckoutWorktree {
 		return s, s.warnOfMissingHooks(ctx)
 	}
-	for _, narrow := range []func(context.Context) error{s.onlySinceBase, s.withoutHidden, s.warnOfEarlierEdits, s.saveStaged} {
+	steps := []func(context.Context) error{s.onlySinceBase, s.withoutHidden, s.warnOfEarlierEdits, s.saveStaged}
+	if promoted { // the user's work is parked, so all that is there is the agent's
+		steps = []func(context.Context) error{s.withoutHidden, s.saveStaged}
+	}
+	for _, narrow := range steps {
 		if err := narrow(ctx); err != nil {
 			return nil, err
 		}

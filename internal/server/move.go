@@ -17,18 +17,10 @@ func (s *server) mover() handoff.Mover {
 }
 
 func (s *server) move(ctx context.Context, in *agentBody[api.Move]) (api.AgentOperation, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
-	if err != nil {
-		return api.AgentOperation{}, err
-	}
-	op, err := s.mover().Move(ctx, agent, in.Body)
-	if err != nil {
-		return api.AgentOperation{}, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	s.refresh(ctx, agent.ID)
-	state, err := s.Agents.Get(ctx, agent.ID)
-	return api.AgentOperation{Operation: op, Agent: state.Agent}, err
+	return s.operate(ctx, in.ID, func(agent api.Agent) (*api.Operation, error) {
+		defer s.refresh(context.WithoutCancel(ctx), agent.ID)
+		return s.mover().Move(ctx, agent, in.Body)
+	})
 }
 
 func (s *server) undoMove(ctx context.Context, target api.Operation) (*api.Operation, error) {

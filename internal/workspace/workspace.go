@@ -136,5 +136,5 @@ func Remove(ctx context.Context, st *store.Store, id string) error {
 }
 
 func forget(ctx context.Context, tx *store.Tx, workspace api.Workspace) error {
-	return errors.Join(tx.RemoveWorkspace(workspace), tx.ForgetCommandApprovals(ctx))
+	return errors.Join(tx.RemoveWorkspace(workspace), forgetApprovals(ctx, tx))
 }
