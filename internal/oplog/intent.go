@@ -26,6 +26,19 @@ func (n *Name) UnmarshalText(text []byte) error {
 	return err
 }
 
+// ByName is a map whose keys survive JSON. The json package unescapes keys of a string type, but does not escape them.
+type ByName[V any] map[Name]V
+
+// MarshalJSON escapes the keys.
+func (m ByName[V]) MarshalJSON() ([]byte, error) {
+	escaped := make(map[string]V, len(m))
+	for name, value := range m {
+		key, _ := name.MarshalText() // never fails
+		escaped[string(key)] = value
+	}
+	return json.Marshal(escaped)
+}
+
 type kind string
 
 const (

@@ -21,8 +21,8 @@ func (c *Checkout) Look(ctx context.Context) (_ *Saved, err error) {
 		return c.now, nil
 	}
 	s := &Saved{
-		journal: c.draft.journal, Raw: map[Name]state{}, Converted: map[Name]bool{}, Usual: map[string]fs.FileMode{},
-		Modes: map[Name]fs.FileMode{}, Folders: map[Name]fs.FileMode{}, Absent: map[Name]bool{}, Unsaved: map[Name]bool{},
+		journal: c.draft.journal, Raw: ByName[state]{}, Converted: ByName[bool]{}, Usual: map[string]fs.FileMode{},
+		Modes: ByName[fs.FileMode]{}, Folders: ByName[fs.FileMode]{}, Absent: ByName[bool]{}, Unsaved: ByName[bool]{},
 	}
 	if c.Snapshot, err = snapshot.Commit(ctx, c.Repo, c.Snapshot); err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func (c *Checkout) ReceiveIndex(ctx context.Context, from *Checkout) error {
 
 // Receive plans to turn the checkout's files into tree, less those that are to be absent. New folders get the permissions that they
 // have in from. A file gets the raw bytes and permissions that it has in the state that exact names, if git takes the two for the same.
-func (c *Checkout) Receive(ctx context.Context, tree string, absent map[Name]bool, from *Saved, exact func(path string) *Saved) error {
+func (c *Checkout) Receive(ctx context.Context, tree string, absent ByName[bool], from *Saved, exact func(path string) *Saved) error {
 	now, err := c.Look(ctx)
 	if err != nil {
 		return err

@@ -24,17 +24,17 @@ type Saved struct {
 	Staged string       `json:"staged"` // the commit of the index
 	Index  indexVersion `json:"index"`
 	// Raw holds the uncommitted files, and those whose bytes are not their blob's.
-	Raw map[Name]state `json:"raw"`
+	Raw ByName[state] `json:"raw"`
 	// Converted holds the other files whose bytes are not their blob's. Git's filters make them again.
-	Converted map[Name]bool `json:"converted"`
+	Converted ByName[bool] `json:"converted"`
 	// Usual gives the commonest permissions for each of git's modes, and Modes those of the other files.
 	Usual   map[string]fs.FileMode `json:"usual"`
-	Modes   map[Name]fs.FileMode   `json:"modes"`
-	Folders map[Name]fs.FileMode   `json:"folders"`
+	Modes   ByName[fs.FileMode]    `json:"modes"`
+	Folders ByName[fs.FileMode]    `json:"folders"`
 	// Absent holds the files of Tree that were not on disk, as outside a sparse checkout.
-	Absent map[Name]bool `json:"absent"`
+	Absent ByName[bool] `json:"absent"`
 	// Unsaved holds the files and folders that were on disk and are not in Tree: the ignored and the skipped.
-	Unsaved map[Name]bool `json:"unsaved"`
+	Unsaved ByName[bool] `json:"unsaved"`
 
 	journal journal
 	entries map[string]git.Entry // of Tree, once read

@@ -21,6 +21,8 @@ import (
 
 const lines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
 
+const oddName = "odd \"\\\n\xff"
+
 type idleAgents struct{}
 
 func (idleAgents) Pause(context.Context, string) (func(), error) { return func() {}, nil }
@@ -152,6 +154,7 @@ func dirty(r *gitrepo.Repo) {
 	r.Write("intended.txt", "soon\n")
 	r.Git("add", "--intent-to-add", "intended.txt")
 	r.Link("link", "a.txt")
+	r.Write(oddName, "odd\n")
 }
 
 func branchOf(r *gitrepo.Repo) string { return r.Git("branch", "--show-current") }

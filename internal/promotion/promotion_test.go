@@ -35,7 +35,7 @@ func TestPromoteBringsTheBranchAndItsWorkAndDemoteRestoresExactly(t *testing.T) 
 	}
 	assert.Equal(t, []api.ParkedFile{
 		parked("a.txt", api.FileModified, true), parked("b.txt", api.FileModified, false), parked("intended.txt", api.FileAdded, false),
-		parked("link", api.FileAdded, false), parked("notes/private.txt", api.FileAdded, false),
+		parked("link", api.FileAdded, false), parked("notes/private.txt", api.FileAdded, false), parked(oddName, api.FileAdded, false),
 	}, preview.Parked)
 	assert.Equal(t, []api.BranchSwitch{{Root: s.user.Dir, From: "main", To: "spinney/task"}}, preview.Switches)
 	assert.Equal(t, user, s.user.State())
@@ -47,7 +47,7 @@ func TestPromoteBringsTheBranchAndItsWorkAndDemoteRestoresExactly(t *testing.T) 
 	assert.Equal(t, "mine\n", s.user.Read(".env"))
 	assert.Equal(t, user.Files["c.txt"], s.user.Files()["c.txt"], "a file that neither has changed keeps its permissions")
 	agent := s.agent(s.id)
-	assert.Equal(t, &api.Promotion{Operation: op.ID, Parked: 5, Roots: []api.PromotedRoot{{Root: s.user.Dir, Worktree: s.work.Dir, UserBranch: "main"}}}, agent.Promotion)
+	assert.Equal(t, &api.Promotion{Operation: op.ID, Parked: 6, Roots: []api.PromotedRoot{{Root: s.user.Dir, Worktree: s.work.Dir, UserBranch: "main"}}}, agent.Promotion)
 	assert.Equal(t, []any{api.CheckoutMain, s.user.Dir}, []any{agent.Checkouts[0].Kind, agent.Checkouts[0].Path})
 
 	s.user.Git("gc", "--quiet", "--prune=now")
@@ -116,7 +116,7 @@ func TestPromotingASecondAgentDemotesTheFirstInOneOperation(t *testing.T) {
 	preview, err := s.Preview(t.Context(), other)
 	require.NoError(t, err)
 	assert.Equal(t, []string{s.id}, preview.Demotes)
-	assert.Equal(t, 5, preview.ParkedCount, "the user's work, not the first agent's")
+	assert.Equal(t, 6, preview.ParkedCount, "the user's work, not the first agent's")
 	swap := s.promote(other)
 	assert.Equal(t, "?? second.txt", statusOf(s.user))
 	assert.Equal(t, "edited\n", s.work.Read("first.txt"))
