@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -52,6 +53,7 @@ type body[T any] struct{ Body T }
 func operation(pattern, id, summary string) huma.Operation {
 	method, path, _ := strings.Cut(pattern, " ")
 	op := huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary, MaxBodyBytes: api.MaxRequestBytes}
+	op.BodyReadTimeout = 2 * time.Minute // Huma's five seconds are too few on a machine that is busy with agents
 	if method != http.MethodGet {
 		op.Parameters = []*huma.Param{{
 			Name: api.IdempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
