@@ -67,7 +67,7 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 
 test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
 
-test-go: need-compiler $(UI)
+test-go: need-compiler need-lfs $(UI)
 	go test -race -timeout 20m $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
 test-ui: $(UI_PACKAGES)

@@ -80,6 +80,10 @@ need_browser() {
 		lack Chromium chromium chromium chromium google-chrome
 }
 
+need_lfs() {
+	have git-lfs || lack 'Git LFS' git-lfs git-lfs git-lfs git-lfs
+}
+
 need_mingw() {
 	have x86_64-w64-mingw32-gcc || lack 'MinGW' gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc mingw-w64
 }
