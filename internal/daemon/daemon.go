@@ -22,6 +22,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/proc"
@@ -53,6 +54,7 @@ type daemon struct {
 	harnesses  *catalog.Catalog
 	agents     *agent.Manager
 	operations *oplog.Log
+	cleaner    *cleanup.Cleaner
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
 }
@@ -98,6 +100,7 @@ func (d *daemon) path(name string) string { return filepath.Join(d.Home, name) }
 func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.settings = settings.Open(d.path("settings.json"), func(changed api.Settings) {
 		d.agents.SetLimit(changed.MaxWorkingAgents)
+		d.cleaner.SettingsChanged()
 		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
 	})
 	d.harnesses = catalog.New(catalog.Options{
@@ -112,9 +115,13 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Settings: d.settings.Current,
 		WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
-	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
 	d.operations.Observe = d.Observe
+	d.cleaner = cleanup.New(cleanup.Options{
+		Store: d.store, Agents: d.agents, Operations: d.operations, Settings: d.settings.Current,
+		Home: d.Home, WorktreeDir: d.path("worktrees"), JournalDir: d.path("operations"),
+	})
+	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
 
 func (d *daemon) emit(event api.Event) {
@@ -146,7 +153,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	about := api.Daemon{PID: os.Getpid(), URL: "http://" + doors.loopback.Addr().String(), Version: api.Version, Home: d.Home}
 	workStopped := make(chan struct{})
 	handler := server.New(server.Options{
-		Store: d.store, Agents: d.agents, Operations: d.operations, Harnesses: d.harnesses, Settings: d.settings, Assets: d.Assets,
+		Store: d.store, Agents: d.agents, Operations: d.operations, Cleaner: d.cleaner,
+		Harnesses: d.harnesses, Settings: d.settings, Assets: d.Assets,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
 	})
 
@@ -172,12 +180,17 @@ func (d *daemon) serve(ctx context.Context) error {
 			slog.Warn("cannot watch the settings; they are still read before each use", "error", err)
 		}
 	})
+	cleaned := make(chan struct{})
+	go func() {
+		defer close(cleaned)
+		d.cleaner.Watch(ctx)
+	}()
 	slog.Info("started", "pid", about.PID, "url", about.URL, "version", about.Version)
 	if d.Ready != nil {
 		d.Ready(about)
 	}
 
-	<-ctx.Done()
+	<-cleaned    // when ctx has ended, and any discard that had begun has been recorded with its agent
 	d.stopWork() // first, so that waiting clients see their turns end
 	close(workStopped)
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestPatience)

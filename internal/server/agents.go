@@ -35,6 +35,7 @@ func (s *server) agentRoutes() {
 	route(s, operation("GET /v1/agents", "listAgents", "List agents"), s.listAgents)
 	route(s, operation("POST /v1/agents", "startAgent", "Start an agent"),
 		func(ctx context.Context, in *body[api.StartAgent]) (api.AgentState, error) {
+			defer s.Cleaner.WorktreeAdded()
 			return s.Agents.Start(ctx, in.Body)
 		})
 	route(s, operation("GET /v1/agents/{id}", "getAgent", "Read an agent"), byID(s.Agents.Get))
@@ -44,6 +45,9 @@ func (s *server) agentRoutes() {
 		})
 	route(s, operation("POST /v1/agents/{id}/messages", "sendMessage", "Start the next turn, or queue a message"),
 		func(ctx context.Context, in *agentBody[api.SendMessage]) (api.AgentState, error) {
+			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
+				return api.AgentState{}, err
+			}
 			return s.Agents.Send(ctx, in.ID, in.Body.Text)
 		})
 	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"),
@@ -55,7 +59,13 @@ func (s *server) agentRoutes() {
 			return s.Agents.AnswerSetup(ctx, in.ID, in.Body.Action)
 		})
 	route(s, operation("POST /v1/agents/{id}/stop", "stopAgent", "End the running turn"), byID(s.Agents.Stop))
-	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"), byID(s.Agents.Continue))
+	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"),
+		func(ctx context.Context, in *AgentRef) (api.AgentState, error) {
+			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
+				return api.AgentState{}, err
+			}
+			return s.Agents.Continue(ctx, in.ID)
+		})
 }
 
 func (s *server) listAgents(ctx context.Context, in *agentQuery) (api.AgentList, error) {

@@ -2,24 +2,31 @@ package server
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
 
 func (s *server) cleanupRoutes() {
-	route(s, operation("POST /v1/agents/{id}/discard", "discard", "Save and remove an agent's worktrees"),
-		func(context.Context, *AgentRef) (api.AgentOperation, error) {
-			return api.AgentOperation{}, errors.ErrUnsupported
-		})
-	route(s, operation("POST /v1/agents/{id}/restore", "restore", "Bring a discarded agent's worktrees back"),
-		func(context.Context, *AgentRef) (api.AgentOperation, error) {
-			return api.AgentOperation{}, errors.ErrUnsupported
-		})
+	onAgent := func(run func(context.Context, string) (*api.Operation, error)) func(context.Context, *AgentRef) (api.AgentOperation, error) {
+		return func(ctx context.Context, in *AgentRef) (api.AgentOperation, error) {
+			op, err := run(ctx, in.ID)
+			if err != nil {
+				return api.AgentOperation{}, err
+			}
+			state, err := s.Agents.Get(context.WithoutCancel(ctx), in.ID)
+			return api.AgentOperation{Operation: op, Agent: state.Agent}, err
+		}
+	}
+	route(s, operation("POST /v1/agents/{id}/discard", "discard", "Save and remove an agent's worktrees"), onAgent(s.Cleaner.Discard))
+	route(s, operation("POST /v1/agents/{id}/restore", "restore", "Bring a discarded agent's worktrees back"), onAgent(s.Cleaner.Restore))
+	s.reversers[api.OperationDiscard], s.reversers[api.OperationRestore] = s.Cleaner.UndoDiscard, s.Cleaner.UndoRestore
+
 	route(s, operation("POST /v1/cleanup", "cleanup", "Clean up now"),
-		func(context.Context, *none) (api.CleanupResult, error) {
-			return api.CleanupResult{}, errors.ErrUnsupported
+		func(ctx context.Context, _ *none) (api.CleanupResult, error) { return s.Cleaner.Run(ctx) })
+	route(s, operation("POST /v1/trash/empty", "emptyTrash", "Delete the trash now, for good"),
+		func(ctx context.Context, in *body[*api.EmptyTrash]) (api.CleanupResult, error) {
+			return s.Cleaner.EmptyTrash(ctx, in.Body != nil && in.Body.IncludeUnsaved)
 		})
 	route(s, operation("GET /v1/disk", "getDiskUse", "Measure Spinney's home"),
-		func(context.Context, *none) (api.DiskUse, error) { return api.DiskUse{}, errors.ErrUnsupported })
+		func(ctx context.Context, _ *none) (api.DiskUse, error) { return s.Cleaner.DiskUse(ctx) })
 }

@@ -42,7 +42,11 @@ func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, err
 		}
 		return *undo, nil
 	}
-	if _, err := s.trustedAgent(ctx, target.Agent); err != nil {
+	trusted := s.trustedAgent
+	if effect == api.OperationApply { // it wrote only the main checkout, so it stays undoable after a discard
+		trusted = s.trustedRecord
+	}
+	if _, err := trusted(ctx, target.Agent); err != nil {
 		return api.Operation{}, err
 	}
 	undo, err := s.Operations.Undo(ctx, target.ID)

@@ -7,8 +7,18 @@ import (
 	"github.com/spinney-app/spinney/internal/workspace"
 )
 
-// trustedAgent is the way to an agent for every route that runs git in its checkouts.
+// trustedAgent is the way to an agent for every route that runs git in its checkouts. It restores one that
+// was cleaned up, refuses one that the user discarded, and keeps cleanup away until the request ends.
 func (s *server) trustedAgent(ctx context.Context, id string) (api.Agent, error) {
+	agent, err := s.trustedRecord(ctx, id)
+	if err != nil {
+		return agent, err
+	}
+	return s.Cleaner.Use(ctx, agent.ID)
+}
+
+// trustedRecord is for a route that runs git in an agent's repositories, but does not need its worktrees.
+func (s *server) trustedRecord(ctx context.Context, id string) (api.Agent, error) {
 	state, err := s.Agents.Get(ctx, id)
 	if err == nil {
 		_, err = workspace.Trusted(ctx, s.Store, state.Agent.Workspace)

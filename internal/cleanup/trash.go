@@ -1,0 +1,106 @@
+package cleanup
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// In the trash, only Spinney makes folders whose names end in these.
+const (
+	deletingSuffix = ".deleting"
+	scratchSuffix  = ".rebuilding"
+)
+
+// trashDue is true once both the date that the user was given and today's setting have passed.
+func (s *sweep) trashDue(discarded *api.Discarded) bool {
+	return discarded.TrashUntil != nil && time.Now().After(*discarded.TrashUntil) && time.Since(discarded.At) > s.limits.TrashRetention()
+}
+
+// deleteSavedTrash deletes an agent's trash only if snapshots hold its work, and still do.
+func (s *sweep) deleteSavedTrash(ctx context.Context, agent api.Agent, rec record) error {
+	const fix = "Restore it, or delete it with `spinney gc --empty-trash --include-unsaved`."
+	if unsaved := agent.Discarded.Unsaved; len(unsaved) > 0 {
+		return api.Errorf(api.CodeRefused, "Only its trash holds: %s. %s", strings.Join(unsaved, "; "), fix)
+	}
+	trees, err := s.trustedTrees(ctx, agent, rec)
+	if err != nil {
+		return err
+	}
+	for _, t := range trees {
+		if kept, err := firstCommit(ctx, t.main, rec.of(t.Root).Ref); err != nil {
+			return err
+		} else if kept == "" {
+			return api.Errorf(api.CodeRefused, "Its snapshot in %s was deleted, so only the trash holds its work. %s", t.Root, fix)
+		}
+	}
+	return s.deleteTrash(ctx, agent, rec)
+}
+
+// deleteTrash leaves the entries, bar their submodules, since they hold the raw index and the reflog.
+func (s *sweep) deleteTrash(ctx context.Context, agent api.Agent, rec record) error {
+	doomed := []string{rec.Trash}
+	for _, saved := range rec.Worktrees {
+		if saved.TrashedEntry != "" {
+			doomed = append(doomed, filepath.Join(saved.TrashedEntry, "modules"))
+		}
+	}
+	for _, dir := range doomed {
+		if dir == "" {
+			continue
+		}
+		if err := deleteWhole(dir); err != nil {
+			return err
+		}
+	}
+	s.result.TrashEmptied++
+	return s.Agents.AmendDiscarded(ctx, agent.ID, func(d *api.Discarded) { d.TrashEmptied, d.TrashUntil, d.Unsaved = true, nil, nil })
+}
+
+// deleteWhole renames a folder first, so that a restore never takes half of one for all of it.
+func deleteWhole(dir string) error {
+	if err := removeAll(dir + deletingSuffix); err != nil || !isFolder(dir) {
+		return err
+	}
+	if err := os.Rename(dir, dir+deletingSuffix); err != nil {
+		return err
+	}
+	return removeAll(dir + deletingSuffix)
+}
+
+// removeLeftovers finishes what a crash cut short. Anything else that no agent claims is left alone.
+func (s *sweep) removeLeftovers(ctx context.Context) {
+	for _, path := range children(s.trashDir()) {
+		var err error
+		if id, ok := strings.CutSuffix(filepath.Base(path), scratchSuffix); ok {
+			err = s.with(ctx, id, func(api.Agent) error { return removeAll(path) })
+		} else if strings.HasSuffix(path, deletingSuffix) {
+			err = removeAll(path)
+		}
+		if err != nil {
+			s.warn("Could not delete %s: %v", path, err)
+		}
+	}
+	for _, dir := range children(s.copiesDir()) {
+		_ = s.with(ctx, filepath.Base(dir), func(agent api.Agent) error { // what is not an agent's is not ours
+			for _, archive := range slices.DeleteFunc(children(dir), func(path string) bool { return !s.isStale(agent, path) }) {
+				_ = os.Remove(archive)
+			}
+			return os.Remove(dir) // only if it is empty
+		})
+	}
+}
+
+// isStale reports whether an archive is old, and of a discard that is over or never happened.
+func (s *sweep) isStale(agent api.Agent, archive string) bool {
+	if operation, _, _ := strings.Cut(filepath.Base(archive), "-"); restoresFrom(agent, operation) {
+		return false
+	}
+	info, err := os.Lstat(archive)
+	return err == nil && time.Since(info.ModTime()) > s.limits.SnapshotRetention()
+}
