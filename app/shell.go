@@ -78,14 +78,26 @@ func (s *Shell) RestartDaemon() error {
 
 // PickFolder shows the system's folder dialog. It returns "" if that is cancelled.
 func (s *Shell) PickFolder() (string, error) {
-	dialog := runtime.OpenDialogOptions{Title: "Add a workspace"}
+	return runtime.OpenDirectoryDialog(s.attached(), dialogInHome("Add a workspace"))
+}
+
+// PickWorkspaceFile shows the system's file dialog for a .code-workspace file. It returns "" if that is cancelled.
+func (s *Shell) PickWorkspaceFile() (string, error) {
+	dialog := dialogInHome("Open a workspace file")
+	dialog.Filters = []runtime.FileFilter{{DisplayName: "Workspace files (*.code-workspace)", Pattern: "*.code-workspace"}}
+	dialog.ShowHiddenFiles = true // such files are often kept in .vscode
+	return runtime.OpenFileDialog(s.attached(), dialog)
+}
+
+func dialogInHome(title string) runtime.OpenDialogOptions {
+	dialog := runtime.OpenDialogOptions{Title: title}
 	// GTK would start in "Recent", where a typed path cannot be opened.
 	if home, err := os.UserHomeDir(); err == nil {
 		if home, err = filepath.EvalSymlinks(home); err == nil {
 			dialog.DefaultDirectory = home
 		}
 	}
-	return runtime.OpenDirectoryDialog(s.attached(), dialog)
+	return dialog
 }
 
 // OpenLink opens a web or mail link outside the window.

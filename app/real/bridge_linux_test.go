@@ -31,6 +31,23 @@ func TestFolderDialogAddsAWorkspace(t *testing.T) {
 	assert.True(t, list.Workspaces[0].Trusted)
 }
 
+func TestFileDialogOpensAWorkspaceFile(t *testing.T) {
+	u, repo := newUser(t), gitrepo.New(t)
+	file := filepath.Join(t.TempDir(), "store.code-workspace")
+	require.NoError(t, os.WriteFile(file, fmt.Appendf(nil, `{"folders": [{"path": %q}]}`, repo.Dir), 0o600))
+	w := u.open()
+	w.Click(window.Role("button", "Several folders"))
+	w.Click(window.Role("button", "Open a .code-workspace"))
+	w.ChooseFolder("Open a workspace file", file)
+	w.WaitFor(window.Role("button", "Trust this folder"))
+
+	list, err := u.daemon().Workspaces(t.Context())
+	require.NoError(t, err)
+	require.Len(t, list.Workspaces, 1)
+	assert.Equal(t, file, list.Workspaces[0].File)
+	assert.Equal(t, []string{repo.Dir}, list.Workspaces[0].Roots)
+}
+
 func TestPageReconnectsToARestartedDaemon(t *testing.T) {
 	u := newUser(t)
 	w := u.open()

@@ -20,6 +20,7 @@ async function addBridge(
       spinney.cli("daemon", "stop");
     },
     PickFolder: () => `${spinney.dir}/user`,
+    PickWorkspaceFile: () => `${spinney.dir}/store.code-workspace`,
     OpenLink: (url: string) => links.push(url),
     InitialAgent: () => options.agent ?? "",
   };
@@ -28,7 +29,7 @@ async function addBridge(
   return links;
 }
 
-test("the window opens links outside, explains a refused folder, and restarts another version's daemon once idle", async ({
+test("the window opens links outside, and restarts another version's daemon once idle", async ({
   page,
   spinney,
   ui,
@@ -49,9 +50,26 @@ test("the window opens links outside, explains a refused folder, and restarts an
   await expect(banner).toBeHidden();
   await expect(page.getByRole("alert")).toHaveCount(0);
   expect(spinney.daemon().pid).not.toBe(pid);
+});
 
-  await page.keyboard.press("ControlOrMeta+,");
+test("the window's own dialogs choose folders and a workspace file, and a refused folder is explained", async ({
+  page,
+  spinney,
+  ui,
+}) => {
+  spinney.write("store.code-workspace", JSON.stringify({ folders: [{ path: "shop" }] }));
+  spinney.cli("daemon", "start");
+  await addBridge(page, spinney, {});
+  await page.goto(spinney.daemon().url);
   await ui.button("Add a folder…").click();
   await expect(ui.dialog.getByRole("alert")).toContainText("git repository");
-  await expect(ui.dialog.getByLabel("Path")).toHaveValue(`${spinney.dir}/user`);
+  await expect(ui.dialog.getByLabel("Path", { exact: true })).toHaveValue(`${spinney.dir}/user`);
+  await ui.button("Another folder").click();
+  await ui.button("Browse for path 2").click();
+  await expect(ui.dialog.getByLabel("Path 2", { exact: true })).toHaveValue(`${spinney.dir}/user`);
+  await ui.expectAccessible("add-workspace-window");
+
+  await ui.button("Open a .code-workspace…").click();
+  await expect(ui.dialog.getByRole("heading")).toHaveText("Trust store?");
+  await expect(ui.dialog.getByRole("list", { name: "Roots" })).toHaveText(spinney.repo);
 });

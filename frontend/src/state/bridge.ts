@@ -6,6 +6,7 @@ interface Bridge {
   Connect(): Promise<Endpoint & { version: string }>;
   RestartDaemon(): Promise<void>;
   PickFolder(): Promise<string>;
+  PickWorkspaceFile(): Promise<string>;
   OpenLink(url: string): Promise<void>;
   InitialAgent(): Promise<string>;
 }

@@ -1,4 +1,4 @@
-import { chooseFolder } from "@/state/workspaces";
+import { chooseFolder, composeWorkspace } from "@/state/workspaces";
 import { Button } from "@/ui/Button";
 import { FolderPlus, Trees } from "lucide-react";
 import type { ReactNode } from "react";
@@ -22,9 +22,14 @@ export function Welcome({ children }: { children: ReactNode }) {
             title="Work on your code"
             text="Choose a git repository. Agents work in their own worktrees, not in your files."
           >
-            <Button look="primary" icon={FolderPlus} onClick={chooseFolder}>
-              Add a folder…
-            </Button>
+            <div className="flex flex-wrap gap-1.5">
+              <Button look="primary" icon={FolderPlus} onClick={chooseFolder}>
+                Add a folder…
+              </Button>
+              <Button look="quiet" onClick={composeWorkspace}>
+                Several folders…
+              </Button>
+            </div>
           </Start>
           <Start
             title="Look around first"

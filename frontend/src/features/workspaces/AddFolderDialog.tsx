@@ -1,39 +1,137 @@
+import { bridge } from "@/state/bridge";
 import { closeDialog } from "@/state/dialogs";
-import { addFolder } from "@/state/workspaces";
-import { Button } from "@/ui/Button";
+import { addWorkspace, useWorkspaces } from "@/state/workspaces";
+import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Problem } from "@/ui/Problem";
+import { rootNames } from "@/ui/roots";
+import { toastOnFailure } from "@/ui/toasts";
 import { useMutation } from "@tanstack/react-query";
+import { FileJson, FolderOpen, Plus, X } from "lucide-react";
 import { useState } from "react";
+import { filledPaths, knownFolders, withPath } from "./paths";
 
 /** It opens with a path and an error when a folder from the system's dialog was refused. */
 export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
-  const [path, setPath] = useState(initial.path ?? "");
-  const add = useMutation({ mutationFn: () => addFolder(path.trim()) });
+  const [paths, setPaths] = useState([initial.path ?? ""]);
+  const [name, setName] = useState("");
+  const roots = filledPaths(paths);
+  const known = [...rootNames(knownFolders(useWorkspaces(), roots))];
+  const add = useMutation({ mutationFn: (chosen: string[]) => addWorkspace(chosen, name.trim()) });
+  const native = bridge();
+  const openFile = async () => {
+    const file = await native?.PickWorkspaceFile();
+    if (!file) return;
+    setPaths([file]);
+    add.mutate([file]);
+  };
+
   return (
     <Dialog
-      title="Add a folder"
-      description="Give the path of a git repository on this computer. Nothing runs in it until you trust it."
+      title="Add a workspace"
+      description="A git repository, several folders that you work on together, or a .code-workspace file. Nothing runs in it until you trust it."
       onClose={closeDialog}
-      onSubmit={add.mutate}
+      onSubmit={() => add.mutate(roots)}
+      busy={paths.length > 1}
       actions={
         <>
+          {native && (
+            <Button
+              icon={FileJson}
+              className="mr-auto"
+              onClick={() => toastOnFailure("Could not open the file dialog", openFile())}
+            >
+              Open a .code-workspace…
+            </Button>
+          )}
           <Button onClick={closeDialog}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={!path.trim() || add.isPending}>
+          <Button type="submit" look="primary" disabled={roots.length === 0 || add.isPending}>
             Add
           </Button>
         </>
       }
     >
+      <div className="space-y-2">
+        {paths.map((path, index) => (
+          <PathField
+            key={index}
+            label={index === 0 ? "Path" : `Path ${index + 1}`}
+            path={path}
+            onChange={(next) => setPaths((all) => all.with(index, next))}
+            onRemove={paths.length > 1 ? () => setPaths(paths.toSpliced(index, 1)) : undefined}
+          />
+        ))}
+        <div className="flex flex-wrap gap-1.5">
+          <Button small icon={Plus} onClick={() => setPaths([...paths, ""])}>
+            Another folder
+          </Button>
+          {known.map(([root, folder]) => (
+            <Button
+              key={root}
+              small
+              look="quiet"
+              icon={Plus}
+              title={root}
+              aria-label={`Include ${folder}`}
+              onClick={() => setPaths(withPath(paths, root))}
+            >
+              <span className="max-w-32 truncate">{folder}</span>
+            </Button>
+          ))}
+        </div>
+      </div>
+      <label className="block space-y-1">
+        <span className="block font-medium">Name</span>
+        <input
+          placeholder="Taken from the folders or the file"
+          className="field"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+      </label>
+      {paths.length > 1 && (
+        <p className="text-small text-soft">
+          An agent gets a worktree of each repository, laid out as these are. A folder outside a repository is not
+          isolated: agents edit it directly.
+        </p>
+      )}
+      <Problem error={add.isIdle ? initial.error : add.error} />
+    </Dialog>
+  );
+}
+
+interface PathFieldProps {
+  label: string;
+  path: string;
+  onChange: (path: string) => void;
+  onRemove: (() => void) | undefined;
+}
+
+function PathField({ label, path, onChange, onRemove }: PathFieldProps) {
+  const native = bridge();
+  const browse = async () => {
+    const folder = await native?.PickFolder();
+    if (folder) onChange(folder);
+  };
+  return (
+    <div className="flex items-center gap-1.5">
       <input
-        aria-label="Path"
+        autoFocus
+        aria-label={label}
         placeholder="~/code/project"
         spellCheck={false}
         className="field font-mono text-small/5"
         value={path}
-        onChange={(event) => setPath(event.target.value)}
+        onChange={(event) => onChange(event.target.value)}
       />
-      <Problem error={add.isIdle ? initial.error : add.error} />
-    </Dialog>
+      {native && (
+        <IconButton
+          icon={FolderOpen}
+          label={`Browse for ${label.toLowerCase()}`}
+          onClick={() => toastOnFailure("Could not open the folder dialog", browse())}
+        />
+      )}
+      {onRemove && <IconButton icon={X} label={`Remove ${label.toLowerCase()}`} onClick={onRemove} />}
+    </div>
   );
 }

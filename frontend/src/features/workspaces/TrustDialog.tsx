@@ -5,7 +5,8 @@ import { Dialog } from "@/ui/Dialog";
 import { Problem } from "@/ui/Problem";
 import type { Workspace } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { Bot, GitBranch, Terminal } from "lucide-react";
+import { Bot, GitBranch, Terminal, TriangleAlert } from "lucide-react";
+import { RootList } from "./RootList";
 
 const consequences = [
   { Icon: GitBranch, text: "Spinney runs git there, and with it the filters and programs that its git config names." },
@@ -13,7 +14,8 @@ const consequences = [
   { Icon: Bot, text: "Agents load its instructions and settings, which can start hooks and MCP servers." },
 ];
 
-export function TrustDialog({ workspace: { id, name, roots } }: { workspace: Workspace }) {
+export function TrustDialog({ workspace }: { workspace: Workspace }) {
+  const { id, name, roots, notIsolated = [] } = workspace;
   const trust = useMutation({ mutationFn: () => api().trustWorkspace(id), onSuccess: closeDialog });
   return (
     <Dialog
@@ -25,12 +27,12 @@ export function TrustDialog({ workspace: { id, name, roots } }: { workspace: Wor
         <>
           <Button onClick={closeDialog}>Not now</Button>
           <Button type="submit" look="primary" disabled={trust.isPending}>
-            Trust this folder
+            {roots.length > 1 ? `Trust these ${roots.length} folders` : "Trust this folder"}
           </Button>
         </>
       }
     >
-      <pre className="rounded-md border bg-inset px-2.5 py-2 text-small whitespace-pre-wrap">{roots.join("\n")}</pre>
+      <RootList workspace={workspace} className="space-y-1 rounded-md border bg-inset px-2.5 py-2" />
       <ul className="space-y-2">
         {consequences.map(({ Icon, text }) => (
           <li key={text} className="flex gap-2.5">
@@ -38,6 +40,12 @@ export function TrustDialog({ workspace: { id, name, roots } }: { workspace: Wor
             {text}
           </li>
         ))}
+        {notIsolated.length > 0 && (
+          <li className="flex gap-2.5">
+            <TriangleAlert className="mt-[3px] text-needs-you" />A folder that is not isolated is in no repository.
+            Agents edit it directly, with no diff or undo.
+          </li>
+        )}
       </ul>
       <Problem error={trust.error} />
     </Dialog>

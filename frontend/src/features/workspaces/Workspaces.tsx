@@ -1,13 +1,14 @@
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
-import { chooseFolder, useWorkspaces } from "@/state/workspaces";
+import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
 import { Button } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import type { Workspace } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { Folder, FolderPlus } from "lucide-react";
+import { Folder, FolderPlus, Folders } from "lucide-react";
+import { RootList } from "./RootList";
 
 export function Workspaces() {
   const workspaces = useWorkspaces();
@@ -15,8 +16,8 @@ export function Workspaces() {
     <Section
       title="Workspaces"
       action={
-        <Button small look="quiet" icon={FolderPlus} onClick={chooseFolder}>
-          Add a folder…
+        <Button small look="quiet" icon={FolderPlus} onClick={composeWorkspace}>
+          Add a workspace…
         </Button>
       }
     >
@@ -31,19 +32,20 @@ export function Workspaces() {
 }
 
 function WorkspaceRow({ workspace }: { workspace: Workspace }) {
-  const { id, name, roots, trusted, demo } = workspace;
+  const { id, name, roots, trusted, demo, file } = workspace;
   const remove = useMutation({ mutationFn: () => api().removeWorkspace(id) });
   return (
     <li className="space-y-2 px-3.5 py-2.5">
       <div className="flex items-center gap-2.5">
-        <Folder className="text-faint" />
+        {roots.length > 1 ? <Folders className="text-faint" /> : <Folder className="text-faint" />}
         <div className="min-w-0 flex-1">
           <p className="flex items-center gap-2 font-medium">
             <span className="truncate">{name}</span>
             {demo && <Badge>Demo</Badge>}
             {!trusted && <Badge>Not trusted</Badge>}
           </p>
-          <p className="font-mono text-small text-faint wrap-anywhere">{roots.join(", ")}</p>
+          <RootList workspace={workspace} className="text-faint" />
+          {file && <p className="text-small text-faint wrap-anywhere">From {file}</p>}
         </div>
         {!trusted && (
           <Button small aria-label={`Trust ${name}`} onClick={() => openDialog({ kind: "trust", workspace })}>
@@ -53,7 +55,7 @@ function WorkspaceRow({ workspace }: { workspace: Workspace }) {
         <Button
           small
           aria-label={`Remove ${name}`}
-          title="Spinney forgets the folder. Its files stay."
+          title="Spinney forgets the workspace. Its files stay."
           disabled={remove.isPending}
           onClick={() => remove.mutate()}
         >
