@@ -1,22 +1,27 @@
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
+import { useDraft } from "@/state/drafts";
 import { describePayer, harnessStates } from "@/state/harnessFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { useHarnesses, useSettings } from "@/state/queries";
 import { navigate } from "@/state/route";
-import { chooseFolder, useWorkspaces } from "@/state/workspaces";
+import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
 import { Picker, type Choice } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
+import { rootNames } from "@/ui/roots";
 import type { CheckoutKind, Harness, Workspace } from "@sdk";
 import { Bot, Folder, FolderPlus, GitBranch, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { chooseHarness, chooseWorkspace, offeredHarnesses } from "./choices";
+import { commandRefusal, offeredCommands, parseCommand } from "./commands";
 import { ModelPicker, PermissionsPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
+import { forgetChoices, useStartChoices, worktreeRequest } from "./start";
+import { WorktreeOffers, WorktreePickers } from "./WorktreeChoices";
 
 const locations: Choice<CheckoutKind>[] = [
-  { value: "worktree", label: "New worktree", detail: "Its own folder and branch, from your last commit." },
+  { value: "worktree", label: "New worktree", detail: "Its own folder and branch. Your files stay as they are." },
   { value: "main", label: "Main checkout", detail: "Edits your own files directly, beside your uncommitted work." },
 ];
 
@@ -36,7 +41,7 @@ interface NewAgentProps {
 }
 
 export function NewAgent({ renderSetup, footer }: NewAgentProps) {
-  const { models, permissions, checkout, ...remembered } = usePreferences();
+  const { models, permissions, ...remembered } = usePreferences();
   const workspaces = useWorkspaces();
   const harnesses = useHarnesses();
   const settings = useSettings();
@@ -44,14 +49,27 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const offered = offeredHarnesses(harnesses.data ?? [], workspace);
   const harness = chooseHarness(offered, remembered.harness, settings.data?.defaultHarness);
   const model = (harness && models[harness.name]) ?? "";
+  const choices = useStartChoices(workspace?.id);
+  const checkout = parseCommand(useDraft("new"))?.name === "/worktree" ? "worktree" : remembered.checkout;
+  const inWorktree = checkout === "worktree";
+  const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
 
-  const start = async (prompt: string) => {
+  const start = async (draft: string) => {
+    const command = parseCommand(draft);
+    const refusal = command && commandRefusal(command);
+    if (refusal) throw new Error(refusal);
+    const prompt = command ? command.text : draft;
+    if (!prompt) {
+      prefer({ checkout: "worktree" });
+      return true;
+    }
     if (!workspace?.trusted) {
       if (workspace) openDialog({ kind: "trust", workspace });
       return false;
     }
     const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
-    const { id } = await stored(api().startAgent(request));
+    const { id } = await stored(api().startAgent({ ...request, ...(inWorktree && worktreeRequest(choices)) }));
+    forgetChoices(workspace.id);
     navigate({ screen: "agent", id });
     return true;
   };
@@ -67,7 +85,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             value={workspace?.id}
             choices={workspaces.map(workspaceChoice)}
             onChange={(id) => prefer({ workspace: id })}
-            action={{ label: "Add a folder…", icon: FolderPlus, run: chooseFolder }}
+            action={{ label: "Add a workspace…", icon: FolderPlus, run: composeWorkspace }}
           />
           <Picker
             name="Location"
@@ -76,6 +94,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             choices={locations}
             onChange={(kind) => prefer({ checkout: kind })}
           />
+          {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} />}
         </div>
         <PromptBox
           draftKey="new"
@@ -84,6 +103,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           sendLabel="Start agent"
           rows={4}
           onSend={start}
+          commands={offeredCommands()}
+          settings={JSON.stringify([workspace?.id, checkout, harness?.name, choices])}
           blocked={!harness || settings.isPending}
           pickers={
             <>
@@ -108,18 +129,29 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           }
         />
         <div className="mt-3 space-y-2">
+          {inWorktree && workspace?.trusted && <WorktreeOffers workspace={workspace} />}
           <Problem error={harnesses.error} />
           {harness?.state === "ready" && <p className="px-0.5 text-small text-faint">{describePayer(harness)}</p>}
           {harness && harness.state !== "ready" && renderSetup(harness)}
-          {checkout === "main" && (
-            <p className="flex items-center gap-1.5 px-0.5 text-small text-needs-you">
-              <TriangleAlert className="size-3" />
-              This agent will edit the files in your main checkout.
-            </p>
+          {!inWorktree && <Caution>This agent will edit the files in your main checkout.</Caution>}
+          {notIsolated.length > 0 && (
+            <Caution>
+              Not isolated: {notIsolated.join(", ")}. Outside a repository, the agent edits your own files, with no diff
+              or undo.
+            </Caution>
           )}
         </div>
         {footer}
       </div>
     </div>
+  );
+}
+
+function Caution({ children }: { children: ReactNode }) {
+  return (
+    <p className="flex gap-1.5 px-0.5 text-small text-needs-you">
+      <TriangleAlert className="mt-[3px] size-3" />
+      <span>{children}</span>
+    </p>
   );
 }

@@ -1,0 +1,36 @@
+import { anAgent } from "@/state/samples";
+import type { Agent } from "@sdk";
+import { expect, test } from "vitest";
+import { commandRefusal, completions, offeredCommands, parseCommand } from "./commands";
+
+const inWorktree = anAgent();
+const inMain = anAgent({ checkouts: inWorktree.checkouts.map((checkout) => ({ ...checkout, kind: "main" })) });
+const promoted = { ...inMain, promotion: { operation: "o", parked: 0, roots: [] } };
+
+test("a command is the whole first word, and what follows it keeps its lines", () => {
+  expect(parseCommand(" /worktree\nfix it\n  twice ")).toEqual({ name: "/worktree", text: "fix it\n  twice" });
+  expect(parseCommand("/apply-worktree ")).toEqual({ name: "/apply-worktree", text: "" });
+  for (const text of ["/compact", "/worktrees", "/worktree/a.go is wrong", "use /worktree", "/", ""]) {
+    expect(parseCommand(text), text).toBeUndefined();
+  }
+});
+
+test("the menu offers what fits the agent, until the name is typed", () => {
+  const offered = (draft: string, agent?: Agent) => completions(draft, offeredCommands(agent)).map(({ name }) => name);
+  expect(offered("/")).toEqual(["/worktree"]);
+  expect(offered("/", inMain)).toEqual(["/worktree"]);
+  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree"]);
+  expect(offered("/d", inWorktree)).toEqual(["/delete-worktree"]);
+  expect(offered("/", promoted)).toEqual([]);
+  for (const draft of ["", "/worktree ", "/compact"]) expect(offered(draft), draft).toEqual([]);
+});
+
+test("a command that does not fit is refused with the way on", () => {
+  expect(commandRefusal({ name: "/apply-worktree", text: "" })).toContain("Open that agent");
+  expect(commandRefusal({ name: "/delete-worktree", text: "" }, inMain)).toContain("/worktree moves it");
+  expect(commandRefusal({ name: "/delete-worktree", text: "does what?" }, inWorktree)).toContain("Send it alone");
+  expect(commandRefusal({ name: "/worktree", text: "go" }, promoted)).toContain("Demote it");
+  expect(commandRefusal({ name: "/worktree", text: "" }, inWorktree)).toContain("already");
+  expect(commandRefusal({ name: "/worktree", text: "go" }, inWorktree)).toBeUndefined();
+  expect(commandRefusal({ name: "/worktree", text: "" }, inMain)).toBeUndefined();
+});

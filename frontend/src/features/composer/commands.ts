@@ -1,0 +1,51 @@
+import { hasWorktree } from "@/state/agentFacts";
+import type { Agent } from "@sdk";
+
+const names = ["/worktree", "/apply-worktree", "/delete-worktree"] as const;
+
+export type CommandName = (typeof names)[number];
+
+export interface Command {
+  name: CommandName;
+  /** What was typed after the name. */
+  text: string;
+}
+
+export interface Completion {
+  name: CommandName;
+  detail: string;
+}
+
+/** Finds one of Spinney's own commands. Any other text, with a slash or without, is for the harness. */
+export function parseCommand(draft: string): Command | undefined {
+  const typed = draft.trim();
+  const name = names.find((candidate) => candidate === typed.split(/\s/, 1)[0]);
+  return name && { name, text: typed.slice(name.length).trim() };
+}
+
+/** The commands that make sense for an agent, or for one that is not yet started. */
+export function offeredCommands(agent?: Agent): Completion[] {
+  if (!agent) return [{ name: "/worktree", detail: "Start the task that follows in a new worktree" }];
+  if (agent.promotion) return [];
+  if (!hasWorktree(agent)) return [{ name: "/worktree", detail: "Move to a worktree, then send what follows" }];
+  return [
+    { name: "/apply-worktree", detail: "Merge its changes into your main checkout" },
+    { name: "/delete-worktree", detail: "Discard its worktree. You can restore it" },
+  ];
+}
+
+/** The commands whose name is being typed. */
+export function completions(draft: string, offered: Completion[]): Completion[] {
+  return draft.startsWith("/") ? offered.filter(({ name }) => name.startsWith(draft)) : [];
+}
+
+/** Why a command cannot be run, if it cannot. */
+export function commandRefusal({ name, text }: Command, agent?: Agent): string | undefined {
+  if (agent?.promotion) return `This agent is promoted to your main checkout. Demote it before you use ${name}.`;
+  if (name === "/worktree") {
+    return agent && hasWorktree(agent) && !text ? "This agent already works in a worktree." : undefined;
+  }
+  if (!agent) return `${name} acts on an agent's worktree. Open that agent, and send it there.`;
+  if (!hasWorktree(agent)) return "This agent has no worktree: it edits your main checkout. /worktree moves it to one.";
+  return text ? `${name} takes no text after it. Send it alone.` : undefined;
+}
