@@ -1,44 +1,55 @@
+import { canMove } from "@/state/agentFacts";
 import { agentMenu } from "@/state/agentMenu";
+import { moveAgent, usePendingAction } from "@/state/operations";
 import { useHarness } from "@/state/queries";
-import { useWorkspace } from "@/state/workspaces";
-import { IconButton } from "@/ui/Button";
+import { Button, IconButton } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Menu } from "@/ui/Menu";
 import type { Agent } from "@sdk";
-import { Ellipsis, GitBranch } from "lucide-react";
+import { Ellipsis, GitBranchPlus } from "lucide-react";
 import type { ReactNode } from "react";
+import { Whereabouts } from "./Whereabouts";
 
 export function AgentHeader({ agent, children }: { agent: Agent; children: ReactNode }) {
-  const [checkout] = agent.checkouts;
-  const workspace = useWorkspace(agent.workspace);
+  const { title, checkouts, promotion, discarded, archived } = agent;
   const scripted = useHarness(agent.harness)?.scripted;
+  const inMain = canMove(agent);
+  const notIsolated = checkouts.filter((checkout) => checkout.notIsolated).length;
   return (
-    <header className="pane-header pr-2">
-      <h1 title={agent.title} className="truncate text-prose font-semibold">
-        {agent.title}
+    <header className="@container pane-header pr-2">
+      <h1 title={title} className="truncate text-prose font-semibold">
+        {title}
       </h1>
       {scripted && <Badge>Scripted</Badge>}
-      {checkout?.kind === "main" && <Badge>Main checkout</Badge>}
-      <span
-        title={checkout?.path}
-        className="flex min-w-0 flex-1 items-center gap-1.5 overflow-hidden text-small text-faint"
-      >
-        {checkout && (
-          <>
-            <GitBranch className="size-3" />
-            <span className="truncate">
-              {checkout.branch || "detached HEAD"}
-              {workspace && ` · ${workspace.name}`}
-            </span>
-          </>
-        )}
-      </span>
+      {inMain && <Badge>Main checkout</Badge>}
+      {promotion && <Badge>Promoted</Badge>}
+      {discarded && <Badge>Discarded</Badge>}
+      {notIsolated > 0 && <Badge>{notIsolated} not isolated</Badge>}
+      <div className="-ml-1 flex min-w-6 flex-1 @lg:min-w-24">
+        <Whereabouts agent={agent} />
+      </div>
       <div className="flex items-center gap-0.5">
+        {inMain && !archived && <MoveButton agent={agent} />}
         {children}
         <Menu groups={() => agentMenu(agent)}>
           <IconButton icon={Ellipsis} label="Agent actions" />
         </Menu>
       </div>
     </header>
+  );
+}
+
+function MoveButton({ agent }: { agent: Agent }) {
+  const moving = usePendingAction(agent.id) === "move";
+  return (
+    <Button
+      icon={GitBranchPlus}
+      className="mr-1"
+      title="Take this agent, its changes and its conversation out of your main checkout"
+      disabled={moving}
+      onClick={() => void moveAgent(agent)}
+    >
+      <span className="@max-lg:sr-only">{moving ? "Moving…" : "Move to a worktree"}</span>
+    </Button>
   );
 }

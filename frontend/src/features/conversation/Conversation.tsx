@@ -7,6 +7,7 @@ import { asApiError, type Agent } from "@sdk";
 import { TriangleAlert } from "lucide-react";
 import { useEffect } from "react";
 import { Transcript } from "./Transcript";
+import { TurnDialogs } from "./TurnDialogs";
 
 export function Conversation({ agent }: { agent: Agent }) {
   const { id, unread } = agent;
@@ -17,7 +18,13 @@ export function Conversation({ agent }: { agent: Agent }) {
   }, [id, online]);
   useMarkRead(id, unread && online);
 
-  if (conversation.entries) return <Transcript agent={agent} conversation={conversation} />;
+  if (conversation.entries) {
+    return (
+      <TurnDialogs agent={agent}>
+        <Transcript agent={agent} conversation={conversation} />
+      </TurnDialogs>
+    );
+  }
   if (!conversation.error) return <Loading label="Loading the conversation" />;
   return (
     <Empty

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { create } from "zustand";
 
 // Kept outside the rows, which are unmounted when they scroll out of view.
-const useOpenFolds = create<Record<string, boolean>>(() => ({}));
+export const useOpenFolds = create<Record<string, boolean>>(() => ({}));
 
 export function useFold(id: string): [open: boolean, toggle: () => void] {
   const open = useOpenFolds((folds) => folds[id] ?? false);
@@ -15,7 +15,8 @@ interface FoldProps {
   id: string;
   icon: LucideIcon;
   summary: ReactNode;
-  children: ReactNode;
+  /** Absent when the details are drawn as rows of their own. */
+  children?: ReactNode;
 }
 
 /** One line that opens to show its details. */
@@ -33,7 +34,7 @@ export function Fold({ id, icon: Icon, summary, children }: FoldProps) {
         <span className="flex min-w-0 flex-1 items-center gap-1.5">{summary}</span>
         <ChevronRight className={clsx("size-3 text-faint", open && "rotate-90")} />
       </button>
-      {open && <div className="mt-0.5 mb-2 ml-[22px] space-y-2">{children}</div>}
+      {open && children && <div className="mt-0.5 mb-2 ml-[22px] space-y-2">{children}</div>}
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { memo } from "react";
 import { ApprovalCard } from "./ApprovalCard";
 import { Fold, useFold } from "./Fold";
 import { Markdown } from "./Markdown";
+import { SetupPanel } from "./SetupPanel";
 import { ToolCall } from "./ToolCall";
 import { TurnResult } from "./TurnResult";
 
@@ -30,6 +31,8 @@ export const ItemView = memo(function ItemView({ agentId, entry, approved }: Ite
       return <ToolCall agentId={agentId} item={item} approved={approved} />;
     case "approval":
       return <ApprovalCard agentId={agentId} item={item} />;
+    case "setup":
+      return item.setup && <SetupPanel agentId={agentId} number={item.number} setup={item.setup} />;
     case "plan":
       return <Plan steps={item.plan ?? []} />;
     case "result":

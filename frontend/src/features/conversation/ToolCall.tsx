@@ -1,3 +1,4 @@
+import { useAgent } from "@/state/agents";
 import { LineCounts } from "@/ui/labels";
 import type { Item, Tool } from "@sdk";
 import {
@@ -14,6 +15,7 @@ import {
   Wrench,
 } from "lucide-react";
 import { Fold } from "./Fold";
+import { shortenPath } from "./names";
 import { ToolOutput, ToolRequest } from "./ToolDetails";
 import { summariseLookups, summariseTool } from "./toolSummary";
 
@@ -36,8 +38,9 @@ interface ToolCallProps {
 }
 
 export function ToolCall({ agentId, item: { number, tool }, approved }: ToolCallProps) {
+  const checkouts = useAgent(agentId)?.checkouts ?? [];
   if (!tool) return null;
-  const { verb, subject } = summariseTool(tool);
+  const { verb, subject } = summariseTool(tool, (path) => shortenPath(path, checkouts));
   const edits = tool.edits ?? [];
   const total = (side: "added" | "removed") => edits.reduce((sum, edit) => sum + edit[side], 0);
   const summary = (

@@ -1,13 +1,8 @@
-import { api } from "@/state/connection";
-import { Button } from "@/ui/Button";
-import { CopyButton } from "@/ui/Copy";
-import { formatBytes } from "@/ui/format";
 import { FilePath, LineCounts } from "@/ui/labels";
 import { Output } from "@/ui/Output";
-import { Problem } from "@/ui/Problem";
 import type { Edit, Tool } from "@sdk";
-import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { Hunks } from "./Hunks";
+import { LongOutput } from "./LongOutput";
 
 /** What a tool call does, whole and as it was asked for: its command, its edits or its arguments. */
 export function ToolRequest({ tool: { title, command, input, paths = [], edits = [] } }: { tool: Tool }) {
@@ -33,14 +28,6 @@ export function ToolRequest({ tool: { title, command, input, paths = [], edits =
   );
 }
 
-const lineColours: Record<string, string> = {
-  "+": "bg-added",
-  "-": "bg-removed",
-  "@": "text-faint",
-  "\\": "text-faint",
-};
-
-// Line numbers are left out, since a harness may count them from an excerpt.
 function EditHunks({ edit }: { edit: Edit }) {
   const lines = edit.hunks?.replace(/\n$/, "").split("\n");
   return (
@@ -50,22 +37,7 @@ function EditHunks({ edit }: { edit: Edit }) {
         <LineCounts added={edit.added} removed={edit.removed} />
       </div>
       {lines ? (
-        <pre
-          role="group"
-          aria-label={`Edits to ${edit.path}`}
-          tabIndex={0}
-          className="max-h-72 overflow-auto text-small/5"
-        >
-          <code className="grid w-max min-w-full">
-            {lines.map((line, index) =>
-              index === 0 && line.startsWith("@@") ? null : (
-                <span key={index} className={`px-2.5 ${lineColours[line.charAt(0)] ?? ""}`}>
-                  {line.startsWith("@@") ? "⋯" : `${line.charAt(0)} ${line.slice(1)}`}
-                </span>
-              ),
-            )}
-          </code>
-        </pre>
+        <Hunks label={`Edits to ${edit.path}`} lines={lines} />
       ) : (
         <p className="px-2.5 py-2 text-small text-faint">
           {edit.added + edit.removed > 0 ? "This edit is too long to show here." : "No lines change."}
@@ -75,34 +47,8 @@ function EditHunks({ edit }: { edit: Edit }) {
   );
 }
 
-/** How much more of a long output each press shows. Laying out megabytes at once would freeze the window. */
-const outputStep = 1 << 18;
-
 export function ToolOutput({ agentId, number, tool }: { agentId: string; number: number; tool: Tool }) {
-  const whole = useMutation({ mutationFn: () => api().output(agentId, number) });
-  const [shown, setShown] = useState(outputStep);
-  const { data } = whole;
-  const text = data?.slice(0, shown) ?? tool.output;
-  if (!text) return null;
-  return (
-    <>
-      <Output label="Output" text={text} />
-      {tool.outputBytes && data === undefined && (
-        <Button small disabled={whole.isPending} onClick={() => whole.mutate()}>
-          Load the whole output ({formatBytes(tool.outputBytes)})
-        </Button>
-      )}
-      {data !== undefined && (
-        <div className="flex items-center gap-2">
-          {data.length > shown && (
-            <Button small onClick={() => setShown(shown + outputStep)}>
-              Show more ({formatBytes(data.length - shown)} left)
-            </Button>
-          )}
-          <CopyButton text={data} label="Copy the whole output" />
-        </div>
-      )}
-      <Problem error={whole.error} />
-    </>
-  );
+  if (!tool.output) return null;
+  const excerpt = <Output label="Output" text={tool.output} />;
+  return <LongOutput agentId={agentId} number={number} excerpt={excerpt} wholeBytes={tool.outputBytes} />;
 }

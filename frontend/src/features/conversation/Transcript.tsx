@@ -5,21 +5,30 @@ import { Problem } from "@/ui/Problem";
 import { StatusIcon, statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown } from "lucide-react";
+import clsx from "clsx";
+import { ArrowDown, Undo2 } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef } from "react";
+import { Fold, useOpenFolds } from "./Fold";
 import { ItemView } from "./ItemView";
 import { Markdown } from "./Markdown";
-import { conversationRows, estimateHeight, type Row } from "./rows";
+import { estimateHeight, transcriptRows, type Row } from "./rows";
 import { Lookups } from "./ToolCall";
+import { StartLine } from "./TurnActions";
 import { useStickToEnd } from "./useStickToEnd";
 
 /** The next older page is read once the top is this close. */
 const preloadPx = 800;
 const activityHeight = 40;
+const rewoundLook = "ml-1.5 border-l border-dashed border-line-strong pl-[15px] text-faint grayscale";
 
 export function Transcript({ agent, conversation }: { agent: Agent; conversation: Conversation }) {
-  const { entries, pageStarts, error } = conversation;
-  const rows = useMemo(() => conversationRows(entries ?? [], pageStarts), [entries, pageStarts]);
+  const { pageStarts, error } = conversation;
+  const { id, rewoundTurns } = agent;
+  const folds = useOpenFolds();
+  const rows = useMemo(
+    () => transcriptRows(conversation, rewoundTurns ?? [], (key) => folds[`${id}/${key}`] ?? false),
+    [conversation, rewoundTurns, folds, id],
+  );
   const scroller = useRef<HTMLDivElement>(null);
   const { away, jumpToEnd, restoreEnd } = useStickToEnd(scroller);
   const list = useVirtualizer({
@@ -63,7 +72,7 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
               key={key}
               ref={list.measureElement}
               data-index={index}
-              className="absolute inset-x-0"
+              className={clsx("absolute inset-x-0", rows[index]?.rewound && rewoundLook)}
               style={{ top: start }}
             >
               <RowView agentId={agent.id} row={rows[index]} />
@@ -103,6 +112,8 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
 
 function RowView({ agentId, row }: { agentId: string; row: Row | undefined }) {
   if (!row) return null;
+  if (row.kind === "start") return <StartLine agentId={agentId} />;
+  if (row.kind === "rewound") return <Fold id={`${agentId}/${row.key}`} icon={Undo2} summary={row.summary} />;
   if (row.kind === "lookups") return <Lookups agentId={agentId} items={row.items} />;
   if (row.kind === "item") return <ItemView agentId={agentId} entry={row.entry} approved={row.approved} />;
   return (

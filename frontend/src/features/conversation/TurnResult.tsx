@@ -10,6 +10,7 @@ import type { Result } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { describeResult } from "./result";
+import { TurnActions } from "./TurnActions";
 
 export function TurnResult({ agentId, turn, result }: { agentId: string; turn: number; result: Result }) {
   const agent = useAgent(agentId);
@@ -18,7 +19,8 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
   // A stop can come after the turn is done, and hold only its queue.
   const unfinished =
     agent && agent.status !== "done" && !isInTurn(agent) && (status !== "done" || agent.queue.length > 0);
-  const canContinue = unfinished && agent.turns === turn && !agent.archived;
+  const canContinue =
+    unfinished && agent.turns === turn && !agent.archived && !agent.discarded && !agent.rewoundTurns?.includes(turn);
   const continueButton = canContinue && (
     <Button
       look={error ? "primary" : "plain"}
@@ -60,9 +62,12 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
         </section>
       )}
       <div className="flex h-6 items-center gap-2 text-small text-faint">
-        <span title={tokens.filter(Boolean).join(", ")}>{describeResult(result)}</span>
+        <span title={tokens.filter(Boolean).join(", ")} className="truncate">
+          Turn {turn} · {describeResult(result)}
+        </span>
         <span className="flex-1 border-t" />
         {!error && continueButton}
+        <TurnActions agentId={agentId} turn={turn} />
       </div>
       <Problem error={resume.error} />
     </div>

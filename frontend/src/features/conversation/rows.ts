@@ -1,11 +1,16 @@
+import type { Conversation } from "@/state/conversations";
 import type { Entry } from "@/state/entries";
 import type { Item } from "@sdk";
+import { describeRewound, stretches } from "./rewound";
 
 /** What the virtual list draws. A long message is many rows; a run of reads and searches is one. */
-export type Row =
+export type Row = { rewound?: boolean } & (
+  | { kind: "start"; key: string }
+  | { kind: "rewound"; key: string; summary: string }
   | { kind: "block"; key: string; text: string }
   | { kind: "lookups"; key: string; items: Item[] }
-  | { kind: "item"; key: string; entry: Entry; approved?: boolean };
+  | { kind: "item"; key: string; entry: Entry; approved?: boolean }
+);
 
 function isLookup({ kind, tool }: Item): boolean {
   return kind === "tool" && (tool?.kind === "read" || tool?.kind === "search") && tool.status !== "failed";
@@ -45,6 +50,26 @@ export function conversationRows(entries: readonly Entry[], pageStarts: readonly
     }
   }
   return [...rows, ...openApprovals];
+}
+
+/** The conversation's rows, with each run of rewound turns behind one row that unfolds it. */
+export function transcriptRows(
+  { entries = [], pageStarts }: Conversation,
+  rewoundTurns: readonly number[],
+  isUnfolded: (key: string) => boolean,
+): Row[] {
+  const start: Row[] = entries[0]?.item.number === 1 ? [{ kind: "start", key: "start" }] : [];
+  const rows = stretches(entries, rewoundTurns).flatMap((stretch): Row[] => {
+    if (!stretch.rewound) return conversationRows(stretch.entries, pageStarts);
+    // Named by its last item, which an older page does not change.
+    const key = `${stretch.entries.at(-1)?.item.number ?? 0}/rewound`;
+    const inside = isUnfolded(key) ? conversationRows(stretch.entries, pageStarts) : [];
+    return [
+      { kind: "rewound", key, summary: describeRewound(stretch) },
+      ...inside.map((row) => ({ ...row, rewound: true })),
+    ];
+  });
+  return [...start, ...rows];
 }
 
 export function estimateHeight(row: Row | undefined): number {

@@ -18,11 +18,11 @@ const verbs = {
 };
 
 /** One line for a tool call. Where there is no path or command to name, it is the harness's own title. */
-export function summariseTool(tool: Tool): ToolSummary {
+export function summariseTool(tool: Tool, namePath = (path: string) => path): ToolSummary {
   const { kind, status, command, edits = [] } = tool;
   const ran = status === "done" || tool.exitCode !== undefined;
   const tense = ran ? "done" : status === "running" ? "running" : "other";
-  const paths = [...new Set(edits.length > 0 ? edits.map(({ path }) => path) : tool.paths)];
+  const paths = [...new Set(edits.length > 0 ? edits.map(({ path }) => path) : tool.paths)].map(namePath);
   if (kind === "execute" && command) return { verb: verbs.execute[tense], subject: command };
   if (kind === "move" && paths.length === 2) return { verb: verbs.move[tense], subject: paths.join(" → ") };
   if ((kind === "read" || kind === "edit" || kind === "delete") && paths.length > 0) {
