@@ -85,7 +85,7 @@ func (l *Log) settle(ctx context.Context, rec *record) error {
 	w.removeStaged()
 	if w.finished(ctx) {
 		w.verify()
-		if err := w.sync(); err != nil {
+		if err := errors.Join(w.finishFolders(), w.sync()); err != nil {
 			return l.leaveOpen(ctx, rec, err)
 		}
 		return l.recordSuccess(ctx, rec)
@@ -110,6 +110,20 @@ func (w *writer) finished(ctx context.Context) bool {
 	}
 	last := files[len(files)-1]
 	return w.holds(last, last.After) && !slices.ContainsFunc(files, func(s step) bool { return w.holds(s, s.Before) })
+}
+
+// finishFolders performs the steps that follow the last file's, which remove the folders that it emptied.
+func (w *writer) finishFolders() error {
+	first := len(w.rec.Steps)
+	for first > 0 && len(w.rec.Actions) == 0 && w.rec.Steps[first-1].isFolder() {
+		first--
+	}
+	for _, s := range w.rec.Steps[first:] {
+		if err := w.perform(s); err != nil && !errors.Is(err, errEdited) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *Log) leaveOpen(ctx context.Context, rec *record, cause error) error {
