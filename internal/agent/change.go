@@ -80,8 +80,10 @@ func (m *Manager) Pause(ctx context.Context, id string) (resume func(), err erro
 	if err != nil {
 		return nil, err
 	}
-	if !r.stopTurn(errStoppedByUser) {
-		return func() {}, nil
+	waiting := false // such a turn starts wherever the agent is by then
+	err = r.call(func() error { waiting = r.turn != nil && !r.turn.ticket.isAdmitted(); return nil })
+	if err != nil || waiting || !r.stopTurn(errStoppedByUser) {
+		return func() {}, err
 	}
 	return func() {
 		// It is refused if the turn was finishing anyway, or the user has sent another.
