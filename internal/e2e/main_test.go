@@ -12,7 +12,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
-	"github.com/spinney-app/spinney/internal/cli"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/scriptedagent"
 	"github.com/spinney-app/spinney/internal/testkit/testhome"
@@ -21,7 +20,7 @@ import (
 // The test binary doubles as both programs, so the daemon runs under the race detector too.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"spinney":        func() { os.Exit(cli.Main()) },
+		"spinney":        func() { os.Exit(spinneyMain()) },
 		"scripted-agent": func() { os.Exit(scriptedagent.Main(os.Args[1:])) },
 	})
 }

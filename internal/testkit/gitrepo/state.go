@@ -5,8 +5,8 @@ type State struct {
 	Files map[string]string
 	// Index has each entry with its flags, and Intents the files of "git add --intent-to-add".
 	Index, Intents string
-	Head, Refs    string
-	Config        string
+	Head, Refs     string
+	Config         string
 }
 
 // State reads the checkout. It leaves out Spinney's own refs, and the file times that the index caches.
@@ -17,6 +17,6 @@ func (r *Repo) State() State {
 	return State{
 		Files: r.Files(), Index: r.Git("ls-files", "--stage", "-v"), Head: branch + " " + commit, Config: r.Git("config", "--local", "--list"),
 		Intents: r.Git("diff-files", "--name-status", "--diff-filter=A"),
-		Refs:   r.Git("for-each-ref", "refs/heads", "refs/tags", "refs/remotes", "refs/stash"),
+		Refs:    r.Git("for-each-ref", "refs/heads", "refs/tags", "refs/remotes", "refs/stash"),
 	}
 }

@@ -1,0 +1,51 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/spinney-app/spinney/internal/cli"
+	"github.com/spinney-app/spinney/internal/daemon"
+)
+
+const (
+	// doomedVariable makes the daemon one that kills itself when the countdown in its home runs out.
+	doomedVariable = "SPINNEY_TEST_DOOMED"
+	countdownFile  = "countdown"
+	diedAtFile     = "died-at"
+)
+
+// spinneyMain is the real program. The product itself has no way to ask for a crash.
+func spinneyMain() int {
+	if os.Getenv(doomedVariable) == "" || !slices.Equal(os.Args[1:], []string{"daemon", "run"}) {
+		return cli.Main()
+	}
+	home := os.Getenv("SPINNEY_HOME")
+	if err := daemon.Run(context.Background(), daemon.Options{Home: home, Observe: func(point string) { countDown(home, point) }}); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
+}
+
+func countDown(home, point string) {
+	path := filepath.Join(home, countdownFile)
+	text, _ := os.ReadFile(path)
+	left, err := strconv.Atoi(string(text))
+	if err != nil {
+		return
+	}
+	if left > 1 {
+		_ = os.WriteFile(path, []byte(strconv.Itoa(left-1)), 0o600)
+		return
+	}
+	_ = os.Remove(path)
+	_ = os.WriteFile(filepath.Join(home, diedAtFile), []byte(point), 0o600)
+	self, _ := os.FindProcess(os.Getpid())
+	_ = self.Kill()
+	select {}
+}

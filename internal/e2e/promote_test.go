@@ -1,0 +1,74 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+func TestAWorkingAgentIsPromotedAndCarriesOnInTheMainCheckout(t *testing.T) {
+	w := newWorld(t)
+	w.makeDirty()
+	user := w.repo.State()
+	agent := w.start("write first.txt one", "say halfway", "wait")
+	w.untilSaid(agent.ID, "halfway")
+	w.send(agent.ID, "say queued")
+
+	promoted := must(w.c.Promote(w.Ctx, agent.ID))(t).Agent
+	assert.Equal(t, w.repo.Dir, promoted.Checkouts[0].Path)
+	assert.Equal(t, 3, w.expect(agent.ID, api.StatusDone).Turns, "the stopped turn, its continuation and the queue")
+	said := w.texts(agent.ID, api.ItemMessage)
+	assert.Contains(t, said[len(said)-2], w.repo.Dir, "the harness is told of its new folder")
+	assert.Equal(t, "queued", said[len(said)-1], "and only once")
+	assert.Contains(t, strings.Join(w.texts(agent.ID, api.ItemNotice), "\n"), "started afresh")
+
+	w.send(agent.ID, "write second.txt two", "cwd")
+	w.expect(agent.ID, api.StatusDone)
+	assert.Equal(t, w.repo.Dir, w.lastSaid(agent.ID))
+	assert.Equal(t, []string{"first.txt", "second.txt"}, w.changed(agent.ID, api.ScopeAll))
+	assert.Equal(t, 2, must(w.c.Commit(w.Ctx, agent.ID, "Both"))(t).Commits[0].Files)
+
+	w.Run("daemon", "stop")
+	w.c = w.Connect()
+	must(w.c.Demote(w.Ctx, agent.ID, api.Demote{}))(t)
+	now := w.repo.State()
+	now.Refs = user.Refs // the agent's branch is new
+	assert.Equal(t, user, now)
+	assert.Equal(t, "Both", w.checkout(agent).Git("log", "-1", "--format=%s"))
+	assert.Empty(t, w.checkout(agent).Git("status", "--porcelain"))
+}
+
+func TestATurnThatWaitsDuringAPromoteRunsInTheNewPlace(t *testing.T) {
+	w := newWorld(t)
+	settings := scriptedSettings(t)
+	settings["maxWorkingAgents"] = 1
+	agent := w.finish("say ready")
+	w.WriteSettings(settings)
+	must(w.c.Settings(w.Ctx))(t)
+	step, open := w.gate()
+	w.untilSaid(w.start("say busy", step).ID, "busy")
+	require.Equal(t, api.StatusWaiting, w.send(agent.ID, "cwd").Status)
+
+	must(w.c.Promote(w.Ctx, agent.ID))(t)
+	open()
+	assert.Equal(t, 2, w.expect(agent.ID, api.StatusDone).Turns, "it had no need to be stopped")
+	assert.Equal(t, w.repo.Dir, w.lastSaid(agent.ID))
+}
+
+func TestAnUndoIsRefusedWhileTheCheckoutHoldsAnotherAgentsFiles(t *testing.T) {
+	w := newWorld(t)
+	applied, promoted := w.finish("write a.txt same"), w.finish("write a.txt same")
+	apply := must(w.operations()["apply"](applied.ID))(t)
+	must(w.c.Promote(w.Ctx, promoted.ID))(t)
+	_, err := w.c.Undo(w.Ctx, apply.ID)
+	assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "Demote it")
+	assert.True(t, w.repo.Exists("a.txt"))
+
+	w.undo("latest")
+	w.undo(apply.ID)
+	assert.False(t, w.repo.Exists("a.txt"))
+}
