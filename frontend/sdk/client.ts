@@ -78,6 +78,7 @@ export function createClient({ url, token }: Endpoint) {
     discard: (id: string) => body(POST("/v1/agents/{id}/discard", byId(id))),
     restore: (id: string) => body(POST("/v1/agents/{id}/restore", byId(id))),
     cleanup: () => body(POST("/v1/cleanup")),
+    emptyTrash: (includeUnsaved = false) => body(POST("/v1/trash/empty", { body: { includeUnsaved } })),
     diskUse: () => body(GET("/v1/disk")),
 
     operations: (query: { before?: string; limit?: number }) => body(GET("/v1/operations", { params: { query } })),

@@ -1,4 +1,6 @@
 import { Activity } from "@/features/activity/Activity";
+import { Cleanup } from "@/features/cleanup/Cleanup";
+import { DiskUse } from "@/features/cleanup/DiskUse";
 import { NewAgent } from "@/features/composer/NewAgent";
 import { HarnessCard } from "@/features/harnesses/HarnessCard";
 import { CheckAgain, Harnesses } from "@/features/harnesses/Harnesses";
@@ -74,6 +76,8 @@ function Screen({ route }: { route: Route }) {
       <Settings>
         <Workspaces />
         <Harnesses />
+        <Cleanup />
+        <DiskUse />
       </Settings>
     );
   }
