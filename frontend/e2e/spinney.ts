@@ -100,7 +100,12 @@ export class Spinney {
   }
 
   gitIn(folder: string, ...args: string[]): string {
-    return execFileSync("git", args, { cwd: resolve(this.dir, folder), env: this.env, encoding: "utf8" }).trimEnd();
+    return execFileSync("git", args, {
+      cwd: resolve(this.dir, folder),
+      env: this.env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trimEnd();
   }
 
   cli(...args: string[]): string {

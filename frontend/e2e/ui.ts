@@ -82,7 +82,10 @@ export class Ui {
       await this.page.emulateMedia({ colorScheme });
       const folder = process.env.SCREENSHOTS;
       if (folder) await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
-      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
+      // The themes differ only in colour, so the other rules run once.
+      if (colorScheme === "light") axe.withRules(["color-contrast", "link-in-text-block"]);
+      const { violations } = await axe.analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       const findings = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
       expect.soft(findings, `${name} in ${colorScheme}`).toEqual([]);

@@ -1,6 +1,14 @@
 import { count } from "@/ui/format";
-import { showFailure, showToast } from "@/ui/toasts";
-import { asApiError, type Agent, type AgentOperation, type Apply, type ApplyResult, type Operation } from "@sdk";
+import { showFailure, showToast, withdrawToasts } from "@/ui/toasts";
+import {
+  asApiError,
+  type Agent,
+  type AgentOperation,
+  type Apply,
+  type ApplyResult,
+  type DaemonEvent,
+  type Operation,
+} from "@sdk";
 import { create } from "zustand";
 import { stored, useAgents } from "./agents";
 import { showConflicts } from "./conflicts";
@@ -46,6 +54,7 @@ export function announce(operation: Operation | undefined, explanation?: string)
   const { warnings = [] } = operation;
   showToast({
     level: warnings.length > 0 ? "warning" : "done",
+    subject: operation.id,
     title: outcome(operation),
     lines: explanation ? [explanation, ...warnings] : warnings,
     action: {
@@ -53,6 +62,11 @@ export function announce(operation: Operation | undefined, explanation?: string)
       run: () => void undoOperation(operation).catch((thrown: unknown) => showFailure("Could not undo", thrown)),
     },
   });
+}
+
+/** An operation that was undone elsewhere no longer offers Undo. */
+export function applyOperationEvent({ operation }: DaemonEvent): void {
+  if (operation?.state === "undone") withdrawToasts(operation.id);
 }
 
 async function announced(call: Promise<AgentOperation>, explain?: (after: Agent) => string | undefined): Promise<true> {
@@ -85,12 +99,16 @@ export function applyAgent(agent: Agent, apply: Apply = {}): Promise<boolean> {
   });
 }
 
-function announceApply({ operation, warnings: leftOut = [] }: ApplyResult): void {
+function announceApply({ operation, remaining = 0, warnings: leftOut = [] }: ApplyResult): void {
   const warnings = [...new Set([...leftOut, ...(operation?.warnings ?? [])])];
   if (operation) {
-    const summary = operation.fileCount > 0 ? `Applied ${count(operation.fileCount, "file")}` : "Kept your files";
-    const explanation = operation.fileCount > 0 ? "The changes are in your main checkout, uncommitted." : undefined;
-    announce({ ...operation, summary, warnings }, explanation);
+    const written = operation.fileCount > 0;
+    const summary = written ? `Applied ${count(operation.fileCount, "file")}` : "Applied, with no file to change";
+    const explanation = [
+      written && "The changes are in your main checkout, uncommitted.",
+      remaining > 0 && `${count(remaining, "more file is", "more files are")} only in the worktree.`,
+    ];
+    announce({ ...operation, summary, warnings }, explanation.filter(Boolean).join(" "));
     return;
   }
   const warns = warnings.length > 0;

@@ -4,6 +4,7 @@ import { bridge } from "./bridge";
 import { api, useConnection } from "./connection";
 import { applyConversationEvents } from "./conversations";
 import { browserEndpoint, isLoginLink, redeemLoginLink } from "./login";
+import { applyOperationEvent } from "./operations";
 import { applyQueryEvent, queryClient } from "./queries";
 import { applyWorkspaceEvent, setWorkspaces } from "./workspaces";
 
@@ -85,5 +86,6 @@ function flush(): void {
   for (const event of events) {
     applyWorkspaceEvent(event);
     applyQueryEvent(event);
+    applyOperationEvent(event);
   }
 }

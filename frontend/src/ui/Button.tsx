@@ -14,15 +14,28 @@ interface ButtonProps extends ComponentProps<"button"> {
   look?: keyof typeof looks;
   icon?: LucideIcon;
   small?: boolean;
+  /** It takes no clicks for now, but unlike a disabled button keeps the keyboard's focus. */
+  busy?: boolean;
 }
 
-export function Button({ look = "plain", icon: Icon, small, className, children, ...rest }: ButtonProps) {
+export function Button({
+  look = "plain",
+  icon: Icon,
+  small,
+  busy,
+  onClick,
+  className,
+  children,
+  ...rest
+}: ButtonProps) {
   return (
     <button
       type="button"
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
       className={clsx(
         common,
-        "gap-1.5 font-medium whitespace-nowrap focus-visible:outline-offset-1",
+        "gap-1.5 font-medium whitespace-nowrap focus-visible:outline-offset-1 aria-disabled:cursor-progress! aria-disabled:opacity-60!",
         small ? "h-6 px-2 text-small" : "h-[30px] px-2.5",
         looks[look],
         className,
@@ -35,7 +48,7 @@ export function Button({ look = "plain", icon: Icon, small, className, children,
   );
 }
 
-interface IconButtonProps extends Omit<ButtonProps, "children"> {
+interface IconButtonProps extends Omit<ButtonProps, "children" | "busy"> {
   icon: LucideIcon;
   label: string;
 }

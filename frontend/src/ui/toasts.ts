@@ -6,6 +6,8 @@ export interface Toast {
   level: "done" | "info" | "warning" | "error";
   title: string;
   lines?: string[];
+  /** What it is about, so that it can be withdrawn when that changes. */
+  subject?: string;
   action?: { label: string; run: () => void };
 }
 
@@ -20,6 +22,10 @@ export function showToast(toast: Omit<Toast, "id">): void {
 
 export function dismissToast(id: number): void {
   useToasts.setState((toasts) => toasts.filter((toast) => toast.id !== id), true);
+}
+
+export function withdrawToasts(subject: string): void {
+  useToasts.setState((toasts) => toasts.filter((toast) => toast.subject !== subject), true);
 }
 
 /** Runs an action that has no form of its own to show a failure in. */

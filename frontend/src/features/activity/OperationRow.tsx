@@ -91,7 +91,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
         </div>
       </div>
       {undoable ? (
-        <Button small icon={reverse === "Redo" ? Redo2 : Undo2} disabled={undo.isPending} onClick={() => undo.mutate()}>
+        <Button small icon={reverse === "Redo" ? Redo2 : Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
           {undo.isPending ? `${reverse}ing…` : reverse}
         </Button>
       ) : (

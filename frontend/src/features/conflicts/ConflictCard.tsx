@@ -22,7 +22,7 @@ interface ConflictCardProps {
 }
 
 export function ConflictCard({ conflict, rootName, side, onPick }: ConflictCardProps) {
-  const { path, reason, markable, hunks, moreHunks } = conflict;
+  const { path, related = [], reason, markable, hunks, moreHunks } = conflict;
   const name = rootName ? `${path} in ${rootName}` : path;
   return (
     <section aria-label={name} className="divide-y overflow-clip card">
@@ -34,6 +34,11 @@ export function ConflictCard({ conflict, rootName, side, onPick }: ConflictCardP
             <FilePath path={path} />
           </h3>
           <p className="text-small text-soft wrap-anywhere">{reason}</p>
+          {related.length > 0 && (
+            <p title={related.join("\n")} className="truncate text-small text-faint">
+              Settled with it: {related.join(", ")}
+            </p>
+          )}
         </div>
         <Segments
           label={`Side for ${name}`}

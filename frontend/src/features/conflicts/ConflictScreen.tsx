@@ -8,11 +8,11 @@ import { count } from "@/ui/format";
 import { Problem } from "@/ui/Problem";
 import { fileId, rootNames } from "@/ui/roots";
 import { Warnings } from "@/ui/Warnings";
-import type { Agent, Apply, ApplyPreview } from "@sdk";
+import type { Agent, Apply, ApplyPreview, Conflict } from "@sdk";
 import { ArrowLeft, CircleCheck } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { ConflictCard } from "./ConflictCard";
-import { cleanFiles, narrowed, pick, sideOf, type Picks } from "./sides";
+import { cleanFiles, narrowed, pick, sideOf, type Picks, type Side } from "./sides";
 import { WaysOn } from "./WaysOn";
 
 const pageSize = 40;
@@ -22,6 +22,7 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
   const { data, error, isFetchedAfterMount, refetch } = useApplyPreview(agent, true);
   const preview = isFetchedAfterMount && data && !error ? narrowed(data, files) : undefined;
   const pending = usePendingAction(agent.id) !== undefined;
+  const [picks, setPicks] = useState<Picks>(new Map());
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
 
@@ -62,7 +63,7 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
           title="No conflicts now"
           action={
             preview.files.length > 0 ? (
-              <Button look="primary" disabled={pending} onClick={() => apply({})}>
+              <Button look="primary" busy={pending} onClick={() => apply({})}>
                 Apply {count(preview.files.length, "file")}
               </Button>
             ) : (
@@ -74,7 +75,14 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
         </Empty>
       )}
       {preview && preview.conflicts.length > 0 && (
-        <Conflicts agent={agent} preview={preview} onApply={apply} onAsk={() => void finish(resolveConflicts(agent))} />
+        <Conflicts
+          agent={agent}
+          preview={preview}
+          picks={picks}
+          onPick={(conflicts, side) => setPicks(pick(picks, conflicts, side))}
+          onApply={apply}
+          onAsk={() => void finish(resolveConflicts(agent))}
+        />
       )}
     </div>
   );
@@ -83,13 +91,14 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
 interface ConflictsProps {
   agent: Agent;
   preview: ApplyPreview;
+  picks: Picks;
+  onPick: (conflicts: Conflict[], side: Side) => void;
   onApply: (apply: Apply) => void;
   onAsk: () => void;
 }
 
-function Conflicts({ agent, preview, onApply, onAsk }: ConflictsProps) {
+function Conflicts({ agent, preview, picks, onPick, onApply, onAsk }: ConflictsProps) {
   const { conflicts, warnings } = preview;
-  const [picks, setPicks] = useState<Picks>(new Map());
   const [shown, setShown] = useState(pageSize);
   const names = rootNames(agent.checkouts.map(({ root }) => root));
   const clean = cleanFiles(preview);
@@ -115,10 +124,10 @@ function Conflicts({ agent, preview, onApply, onAsk }: ConflictsProps) {
           {conflicts.length > 1 && (
             <div className="flex items-center justify-end gap-1.5 text-small text-faint">
               For every file:
-              <Button small onClick={() => setPicks(pick(picks, conflicts, "yours"))}>
+              <Button small onClick={() => onPick(conflicts, "yours")}>
                 Keep yours
               </Button>
-              <Button small onClick={() => setPicks(pick(picks, conflicts, "agent"))}>
+              <Button small onClick={() => onPick(conflicts, "agent")}>
                 Take the agent’s
               </Button>
             </div>
@@ -129,7 +138,7 @@ function Conflicts({ agent, preview, onApply, onAsk }: ConflictsProps) {
               conflict={conflict}
               rootName={names.size > 1 ? names.get(conflict.root) : undefined}
               side={sideOf(picks, conflict)}
-              onPick={(side) => setPicks(pick(picks, [conflict], side))}
+              onPick={(side) => onPick([conflict], side)}
             />
           ))}
           {conflicts.length > shown && (

@@ -26,7 +26,7 @@ export function WaysOn({ agent, conflicts, picks, onApply, onAsk }: WaysOnProps)
         title="Ask the agent"
         text="It merges your version in its own worktree. Review the result, then apply again."
       >
-        <Button look={picked === 0 ? "primary" : "plain"} disabled={pending !== undefined} onClick={onAsk}>
+        <Button look={picked === 0 ? "primary" : "plain"} busy={pending !== undefined} onClick={onAsk}>
           Ask the agent to resolve
         </Button>
       </Way>
@@ -37,7 +37,8 @@ export function WaysOn({ agent, conflicts, picks, onApply, onAsk }: WaysOnProps)
       >
         <Button
           look={sides ? "primary" : "plain"}
-          disabled={!sides || pending !== undefined}
+          disabled={!sides}
+          busy={pending !== undefined}
           onClick={() => sides && onApply(sides)}
         >
           Apply these sides
@@ -47,7 +48,7 @@ export function WaysOn({ agent, conflicts, picks, onApply, onAsk }: WaysOnProps)
         </span>
       </Way>
       <Way icon={ChevronsLeftRight} title="Settle it in your editor" text={aboutMarkers(conflicts, unpicked)}>
-        <Button disabled={!markers || pending !== undefined} onClick={() => markers && onApply(markers)}>
+        <Button disabled={!markers} busy={pending !== undefined} onClick={() => markers && onApply(markers)}>
           Apply with markers
         </Button>
       </Way>

@@ -38,7 +38,7 @@ function PromotedBanner({ agent, promotion }: { agent: Agent; promotion: Promoti
       <Button
         small
         title="Return the agent to its worktree, and put back your branch, files and staging"
-        disabled={pending !== undefined}
+        busy={pending !== undefined}
         onClick={() => void demoteAgent(agent)}
       >
         {pending === "demote" ? "Demoting…" : demoteLabel(promotion)}

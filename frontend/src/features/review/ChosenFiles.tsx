@@ -18,7 +18,7 @@ export function ChosenFiles({ agent, applying: { chosen, choose } }: { agent: Ag
       <Button small look="quiet" onClick={() => choose(chosen, false)}>
         Clear
       </Button>
-      <Button small look="primary" disabled={pending !== undefined} onClick={() => void apply()}>
+      <Button small look="primary" busy={pending !== undefined} onClick={() => void apply()}>
         Apply {count(chosen.length, "file")}
       </Button>
     </div>

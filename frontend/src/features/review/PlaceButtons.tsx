@@ -21,7 +21,7 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
       <Button
         icon={ArrowDownFromLine}
         title="Return the agent to its worktree, and put back your branch, files and staging"
-        disabled={busy}
+        busy={busy}
         onClick={() => void demoteAgent(agent)}
       >
         {pending === "demote" ? "Demoting…" : "Demote"}
@@ -33,7 +33,7 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
       <Button
         icon={FolderOutput}
         title="Take the agent out of your main checkout, with its changes and conversation"
-        disabled={busy}
+        busy={busy}
         onClick={() => void moveAgent(agent)}
       >
         {pending === "move" ? "Moving…" : "Move to a worktree"}
@@ -46,7 +46,8 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
     <>
       <Button
         title="Merge these changes into your main checkout as uncommitted edits"
-        disabled={untouched || busy}
+        disabled={untouched}
+        busy={busy}
         onClick={() => void applyAgent(agent)}
       >
         {pending === "apply" ? "Applying…" : applyLabel}
@@ -56,7 +57,7 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
         icon={ArrowUpToLine}
         className="@max-[380px]:[&>svg]:hidden"
         title="Switch your main checkout to the agent’s branch and work, and let it carry on there"
-        disabled={busy}
+        busy={busy}
         onClick={() => void promoteAgent(agent)}
       >
         {pending === "promote" ? "Promoting…" : "Promote"}

@@ -27,7 +27,7 @@ export function RepairNote({ agent, message, onRetry }: { agent: Agent; message:
         <div className="flex gap-2">
           <Button onClick={onRetry}>Try again</Button>
           {worksInWorktree(agent) && (
-            <Button icon={Trash2} disabled={pending !== undefined} onClick={() => void discardAgent(agent)}>
+            <Button icon={Trash2} busy={pending !== undefined} onClick={() => void discardAgent(agent)}>
               {pending === "discard" ? "Discarding…" : `Discard ${worktreeNoun(agent)}`}
             </Button>
           )}
