@@ -35,7 +35,7 @@ func AssignPorts(ctx context.Context, tx *store.Tx, agentID string, checkouts []
 			return err
 		}
 		if byWorktree[top] == 0 {
-			if byWorktree[top], err = ReservePorts(ctx, tx, agentID); err != nil {
+			if byWorktree[top], err = reservePorts(ctx, tx, agentID); err != nil {
 				return err
 			}
 		}
@@ -49,8 +49,8 @@ func LacksPorts(checkout api.Checkout, reserved []int64) bool {
 	return checkout.Kind == api.CheckoutWorktree && !slices.Contains(reserved, int64(checkout.Port))
 }
 
-// ReservePorts takes a range that nothing listens on. A discarded agent's is taken last, so that a restore finds it unchanged.
-func ReservePorts(ctx context.Context, tx *store.Tx, agentID string) (int, error) {
+// reservePorts takes a range that nothing listens on. A discarded agent's is taken last, so that a restore finds it unchanged.
+func reservePorts(ctx context.Context, tx *store.Tx, agentID string) (int, error) {
 	taken, err := tx.ReservedPorts(ctx)
 	if err != nil {
 		return 0, err

@@ -141,15 +141,6 @@ func (q *Queries) ForgetApprovalsOf(ctx context.Context, identity string) error 
 	return err
 }
 
-const forgetCommandApprovals = `-- name: ForgetCommandApprovals :exec
-DELETE FROM approved_commands WHERE identity NOT IN (SELECT trusted_identity FROM workspaces WHERE NOT removed)
-`
-
-func (q *Queries) ForgetCommandApprovals(ctx context.Context) error {
-	_, err := q.db.ExecContext(ctx, forgetCommandApprovals)
-	return err
-}
-
 const reservePort = `-- name: ReservePort :exec
 INSERT INTO ports (port, agent_id) VALUES (?, ?) ON CONFLICT (port) DO UPDATE SET agent_id = excluded.agent_id
 `

@@ -10,9 +10,6 @@ SELECT DISTINCT identity FROM approved_commands;
 -- name: ForgetApprovalsOf :exec
 DELETE FROM approved_commands WHERE identity = ?;
 
--- name: ForgetCommandApprovals :exec
-DELETE FROM approved_commands WHERE identity NOT IN (SELECT trusted_identity FROM workspaces WHERE NOT removed);
-
 -- name: ReservedPorts :many
 SELECT port FROM ports ORDER BY port;
 
