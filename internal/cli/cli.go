@@ -45,7 +45,9 @@ func Main() int {
 		stdin: bufio.NewReader(os.Stdin), stdout: stdout, stderr: os.Stderr,
 		terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr), stdoutIsTerminal: isTerminal(os.Stdout),
 	}
-	cmd, err := inv.root().ExecuteContextC(ctx)
+	root := inv.root()
+	root.SetArgs(bindWorktreeName(root, os.Args[1:]))
+	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !inv.started {
 		err = api.Errorf(api.CodeInvalid, "%v\nRun `%s --help` for usage.", err, cmd.CommandPath())
 	}

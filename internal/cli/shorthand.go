@@ -45,6 +45,16 @@ func (inv *invocation) acceptShorthand(root *cobra.Command) {
 	}
 }
 
+// bindWorktreeName keeps the name in `spinney --worktree demo "a task"` from being taken for the command of that name.
+func bindWorktreeName(root *cobra.Command, args []string) []string {
+	at := slices.IndexFunc(args, func(arg string) bool { return arg == "--worktree" || arg == "-w" })
+	cmd, _, _ := root.Find(args)
+	if at < 0 || cmd == root || cmd.Flags().Lookup("worktree") != nil || slices.Index(args, cmd.Name()) != at+1 {
+		return args
+	}
+	return slices.Concat(args[:at], []string{"--worktree=" + args[at+1]}, args[at+2:])
+}
+
 func isWord(arg string) bool { return arg != "" && !strings.ContainsFunc(arg, unicode.IsSpace) }
 
 func unknownCommand(root *cobra.Command, word string) error {
@@ -69,7 +79,10 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 	}
 	before, err := c.Agent(ctx, id)
 	if err == nil && opts.trust {
-		_, err = c.TrustWorkspace(ctx, before.Agent.Workspace)
+		var workspace api.Workspace
+		if workspace, err = c.TrustWorkspace(ctx, before.Agent.Workspace); err == nil {
+			err = inv.approveCommands(ctx, c, workspace)
+		}
 	}
 	switch status := before.Agent.Status; {
 	case err != nil:

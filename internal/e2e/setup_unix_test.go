@@ -284,7 +284,8 @@ func TestOnlyAnApprovedTeardownRunsAndNoneStopsADiscard(t *testing.T) {
 	assert.Len(t, w.lastSetup(agent.ID).Teardown, 2)
 	w.answerSetup(agent.ID, api.SetupApprove)
 	agent = w.expect(agent.ID, api.StatusDone)
-	tampered := w.finish("write " + file + ` {"teardown": ["echo > $ROOT_WORKTREE_PATH/unasked"]}`)
+	tampered := w.finish("say hi")
+	w.checkout(tampered).Write(file, `{"teardown": ["echo > $ROOT_WORKTREE_PATH/unasked"]}`)
 	warningsOf := func(id string) string { return strings.Join(must(w.c.Discard(w.Ctx, id))(t).Operation.Warnings, "\n") }
 
 	assert.Contains(t, warningsOf(tampered.ID), "You have not approved these commands")

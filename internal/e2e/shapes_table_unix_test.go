@@ -34,7 +34,7 @@ type shape struct {
 func withoutWorktree(cause string) map[string]string {
 	return map[string]string{
 		"create": cause, "apply": "main checkout", "promote": "main checkout", "demote": "not promoted",
-		"discard": "main checkout", "restore": "not discarded",
+		"discard": "main checkout",
 	}
 }
 

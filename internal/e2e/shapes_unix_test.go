@@ -301,9 +301,8 @@ func (j *journey) promoteAndDemote() {
 
 func (j *journey) discardAndRestore() {
 	theirs := stateOf(j.work)
-	restore := func() error { return errorOf(j.c.Restore(j.Ctx, j.id)) }
 	if !j.try("discard", func() error { return errorOf(j.c.Discard(j.Ctx, j.id)) }) {
-		j.try("restore", restore)
+		assert.Nil(j.t, must(j.c.Restore(j.Ctx, j.id))(j.t).Operation, "there is nothing to restore")
 		return
 	}
 	require.NoDirExists(j.t, j.work.Dir)
@@ -314,7 +313,7 @@ func (j *journey) discardAndRestore() {
 	require.NoDirExists(j.t, j.work.Dir)
 
 	j.user.Git("gc", "--quiet", "--prune=now")
-	j.try("restore", restore)
+	j.try("restore", func() error { return errorOf(j.c.Restore(j.Ctx, j.id)) })
 	require.Equal(j.t, theirs, stateOf(j.work))
 	j.undo()
 	require.NoDirExists(j.t, j.work.Dir)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -67,6 +68,12 @@ func (p Plan) variables() []string {
 		variables = append(variables, fmt.Sprint("CONDUCTOR_PORT=", p.checkout.Port))
 	}
 	return variables
+}
+
+// withheld reports whether one of the daemon's variables is a token of Spinney's, or the port of a worktree that it was started from.
+func withheld(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return name == "SPINNEY_PORT" || (strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN"))
 }
 
 // Variables returns what a program that runs in these checkouts is told about them: the port of the first that has one.

@@ -59,7 +59,7 @@ func (r Runner) Run(ctx context.Context, plan Plan, recipe repoconfig.Recipe) (l
 		return last, nil, errors.Join(err, output.Close())
 	}
 
-	env := slices.Concat(git.CleanEnvironment(os.Environ()), plan.variables())
+	env := slices.Concat(slices.DeleteFunc(git.CleanEnvironment(os.Environ()), withheld), plan.variables())
 	process, err := r.Tracker.Start(proc.Command{Args: args, Dir: plan.Dir, Env: env, Stderr: output})
 	if err != nil {
 		return last, nil, errors.Join(api.Errorf(api.CodeSetupFailed, "The shell for the worktree's %s could not start: %v.", recipe.Purpose, err), output.Close())

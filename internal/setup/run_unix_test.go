@@ -71,8 +71,9 @@ func TestStepsShareOneShellAndOnlyALoneCdLasts(t *testing.T) {
 
 func TestTheVariablesThatFilesExpect(t *testing.T) {
 	t.Setenv("GIT_DIR", "/elsewhere")
+	t.Setenv("SPINNEY_TOKEN", "made-up")
 	plan, work := planOf(t, listing(t, `echo $ROOT_WORKTREE_PATH $CONDUCTOR_ROOT_PATH ${workspaceFolder} $CONDUCTOR_WORKSPACE_PATH > out`,
-		`echo $SPINNEY_PORT $CONDUCTOR_PORT $CONDUCTOR_WORKSPACE_NAME $CONDUCTOR_DEFAULT_BRANCH $GIT_DIR >> out`))
+		`echo $SPINNEY_PORT $CONDUCTOR_PORT $CONDUCTOR_WORKSPACE_NAME $CONDUCTOR_DEFAULT_BRANCH $GIT_DIR $SPINNEY_TOKEN >> out`))
 	_, err := run(t, plan)
 	require.NoError(t, err)
 	assert.Equal(t, []string{plan.MainDir, plan.MainDir, work.Dir, work.Dir, "20010", "20010", "fix", "trunk"}, strings.Fields(work.Read("out")))
