@@ -122,15 +122,14 @@ func (h history) resolvesIn(steps []step) (ids []string) {
 	return ids
 }
 
-// appliedAfterAny reports whether the work of a turn among these steps was applied.
-func (h history) appliedAfterAny(steps []step) bool {
-	for _, s := range steps {
-		start, since := h.between(s.turn)
-		if s.between && slices.Contains(steps, step{turn: start}) && slices.ContainsFunc(since, func(e event) bool { return e.kind == api.OperationApply }) {
-			return true
-		}
+// appliedAny reports whether the latest apply took the work of a turn among these steps.
+func (h history) appliedAny(steps []step) bool {
+	i := slices.IndexFunc(h.events, func(e event) bool { return e.kind == api.OperationApply })
+	if i < 0 {
+		return false
 	}
-	return false
+	start, _ := history{events: h.events[i:]}.between(h.events[i].after)
+	return slices.ContainsFunc(h.stepsTo(step{turn: start}), func(s step) bool { return !s.between && slices.Contains(steps, s) })
 }
 
 // rewoundAt returns the turns that were out of the conversation when a turn ran.

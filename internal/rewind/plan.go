@@ -89,7 +89,7 @@ func (p *plan) warn(format string, args ...any) {
 }
 
 func (p *plan) explain() {
-	if p.history.appliedAfterAny(p.dropped) && slices.ContainsFunc(p.checkouts, func(c *checkout) bool {
+	if p.history.appliedAny(p.dropped) && slices.ContainsFunc(p.checkouts, func(c *checkout) bool {
 		return c.Kind == api.CheckoutWorktree && len(c.changes) > 0
 	}) {
 		p.warn("Some of this work was applied. It stays in your main checkout until the next apply, which takes it back there too.")
