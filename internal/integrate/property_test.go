@@ -96,6 +96,7 @@ func checkRound(t *rapid.T, s *scene) {
 		require.Equal(t, before, s.user.Files())
 		if api.HasCode(err, api.CodeConflict) {
 			checkHandOver(t, s)
+			checkSides(t, s)
 		}
 		return
 	}
@@ -110,6 +111,9 @@ func checkRound(t *rapid.T, s *scene) {
 	if rapid.Bool().Draw(t, "redo") {
 		undo()
 	} else {
+		chosen := api.Apply{Files: []api.FileRef{{Path: rapid.SampledFrom(written(result)).Draw(t, "chosen first")}}}
+		_, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, chosen)
+		require.NoError(t, err)
 		_, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 		require.NoError(t, err)
 	}
@@ -126,6 +130,35 @@ func checkHandOver(t *rapid.T, s *scene) {
 	_, err = s.log.Undo(t.Context(), oplog.Latest)
 	require.NoError(t, err)
 	require.Equal(t, before, s.work.Files())
+}
+
+// checkSides requires that any choice of sides settles the conflicts for good, and can be undone.
+func checkSides(t *rapid.T, s *scene) {
+	before := s.user.Files()
+	preview, err := integrate.Preview(t.Context(), s.log, s.agents, s.agent)
+	require.NoError(t, err)
+	var request api.Apply
+	for _, conflict := range preview.Conflicts {
+		sides := []api.Side{api.SideYours, api.SideAgent}
+		if conflict.Markable {
+			sides = append(sides, api.SideMarkers)
+		}
+		request.Sides = append(request.Sides, api.SideChoice{Root: conflict.Root, Path: conflict.Path, Side: rapid.SampledFrom(sides).Draw(t, "side")})
+	}
+	if _, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, request); err != nil {
+		require.ErrorContains(t, err, "in the way")
+		require.Equal(t, before, s.user.Files())
+		return
+	}
+	for name := range s.user.Files() {
+		require.Contains(t, append([]string{".gitignore", "d/e"}, randomPaths...), name)
+	}
+	again, err := integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
+	require.NoError(t, err)
+	require.Nil(t, again.Operation)
+	_, err = s.log.Undo(t.Context(), oplog.Latest)
+	require.NoError(t, err)
+	require.Equal(t, before, s.user.Files())
 }
 
 func requireOnlyListedChanged(t *rapid.T, before, after map[string]string, listed []string) {

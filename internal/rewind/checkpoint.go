@@ -64,7 +64,8 @@ func (c *checkout) findCheckpoint(ctx context.Context) (tree string, err error) 
 	if c.then, err = snapshot.Load(ctx, c.Repo, found.commit); err != nil {
 		return "", err
 	}
-	if found.base == "" || found.base == c.Base {
+	// The base is the first one again once a move has been undone.
+	if found.base == "" || found.base == c.Base || c.plan.history.pointAfter(0, c.Root).base == c.Base {
 		return c.then.Tree, nil
 	}
 	return c.acrossMove(ctx, found.base)
@@ -101,48 +102,27 @@ func (c *checkout) findTrees(ctx context.Context, turns []api.Turn) error {
 	return nil
 }
 
-// acrossMove adapts a checkpoint from before the agent moved. The work that the user had not committed when the agent
-// started is in the main checkout's checkpoints, and may not be in a worktree's. A rewind neither brings nor removes it.
+// acrossMove adapts a checkpoint from before the agent moved into a worktree. What stayed in the main checkout became
+// the worktree's base. Taking that out would count as the agent's change, and the next apply would delete it for the user.
 func (c *checkout) acrossMove(ctx context.Context, baseThen string) (string, error) {
-	first := c.plan.history.pointAfter(0, c.Root)
-	if baseThen == first.base {
-		baseThen = first.commit // a move may have let go of the base, and this holds the same files
-	}
 	from, err := c.Repo.Resolve(ctx, baseThen+"^{tree}")
 	if err != nil {
 		return "", err
-	}
-	if from == "" || c.trees[first.commit] == "" {
-		c.plan.warn("The checkpoint of %s is from before the agent moved, and may hold your own uncommitted work of that time.", c.Root)
+	} else if from == "" {
+		c.plan.warn("The checkpoint of %s is from before the agent moved, and may lack your own later work. Review the changes before you apply them.", c.Root)
 		return c.then.Tree, nil
 	}
-	start, err := snapshot.Load(ctx, c.Repo, first.commit)
+	to, err := c.Repo.Tree(ctx, c.Base)
 	if err != nil {
 		return "", err
 	}
-	committed, err := c.Repo.Tree(ctx, start.Head)
+	tree, err := c.Repo.MergePreferringTheirs(ctx, from, to, c.then.Tree)
 	if err != nil {
 		return "", err
 	}
-	uncommitted, err := c.changedBetween(ctx, committed, start.Tree)
-	if err != nil {
-		return "", err
-	}
-	moved, err := c.Repo.Changes(ctx, from, c.Base)
-	if err != nil {
-		return "", err
-	}
-	entries := map[string]git.Entry{}
-	for _, change := range moved {
-		if uncommitted[change.Path] {
-			entries[change.Path] = change.To
-		}
-	}
-	to, err := c.Repo.EditTree(ctx, from, entries)
-	if err != nil {
-		return "", err
-	}
-	return c.Repo.MergePreferringTheirs(ctx, from, to, c.then.Tree)
+	kept, err := c.changedBetween(ctx, c.then.Tree, tree)
+	c.warnOf("The checkpoint is from before the agent moved. Later changes to %s stayed in your main checkout, so they are not rewound.", slices.Sorted(maps.Keys(kept)))
+	return tree, err
 }
 
 func (c *checkout) changedBetween(ctx context.Context, from, to string) (map[string]bool, error) {

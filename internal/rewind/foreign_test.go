@@ -45,23 +45,21 @@ func TestAnotherAgentsOverlappingTurnIsForeign(t *testing.T) {
 	assert.True(t, a.work.Exists("theirs"))
 }
 
-func TestACheckpointFromBeforeAMoveBringsNoneOfTheUsersWork(t *testing.T) {
+func TestACheckpointFromBeforeAMoveKeepsWhatStayedBehind(t *testing.T) {
 	s := newScene(t, "shared", "1\n2\n3\n4\n5\n")
-	s.user.Write("private", "the user's\n")
-	s.user.Write("shared", "mine\n2\n3\n4\n5\n")
 	a := s.inMain("Task")
-	a.writes("shared", "mine\n2\n3\n4\none\n")
+	a.writes("shared", "1\n2\n3\n4\none\n")
+	s.user.Write("shared", "mine\n2\n3\n4\n5\n")
 	inMain := a.Checkouts
 	a.Checkouts = []api.Checkout{s.worktreeOf(s.user.Dir)}
-	a.work = gitrepo.At(t, a.Checkouts[0].Path)
-	a.work.Write("shared", "1\n2\n3\n4\none\n")
-	a.writes("shared", "1\n2\n3\n4\ntwo\n")
+	a.Checkouts[0].Base, a.work = s.save(s.user.Dir), gitrepo.At(t, a.Checkouts[0].Path)
+	a.work.Write("shared", "mine\n2\n3\n4\none\n")
+	a.writes("shared", "mine\n2\n3\n4\ntwo\n")
 
-	a.rewind(1)
-	assert.Equal(t, "1\n2\n3\n4\none\n", a.work.Read("shared"))
-	assert.False(t, a.work.Exists("private"))
+	assert.Contains(t, a.rewind(1), `"shared" stayed in your main checkout`)
+	assert.Equal(t, "mine\n2\n3\n4\none\n", a.work.Read("shared"))
 
 	a.Checkouts, a.work = inMain, s.user // the move was undone
 	a.rewind(2)
-	assert.Equal(t, "mine\n2\n3\n4\ntwo\nthe user's\n", a.work.Read("shared")+a.work.Read("private"))
+	assert.Equal(t, "mine\n2\n3\n4\ntwo\n", a.work.Read("shared"))
 }
