@@ -18,6 +18,7 @@ import (
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // Options is what a Cleaner works with.
@@ -136,13 +137,7 @@ func (c *Cleaner) worktreeDir() string {
 	return c.WorktreeDir
 }
 
-// trashDir follows the worktrees if their folder is a link to another disk, since a rename cannot cross disks.
-func (c *Cleaner) trashDir() string {
-	if dir := c.worktreeDir(); dir != c.WorktreeDir {
-		return filepath.Join(dir, ".trash")
-	}
-	return filepath.Join(c.Home, "trash")
-}
+func (c *Cleaner) trashDir() string { return worktree.TrashDir(c.WorktreeDir) }
 
 // copiesDir holds a folder of raw copies for each discarded agent.
 func (c *Cleaner) copiesDir() string { return filepath.Join(c.Home, "discarded") }

@@ -139,7 +139,7 @@ func (d *discarding) plan(ctx context.Context) error {
 	if d.agent.Status.InTurn() {
 		return api.Errorf(api.CodeBusy, "The agent has just been given another turn, so nothing was changed. Try again.")
 	}
-	d.rec.Folder = d.folder
+	d.rec.Folder, d.rec.SavedAt = d.folder, time.Now()
 	for _, t := range d.trees {
 		if err := d.save(ctx, t); err != nil {
 			return err

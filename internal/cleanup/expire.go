@@ -44,8 +44,8 @@ func (s *sweep) expireSnapshots(ctx context.Context) error {
 		}
 	}
 	expired, err := s.Operations.Expire(ctx, before, func(op api.Operation) bool {
-		agent, known := byID[op.Agent]
-		return !known || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID)
+		agent, err := s.agent(ctx, op.Agent) // afresh, since this operation may only just have promoted or discarded it
+		return err != nil || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID)
 	})
 	if s.result.SnapshotsExpired += expired; err != nil {
 		s.warn("Kept some old operations. %v", err)

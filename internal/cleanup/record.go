@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -23,7 +24,9 @@ type record struct {
 	// Trash takes the folder, as its one entry. It is empty if there was no folder to take.
 	Trash     string  `json:"trash,omitempty"`
 	Worktrees []saved `json:"worktrees"` // none if a repository was missing
-	TornDown  bool    `json:"tornDown,omitempty"`
+	// SavedAt is a moment before any file was read.
+	SavedAt  time.Time `json:"savedAt"`
+	TornDown bool      `json:"tornDown,omitempty"`
 }
 
 // saved is one discarded worktree.

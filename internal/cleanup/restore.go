@@ -53,7 +53,7 @@ type restoring struct {
 	scratch      string
 	source, dest string // where the folder is, and where it goes
 	branches     map[string]*branches
-	entries      [][2]string // the renames of entries
+	entries      []string // as they will be
 	briefing     []string
 }
 
@@ -121,11 +121,8 @@ func (r *restoring) plan(ctx context.Context, trees []*tree) error {
 			return err
 		}
 	}
-	// The folder goes first, since git prunes an entry that has none.
+	// The folder goes last: once the user can edit it, a crash no longer rolls it back.
 	r.draft.Rename(r.source, r.dest)
-	for _, entry := range r.entries {
-		r.draft.Rename(entry[0], entry[1])
-	}
 	r.draft.Touched("Put the agent's folder at %s.", r.dest)
 	r.draft.ChangeAgent(oplog.AgentChange{
 		Agent: r.agent.ID, Placement: &oplog.Placement{Checkouts: r.checkouts},
@@ -192,7 +189,8 @@ func (r *restoring) prepare(ctx context.Context, t *tree) error {
 	if err := repoint(ctx, t.main, now, next, s.Submodules); err != nil {
 		return err
 	}
-	r.entries = append(r.entries, [2]string{now.entry, next.entry})
+	r.entries = append(r.entries, next.entry)
+	r.draft.Rename(now.entry, next.entry)
 	r.update(t, func(c *api.Checkout) {
 		if c.Branch = head.Branch; !inTrash || r.rec.TornDown {
 			c.Setup = api.SetupDueAll
@@ -255,7 +253,7 @@ func (r *restoring) chooseEntry(t *tree, s saved) string {
 		name = filepath.Base(r.dest)
 	}
 	return firstFree(filepath.Join(t.main.CommonDir, "worktrees", name), func(entry string) bool {
-		return exists(entry) || slices.ContainsFunc(r.entries, func(planned [2]string) bool { return planned[1] == entry })
+		return exists(entry) || slices.Contains(r.entries, entry)
 	})
 }
 

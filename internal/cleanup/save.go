@@ -70,7 +70,7 @@ func (d *discarding) snapshot(ctx context.Context, t *tree, s *saved) ([]string,
 			return named, err
 		}
 	}
-	return nil, snapshotLastSeen(ctx, t, s)
+	return nil, d.snapshotLastSeen(ctx, t, s)
 }
 
 func (d *discarding) snapshotFiles(ctx context.Context, t *tree, s *saved) (named []string, err error) {
@@ -97,60 +97,6 @@ func (d *discarding) snapshotFiles(ctx context.Context, t *tree, s *saved) (name
 		return nil, err
 	}
 	return namedByIndex(ctx, repo)
-}
-
-// snapshotEntry saves the HEAD and index of a worktree whose files cannot be read.
-func snapshotEntry(ctx context.Context, t *tree, s *saved) (named []string, err error) {
-	nowhere, err := os.MkdirTemp("", "spinney-missing-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.Remove(nowhere) }()
-	repo := t.at(nowhere, t.entry)
-	if s.Head, err = repo.Head(ctx); err != nil {
-		return nil, err
-	}
-	snap := snapshot.Snapshot{Head: s.Head.Commit}
-	if snap.Tree, err = t.lastFiles(ctx, snap.Head); err != nil {
-		return nil, err
-	}
-	if snap, err = snapshot.Keep(ctx, repo, snap, s.Ref); err != nil {
-		return nil, err
-	}
-	s.Snapshot, s.Unsettled = snap.Commit, repo.RequireSettled() != nil
-	return namedByIndex(ctx, repo)
-}
-
-// snapshotLastSeen saves a worktree of which only the agent's own record is left, with nothing staged.
-func snapshotLastSeen(ctx context.Context, t *tree, s *saved) (err error) {
-	s.Head = git.Head{Branch: t.Branch}
-	if s.Head.Commit, err = firstCommit(ctx, t.main, git.BranchPrefix+t.Branch, t.Changes.Head, t.Start, t.Base, "HEAD"); err != nil {
-		return err
-	}
-	files, err := t.lastFiles(ctx, s.Head.Commit)
-	if err != nil {
-		return err
-	}
-	committed, err := t.main.Tree(ctx, s.Head.Commit)
-	if err != nil {
-		return err
-	}
-	staged, err := t.main.CommitTree(ctx, committed, "Spinney snapshot: index")
-	if err != nil {
-		return err
-	}
-	s.Snapshot, err = t.main.CommitTree(ctx, files, "Spinney snapshot", s.Head.Commit, staged)
-	return err
-}
-
-// lastFiles returns the files that the agent was last seen with, if that was on this commit, and otherwise the commit's.
-func (t *tree) lastFiles(ctx context.Context, head string) (string, error) {
-	if t.Changes.Tree != "" && t.Changes.Head == head {
-		if files, err := t.main.Resolve(ctx, t.Changes.Tree+"^{tree}"); err != nil || files != "" {
-			return files, err
-		}
-	}
-	return t.main.Tree(ctx, head)
 }
 
 // firstCommit returns the first of these revisions that names a commit, or "".

@@ -2,6 +2,7 @@ package cleanup
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/handoff"
 )
 
 // In the trash, only Spinney makes folders whose names end in these.
@@ -39,7 +41,33 @@ func (s *sweep) deleteSavedTrash(ctx context.Context, agent api.Agent, rec recor
 			return api.Errorf(api.CodeRefused, "Its snapshot in %s was deleted, so only the trash holds its work. %s", t.Root, fix)
 		}
 	}
+	if late := writtenSince(rec.Trash, rec.SavedAt); late != "" {
+		return api.Errorf(api.CodeRefused, "%s was written after the work was saved, so only the trash holds it. %s", late, fix)
+	}
 	return s.deleteTrash(ctx, agent, rec)
+}
+
+// writtenSince finds a file that an editor saved during the discard, or that a program still had open.
+func writtenSince(dir string, since time.Time) (found string) {
+	_ = filepath.WalkDir(dir, func(path string, file fs.DirEntry, err error) error {
+		if err != nil || !file.Type().IsRegular() || file.Name() == ".git" || file.Name() == finderFile {
+			return nil
+		}
+		if info, err := file.Info(); err == nil && info.ModTime().After(since) && info.ModTime().Before(time.Now()) {
+			found = path
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// emptyMovedBack deletes the worktrees that undone moves left in the trash before a time.
+func (s *sweep) emptyMovedBack(ctx context.Context, before time.Time) {
+	emptied, err := handoff.EmptyTrash(ctx, s.Operations, s.trashDir(), before)
+	if s.result.TrashEmptied += emptied; err != nil {
+		s.warn("Could not empty all of the trash: %v", err)
+	}
 }
 
 // deleteTrash leaves the entries, bar their submodules, since they hold the raw index and the reflog.
@@ -79,7 +107,7 @@ func (s *sweep) removeLeftovers(ctx context.Context) {
 		var err error
 		if id, ok := strings.CutSuffix(filepath.Base(path), scratchSuffix); ok {
 			err = s.with(ctx, id, func(api.Agent) error { return removeAll(path) })
-		} else if strings.HasSuffix(path, deletingSuffix) {
+		} else if name, ok := strings.CutSuffix(filepath.Base(path), deletingSuffix); ok && filepath.Ext(name) == "" { // a move's has more to it
 			err = removeAll(path)
 		}
 		if err != nil {

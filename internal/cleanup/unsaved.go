@@ -12,6 +12,9 @@ import (
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
+// finderFile is what macOS leaves in any folder that the user looks at.
+const finderFile = ".DS_Store"
+
 func (d *discarding) addUnsaved(path, reason string) {
 	d.unsaved = append(d.unsaved, fmt.Sprintf("%s (%s)", strings.ToValidUTF8(below(path, d.folder), "\uFFFD"), reason))
 }
@@ -26,7 +29,7 @@ func (d *discarding) findUnsaved(ctx context.Context) error {
 		switch holder := d.holderOf(path); {
 		case err != nil:
 			d.addUnsaved(path, "You do not have permission to read it")
-		case holder < 0 && file.Type().IsRegular() && file.Name() != ".DS_Store":
+		case holder < 0 && file.Type().IsRegular() && file.Name() != finderFile:
 			d.addUnsaved(path, "It is in no repository")
 		case holder >= 0 && file.Name() == ".git" && filepath.Dir(path) != d.trees[holder].top:
 			d.judgeNested(ctx, d.trees[holder], &d.rec.Worktrees[holder], path)
@@ -72,9 +75,7 @@ func unpushedSubmodules(ctx context.Context, t *tree) (unsaved []string) {
 	search = func(dir string) {
 		if !isGitDir(dir) { // a submodule's name may have slashes
 			for _, child := range children(dir) {
-				if isFolder(child) {
-					search(child)
-				}
+				search(child)
 			}
 			return
 		}

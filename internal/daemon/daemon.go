@@ -23,6 +23,7 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/handoff"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/proc"
@@ -89,7 +90,8 @@ func Run(ctx context.Context, opts Options) (err error) {
 
 	d.assemble(tracker)
 	defer d.stopWork()
-	if err := errors.Join(d.operations.Recover(ctx), review.RecoverCommits(ctx, d.store), d.agents.Recover(ctx)); err != nil {
+	err = errors.Join(d.operations.Recover(ctx), handoff.Recover(ctx, d.store, d.operations), review.RecoverCommits(ctx, d.store), d.agents.Recover(ctx))
+	if err != nil {
 		return err
 	}
 	return d.serve(ctx)

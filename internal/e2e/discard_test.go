@@ -329,6 +329,7 @@ func TestDiscardLeavesWhatSpinneyDidNotMake(t *testing.T) {
 			w.repo.Git("worktree", "remove", "--force", tree.Dir)
 			replace(w, tree.Dir)
 			tree.Write("mine.txt", "mine\n")
+			_, _ = w.c.Changes(w.Ctx, agent.ID, api.ScopeAll) // it may take the stranger's files for the agent's
 
 			assert.Contains(t, w.discardAgent(agent.ID).Operation.Warnings[0], "was left alone")
 			must(w.c.EmptyTrash(w.Ctx, api.EmptyTrash{IncludeUnsaved: true}))(t)

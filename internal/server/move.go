@@ -18,6 +18,7 @@ func (s *server) mover() handoff.Mover {
 
 func (s *server) move(ctx context.Context, in *agentBody[api.Move]) (api.AgentOperation, error) {
 	return s.operate(ctx, in.ID, func(agent api.Agent) (*api.Operation, error) {
+		defer s.Cleaner.WorktreeAdded()
 		defer s.refresh(context.WithoutCancel(ctx), agent.ID)
 		return s.mover().Move(ctx, agent, in.Body)
 	})
