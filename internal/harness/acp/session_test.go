@@ -99,7 +99,7 @@ func TestEveryRequestIsAnswered(t *testing.T) {
 
 func TestEveryHarnessLearnsOfEveryRoot(t *testing.T) {
 	other, gone := t.TempDir(), filepath.Join(t.TempDir(), "gone")
-	start := func(flags ...string) *fixture {
+	start := func(t *testing.T, flags ...string) *fixture {
 		f := newFixture(t, flags...)
 		var err error
 		f.session, err = Start(t.Context(), f.config, harness.Spec{Dirs: []string{f.dir, gone, other}, Briefing: "Mind the gap.", Sink: f.sink})
@@ -107,15 +107,18 @@ func TestEveryHarnessLearnsOfEveryRoot(t *testing.T) {
 		t.Cleanup(f.session.Close)
 		return f
 	}
-	given := start()
-	given.play("folders")
-	assert.Equal(t, given.dir+" | "+other, given.sink.Reply())
-	assert.Contains(t, given.notices(), gone+" is missing")
-
-	told := start("-one-folder")
-	told.play("briefing")
-	assert.Contains(t, told.sink.Reply(), strconv.Quote(other)+"\nMind the gap.")
-	assert.Contains(t, told.notices(), "only one folder")
-	told.play("briefing")
-	assert.Equal(t, "I was told: ", told.sink.Reply())
+	t.Run("given", func(t *testing.T) {
+		f := start(t)
+		f.play("folders")
+		assert.Equal(t, f.dir+" | "+other, f.sink.Reply())
+		assert.Regexp(t, "gone is missing", f.notices())
+	})
+	t.Run("told", func(t *testing.T) {
+		f := start(t, "-one-folder")
+		f.play("briefing")
+		assert.Contains(t, f.sink.Reply(), strconv.Quote(other)+"\nMind the gap.")
+		assert.Regexp(t, "only one folder", f.notices())
+		f.play("briefing")
+		assert.Equal(t, "I was told: ", f.sink.Reply())
+	})
 }

@@ -149,7 +149,7 @@ func (c *Catalog) start(ctx context.Context, e entry, spec harness.Spec) (harnes
 	session, err := acp.Start(ctx, acp.Config{
 		Label:    e.Label,
 		Command:  e.command,
-		Env:      slices.Concat(e.env.list(), spec.Env, []string{"PWD=" + spec.Dirs[0]}),
+		Env:      slices.Concat(defaultsFor(spec), e.env.list(), spec.Env, []string{"PWD=" + spec.Dirs[0]}),
 		Tracker:  c.opts.Tracker,
 		LoginFix: e.loginFix,
 		Traits:   func(program string) acp.Traits { return traitsOf(program, e.env, spec.Dirs[0]) },
@@ -159,4 +159,12 @@ func (c *Catalog) start(ctx context.Context, e entry, spec harness.Spec) (harnes
 		c.rememberModels(e, session.Models())
 	}
 	return session, err
+}
+
+// defaultsFor returns variables that the user's own override. Claude Code otherwise reads only the first root's instructions.
+func defaultsFor(spec harness.Spec) []string {
+	if len(spec.Dirs) == 1 {
+		return nil
+	}
+	return []string{"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1"}
 }

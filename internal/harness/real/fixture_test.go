@@ -31,6 +31,7 @@ func TestMain(m *testing.M) { isolate.Main(m) }
 type fixture struct {
 	*testing.T
 	name, dir string
+	others    []string // more roots
 	model     *scriptedmodel.Server
 	user      isolate.User
 	catalog   *catalog.Catalog
@@ -60,7 +61,7 @@ func newFixture(t *testing.T, name string) *fixture {
 	})
 	t.Cleanup(f.catalog.Close)
 	f.sink = &harnesstest.Sink{Decide: func(_ context.Context, call harness.ToolCall) api.Decision {
-		if decision, _ := harness.Judge(f.permissions, call.Tool, []string{f.dir}); decision == api.DecisionApproved {
+		if decision, _ := harness.Judge(f.permissions, call.Tool, f.dirs()); decision == api.DecisionApproved {
 			return decision
 		}
 		return api.DecisionDenied
@@ -68,8 +69,10 @@ func newFixture(t *testing.T, name string) *fixture {
 	return f
 }
 
+func (f *fixture) dirs() []string { return append([]string{f.dir}, f.others...) }
+
 func (f *fixture) tryStart(resume string) (err error) {
-	if f.session, err = f.catalog.Start(f.Context(), f.name, harness.Spec{Dirs: []string{f.dir}, Resume: resume, Sink: f.sink}); err == nil {
+	if f.session, err = f.catalog.Start(f.Context(), f.name, harness.Spec{Dirs: f.dirs(), Resume: resume, Sink: f.sink}); err == nil {
 		f.Cleanup(f.session.Close)
 	}
 	return err

@@ -169,8 +169,8 @@ func (s *Server) latest(conversation string) *Script {
 	return s.scripts[best]
 }
 
-// namedDir matches where Claude Code and Codex tell the model their folder, inside a JSON string.
-var namedDir = regexp.MustCompile(`(?:[Ww]orking directory: |<cwd>)(/.*?)(?:\\n|</cwd>)`)
+// namedDir matches where Claude Code and Codex tell the model their folder, inside a JSON string. After a move, the old one follows.
+var namedDir = regexp.MustCompile(`(?:[Ww]orking directory: |<cwd>)(/.*?)(?:\\n|</cwd>| \(was /)`)
 
 func workingDir(body []byte) string {
 	var dir string
