@@ -49,6 +49,7 @@ func (c *Checkout) Look(ctx context.Context) (_ *Saved, err error) {
 	if err := c.listUnsaved(ctx, s); err != nil {
 		return nil, err
 	}
+	c.findEmptyFolders(s)
 	c.now = s
 	return s, nil
 }
@@ -92,6 +93,26 @@ func (c *Checkout) statFolders(s *Saved, path string) {
 		}
 		if info, err := os.Lstat(c.Repo.Abs(above)); err == nil && info.IsDir() {
 			s.Folders[Name(above)] = info.Mode() & modeBits
+		}
+	}
+}
+
+// findEmptyFolders adds the folders that hold no file of the snapshot's, which git does not see.
+func (c *Checkout) findEmptyFolders(s *Saved) {
+	for queue := append(slices.Collect(maps.Keys(s.Folders)), "."); len(queue) > 0; queue = queue[1:] {
+		parent := string(queue[0])
+		if s.entries[parent].Mode == git.ModeSubmodule {
+			continue
+		}
+		entries, _ := os.ReadDir(c.Repo.Abs(parent)) // what cannot be read is never pruned
+		for _, entry := range entries {
+			name := Name(strings.TrimPrefix(parent+"/"+entry.Name(), "./"))
+			if _, known := s.Folders[name]; known || !entry.IsDir() || s.Unsaved[name] || entry.Name() == ".git" {
+				continue
+			}
+			if info, err := entry.Info(); err == nil {
+				s.Folders[name], queue = info.Mode()&modeBits, append(queue, name)
+			}
 		}
 	}
 }

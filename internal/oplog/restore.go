@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/spinney-app/spinney/internal/git"
 )
@@ -25,6 +26,9 @@ func (c *Checkout) RestoreWith(ctx context.Context, saved *Saved, tree string, s
 	if err := c.Receive(ctx, tree, absent, saved, func(string) *Saved { return saved }); err != nil {
 		return err
 	}
+	if tree == saved.Tree {
+		c.restoreFolders(saved)
+	}
 	index, err := c.savedIndex(ctx, saved)
 	if err != nil {
 		return err
@@ -36,6 +40,28 @@ func (c *Checkout) RestoreWith(ctx context.Context, saved *Saved, tree string, s
 		}
 	}
 	return c.SetIndex(ctx, index)
+}
+
+// restoreFolders brings back empty folders, and removes those that were not there. None is worth a refusal.
+func (c *Checkout) restoreFolders(saved *Saved) {
+	for name := range c.now.Folders {
+		if _, was := saved.Folders[name]; !was {
+			c.prune[string(name)] = true
+		}
+	}
+	blocked := func(path string) bool {
+		found, err := c.disk.kindAt(path)
+		planned, changes := c.files[path]
+		return err != nil || found != absent && found != folder && (!changes || planned.After.Kind != absent)
+	}
+	for name, mode := range saved.Folders {
+		path := string(name)
+		if _, is := c.now.Folders[name]; is {
+			c.kept = append(c.kept, path)
+		} else if !slices.ContainsFunc(slices.AppendSeq([]string{path}, git.Folders(path)), blocked) {
+			c.kept, c.restore[path] = append(c.kept, path), mode
+		}
+	}
 }
 
 // savedIndex falls back on the snapshot when git cannot read the raw index, as once a split index's shared half has expired.

@@ -154,6 +154,10 @@ func dirty(r *gitrepo.Repo) {
 	r.Write("intended.txt", "soon\n")
 	r.Git("add", "--intent-to-add", "intended.txt")
 	r.Link("link", "a.txt")
+	r.Write("new/deep/gone", "")
+	r.Remove("new/deep/gone")
+	r.Write("empty/gone", "")
+	r.Remove("empty/gone")
 	r.Write(oddName, "odd\n")
 }
 

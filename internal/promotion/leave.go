@@ -60,7 +60,8 @@ func (l *leaver) carryHome(ctx context.Context) (head git.Head, err error) {
 		return head, err
 	}
 	warnings, err := leftBehind(ctx, l.pair, l.pair.Main, l.main.Snapshot, func(path string) bool {
-		return l.main.parked.LeftOut(path) || !isFile(l.pair.Main, path) && l.main.parked.Folders[oplog.Name(path)] != 0
+		_, wasThere := l.main.parked.Folders[oplog.Name(path)] // a submodule, whose changes are most likely the user's
+		return wasThere || l.main.parked.LeftOut(path)
 	})
 	if err != nil {
 		return head, err

@@ -25,6 +25,7 @@ func TestPromoteBringsTheBranchAndItsWorkAndDemoteRestoresExactly(t *testing.T) 
 	s.work.Write("a.txt", "agent\n")
 	s.work.Git("add", "a.txt")
 	s.work.Write("new/untracked.txt", "two\n")
+	s.work.Write("empty/filled.txt", "three\n")
 	s.work.Write(".env", "the agent's\n")
 	user, work, index := s.user.State(), s.work.State(), s.user.Fingerprint().Index
 
@@ -42,7 +43,7 @@ func TestPromoteBringsTheBranchAndItsWorkAndDemoteRestoresExactly(t *testing.T) 
 
 	op := s.promote(s.id)
 	assert.Equal(t, "spinney/task", branchOf(s.user))
-	assert.Equal(t, "M  a.txt\n?? new/untracked.txt", statusOf(s.user))
+	assert.Equal(t, "M  a.txt\n?? empty/filled.txt\n?? new/untracked.txt", statusOf(s.user))
 	assert.Equal(t, lines, s.user.Read("b.txt"))
 	assert.Equal(t, "mine\n", s.user.Read(".env"))
 	assert.Equal(t, user.Files["c.txt"], s.user.Files()["c.txt"], "a file that neither has changed keeps its permissions")
@@ -81,7 +82,11 @@ func TestDemoteCarriesWhatWasDoneMeanwhileAndCanBeUndone(t *testing.T) {
 
 	demote := s.demote(s.id)
 	assert.Equal(t, withoutRefs(user), withoutRefs(s.user.State()))
-	assert.Equal(t, promoted, s.work.State())
+	returned := s.work.State()
+	assert.Subset(t, promoted.Files, returned.Files)
+	assert.Len(t, returned.Files, len(promoted.Files)-3, "all but the user's empty folders")
+	returned.Files = promoted.Files
+	assert.Equal(t, promoted, returned)
 	assert.Equal(t, commit, s.work.Head())
 
 	again := s.undo(demote)
