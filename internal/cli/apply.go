@@ -73,8 +73,7 @@ func pathForDaemon(path string) string {
 func (inv *invocation) apply(ctx context.Context, c *client.Client, id string, request api.Apply) error {
 	result, err := c.Apply(ctx, id, request)
 	if api.HasCode(err, api.CodeConflict) {
-		return exitError{exitRefused, fmt.Sprintf("spinney: %s\n%s\nSee the clashing lines with `spinney apply %s --dry-run`.",
-			describeError(api.AsError(err)), fmt.Sprintf(waysOn, id), id)}
+		return exitError{exitRefused, fmt.Sprintf("spinney: %s\n%s", describeError(api.AsError(err)), adviseOnConflict(ctx, c, id))}
 	} else if err != nil {
 		return err
 	}
@@ -89,6 +88,14 @@ func (inv *invocation) apply(ctx context.Context, c *client.Client, id string, r
 		}
 		inv.printOperation(*result.Operation)
 	})
+}
+
+// adviseOnConflict tells conflicts that the agent was already handed by the preview, which only those make fail.
+func adviseOnConflict(ctx context.Context, c *client.Client, id string) string {
+	if _, err := c.PreviewApply(ctx, id); api.HasCode(err, api.CodeConflict) {
+		return fmt.Sprintf("Ask again with `spinney resolve %s`. To pick sides or use markers instead, first rewind the agent to before you asked.", id)
+	}
+	return fmt.Sprintf(waysOn+"\nSee the clashing lines with `spinney apply %[1]s --dry-run`.", id)
 }
 
 func (inv *invocation) previewApply(ctx context.Context, c *client.Client, id string) error {

@@ -97,3 +97,21 @@ func TestRewindFollowsAnAgentThatIsMovedAndPromoted(t *testing.T) {
 	assert.Equal(t, "first\n", work.Read("notes.txt"))
 	assert.Equal(t, users, w.repo.Files())
 }
+
+func TestRewindLeavesFilesThatOnlyTheUsersBranchIgnores(t *testing.T) {
+	w := newWorld(t)
+	agent := w.finish("write notes.txt first")
+	w.repo.Write(".gitignore", ".env\n")
+	w.repo.Commit("Ignore secrets")
+	w.repo.Write(".env", "secret\n")
+	must(w.c.Promote(w.Ctx, agent.ID))(t)
+	w.nextTurn(agent.ID, "write notes.txt second")
+
+	w.rewound(agent.ID, api.Rewind{Turn: 1})
+	assert.Equal(t, "first\nsecret\n", w.repo.Read("notes.txt")+w.repo.Read(".env"))
+
+	work := w.checkout(must(w.c.Demote(w.Ctx, agent.ID, api.Demote{}))(t).Agent)
+	w.rewound(agent.ID, api.Rewind{Turn: 2})
+	assert.Equal(t, "second\n", work.Read("notes.txt"))
+	assert.False(t, work.Exists(".env"))
+}

@@ -37,6 +37,9 @@ func (c *checkout) leaveUncovered(ctx context.Context) error {
 		_, err := os.Lstat(c.Repo.Abs(change.Path))
 		return change.From.Exists() && err != nil
 	})
+	if err := c.leaveUsersIgnored(ctx); err != nil {
+		return err
+	}
 	return c.leaveIgnoredThen(ctx)
 }
 

@@ -28,6 +28,8 @@ type event struct {
 type history struct {
 	turns  []api.Turn
 	events []event // newest first
+	// promotes holds every operation that promoted the agent, undone or not, newest first.
+	promotes []event
 }
 
 // step is a turn, or the time between it and the next.
@@ -49,7 +51,7 @@ func loadHistory(ctx context.Context, records Records, a api.Agent) (h history, 
 			if op.CreatedAt.Before(a.CreatedAt) {
 				return h, nil
 			}
-			if op.Agent == a.ID && op.State == api.OperationDone {
+			if op.Agent == a.ID && (op.State == api.OperationDone || op.State == api.OperationUndone) {
 				if err := h.add(ctx, records.Log, op); err != nil {
 					return h, err
 				}
@@ -68,7 +70,15 @@ func (h *history) add(ctx context.Context, log *oplog.Log, op api.Operation) err
 			e.after = turn.Number
 		}
 	}
-	if op.Kind == api.OperationRewind {
+	switch effect, err := log.Effect(ctx, op.ID); {
+	case err != nil:
+		return err
+	case effect == api.OperationPromote:
+		h.promotes = append(h.promotes, e)
+		return nil
+	case op.State != api.OperationDone:
+		return nil
+	case op.Kind == api.OperationRewind:
 		if err := log.Details(ctx, op.ID, &e.details); err != nil {
 			return err
 		}
