@@ -62,7 +62,8 @@ func (r *runner) surveySoon(delay time.Duration) {
 
 func (r *runner) startSurvey() {
 	s := &r.survey
-	if s.due = nil; r.agent.Discarded != nil {
+	// The workspace of an archived agent may have been removed, and with it the trust to run git.
+	if s.due = nil; r.agent.Discarded != nil || r.agent.Archived {
 		return
 	}
 	if s.running || r.closing {

@@ -78,3 +78,19 @@ func TestACrashWhileTheLastRootIsCheckedOutLeavesNoWorktree(t *testing.T) {
 	assert.Empty(t, must(filepath.Glob(filepath.Join(w.Dir, "worktrees", "*")))(t))
 	assert.True(t, notes.Exists("todo.txt"))
 }
+
+func TestACrashWhileAMoveMakesItsWorktreesLeavesTheAgentWhereItWas(t *testing.T) {
+	w := newWorld(t)
+	lib := w.repositoryBeside("lib")
+	w.workOn(w.repo.Dir, lib.Dir)
+	id := w.finishInMain("write a.txt x", "write ../lib/a.txt y").ID
+	before := []map[string]string{exactly(t, w.repo), exactly(t, lib)}
+	slow := newPause(t)
+	lib.Hook("post-checkout", slow.command)
+
+	w.crashIn(slow, "move", id, "--to", "worktree")
+
+	w.c = w.Connect()
+	assert.Equal(t, before, []map[string]string{exactly(t, w.repo), exactly(t, lib)})
+	assert.Equal(t, "spinney/fix", w.moved(id).Agent.Checkouts[1].Branch)
+}

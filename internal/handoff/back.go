@@ -34,7 +34,7 @@ func (m Mover) comeBack(ctx context.Context, a api.Agent, undoes string, moved r
 			if err := bringHome(ctx, d, c, d.Checkouts[i], d.Checkouts[len(opened)+i], &rec.Repositories[i]); err != nil {
 				return err
 			}
-			keep(d, c.Main, fmt.Sprintf("%soperations/%s/merged-%d", snapshot.RefPrefix, d.ID(), i), rec.Repositories[i].Merged)
+			d.MoveRef(c.Main, fmt.Sprintf("%soperations/%s/merged-%d", snapshot.RefPrefix, d.ID(), i), "", rec.Repositories[i].Merged)
 		}
 		// This comes after all that can refuse, since it cannot be taken back.
 		var warnings []string

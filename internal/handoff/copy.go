@@ -1,11 +1,12 @@
 package handoff
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -89,22 +90,14 @@ func copyRaw(from, to *git.Repo, changes []git.Change) error {
 }
 
 func copyFile(source, target *os.Root, path string) error {
-	in, err := source.Open(path)
+	raw, err := source.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = in.Close() }()
-	if err := target.Remove(path); err != nil {
-		return err
-	}
-	out, err := target.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	// It is synced because the original is about to be removed.
-	if err := errors.Join(err, out.Sync(), out.Close()); err != nil {
-		return err
+	if checkedOut, err := target.ReadFile(path); err != nil || !bytes.Equal(raw, checkedOut) {
+		if err := errors.Join(target.MkdirAll(filepath.Dir(path), 0o777), target.WriteFile(path, raw, 0o600)); err != nil {
+			return err
+		}
 	}
 	for _, name := range slices.AppendSeq([]string{path}, git.Folders(path)) {
 		if info, err := source.Stat(name); err == nil && (!info.IsDir() || info.Mode()&0o700 == 0o700) {

@@ -154,6 +154,3 @@ func place(d *oplog.Draft, a api.Agent, checkouts []api.Checkout, notice string)
 		Notice: strings.Join(append([]string{notice}, d.Warnings()...), " "), Briefing: strings.Join(briefing, " "),
 	}, oplog.AgentChange{})
 }
-
-// keep plans a ref that protects a commit from git's garbage collector.
-func keep(d *oplog.Draft, repo *git.Repo, ref, commit string) { d.MoveRef(repo, ref, "", commit) }

@@ -142,7 +142,7 @@ func (l *leaving) planCheckouts(ctx context.Context, c worktree.Opened, main *op
 		return err
 	}
 	first := slices.IndexFunc(l.agent.Checkouts, func(other api.Checkout) bool { return other.Root == c.Root })
-	keep(l.draft, c.Main, fmt.Sprintf("%sagents/%s/%d/moves/%s", snapshot.RefPrefix, l.agent.ID, first, l.draft.ID()), base)
+	l.draft.MoveRef(c.Main, fmt.Sprintf("%sagents/%s/%d/moves/%s", snapshot.RefPrefix, l.agent.ID, first, l.draft.ID()), "", base)
 	if earlier, found, err := main.Base(ctx, c.Root); err != nil {
 		return err
 	} else if found { // from a stay in another worktree

@@ -36,20 +36,6 @@ func CommitGuarded(ctx context.Context, st *store.Store, a api.Agent, message st
 	})
 }
 
-// GuardCommit records that a Commit is about to run in an agent's first root. Call done afterwards.
-func GuardCommit(ctx context.Context, st *store.Store, a api.Agent) (done func(), err error) {
-	repo, err := worktree.OpenCheckout(ctx, a.Checkouts[0])
-	if err != nil {
-		return nil, err
-	}
-	head, err := repo.Head(ctx)
-	if err != nil {
-		return nil, err
-	}
-	id, pending := api.NewID(), pendingCommits{Roots: []pendingCommit{{Checkout: a.Checkouts[0], Head: head.Commit}}}
-	return func() { commitIntent.End(ctx, st, id) }, commitIntent.Begin(ctx, st, id, pending)
-}
-
 // RecoverCommits finishes each commit that a crash cut short after its last root, and takes back the others. Its git must have ended.
 func RecoverCommits(ctx context.Context, st *store.Store) error {
 	return commitIntent.Settle(ctx, st, settleCommits)
