@@ -41,3 +41,7 @@ export function worktreeNoun({ checkouts }: Agent): string {
 export function demoteLabel({ parked }: Promotion): string {
   return parked > 0 ? "Restore my work" : "Demote";
 }
+
+export function needsRepair({ checkouts }: Agent): boolean {
+  return checkouts.some(({ changes }) => changes.error?.code === "needs_repair");
+}

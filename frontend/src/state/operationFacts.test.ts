@@ -3,10 +3,10 @@ import { needsPreview, outcome, reversal, whatCameBack } from "./operationFacts"
 import { anOperation } from "./samples";
 
 test.each([
-  ["promote", 'Promote "Apply it"', 'Promoted "Apply it"', "Undo"],
-  ["undo", 'Undo: Rewind "A"', 'Undid: Rewind "A"', "Redo"],
-  ["undo", 'Redo: Rewind "A"', 'Redid: Rewind "A"', "Undo"],
-  ["land", 'Land "A"', 'Land "A"', "Undo"],
+  ["promote", String.raw`Promote "Apply \"it\""`, 'Promoted “Apply "it"”', "Undo"],
+  ["undo", 'Undo: Rewind "A"', "Undid: Rewind “A”", "Redo"],
+  ["undo", 'Redo: Rewind "A"', "Redid: Rewind “A”", "Undo"],
+  ["land", 'Land "A"', "Land “A”", "Undo"],
 ])("the %s %s is announced as %s, with %s", (kind, summary, title, button) => {
   const operation = anOperation({ kind, summary });
   expect([outcome(operation), reversal(operation)]).toEqual([title, button]);

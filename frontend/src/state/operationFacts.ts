@@ -15,9 +15,14 @@ const pastTenses: Record<string, string> = {
   Redo: "Redid",
 };
 
+/** The daemon quotes a title for a terminal, with straight quotes and backslashes. */
+export function readableSummary({ summary }: Operation): string {
+  return summary.replace(/"(.*)"/, (_, title: string) => `“${title.replace(/\\(["\\])/g, "$1")}”`);
+}
+
 /** An operation's summary is a command. This is the same as news: "Promoted …". */
-export function outcome({ summary }: Operation): string {
-  return summary.replace(/^\w+/, (verb) => pastTenses[verb] ?? verb);
+export function outcome(operation: Operation): string {
+  return readableSummary(operation).replace(/^\w+/, (verb) => pastTenses[verb] ?? verb);
 }
 
 /** Undoing an undo does the original again, unless that undo was itself a redo. */

@@ -27,7 +27,7 @@ export function Segments<T extends string>({ label, value, segments, onChange }:
         <RadioGroup.Item
           key={value}
           value={value}
-          className="flex h-6.5 items-center gap-1.5 rounded-md px-2.5 text-soft hover:text-ink aria-checked:bg-selected aria-checked:text-ink"
+          className="flex h-6.5 items-center gap-1.5 rounded-md px-2.5 text-soft hover:text-ink aria-checked:bg-selected aria-checked:text-ink aria-checked:inset-ring aria-checked:inset-ring-line-strong"
         >
           {Icon && <Icon />}
           {label}

@@ -1,5 +1,5 @@
 import { useAgent } from "@/state/agents";
-import { reversal } from "@/state/operationFacts";
+import { readableSummary, reversal } from "@/state/operationFacts";
 import { undoOperation } from "@/state/operations";
 import { useSettings } from "@/state/queries";
 import { href } from "@/state/route";
@@ -45,7 +45,7 @@ const states = { open: "In progress", done: "Expired", undone: "Undone", failed:
 const link = "underline-offset-2 hover:text-ink hover:underline";
 
 export function OperationRow({ operation }: { operation: Operation }) {
-  const { kind, state, summary, warnings, expired, createdAt } = operation;
+  const { kind, state, warnings, expired, createdAt } = operation;
   const agent = useAgent(operation.agent);
   const retentionDays = useSettings().data?.snapshotRetentionDays;
   const [open, setOpen] = useState(false);
@@ -65,7 +65,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
         <Icon />
       </span>
       <div>
-        <p className={clsx("wrap-anywhere", undoable ? "font-medium" : "text-soft")}>{summary}</p>
+        <p className={clsx("wrap-anywhere", undoable ? "font-medium" : "text-soft")}>{readableSummary(operation)}</p>
         <div className="flex gap-1.5 text-small whitespace-nowrap text-faint">
           <time dateTime={createdAt} title={formatTime(createdAt)}>
             {new Date(createdAt).toLocaleTimeString(undefined, { timeStyle: "short" })}

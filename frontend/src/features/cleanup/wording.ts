@@ -35,7 +35,7 @@ export function cleanupRules(settings: Settings): Rule[] {
       setting: "snapshotRetentionDays",
       name: "Snapshots are kept",
       value: kept(settings.snapshotRetentionDays),
-      meaning: "Then an operation can no longer be undone, and a turn can no longer be rewound to.",
+      meaning: "Older operations cannot be undone, and older turns cannot be rewound to.",
     },
   ];
 }

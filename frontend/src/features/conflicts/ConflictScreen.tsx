@@ -122,8 +122,8 @@ function Conflicts({ agent, preview, picks, onPick, onApply, onAsk }: ConflictsP
         <div className="mx-auto max-w-6xl space-y-3 px-6 pt-4 pb-24">
           <Warnings warnings={warnings} />
           {conflicts.length > 1 && (
-            <div className="flex items-center justify-end gap-1.5 text-small text-faint">
-              For every file:
+            <div className="flex items-center justify-end gap-1.5">
+              <span className="text-small text-faint">For every file:</span>
               <Button small onClick={() => onPick(conflicts, "yours")}>
                 Keep yours
               </Button>

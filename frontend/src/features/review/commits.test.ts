@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import { commitToast } from "./commits";
 
 const api = { root: "/src/api", branch: "spinney/a", commit: "0123456789", files: 2, output: "" };
-const web = { root: "/src/web", branch: "", commit: "abcdef0123", files: 1, output: "lint ok\n", warning: "No hooks." };
+const web = {
+  root: "/src/web",
+  branch: "",
+  commit: "abcdef0123",
+  files: 1,
+  output: "lint ok\n[detached HEAD abcdef01] Fix\n 1 file changed\n",
+  warning: "No hooks.",
+};
 
 test("one commit needs no root's name", () => {
   expect(commitToast({ commits: [api] })).toEqual({

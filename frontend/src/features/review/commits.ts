@@ -34,7 +34,13 @@ export function commitToast({ commits }: CommitResult): Omit<Toast, "id"> {
     lines: commits.flatMap(({ root, commit, branch, files, warning = "", output }) => {
       const made = `${commit.slice(0, 7)} on ${branchName(branch)}`;
       const line = several ? `${names.get(root) ?? root}: ${made}, ${count(files, "file")}` : made;
-      return [line, warning, output.trim()].filter(Boolean);
+      return [line, warning, hookOutput(output, commit)].filter(Boolean);
     }),
   };
+}
+
+/** Git ends with a summary that starts "[branch 0123abc] ", which would only repeat the toast. */
+function hookOutput(output: string, commit: string): string {
+  const summary = output.search(new RegExp(`^\\[.* ${commit.slice(0, 7)}\\w*\\] `, "m"));
+  return (summary < 0 ? output : output.slice(0, summary)).trim();
 }

@@ -1,3 +1,4 @@
+import { isInTurn, needsRepair } from "@/state/agentFacts";
 import { agentMenu } from "@/state/agentMenu";
 import { useHarness } from "@/state/queries";
 import { href } from "@/state/route";
@@ -9,7 +10,7 @@ import { Menu, RightClickMenu } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
-import { Ellipsis, Trash2 } from "lucide-react";
+import { Ellipsis, Trash2, Wrench } from "lucide-react";
 import { memo } from "react";
 import { describeAgent } from "./groups";
 
@@ -58,8 +59,10 @@ export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; 
   );
 });
 
-function RowIcon({ agent: { status, error, discarded, archived, settled } }: { agent: Agent }) {
+function RowIcon({ agent }: { agent: Agent }) {
+  const { status, error, discarded, archived, settled } = agent;
   if (discarded) return <Trash2 aria-hidden className="text-faint" />;
+  if (needsRepair(agent) && !isInTurn(agent)) return <Wrench aria-hidden className="text-needs-you" />;
   const shown = status === "needs_you" && error?.code === "setup_failed" ? "failed" : status;
   return <StatusIcon status={shown} muted={archived || (settled && status === "done")} />;
 }

@@ -1,4 +1,4 @@
-import { changedFiles, isBusy, needsYou } from "@/state/agentFacts";
+import { changedFiles, isBusy, needsRepair, needsYou } from "@/state/agentFacts";
 import { count } from "@/ui/format";
 import { statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
@@ -61,7 +61,7 @@ export function describeAgent(agent: Agent, workspaceName: string | undefined): 
     return [agent.discarded.automatic ? "Cleaned up" : "Discarded", workspaceName].filter(Boolean).join(" · ");
   if (agent.activity) return agent.activity;
   if (agent.status === "failed" && agent.error) return agent.error.message;
-  if (agent.checkouts.some(({ changes }) => changes.error?.code === "needs_repair")) return "Needs repair";
+  if (needsRepair(agent)) return "Needs repair";
   const files = changedFiles(agent);
   const parts = [
     agent.status !== "done" && statusLabel(agent.status),
