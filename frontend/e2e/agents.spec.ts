@@ -115,7 +115,7 @@ test("queue, stop, follow up, rename, pin, settle, archive and restore", async (
   await page.goto(spinney.loginLink());
   await ui.button("Archived · 1").click();
   await ui.row("Tidy up").click();
-  await ui.button("Restore", page.getByRole("main")).click();
+  await ui.button("Unarchive", page.getByRole("main")).click();
   await ui.expectGroups("Settled · 1");
 });
 

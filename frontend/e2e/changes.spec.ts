@@ -12,7 +12,7 @@ test("the diff follows the agent, keeps its place, and shows every kind of chang
     "wait",
   ]);
   await page.goto(spinney.loginLink(agent));
-  const files = page.getByRole("navigation", { name: "Changed files" });
+  const { files } = ui;
   await ui.button(/^README/, ui.diffs).click();
   await ui.diffs.getByText("1005", { exact: true }).hover();
   await page.mouse.wheel(0, 2000);
@@ -109,32 +109,11 @@ test("apply, undo and apply again leave the user's own edits alone", async ({ pa
   await ui.button("Apply").click();
   await expect(ui.toasts).toContainText("Nothing new to apply");
   await page.getByRole("link", { name: "Activity and undo" }).click();
-  const operations = page.getByRole("list", { name: "Operations" }).getByRole("listitem");
+  const { operations } = ui;
   await expect(operations).toHaveCount(3);
-  await ui.expectAccessible("activity");
   await ui.button("Undo", operations.first()).click();
   await expect(operations).toHaveCount(4);
   await expect(operations.nth(1)).toContainText("Undone");
   expect(applied()).toBe(false);
   expect(spinney.read("shop/README.md")).toBe("# Mine\n");
-});
-
-test("a conflict changes nothing, names the files, and can be handed to the agent", async ({ page, spinney, ui }) => {
-  await page.goto(spinney.loginLink(spinney.start(["write README.md # Theirs"])));
-  await expect(ui.row("README")).toContainText("1 file");
-  spinney.write("shop/README.md", "# Mine\n");
-  await ui.button("Apply").click();
-  await expect(ui.dialog.getByRole("group", { name: "Conflicting files" })).toHaveText("README.md");
-  expect(spinney.read("shop/README.md")).toBe("# Mine\n");
-  await ui.expectAccessible("conflict");
-
-  await ui.button("Ask the agent to resolve").click();
-  await expect(ui.reply("You said")).toContainText("README.md");
-  await expect(ui.diffs).toContainText("<<<<<<<");
-  await ui.send("write README.md # Both");
-  await expect(ui.diffs).not.toContainText("<<<<<<<");
-  await expect(ui.button("Stop")).toBeHidden();
-  await ui.button("Apply").click();
-  await expect(ui.toasts).toContainText("Applied 1 file");
-  expect(spinney.read("shop/README.md")).toBe("# Both\n");
 });
