@@ -21,6 +21,7 @@ test("several folders are saved as a named workspace, and an agent works in all 
   await ui.button("Add", ui.dialog).click();
   await expect(ui.dialog.getByRole("alert")).toContainText("misspelt");
   await ui.button("Remove path 3").click();
+  await expect(ui.dialog.getByRole("alert")).toBeHidden();
   await ui.expectAccessible("add-workspace");
   await ui.button("Add", ui.dialog).click();
 

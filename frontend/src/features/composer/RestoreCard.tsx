@@ -43,7 +43,7 @@ export function RestoreCard({ agent, discarded, atOnce }: RestoreCardProps) {
         look="primary"
         icon={ArchiveRestore}
         className="ml-2 self-center"
-        disabled={isPending}
+        busy={isPending}
         onClick={() => void restoreAgent(agent)}
       >
         Restore

@@ -26,7 +26,8 @@ function useChoicesAndBases(workspace: Workspace, picking = false) {
 export function WorktreePickers({ workspace }: WorktreeChoicesProps) {
   const [picking, setPicking] = useState(false);
   const { base, bases, error, refetch, fetched, fetchError } = useChoicesAndBases(workspace, picking);
-  const shared = workspace.roots.length > 1 ? "A name that you choose must exist in each repository." : undefined;
+  const shared =
+    workspace.roots.length > 1 ? "A repository without the one you choose starts from its HEAD." : undefined;
   return (
     <>
       <BasePicker

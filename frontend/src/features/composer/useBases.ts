@@ -1,7 +1,7 @@
 import { api } from "@/state/connection";
+import { useOnFocus } from "@/state/useOnFocus";
 import type { Workspace } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
 import { fetchedBase, type Base } from "./start";
 
 const fetchFreshMs = 60_000;
@@ -16,11 +16,7 @@ export function useBases({ id, roots }: Workspace, base: Base | undefined, wante
     queryFn: () => api().bases(id),
     refetchOnMount: "always",
   });
-  useEffect(() => {
-    const refresh = () => void refetch({ cancelRefetch: false });
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, [refetch]);
+  useOnFocus(() => void refetch({ cancelRefetch: false }));
 
   const branch = base?.fetchedFor ?? base?.ref ?? data?.current ?? "";
   const upstream = useQuery({

@@ -6,7 +6,7 @@ import { Button, IconButton } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Menu } from "@/ui/Menu";
 import type { Agent } from "@sdk";
-import { Ellipsis, GitBranchPlus } from "lucide-react";
+import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Whereabouts } from "./Whereabouts";
 
@@ -43,10 +43,10 @@ function MoveButton({ agent }: { agent: Agent }) {
   const moving = usePendingAction(agent.id) === "move";
   return (
     <Button
-      icon={GitBranchPlus}
+      icon={FolderOutput}
       className="mr-1"
       title="Take this agent, its changes and its conversation out of your main checkout"
-      disabled={moving}
+      busy={moving}
       onClick={() => void moveAgent(agent)}
     >
       <span className="@max-lg:sr-only">{moving ? "Moving…" : "Move to a worktree"}</span>

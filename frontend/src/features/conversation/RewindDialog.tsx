@@ -2,19 +2,21 @@ import { isInTurn } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { announce } from "@/state/operations";
+import { useOnFocus } from "@/state/useOnFocus";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Loading } from "@/ui/Empty";
 import { count } from "@/ui/format";
 import { LabelledCheckbox } from "@/ui/LabelledCheckbox";
 import { Problem } from "@/ui/Problem";
+import { among } from "@/ui/roots";
 import { Warnings } from "@/ui/Warnings";
 import type { Agent } from "@sdk";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Square } from "lucide-react";
 import { useState } from "react";
 import { ChangedFiles } from "./ChangedFiles";
-import { turnsAfter } from "./rewound";
+import { conversationEffect } from "./rewound";
 
 const notes = { added: "comes back", deleted: "is removed" };
 
@@ -25,6 +27,7 @@ export function RewindDialog({ agent, turn, onClose }: { agent: Agent; turn: num
     queryFn: () => api().previewRewind(agent.id, turn),
     gcTime: 0,
   });
+  useOnFocus(() => void preview.refetch());
   const [keepForeign, setKeepForeign] = useState(false);
   // Stopping is a step of its own, so that the preview shows all that the turn had done by then.
   const stop = useMutation({ mutationFn: () => stored(api().stopAgent(agent.id)) });
@@ -35,8 +38,10 @@ export function RewindDialog({ agent, turn, onClose }: { agent: Agent; turn: num
       onClose();
     },
   });
-  const { files = [], ranges = [], foreign = [], warnings = [] } = preview.data ?? {};
-  const later = turnsAfter(agent, turn);
+  const { files: differing = [], ranges = [], foreign = [], warnings = [] } = preview.data ?? {};
+  const isForeign = among(foreign);
+  const files = keepForeign ? differing.filter((file) => !isForeign(file)) : differing;
+  const effect = conversationEffect(agent, turn);
   const ready = preview.isSuccess && !rewind.isPending && !inTurn;
 
   return (
@@ -59,7 +64,7 @@ export function RewindDialog({ agent, turn, onClose }: { agent: Agent; turn: num
             </Button>
           )}
           <Button onClick={onClose}>{rewind.isPending ? "Hide" : "Cancel"}</Button>
-          <Button disabled={!ready || later === 0} onClick={() => rewind.mutate(true)}>
+          <Button disabled={!ready || !effect} onClick={() => rewind.mutate(true)}>
             Rewind files and conversation
           </Button>
           <Button look="primary" disabled={!ready || files.length === 0} onClick={() => rewind.mutate(false)}>
@@ -79,13 +84,8 @@ export function RewindDialog({ agent, turn, onClose }: { agent: Agent; turn: num
         />
       )}
       {files.length > 0 && <ChangedFiles agent={agent} files={files} ranges={ranges} foreign={foreign} notes={notes} />}
-      {preview.isSuccess && files.length === 0 && <p>The files are already as they were then.</p>}
-      {preview.isSuccess && later > 0 && (
-        <p className="text-soft">
-          If you rewind the conversation too, the agent forgets {count(later, "later turn")}. You can still read{" "}
-          {later === 1 ? "it" : "them"} here.
-        </p>
-      )}
+      {preview.isSuccess && differing.length === 0 && <p>The files are already as they were then.</p>}
+      {preview.isSuccess && effect && <p className="text-soft">If you rewind the conversation too, {effect}</p>}
     </Dialog>
   );
 }

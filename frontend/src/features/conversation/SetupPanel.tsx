@@ -72,16 +72,16 @@ function Answers({ agentId, failed }: { agentId: string; failed: boolean }) {
       <Problem error={answer.error} />
       <div className="flex flex-wrap items-center justify-end gap-2">
         <p className="min-w-40 flex-1 text-small text-soft">
-          {failed ? "The worktree is kept. Retry starts again from the top." : "You are asked again if they change."}
+          {failed ? "Retry starts from the first step." : "You are asked again if they change."}
         </p>
         <div className="flex gap-2">
-          <Button disabled={answer.isPending} onClick={(event) => send("skip", event)}>
+          <Button busy={answer.isPending} onClick={(event) => send("skip", event)}>
             {failed ? "Continue anyway" : "Skip setup"}
           </Button>
           <Button
             look="primary"
             icon={failed ? RotateCw : undefined}
-            disabled={answer.isPending}
+            busy={answer.isPending}
             onClick={(event) => send(failed ? "retry" : "approve", event)}
           >
             {failed ? "Retry" : "Approve and run"}

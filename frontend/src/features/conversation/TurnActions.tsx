@@ -17,10 +17,11 @@ export function TurnActions({ agentId, turn }: { agentId: string; turn: number }
           small
           look="quiet"
           icon={FileDiff}
+          title="Show what this turn changed"
           aria-label={`Changes in turn ${turn}`}
           onClick={() => open({ kind: "changes", turn })}
         >
-          Changes
+          <span className="@max-md:hidden">Changes</span>
         </Button>
       )}
       <Button

@@ -61,7 +61,7 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
           )}
         </section>
       )}
-      <div className="flex h-6 items-center gap-2 text-small text-faint">
+      <div className="@container flex h-6 items-center gap-2 text-small text-faint">
         <span title={tokens.filter(Boolean).join(", ")} className="truncate">
           Turn {turn} · {describeResult(result)}
         </span>

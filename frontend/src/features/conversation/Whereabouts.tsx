@@ -67,7 +67,7 @@ function RootFacts({ agent, checkout }: { agent: Agent; checkout: Checkout }) {
         <span className="truncate">{name}</span>
         <Badge>{describePlace(agent, checkout)}</Badge>
       </p>
-      <dl className="grid grid-cols-[auto_1fr] gap-x-3 gap-y-1 pl-[22px] text-small">
+      <dl className="grid grid-cols-[42px_1fr] gap-x-3 gap-y-1 pl-[22px] text-small">
         <Fact name="Folder">
           <code className="min-w-0 flex-1">{path}</code>
           <CopyButton text={path} label={`Copy the path of ${name}`} className="-my-[3px]" />

@@ -2,7 +2,7 @@ import { entriesFromPage } from "@/state/entries";
 import { anAgent, anItem } from "@/state/samples";
 import type { Item } from "@sdk";
 import { expect, test } from "vitest";
-import { turnsAfter } from "./rewound";
+import { conversationEffect } from "./rewound";
 import { transcriptRows } from "./rows";
 
 const turn = (number: number): Partial<Item>[] => [
@@ -28,7 +28,10 @@ test("a fold stays open when an older page adds to it", () => {
   expect(shape(2, ["6/rewound"]).slice(0, 3)).toEqual(["Turns 2 to 3 were rewound", "3~", "4~"]);
 });
 
-test("turns that are already rewound are not counted as later ones", () => {
+test("rewound turns are not forgotten twice, and going to one brings it back", () => {
   const agent = anAgent({ turns: 4, rewoundTurns: [2, 3] });
-  expect([0, 1, 3, 4].map((number) => turnsAfter(agent, number))).toEqual([2, 1, 1, 0]);
+  expect(conversationEffect(agent, 0)).toContain("forgets 2 later turns");
+  expect(conversationEffect(agent, 1)).toContain("forgets 1 later turn.");
+  expect(conversationEffect(agent, 3)).toContain("knows again");
+  expect(conversationEffect(agent, 4)).toBeUndefined();
 });

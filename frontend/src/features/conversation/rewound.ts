@@ -1,4 +1,5 @@
 import type { Entry } from "@/state/entries";
+import { count } from "@/ui/format";
 import type { Agent } from "@sdk";
 
 /** Entries in a row that are all in the conversation, or all rewound. */
@@ -22,9 +23,13 @@ export function stretches(entries: readonly Entry[], rewoundTurns: readonly numb
   return result;
 }
 
-/** How many turns after this one are still in the conversation. */
-export function turnsAfter({ turns, rewoundTurns = [] }: Agent, turn: number): number {
-  return turns - turn - rewoundTurns.filter((rewound) => rewound > turn).length;
+/** What rewinding the conversation to a turn would do, if anything. */
+export function conversationEffect({ turns, rewoundTurns = [] }: Agent, turn: number): string | undefined {
+  if (rewoundTurns.includes(turn))
+    return `it goes back to how it was after turn ${turn}, which the agent then knows again.`;
+  const later = turns - turn - rewoundTurns.filter((rewound) => rewound > turn).length;
+  if (later === 0) return undefined;
+  return `the agent forgets ${count(later, "later turn")}. You can still read ${later === 1 ? "it" : "them"} here.`;
 }
 
 export function describeRewound({ entries }: Stretch): string {

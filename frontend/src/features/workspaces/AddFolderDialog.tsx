@@ -13,11 +13,17 @@ import { filledPaths, knownFolders, withPath } from "./paths";
 
 /** It opens with a path and an error when a folder from the system's dialog was refused. */
 export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
-  const [paths, setPaths] = useState([initial.path ?? ""]);
+  const [paths, storePaths] = useState([initial.path ?? ""]);
   const [name, setName] = useState("");
   const roots = filledPaths(paths);
   const known = [...rootNames(knownFolders(useWorkspaces(), roots))];
   const add = useMutation({ mutationFn: (chosen: string[]) => addWorkspace(chosen, name.trim()) });
+  const [edited, setEdited] = useState(false);
+  const setPaths = (next: string[]) => {
+    storePaths(next);
+    setEdited(true);
+    if (add.isError) add.reset();
+  };
   const native = bridge();
   const openFile = async () => {
     const file = await native?.PickWorkspaceFile();
@@ -29,7 +35,7 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
   return (
     <Dialog
       title="Add a workspace"
-      description="A git repository, several folders that you work on together, or a .code-workspace file. Nothing runs in it until you trust it."
+      description="Give a git repository, a .code-workspace file, or several folders that you work on together. Nothing runs in it until you trust it."
       onClose={closeDialog}
       onSubmit={() => add.mutate(roots)}
       busy={paths.length > 1}
@@ -57,7 +63,7 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
             key={index}
             label={index === 0 ? "Path" : `Path ${index + 1}`}
             path={path}
-            onChange={(next) => setPaths((all) => all.with(index, next))}
+            onChange={(next) => setPaths(paths.with(index, next))}
             onRemove={paths.length > 1 ? () => setPaths(paths.toSpliced(index, 1)) : undefined}
           />
         ))}
@@ -95,7 +101,7 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
           isolated: agents edit it directly.
         </p>
       )}
-      <Problem error={add.isIdle ? initial.error : add.error} />
+      <Problem error={add.isIdle && !edited ? initial.error : add.error} />
     </Dialog>
   );
 }
