@@ -65,6 +65,7 @@ test("three repositories are promoted, demoted and rewound by mouse", async ({ p
   for (const root of roots) spinney.write(join(root, "meanwhile.txt"), root);
   await ui.button("Restore my work").click();
   await expect(ui.promoted).toBeHidden();
+  await expect(ui.toast("Promoted")).toBeHidden();
   expect(states(roots)).toEqual(users);
   const demoted = states(worktrees);
   expect(demoted.map(({ branch, head, index }) => [branch, head, index])).toEqual(
@@ -86,7 +87,7 @@ test("three repositories are promoted, demoted and rewound by mouse", async ({ p
 
   await ui.openScreen("Activity and undo");
   await expect(ui.operations).toHaveText([/^Undo: Rewind/, /^Rewind.*Undone/, /^Demote/, /^Promote/]);
-  await ui.button(/in 3 roots/, ui.operations.last()).click();
+  await ui.button(/in 3 checkouts/, ui.operations.last()).click();
   await expect(ui.operations.last().getByRole("group", { name: "web", exact: true })).toContainText("page.html");
   await expect(ui.operations.last().getByRole("group", { name: "Other changes" })).toContainText("redesign");
   await ui.expectAccessible("activity");

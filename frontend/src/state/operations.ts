@@ -45,13 +45,19 @@ async function act({ id, title }: Agent, action: Action, run: () => Promise<bool
   }
 }
 
+/** For each agent, the operation whose toast its next one replaces. A toast with warnings stays until it is dismissed. */
+const replaceable = new Map<string | undefined, string>();
+
 /** Says what an operation did, with its warnings, and offers to undo it. */
 export function announce(operation: Operation | undefined, explanation?: string): void {
   if (!operation) {
     showToast({ level: "info", title: "There was nothing to change" });
     return;
   }
-  const { warnings = [] } = operation;
+  const { agent, warnings = [] } = operation;
+  const earlier = replaceable.get(agent);
+  if (earlier) withdrawToasts(earlier);
+  if (warnings.length === 0) replaceable.set(agent, operation.id);
   showToast({
     level: warnings.length > 0 ? "warning" : "done",
     subject: operation.id,

@@ -3,8 +3,8 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentProps } from "react";
 
 const looks = {
-  primary: "border-accent bg-accent text-on-accent enabled:hover:opacity-90",
-  danger: "border-failed bg-failed text-on-accent enabled:hover:opacity-90",
+  primary: "border-accent bg-accent text-on-accent enabled:hover:brightness-90",
+  danger: "border-failed bg-failed text-on-accent enabled:hover:brightness-90",
   plain: "bg-raised enabled:hover:border-line-strong enabled:hover:bg-hover",
   quiet: "border-transparent text-soft enabled:hover:bg-selected enabled:hover:text-ink",
 };

@@ -4,9 +4,9 @@ import { byDay, describeReach } from "./wording";
 
 const files = ["/api", "/web"].map((root) => ({ root, path: "a", status: "added" as const }));
 
-test("an operation's reach counts its files, roots and other changes", () => {
+test("an operation's reach counts its files, checkouts and other changes", () => {
   expect(describeReach(anOperation({ files, fileCount: 2, touched: ["A."] }))).toBe(
-    "2 files in 2 roots, 1 other change",
+    "2 files in 2 checkouts, 1 other change",
   );
   expect(describeReach(anOperation({ files, fileCount: 900 }))).toBe("900 files");
   expect(describeReach(anOperation({ touched: ["A.", "B."] }))).toBe("2 changes");

@@ -3,9 +3,9 @@ import type { Operation } from "@sdk";
 
 /** How much an operation touched. It is empty for one that recorded nothing. */
 export function describeReach({ files, fileCount, touched = [] }: Operation): string {
-  const roots = new Set(files.map(({ root }) => root)).size;
-  // The files that are not listed may be in more roots.
-  const where = roots > 1 && files.length === fileCount ? ` in ${roots} roots` : "";
+  const checkouts = new Set(files.map(({ root }) => root)).size;
+  // The files that are not listed may be in more checkouts.
+  const where = checkouts > 1 && files.length === fileCount ? ` in ${checkouts} checkouts` : "";
   const others = count(touched.length, fileCount > 0 ? "other change" : "change");
   return [fileCount > 0 && count(fileCount, "file") + where, touched.length > 0 && others].filter(Boolean).join(", ");
 }

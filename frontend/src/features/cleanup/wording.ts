@@ -35,7 +35,8 @@ export function cleanupRules(settings: Settings): Rule[] {
       setting: "snapshotRetentionDays",
       name: "Snapshots are kept",
       value: kept(settings.snapshotRetentionDays),
-      meaning: "Older operations cannot be undone, and older turns cannot be rewound to.",
+      meaning:
+        "Older operations cannot be undone, and older turns cannot be rewound to. A pinned agent’s snapshots, parked work and a discarded agent’s unmerged work are kept past it.",
     },
   ];
 }

@@ -59,7 +59,8 @@ export function WaysOn({ agent, conflicts, picks, onApply, onAsk }: WaysOnProps)
 function aboutMarkers(conflicts: Conflict[], unpicked: Conflict[]): string {
   if (!conflicts.some(({ markable }) => markable)) return "Conflict markers cannot show this kind of conflict.";
   const waiting = unpicked.filter(({ markable }) => !markable).length;
-  if (waiting > 0) return `First pick a side for the ${count(waiting, "file")} that conflict markers cannot show.`;
+  if (waiting > 0)
+    return `First pick a side for the ${waiting > 1 ? count(waiting, "file") : "file"} that conflict markers cannot show.`;
   return "Both versions are written into your files, between conflict markers.";
 }
 
@@ -81,7 +82,7 @@ function Way({
         {title}
       </h3>
       <p className="flex-1 text-small text-soft">{text}</p>
-      <div className="mt-1.5 flex flex-wrap items-center gap-x-2.5 gap-y-1">{children}</div>
+      <div className="mt-1.5 flex flex-wrap-reverse items-center gap-x-2.5 gap-y-1">{children}</div>
     </section>
   );
 }

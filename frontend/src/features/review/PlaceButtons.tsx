@@ -1,8 +1,8 @@
-import { canMove, worksInWorktree } from "@/state/agentFacts";
-import { applyAgent, demoteAgent, moveAgent, promoteAgent, usePendingAction } from "@/state/operations";
+import { worksInWorktree } from "@/state/agentFacts";
+import { applyAgent, demoteAgent, promoteAgent, usePendingAction } from "@/state/operations";
 import { Button } from "@/ui/Button";
 import type { Agent } from "@sdk";
-import { ArrowDownFromLine, ArrowUpToLine, FolderOutput } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpToLine } from "lucide-react";
 
 interface PlaceButtonsProps {
   agent: Agent;
@@ -12,7 +12,7 @@ interface PlaceButtonsProps {
   choosing: boolean;
 }
 
-/** The ways to take an agent's work from where it is to the other kind of checkout. */
+/** The ways to bring an agent's work into the main checkout, or a promoted agent back out. */
 export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) {
   const pending = usePendingAction(agent.id);
   const busy = pending !== undefined;
@@ -25,18 +25,6 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
         onClick={() => void demoteAgent(agent)}
       >
         {pending === "demote" ? "Demoting…" : "Demote"}
-      </Button>
-    );
-  }
-  if (canMove(agent)) {
-    return (
-      <Button
-        icon={FolderOutput}
-        title="Take the agent out of your main checkout, with its changes and conversation"
-        busy={busy}
-        onClick={() => void moveAgent(agent)}
-      >
-        {pending === "move" ? "Moving…" : "Move to a worktree"}
       </Button>
     );
   }
