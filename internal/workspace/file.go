@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/jsonc"
 )
@@ -83,13 +85,12 @@ func readFolders(file string) (folders, warnings []string, err error) {
 	return folders, warnings, nil
 }
 
-func (f fileFolder) resolve(dir string) (string, error) {
-	if f.Path == "" {
-		path, err := pathOfURI(f.URI)
-		if err != nil {
+func (f fileFolder) resolve(dir string) (_ string, err error) {
+	path := f.Path
+	if path == "" {
+		if path, err = pathOfURI(f.URI); err != nil {
 			return "", err
 		}
-		return listedFolder(path)
 	}
 	from := func(path string) string {
 		if filepath.IsAbs(path) || strings.HasPrefix(path, "~/") {
@@ -97,21 +98,14 @@ func (f fileFolder) resolve(dir string) (string, error) {
 		}
 		return filepath.Join(dir, path)
 	}
-	folder, err := listedFolder(from(f.Path))
-	if err != nil { // the file may have been saved on Windows
-		if folder, err := listedFolder(from(strings.ReplaceAll(f.Path, `\`, "/"))); err == nil {
+	// The file may have been saved on Windows, or on macOS, which stores accents apart from their letters.
+	portable := strings.ReplaceAll(path, `\`, "/")
+	for _, spelling := range []string{path, norm.NFC.String(portable), norm.NFD.String(portable)} {
+		if folder, err := resolveFolder(from(spelling)); err == nil {
 			return folder, nil
 		}
 	}
-	return folder, err
-}
-
-func listedFolder(path string) (string, error) {
-	folder, err := resolveFolder(path)
-	if err != nil {
-		return "", fmt.Errorf("there is no folder that can be opened at %s", path)
-	}
-	return folder, nil
+	return "", fmt.Errorf("there is no folder that can be opened at %s", from(path))
 }
 
 func pathOfURI(uri string) (string, error) {

@@ -136,6 +136,13 @@ func TestWorkspaceFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAccentsInAWorkspaceFileAsMacOSWritesThem(t *testing.T) {
+	p := newProject(t)
+	p.Write("caf\u00e9/menu.txt", "")
+	p.Write("shop.code-workspace", `{"folders": [{"path": "api"}, {"path": "cafe\u0301"}]}`)
+	assert.Len(t, p.add(false, "shop.code-workspace").Roots, 2)
+}
+
 func TestABrokenWorkspaceFileIsNamedWithLineAndCause(t *testing.T) {
 	p := newProject(t)
 	for text, cause := range map[string]string{
