@@ -44,23 +44,8 @@ type journey struct {
 	id         string
 	user, work *gitrepo.Repo // the same for an agent in the main checkout
 	// mine is the user's checkout as they left it.
-	mine         checkoutState
+	mine         gitrepo.State
 	afterTurnOne map[string]string
-}
-
-// checkoutState is all of a checkout that its owner could miss.
-type checkoutState struct {
-	Files                              map[string]string
-	Staging, Head, Refs, Config, Stash string
-}
-
-func stateOf(r *gitrepo.Repo) checkoutState {
-	state := checkoutState{Files: r.Files(), Staging: r.Git("ls-files", "--stage", "-v")}
-	state.Head, _ = r.TryGit("rev-parse", "HEAD", "--symbolic-full-name", "HEAD") // fails with no commits
-	state.Refs = r.Git("for-each-ref", "refs/heads", "refs/remotes", "refs/tags")
-	raw := r.Fingerprint()
-	state.Config, state.Stash = raw.Config, raw.Stash
-	return state
 }
 
 func (j *journey) write(r *gitrepo.Repo, name, text string) {
@@ -85,10 +70,10 @@ func (j *journey) try(step string, do func() error) bool {
 	everything := func() (all []any) {
 		all = append(all, j.user.Files(), must(j.c.Operations(j.Ctx))(j.t), len(must(j.c.Agents(j.Ctx, true))(j.t)))
 		if step != "add" {
-			all = append(all, stateOf(j.user), j.user.Fingerprint(), j.user.Git("worktree", "list", "--porcelain"))
+			all = append(all, j.user.State(), j.user.Fingerprint(), j.user.Git("worktree", "list", "--porcelain"))
 		}
 		if j.work != nil {
-			all = append(all, stateOf(j.work), j.work.Fingerprint())
+			all = append(all, j.work.State(), j.work.Fingerprint())
 		}
 		return all
 	}
@@ -218,20 +203,20 @@ func (j *journey) checkpoint() {
 	open()
 	j.expect(j.id, api.StatusDone)
 	j.expectChanges(must(j.c.Changes(j.Ctx, j.id, api.ScopeTurn))(j.t), want)
-	j.mine = stateOf(j.user)
+	j.mine = j.user.State()
 }
 
 func (j *journey) rewind() {
-	before := stateOf(j.work)
+	before := j.work.State()
 	if !j.try("rewind", func() error { return errorOf(j.c.Rewind(j.Ctx, j.id, api.Rewind{Turn: 1})) }) {
 		return
 	}
 	rewound := before
 	rewound.Files = j.afterTurnOne
-	require.Equal(j.t, rewound, stateOf(j.work))
+	require.Equal(j.t, rewound, j.work.State())
 	j.undo()
-	require.Equal(j.t, before, stateOf(j.work))
-	require.Equal(j.t, j.mine, stateOf(j.user))
+	require.Equal(j.t, before, j.work.State())
+	require.Equal(j.t, j.mine, j.user.State())
 }
 
 // agentsFiles is what the main checkout holds with all of the agent's changes and none of the user's.
@@ -264,43 +249,43 @@ func (j *journey) apply() {
 		}
 	}
 	want.Files["src/shared"] = strings.Replace(j.mine.Files["src/shared"], "bottom", "the agent's", 1)
-	require.Equal(j.t, want, stateOf(j.user))
+	require.Equal(j.t, want, j.user.State())
 	j.undo()
-	require.Equal(j.t, j.mine, stateOf(j.user))
+	require.Equal(j.t, j.mine, j.user.State())
 	require.Equal(j.t, raw, j.user.Fingerprint())
 }
 
 func (j *journey) promoteAndDemote() {
-	theirs, files := stateOf(j.work), j.agentsFiles()
+	theirs, files := j.work.State(), j.agentsFiles()
 	promote := func() error { return errorOf(j.c.Promote(j.Ctx, j.id)) }
 	demote := func() error { return errorOf(j.c.Demote(j.Ctx, j.id, api.Demote{})) }
 	if !j.try("promote", promote) {
 		j.try("demote", demote)
 		return
 	}
-	promoted := stateOf(j.user)
+	promoted := j.user.State()
 	require.Equal(j.t, files, promoted.Files)
 	require.Equal(j.t, theirs.Head, promoted.Head)
 	j.undo()
-	require.Equal(j.t, j.mine, stateOf(j.user))
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, j.mine, j.user.State())
+	require.Equal(j.t, theirs, j.work.State())
 
 	j.try("promote", promote)
 	j.write(j.user, "src/meanwhile", "edited while promoted\n")
 	promoted.Files["src/meanwhile"] = j.user.Files()["src/meanwhile"]
 	theirs.Files["src/meanwhile"] = promoted.Files["src/meanwhile"]
 	j.try("demote", demote)
-	require.Equal(j.t, j.mine, stateOf(j.user))
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, j.mine, j.user.State())
+	require.Equal(j.t, theirs, j.work.State())
 	j.undo()
-	require.Equal(j.t, promoted, stateOf(j.user))
+	require.Equal(j.t, promoted, j.user.State())
 	j.undo()
-	require.Equal(j.t, j.mine, stateOf(j.user))
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, j.mine, j.user.State())
+	require.Equal(j.t, theirs, j.work.State())
 }
 
 func (j *journey) discardAndRestore() {
-	theirs := stateOf(j.work)
+	theirs := j.work.State()
 	if !j.try("discard", func() error { return errorOf(j.c.Discard(j.Ctx, j.id)) }) {
 		assert.Nil(j.t, must(j.c.Restore(j.Ctx, j.id))(j.t).Operation, "there is nothing to restore")
 		return
@@ -308,17 +293,17 @@ func (j *journey) discardAndRestore() {
 	require.NoDirExists(j.t, j.work.Dir)
 	require.Equal(j.t, j.mine.Files, j.user.Files())
 	j.undo()
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, theirs, j.work.State())
 	j.undo()
 	require.NoDirExists(j.t, j.work.Dir)
 
 	j.user.Git("gc", "--quiet", "--prune=now")
 	j.try("restore", func() error { return errorOf(j.c.Restore(j.Ctx, j.id)) })
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, theirs, j.work.State())
 	j.undo()
 	require.NoDirExists(j.t, j.work.Dir)
 	j.undo()
-	require.Equal(j.t, theirs, stateOf(j.work))
+	require.Equal(j.t, theirs, j.work.State())
 }
 
 func (j *journey) finishUp() {
@@ -326,7 +311,7 @@ func (j *journey) finishUp() {
 	agent := j.expect(j.id, api.StatusDone)
 	assert.Equal(j.t, agent.Checkouts[0].Path, j.lastSaid(j.id))
 	assert.Nil(j.t, agent.Checkouts[0].Changes.Error)
-	assert.Equal(j.t, j.mine, stateOf(j.user))
+	assert.Equal(j.t, j.mine, j.user.State())
 	j.user.Git("fsck")
 	if j.atTheEnd != nil {
 		j.atTheEnd()
