@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,22 +35,16 @@ func errChangedMeanwhile(paths []string, top string) error {
 func explain(err error) error {
 	_, onPath := errors.AsType[*fs.PathError](err)
 	_, onRename := errors.AsType[*os.LinkError](err)
-	if api.HasCode(err, api.CodeInternal) && (onPath || onRename) {
+	internal := api.HasCode(err, api.CodeInternal)
+	if internal && (onPath || onRename) || (internal || api.HasCode(err, api.CodeGitFailed)) && failedWrite.MatchString(err.Error()+api.AsError(err).Output) {
 		return api.Errorf(api.CodeRefused,
 			"Nothing was changed, because a file could not be read or written: %v. Check its permissions and the free disk space, and try again.", err)
-	}
-	if err != nil && !api.HasCode(err, api.CodeRefused) && diskIsFull(api.AsError(err)) {
-		return api.Errorf(api.CodeRefused, "Nothing was changed, because the disk is full. Free some space, and try again: %v", err)
 	}
 	return err
 }
 
-// diskIsFull knows the words of git, which runs in the C locale, and of SQLite.
-func diskIsFull(failure *api.Error) bool {
-	text := strings.ToLower(failure.Message + failure.Output)
-	return slices.ContainsFunc([]string{"no space left on device", "out of diskspace", "quota exceeded", "disk is full"},
-		func(words string) bool { return strings.Contains(text, words) })
-}
+// failedWrite knows the words of SQLite and of git, which runs in the C locale and often gives no reason.
+var failedWrite = regexp.MustCompile(`(?i)no space left|out of diskspace|quota exceeded|disk is full|disk I/O error|(unable to|failed to|could ?n.t) write`)
 
 func withWarnings(err error, warnings []string) error {
 	if len(warnings) == 0 {
