@@ -121,7 +121,8 @@ func (p *preparation) chooseBases(ctx context.Context, sources []worktree.Source
 		has, err := worktree.HasBase(ctx, source.Repo, base)
 		if err != nil {
 			return err
-		} else if has {
+		}
+		if has {
 			sources[i].Base = base
 		} else {
 			without = append(without, source.Repo.Top)

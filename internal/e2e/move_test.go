@@ -225,6 +225,21 @@ func TestUndoingAMoveBringsBackWhatWasDoneSince(t *testing.T) {
 	assert.ElementsMatch(t, []string{"README.md", "a.txt", "b.txt", "c.txt"}, w.changed(id, api.ScopeAll))
 }
 
+func TestAMoveIsRedoneAfterItsTrashWasEmptied(t *testing.T) {
+	w := newWorld(t)
+	own := w.checkout(w.moved(w.finishInMain("write a.txt x").ID).Agent)
+	w.Run("undo")
+	w.Run("gc")
+	require.Len(t, must(os.ReadDir(filepath.Join(w.Dir, "trash")))(t), 1)
+
+	w.Run("gc", "--empty-trash")
+	assert.Empty(t, must(os.ReadDir(filepath.Join(w.Dir, "trash")))(t))
+	assert.False(t, w.repo.Exists(".git/spinney-trash"))
+	w.Run("undo")
+	assert.Equal(t, "x\n", own.Read("a.txt"))
+	assert.False(t, w.repo.Exists("a.txt"))
+}
+
 func TestAMoveTakesAllRootsOrNone(t *testing.T) {
 	w := newWorld(t)
 	lib, notes := w.repositoryBeside("lib"), gitrepo.At(t, filepath.Join(filepath.Dir(w.repo.Dir), "notes"))
@@ -279,5 +294,17 @@ func TestMovesThatAreRefused(t *testing.T) {
 	w.Run("promote", inWorktree)
 	refused(inWorktree, plain, api.CodeRefused, "spinney demote "+inWorktree)
 	refused(inMain, plain, api.CodeRefused, "spinney demote "+inWorktree)
-	assert.Equal(t, 1, must(w.c.Commit(w.Ctx, inWorktree, "Work"))(t).Commits[0].Files)
+}
+
+func TestAPromotedAgentCommitsItsWorkButNotWhatTheUserIgnores(t *testing.T) {
+	w := newWorld(t)
+	id := w.finish("write a.txt x").ID
+	w.repo.Write(".gitignore", ".env\n")
+	w.repo.Write(".env", "secret\n")
+	w.Run("promote", id)
+
+	made := must(w.c.Commit(w.Ctx, id, "Work"))(t).Commits[0]
+
+	assert.Equal(t, "a.txt", w.repo.Git("show", "--name-only", "--format="))
+	assert.Contains(t, made.Warning, `".env"`)
 }

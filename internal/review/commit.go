@@ -46,7 +46,7 @@ func commitAgent(ctx context.Context, a api.Agent, message string, record func(p
 			return api.CommitResult{}, api.Errorf(api.CodeBusy, "Another commit is under way in %s. Wait for it and try again.", c.Repo.Top)
 		}
 		defer committing.Delete(c.Repo.Top)
-		chosen, err := choose(ctx, c, a.Promotion != nil)
+		chosen, err := choose(ctx, c, a.Promotion)
 		if err != nil {
 			return api.CommitResult{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
@@ -15,9 +16,10 @@ import (
 // selection is what will be committed in one checkout.
 type selection struct {
 	worktree.Opened
-	now      snapshot.Snapshot
-	headTree string
-	changes  []git.Change // from HEAD
+	now       snapshot.Snapshot
+	promotion *api.Promotion
+	headTree  string
+	changes   []git.Change // from HEAD
 	// submodules holds, by path, the other roots whose new commits this one records.
 	submodules map[string]*selection
 	warnings   []string
@@ -30,7 +32,7 @@ func (s *selection) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-func choose(ctx context.Context, c worktree.Opened, promoted bool) (s *selection, err error) {
+func choose(ctx context.Context, c worktree.Opened, promotion *api.Promotion) (s *selection, err error) {
 	if err := requireMerged(ctx, c.Repo); err != nil {
 		return nil, err
 	}
@@ -55,8 +57,8 @@ func choose(ctx context.Context, c worktree.Opened, promoted bool) (s *selection
 		return s, s.warnOfMissingHooks(ctx)
 	}
 	steps := []func(context.Context) error{s.onlySinceBase, s.withoutHidden, s.warnOfEarlierEdits, s.saveStaged}
-	if promoted { // the user's work is parked, so all that is there is the agent's
-		steps = []func(context.Context) error{s.withoutHidden, s.saveStaged}
+	if s.promotion = promotion; promotion != nil { // the user's work is parked, so the rest is the agent's
+		steps = []func(context.Context) error{s.withoutUsersIgnored, s.withoutHidden, s.saveStaged}
 	}
 	for _, narrow := range steps {
 		if err := narrow(ctx); err != nil {
@@ -104,6 +106,32 @@ func (s *selection) onlySinceBase(ctx context.Context) error {
 		_, ok := touched[change.Path]
 		return !ok
 	})
+	return err
+}
+
+// withoutUsersIgnored leaves out the files that the user's branch ignores and a promoted agent's does not, unless someone has staged them.
+func (s *selection) withoutUsersIgnored(ctx context.Context) error {
+	parked, err := s.Repo.Command("for-each-ref", "--format=%(objectname)", snapshot.RefPrefix+"operations/"+s.promotion.Operation+"/parked-*").Line(ctx)
+	if err != nil {
+		return err
+	}
+	var ignored []string
+	for commit := range strings.FieldsSeq(parked) {
+		paths, err := snapshot.Omitted(ctx, s.Repo, commit)
+		if err != nil {
+			return err
+		}
+		ignored = append(ignored, paths...)
+	}
+	staged, err := stagedEntries(ctx, s.Repo)
+	isUsers := func(change git.Change) bool {
+		return !change.From.Exists() && !staged[change.Path].Exists() &&
+			slices.ContainsFunc(ignored, func(path string) bool { return strings.HasPrefix(change.Path+"/", path+"/") })
+	}
+	if paths := s.pathsWhere(isUsers); len(paths) > 0 {
+		s.warn("Left out, because your own branch ignores them: %s. To commit one, \"git add\" it.", git.NamePaths(paths))
+	}
+	s.changes = slices.DeleteFunc(s.changes, isUsers)
 	return err
 }
 
