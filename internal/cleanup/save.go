@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/snapshot"
 )
 
@@ -57,7 +58,7 @@ func (d *discarding) snapshot(ctx context.Context, t *tree, s *saved) ([]string,
 	unread := "It is no longer a worktree"
 	if t.onDisk && t.entry != "" {
 		named, err := d.snapshotFiles(ctx, t, s)
-		if err == nil || d.why.automatic || !api.HasCode(err, api.CodeGitFailed) {
+		if d.why.automatic || !unreadable(err) {
 			return named, err
 		}
 		unread = strings.TrimSuffix(err.Error(), ".")
@@ -66,11 +67,16 @@ func (d *discarding) snapshot(ctx context.Context, t *tree, s *saved) ([]string,
 		d.unsaved = append(d.unsaved, fmt.Sprintf("every file in %s (%s)", filepath.Base(t.top), unread))
 	}
 	if t.entry != "" {
-		if named, err := snapshotEntry(ctx, t, s); !api.HasCode(err, api.CodeGitFailed) {
+		if named, err := snapshotEntry(ctx, t, s); !unreadable(err) {
 			return named, err
 		}
 	}
 	return nil, d.snapshotLastSeen(ctx, t, s)
+}
+
+// unreadable tells a fault in the worktree from one, such as a full disk, that must stop the discard.
+func unreadable(err error) bool {
+	return api.HasCode(err, api.CodeGitFailed) && !oplog.CouldNotWrite(err)
 }
 
 func (d *discarding) snapshotFiles(ctx context.Context, t *tree, s *saved) (named []string, err error) {
