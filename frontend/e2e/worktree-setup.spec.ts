@@ -80,3 +80,23 @@ test("a script is shown whole before it runs, and can be skipped, or passed over
   await expect(ui.button("Continued after setup step 1 failed")).toBeVisible();
   expect(spinney.read("runs")).toBe("ran\n");
 });
+
+test("each root's setup is named and approved by itself, with its teardown in sight", async ({ page, spinney, ui }) => {
+  const conductor = { scripts: { setup: "echo Library", archive: "echo Goodbye" } };
+  const lib = spinney.addRepository("lib");
+  spinney.cli("trust", spinney.repo, lib);
+  commitSetup(spinney, ["echo Shop"]);
+  spinney.write("lib/conductor.json", JSON.stringify(conductor));
+  await page.goto(spinney.loginLink());
+  await ui.send("say Ready");
+  const panel = page.getByRole("region", { name: "Worktree setup" });
+  await expect(panel.getByRole("listitem")).toHaveText("echo Shop");
+  await ui.button("Approve and run").click();
+  await expect(panel.getByRole("group", { name: "Teardown" })).toHaveText("echo Goodbye");
+  await ui.button("Approve and run").dispatchEvent("click", { detail: 2 }); // the rest of a double click
+  await ui.expectAccessible("setup-roots");
+  await expect(panel.getByRole("status")).toHaveText("Needs your approval");
+  await ui.button("Approve and run").click();
+  await expect(ui.button(/^Worktree ready/)).toHaveText([/shop$/, /lib$/]);
+  await expect(ui.reply("Ready")).toBeVisible();
+});
