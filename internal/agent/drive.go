@@ -105,6 +105,9 @@ func (d *drive) begin(ctx context.Context) (err error) {
 	if _, err := worktree.OpenAll(ctx, d.agent.Checkouts); err != nil {
 		return err
 	}
+	if err := d.warnOfTenant(ctx); err != nil {
+		return err
+	}
 	d.memory, err = store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (db.SessionRow, error) { return tx.Session(ctx, d.agent.ID) })
 	return err
 }

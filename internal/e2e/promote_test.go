@@ -72,3 +72,21 @@ func TestAnUndoIsRefusedWhileTheCheckoutHoldsAnotherAgentsFiles(t *testing.T) {
 	w.undo(apply.ID)
 	assert.False(t, w.repo.Exists("a.txt"))
 }
+
+func TestAnotherAgentOfTheMainCheckoutDoesNotTakeThePromotedOnesWork(t *testing.T) {
+	w := newWorld(t)
+	promoted := w.finish("write promoted.txt one")
+	other := w.finishWith(api.StartAgent{Checkout: api.CheckoutMain, Prompt: "write other.txt two"})
+	must(w.c.Promote(w.Ctx, promoted.ID))(t)
+	_, diff := w.c.Changes(w.Ctx, other.ID, api.ScopeAll)
+	_, commit := w.c.Commit(w.Ctx, other.ID, "Not mine")
+	for _, err := range []error{diff, commit} {
+		assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "parked with yours")
+	}
+	w.send(other.ID, "say hello")
+	w.expect(other.ID, api.StatusDone)
+	assert.Contains(t, strings.Join(w.texts(other.ID, api.ItemNotice), " "), "is promoted in this checkout")
+
+	must(w.c.Demote(w.Ctx, promoted.ID, api.Demote{}))(t)
+	assert.Equal(t, []string{"other.txt"}, w.changed(other.ID, api.ScopeAll))
+}

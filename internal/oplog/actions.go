@@ -13,10 +13,11 @@ import (
 
 // action changes something other than a checkout's files. Exactly one field is set.
 type action struct {
-	Index  *indexChange `json:"index,omitempty"`
-	Head   *headChange  `json:"head,omitempty"`
-	Ref    *refChange   `json:"ref,omitempty"`
-	Rename *rename      `json:"rename,omitempty"`
+	Index  *indexChange  `json:"index,omitempty"`
+	Head   *headChange   `json:"head,omitempty"`
+	Ref    *refChange    `json:"ref,omitempty"`
+	Shield *shieldChange `json:"shield,omitempty"`
+	Rename *rename       `json:"rename,omitempty"`
 }
 
 // effect happens whole or not at all, and only to what is still as it was when planned.
@@ -35,6 +36,8 @@ func (a action) effect() effect {
 		return a.Head
 	case a.Ref != nil:
 		return a.Ref
+	case a.Shield != nil:
+		return a.Shield
 	default:
 		return a.Rename
 	}

@@ -101,8 +101,9 @@ func (l *Log) settle(ctx context.Context, rec *record) error {
 // finished reports whether the last action happened. With no action, the last file must hold its new state, and none its old one.
 func (w *writer) finished(ctx context.Context) bool {
 	if n := len(w.rec.Actions); n > 0 {
-		done, _ := w.rec.Actions[n-1].effect().happened(ctx, w) // rolling back meets the error again
-		return done
+		reached, _ := exists(w.lastActionMark())
+		done, _ := w.rec.Actions[n-1].effect().happened(ctx, w) // rolling back meets these errors again
+		return reached && done
 	}
 	files := slices.DeleteFunc(slices.Clone(w.rec.Steps), step.isFolder)
 	if len(files) == 0 {

@@ -26,6 +26,9 @@ func (c *Checkout) RestoreWith(ctx context.Context, saved *Saved, tree string, s
 	if err := c.Receive(ctx, tree, absent, saved, func(string) *Saved { return saved }); err != nil {
 		return err
 	}
+	if err := c.restoreSpares(saved); err != nil {
+		return err
+	}
 	if tree == saved.Tree {
 		c.restoreFolders(saved)
 	}
@@ -40,6 +43,25 @@ func (c *Checkout) RestoreWith(ctx context.Context, saved *Saved, tree string, s
 		}
 	}
 	return c.SetIndex(ctx, index)
+}
+
+func (c *Checkout) restoreSpares(saved *Saved) error {
+	var gone []string
+	for _, name := range slices.Sorted(maps.Keys(saved.Spares)) {
+		path := string(name)
+		if found, err := c.disk.kindAt(path); err != nil || found != absent || c.files[path] != (step{}) {
+			continue
+		}
+		if err := c.draft.journal.adopt(saved.journal, saved.Spares[name]); err != nil {
+			return errJournal(err, saved.journal)
+		}
+		c.put(path, state{}, saved.Spares[name])
+		gone = append(gone, path)
+	}
+	if len(gone) > 0 {
+		c.draft.Warn("Ignored files of yours had been deleted meanwhile, and are back as they were: %s.", git.NamePaths(gone))
+	}
+	return nil
 }
 
 // restoreFolders brings back empty folders, and removes those that were not there. None is worth a refusal.

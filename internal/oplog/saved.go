@@ -35,6 +35,8 @@ type Saved struct {
 	Absent ByName[bool] `json:"absent"`
 	// Unsaved holds the files and folders that were on disk and are not in Tree: the ignored and the skipped.
 	Unsaved ByName[bool] `json:"unsaved"`
+	// Spares holds copies of some of those. Restore puts back any that has gone.
+	Spares ByName[state] `json:"spares"`
 
 	journal journal
 	entries map[string]git.Entry // of Tree, once read
@@ -76,7 +78,9 @@ func (s *Saved) mode(path string) fs.FileMode {
 	return s.Usual[s.entries[path].Mode]
 }
 
-func (s *Saved) contents() []state { return append(slices.Collect(maps.Values(s.Raw)), s.Index.File) }
+func (s *Saved) contents() []state {
+	return slices.AppendSeq(slices.AppendSeq([]state{s.Index.File}, maps.Values(s.Raw)), maps.Values(s.Spares))
+}
 
 const (
 	asFound  = "found"
@@ -92,14 +96,26 @@ func (c *Checkout) Save(ctx context.Context) (*Saved, error) {
 	return now, err
 }
 
-// Park keeps a state of the checkout for Log.ParkedBy. It may come from an earlier operation, which can then expire.
-func (c *Checkout) Park(state *Saved) error {
-	for _, content := range state.contents() {
-		if err := c.draft.journal.adopt(state.journal, content); err != nil {
-			return errJournal(err, state.journal)
+// Park keeps a state of the checkout for Log.ParkedBy, with spare copies of these ignored files
+// as they are now. The state may come from an earlier operation, which can then expire.
+func (c *Checkout) Park(saved *Saved, spares []string) error {
+	for _, content := range saved.contents() {
+		if err := c.draft.journal.adopt(saved.journal, content); err != nil {
+			return errJournal(err, saved.journal)
 		}
 	}
-	c.saved[asParked] = state
+	parked := *saved
+	parked.Spares = ByName[state]{}
+	maps.Copy(parked.Spares, saved.Spares)
+	for _, path := range spares {
+		// One that cannot be read is only a spare the fewer.
+		if content, err := c.draft.journal.capture(c.disk, path); err == nil && content.Sum != "" {
+			parked.Spares[Name(path)] = content
+		} else if err != nil && !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
+	}
+	c.saved[asParked] = &parked
 	return nil
 }
 

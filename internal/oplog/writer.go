@@ -69,7 +69,12 @@ func (w *writer) forward(ctx context.Context) (int, error) {
 	if err := w.sync(); err != nil {
 		return done, err
 	}
-	for _, a := range w.rec.Actions {
+	for i, a := range w.rec.Actions {
+		if i == len(w.rec.Actions)-1 {
+			if err := errors.Join(os.WriteFile(w.lastActionMark(), nil, 0o600), syncFolder(string(w.journal))); err != nil {
+				return done, err
+			}
+		}
 		done++
 		if err := a.effect().perform(ctx, w); err != nil {
 			return done, err
@@ -79,8 +84,14 @@ func (w *writer) forward(ctx context.Context) (int, error) {
 	return done, nil
 }
 
+// lastActionMark exists once all else is done. Without it, the user's own "git switch" after a crash could pass for that action.
+func (w *writer) lastActionMark() string { return filepath.Join(string(w.journal), "last-action") }
+
 // back reverses the first n steps and actions. A path that something else has edited is kept in both versions.
 func (w *writer) back(ctx context.Context, n int) error {
+	if err := os.Remove(w.lastActionMark()); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
 	steps := min(n, len(w.rec.Steps))
 	for _, a := range slices.Backward(w.rec.Actions[:n-steps]) {
 		done, err := a.effect().happened(ctx, w)

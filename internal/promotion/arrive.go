@@ -62,9 +62,13 @@ func (p *planner) takeSeat(ctx context.Context, pair worktree.Opened, main *seat
 	if err != nil {
 		return err
 	}
-	p.warn(warnings)
+	exposed, err := findExposure(ctx, pair)
+	if err != nil {
+		return err
+	}
+	p.warn(append(warnings, exposed.warnings(pair.Main)...))
 	main.taken = true
-	if err := main.Park(main.parked); err != nil {
+	if err := main.park(exposed); err != nil {
 		return err
 	}
 	// Git allows a branch in one checkout at a time.

@@ -16,6 +16,7 @@ type exchange struct {
 	Promoter
 	request           request
 	arriving, leaving []*mover
+	warnings          []string // from before there is a draft
 }
 
 // mover is an agent that arrives or leaves.

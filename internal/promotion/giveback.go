@@ -22,6 +22,9 @@ func (p *planner) giveBack(ctx context.Context, s *seat) error {
 	if err != nil {
 		return err
 	}
+	if err := s.Shield(nil); err != nil {
+		return err
+	}
 	p.d.Touched("Switched %s back to %s, with your files and staging.", s.Repo.Top, head)
 	return s.SetHead(ctx, head)
 }

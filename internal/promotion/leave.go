@@ -2,6 +2,7 @@ package promotion
 
 import (
 	"context"
+	"maps"
 	"os"
 	"slices"
 
@@ -16,13 +17,16 @@ func (p *planner) leave(ctx context.Context, m *mover) error {
 	for _, pair := range m.pairs {
 		l := &leaver{planner: p, pair: pair, title: m.Title}
 		var err error
+		if l.handed, err = p.Log.SavedBy(ctx, m.Promotion.Operation, pair.Repo.Top); err != nil {
+			return err
+		}
+		if err := recaptureIgnored(ctx, p.checkout(pair.Main), l.handed); err != nil {
+			return err
+		}
 		if l.main, l.own, l.ownNow, err = p.sides(ctx, m, pair); err != nil {
 			return err
 		}
 		if l.main.parked, err = p.Log.ParkedBy(ctx, m.Promotion.Operation, pair.Main.Top); err != nil {
-			return err
-		}
-		if l.handed, err = p.Log.SavedBy(ctx, m.Promotion.Operation, pair.Repo.Top); err != nil {
 			return err
 		}
 		head, err := l.carryHome(ctx)
@@ -67,13 +71,21 @@ func (l *leaver) carryHome(ctx context.Context) (head git.Head, err error) {
 		return head, err
 	}
 	l.warn(warnings)
-	if commit := l.ownNow.Head.Commit; l.ownNow.Head.Branch == "" && !slices.Contains([]string{l.handed.Head.Commit, l.handed.Commit}, commit) {
-		l.d.Warn("%s was moved to commit %.10s while its agent was promoted. Its files are kept, as uncommitted changes.", l.pair.Repo.Top, commit)
+	if err := l.warnOfNewlyIgnored(ctx); err != nil {
+		return head, err
 	}
-	if head = l.main.now.Head; head.Branch == l.handed.Head.Branch && head.Commit != "" {
-		err = l.carryAll(ctx, edited)
-	} else {
-		head, err = l.carryFromAnotherBranch(ctx, edited)
+	if err := l.keepDetachedCommits(ctx, l.pair.Repo, l.ownNow.Head); err != nil {
+		return head, err
+	}
+	stale, err := l.staleTree(ctx)
+	if err != nil {
+		return head, err
+	}
+	stayed, err := l.stayedOnBranch(ctx)
+	if head = l.main.now.Head; err == nil && stayed {
+		err = l.carryAll(ctx, stale, edited)
+	} else if err == nil {
+		head, err = l.carryFromAnotherBranch(ctx, stale, edited)
 	}
 	if err != nil {
 		return head, err
@@ -81,8 +93,26 @@ func (l *leaver) carryHome(ctx context.Context) (head git.Head, err error) {
 	return head, l.own.SetHead(ctx, head)
 }
 
-// editedTree is the main checkout's files, allowing for the two branches ignoring different ones. The user's ignored
-// files stay theirs, even though git sees them now, and a file of the agent's that git now ignores is not deleted.
+// staleTree is the worktree's files, without what was deleted or reverted there. That is a user tidying a stale copy, not an edit.
+func (l *leaver) staleTree(ctx context.Context) (string, error) {
+	changes, err := l.pair.Main.Changes(ctx, l.handed.Tree, l.ownNow.Tree)
+	if err != nil || len(changes) == 0 {
+		return l.ownNow.Tree, err
+	}
+	committed, err := l.pair.Main.Entries(ctx, l.handed.Head.Commit)
+	if err != nil {
+		return "", err
+	}
+	tidied := map[string]git.Entry{}
+	for _, change := range changes {
+		if !change.To.Exists() || change.To == committed[change.Path] {
+			tidied[change.Path] = change.From
+		}
+	}
+	return l.pair.Main.EditTree(ctx, l.ownNow.Tree, tidied)
+}
+
+// editedTree is the main checkout's files. Those that the user's branch ignores stay theirs, even though git sees them now.
 func (l *leaver) editedTree(ctx context.Context) (string, error) {
 	repo := l.pair.Main
 	now, err := l.main.now.Entries(ctx, repo)
@@ -105,18 +135,16 @@ func (l *leaver) editedTree(ctx context.Context) (string, error) {
 			}
 		}
 	}
-	for path, entry := range handed {
-		if !now[path].Exists() && l.main.now.LeftOut(path) && isFile(repo, path) {
-			corrections[path] = entry
-		}
+	if len(corrections) > 0 {
+		l.d.Warn("Your own branch ignores %s, so they stay in %s.", git.NamePaths(slices.Sorted(maps.Keys(corrections))), repo.Top)
 	}
 	l.main.Leave(users)
 	return repo.EditTree(ctx, l.main.now.Tree, corrections)
 }
 
 // carryAll gives the worktree the main checkout's files and index. It keeps any edits made in the worktree itself.
-func (l *leaver) carryAll(ctx context.Context, edited string) error {
-	merge, err := l.pair.Main.MergeTrees(ctx, l.handed.Tree, l.ownNow.Tree, edited)
+func (l *leaver) carryAll(ctx context.Context, stale, edited string) error {
+	merge, err := l.pair.Main.MergeTrees(ctx, l.handed.Tree, stale, edited)
 	if err != nil {
 		return err
 	}

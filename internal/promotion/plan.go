@@ -34,6 +34,7 @@ func (x *exchange) plan(ctx context.Context, d *oplog.Draft) error {
 		return err
 	}
 	p := &planner{exchange: x, d: d, done: outcome{Returned: map[string]returned{}}}
+	p.warn(x.warnings)
 	for _, m := range x.leaving {
 		if err := p.leave(ctx, m); err != nil {
 			return err

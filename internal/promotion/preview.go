@@ -61,7 +61,11 @@ func (x *exchange) previewPair(ctx context.Context, pair worktree.Opened, previe
 		return err
 	}
 	warnings, err := leftBehind(ctx, pair, pair.Repo, agents, nil)
-	preview.Parked, preview.Warnings = append(preview.Parked, parked...), append(preview.Warnings, warnings...)
+	if err != nil {
+		return err
+	}
+	exposed, err := findExposure(ctx, pair)
+	preview.Parked, preview.Warnings = append(preview.Parked, parked...), slices.Concat(preview.Warnings, warnings, exposed.warnings(pair.Main))
 	preview.Switches = append(preview.Switches, api.BranchSwitch{Root: pair.Root, From: users.Head.Branch, To: head.Branch})
 	return err
 }

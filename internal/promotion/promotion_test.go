@@ -168,23 +168,6 @@ func TestSeveralRootsArePromotedAllOrNone(t *testing.T) {
 	assert.Equal(t, user, s.user.State())
 }
 
-func TestEachBranchsIgnoredFilesStayWithTheirOwner(t *testing.T) {
-	s := start(t)
-	s.user.Write(".gitignore", "secret\ncache/\n")
-	s.user.Write("secret", "key\n")
-	s.user.Write("cache/data", "data\n")
-	s.work.Write("log.txt", "kept\n")
-	user := s.user.State()
-	s.promote(s.id)
-	assert.Equal(t, "key\n", s.user.Read("secret"))
-	s.user.Write(".gitignore", "log.txt\n")
-	s.demote(s.id)
-	assert.False(t, s.work.Exists("secret") || s.work.Exists("cache"))
-	assert.Equal(t, "kept\n", s.work.Read("log.txt"))
-	s.user.Remove("log.txt") // ignored when the agent left, so it stayed
-	assert.Equal(t, user, s.user.State())
-}
-
 func TestRefusals(t *testing.T) {
 	s := start(t)
 	assert.Contains(t, s.refused(api.CodeRefused, s.demoting(s.id)).Message, "not promoted")
@@ -266,19 +249,6 @@ func TestTheUsersBranchChangesWhileTheirWorkIsParked(t *testing.T) {
 			assert.Subset(t, s.user.Files(), files)
 		})
 	}
-}
-
-func TestTheUsersWorkComesBackAlthoughTheWorktreeWasDeleted(t *testing.T) {
-	s := start(t)
-	dirty(s.user)
-	user := s.user.State()
-	s.work.Write("a.txt", "agent\n")
-	s.promote(s.id)
-	require.NoError(t, os.RemoveAll(s.work.Dir))
-	s.user.Write("b.txt", "meanwhile\n")
-	assert.Empty(t, s.demote(s.id).Warnings)
-	assert.Equal(t, user, s.user.State())
-	assert.Equal(t, " M a.txt\n M b.txt", statusOf(s.work))
 }
 
 func TestSparseCheckoutsAndSplitIndexes(t *testing.T) {

@@ -3,7 +3,7 @@ package promotion
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -34,23 +34,29 @@ func (x *exchange) revive(ctx context.Context, operation string, c api.Checkout)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Lstat(top); errors.Is(err, fs.ErrNotExist) {
-		handed, err := x.Log.SavedBy(ctx, operation, top)
-		if err != nil {
-			return err
-		}
-		main, err := git.Open(ctx, c.Root)
-		if err != nil {
-			return err
-		}
-		// Git may still list the missing one, which is what --force is for.
-		if err := main.Command("worktree", "add", "--quiet", "--force", "--detach", "--", top, handed.Commit).Run(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-		if err := worktree.Mark(top); err != nil {
-			return err
-		}
-		return os.MkdirAll(c.Path, 0o777)
+	main, err := git.Open(ctx, c.Root)
+	if err != nil {
+		return err
 	}
-	return nil
+	if own, err := git.Open(ctx, top); err == nil && own.Top == top && own.CommonDir == main.CommonDir {
+		return os.MkdirAll(c.Path, 0o777)
+	} else if err != nil && !api.HasCode(err, api.CodeNotARepository) {
+		return err
+	}
+	handed, err := x.Log.SavedBy(ctx, operation, top)
+	if err != nil {
+		return err
+	}
+	if entries, _ := os.ReadDir(top); len(entries) > 0 { // as when an editor has made its own folder again
+		aside := top + ".kept-" + api.NewID()
+		if err := os.Rename(top, aside); err != nil {
+			return err
+		}
+		x.warnings = append(x.warnings, fmt.Sprintf("%s was no longer a worktree. What it held is now in %s.", top, aside))
+	}
+	// Git may still list the missing one, which is what --force is for.
+	if err := main.Command("worktree", "add", "--quiet", "--force", "--detach", "--", top, handed.Commit).Run(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	return errors.Join(worktree.Mark(top), os.MkdirAll(c.Path, 0o777))
 }

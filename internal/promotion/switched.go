@@ -2,21 +2,54 @@ package promotion
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
 )
 
+// stayedOnBranch allows for the agent's branch having been renamed.
+func (l *leaver) stayedOnBranch(ctx context.Context) (bool, error) {
+	was, now := l.handed.Head, l.main.now.Head
+	if now.Commit == "" || now.Branch == was.Branch || was.Branch == "" || now.Branch == "" || now.Branch == l.main.parked.Head.Branch {
+		return now.Commit != "" && now.Branch == was.Branch, nil
+	}
+	if tip, err := l.pair.Main.Branch(ctx, was.Branch); err != nil || tip != "" {
+		return false, err
+	}
+	// A reflog follows its branch through a rename.
+	history, err := l.pair.Main.Command("log", "--walk-reflogs", "--no-show-signature", "--format=%gs", git.BranchPrefix+now.Branch, "--").Line(ctx)
+	return strings.Contains(history, "renamed "+git.BranchPrefix+was.Branch+" to "), err
+}
+
+// keepDetachedCommits gives a branch to commits that only a checkout's HEAD leads to, before that moves.
+func (l *leaver) keepDetachedCommits(ctx context.Context, repo *git.Repo, head git.Head) error {
+	if head.Branch != "" || head.Commit == l.handed.Head.Commit || head.Commit == l.handed.Commit {
+		return nil
+	}
+	holder, err := repo.Command("for-each-ref", "--count=1", "--contains="+head.Commit, "refs/heads", "refs/remotes", "refs/tags").Line(ctx)
+	if err == nil && holder == "" {
+		branch := fmt.Sprintf("spinney-detached-%.10s", head.Commit)
+		l.d.MoveRef(repo, git.BranchPrefix+branch, "", head.Commit)
+		l.d.Warn("Commits were made on a detached HEAD in %s. They are now on the branch %s.", repo.Top, branch)
+	}
+	return err
+}
+
 // carryFromAnotherBranch handles a main checkout that has left the agent's branch. Commits stay on the branch that they were
 // made on. The worktree keeps the uncommitted work that it had, and gets the main checkout's, as "git switch --merge" would carry it.
-func (l *leaver) carryFromAnotherBranch(ctx context.Context, edited string) (git.Head, error) {
+func (l *leaver) carryFromAnotherBranch(ctx context.Context, stale, edited string) (git.Head, error) {
 	repo, now := l.pair.Main, l.main.now
 	if !l.request.force {
 		return git.Head{}, api.Errorf(api.CodeBranchSwitched,
 			"%s is on %s now, and not on %s where %q was promoted. A demote would move the uncommitted changes there into the agent's worktree, and switch back to %s. Commits stay where they are.",
 			repo.Top, now.Head, l.handed.Head, l.title, l.main.parked.Head)
+	}
+	if err := l.keepDetachedCommits(ctx, repo, now.Head); err != nil {
+		return git.Head{}, err
 	}
 	head, err := l.reclaim(ctx, l.pair.Repo, l.handed.Head)
 	if err != nil {
@@ -27,7 +60,7 @@ func (l *leaver) carryFromAnotherBranch(ctx context.Context, edited string) (git
 		return head, err
 	}
 	then, tip, other := trees[0], trees[1], trees[2]
-	kept, err := l.mergePreferringLast(ctx, then, l.ownNow.Tree, tip)
+	kept, err := l.mergePreferringLast(ctx, then, stale, tip)
 	if err != nil {
 		return head, err
 	}

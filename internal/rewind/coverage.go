@@ -96,21 +96,9 @@ func (c *checkout) ignoredThen(ctx context.Context, files map[string]git.Entry, 
 	if err := c.Repo.Export(ctx, c.then.Tree, rules, dir, false); err != nil {
 		return nil, err
 	}
-	// check-ignore refuses literal pathspecs, so "./" keeps a leading colon from being read as magic.
-	questions := make([]string, len(paths))
-	for i, name := range paths {
-		questions[i] = "./" + name
-	}
 	scratch := *c.Repo
 	scratch.Top = dir
-	ignored, err := scratch.Command("check-ignore", "--no-index", "-z", "--stdin").Env("GIT_LITERAL_PATHSPECS=0").StdinRecords(questions).Records(ctx)
-	if git.ExitedWith(err, 1) {
-		return nil, nil
-	}
-	for i, name := range ignored {
-		ignored[i] = strings.TrimPrefix(name, "./")
-	}
-	return ignored, err
+	return scratch.CheckIgnore(ctx, paths, "--no-index")
 }
 
 // ignoresItself spots a file in a folder that brings its own rules, as a Python environment does.

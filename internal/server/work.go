@@ -49,6 +49,8 @@ func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes
 		if err != nil {
 			return api.Changes{}, err
 		}
+	} else if err := s.requireOwnFiles(ctx, agent); err != nil {
+		return api.Changes{}, err
 	}
 	listing, err := review.Changes(ctx, agent, turn, in.Scope)
 	// Nothing watches for edits made by hand between turns, so this is when they are noticed.
@@ -84,12 +86,28 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 		return api.CommitResult{}, err
 	}
 	defer release()
+	if err := s.requireOwnFiles(ctx, agent); err != nil {
+		return api.CommitResult{}, err
+	}
 	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
 	result, err := review.CommitGuarded(ctx, s.Store, agent, in.Body.Message)
 	if err == nil {
 		s.setSettled(ctx, agent.ID, true)
 	}
 	return result, err
+}
+
+// requireOwnFiles refuses an agent whose changes were parked with the user's, when another was promoted into its checkout.
+func (s *server) requireOwnFiles(ctx context.Context, agent api.Agent) error {
+	tenant, err := s.Agents.Tenant(ctx, agent)
+	if tenant == nil || err != nil {
+		return err
+	}
+	promote, err := s.Operations.Get(ctx, tenant.Promotion.Operation)
+	if err != nil || agent.CreatedAt.After(promote.CreatedAt) {
+		return err
+	}
+	return api.Errorf(api.CodeRefused, "This agent's changes are parked with yours while %q is promoted. Demote that one, in the window or with `spinney demote %s`.", tenant.Title, tenant.ID)
 }
 
 // setSettled and refresh only tidy the sidebar after work that is done, so their failure is not the request's.

@@ -29,7 +29,7 @@ func CopyIncluded(ctx context.Context, checkout api.Checkout) (copied int, warni
 	if err != nil || len(wanted) == 0 {
 		return 0, nil, err
 	}
-	safe, err := ignoredIn(ctx, repo, wanted)
+	safe, err := repo.CheckIgnore(ctx, wanted)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -76,25 +76,7 @@ func included(ctx context.Context, main, repo *git.Repo) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ignoredIn(ctx, main, matching)
-}
-
-// ignoredIn returns, sorted, the names that a checkout ignores and does not track.
-func ignoredIn(ctx context.Context, repo *git.Repo, names []string) ([]string, error) {
-	// check-ignore refuses literal pathspecs, but takes no magic from a name that starts with "./".
-	var plain []string
-	for _, name := range names {
-		plain = append(plain, "./"+name)
-	}
-	ignored, err := repo.Command("check-ignore", "-z", "--stdin").Env("GIT_LITERAL_PATHSPECS=0").StdinRecords(plain).Records(ctx)
-	if git.ExitedWith(err, 1) {
-		return nil, nil
-	}
-	for i, name := range ignored {
-		ignored[i] = strings.TrimPrefix(name, "./")
-	}
-	slices.Sort(ignored)
-	return ignored, err
+	return main.CheckIgnore(ctx, matching)
 }
 
 func copyNew(source string, to *os.Root, name string) error {

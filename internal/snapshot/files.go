@@ -62,11 +62,15 @@ func list(ctx context.Context, repo *git.Repo, index *git.Index) (listing, error
 	if err != nil {
 		return listing{}, err
 	}
+	shielded, err := readShield(repo)
+	if err != nil {
+		return listing{}, err
+	}
 	var files listing
 	onDisk := presence(repo)
 	for _, record := range records {
 		tag, name := record[0], record[2:]
-		if tag == '?' {
+		if tag == '?' && !shielded.covers(name) {
 			if reason := reasonToSkip(repo, name); reason != "" {
 				files.skipped = append(files.skipped, api.Skipped{Path: strings.TrimSuffix(name, "/"), Reason: reason})
 			} else {

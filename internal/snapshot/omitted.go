@@ -2,6 +2,8 @@ package snapshot
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +17,7 @@ const (
 	maxOmitted = 5000
 )
 
-// Ignored lists the ignored files of a checkout. A folder that is ignored as a whole stands for its files, and ends in a slash.
+// Ignored lists the ignored and shielded files of a checkout. A folder that is ignored as a whole stands for its files, and ends in a slash.
 func Ignored(ctx context.Context, repo *git.Repo) ([]string, error) {
 	listed, err := repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").Records(ctx)
 	// Git also lists a folder that merely holds nothing but ignored files, and then those files.
@@ -25,7 +27,9 @@ func Ignored(ctx context.Context, repo *git.Repo) ([]string, error) {
 			above[folder+"/"] = true
 		}
 	}
-	return slices.DeleteFunc(listed, func(path string) bool { return above[path] }), err
+	shielded, errShield := readShield(repo)
+	listed = slices.AppendSeq(slices.DeleteFunc(listed, func(path string) bool { return above[path] }), maps.Keys(shielded))
+	return slices.Compact(slices.Sorted(slices.Values(listed))), errors.Join(err, errShield)
 }
 
 // Message is a snapshot commit's message. It names what was on disk and is not in
