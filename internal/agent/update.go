@@ -38,6 +38,7 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		}
 		if archiving {
 			r.endProcesses()
+			r.survey.due = nil // its workspace, and the trust that git needs, can now be removed
 		}
 		if update.Permissions != nil {
 			r.rejudgeApprovals()

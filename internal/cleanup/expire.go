@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 // agentRef is one of refs/spinney/agents/AGENT/CHECKOUT/KIND/NAME/...
@@ -45,12 +46,18 @@ func (s *sweep) expireSnapshots(ctx context.Context) error {
 	}
 	expired, err := s.Operations.Expire(ctx, before, func(op api.Operation) bool {
 		agent, err := s.agent(ctx, op.Agent) // afresh, since this operation may only just have promoted or discarded it
-		return err != nil || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID)
+		return err != nil || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID) || s.parksWork(ctx, op.ID)
 	})
 	if s.result.SnapshotsExpired += expired; err != nil {
 		s.warn("Kept some old operations. %v", err)
 	}
 	return nil
+}
+
+// parksWork looks at every promoted agent, since an undo may promote another than the one that it is listed under.
+func (s *sweep) parksWork(ctx context.Context, operation string) bool {
+	promoted, err := store.Get(ctx, s.Store, (*store.Tx).PromotedAgents)
+	return err != nil || slices.ContainsFunc(promoted, func(agent api.Agent) bool { return agent.Promotion.Operation == operation })
 }
 
 func (s *sweep) expireRefs(ctx context.Context, root string, before time.Time, agents map[string]api.Agent) error {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/cli"
 	"github.com/spinney-app/spinney/internal/daemon"
 )
@@ -25,7 +27,10 @@ func spinneyMain() int {
 		return cli.Main()
 	}
 	home := os.Getenv("SPINNEY_HOME")
-	if err := daemon.Run(context.Background(), daemon.Options{Home: home, Observe: func(point string) { countDown(home, point) }}); err != nil {
+	err := daemon.Run(context.Background(), daemon.Options{Home: home, Observe: func(point string) { countDown(home, point) }})
+	if api.HasCode(err, api.CodeRefused) {
+		return client.ExitAlreadyRunning // the killed one has not let go of its lock yet
+	} else if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}

@@ -90,3 +90,20 @@ func TestAnotherAgentOfTheMainCheckoutDoesNotTakeThePromotedOnesWork(t *testing.
 	must(w.c.Demote(w.Ctx, promoted.ID, api.Demote{}))(t)
 	assert.Equal(t, []string{"other.txt"}, w.changed(other.ID, api.ScopeAll))
 }
+
+func TestParkedWorkOutlivesTheRetentionWhicheverOperationHoldsIt(t *testing.T) {
+	w := newWorld(t)
+	first, second := w.finish("write first.txt one"), w.finish("write second.txt two")
+	w.makeDirty()
+	user := w.repo.State()
+	must(w.c.Promote(w.Ctx, first.ID))(t)
+	must(w.c.Promote(w.Ctx, second.ID))(t)
+	w.undo("latest")
+	settings := scriptedSettings(t)
+	settings["snapshotRetentionDays"] = 0
+	w.WriteSettings(settings)
+	assert.Positive(t, must(w.c.Cleanup(w.Ctx))(t).SnapshotsExpired)
+	w.repo.Git("gc", "--quiet", "--prune=now")
+	must(w.c.Demote(w.Ctx, first.ID, api.Demote{}))(t)
+	assert.Equal(t, user, w.repo.State())
+}

@@ -68,10 +68,10 @@ func (l *Log) findTenants(ctx context.Context, places []place) error {
 
 // sameTenant keeps an undo out of files that are someone else's now.
 func sameTenant(then, now place) error {
-	switch {
-	case then.Tenant == now.Tenant:
+	switch then.Tenant {
+	case now.Tenant:
 		return nil
-	case then.Tenant == "":
+	case "":
 		return api.Errorf(api.CodeRefused, "Nothing was undone, because agent %s has been promoted since, and the files in %s are not the ones that were changed. Demote it, and try again.", now.Tenant, now.Top)
 	default:
 		return api.Errorf(api.CodeRefused, "Nothing was undone, because it was done in %s while agent %s was promoted. Promote that agent, and try again.", now.Top, then.Tenant)

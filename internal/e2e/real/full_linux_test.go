@@ -1,6 +1,7 @@
 package real
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,11 +44,15 @@ func onSmallDisk(t *testing.T) bool {
 
 // leave fills the disk until only this many bytes are free, and returns what frees it again.
 func leave(t *testing.T, free int64) (release func()) {
-	var disk unix.Statfs_t
-	require.NoError(t, unix.Statfs(os.TempDir(), &disk))
 	filler, err := os.Create(filepath.Join(os.TempDir(), "filler"))
 	require.NoError(t, err)
-	require.NoError(t, unix.Fallocate(int(filler.Fd()), 0, 0, int64(disk.Bavail)*disk.Bsize-free))
+	// The daemon may take some room between the two calls, as it sizes up an agent's changes.
+	for err = unix.ENOSPC; errors.Is(err, unix.ENOSPC); {
+		var disk unix.Statfs_t
+		require.NoError(t, unix.Statfs(os.TempDir(), &disk))
+		err = unix.Fallocate(int(filler.Fd()), 0, 0, int64(disk.Bavail)*disk.Bsize-free)
+	}
+	require.NoError(t, err)
 	require.NoError(t, filler.Close())
 	return func() { require.NoError(t, os.Remove(filler.Name())) }
 }
