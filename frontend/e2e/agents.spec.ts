@@ -172,3 +172,14 @@ test("thousands of agents are listed, and only those in view are drawn", async (
   await expect(ui.row("Copy 14999")).toBeInViewport();
   expect(await ui.sidebar.getByRole("link").count()).toBeLessThan(40);
 });
+
+test("an agent that its setup holds needs you, and says why", async ({ page, spinney, ui }) => {
+  spinney.write("shop/.cursor/worktrees.json", JSON.stringify({ "setup-worktree": ["exit 3"] }));
+  spinney.git("add", ".");
+  spinney.git("commit", "-m", "Set up worktrees");
+  spinney.start(["say Hello"]);
+  await page.goto(spinney.loginLink());
+  await expect(ui.row("Hello")).toContainText("Worktree setup failed");
+  await expect(ui.row("Hello").getByRole("img", { name: "Failed" })).toBeVisible();
+  await ui.expectGroups("Needs you · 1");
+});

@@ -1,7 +1,7 @@
 import type { Agent, DaemonEvent, Harness } from "@sdk";
 import { QueryClient, useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
 import { api } from "./connection";
+import { useOnFocus } from "./useOnFocus";
 
 /** Holds what is pulled rather than streamed. Events say when it is stale, so nothing refetches on a timer. */
 export const queryClient = new QueryClient({
@@ -53,7 +53,7 @@ export function useModels(harness: string, enabled: boolean) {
   return useQuery({ queryKey: ["models", harness], queryFn: () => api().models(harness), enabled, gcTime: Infinity });
 }
 
-/** What an apply would do now. No event tells of the user's own edits, so it is also read when the window regains focus. */
+/** What an apply would do now. */
 export function useApplyPreview({ id, checkouts }: Agent, enabled: boolean) {
   const query = useQuery({
     queryKey: [...applyPreviewsKey, id, checkouts.map(({ changes }) => [changes.tree, changes.head])],
@@ -62,13 +62,7 @@ export function useApplyPreview({ id, checkouts }: Agent, enabled: boolean) {
     gcTime: 0,
     refetchOnMount: "always",
   });
-  const { refetch } = query;
-  useEffect(() => {
-    if (!enabled) return;
-    const readAgain = () => void refetch();
-    addEventListener("focus", readAgain);
-    return () => removeEventListener("focus", readAgain);
-  }, [enabled, refetch]);
+  useOnFocus(() => enabled && void query.refetch());
   return query;
 }
 

@@ -35,12 +35,7 @@ function PromotedBanner({ agent, promotion }: { agent: Agent; promotion: Promoti
         </strong>{" "}
         <span className="text-soft">{describePromotion(promotion)}</span>
       </p>
-      <Button
-        small
-        title="Return the agent to its worktree, and put back your branch, files and staging"
-        busy={pending !== undefined}
-        onClick={() => void demoteAgent(agent)}
-      >
+      <Button small busy={pending !== undefined} onClick={() => void demoteAgent(agent)}>
         {pending === "demote" ? "Demoting…" : demoteLabel(promotion)}
       </Button>
     </section>

@@ -1,4 +1,5 @@
 import { api } from "@/state/connection";
+import { useOnFocus } from "@/state/useOnFocus";
 import type { Agent, Scope } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
@@ -30,11 +31,7 @@ export function useReview(agent: Agent, scope: Scope) {
     if (behind) void refetch();
   }, [behind, data, refetch]);
   useRetryOnChange(stamp, error !== null, refetch);
-  useEffect(() => {
-    const refresh = () => void refetch({ cancelRefetch: false });
-    addEventListener("focus", refresh);
-    return () => removeEventListener("focus", refresh);
-  }, [refetch]);
+  useOnFocus(() => void refetch({ cancelRefetch: false }));
 
   const request = (id: string) => setRequested((ids) => new Set(ids).add(id));
   return { review: data?.review, error, refetch, request };
