@@ -1298,6 +1298,8 @@ export interface components {
             models: components["schemas"]["Model"][];
         };
         Move: {
+            /** @description Run none of the repository's setup commands. */
+            skipSetup?: boolean;
             /** @description worktree. */
             to: string;
             /** @description By default it comes from the title. */
