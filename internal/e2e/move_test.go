@@ -298,13 +298,17 @@ func TestMovesThatAreRefused(t *testing.T) {
 
 func TestAPromotedAgentCommitsItsWorkButNotWhatTheUserIgnores(t *testing.T) {
 	w := newWorld(t)
+	w.repo.Write(".gitignore", "key.pem\n")
+	w.repo.Commit("Ignore the key")
 	id := w.finish("write a.txt x").ID
-	w.repo.Write(".gitignore", ".env\n")
+	w.repo.Write(".gitignore", "key.pem\n.env\n")
 	w.repo.Write(".env", "secret\n")
-	w.Run("promote", id)
+	w.repo.Write("key.pem", "secret\n")
+	assert.Contains(t, must(w.c.Promote(w.Ctx, id))(t).Operation.Warnings[0], `".env"`)
+	w.repo.Remove(".gitignore")
 
 	made := must(w.c.Commit(w.Ctx, id, "Work"))(t).Commits[0]
 
-	assert.Equal(t, "a.txt", w.repo.Git("show", "--name-only", "--format="))
-	assert.Contains(t, made.Warning, `".env"`)
+	assert.Equal(t, ".gitignore\na.txt", w.repo.Git("show", "--name-only", "--format="))
+	assert.Contains(t, made.Warning, `"key.pem"`)
 }
