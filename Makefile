@@ -36,12 +36,14 @@ UI_SOURCES := $(shell find frontend/src frontend/sdk frontend/public 2>/dev/null
 
 WITHOUT_GTK := ./backend/... ./internal/... ./frontend
 REAL := /real(/|$$)
+# These repeat operations hundreds of times, which takes several times as long under the race detector.
+EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact)
 
-.PHONY: help run demo cli build test test-go test-ui test-browser test-real lint lint-go lint-ui \
+.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-real lint lint-go lint-ui \
 	lint-generated lint-platforms generate tools clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
 
 ifneq ($(SCREEN),)
 run: build ## Build and open the window, or print a browser address if there is no display
@@ -68,7 +70,10 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
 
 test-go: need-compiler need-lfs $(UI)
-	go test -race -timeout 20m $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
+	go test -race -timeout 20m -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
+
+test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
+	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog
 
 test-ui: $(UI_PACKAGES)
 	$(NPM) test
