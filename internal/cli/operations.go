@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +45,11 @@ func (inv *invocation) undoCommand() *cobra.Command {
 
 func (inv *invocation) printOperation(op api.Operation) {
 	inv.printf("%s\n", oneLine(op.Summary))
-	for _, file := range op.Files {
+	severalRoots := slices.ContainsFunc(op.Files, func(file api.OperationFile) bool { return file.Root != op.Files[0].Root })
+	for i, file := range op.Files {
+		if severalRoots && (i == 0 || op.Files[i-1].Root != file.Root) {
+			inv.printf("%s\n", oneLine(file.Root))
+		}
 		inv.printf("  %-8s %s\n", file.Status, oneLine(file.Path))
 	}
 	if more := op.FileCount - len(op.Files); more > 0 {

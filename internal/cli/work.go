@@ -145,7 +145,8 @@ func (inv *invocation) commitCommand() *cobra.Command {
 			}
 			return inv.result(result, func() {
 				for _, commit := range result.Commits {
-					inv.printf("Committed %s as %.10s on %s\n", count(commit.Files, "file"), commit.Commit, describeBranch(commit.Branch))
+					where := nameInRoot(commit.Root, describeBranch(commit.Branch), len(result.Commits) > 1)
+					inv.printf("Committed %s as %.10s on %s\n", count(commit.Files, "file"), commit.Commit, where)
 				}
 			})
 		})

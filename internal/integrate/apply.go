@@ -147,16 +147,34 @@ func (m *merge) explain(ctx context.Context) error {
 	if len(overruled) > 0 {
 		m.warn("The agent settled the conflict in %s by keeping its own side, which replaced yours. Undo brings yours back.", m.name(overruled))
 	}
-	applied, err := m.Main.Changes(ctx, m.base.Fork, m.base.Tree)
-	var gone []string
-	for _, change := range applied {
+	return m.explainGone(ctx)
+}
+
+// explainGone warns about changes that the base counts as being in the main checkout, and that the user has since taken out.
+func (m *merge) explainGone(ctx context.Context) error {
+	included, err := changesByPath(ctx, m.Main, m.start(), m.Base)
+	if err != nil {
+		return err
+	}
+	counted, err := m.Main.Changes(ctx, m.base.Fork, m.base.Tree)
+	var applied, own []string
+	for _, change := range counted {
 		onlyIgnored := !change.To.Exists() && fileAt(m.Repo, change.Path) != nil
-		if now, ok := m.userChanges[change.Path]; ok && now.To == change.From && !onlyIgnored {
-			gone = append(gone, change.Path)
+		if now, ok := m.userChanges[change.Path]; !ok || now.To != change.From || onlyIgnored {
+			continue
+		}
+		if original, ok := included[change.Path]; ok && original.To == change.To {
+			own = append(own, change.Path)
+		} else {
+			applied = append(applied, change.Path)
 		}
 	}
-	if len(gone) > 0 {
-		m.warn("What was applied earlier to %s is no longer in your checkout, and was not applied again. To get it back, undo that apply and then apply.", m.name(gone))
+	if len(own) > 0 {
+		m.warn("Your own changes to %s, which the worktree started with, are no longer in your checkout. Apply leaves them out, as they are not the agent's. If you want them, copy them from %s.",
+			m.name(own), m.Repo.Top)
+	}
+	if len(applied) > 0 {
+		m.warn("What was applied earlier to %s is no longer in your checkout, and was not applied again. To get it back, undo that apply and then apply.", m.name(applied))
 	}
 	return err
 }

@@ -52,31 +52,59 @@ func distribute(ctx context.Context, merges []*merge, request api.Apply) error {
 
 // locate finds the checkout that a request means. A file with nothing new is found
 // too, so that repeating a request does nothing, while a mistyped name is an error.
-func locate(ctx context.Context, merges []*merge, file api.FileRef) (*merge, string, error) {
-	merges, name, err := candidates(merges, file)
+func locate(ctx context.Context, all []*merge, file api.FileRef) (*merge, string, error) {
+	merges, name, err := candidates(all, file)
 	if err != nil {
 		return nil, "", err
 	}
-	changed := slices.DeleteFunc(slices.Clone(merges), func(m *merge) bool { return !coversAny(name, m.agentChanges) })
+	var readings []reading
+	for _, m := range merges {
+		readings = append(readings, reading{m, name})
+	}
+	fromParent, spans := readFromParent(all, file)
+	if spans && !slices.Contains(readings, fromParent) {
+		readings = append(readings, fromParent)
+	}
+	changed := slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return !coversAny(r.name, r.agentChanges) })
 	if len(changed) > 1 {
-		return nil, "", api.Errorf(api.CodeInvalid, "The agent changed %q in both %s and %s. Give its absolute path.", name, changed[0].Main.Top, changed[1].Main.Top)
+		return nil, "", api.Errorf(api.CodeInvalid, "%q could be %s or %s, and the agent changed both. Give its absolute path.",
+			name, changed[0].Main.Abs(changed[0].name), changed[1].Main.Abs(changed[1].name))
 	} else if len(changed) == 1 {
-		return changed[0], name, nil
+		return changed[0].merge, changed[0].name, nil
 	}
 	// The user's new name for a file that the agent changed is only among their changes.
-	if i := slices.IndexFunc(merges, func(m *merge) bool { return coversAny(name, m.userChanges) || coversAny(name, m.remaining) }); i >= 0 {
-		return merges[i], name, nil
+	if i := slices.IndexFunc(readings, func(r reading) bool { return coversAny(r.name, r.userChanges) || coversAny(r.name, r.remaining) }); i >= 0 {
+		return readings[i].merge, readings[i].name, nil
 	}
-	for _, m := range merges {
-		for _, tree := range []string{m.theirs, m.base.Fork} {
-			if entries, err := m.Main.Entries(ctx, tree); err != nil || coversAny(name, entries) {
-				return m, name, err
+	for _, r := range readings {
+		for _, tree := range []string{r.theirs, r.base.Fork} {
+			if entries, err := r.Main.Entries(ctx, tree); err != nil || coversAny(r.name, entries) {
+				return r.merge, r.name, err
 			}
 		}
 	}
 	unknown := api.Errorf(api.CodeInvalid, "The agent has no file %q, so nothing was applied. Give paths from the top of the repository, as its changes list them.", file.Path)
 	unknown.Paths = []string{file.Path}
 	return nil, "", unknown
+}
+
+// reading is one thing that a path in a request could mean.
+type reading struct {
+	*merge
+	name string
+}
+
+// readFromParent reads a path as a patch of several repositories gives it: from the folder that holds them all.
+func readFromParent(merges []*merge, file api.FileRef) (reading, bool) {
+	parent := review.Parent(merges[0].agent)
+	if parent == "" || file.Root != "" || filepath.IsAbs(file.Path) {
+		return reading{}, false
+	}
+	found, name, err := candidates(merges, api.FileRef{Path: filepath.Join(parent, file.Path)})
+	if err != nil || len(found) == 0 {
+		return reading{}, false
+	}
+	return reading{found[0], name}, true
 }
 
 // candidates narrows the merges by a file's root or absolute path, and returns its name as git would give it.

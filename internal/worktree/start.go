@@ -61,5 +61,24 @@ func resolveBase(ctx context.Context, repo *git.Repo, base string) (git.Head, er
 		branch, err := followerOf(ctx, repo, base)
 		return git.Head{Commit: commit, Branch: branch}, err
 	}
+	switch remote, err := remoteBranches(ctx, repo, base); {
+	case err != nil:
+		return git.Head{}, err
+	case len(remote) == 1:
+		return resolveBase(ctx, repo, remote[0])
+	case len(remote) > 1:
+		return git.Head{}, api.Errorf(api.CodeInvalid, "%s has no local branch %q, and several remotes have one. Choose from %s.", repo.Top, base, strings.Join(remote, ", "))
+	}
 	return git.Head{}, unknown
+}
+
+// remoteBranches lists the fetched branches that git would take a name for when asked to check it out.
+func remoteBranches(ctx context.Context, repo *git.Repo, name string) (found []string, err error) {
+	remotes, err := repo.Command("remote").Line(ctx)
+	for remote := range strings.FieldsSeq(remotes) {
+		if branch := remote + "/" + name; repo.Command("show-ref", "--verify", "--quiet", "--", "refs/remotes/"+branch).Run(ctx) == nil {
+			found = append(found, branch)
+		}
+	}
+	return found, err
 }
