@@ -39,13 +39,13 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 	if change.Notice != "" {
 		r.transcript.notice(api.LevelInfo, change.Notice)
 	}
+	if changesConversation(change) { // what the old session had yet to be told is no news to a fresh one
+		r.write(func(tx *store.Tx) error { return errors.Join(tx.PutSession(r.id, "", ""), tx.ClearBriefing(ctx, r.id)) })
+	}
 	if change.Briefing != "" {
 		r.write(func(tx *store.Tx) error {
 			return tx.AddBriefing(ctx, db.AddBriefingParams{ID: r.id, More: change.Briefing + "\n"})
 		})
-	}
-	if changesConversation(change) {
-		r.write(func(tx *store.Tx) error { return tx.PutSession(r.id, "", "") })
 	}
 }
 

@@ -42,6 +42,9 @@ func (m *Manager) Send(ctx context.Context, id, text string) (api.AgentState, er
 // Continue carries on after a turn that was interrupted, failed or was stopped.
 func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, error) {
 	return m.call(ctx, id, func(r *runner) error {
+		if r.setup.answer != nil {
+			return api.Errorf(api.CodeRefused, "The agent is waiting on its worktree's setup. `spinney setup %s` shows it, and takes your answer.", r.id)
+		}
 		if r.turn != nil {
 			return api.Errorf(api.CodeRefused, "The agent is already in a turn.")
 		}

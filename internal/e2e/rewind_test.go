@@ -115,3 +115,15 @@ func TestRewindLeavesFilesThatOnlyTheUsersBranchIgnores(t *testing.T) {
 	assert.Equal(t, "second\n", work.Read("notes.txt"))
 	assert.False(t, work.Exists(".env"))
 }
+
+func TestAFreshSessionIsNotToldOfAnEarlierRewind(t *testing.T) {
+	w := newWorld(t)
+	id := w.finish("write a.txt one").ID
+	w.send(id, "write a.txt two")
+	w.expect(id, api.StatusDone)
+	must(w.c.Rewind(w.Ctx, id, api.Rewind{Turn: 1}))(t)
+	must(w.c.Rewind(w.Ctx, id, api.Rewind{Turn: 0, Conversation: true}))(t)
+	w.send(id, "Start again")
+	w.expect(id, api.StatusDone)
+	assert.Equal(t, "You said: Start again", w.lastSaid(id))
+}
