@@ -47,6 +47,16 @@ func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 	return changes, nil
 }
 
+// ChangesByPath is Changes as a map.
+func (r *Repo) ChangesByPath(ctx context.Context, from, to string) (map[string]Change, error) {
+	changes, err := r.Changes(ctx, from, to)
+	byPath := make(map[string]Change, len(changes))
+	for _, change := range changes {
+		byPath[change.Path] = change
+	}
+	return byPath, err
+}
+
 // Diff describes the files that differ between two trees or commits, with renames and line counts.
 func (r *Repo) Diff(ctx context.Context, from, to string) ([]api.FileChange, error) {
 	records, err := r.DiffTree(from, to, []string{"-z", "--raw", "--numstat", "--find-renames"}).Records(ctx)

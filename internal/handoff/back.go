@@ -148,7 +148,7 @@ func mergeInto(ctx context.Context, main *oplog.Checkout, base, theirs string, s
 		conflict.Paths = merge.Conflicts
 		return "", conflict
 	}
-	changed, err := changesByPath(ctx, main.Repo, now.Tree, merge.Tree)
+	changed, err := main.Repo.ChangesByPath(ctx, now.Tree, merge.Tree)
 	if err != nil {
 		return "", err
 	}

@@ -48,15 +48,6 @@ func mergeEach(ctx context.Context, repo *git.Repo, files map[string]versions) (
 	return merged, err
 }
 
-func changesByPath(ctx context.Context, repo *git.Repo, from, to string) (map[string]git.Change, error) {
-	changes, err := repo.Changes(ctx, from, to)
-	byPath := make(map[string]git.Change, len(changes))
-	for _, change := range changes {
-		byPath[change.Path] = change
-	}
-	return byPath, err
-}
-
 // stagedChange is what a move does to one entry of a main checkout's index.
 type stagedChange struct {
 	Path oplog.Name `json:"path"`

@@ -92,7 +92,7 @@ func (s *separation) takeOut(ctx context.Context, t *turnChanges) error {
 	if err != nil {
 		return err
 	}
-	committed, err := changesByPath(ctx, s.repo, committedThen, s.head)
+	committed, err := s.repo.ChangesByPath(ctx, committedThen, s.head)
 	if err != nil {
 		return err
 	}

@@ -152,7 +152,7 @@ func (m *merge) explain(ctx context.Context) error {
 
 // explainGone warns about changes that the base counts as being in the main checkout, and that the user has since taken out.
 func (m *merge) explainGone(ctx context.Context) error {
-	included, err := changesByPath(ctx, m.Main, m.start(), m.Base)
+	included, err := m.Main.ChangesByPath(ctx, m.start(), m.Base)
 	if err != nil {
 		return err
 	}

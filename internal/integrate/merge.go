@@ -53,7 +53,7 @@ func newMerge(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opene
 	if err := m.holdBack(ctx, agent); err != nil {
 		return nil, err
 	}
-	m.userChanges, err = changesByPath(ctx, m.Main, m.base.Tree, m.ours)
+	m.userChanges, err = m.Main.ChangesByPath(ctx, m.base.Tree, m.ours)
 	return m, err
 }
 
@@ -139,13 +139,4 @@ func (m *merge) findFork(ctx context.Context, userHead, agentHead string) (strin
 		return m.start(), err
 	}
 	return shared, nil
-}
-
-func changesByPath(ctx context.Context, repo *git.Repo, from, to string) (map[string]git.Change, error) {
-	changes, err := repo.Changes(ctx, from, to)
-	byPath := make(map[string]git.Change, len(changes))
-	for _, change := range changes {
-		byPath[change.Path] = change
-	}
-	return byPath, err
 }

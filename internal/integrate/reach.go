@@ -20,7 +20,7 @@ func (m *merge) warn(format string, args ...any) {
 // holdBack takes out of the agent's side what cannot reach the main checkout. The
 // base does not advance for it, so a later apply brings it once that is possible.
 func (m *merge) holdBack(ctx context.Context, agent snapshot.Snapshot) (err error) {
-	if m.agentChanges, err = changesByPath(ctx, m.Main, m.base.Tree, m.theirs); err != nil {
+	if m.agentChanges, err = m.Main.ChangesByPath(ctx, m.base.Tree, m.theirs); err != nil {
 		return err
 	}
 	unreachable, err := m.unreachable(ctx, agent)
