@@ -26,7 +26,12 @@ func (s *sweep) age(ctx context.Context, agent api.Agent, rec record) error {
 		return nil // so that long-gone agents cost no git
 	}
 	trees, err := s.trustedTrees(ctx, agent, rec)
-	if err != nil {
+	switch {
+	case repositoryMissing(agent, err) && emptied:
+		return nil // there is nothing left that the user could do about it
+	case repositoryMissing(agent, err):
+		return errNoRepository(agent)
+	case err != nil:
 		return err
 	}
 	for _, t := range trees {

@@ -56,6 +56,13 @@ func (c *Cleaner) discard(ctx context.Context, agent api.Agent, why origin) (*ap
 	if err := d.check(ctx); err != nil {
 		return nil, err
 	}
+	if why.automatic {
+		if lodgers, err := d.findLodgers(ctx); err != nil {
+			return nil, err
+		} else if len(lodgers) > 0 {
+			return nil, api.Errorf(api.CodeRefused, "It holds %s, a worktree that Spinney did not make.", lodgers[0].Dir)
+		}
+	}
 	warnings, err := d.windDown(ctx)
 	if err != nil {
 		return nil, err
@@ -148,6 +155,9 @@ func (d *discarding) plan(ctx context.Context) error {
 	switch {
 	case d.present:
 		if err := d.findUnsaved(ctx); err != nil {
+			return err
+		}
+		if err := d.lockLodgers(ctx); err != nil {
 			return err
 		}
 		if err := os.MkdirAll(d.trashDir(), 0o700); err != nil {

@@ -23,7 +23,7 @@ type spot struct{ top, entry string }
 func repoint(ctx context.Context, main *git.Repo, now, next spot, submodules []submodule) error {
 	err := errors.Join(
 		writeDurably(filepath.Join(now.top, ".git"), "gitdir: "+filepath.ToSlash(next.entry)+"\n"),
-		writeDurably(filepath.Join(now.entry, "gitdir"), filepath.ToSlash(filepath.Join(next.top, ".git"))+"\n"))
+		pointEntry(now.entry, next.top))
 	if err != nil {
 		return err
 	}
@@ -43,6 +43,10 @@ func repoint(ctx context.Context, main *git.Repo, now, next spot, submodules []s
 		}
 	}
 	return nil
+}
+
+func pointEntry(entry, top string) error {
+	return writeDurably(filepath.Join(entry, "gitdir"), filepath.ToSlash(filepath.Join(top, ".git"))+"\n")
 }
 
 // pathTo is relative where it can be, as git writes it.

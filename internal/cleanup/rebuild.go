@@ -55,7 +55,11 @@ func (r *restoring) standIn(ctx context.Context, t *tree, s *saved, inTrash bool
 		return snap, api.Errorf(api.CodeNoCommits, "%s has no commits any more, so nothing was restored. Put the agent's repository back.", t.Root)
 	}
 	s.Head, s.Own, s.Copies = git.Head{Commit: head, Branch: branch}, git.Head{}, ""
-	r.tell("The snapshot of %s is past its retention or was deleted, so the worktree is now on commit %.10s, with nothing staged.", t.Root, head)
+	why := "The snapshot of %s is past its retention or was deleted"
+	if s.Ref == "" {
+		why = "No snapshot of %s could be taken while a repository was missing"
+	}
+	r.tell(why+", so the worktree is now on commit %.10s, with nothing staged.", t.Root, head)
 	base, err := firstCommit(ctx, t.main, t.Base)
 	if base == "" || head != own {
 		r.update(t, func(c *api.Checkout) { c.Base, c.Start = head, "" })

@@ -27,6 +27,7 @@ type record struct {
 	// SavedAt is a moment before any file was read.
 	SavedAt  time.Time `json:"savedAt"`
 	TornDown bool      `json:"tornDown,omitempty"`
+	Lodgers  []lodger  `json:"lodgers,omitempty"`
 }
 
 // saved is one discarded worktree.

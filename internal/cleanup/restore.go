@@ -1,6 +1,7 @@
 package cleanup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -111,6 +112,12 @@ func (r *restoring) plan(ctx context.Context, trees []*tree) error {
 			return err
 		}
 	}
+	if err := r.releaseLodgers(); err != nil {
+		return err
+	}
+	if isFolder(r.ignoredCopies()) {
+		r.draft.Warn("Its teardown ran, so setup runs again at the next turn. In case that overwrites an ignored file, the trash has copies in %s.", r.ignoredCopies())
+	}
 	for i, checkout := range r.checkouts {
 		if within(checkout.Path, r.rec.Folder) {
 			r.checkouts[i].Path = rebased(checkout.Path, r.rec.Folder, r.dest)
@@ -164,8 +171,14 @@ func (r *restoring) prepare(ctx context.Context, t *tree) error {
 	s := r.rec.of(t.Root)
 	now := spot{top: rebased(t.top, r.rec.Folder, r.source), entry: trashedEntry(t, r.agent.Discarded.Operation)}
 	inTrash := len(children(now.top)) > 0
-	if inTrash && (s.Ref == "" || s.Replaced) {
+	if inTrash && (s.Replaced || s.Ref == "" && isFolder(filepath.Join(now.top, ".git"))) {
 		return nil // it goes back as it came
+	}
+	if inTrash && s.Ref == "" { // its repository was missing, so its entry stayed where it was
+		if entry, _ := worktree.ReadPointer(filepath.Join(now.top, ".git")); worktree.Marked(entry) && vacant(entry) {
+			return pointEntry(entry, rebased(t.top, r.rec.Folder, r.dest))
+		}
+		s.Head = git.Head{Branch: t.Branch, Commit: cmp.Or(t.Changes.Head, t.Start, t.Base)}
 	}
 	snap, err := r.readyEntry(ctx, t, &s, now.entry, inTrash)
 	if err != nil {
@@ -173,6 +186,11 @@ func (r *restoring) prepare(ctx context.Context, t *tree) error {
 	}
 	if !inTrash {
 		if err := r.rebuild(ctx, t, s, snap, now); err != nil {
+			return err
+		}
+	}
+	if inTrash && r.rec.TornDown {
+		if err := r.copyIgnored(ctx, t, now); err != nil {
 			return err
 		}
 	}

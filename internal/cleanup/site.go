@@ -114,7 +114,7 @@ func (c *Cleaner) locate(ctx context.Context, agent api.Agent, agents []api.Agen
 	if err == nil {
 		s.trees, err = openTrees(ctx, agent, s.folder)
 	}
-	if err != nil && !api.HasCode(err, api.CodeNotARepository) && !api.HasCode(err, api.CodeNeedsRepair) {
+	if err != nil && !repositoryMissing(agent, err) {
 		return nil, err
 	}
 	if owner, ok := c.ownerOf(s.folder, agents); ok && owner.ID != agent.ID {
@@ -122,6 +122,12 @@ func (c *Cleaner) locate(ctx context.Context, agent api.Agent, agents []api.Agen
 		return s, nil
 	}
 	return s, s.inspect()
+}
+
+// repositoryMissing reports whether that is why an agent's repositories could not be opened. One that is gone cannot be trusted again.
+func repositoryMissing(agent api.Agent, err error) bool {
+	return api.HasCode(err, api.CodeNotARepository) || api.HasCode(err, api.CodeNeedsRepair) ||
+		api.HasCode(err, api.CodeUntrusted) && slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return !exists(c.Root) })
 }
 
 func (s *site) inspect() error {

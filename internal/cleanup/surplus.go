@@ -174,7 +174,7 @@ func (c *Cleaner) requireIdle(ctx context.Context, s *site) error {
 		if at, err := time.Parse(time.RFC3339, strings.TrimSpace(string(text))); err == nil && time.Since(at) < grace {
 			return wanted("It was restored within the last hour.")
 		}
-		if exists(filepath.Join(t.entry, "locked")) {
+		if exists(filepath.Join(t.entry, lockFile)) {
 			return wanted(`It is locked with "git worktree lock".`)
 		}
 		if t.at(t.top, t.entry).RequireSettled() != nil {

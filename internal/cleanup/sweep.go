@@ -27,7 +27,7 @@ func (c *Cleaner) Run(ctx context.Context) (api.CleanupResult, error) {
 		if err := s.eachDiscarded(ctx, s.age); err != nil {
 			return err
 		}
-		s.emptyMovedBack(ctx, time.Now().Add(-s.limits.TrashRetention()))
+		s.emptyUnclaimed(ctx, time.Now().Add(-s.limits.TrashRetention()))
 		s.removeLeftovers(ctx)
 		return s.expireSnapshots(ctx)
 	})
@@ -36,7 +36,7 @@ func (c *Cleaner) Run(ctx context.Context) (api.CleanupResult, error) {
 // EmptyTrash deletes the trash before its time. Only includeUnsaved lets it delete the only copy of any work.
 func (c *Cleaner) EmptyTrash(ctx context.Context, includeUnsaved bool) (api.CleanupResult, error) {
 	return c.sweep(ctx, func(s *sweep) error {
-		s.emptyMovedBack(ctx, time.Now())
+		s.emptyUnclaimed(ctx, time.Now())
 		s.removeLeftovers(ctx)
 		return s.eachDiscarded(ctx, func(ctx context.Context, agent api.Agent, rec record) error {
 			switch {

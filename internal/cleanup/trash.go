@@ -2,6 +2,7 @@ package cleanup
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 const (
 	deletingSuffix = ".deleting"
 	scratchSuffix  = ".rebuilding"
+	ignoredSuffix  = ".before-setup"
 )
 
 // trashDue is true once both the date that the user was given and today's setting have passed.
@@ -31,7 +33,9 @@ func (s *sweep) deleteSavedTrash(ctx context.Context, agent api.Agent, rec recor
 		return api.Errorf(api.CodeRefused, "Only its trash holds: %s. %s", strings.Join(unsaved, "; "), fix)
 	}
 	trees, err := s.trustedTrees(ctx, agent, rec)
-	if err != nil {
+	if repositoryMissing(agent, err) {
+		return errNoRepository(agent)
+	} else if err != nil {
 		return err
 	}
 	for _, t := range trees {
@@ -45,6 +49,12 @@ func (s *sweep) deleteSavedTrash(ctx context.Context, agent api.Agent, rec recor
 		return api.Errorf(api.CodeRefused, "%s was written after the work was saved, so only the trash holds it. %s", late, fix)
 	}
 	return s.deleteTrash(ctx, agent, rec)
+}
+
+func errNoRepository(agent api.Agent) error {
+	missing := agent.Checkouts[max(0, slices.IndexFunc(agent.Checkouts, func(c api.Checkout) bool { return !exists(c.Root) }))]
+	return api.Errorf(api.CodeRefused,
+		"The repository at %s is missing, so only the trash holds its work. Put that back, or run `spinney gc --empty-trash --include-unsaved`.", missing.Root)
 }
 
 // writtenSince finds a file that an editor saved during the discard, or that a program still had open.
@@ -62,9 +72,19 @@ func writtenSince(dir string, since time.Time) (found string) {
 	return found
 }
 
-// emptyMovedBack deletes the worktrees that undone moves left in the trash before a time.
-func (s *sweep) emptyMovedBack(ctx context.Context, before time.Time) {
+// emptyUnclaimed deletes what undone moves and restores left in the trash before a time.
+func (s *sweep) emptyUnclaimed(ctx context.Context, before time.Time) {
 	emptied, err := handoff.EmptyTrash(ctx, s.Operations, s.trashDir(), before)
+	for _, path := range children(s.trashDir()) {
+		if info, errStat := os.Lstat(path); errStat != nil || !strings.HasSuffix(path, ignoredSuffix) || !info.ModTime().Before(before) {
+			continue
+		}
+		if errRemove := removeAll(path); errRemove != nil {
+			err = errors.Join(err, errRemove)
+		} else {
+			emptied++
+		}
+	}
 	if s.result.TrashEmptied += emptied; err != nil {
 		s.warn("Could not empty all of the trash: %v", err)
 	}
@@ -84,6 +104,11 @@ func (s *sweep) deleteTrash(ctx context.Context, agent api.Agent, rec record) er
 		}
 		if err := deleteWhole(dir); err != nil {
 			return err
+		}
+	}
+	for _, l := range rec.Lodgers {
+		if l.lockedBySpinney() {
+			_ = os.Remove(filepath.Join(l.Entry, lockFile)) // git says how to unlock one that stays
 		}
 	}
 	s.result.TrashEmptied++
