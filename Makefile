@@ -34,13 +34,16 @@ ADAPTERS := build/adapters/node_modules/.installed
 UI_SOURCES := $(shell find frontend/src frontend/sdk frontend/public 2>/dev/null) \
 	$(wildcard frontend/*.html frontend/*.json frontend/*.ts)
 
+# For programs that are only compiled to see that they compile.
+UNOPTIMISED := -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w'
+
 WITHOUT_GTK := ./backend/... ./internal/... ./frontend
 REAL := /real(/|$$)
 # These repeat operations hundreds of times, which takes several times as long under the race detector.
 EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact)
 
 .PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-real lint lint-go lint-ui \
-	lint-generated lint-platforms generate tools clean
+	lint-generated lint-platforms generate tools downloads clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -102,8 +105,8 @@ lint-generated: need-compiler $(SQLC) $(UI_PACKAGES)
 
 # macOS has no C cross-compiler here, so it gets a type check. Without the tags, Wails leaves out its C half.
 lint-platforms: need-mingw
-	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc go build -o build/cache/windows/ ./backend/cmd/spinney ./app
-	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build -tags= ./app $(WITHOUT_GTK)
+	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc CGO_CFLAGS=-O0 go build $(UNOPTIMISED) -o build/cache/windows/ ./backend/cmd/spinney ./app
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(UNOPTIMISED) -tags= ./app $(WITHOUT_GTK)
 
 generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, docs/openapi.json and the TypeScript types
 	$(TOOLS)/sqlc generate --file internal/store/sqlc.yaml
@@ -112,6 +115,9 @@ generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, d
 	$(NPM) run generate
 
 tools: $(SQLC) $(GOLANGCI_LINT) ## Install the pinned sqlc and golangci-lint into build/cache/bin
+
+downloads: $(UI_PACKAGES) $(ADAPTERS)
+	go mod download
 
 clean: ## Remove the binaries and the built UI
 	rm -rf build/bin frontend/dist/app
@@ -132,7 +138,7 @@ $(UI): $(UI_PACKAGES) $(UI_SOURCES)
 
 define install-tool
 	@echo "==> Building $(1). This takes a few minutes, once"
-	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install $(1)
+	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install -gcflags=all=-dwarf=false -ldflags='-s -w' $(1)
 	@rm -f $(firstword $(subst -v, ,$@))-v* && touch $@
 endef
 

@@ -5,6 +5,7 @@
 #   compiler  Go, git and a C compiler, for SQLite
 #   window    that, and the GTK and WebKit headers
 #   browser   Chromium, for Playwright
+#   lfs       Git LFS, for the tests
 #   mingw     the C cross-compiler for Windows
 #   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
 set -euo pipefail
