@@ -10,7 +10,10 @@ GOLANGCI_LINT_VERSION := v2.15.0
 
 # One set of flags for build, test and lint: each other set would compile SQLite again.
 TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
-export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS)
+# The model vendors' SDKs are 400,000 generated lines that only pass requests along. Optimising them takes minutes.
+SDK_FLAGS := -N -l -dwarf=false -race=false
+export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS) \
+	'-gcflags=github.com/anthropics/...=$(SDK_FLAGS)' '-gcflags=github.com/openai/...=$(SDK_FLAGS)'
 export CGO_ENABLED := 1
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)

@@ -8,7 +8,7 @@ type Status string
 // The statuses of an agent.
 const (
 	StatusStarting    Status = "starting"
-	StatusWaiting     Status = "waiting" // for a free slot, or for an operation on its checkout
+	StatusWaiting     Status = "waiting" // for a free slot, an operation on its checkout, or the time to resume
 	StatusWorking     Status = "working"
 	StatusNeedsYou    Status = "needs_you"
 	StatusDone        Status = "done"
@@ -22,8 +22,10 @@ func (s Status) Busy() bool {
 	return s == StatusStarting || s == StatusWaiting || s == StatusWorking
 }
 
-// InTurn reports whether a turn has been asked for and has not ended.
-func (s Status) InTurn() bool { return s.Busy() || s == StatusNeedsYou }
+// InTurn reports whether a turn has been asked for and has not ended. A paused agent is between turns.
+func (a Agent) InTurn() bool {
+	return a.Pause == nil && (a.Status.Busy() || a.Status == StatusNeedsYou)
+}
 
 // Permissions says what an agent may do without asking.
 type Permissions string
@@ -47,31 +49,38 @@ const (
 
 // Agent is one conversation and the checkouts it works in.
 type Agent struct {
-	ID           string      `json:"id"`
-	Title        string      `json:"title"`
-	Status       Status      `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
-	Harness      string      `json:"harness"`
-	Host         string      `json:"host" doc:"The host that owns and runs the agent."`
-	Parent       *string     `json:"parent"`
-	Checkouts    []Checkout  `json:"checkouts"`
-	Epoch        int         `json:"epoch" doc:"Rises each time the agent changes host."`
-	Workspace    string      `json:"workspace" doc:"The workspace's ID."`
-	Model        string      `json:"model" doc:"Empty until the harness names its default."`
-	Permissions  Permissions `json:"permissions" enum:"read-only,ask,edits,auto"`
-	Activity     string      `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
-	Error        *Error      `json:"error,omitempty" doc:"Why the last turn failed or was interrupted, or why setup holds this one."`
-	Turns        int         `json:"turns" doc:"The number of the latest turn."`
-	Queue        []Message   `json:"queue" doc:"Messages that wait for their turn, oldest first."`
-	CostUSD      *float64    `json:"costUsd,omitempty" doc:"Absent when the harness reports no cost."`
-	Pinned       bool        `json:"pinned"`
-	Archived     bool        `json:"archived"`
-	Unread       bool        `json:"unread" doc:"A turn ended since the user last looked."`
-	Settled      bool        `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
-	Promotion    *Promotion  `json:"promotion,omitempty" doc:"Set while it is promoted."`
-	Discarded    *Discarded  `json:"discarded,omitempty" doc:"Set while its worktrees are removed."`
-	RewoundTurns []int       `json:"rewoundTurns,omitempty" doc:"Turns that a rewind took out of the conversation. Their items are kept."`
-	CreatedAt    time.Time   `json:"createdAt"`
-	StatusAt     time.Time   `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
+	ID           string        `json:"id"`
+	Title        string        `json:"title"`
+	Status       Status        `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
+	Harness      string        `json:"harness"`
+	Host         string        `json:"host" doc:"The host that owns and runs the agent."`
+	Parent       *string       `json:"parent"`
+	Checkouts    []Checkout    `json:"checkouts"`
+	Epoch        int           `json:"epoch" doc:"Rises each time the agent changes host."`
+	Workspace    string        `json:"workspace" doc:"The workspace's ID."`
+	Model        string        `json:"model" doc:"Empty until the harness names its default."`
+	Permissions  Permissions   `json:"permissions" enum:"read-only,ask,edits,auto"`
+	Mode         string        `json:"mode,omitempty" doc:"One of its harness's modes. Absent for the ordinary one, agent."`
+	Capabilities *Capabilities `json:"capabilities,omitempty" doc:"What its harness can do. Absent until that has started."`
+	Sandbox      *Sandbox      `json:"sandbox,omitempty" doc:"What confines its harness. Absent until that has started."`
+	Activity     string        `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
+	Error        *Error        `json:"error,omitempty" doc:"Why the last turn failed or was interrupted, or why setup holds this one."`
+	Turns        int           `json:"turns" doc:"The number of the latest turn."`
+	Queue        []Message     `json:"queue" doc:"Messages that wait, in the order in which they will go."`
+	Usage        Usage         `json:"usage" doc:"Over all its turns and side questions."`
+	Context      ContextUse    `json:"context"`
+	Budget       Budget        `json:"budget"`
+	Pause        *Pause        `json:"pause,omitempty" doc:"Set while it is held between turns with work still to do. Its error says why."`
+	Stall        *Stall        `json:"stall,omitempty" doc:"Set while a turn seems to be getting nowhere."`
+	Pinned       bool          `json:"pinned"`
+	Archived     bool          `json:"archived"`
+	Unread       bool          `json:"unread" doc:"A turn ended since the user last looked."`
+	Settled      bool          `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
+	Promotion    *Promotion    `json:"promotion,omitempty" doc:"Set while it is promoted."`
+	Discarded    *Discarded    `json:"discarded,omitempty" doc:"Set while its worktrees are removed."`
+	RewoundTurns []int         `json:"rewoundTurns,omitempty" doc:"Turns that a rewind took out of the conversation. Their items are kept."`
+	CreatedAt    time.Time     `json:"createdAt"`
+	StatusAt     time.Time     `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
 }
 
 // Checkout is where an agent works on one root.
@@ -97,12 +106,6 @@ type ChangeSummary struct {
 	Tree    string `json:"tree" doc:"The git tree of the files when last looked at. Diffs are stale once it or head changes."`
 	Head    string `json:"head" doc:"The commit that was checked out then."`
 	Error   *Error `json:"error,omitempty" doc:"Set when the checkout could not be read."`
-}
-
-// Message is a prompt that waits in an agent's queue.
-type Message struct {
-	ID      string `json:"id"`
-	Preview string `json:"preview" doc:"The start of its text."`
 }
 
 // Turn is a prompt and all that follows it.
@@ -149,12 +152,15 @@ type StartAgent struct {
 	Harness      string       `json:"harness,omitempty" doc:"By default, the defaultHarness setting."`
 	Model        string       `json:"model,omitempty"`
 	Permissions  Permissions  `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"By default, edits."`
+	Mode         string       `json:"mode,omitempty" doc:"One of the harness's modes. By default, agent."`
+	Budget       *Budget      `json:"budget,omitempty" doc:"By default, the agentBudget setting."`
+	Attachments  []Upload     `json:"attachments,omitempty"`
 	Checkout     CheckoutKind `json:"checkout,omitempty" enum:"main,worktree" doc:"By default, a new worktree."`
 	WorktreeName string       `json:"worktreeName,omitempty" doc:"Names the folder and the branch. By default it comes from the title."`
 	WorktreeBase string       `json:"worktreeBase,omitempty" doc:"The branch or commit to start from. By default, HEAD."`
 	WithChanges  bool         `json:"withChanges,omitempty" doc:"Copy the main checkout's uncommitted changes into the worktree."`
 	SkipSetup    bool         `json:"skipSetup,omitempty" doc:"Run none of the repository's setup commands."`
-	TrustSetup   bool         `json:"trustSetup,omitempty" doc:"Approve the setup commands that the new worktree turns out to have."`
+	TrustSetup   bool         `json:"trustSetup,omitempty" doc:"Approve the setup commands, hooks and MCP servers that its checkouts turn out to have."`
 }
 
 // UpdateAgent changes the fields that are set.
@@ -162,13 +168,11 @@ type UpdateAgent struct {
 	Title       *string      `json:"title,omitempty"`
 	Model       *string      `json:"model,omitempty" doc:"Takes effect at the next turn."`
 	Permissions *Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto"`
+	Harness     *string      `json:"harness,omitempty" doc:"Only between turns. The new harness is given Spinney's record of the conversation, and starts with its own default model unless one is set too."`
+	Mode        *string      `json:"mode,omitempty" doc:"Takes effect at the next turn."`
+	Budget      *Budget      `json:"budget,omitempty" doc:"Replaces the whole budget, at once."`
 	Pinned      *bool        `json:"pinned,omitempty"`
 	Archived    *bool        `json:"archived,omitempty" doc:"Archiving stops the agent and keeps its worktrees."`
 	Unread      *bool        `json:"unread,omitempty"`
 	Settled     *bool        `json:"settled,omitempty"`
-}
-
-// SendMessage starts the next turn, or queues it behind a running one.
-type SendMessage struct {
-	Text string `json:"text"`
 }

@@ -13,9 +13,10 @@ var Version = "0.1.0-dev"
 
 // Limits, in bytes. Input past one is refused with CodeTooLarge.
 const (
-	MaxPromptBytes   = 1 << 20
-	MaxRequestBytes  = 32 << 20
-	MaxSettingsBytes = 1 << 20
+	MaxPromptBytes     = 1 << 20
+	MaxAttachmentBytes = 20 << 20
+	MaxRequestBytes    = 32 << 20
+	MaxSettingsBytes   = 1 << 20
 	// MaxInlineBytes bounds a tool's output and diffs inside an item. Longer output is fetched on demand.
 	MaxInlineBytes = 64 << 10
 )

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // Code identifies a kind of error. Codes are stable; messages are not.
@@ -31,6 +32,10 @@ const (
 	CodeHarnessMissing Code = "harness_missing"
 	CodeHarnessLogin   Code = "harness_login"
 	CodeHarnessFailed  Code = "harness_failed"
+	CodeUsageLimit     Code = "usage_limit" // the provider's rate limit or quota
+	CodeOutage         Code = "outage"      // the provider is down, or cannot be reached
+	CodeOverBudget     Code = "over_budget"
+	CodeBlockedByHook  Code = "blocked_by_hook"
 	CodeInterrupted    Code = "interrupted"
 	CodeUnavailable    Code = "unavailable"
 	CodeInternal       Code = "internal"
@@ -38,10 +43,11 @@ const (
 
 // Error is the body of every failed request.
 type Error struct {
-	Code    Code     `json:"code" doc:"Stable. New codes may appear."`
-	Message string   `json:"message" doc:"The cause and what to do next."`
-	Paths   []string `json:"paths,omitempty" doc:"The files that a conflict or refusal is about."`
-	Output  string   `json:"output,omitempty" doc:"What git, a hook or a harness printed."`
+	Code    Code       `json:"code" doc:"Stable. New codes may appear."`
+	Message string     `json:"message" doc:"The cause and what to do next."`
+	Paths   []string   `json:"paths,omitempty" doc:"The files that a conflict or refusal is about."`
+	Output  string     `json:"output,omitempty" doc:"What git, a hook or a harness printed."`
+	RetryAt *time.Time `json:"retryAt,omitempty" doc:"When a provider said that its limit lifts."`
 }
 
 // Errorf builds an Error whose message should name the cause and the fix.
@@ -77,9 +83,9 @@ func (e *Error) GetStatus() int {
 		return http.StatusUnauthorized
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
-	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeNoCommits, CodeBusy, CodeNeedsRepair:
+	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook:
 		return http.StatusConflict
-	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed:
+	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage:
 		return http.StatusFailedDependency
 	case CodeUnavailable:
 		return http.StatusServiceUnavailable

@@ -16,12 +16,14 @@ const (
 	EventOperationUpdated EventKind = "operation.updated"
 	EventHarnessUpdated   EventKind = "harness.updated"
 	EventSettingsUpdated  EventKind = "settings.updated"
+	EventUsageUpdated     EventKind = "usage.updated"
+	EventRulesUpdated     EventKind = "rules.updated" // carries nothing: list them again
 )
 
 // Event is one entry in the log, written in the same transaction as the change it reports.
 type Event struct {
 	Cursor  int64     `json:"cursor" doc:"Its place in this daemon's log."`
-	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated or settings.updated. Skip others."`
+	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated or rules.updated. Skip others."`
 	Time    time.Time `json:"time"`
 	AgentID string    `json:"agentId,omitempty"`
 	Seq     int64     `json:"seq,omitempty" doc:"Its place among the agent's events, from 1, on every host."`
@@ -34,6 +36,7 @@ type Event struct {
 	Operation *Operation `json:"operation,omitempty"`
 	Harness   *Harness   `json:"harness,omitempty"`
 	Settings  *Settings  `json:"settings,omitempty"`
+	Day       *Day       `json:"day,omitempty"`
 }
 
 // Appended is more text for the end of an item.

@@ -10,22 +10,58 @@ const (
 	HarnessNeedsInstall HarnessState = "needs_install" // Spinney can install it
 	HarnessInstalling   HarnessState = "installing"
 	HarnessNeedsLogin   HarnessState = "needs_login"
-	HarnessMissing      HarnessState = "missing" // a custom command that was not found
+	HarnessLoggingIn    HarnessState = "logging_in"
+	HarnessMissing      HarnessState = "missing" // a program that was not found, and that Spinney cannot install
 )
 
 // Harness is a program that can be behind an agent.
 type Harness struct {
-	Name     string       `json:"name" doc:"As given to --harness."`
-	Label    string       `json:"label"`
-	State    HarnessState `json:"state" enum:"ready,needs_node,needs_install,installing,needs_login,missing"`
-	Detail   string       `json:"detail" doc:"What was found, or what is wrong. While installing, the latest progress."`
-	Fix      string       `json:"fix,omitempty" doc:"What to do about it."`
-	Command  string       `json:"command,omitempty" doc:"A command for the user to run as part of the fix."`
-	Account  string       `json:"account,omitempty" doc:"The login or key that will pay. Never a whole secret. Absent when unknown."`
-	Found    string       `json:"found,omitempty" doc:"The path of the user's own copy of the vendor's program."`
-	Custom   bool         `json:"custom,omitempty" doc:"Defined in settings."`
-	Scripted bool         `json:"scripted,omitempty" doc:"The demo's harness, which calls no model."`
-	Error    *Error       `json:"error,omitempty" doc:"Why the last install failed."`
+	Name         string        `json:"name" doc:"As given to --harness."`
+	Label        string        `json:"label"`
+	State        HarnessState  `json:"state" enum:"ready,needs_node,needs_install,installing,needs_login,logging_in,missing"`
+	Detail       string        `json:"detail" doc:"What was found, or what is wrong. While installing, the latest progress."`
+	Fix          string        `json:"fix,omitempty" doc:"What to do about it."`
+	Command      string        `json:"command,omitempty" doc:"A command for the user to run as part of the fix."`
+	Account      string        `json:"account,omitempty" doc:"The login or key that will pay. Never a whole secret. Absent when unknown."`
+	Found        string        `json:"found,omitempty" doc:"The path of the user's own copy of the vendor's program."`
+	Custom       bool          `json:"custom,omitempty" doc:"Defined in settings."`
+	Scripted     bool          `json:"scripted,omitempty" doc:"The demo's harness, which calls no model."`
+	Builtin      bool          `json:"builtin,omitempty" doc:"Spinney's own, which needs only a provider."`
+	CanLogIn     bool          `json:"canLogIn,omitempty" doc:"Its login route works: the harness opens a browser by itself."`
+	Untested     bool          `json:"untested,omitempty" doc:"A preset that was written from its vendor's docs, and never run."`
+	Capabilities *Capabilities `json:"capabilities,omitempty" doc:"Absent for a custom harness, which tells only once it has started."`
+	Error        *Error        `json:"error,omitempty" doc:"Why the last install or login failed."`
+}
+
+// HarnessBuiltin names Spinney's own harness.
+const HarnessBuiltin = "builtin"
+
+// Capabilities is what differs between harnesses.
+type Capabilities struct {
+	Steer           bool `json:"steer" doc:"A message can join a running turn. Otherwise a steering message goes first in the queue."`
+	Resume          bool `json:"resume" doc:"It remembers a conversation after a restart."`
+	ResumeElsewhere bool `json:"resumeElsewhere" doc:"It does so in another folder too."`
+	Fork            bool `json:"fork" doc:"A side question sees its own context, and not just Spinney's record."`
+	Roots           bool `json:"roots" doc:"It is given every root of a workspace."`
+	MCP             bool `json:"mcp"`
+	Images          bool `json:"images"`
+	Cost            bool `json:"cost" doc:"It can report dollars."`
+	Tokens          bool `json:"tokens"`
+	Context         bool `json:"context" doc:"It reports how full the model's context is."`
+}
+
+// The modes that mean the same in every harness that has them. In plan and ask, an agent changes nothing.
+const (
+	ModeAgent = "agent"
+	ModePlan  = "plan"
+	ModeAsk   = "ask"
+)
+
+// Mode is one way in which a harness can work.
+type Mode struct {
+	ID          string `json:"id" doc:"agent, plan, ask, or a name of the harness's own."`
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
 }
 
 // HarnessList holds every harness.
@@ -44,4 +80,5 @@ type Model struct {
 type ModelList struct {
 	Models  []Model `json:"models"`
 	Default string  `json:"default"`
+	Modes   []Mode  `json:"modes,omitempty" doc:"Absent when there is no choice."`
 }

@@ -7,12 +7,13 @@ type ItemKind string
 
 // The kinds of item.
 const (
-	ItemPrompt   ItemKind = "prompt"   // Text, from the user
+	ItemPrompt   ItemKind = "prompt"   // Text and Attachments, from the user
 	ItemMessage  ItemKind = "message"  // Text, Markdown from the agent
 	ItemThought  ItemKind = "thought"  // Text
 	ItemTool     ItemKind = "tool"     // Tool
 	ItemPlan     ItemKind = "plan"     // Plan
 	ItemApproval ItemKind = "approval" // Approval, and the Tool that it is about
+	ItemQuestion ItemKind = "question" // Question
 	ItemNotice   ItemKind = "notice"   // Text and Level, from Spinney
 	ItemSetup    ItemKind = "setup"    // Setup
 	ItemResult   ItemKind = "result"   // Result; the last item of a turn
@@ -20,17 +21,20 @@ const (
 
 // Item is one entry in a conversation, in the same shape for every harness.
 type Item struct {
-	Number    int         `json:"number" doc:"Its place in the agent's conversation, from 1."`
-	Turn      int         `json:"turn" doc:"0 before the first turn."`
-	Kind      ItemKind    `json:"kind" enum:"prompt,message,thought,tool,plan,approval,notice,setup,result"`
-	CreatedAt time.Time   `json:"createdAt"`
-	Text      string      `json:"text,omitempty"`
-	Level     Level       `json:"level,omitempty" enum:"info,warning,error"`
-	Tool      *Tool       `json:"tool,omitempty"`
-	Plan      []PlanEntry `json:"plan,omitempty"`
-	Approval  *Approval   `json:"approval,omitempty"`
-	Setup     *Setup      `json:"setup,omitempty"`
-	Result    *Result     `json:"result,omitempty"`
+	Number      int          `json:"number" doc:"Its place in the agent's conversation, from 1."`
+	Turn        int          `json:"turn" doc:"0 before the first turn."`
+	Kind        ItemKind     `json:"kind" enum:"prompt,message,thought,tool,plan,approval,question,notice,setup,result"`
+	CreatedAt   time.Time    `json:"createdAt"`
+	Text        string       `json:"text,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Steered     bool         `json:"steered,omitempty" doc:"A prompt that joined a turn under way."`
+	Level       Level        `json:"level,omitempty" enum:"info,warning,error"`
+	Tool        *Tool        `json:"tool,omitempty"`
+	Plan        []PlanEntry  `json:"plan,omitempty"`
+	Approval    *Approval    `json:"approval,omitempty"`
+	Question    *Question    `json:"question,omitempty"`
+	Setup       *Setup       `json:"setup,omitempty"`
+	Result      *Result      `json:"result,omitempty"`
 }
 
 // Level is the weight of a notice.
@@ -78,6 +82,7 @@ type Tool struct {
 	Paths       []string   `json:"paths,omitempty" doc:"Relative to the checkout when inside it, otherwise absolute."`
 	Command     string     `json:"command,omitempty"`
 	Input       string     `json:"input,omitempty" doc:"The arguments as JSON, for a call that has neither command nor edits."`
+	MCP         string     `json:"mcp,omitempty" doc:"SERVER:TOOL, for a tool of an MCP server."`
 	ExitCode    *int       `json:"exitCode,omitempty"`
 	Edits       []Edit     `json:"edits,omitempty"`
 	Output      string     `json:"output,omitempty" doc:"At most the first 64 KiB."`
@@ -99,28 +104,6 @@ type PlanEntry struct {
 	Status string `json:"status" enum:"pending,in_progress,completed"`
 }
 
-// Decision is the state of an approval.
-type Decision string
-
-// The states of an approval.
-const (
-	DecisionOpen      Decision = "open"
-	DecisionApproved  Decision = "approved"
-	DecisionDenied    Decision = "denied"
-	DecisionCancelled Decision = "cancelled" // its turn ended first
-)
-
-// Approval is a harness's request to make a tool call.
-type Approval struct {
-	Decision Decision `json:"decision" enum:"open,approved,denied,cancelled"`
-	Reason   string   `json:"reason,omitempty" doc:"Why Spinney asks, or why it denied by itself."`
-}
-
-// AnswerApproval answers an open approval. The first answer wins.
-type AnswerApproval struct {
-	Decision Decision `json:"decision" enum:"approved,denied"`
-}
-
 // Result says how a turn ended. A figure that the harness did not report is absent.
 type Result struct {
 	Status       Status   `json:"status" enum:"done,failed,stopped,interrupted"`
@@ -137,13 +120,15 @@ type ItemList struct {
 	Cursor int64  `json:"cursor" doc:"The items include every event up to this one, and none after it."`
 }
 
-// Unsettled reports whether the item is a running tool call, an open approval or a setup that is not over.
+// Unsettled reports whether the item is a running tool call, an open approval or question, or a setup that is not over.
 func (i Item) Unsettled() bool {
 	switch i.Kind {
 	case ItemTool:
 		return i.Tool.Status == ToolRunning
 	case ItemApproval:
 		return i.Approval.Decision == DecisionOpen
+	case ItemQuestion:
+		return i.Question.State == QuestionOpen
 	case ItemSetup:
 		return i.Setup.State == SetupUnapproved || i.Setup.State == SetupRunning || i.Setup.State == SetupFailed
 	default:

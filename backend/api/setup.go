@@ -30,18 +30,19 @@ const (
 
 // Setup is what gets a new worktree ready: copying ignored files, then running the repository's commands.
 type Setup struct {
-	State          SetupState  `json:"state" enum:"unapproved,running,failed,done,skipped,stopped"`
-	Root           string      `json:"root" doc:"The folder in the main checkout that it is for."`
-	Source         string      `json:"source,omitempty" doc:"The file that names the commands."`
-	Steps          []SetupStep `json:"steps"`
-	Script         string      `json:"script,omitempty" doc:"The text of the script, if the one step runs one."`
-	Teardown       []string    `json:"teardown,omitempty" doc:"The commands that run when the worktree is removed. Approving covers them too."`
-	TeardownSource string      `json:"teardownSource,omitempty"`
-	Copied         int         `json:"copied" doc:"How many files .worktreeinclude brought."`
-	Warnings       []string    `json:"warnings,omitempty"`
-	Error          *Error      `json:"error,omitempty"`
-	Output         string      `json:"output,omitempty" doc:"The last 8 KiB. The item's output route serves the whole."`
-	OutputBytes    int         `json:"outputBytes,omitempty" doc:"The size of the whole output. A retry starts it again from 0."`
+	State          SetupState    `json:"state" enum:"unapproved,running,failed,done,skipped,stopped"`
+	Root           string        `json:"root" doc:"The folder in the main checkout that it is for."`
+	Source         string        `json:"source,omitempty" doc:"The file that names the commands."`
+	Steps          []SetupStep   `json:"steps"`
+	Script         string        `json:"script,omitempty" doc:"The text of the script, if the one step runs one."`
+	Teardown       []string      `json:"teardown,omitempty" doc:"The commands that run when the worktree is removed. Approving covers them too."`
+	TeardownSource string        `json:"teardownSource,omitempty"`
+	Lists          []CommandList `json:"lists,omitempty" doc:"Set, in place of steps, when it is the repository's hooks, MCP servers and allow lists that wait to be approved. Skipping goes on without them."`
+	Copied         int           `json:"copied" doc:"How many files .worktreeinclude brought."`
+	Warnings       []string      `json:"warnings,omitempty"`
+	Error          *Error        `json:"error,omitempty"`
+	Output         string        `json:"output,omitempty" doc:"The last 8 KiB. The item's output route serves the whole."`
+	OutputBytes    int           `json:"outputBytes,omitempty" doc:"The size of the whole output. A retry starts it again from 0."`
 }
 
 // Stop marks a setup whose turn ended before it did.
@@ -99,11 +100,14 @@ type CommandPurpose string
 const (
 	PurposeSetup    CommandPurpose = "setup"
 	PurposeTeardown CommandPurpose = "teardown"
+	PurposeHooks    CommandPurpose = "hooks"
+	PurposeMCP      CommandPurpose = "mcp"
+	PurposeAllow    CommandPurpose = "allow" // what an agent may do without asking
 )
 
 // CommandList is the commands that one file gives for one purpose.
 type CommandList struct {
-	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown"`
+	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown,hooks,mcp,allow"`
 	Source   string         `json:"source" doc:"The file's full path."`
 	Commands []string       `json:"commands"`
 	Script   string         `json:"script,omitempty" doc:"The text of the script, if the one command names one."`

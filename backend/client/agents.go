@@ -43,8 +43,8 @@ func (c *Client) UpdateAgent(ctx context.Context, id string, update api.UpdateAg
 }
 
 // Send starts the next turn, or queues the message.
-func (c *Client) Send(ctx context.Context, id, text string) (api.AgentState, error) {
-	return post[api.AgentState](ctx, c, agentPath(id)+"/messages", api.SendMessage{Text: text})
+func (c *Client) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
+	return post[api.AgentState](ctx, c, agentPath(id)+"/messages", message)
 }
 
 // Unqueue removes a queued message.
@@ -80,14 +80,4 @@ func (c *Client) Items(ctx context.Context, id string, after int) (api.ItemList,
 // Output writes the whole output of a tool call.
 func (c *Client) Output(ctx context.Context, id string, item int, to io.Writer) error {
 	return c.download(ctx, agentPath(id)+"/items/"+strconv.Itoa(item)+"/output", nil, to)
-}
-
-// Approvals returns the open approvals, oldest first.
-func (c *Client) Approvals(ctx context.Context, id string) (api.ItemList, error) {
-	return get[api.ItemList](ctx, c, agentPath(id)+"/approvals", nil)
-}
-
-// Answer approves or denies the approval with this item number.
-func (c *Client) Answer(ctx context.Context, id string, item int, decision api.Decision) (api.AgentState, error) {
-	return post[api.AgentState](ctx, c, agentPath(id)+"/approvals/"+strconv.Itoa(item), api.AnswerApproval{Decision: decision})
 }

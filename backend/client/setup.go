@@ -86,3 +86,23 @@ func (c *Client) InstallHarness(ctx context.Context, name string) (api.Harness, 
 func (c *Client) Models(ctx context.Context, harness string) (api.ModelList, error) {
 	return get[api.ModelList](ctx, c, "/v1/harnesses/"+segment(harness)+"/models", nil)
 }
+
+// LogInHarness begins a harness's own login. Events report how it ends.
+func (c *Client) LogInHarness(ctx context.Context, name string) (api.Harness, error) {
+	return post[api.Harness](ctx, c, "/v1/harnesses/"+segment(name)+"/login", nil)
+}
+
+// UpdateSettings writes the fields that are set into settings.json.
+func (c *Client) UpdateSettings(ctx context.Context, update api.UpdateSettings) (api.Settings, error) {
+	return send[api.Settings](ctx, c, http.MethodPatch, "/v1/settings", update)
+}
+
+// WorkspaceConfig lists what a workspace's files tell agents, and what becomes of it under a harness.
+func (c *Client) WorkspaceConfig(ctx context.Context, id, harness string) (api.Config, error) {
+	return get[api.Config](ctx, c, "/v1/workspaces/"+segment(id)+"/config", url.Values{"harness": {harness}})
+}
+
+// AgentConfig lists what an agent's checkouts tell it.
+func (c *Client) AgentConfig(ctx context.Context, id string) (api.Config, error) {
+	return get[api.Config](ctx, c, agentPath(id)+"/config", nil)
+}

@@ -1,7 +1,23 @@
 import createFetchClient from "openapi-fetch";
 import type { paths } from "./schema";
 import { send, type Endpoint } from "./transport";
-import type { Apply, Move, Range, Rewind, Scope, StartAgent, UpdateAgent } from "./types";
+import type {
+  AddProvider,
+  AddRule,
+  AnswerApproval,
+  AnswerApprovals,
+  AnswerQuestion,
+  Apply,
+  Move,
+  Range,
+  Rewind,
+  Scope,
+  SendMessage,
+  StartAgent,
+  UpdateAgent,
+  UpdateMessage,
+  UpdateSettings,
+} from "./types";
 
 export type Client = ReturnType<typeof createClient>;
 
@@ -18,6 +34,8 @@ export function createClient({ url, token }: Endpoint) {
     login: (code: string) => body(POST("/v1/login", { body: { code } })),
     daemon: () => body(GET("/v1/daemon")),
     settings: () => body(GET("/v1/settings")),
+    updateSettings: (update: UpdateSettings) => body(PATCH("/v1/settings", { body: update })),
+    sandbox: () => body(GET("/v1/sandbox")),
     doctor: () => body(GET("/v1/doctor")),
     startDemo: () => body(POST("/v1/demo")),
 
@@ -28,6 +46,8 @@ export function createClient({ url, token }: Endpoint) {
     bases: (id: string) => body(GET("/v1/workspaces/{id}/bases", byId(id))),
     fetchBase: (id: string, branch: string) =>
       body(POST("/v1/workspaces/{id}/fetch", { ...byId(id), body: { branch } })),
+    workspaceConfig: (id: string, harness?: string) =>
+      body(GET("/v1/workspaces/{id}/config", { params: { path: { id }, query: { harness } } })),
     removeWorkspace: async (id: string) => {
       await DELETE("/v1/workspaces/{id}", byId(id));
     },
@@ -35,6 +55,13 @@ export function createClient({ url, token }: Endpoint) {
     harnesses: () => body(GET("/v1/harnesses")),
     installHarness: (name: string) => body(POST("/v1/harnesses/{name}/install", byName(name))),
     models: (name: string) => body(GET("/v1/harnesses/{name}/models", byName(name))),
+    logInHarness: (name: string) => body(POST("/v1/harnesses/{name}/login", byName(name))),
+
+    providers: () => body(GET("/v1/providers")),
+    addProvider: (provider: AddProvider) => body(POST("/v1/providers", { body: provider })),
+    removeProvider: (name: string) => body(DELETE("/v1/providers/{name}", byName(name))),
+    setKey: (name: string, key: string) => body(POST("/v1/providers/{name}/key", { ...byName(name), body: { key } })),
+    removeKey: (name: string) => body(DELETE("/v1/providers/{name}/key", byName(name))),
 
     agents: (query: { archived?: "true" | "false" | "all"; limit?: number; before?: string }) =>
       body(GET("/v1/agents", { params: { query } })),
@@ -43,13 +70,39 @@ export function createClient({ url, token }: Endpoint) {
     updateAgent: (id: string, update: UpdateAgent) => body(PATCH("/v1/agents/{id}", { ...byId(id), body: update })),
     stopAgent: (id: string) => body(POST("/v1/agents/{id}/stop", byId(id))),
     continueAgent: (id: string) => body(POST("/v1/agents/{id}/continue", byId(id))),
-    sendMessage: (id: string, text: string) => body(POST("/v1/agents/{id}/messages", { ...byId(id), body: { text } })),
+    pauseAgent: (id: string) => body(POST("/v1/agents/{id}/pause", byId(id))),
+    continueLater: (id: string, at?: string) =>
+      body(POST("/v1/agents/{id}/continue-later", { ...byId(id), body: { at } })),
+    pauseAll: () => body(POST("/v1/pause-all")),
+    continueAll: () => body(POST("/v1/continue-all")),
+    usage: (days?: number) => body(GET("/v1/usage", { params: { query: { days } } })),
+    agentConfig: (id: string) => body(GET("/v1/agents/{id}/config", byId(id))),
+    sendMessage: (id: string, text: string, more: Omit<SendMessage, "text"> = {}) =>
+      body(POST("/v1/agents/{id}/messages", { ...byId(id), body: { text, ...more } })),
+    message: (id: string, message: string) =>
+      body(GET("/v1/agents/{id}/messages/{message}", { params: { path: { id, message } } })),
+    updateMessage: (id: string, message: string, update: UpdateMessage) =>
+      body(PATCH("/v1/agents/{id}/messages/{message}", { params: { path: { id, message } }, body: update })),
+    attachment: (id: string, attachment: string) =>
+      body(GET("/v1/agents/{id}/attachments/{attachment}", { params: { path: { id, attachment } }, parseAs: "blob" })),
+    /** Aborting the signal ends the side question. */
+    btw: (id: string, question: string, signal?: AbortSignal) =>
+      body(POST("/v1/agents/{id}/btw", { ...byId(id), body: { question }, signal })),
     removeMessage: (id: string, message: string) =>
       body(DELETE("/v1/agents/{id}/messages/{message}", { params: { path: { id, message } } })),
     answerSetup: (id: string, action: "approve" | "retry" | "skip") =>
       body(POST("/v1/agents/{id}/setup", { ...byId(id), body: { action } })),
-    answerApproval: (id: string, number: number, decision: "approved" | "denied") =>
-      body(POST("/v1/agents/{id}/approvals/{number}", { params: { path: { id, number } }, body: { decision } })),
+    answerApproval: (id: string, number: number, decision: AnswerApproval["decision"], always?: string[]) =>
+      body(
+        POST("/v1/agents/{id}/approvals/{number}", { params: { path: { id, number } }, body: { decision, always } }),
+      ),
+    answerQuestion: (id: string, number: number, answer: AnswerQuestion) =>
+      body(POST("/v1/agents/{id}/questions/{number}", { params: { path: { id, number } }, body: answer })),
+    approvals: () => body(GET("/v1/approvals")),
+    answerApprovals: (answer: AnswerApprovals) => body(POST("/v1/approvals", { body: answer })),
+    rules: () => body(GET("/v1/rules")),
+    addRule: (rule: AddRule) => body(POST("/v1/rules", { body: rule })),
+    removeRule: (id: string) => body(DELETE("/v1/rules/{id}", byId(id))),
 
     turns: (id: string) => body(GET("/v1/agents/{id}/turns", byId(id))),
     items: (id: string, query: { before?: number; limit?: number }) =>

@@ -92,6 +92,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/attachments/{attachment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a file that was sent with a prompt */
+        get: operations["getAttachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/btw": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask a side question */
+        post: operations["askAside"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/changes": {
         parameters: {
             query?: never;
@@ -126,6 +160,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what an agent's checkouts tell it */
+        get: operations["getAgentConfig"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/continue": {
         parameters: {
             query?: never;
@@ -137,6 +188,23 @@ export interface paths {
         put?: never;
         /** Carry on after an unfinished turn */
         post: operations["continueAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/continue-later": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set when an unfinished turn continues */
+        post: operations["continueLater"];
         delete?: never;
         options?: never;
         head?: never;
@@ -235,14 +303,16 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Read the whole text of a queued message */
+        get: operations["getMessage"];
         put?: never;
         post?: never;
         /** Remove a queued message */
         delete: operations["unqueueMessage"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Edit, move or steer with a queued message */
+        patch: operations["updateMessage"];
         trace?: never;
     };
     "/v1/agents/{id}/move": {
@@ -279,6 +349,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the turn after its running tool calls, to continue later */
+        post: operations["pauseAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/promote": {
         parameters: {
             query?: never;
@@ -291,6 +378,40 @@ export interface paths {
         put?: never;
         /** Bring an agent into the main checkout */
         post: operations["promote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/questions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open questions */
+        get: operations["listQuestions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/questions/{number}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer a question, or accept or reject a plan */
+        post: operations["answerQuestion"];
         delete?: never;
         options?: never;
         head?: never;
@@ -400,6 +521,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List every agent's open approvals, with identical ones together */
+        get: operations["listAllApprovals"];
+        put?: never;
+        /** Approve or deny several at once */
+        post: operations["answerApprovals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/cleanup": {
         parameters: {
             query?: never;
@@ -411,6 +550,23 @@ export interface paths {
         put?: never;
         /** Clean up now */
         post: operations["cleanup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/continue-all": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Continue every agent that was paused or interrupted */
+        post: operations["continueAll"];
         delete?: never;
         options?: never;
         head?: never;
@@ -556,6 +712,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/harnesses/{name}/login": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin a harness's own login, in the browser */
+        post: operations["logInHarness"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/harnesses/{name}/models": {
         parameters: {
             query?: never;
@@ -563,7 +736,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Ask a harness for its models */
+        /** Ask a harness for its models and modes */
         get: operations["listModels"];
         put?: never;
         post?: never;
@@ -641,6 +814,128 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/pause-all": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause every agent that is in a turn */
+        post: operations["pauseAll"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the built-in harness's providers */
+        get: operations["listProviders"];
+        put?: never;
+        /** Add a provider, such as a local model server */
+        post: operations["addProvider"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a provider from the settings, with its stored key */
+        delete: operations["removeProvider"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/providers/{name}/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try a provider's key, and store it */
+        post: operations["setKey"];
+        /** Forget a provider's stored key */
+        delete: operations["removeKey"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your rules */
+        get: operations["listRules"];
+        put?: never;
+        /** Add a rule */
+        post: operations["addRule"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/rules/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a rule */
+        delete: operations["removeRule"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sandbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say what can confine agents on this machine */
+        get: operations["getSandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/settings": {
         parameters: {
             query?: never;
@@ -655,7 +950,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change settings */
+        patch: operations["updateSettings"];
         trace?: never;
     };
     "/v1/trash/empty": {
@@ -669,6 +965,23 @@ export interface paths {
         put?: never;
         /** Delete the trash now, for good */
         post: operations["emptyTrash"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/usage": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what was spent each day */
+        get: operations["listUsage"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -744,6 +1057,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{id}/config": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a workspace's files tell agents */
+        get: operations["getWorkspaceConfig"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{id}/fetch": {
         parameters: {
             query?: never;
@@ -782,6 +1112,22 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AddProvider: {
+            /**
+             * @description By default, openai-chat.
+             * @enum {string}
+             */
+            api?: "anthropic" | "openai-responses" | "openai-chat";
+            baseUrl: string;
+            key?: string;
+            name: string;
+        };
+        AddRule: {
+            /** @enum {string} */
+            effect: "allow" | "ask" | "deny";
+            pattern: string;
+            workspace?: string;
+        };
         AddWorkspace: {
             /** @description By default, it comes from the file or the folders. */
             name?: string;
@@ -793,12 +1139,11 @@ export interface components {
             /** @description One line on what it is doing or waiting for. Empty between turns. */
             activity: string;
             archived: boolean;
+            budget: components["schemas"]["Budget"];
+            /** @description What its harness can do. Absent until that has started. */
+            capabilities?: components["schemas"]["Capabilities"];
             checkouts: components["schemas"]["Checkout"][];
-            /**
-             * Format: double
-             * @description Absent when the harness reports no cost.
-             */
-            costUsd?: number;
+            context: components["schemas"]["ContextUse"];
             /** Format: date-time */
             createdAt: string;
             /** @description Set while its worktrees are removed. */
@@ -814,20 +1159,28 @@ export interface components {
             /** @description The host that owns and runs the agent. */
             host: string;
             id: string;
+            /** @description One of its harness's modes. Absent for the ordinary one, agent. */
+            mode?: string;
             /** @description Empty until the harness names its default. */
             model: string;
             parent: string | null;
+            /** @description Set while it is held between turns with work still to do. Its error says why. */
+            pause?: components["schemas"]["Pause"];
             /** @enum {string} */
             permissions: "read-only" | "ask" | "edits" | "auto";
             pinned: boolean;
             /** @description Set while it is promoted. */
             promotion?: components["schemas"]["Promotion"];
-            /** @description Messages that wait for their turn, oldest first. */
+            /** @description Messages that wait, in the order in which they will go. */
             queue: components["schemas"]["Message"][];
             /** @description Turns that a rewind took out of the conversation. Their items are kept. */
             rewoundTurns?: number[];
+            /** @description What confines its harness. Absent until that has started. */
+            sandbox?: components["schemas"]["Sandbox"];
             /** @description Its work was committed, applied or set aside since the last turn. */
             settled: boolean;
+            /** @description Set while a turn seems to be getting nowhere. */
+            stall?: components["schemas"]["Stall"];
             /** @enum {string} */
             status: "starting" | "waiting" | "working" | "needs_you" | "done" | "failed" | "stopped" | "interrupted";
             /**
@@ -843,6 +1196,8 @@ export interface components {
             turns: number;
             /** @description A turn ended since the user last looked. */
             unread: boolean;
+            /** @description Over all its turns and side questions. */
+            usage: components["schemas"]["Usage"];
             /** @description The workspace's ID. */
             workspace: string;
         };
@@ -861,18 +1216,57 @@ export interface components {
             /** @description Absent when there was nothing to change. */
             operation?: components["schemas"]["Operation"];
         };
+        AgentRefusal: {
+            agent: string;
+            error: components["schemas"]["Error"];
+            title: string;
+        };
         AgentState: {
             agent: components["schemas"]["Agent"];
             /** Format: int64 */
             cursor: number;
         };
+        AgentUsage: {
+            agent: string;
+            harness: string;
+            title: string;
+            usage: components["schemas"]["Usage"];
+        };
+        AgentsChanged: {
+            agents: components["schemas"]["Agent"][];
+            refused?: components["schemas"]["AgentRefusal"][];
+        };
+        Answer: {
+            ask: string;
+            options?: string[];
+            text?: string;
+        };
         AnswerApproval: {
+            /** @description Rules to add for the agent's workspace, with the decision as their effect. */
+            always?: string[];
             /** @enum {string} */
             decision: "approved" | "denied";
+        };
+        AnswerApprovals: {
+            /** @description Rules to add for the agent's workspace, with the decision as their effect. */
+            always?: string[];
+            /** @enum {string} */
+            decision: "approved" | "denied";
+            requests: components["schemas"]["ApprovalRef"][];
+        };
+        AnswerQuestion: {
+            answers?: components["schemas"]["Answer"][];
+            /** @description Why a plan is rejected. */
+            feedback?: string;
+            /** @enum {string} */
+            state: "answered" | "skipped" | "accepted" | "rejected";
         };
         AnswerSetup: {
             /** @enum {string} */
             action: "approve" | "retry" | "skip";
+        };
+        AnsweredApprovals: {
+            answered: components["schemas"]["ApprovalRef"][];
         };
         Appended: {
             /**
@@ -909,10 +1303,45 @@ export interface components {
             warnings?: string[];
         };
         Approval: {
+            /** @description The rules that would let this through from now on. Absent when no rule can. */
+            always?: string[];
             /** @enum {string} */
             decision: "open" | "approved" | "denied" | "cancelled";
-            /** @description Why Spinney asks, or why it denied by itself. */
+            /** @description The same for identical requests, whichever agent of a workspace makes them. */
+            key?: string;
+            /** @description Each command and redirection in a shell line, judged by itself. */
+            parts?: components["schemas"]["CommandPart"][];
+            /** @description Why Spinney asks, or why it answered by itself. */
             reason?: string;
+        };
+        ApprovalGroup: {
+            approval: components["schemas"]["Approval"];
+            requests: components["schemas"]["ApprovalRef"][];
+            tool: components["schemas"]["Tool"];
+        };
+        ApprovalGroups: {
+            groups: components["schemas"]["ApprovalGroup"][];
+        };
+        ApprovalRef: {
+            agent: string;
+            /** Format: int64 */
+            item: number;
+        };
+        Ask: {
+            /** @description It takes the user's own words. */
+            freeText?: boolean;
+            id: string;
+            /** @description Several options may be chosen. */
+            multiple?: boolean;
+            options?: components["schemas"]["Option"][];
+            text: string;
+        };
+        Attachment: {
+            /** Format: int64 */
+            bytes: number;
+            id: string;
+            mediaType: string;
+            name: string;
         };
         Bases: {
             /** @description Local and then remote branches, the latest first. At most 200 of each, and none of Spinney's. */
@@ -929,6 +1358,38 @@ export interface components {
             from: string;
             root: string;
             to: string;
+        };
+        Budget: {
+            /** Format: double */
+            minutes?: number;
+            /**
+             * Format: int64
+             * @description Input and output together.
+             */
+            tokens?: number;
+            /** Format: int64 */
+            turns?: number;
+            /** Format: double */
+            usd?: number;
+        };
+        Capabilities: {
+            /** @description It reports how full the model's context is. */
+            context: boolean;
+            /** @description It can report dollars. */
+            cost: boolean;
+            /** @description A side question sees its own context, and not just Spinney's record. */
+            fork: boolean;
+            images: boolean;
+            mcp: boolean;
+            /** @description It remembers a conversation after a restart. */
+            resume: boolean;
+            /** @description It does so in another folder too. */
+            resumeElsewhere: boolean;
+            /** @description It is given every root of a workspace. */
+            roots: boolean;
+            /** @description A message can join a running turn. Otherwise a steering message goes first in the queue. */
+            steer: boolean;
+            tokens: boolean;
         };
         ChangeSummary: {
             /** Format: int64 */
@@ -1008,20 +1469,54 @@ export interface components {
             /** @description What was kept, and why. */
             warnings?: string[];
         };
+        Command: {
+            description?: string;
+            /** @description What to type after it. */
+            hint?: string;
+            /** @description Without the slash. */
+            name: string;
+        };
         CommandList: {
             commands: string[];
             /** @enum {string} */
-            purpose: "setup" | "teardown";
+            purpose: "setup" | "teardown" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
             /** @description The file's full path. */
             source: string;
+        };
+        CommandPart: {
+            /** @enum {string} */
+            decision: "open" | "approved" | "denied";
+            /** @description The rule that decided it, or why none can. */
+            reason?: string;
+            text: string;
         };
         Commit: {
             message: string;
         };
         CommitResult: {
             commits: components["schemas"]["NewCommit"][];
+        };
+        Config: {
+            /** @description What a prompt can start with, after a slash. */
+            commands: components["schemas"]["Command"][];
+            entries: components["schemas"]["ConfigEntry"][];
+            /** @description About what was found and could not be used. */
+            warnings?: string[];
+        };
+        ConfigEntry: {
+            /** @description When it applies, or what it runs. Never a secret's value. */
+            detail?: string;
+            /** @enum {string} */
+            kind: "instructions" | "rule" | "skill" | "command" | "ignore" | "permission" | "mcp" | "hook";
+            name: string;
+            /** @description Why it is not used, or how far. */
+            note?: string;
+            /** @description The file's full path. */
+            source: string;
+            /** @enum {string} */
+            use: "spinney" | "harness" | "unapproved" | "none";
         };
         Conflict: {
             /** @description Empty unless it is markable. At most 64 KiB for a file. */
@@ -1052,6 +1547,37 @@ export interface components {
             line: number;
             yours: string;
         };
+        ContextPart: {
+            name: string;
+            /** Format: int64 */
+            tokens: number;
+        };
+        ContextUse: {
+            /**
+             * Format: int64
+             * @description How often the conversation was summarised to make room.
+             */
+            compactions: number;
+            /** @description Estimates that add up to used, where the harness gives them. */
+            parts?: components["schemas"]["ContextPart"][];
+            /**
+             * Format: int64
+             * @description Tokens. 0 when not reported.
+             */
+            size: number;
+            /**
+             * Format: int64
+             * @description Tokens. 0 when not reported.
+             */
+            used: number;
+        };
+        ContinueLater: {
+            /**
+             * Format: date-time
+             * @description By default, when its provider said that the limit lifts, or else in a few minutes.
+             */
+            at?: string;
+        };
         Daemon: {
             home: string;
             /** Format: int64 */
@@ -1063,6 +1589,16 @@ export interface components {
              * @description Agents in a turn, which a restart would interrupt.
              */
             working: number;
+        };
+        Day: {
+            /** @description Left out of events. */
+            agents?: components["schemas"]["AgentUsage"][];
+            /** @description YYYY-MM-DD, on the daemon's clock. */
+            date: string;
+            usage: components["schemas"]["Usage"];
+        };
+        DayList: {
+            days: components["schemas"]["Day"][];
         };
         Demo: {
             agents: components["schemas"]["Agent"][];
@@ -1140,6 +1676,11 @@ export interface components {
             output?: string;
             /** @description The files that a conflict or refusal is about. */
             paths?: string[];
+            /**
+             * Format: date-time
+             * @description When a provider said that its limit lifts.
+             */
+            retryAt?: string;
         };
         Event: {
             agent?: components["schemas"]["Agent"];
@@ -1150,9 +1691,10 @@ export interface components {
              * @description Its place in this daemon's log.
              */
             cursor: number;
+            day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated or settings.updated. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated or rules.updated. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
@@ -1219,13 +1761,19 @@ export interface components {
         Harness: {
             /** @description The login or key that will pay. Never a whole secret. Absent when unknown. */
             account?: string;
+            /** @description Spinney's own, which needs only a provider. */
+            builtin?: boolean;
+            /** @description Its login route works: the harness opens a browser by itself. */
+            canLogIn?: boolean;
+            /** @description Absent for a custom harness, which tells only once it has started. */
+            capabilities?: components["schemas"]["Capabilities"];
             /** @description A command for the user to run as part of the fix. */
             command?: string;
             /** @description Defined in settings. */
             custom?: boolean;
             /** @description What was found, or what is wrong. While installing, the latest progress. */
             detail: string;
-            /** @description Why the last install failed. */
+            /** @description Why the last install or login failed. */
             error?: components["schemas"]["Error"];
             /** @description What to do about it. */
             fix?: string;
@@ -1237,17 +1785,20 @@ export interface components {
             /** @description The demo's harness, which calls no model. */
             scripted?: boolean;
             /** @enum {string} */
-            state: "ready" | "needs_node" | "needs_install" | "installing" | "needs_login" | "missing";
+            state: "ready" | "needs_node" | "needs_install" | "installing" | "needs_login" | "logging_in" | "missing";
+            /** @description A preset that was written from its vendor's docs, and never run. */
+            untested?: boolean;
         };
         HarnessList: {
             harnesses: components["schemas"]["Harness"][];
         };
         Item: {
             approval?: components["schemas"]["Approval"];
+            attachments?: components["schemas"]["Attachment"][];
             /** Format: date-time */
             createdAt: string;
             /** @enum {string} */
-            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "notice" | "setup" | "result";
+            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "result";
             /** @enum {string} */
             level?: "info" | "warning" | "error";
             /**
@@ -1256,8 +1807,11 @@ export interface components {
              */
             number: number;
             plan?: components["schemas"]["PlanEntry"][];
+            question?: components["schemas"]["Question"];
             result?: components["schemas"]["Result"];
             setup?: components["schemas"]["Setup"];
+            /** @description A prompt that joined a turn under way. */
+            steered?: boolean;
             text?: string;
             tool?: components["schemas"]["Tool"];
             /**
@@ -1284,9 +1838,21 @@ export interface components {
             url: string;
         };
         Message: {
+            attachments?: components["schemas"]["Attachment"][];
             id: string;
             /** @description The start of its text. */
             preview: string;
+            /** @description The harness has it, and takes it at its next tool call. It cannot be changed until the turn ends. */
+            steering?: boolean;
+        };
+        MessageText: {
+            text: string;
+        };
+        Mode: {
+            description?: string;
+            /** @description agent, plan, ask, or a name of the harness's own. */
+            id: string;
+            name: string;
         };
         Model: {
             description?: string;
@@ -1296,6 +1862,8 @@ export interface components {
         ModelList: {
             default: string;
             models: components["schemas"]["Model"][];
+            /** @description Absent when there is no choice. */
+            modes?: components["schemas"]["Mode"][];
         };
         Move: {
             /** @description Run none of the repository's setup commands. */
@@ -1315,6 +1883,14 @@ export interface components {
             root: string;
             /** @description For example, that the repository's hooks are missing from the worktree. */
             warning?: string;
+        };
+        OnLimit: {
+            /** @enum {string} */
+            action: "ask" | "wait" | "switch";
+            /** @description To switch to. By default, the same. */
+            harness?: string;
+            /** @description To switch to. */
+            model?: string;
         };
         Operation: {
             /** @description The agent whose work it moved. */
@@ -1355,12 +1931,26 @@ export interface components {
             next?: string;
             operations: components["schemas"]["Operation"][];
         };
+        Option: {
+            description?: string;
+            id: string;
+            label: string;
+        };
         ParkedFile: {
             path: string;
             root: string;
             staged: boolean;
             /** @enum {string} */
             status: "added" | "modified" | "deleted";
+        };
+        Pause: {
+            /** @enum {string} */
+            reason: "user" | "budget" | "daily_budget" | "usage_limit" | "outage";
+            /**
+             * Format: date-time
+             * @description When it continues by itself. Stopping it calls that off.
+             */
+            resumeAt?: string;
         };
         PlanEntry: {
             /** @enum {string} */
@@ -1393,6 +1983,45 @@ export interface components {
              */
             parked: number;
             roots: components["schemas"]["PromotedRoot"][];
+        };
+        Provider: {
+            /** @enum {string} */
+            api: "anthropic" | "openai-responses" | "openai-chat";
+            baseUrl: string;
+            /** @description Defined in settings. */
+            custom?: boolean;
+            /** @description The variable that is read for its key. */
+            keyEnv?: string;
+            /** @description The key's last four characters. */
+            keyHint?: string;
+            /**
+             * @description Absent when it has no key.
+             * @enum {string}
+             */
+            keySource?: "environment" | "keyring" | "file";
+            label: string;
+            /** @description What comes before the slash in a model's name. */
+            name: string;
+            /** @description It has a key, or needs none. */
+            ready: boolean;
+        };
+        ProviderList: {
+            providers: components["schemas"]["Provider"][];
+        };
+        ProviderModels: {
+            default: string;
+            models: components["schemas"]["Model"][];
+            provider: components["schemas"]["Provider"];
+        };
+        Question: {
+            answers?: components["schemas"]["Answer"][];
+            asks?: components["schemas"]["Ask"][];
+            feedback?: string;
+            /** @description Markdown, in place of asks. */
+            plan?: string;
+            /** @enum {string} */
+            state: "open" | "answered" | "skipped" | "accepted" | "rejected" | "cancelled";
+            title?: string;
         };
         Range: {
             from: string;
@@ -1432,20 +2061,63 @@ export interface components {
             ranges: components["schemas"]["Range"][];
             warnings?: string[];
         };
+        Rule: {
+            /** Format: date-time */
+            createdAt: string;
+            /** @enum {string} */
+            effect: "allow" | "ask" | "deny";
+            id: string;
+            /** @description Such as Shell(npm test *), Read(docs/**), Write(src/**), WebFetch(*.example.org) or Mcp(server:tool). */
+            pattern: string;
+            /** @description The ID of the workspace that it is for. Absent if it is for all. */
+            workspace?: string;
+        };
+        RuleList: {
+            rules: components["schemas"]["Rule"][];
+        };
+        Sandbox: {
+            /** @description What it cannot enforce, or why there is none. */
+            detail: string;
+            fix?: string;
+            /** @enum {string} */
+            kind: "bubblewrap" | "landlock" | "seatbelt" | "none";
+            /** @description There should be one, and it is switched off or cannot be had. */
+            missing?: boolean;
+        };
         SendMessage: {
+            attachments?: components["schemas"]["Upload"][];
+            /** @description Join the running turn at its next tool call. If the harness cannot take it, it goes first in the queue. */
+            steer?: boolean;
             text: string;
         };
+        SetKey: {
+            key: string;
+        };
         Settings: {
+            /** @description What each new agent gets. */
+            agentBudget: components["schemas"]["Budget"];
+            /** @description For all agents together, from midnight to midnight on the daemon's clock. */
+            dailyBudget: components["schemas"]["Budget"];
             defaultHarness: string;
+            /** @description The built-in harness's, as PROVIDER/MODEL. */
+            defaultModel: string;
             /** @description Set while the file is broken. No agent starts until it is mended. */
             error?: components["schemas"]["Error"];
+            /** @description Takes over from the built-in harness's model in an outage. */
+            fallbackModel: string;
             /** Format: int64 */
             maxWorkingAgents: number;
+            onLimit: components["schemas"]["OnLimit"];
             path: string;
+            /** @enum {string} */
+            sandbox: "auto" | "off";
             /** Format: double */
             snapshotRetentionDays: number;
             /** Format: double */
+            stallMinutes: number;
+            /** Format: double */
             trashRetentionDays: number;
+            unpriced: components["schemas"]["Unpriced"];
             /** Format: double */
             worktreeCleanupIntervalHours: number;
             /** Format: int64 */
@@ -1458,6 +2130,8 @@ export interface components {
              */
             copied: number;
             error?: components["schemas"]["Error"];
+            /** @description Set, in place of steps, when it is the repository's hooks, MCP servers and allow lists that wait to be approved. Skipping goes on without them. */
+            lists?: components["schemas"]["CommandList"][];
             /** @description The last 8 KiB. The item's output route serves the whole. */
             output?: string;
             /**
@@ -1489,6 +2163,13 @@ export interface components {
             /** @enum {string} */
             status: "pending" | "running" | "done" | "failed";
         };
+        SideAnswer: {
+            /** @description Markdown. */
+            answer: string;
+            /** @description It came from the harness's own context. Otherwise, from Spinney's record of the conversation. */
+            forked: boolean;
+            usage: components["schemas"]["Usage"];
+        };
         SideChoice: {
             /** @description A file, or a folder for the conflicts in it. The nearest choice wins. */
             path: string;
@@ -1499,12 +2180,25 @@ export interface components {
              */
             side: "yours" | "agent" | "markers";
         };
+        SideQuestion: {
+            question: string;
+        };
         Skipped: {
             path: string;
             reason: string;
             root: string;
         };
+        Stall: {
+            detail: string;
+            /** @enum {string} */
+            kind: "silent" | "repeating";
+            /** Format: date-time */
+            since: string;
+        };
         StartAgent: {
+            attachments?: components["schemas"]["Upload"][];
+            /** @description By default, the agentBudget setting. */
+            budget?: components["schemas"]["Budget"];
             /**
              * @description By default, a new worktree.
              * @enum {string}
@@ -1512,6 +2206,8 @@ export interface components {
             checkout?: "main" | "worktree";
             /** @description By default, the defaultHarness setting. */
             harness?: string;
+            /** @description One of the harness's modes. By default, agent. */
+            mode?: string;
             model?: string;
             /**
              * @description By default, edits.
@@ -1523,7 +2219,7 @@ export interface components {
             skipSetup?: boolean;
             /** @description By default, the start of the prompt. */
             title?: string;
-            /** @description Approve the setup commands that the new worktree turns out to have. */
+            /** @description Approve the setup commands, hooks and MCP servers that its checkouts turn out to have. */
             trustSetup?: boolean;
             /** @description Copy the main checkout's uncommitted changes into the worktree. */
             withChanges?: boolean;
@@ -1546,6 +2242,8 @@ export interface components {
             input?: string;
             /** @enum {string} */
             kind: "read" | "edit" | "delete" | "move" | "search" | "execute" | "think" | "fetch" | "other";
+            /** @description SERVER:TOOL, for a tool of an MCP server. */
+            mcp?: string;
             /** @description At most the first 64 KiB. */
             output?: string;
             /**
@@ -1588,9 +2286,21 @@ export interface components {
         TurnList: {
             turns: components["schemas"]["Turn"][];
         };
+        Unpriced: {
+            /** Format: double */
+            minutesPerUsd: number;
+            /** Format: double */
+            tokensPerUsd: number;
+        };
         UpdateAgent: {
             /** @description Archiving stops the agent and keeps its worktrees. */
             archived?: boolean;
+            /** @description Replaces the whole budget, at once. */
+            budget?: components["schemas"]["Budget"];
+            /** @description Only between turns. The new harness is given Spinney's record of the conversation, and starts with its own default model unless one is set too. */
+            harness?: string;
+            /** @description Takes effect at the next turn. */
+            mode?: string;
             /** @description Takes effect at the next turn. */
             model?: string;
             /** @enum {string} */
@@ -1599,6 +2309,63 @@ export interface components {
             settled?: boolean;
             title?: string;
             unread?: boolean;
+        };
+        UpdateMessage: {
+            /**
+             * Format: int64
+             * @description Its new place in the queue, from 0.
+             */
+            position?: number;
+            /** @description Send it now, as when steering. */
+            steer?: boolean;
+            text?: string;
+        };
+        UpdateSettings: {
+            agentBudget?: components["schemas"]["Budget"];
+            dailyBudget?: components["schemas"]["Budget"];
+            defaultHarness?: string;
+            defaultModel?: string;
+            fallbackModel?: string;
+            onLimit?: components["schemas"]["OnLimit"];
+            /** @enum {string} */
+            sandbox?: "auto" | "off";
+            /** Format: double */
+            stallMinutes?: number;
+        };
+        Upload: {
+            data: string;
+            name: string;
+        };
+        Usage: {
+            /**
+             * Format: double
+             * @description Absent when no cost was reported.
+             */
+            costUsd?: number;
+            /**
+             * Format: int64
+             * @description Cached ones included.
+             */
+            inputTokens: number;
+            /** Format: int64 */
+            outputTokens: number;
+            /**
+             * Format: double
+             * @description Spent working. Waiting for you or for a slot does not count.
+             */
+            seconds: number;
+            /** Format: int64 */
+            turns: number;
+            /**
+             * Format: double
+             * @description The time for which neither cost nor tokens were reported.
+             */
+            unpricedSeconds?: number;
+            /**
+             * Format: int64
+             * @description The tokens for which no cost was reported.
+             */
+            unpricedTokens?: number;
         };
         Workspace: {
             /** Format: date-time */
@@ -1922,6 +2689,78 @@ export interface operations {
             };
         };
     };
+    getAttachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                attachment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    askAside: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SideQuestion"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SideAnswer"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listChanges: {
         parameters: {
             query?: {
@@ -1997,6 +2836,38 @@ export interface operations {
             };
         };
     };
+    getAgentConfig: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Config"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     continueAgent: {
         parameters: {
             query?: never;
@@ -2011,6 +2882,45 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    continueLater: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ContinueLater"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -2217,6 +3127,39 @@ export interface operations {
             };
         };
     };
+    getMessage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                message: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MessageText"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     unqueueMessage: {
         parameters: {
             query?: never;
@@ -2232,6 +3175,46 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateMessage: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                message: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateMessage"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -2334,6 +3317,41 @@ export interface operations {
             };
         };
     };
+    pauseAgent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     previewPromote: {
         parameters: {
             query?: never;
@@ -2388,6 +3406,79 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listQuestions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ItemList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answerQuestion: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                /** @description An item's number. */
+                number: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerQuestion"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
                 };
             };
             /** @description Error */
@@ -2651,6 +3742,71 @@ export interface operations {
             };
         };
     };
+    listAllApprovals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ApprovalGroups"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answerApprovals: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerApprovals"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnsweredApprovals"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     cleanup: {
         parameters: {
             query?: never;
@@ -2670,6 +3826,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CleanupResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    continueAll: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentsChanged"];
                 };
             };
             /** @description Error */
@@ -2936,6 +4124,40 @@ export interface operations {
             };
         };
     };
+    logInHarness: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Harness"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listModels: {
         parameters: {
             query?: never;
@@ -3105,6 +4327,337 @@ export interface operations {
             };
         };
     };
+    pauseAll: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentsChanged"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listProviders: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addProvider: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddProvider"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderModels"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeProvider: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setKey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetKey"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderModels"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeKey: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listRules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RuleList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addRule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddRule"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeRule: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rule"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getSandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sandbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getSettings: {
         parameters: {
             query?: never;
@@ -3113,6 +4666,42 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateSettings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateSettings"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {
@@ -3157,6 +4746,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CleanupResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listUsage: {
+        parameters: {
+            query?: {
+                days?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DayList"];
                 };
             };
             /** @description Error */
@@ -3319,6 +4939,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Bases"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getWorkspaceConfig: {
+        parameters: {
+            query?: {
+                /** @description By default, the defaultHarness setting. */
+                harness?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Config"];
                 };
             };
             /** @description Error */

@@ -105,3 +105,16 @@ func (r *runner) showApprovals() {
 		r.agent.Status, r.agent.Activity = api.StatusWorking, "Working"
 	}
 }
+
+func (s sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
+	a := &approval{decided: make(chan api.Decision, 1)}
+	s.r.post(func() { s.r.openApproval(a, call.Tool) })
+	select {
+	case decision := <-a.decided:
+		return harness.Verdict{Decision: decision}
+	case <-ctx.Done():
+		s.r.post(func() { s.r.cancelApproval(a) })
+	case <-s.r.quit:
+	}
+	return harness.Verdict{Decision: api.DecisionCancelled}
+}

@@ -69,7 +69,7 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 	if err := d.openSession(ctx); err != nil {
 		return harness.Outcome{}, err
 	}
-	if err := d.session.Configure(ctx, d.agent.Model, d.agent.Permissions); err != nil {
+	if err := d.session.Configure(ctx, harness.Choices{Model: d.agent.Model, Mode: d.agent.Mode, Permissions: d.agent.Permissions}); err != nil {
 		return harness.Outcome{}, err
 	}
 	text, err := d.text(ctx)
@@ -80,7 +80,7 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		return harness.Outcome{}, err
 	}
 	d.session.prompted = true
-	outcome, err := d.session.Prompt(ctx, text)
+	outcome, err := d.session.Prompt(ctx, harness.Message{Text: text})
 	if err == nil && !outcome.Cancelled && d.memory.Briefing != "" { // otherwise it may not have been read
 		d.r.post(func() {
 			d.r.write(func(tx *store.Tx) error { return tx.ClearBriefing(context.Background(), d.agent.ID) })

@@ -12,18 +12,11 @@ type sink struct{ r *runner }
 
 func (s sink) Update(update harness.Update) { s.r.post(func() { s.r.record(update) }) }
 
-func (s sink) Approve(ctx context.Context, call harness.ToolCall) api.Decision {
-	a := &approval{decided: make(chan api.Decision, 1)}
-	s.r.post(func() { s.r.openApproval(a, call.Tool) })
-	select {
-	case decision := <-a.decided:
-		return decision
-	case <-ctx.Done():
-		s.r.post(func() { s.r.cancelApproval(a) })
-	case <-s.r.quit:
-	}
-	return api.DecisionCancelled
+func (s sink) Ask(context.Context, api.Question) api.Question {
+	return api.Question{State: api.QuestionCancelled}
 }
+
+func (s sink) Proceed() bool { return true }
 
 func (r *runner) record(update harness.Update) {
 	switch update := update.(type) {

@@ -139,13 +139,7 @@ func (r *runner) closeTurn(record api.Turn, result api.Result) {
 
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity, r.agent.Error = result.Status, now, "", result.Error
 	r.agent.Unread, r.agent.Settled = result.Status != api.StatusStopped, false
-	if result.CostUSD != nil {
-		total := *result.CostUSD
-		if r.agent.CostUSD != nil {
-			total += *r.agent.CostUSD
-		}
-		r.agent.CostUSD = &total
-	}
+	r.agent.Usage = r.agent.Usage.Plus(api.Usage{CostUSD: result.CostUSD})
 }
 
 // stopTurn cancels the running turn, if any, and waits for it to end. It reports

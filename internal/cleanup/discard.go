@@ -143,7 +143,7 @@ func (d *discarding) plan(ctx context.Context) error {
 	if err := d.check(ctx); err != nil {
 		return err
 	}
-	if d.agent.Status.InTurn() {
+	if d.agent.InTurn() {
 		return api.Errorf(api.CodeBusy, "The agent has just been given another turn, so nothing was changed. Try again.")
 	}
 	d.rec.Folder, d.rec.SavedAt = d.folder, time.Now()

@@ -98,7 +98,7 @@ func (s *sweep) expireRefs(ctx context.Context, root string, before time.Time, a
 // copy of its work if its folder is lost, so they go only once that work is known to be merged.
 func needs(agent api.Agent, ref agentRef, all []agentRef) bool {
 	switch {
-	case agent.Pinned || agent.Status.InTurn():
+	case agent.Pinned || agent.InTurn():
 		return true
 	case ref.kind == "discards":
 		return restoresFrom(agent, ref.name)

@@ -147,8 +147,8 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		if len(agent.Queue) > 0 {
 			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
 		}
-		if agent.CostUSD != nil {
-			rows = append(rows, []string{"Cost", fmt.Sprintf("$%.2f", *agent.CostUSD)})
+		if agent.Usage.CostUSD != nil {
+			rows = append(rows, []string{"Cost", fmt.Sprintf("$%.2f", *agent.Usage.CostUSD)})
 		}
 		inv.table(rows)
 	})

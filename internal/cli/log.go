@@ -26,7 +26,7 @@ func (inv *invocation) log(ctx context.Context, c *client.Client, id string, fol
 	if err != nil {
 		return err
 	}
-	follow = follow && state.Agent.Status.InTurn()
+	follow = follow && state.Agent.InTurn()
 	query := client.EventQuery{Agent: state.Agent.ID, Follow: follow}
 	show := func(event api.Event) error { return inv.encoder().Encode(event) }
 
@@ -47,7 +47,7 @@ func (inv *invocation) log(ctx context.Context, c *client.Client, id string, fol
 		if err := show(event); err != nil {
 			return err
 		}
-		if follow && event.Cursor > state.Cursor && event.Agent != nil && !event.Agent.Status.InTurn() {
+		if follow && event.Cursor > state.Cursor && event.Agent != nil && !event.Agent.InTurn() {
 			break
 		}
 	}

@@ -87,8 +87,8 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 	switch status := before.Agent.Status; {
 	case err != nil:
 	case prompt != "":
-		state, err = c.Send(ctx, id, prompt)
-	case status.InTurn() || (status == api.StatusDone && len(before.Agent.Queue) == 0):
+		state, err = c.Send(ctx, id, api.SendMessage{Text: prompt})
+	case before.Agent.InTurn() || (status == api.StatusDone && len(before.Agent.Queue) == 0):
 		return before, turnStart{turn: before.Agent.Turns}, nil
 	default:
 		state, err = c.Continue(ctx, id)

@@ -21,7 +21,7 @@ func (inv *invocation) sendCommand() *cobra.Command {
 			if err != nil {
 				return api.AgentState{}, err
 			}
-			return c.Send(ctx, args[0], text)
+			return c.Send(ctx, args[0], api.SendMessage{Text: text})
 		})
 }
 

@@ -30,8 +30,8 @@ func TestATurnIsRecordedAsItems(t *testing.T) {
 	assert.True(t, agent.Unread)
 
 	w.send(agent.ID, "cost 0.5")
-	assert.InDelta(t, 0.75, *w.expect(agent.ID, api.StatusDone).CostUSD, 1e-9)
-	assert.Nil(t, w.finish("say free").CostUSD, "an unreported cost is unknown, not zero")
+	assert.InDelta(t, 0.75, *w.expect(agent.ID, api.StatusDone).Usage.CostUSD, 1e-9)
+	assert.Nil(t, w.finish("say free").Usage.CostUSD, "an unreported cost is unknown, not zero")
 }
 
 func TestFiftyThousandChunksArriveWholeAndInOrder(t *testing.T) {

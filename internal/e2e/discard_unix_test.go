@@ -29,7 +29,7 @@ func TestDiscardStopsTheAgentAndRunsItsTeardown(t *testing.T) {
 	assert.Equal(t, "down\n", w.trashOf(discarded).Read("torn.txt"))
 	assert.False(t, alive(t, pidFile))
 
-	_, errSend := w.c.Send(w.Ctx, agent.ID, "say more")
+	_, errSend := w.c.Send(w.Ctx, agent.ID, api.SendMessage{Text: "say more"})
 	_, errChanges := w.c.Changes(w.Ctx, agent.ID, api.ScopeAll)
 	_, errApply := w.c.Apply(w.Ctx, agent.ID, api.Apply{})
 	for _, err := range []error{errSend, errChanges, errApply} {

@@ -122,7 +122,7 @@ func TestWhatCannotBeSavedIsRefusedOrKeptForLater(t *testing.T) {
 	must(database.Exec(`CREATE TRIGGER full BEFORE INSERT ON items WHEN NEW.text IN ('say refused', 'unsaved')
 		BEGIN SELECT RAISE(ABORT, 'the disk is full'); END`))(t)
 
-	_, err := w.c.Send(w.Ctx, idle.ID, "say refused")
+	_, err := w.c.Send(w.Ctx, idle.ID, api.SendMessage{Text: "say refused"})
 	require.ErrorContains(t, err, "the disk is full")
 	assert.Equal(t, idle, w.expect(idle.ID, api.StatusDone))
 

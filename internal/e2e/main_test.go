@@ -96,7 +96,7 @@ func (w *world) finish(steps ...string) api.Agent {
 
 func (w *world) send(id string, steps ...string) api.Agent {
 	w.t.Helper()
-	return must(w.c.Send(w.Ctx, id, script(steps...)))(w.t).Agent
+	return must(w.c.Send(w.Ctx, id, api.SendMessage{Text: script(steps...)}))(w.t).Agent
 }
 
 func (w *world) expect(id string, status api.Status) api.Agent {

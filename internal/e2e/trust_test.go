@@ -28,7 +28,7 @@ func TestNothingRunsInAnUntrustedRepository(t *testing.T) {
 	assert.False(t, again.Trusted)
 
 	_, start := w.c.StartAgent(w.Ctx, api.StartAgent{Workspace: again.ID, Prompt: "say hi"})
-	_, send := w.c.Send(w.Ctx, agent.ID, "say hi")
+	_, send := w.c.Send(w.Ctx, agent.ID, api.SendMessage{Text: "say hi"})
 	_, changes := w.c.Changes(w.Ctx, agent.ID, api.ScopeAll)
 	_, commit := w.c.Commit(w.Ctx, agent.ID, "x")
 	_, apply := w.c.Apply(w.Ctx, agent.ID, api.Apply{})

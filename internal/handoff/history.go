@@ -42,7 +42,7 @@ func (m Mover) historyOf(ctx context.Context, a api.Agent) (history, error) {
 		}
 		h.overlaps = map[int][]overlap{}
 		for _, other := range all.Agents {
-			if other.ID != a.ID && (other.Status.InTurn() || other.StatusAt.After(a.CreatedAt)) {
+			if other.ID != a.ID && (other.InTurn() || other.StatusAt.After(a.CreatedAt)) {
 				if err := h.addOverlaps(tx, other); err != nil {
 					return h, err
 				}

@@ -22,11 +22,11 @@ const module = "github.com/spinney-app/spinney/"
 // A package may import only the ones before it.
 var order = []string{
 	"backend/api", "backend/client", "frontend",
-	"internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/repoconfig",
-	"internal/snapshot",
-	"internal/oplog", "internal/harness",
+	"internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig",
+	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook",
+	"internal/oplog", "internal/harness", "internal/permit",
 	"internal/worktree", "internal/setup", "internal/demo",
-	"internal/workspace", "internal/agent",
+	"internal/workspace", "internal/budget", "internal/agent",
 	"internal/review", "internal/integrate", "internal/promotion", "internal/rewind", "internal/handoff", "internal/cleanup",
 	"internal/server",
 	"internal/daemon", "internal/cli",
@@ -40,7 +40,7 @@ const testkit = "internal/testkit"
 // The CLI needs the others to run the daemon and its hidden commands.
 var only = map[string][]string{
 	"app":          {"backend/api", "backend/client", "frontend"},
-	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/proc", "internal/settings"},
+	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/proc", "internal/settings", "internal/sandbox"},
 	"backend/cmd":  {"backend/api", "internal/cli"},
 }
 

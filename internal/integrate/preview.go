@@ -21,7 +21,7 @@ func Preview(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (a
 		return api.ApplyPreview{}, err
 	}
 	preview := api.ApplyPreview{Files: []api.FileChange{}, Ranges: []api.Range{}, Conflicts: []api.Conflict{}}
-	if a.Status.InTurn() {
+	if a.InTurn() {
 		preview.Warnings = []string{"The agent is in the middle of a turn, so its changes may be unfinished."}
 	}
 	for _, m := range merges {

@@ -140,7 +140,7 @@ func (c *checkout) findRivals(ctx context.Context) (rivals []rival, err error) {
 			top, err := git.FindTop(theirs.Root)
 			return err == nil && top == c.Main.Top
 		})
-		if i < 0 || !other.Status.InTurn() && other.StatusAt.Before(c.plan.agent.CreatedAt) {
+		if i < 0 || !other.InTurn() && other.StatusAt.Before(c.plan.agent.CreatedAt) {
 			continue
 		}
 		turns, err := c.plan.Turns(ctx, other.ID)

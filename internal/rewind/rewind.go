@@ -56,7 +56,7 @@ func Preview(ctx context.Context, records Records, a api.Agent, turn int) (api.R
 			}
 		}
 	}
-	if p.agent.Status.InTurn() {
+	if p.agent.InTurn() {
 		preview.Warnings = slices.Insert(preview.Warnings, 0, "The agent is in the middle of a turn, and may change more. Stop it before you rewind.")
 	}
 	return preview, nil
@@ -93,7 +93,7 @@ func Run(ctx context.Context, records Records, a api.Agent, request api.Rewind) 
 
 // requireIdle does not stop the turn, because that could not be undone, nor taken back if the rewind were then refused.
 func requireIdle(a api.Agent) error {
-	if a.Status.InTurn() {
+	if a.InTurn() {
 		return api.Errorf(api.CodeBusy, "The agent is in the middle of a turn, so nothing was changed. Wait for it or stop it, then rewind.")
 	}
 	return nil

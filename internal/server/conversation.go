@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
@@ -23,20 +22,10 @@ type ItemRef struct {
 	Number int `path:"number" minimum:"1" doc:"An item's number."`
 }
 
-type answerRequest struct {
-	ItemRef
-	Body api.AnswerApproval
-}
-
 func (s *server) conversationRoutes() {
 	route(s, operation("GET /v1/agents/{id}/turns", "listTurns", "List an agent's turns"), s.listTurns)
 	route(s, operation("GET /v1/agents/{id}/items", "listItems", "Read a page of the conversation"), s.listItems)
 	stream(s, operation("GET /v1/agents/{id}/items/{number}/output", "getOutput", "Read the whole output of a tool call or a setup"), "text/plain", s.openOutput)
-	route(s, operation("GET /v1/agents/{id}/approvals", "listApprovals", "List the open approvals"), s.listApprovals)
-	route(s, operation("POST /v1/agents/{id}/approvals/{number}", "answerApproval", "Approve or deny"),
-		func(ctx context.Context, in *answerRequest) (api.AgentState, error) {
-			return s.Agents.Answer(ctx, in.ID, in.Number, in.Body.Decision)
-		})
 }
 
 func (s *server) listTurns(ctx context.Context, in *AgentRef) (api.TurnList, error) {
@@ -57,13 +46,6 @@ func (s *server) listItems(ctx context.Context, in *itemQuery) (api.ItemList, er
 			return tx.Items(id, in.After+1, min(last, in.After+in.Limit))
 		}
 		return tx.Items(id, last-in.Limit+1, last)
-	})
-}
-
-func (s *server) listApprovals(ctx context.Context, in *AgentRef) (api.ItemList, error) {
-	return s.readItems(ctx, in.ID, func(tx *store.Tx, id string) ([]api.Item, error) {
-		items, err := tx.UnsettledItems(id)
-		return slices.DeleteFunc(items, func(item api.Item) bool { return item.Kind != api.ItemApproval }), err
 	})
 }
 

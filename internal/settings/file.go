@@ -57,6 +57,8 @@ func (f *File) describe(s Settings, err error) api.Settings {
 		Path: f.path, DefaultHarness: s.DefaultHarness, MaxWorkingAgents: s.MaxWorkingAgents,
 		WorktreeMaxCount: s.WorktreeMaxCount, WorktreeCleanupIntervalHours: s.WorktreeCleanupIntervalHours,
 		TrashRetentionDays: s.TrashRetentionDays, SnapshotRetentionDays: s.SnapshotRetentionDays,
+		DefaultModel: s.DefaultModel, FallbackModel: s.FallbackModel, AgentBudget: s.AgentBudget, DailyBudget: s.DailyBudget,
+		Unpriced: s.Unpriced, OnLimit: s.OnLimit, StallMinutes: s.StallMinutes, Sandbox: s.Sandbox,
 	}
 	if err != nil {
 		public.Error = api.AsError(err)

@@ -20,6 +20,24 @@ type Settings struct {
 	Harnesses        map[string]Harness `json:"harnesses"`
 	MaxWorkingAgents int                `json:"maxWorkingAgents"`
 
+	// The built-in harness's models are named PROVIDER/MODEL.
+	Providers     map[string]Provider `json:"providers"`
+	DefaultModel  string              `json:"defaultModel"`
+	FallbackModel string              `json:"fallbackModel"`
+
+	AgentBudget api.Budget   `json:"agentBudget"`
+	DailyBudget api.Budget   `json:"dailyBudget"`
+	Unpriced    api.Unpriced `json:"unpriced"`
+	OnLimit     api.OnLimit  `json:"onLimit"`
+	// StallMinutes is how long an agent may be silent before it is flagged. With 0 it never is.
+	StallMinutes float64 `json:"stallMinutes"`
+	// MaxRestarts is how often in a row a harness that dies is started again.
+	MaxRestarts int `json:"maxRestarts"`
+
+	Sandbox string `json:"sandbox"`
+	// SandboxWritable is more folders that confined commands may write to.
+	SandboxWritable []string `json:"sandboxWritable"`
+
 	WorktreeMaxCount             int     `json:"worktreeMaxCount"`
 	WorktreeCleanupIntervalHours float64 `json:"worktreeCleanupIntervalHours"`
 	TrashRetentionDays           float64 `json:"trashRetentionDays"`
@@ -32,10 +50,19 @@ type Harness struct {
 	Env     map[string]string `json:"env"`
 }
 
+// Provider serves models to the built-in harness. Under a known provider's name, it adjusts that one.
+type Provider struct {
+	API       api.ProviderAPI `json:"api"`
+	BaseURL   string          `json:"baseUrl"`
+	APIKeyEnv string          `json:"apiKeyEnv"`
+}
+
 // Defaults returns the settings in force without a file.
 func Defaults() Settings {
 	return Settings{
 		DefaultHarness: "claude", MaxWorkingAgents: 16,
+		Unpriced: api.Unpriced{TokensPerUSD: 1_000_000, MinutesPerUSD: 5}, OnLimit: api.OnLimit{Action: "ask"},
+		StallMinutes: 5, MaxRestarts: 2, Sandbox: "auto",
 		WorktreeMaxCount: 25, WorktreeCleanupIntervalHours: 6, TrashRetentionDays: 7, SnapshotRetentionDays: 30,
 	}
 }

@@ -17,7 +17,7 @@ func (tx *Tx) PutAgent(agent api.Agent) error {
 	}
 	row := db.UpsertAgentParams{
 		ID: agent.ID, WorkspaceID: agent.Workspace, OwnerHost: agent.Host, Epoch: int64(agent.Epoch),
-		InTurn: agent.Status.InTurn(), Archived: agent.Archived, Promoted: agent.Promotion != nil, Doc: doc,
+		InTurn: agent.InTurn(), Archived: agent.Archived, Promoted: agent.Promotion != nil, Doc: doc,
 	}
 	if agent.Parent != nil {
 		row.ParentID = nullable(*agent.Parent)

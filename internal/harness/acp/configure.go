@@ -10,6 +10,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 )
 
 // offer is the models and modes in an answer, as config options or in the older fields.
@@ -114,9 +115,9 @@ func (s *session) Models() api.ModelList {
 
 // Configure keeps the program asking under every permission mode, so that Spinney judges each
 // request by the mode of that moment. It sets the mode each time, as the agent can switch it.
-func (s *session) Configure(ctx context.Context, model string, permissions api.Permissions) error {
-	s.choices.change(func() { s.choices.granted = permissions })
-	if err := s.setModel(ctx, model); err != nil {
+func (s *session) Configure(ctx context.Context, want harness.Choices) error {
+	s.choices.change(func() { s.choices.granted = want.Permissions })
+	if err := s.setModel(ctx, want.Model); err != nil {
 		return err
 	}
 	_, modes := s.choices.now()

@@ -66,7 +66,7 @@ func (f *fixture) restart() {
 
 func (f *fixture) tryPlay(ctx context.Context, steps ...string) (harness.Outcome, error) {
 	f.sink.Reset()
-	return f.session.Prompt(ctx, strings.Join(steps, "\n"))
+	return f.session.Prompt(ctx, harness.Message{Text: strings.Join(steps, "\n")})
 }
 
 func (f *fixture) play(steps ...string) harness.Outcome {

@@ -55,7 +55,7 @@ func (s *session) decide(ctx context.Context, u toolUpdate) api.Decision {
 	if s.traits.HidesMoves && call.Kind == api.ToolEdit && len(call.Edits) < len(u.Locations) {
 		call.Kind = api.ToolOther
 	}
-	decision := s.feed.sink.Approve(ctx, call)
+	decision := s.feed.sink.Approve(ctx, call).Decision
 	if ctx.Err() != nil {
 		return api.DecisionCancelled
 	}

@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/proc"
 )
@@ -85,6 +86,9 @@ var _ harness.Session = (*session)(nil)
 func (s *session) ID() string            { return s.id }
 func (s *session) Resumed() bool         { return s.resumed }
 func (s *session) Done() <-chan struct{} { return s.done }
+
+func (s *session) Capabilities() api.Capabilities { return api.Capabilities{} }
+func (s *session) Steer(harness.Message) bool     { return false }
 
 func (s *session) Close() {
 	s.feed.closed.Store(true)

@@ -43,10 +43,10 @@ func TestModels(t *testing.T) {
 		t.Run(flag, func(t *testing.T) {
 			f := started(t, flag)
 			assert.Equal(t, api.ModelList{Default: "small", Models: []api.Model{{ID: "small", Name: "Small"}, {ID: "large", Name: "Large"}}}, f.session.Models())
-			require.NoError(t, f.session.Configure(t.Context(), "large", api.PermissionsAsk))
-			refused := f.failure(f.session.Configure(t.Context(), "giant", api.PermissionsAsk), api.CodeInvalid)
+			require.NoError(t, f.session.Configure(t.Context(), harness.Choices{Model: "large", Permissions: api.PermissionsAsk}))
+			refused := f.failure(f.session.Configure(t.Context(), harness.Choices{Model: "giant", Permissions: api.PermissionsAsk}), api.CodeInvalid)
 			assert.Contains(t, refused.Message, "small, large")
-			require.NoError(t, f.session.Configure(t.Context(), "", api.PermissionsAsk))
+			require.NoError(t, f.session.Configure(t.Context(), harness.Choices{Model: "", Permissions: api.PermissionsAsk}))
 			f.play("model")
 			assert.Equal(t, "large", f.sink.Reply())
 			assert.Equal(t, "large", f.session.Models().Default)

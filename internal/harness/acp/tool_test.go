@@ -92,7 +92,7 @@ func TestSeveralApprovalsAreOpenAtOnce(t *testing.T) {
 
 func TestCustomAgentIsPutInItsDefaultMode(t *testing.T) {
 	f := started(t, "-modes", "yolo,default")
-	require.NoError(t, f.session.Configure(t.Context(), "", api.PermissionsAsk))
+	require.NoError(t, f.session.Configure(t.Context(), harness.Choices{Model: "", Permissions: api.PermissionsAsk}))
 	f.play("write a.txt one")
 	assert.Len(t, f.sink.Asked(), 1)
 	assert.Empty(t, f.notices())
@@ -101,7 +101,7 @@ func TestCustomAgentIsPutInItsDefaultMode(t *testing.T) {
 func TestActingUnaskedBringsOneWarning(t *testing.T) {
 	f := started(t, "-modes", "yolo")
 	for permissions, warnings := range map[api.Permissions]int{api.PermissionsReadOnly: 1, api.PermissionsAsk: 1, api.PermissionsEdits: 0, api.PermissionsAuto: 0} {
-		require.NoError(t, f.session.Configure(t.Context(), "", permissions))
+		require.NoError(t, f.session.Configure(t.Context(), harness.Choices{Model: "", Permissions: permissions}))
 		f.play("write a.txt one", "delete a.txt")
 		assert.Len(t, f.notices(), warnings, permissions)
 	}

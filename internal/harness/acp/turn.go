@@ -47,7 +47,7 @@ func (s *session) setTurn(t *turn) {
 	s.turn = t
 }
 
-func (s *session) Prompt(ctx context.Context, text string) (harness.Outcome, error) {
+func (s *session) Prompt(ctx context.Context, message harness.Message) (harness.Outcome, error) {
 	if ctx.Err() != nil {
 		return harness.Outcome{Cancelled: true}, nil
 	}
@@ -62,7 +62,7 @@ func (s *session) Prompt(ctx context.Context, text string) (harness.Outcome, err
 	s.feed.beginTurn()
 	s.prompted.Store(true)
 
-	blocks := []sdk.ContentBlock{sdk.TextBlock(text)}
+	blocks := []sdk.ContentBlock{sdk.TextBlock(message.Text)}
 	if s.briefing != "" { // after the text, since a slash command has to come first
 		blocks, s.briefing = append(blocks, sdk.TextBlock("\n\n"+s.briefing)), ""
 	}

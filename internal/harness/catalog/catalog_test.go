@@ -110,7 +110,7 @@ func TestChildrenGetABuiltEnvironment(t *testing.T) {
 	session, err := f.Start(t.Context(), "claude", harness.Spec{Dirs: []string{f.home}, Sink: sink})
 	require.NoError(t, err)
 	defer session.Close()
-	_, err = session.Prompt(t.Context(), "env CLAUDECODE\nenv GIT_DIR\nenv SPINNEY_TOKEN\nenv KEPT\nenv ADDED")
+	_, err = session.Prompt(t.Context(), harness.Message{Text: "env CLAUDECODE\nenv GIT_DIR\nenv SPINNEY_TOKEN\nenv KEPT\nenv ADDED"})
 	require.NoError(t, err)
 	assert.Equal(t, "CLAUDECODE=GIT_DIR=SPINNEY_TOKEN=KEPT=inheritedADDED=set", sink.Reply())
 }

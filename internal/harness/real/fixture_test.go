@@ -104,9 +104,9 @@ func (f *fixture) tryTurn(ctx context.Context, steps ...scriptedmodel.Step) (pla
 	turn := played{prompt: "Do task " + rand.Text()}
 	script := f.model.Script(turn.prompt, steps...)
 	f.sink.Reset()
-	err := f.session.Configure(ctx, f.modelName, f.permissions)
+	err := f.session.Configure(ctx, harness.Choices{Model: f.modelName, Permissions: f.permissions})
 	if err == nil {
-		turn.Outcome, err = f.session.Prompt(ctx, turn.prompt)
+		turn.Outcome, err = f.session.Prompt(ctx, harness.Message{Text: turn.prompt})
 	}
 	turn.requests = script.Requests()
 	return turn, err

@@ -106,7 +106,7 @@ func TestModelsCanBeListedAndSwitched(t *testing.T) {
 		assert.Contains(f, after, other)
 		assert.Equal(f, other, f.session.Models().Default)
 
-		err = f.session.Configure(f.Context(), "no-such-model", f.permissions)
+		err = f.session.Configure(f.Context(), harness.Choices{Model: "no-such-model", Permissions: f.permissions})
 		assert.True(f, api.HasCode(err, api.CodeInvalid), "%v", err)
 		assert.ErrorContains(f, err, other)
 	})

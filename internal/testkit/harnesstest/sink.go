@@ -15,6 +15,10 @@ import (
 type Sink struct {
 	// Decide answers requests. Without it they are approved.
 	Decide func(context.Context, harness.ToolCall) api.Decision
+	// Answer answers questions. Without it they are skipped.
+	Answer func(context.Context, api.Question) api.Question
+	// Pause, if set, is asked before each request to the model.
+	Pause func() bool
 	// Seen, if set, is called with each update.
 	Seen func(harness.Update)
 
@@ -34,15 +38,27 @@ func (s *Sink) Update(update harness.Update) {
 }
 
 // Approve records a request and answers it.
-func (s *Sink) Approve(ctx context.Context, call harness.ToolCall) api.Decision {
+func (s *Sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
 	s.mu.Lock()
 	s.asked = append(s.asked, call)
 	s.mu.Unlock()
 	if s.Decide == nil {
-		return api.DecisionApproved
+		return harness.Verdict{Decision: api.DecisionApproved}
 	}
-	return s.Decide(ctx, call)
+	return harness.Verdict{Decision: s.Decide(ctx, call)}
 }
+
+// Ask answers a question.
+func (s *Sink) Ask(ctx context.Context, question api.Question) api.Question {
+	if s.Answer == nil {
+		question.State = api.QuestionSkipped
+		return question
+	}
+	return s.Answer(ctx, question)
+}
+
+// Proceed lets the turn go on, unless Pause says otherwise.
+func (s *Sink) Proceed() bool { return s.Pause == nil || !s.Pause() }
 
 // Reset forgets what was recorded.
 func (s *Sink) Reset() {
