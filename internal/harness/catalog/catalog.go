@@ -29,6 +29,8 @@ type Options struct {
 	Custom func() map[string]settings.Harness
 	// Demo is the command of the demo's harness, which is left out if there is none.
 	Demo []string
+	// Builtin is Spinney's own harness, which is left out if it is nil.
+	Builtin Builtin
 	// Changed reports an install's progress, a few times a second at most, and its end.
 	Changed func(api.Harness)
 }
@@ -77,7 +79,7 @@ func (c *Catalog) begin() error {
 	return nil
 }
 
-// List looks afresh at every harness: the presets, then those in settings, then the demo's.
+// List looks afresh at every harness: the presets, the built-in one, those in settings, then the demo's.
 func (c *Catalog) List(ctx context.Context) []api.Harness {
 	custom := c.opts.Custom()
 	var list []api.Harness
@@ -91,6 +93,9 @@ func (c *Catalog) names(custom map[string]settings.Harness) []string {
 	var names []string
 	for _, p := range presets {
 		names = append(names, p.name)
+	}
+	if c.opts.Builtin != nil {
+		names = append(names, api.HarnessBuiltin)
 	}
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
 		if !slices.Contains(names, name) && name != demoName {
@@ -141,6 +146,9 @@ func (c *Catalog) Start(ctx context.Context, name string, spec harness.Spec) (ha
 	e, err := c.startable(ctx, name)
 	if err != nil {
 		return nil, err
+	}
+	if e.Builtin {
+		return c.opts.Builtin.Start(ctx, spec)
 	}
 	return c.start(ctx, e, spec)
 }

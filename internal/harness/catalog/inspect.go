@@ -21,6 +21,11 @@ type entry struct {
 }
 
 func (c *Catalog) inspect(ctx context.Context, name string, custom settings.Harness) entry {
+	if c.isBuiltin(name) {
+		described := c.opts.Builtin.Describe(ctx)
+		described.Name, described.Builtin = name, true
+		return entry{Harness: described}
+	}
 	e := entry{
 		Harness:  api.Harness{Name: name, Label: name, State: api.HarnessReady},
 		env:      childEnvironment(custom.Env),

@@ -30,6 +30,9 @@ func (c *Catalog) Models(ctx context.Context, name string) (api.ModelList, error
 	if err != nil {
 		return api.ModelList{}, err
 	}
+	if e.Builtin {
+		return c.opts.Builtin.Models(ctx)
+	}
 	select {
 	case result := <-c.listing.DoChan(e.setup(), func() (any, error) { return c.listModels(e) }):
 		list, _ := result.Val.(api.ModelList)
