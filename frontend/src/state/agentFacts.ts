@@ -1,18 +1,21 @@
 import type { Agent, Promotion } from "@sdk";
 
-/** Whether the agent will move on without the user. */
-export function isBusy({ status }: Agent): boolean {
-  return status === "starting" || status === "waiting" || status === "working";
+/** Whether a turn is under way and will move on without the user. */
+export function isBusy({ status, pause }: Agent): boolean {
+  return !pause && (status === "starting" || status === "waiting" || status === "working");
 }
 
+/** A paused agent is between turns, whatever its status. */
 export function isInTurn(agent: Agent): boolean {
-  return isBusy(agent) || agent.status === "needs_you";
+  return isBusy(agent) || (agent.status === "needs_you" && !agent.pause);
 }
 
-/** An open approval blocks its agent, so it counts even when the agent is settled. */
-export function needsYou({ status, settled, archived, discarded }: Agent): boolean {
+/** An open approval blocks its agent, so it counts even when the agent is settled. So does a stall. */
+export function needsYou(agent: Agent): boolean {
+  const { status, settled, archived, discarded, stall } = agent;
   if (archived || discarded) return false;
-  return status === "needs_you" || (!settled && (status === "failed" || status === "interrupted"));
+  if (isInTurn(agent)) return status === "needs_you" || stall !== undefined;
+  return !settled && (status === "needs_you" || status === "failed" || status === "interrupted");
 }
 
 export function changedFiles({ checkouts }: Agent): number {

@@ -6,6 +6,7 @@ export const harnessStates: Record<Harness["state"], string> = {
   needs_install: "Not installed",
   installing: "Installing",
   needs_login: "Needs a login",
+  logging_in: "Logging in",
   missing: "Not found",
 };
 

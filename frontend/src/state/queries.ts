@@ -1,4 +1,4 @@
-import type { Agent, DaemonEvent, Harness } from "@sdk";
+import type { Agent, DaemonEvent, Day, Harness, Usage } from "@sdk";
 import { QueryClient, useQuery } from "@tanstack/react-query";
 import { api } from "./connection";
 import { useOnFocus } from "./useOnFocus";
@@ -18,6 +18,14 @@ const diskUseKey = ["disk-use"];
 const settingsKey = ["settings"];
 const doctorKey = ["doctor"];
 const harnessesKey = ["harnesses"];
+const modelsKey = ["models"];
+const builtinModelsKey = [...modelsKey, "builtin"];
+const providersKey = ["providers"];
+const sandboxKey = ["sandbox"];
+const rulesKey = ["rules"];
+const approvalsKey = ["approvals"];
+const usageKey = ["usage"];
+const todayKey = ["today"];
 
 // The harness list has no cursor and is slow to detect, so what arrives while it is read is laid over it.
 const harnessesSinceFetch = new Map<string, Harness>();
@@ -50,7 +58,41 @@ export function useDoctor() {
 }
 
 export function useModels(harness: string, enabled: boolean) {
-  return useQuery({ queryKey: ["models", harness], queryFn: () => api().models(harness), enabled, gcTime: Infinity });
+  const queryKey = [...modelsKey, harness];
+  return useQuery({ queryKey, queryFn: () => api().models(harness), enabled, gcTime: Infinity });
+}
+
+export function useProviders() {
+  return useQuery({ queryKey: providersKey, queryFn: async () => (await api().providers()).providers });
+}
+
+/** What could confine an agent on this machine. */
+export function useSandbox() {
+  return useQuery({ queryKey: sandboxKey, queryFn: () => api().sandbox(), refetchOnMount: "always" });
+}
+
+export function useRules() {
+  return useQuery({ queryKey: rulesKey, queryFn: async () => (await api().rules()).rules });
+}
+
+/** Every agent's open approvals, with identical requests together. */
+export function useApprovalGroups() {
+  return useQuery({ queryKey: approvalsKey, queryFn: async () => (await api().approvals()).groups });
+}
+
+/** Today, and the earlier days on which anything was spent. */
+export function useUsage(days: number) {
+  return useQuery({ queryKey: [...usageKey, days], queryFn: async () => (await api().usage(days)).days });
+}
+
+/** What all agents have spent today. Events carry it, but none says that midnight has passed. */
+export function useToday(): Usage | undefined {
+  const { data, refetch } = useQuery({
+    queryKey: todayKey,
+    queryFn: async () => (await api().usage(1)).days[0] ?? null,
+  });
+  useOnFocus(() => void refetch());
+  return data?.usage;
 }
 
 /** What an apply would do now. */
@@ -75,7 +117,7 @@ export function refreshDiskUse(): Promise<void> {
 }
 
 export async function refreshHarnesses(): Promise<void> {
-  await Promise.all([refresh(harnessesKey), refresh(doctorKey), refresh(["models"])]);
+  await Promise.all([refresh(harnessesKey), refresh(doctorKey), refresh(modelsKey), refresh(providersKey)]);
 }
 
 /** Cancels first, since a fetch that is already in flight may have been answered before the change. */
@@ -84,12 +126,38 @@ async function refresh(queryKey: string[]): Promise<void> {
   await queryClient.invalidateQueries({ queryKey });
 }
 
-export function applyQueryEvent({ kind, harness, operation }: DaemonEvent): void {
-  if (kind === "operation.updated") void refresh(operationsKey);
-  if (operation?.state === "done") void Promise.all([refresh(applyPreviewsKey), refreshDiskUse()]);
-  if (kind === "settings.updated") void Promise.all([refresh(settingsKey), refreshHarnesses()]);
-  if (kind === "harness.updated" && harness) {
-    harnessesSinceFetch.set(harness.name, harness);
-    queryClient.setQueryData<Harness[]>(harnessesKey, (all) => all && withHarness(all, harness));
+function staleAfter({ kind, harness, item, operation }: DaemonEvent): string[][] {
+  switch (kind) {
+    case "operation.updated":
+      return operation?.state === "done" ? [operationsKey, applyPreviewsKey, diskUseKey] : [operationsKey];
+    case "settings.updated":
+      return [settingsKey, harnessesKey, doctorKey, modelsKey, providersKey, sandboxKey];
+    case "harness.updated":
+      return harness?.builtin ? [providersKey, builtinModelsKey] : [];
+    case "item.updated":
+      return item?.kind === "approval" ? [approvalsKey] : [];
+    case "rules.updated":
+    case "workspace.removed":
+      return [rulesKey];
+    case "usage.updated":
+      return [usageKey];
+    default:
+      return [];
   }
+}
+
+export function applyQueryEvents(events: DaemonEvent[]): void {
+  for (const key of new Set(events.flatMap(staleAfter))) void refresh(key);
+  for (const { kind, harness, day } of events) {
+    if (kind === "usage.updated" && day) void showToday(day);
+    if (kind === "harness.updated" && harness) {
+      harnessesSinceFetch.set(harness.name, harness);
+      queryClient.setQueryData<Harness[]>(harnessesKey, (all) => all && withHarness(all, harness));
+    }
+  }
+}
+
+async function showToday(day: Day): Promise<void> {
+  await queryClient.cancelQueries({ queryKey: todayKey });
+  queryClient.setQueryData<Day | null>(todayKey, (held) => (held && held.date > day.date ? held : day));
 }

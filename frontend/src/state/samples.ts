@@ -1,4 +1,4 @@
-import type { Agent, Checkout, DaemonEvent, Item, Operation } from "@sdk";
+import type { Agent, Checkout, DaemonEvent, Harness, Item, Operation, Settings, Usage } from "@sdk";
 
 // Builders of API values, for tests.
 
@@ -33,7 +33,7 @@ export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
     activity: "",
     turns: 1,
     queue: [],
-    usage: { inputTokens: 0, outputTokens: 0, turns: 0, seconds: 0 },
+    usage: aUsage(),
     context: { used: 0, size: 0, compactions: 0 },
     budget: {},
     pinned: false,
@@ -42,6 +42,35 @@ export function anAgent(fields: Partial<Agent> = {}, changedFiles = 0): Agent {
     settled: false,
     createdAt: time,
     statusAt: time,
+    ...fields,
+  };
+}
+
+export function aUsage(fields: Partial<Usage> = {}): Usage {
+  return { inputTokens: 0, outputTokens: 0, turns: 0, seconds: 0, ...fields };
+}
+
+export function aHarness(name: string, fields: Partial<Harness> = {}): Harness {
+  return { name, label: name, state: "ready", detail: "", ...fields };
+}
+
+export function someSettings(fields: Partial<Settings> = {}): Settings {
+  return {
+    path: "/home/settings.json",
+    defaultHarness: "claude",
+    maxWorkingAgents: 16,
+    worktreeMaxCount: 25,
+    worktreeCleanupIntervalHours: 6,
+    trashRetentionDays: 7,
+    snapshotRetentionDays: 30,
+    defaultModel: "",
+    fallbackModel: "",
+    agentBudget: {},
+    dailyBudget: {},
+    unpriced: { tokensPerUsd: 200_000, minutesPerUsd: 5 },
+    onLimit: { action: "ask" },
+    stallMinutes: 10,
+    sandbox: "auto",
     ...fields,
   };
 }

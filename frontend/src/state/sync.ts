@@ -5,7 +5,7 @@ import { api, useConnection } from "./connection";
 import { applyConversationEvents } from "./conversations";
 import { browserEndpoint, isLoginLink, redeemLoginLink } from "./login";
 import { applyOperationEvent } from "./operations";
-import { applyQueryEvent, queryClient } from "./queries";
+import { applyQueryEvents, queryClient } from "./queries";
 import { applyWorkspaceEvent, setWorkspaces } from "./workspaces";
 
 // A timer, since a hidden page gets no animation frames and its title must still count agents.
@@ -83,9 +83,9 @@ function flush(): void {
   batch = [];
   applyAgentEvents(events);
   applyConversationEvents(events);
+  applyQueryEvents(events);
   for (const event of events) {
     applyWorkspaceEvent(event);
-    applyQueryEvent(event);
     applyOperationEvent(event);
   }
 }

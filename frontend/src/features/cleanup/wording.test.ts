@@ -1,16 +1,11 @@
+import { someSettings } from "@/state/samples";
 import { expect, test } from "vitest";
 import { cleanupRules, describeCleanup } from "./wording";
 
 test("the settings are stated in words, fractions and zero too", () => {
-  const rules = cleanupRules({
-    path: "",
-    defaultHarness: "",
-    maxWorkingAgents: 1,
-    worktreeMaxCount: 1,
-    worktreeCleanupIntervalHours: 0.5,
-    trashRetentionDays: 0,
-    snapshotRetentionDays: 30,
-  });
+  const rules = cleanupRules(
+    someSettings({ worktreeMaxCount: 1, worktreeCleanupIntervalHours: 0.5, trashRetentionDays: 0 }),
+  );
   expect(rules.map(({ value }) => value)).toEqual([
     "1 worktree",
     "Every 30 minutes",

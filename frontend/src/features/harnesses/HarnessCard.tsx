@@ -13,6 +13,7 @@ const attention = { Icon: CircleAlert, colour: "text-needs-you" };
 const looks = {
   ready: { Icon: CircleCheck, colour: "text-done" },
   installing: { Icon: CircleDashed, colour: "text-working" },
+  logging_in: { Icon: CircleDashed, colour: "text-working" },
   needs_install: { Icon: CircleArrowDown, colour: "text-faint" },
   needs_node: attention,
   needs_login: attention,
