@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,19 +26,51 @@ type agent struct {
 	others               []string
 	memory               memory
 	cancel               func()
+	servers              []server
+	steerable            bool
+	steering             []request
 }
 
 // memory is what outlives the process.
 type memory struct {
 	Prompts []string
 	Cost    float64
+	// Used and Size are the context as it was last reported.
+	Used, Size int
+	// Later holds one step for each of the next prompts.
+	Later  []string
+	Forked bool
 }
 
 // request has the fields of every request that the agent takes.
 type request struct {
 	SessionID, Cwd, Value, ModelID, ModeID string
 	AdditionalDirectories                  []string
-	Prompt                                 []struct{ Text string }
+	Prompt                                 []struct {
+		Text, MimeType string
+		Data           []byte
+	}
+	MCPServers []server
+}
+
+type server struct {
+	Name, Command, URL string
+	Args               []string
+}
+
+// parts splits a prompt into its first text, the rest of its text, and a description of each image.
+func (r request) parts() (text, extra string, images []string) {
+	for _, block := range r.Prompt {
+		switch {
+		case block.MimeType != "":
+			images = append(images, fmt.Sprintf("%s of %d bytes", block.MimeType, len(block.Data)))
+		case text == "":
+			text = block.Text
+		default:
+			extra += block.Text
+		}
+	}
+	return text, extra, images
 }
 
 func (a *agent) handle(ctx context.Context, method string, params json.RawMessage) (any, *acp.RequestError) {
@@ -53,11 +86,18 @@ func (a *agent) handle(ctx context.Context, method string, params json.RawMessag
 	defer a.mu.Unlock()
 	switch method {
 	case acp.AgentMethodInitialize:
-		can := object{"loadSession": !a.noResume}
-		if !a.oneFolder {
-			can["sessionCapabilities"] = object{"additionalDirectories": object{}}
+		return a.greet(), nil
+	case "_session/steering":
+		if !a.noSteer {
+			return a.steer(req), nil
 		}
-		return object{"protocolVersion": 1, "agentCapabilities": can}, nil
+	case acp.AgentMethodSessionFork:
+		return a.fork(req)
+	case acp.AgentMethodSessionDelete:
+		_ = os.Remove(filepath.Join(a.state, req.SessionID))
+		return object{}, nil
+	case acp.AgentMethodAuthenticate:
+		return a.logIn()
 	case acp.AgentMethodSessionNew, acp.AgentMethodSessionLoad:
 		return a.open(req)
 	case acp.AgentMethodSessionSetConfigOption, "session/set_model":
@@ -79,11 +119,45 @@ func (a *agent) handle(ctx context.Context, method string, params json.RawMessag
 	return nil, acp.NewMethodNotFound(method)
 }
 
+func (a *agent) greet() object {
+	sessions := object{}
+	if !a.oneFolder {
+		sessions["additionalDirectories"] = object{}
+	}
+	if !a.noFork && !a.noResume {
+		sessions["fork"], sessions["delete"] = object{}, object{}
+	}
+	return object{
+		"protocolVersion": 1, "_meta": object{"steering": object{"supported": !a.noSteer}},
+		"agentCapabilities": object{
+			"loadSession": !a.noResume, "sessionCapabilities": sessions,
+			"promptCapabilities": object{"image": !a.noImages}, "mcpCapabilities": object{"http": !a.noHTTP},
+		},
+	}
+}
+
+func (a *agent) logIn() (any, *acp.RequestError) {
+	if a.loggedOut {
+		return nil, acp.NewRequestError(-32603, "The browser was closed.", nil)
+	}
+	return object{}, nil
+}
+
+func (a *agent) fork(req request) (any, *acp.RequestError) {
+	data, err := os.ReadFile(filepath.Join(a.state, req.SessionID))
+	if err != nil || json.Unmarshal(data, &a.memory) != nil {
+		return nil, acp.NewRequestError(-32002, "No such session", nil)
+	}
+	req.SessionID, a.memory.Forked, a.memory.Later, a.memory.Cost = "", true, nil, 0
+	return a.open(req)
+}
+
 func (a *agent) open(req request) (any, *acp.RequestError) {
 	if a.loggedOut {
 		return nil, acp.NewAuthRequired(nil)
 	}
 	a.id, a.cwd, a.others, a.model = req.SessionID, req.Cwd, req.AdditionalDirectories, "small"
+	a.servers = req.MCPServers
 	a.mode, _, _ = strings.Cut(a.modes, ",")
 	if a.id == "" {
 		a.id = rand.Text()
@@ -128,7 +202,11 @@ func (a *agent) remember(change func(*memory)) error {
 	defer a.mu.Unlock()
 	change(&a.memory)
 	data, _ := json.Marshal(a.memory) // plain fields
-	return writeFile(filepath.Join(a.state, a.id), string(data))
+	path := filepath.Join(a.state, a.id)
+	if err := writeFile(path+".new", string(data)); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path) // a fork may be reading it
 }
 
 func (a *agent) send(update any) {

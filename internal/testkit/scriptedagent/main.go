@@ -17,6 +17,7 @@ const selfArgument = "scripted-agent"
 
 type options struct {
 	banner, silent, exit, loggedOut, noResume, oneFolder, legacyModels, linger bool
+	noSteer, noFork, noImages, noHTTP                                          bool
 	modes, state                                                               string
 	padding                                                                    int
 }
@@ -74,6 +75,10 @@ func parseFlags(args []string) (options, error) {
 	flags.BoolVar(&opts.exit, "exit", false, "exit at once")
 	flags.BoolVar(&opts.loggedOut, "logged-out", false, "refuse to open a session")
 	flags.BoolVar(&opts.noResume, "no-resume", false, "do not offer session/load")
+	flags.BoolVar(&opts.noSteer, "no-steer", false, "do not offer steering")
+	flags.BoolVar(&opts.noFork, "no-fork", false, "do not offer session/fork")
+	flags.BoolVar(&opts.noImages, "no-images", false, "do not take images")
+	flags.BoolVar(&opts.noHTTP, "no-http", false, "do not take MCP servers by URL")
 	flags.BoolVar(&opts.oneFolder, "one-folder", false, "do not offer additionalDirectories")
 	flags.BoolVar(&opts.legacyModels, "legacy-models", false, "list models in the old field")
 	flags.BoolVar(&opts.linger, "linger", false, "be the child of a spawn step")

@@ -3,17 +3,48 @@ package scriptedagent
 import (
 	"cmp"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/coder/acp-go-sdk"
 )
+
+func (t *turn) wrappingSteps() map[string]func(line string, step func() error) error {
+	return map[string]func(string, func() error) error{
+		"also": func(_ string, step func() error) error { t.beside.Go(step); return nil },
+		"once": t.once,
+		"later": func(line string, _ func() error) error {
+			return t.remember(func(m *memory) { m.Later = append(m.Later, line) })
+		},
+	}
+}
+
+func (t *turn) once(line string, step func() error) error {
+	mark := filepath.Join(t.state, fmt.Sprintf("once-%x", sha256.Sum256([]byte(t.cwd+line))))
+	if _, err := os.Stat(mark); err == nil {
+		return nil
+	}
+	if err := writeFile(mark, ""); err != nil {
+		return err
+	}
+	return step()
+}
+
+func (t *turn) listServers() error {
+	var servers []string
+	for _, s := range t.servers {
+		servers = append(servers, s.Name+"="+strings.Join(append([]string{s.URL + s.Command}, s.Args...), " "))
+	}
+	return t.say("Servers: " + strings.Join(servers, " | "))
+}
 
 func (t *turn) plainSteps() map[string]func() error {
 	return map[string]func() error{
@@ -26,25 +57,35 @@ func (t *turn) plainSteps() map[string]func() error {
 		"briefing":      func() error { return t.say("I was told: " + t.briefing) },
 		"logged-out":    func() error { return acp.NewAuthRequired(nil) },
 		"crash":         crash,
+		"compact":       t.compact,
+		"images":        func() error { return t.say("Images: " + strings.Join(t.images, " | ")) },
+		"servers":       t.listServers,
+		"forked":        func() error { return t.say(fmt.Sprint("Forked: ", t.memory.Forked)) },
+		"limit":         func() error { return errors.New("usage limit reached") },
+		"outage":        func() error { return errors.New("API Error: 529 Overloaded") },
 	}
 }
 
 func (t *turn) textSteps() map[string]func(string) error {
 	return map[string]func(string) error{
-		"say":    t.say,
-		"think":  func(text string) error { t.chunk("agent_thought_chunk", rand.Text(), text); return nil },
-		"plan":   t.plan,
-		"read":   t.read,
-		"delete": t.remove,
-		"run":    t.run,
-		"wait":   t.wait,
-		"spawn":  t.spawn,
-		"pid":    func(path string) error { return writeFile(t.abs(path), strconv.Itoa(os.Getpid())) },
-		"env":    func(name string) error { return t.say(name + "=" + os.Getenv(name)) },
-		"end":    func(reason string) error { return stopReason(reason) },
-		"fail":   errors.New,
-		"noise":  func(text string) error { fmt.Println(text); return nil },
-		"update": func(update string) error { t.send(json.RawMessage(update)); return nil },
+		"say":           t.say,
+		"think":         func(text string) error { t.chunk("agent_thought_chunk", rand.Text(), text); return nil },
+		"plan":          t.plan,
+		"read":          t.read,
+		"delete":        t.remove,
+		"run":           t.run,
+		"wait":          t.wait,
+		"busy":          t.busy,
+		"propose":       t.propose,
+		"question":      func(list string) error { return t.question(list, false) },
+		"question-many": func(list string) error { return t.question(list, true) },
+		"spawn":         t.spawn,
+		"pid":           func(path string) error { return writeFile(t.abs(path), strconv.Itoa(os.Getpid())) },
+		"env":           func(name string) error { return t.say(name + "=" + os.Getenv(name)) },
+		"end":           func(reason string) error { return stopReason(reason) },
+		"fail":          errors.New,
+		"noise":         func(text string) error { fmt.Println(text); return nil },
+		"update":        func(update string) error { t.send(json.RawMessage(update)); return nil },
 	}
 }
 
@@ -53,6 +94,9 @@ func (t *turn) pairSteps() map[string]func(string, string) error {
 		"write":   func(path, text string) error { return t.write(path, strings.TrimSuffix(text, "\n")+"\n") },
 		"rename":  t.rename,
 		"request": t.request,
+		"tokens":  twoNumbers(t.tokens),
+		"context": twoNumbers(t.context),
+		"mcp":     t.mcp,
 		"huge-write": func(path, size string) error {
 			n, err := strconv.Atoi(size)
 			if err != nil {
@@ -67,6 +111,7 @@ func (t *turn) numberSteps() map[string]func(float64) error {
 	return map[string]func(float64) error{
 		"chunks":      t.chunks,
 		"cost":        t.cost,
+		"limit":       usageLimit,
 		"huge":        func(n float64) error { return t.say(strings.Repeat("x", int(n))) },
 		"huge-output": t.hugeOutput,
 	}
@@ -117,14 +162,6 @@ func (t *turn) spawn(path string) error {
 		return err
 	}
 	return writeFile(t.abs(path), strconv.Itoa(child.Process.Pid))
-}
-
-func (t *turn) cost(usd float64) error {
-	t.charges.Add(1)
-	return t.remember(func(m *memory) {
-		m.Cost += usd
-		t.send(object{"sessionUpdate": "usage_update", "used": 110, "size": 1000, "cost": object{"amount": m.Cost, "currency": "USD"}})
-	})
 }
 
 func (t *turn) request(method, params string) error {

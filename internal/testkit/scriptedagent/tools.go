@@ -1,6 +1,7 @@
 package scriptedagent
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -57,6 +58,15 @@ func (t *turn) run(command string) error {
 	})
 }
 
+func (t *turn) busy(path string) error {
+	call := object{"kind": "search", "title": "Wait for " + filepath.Base(path), "status": "in_progress"}
+	return t.tool(call, false, func() (string, error) { return "", t.wait(path) })
+}
+
+func (t *turn) mcp(server, tool string) error {
+	return t.tool(object{"kind": "other", "title": "mcp__" + server + "__" + tool}, true, func() (string, error) { return "Called " + tool, nil })
+}
+
 func (t *turn) hugeOutput(size float64) error {
 	return t.tool(object{"kind": "search", "title": "Search"}, false, func() (string, error) { return strings.Repeat("x", int(size)), nil })
 }
@@ -71,7 +81,7 @@ func (t *turn) fileCall(kind, verb string, paths ...string) object {
 
 // tool announces a call, asks if it should, acts, and reports the outcome.
 func (t *turn) tool(call object, ask bool, act func() (string, error)) error {
-	call["sessionUpdate"], call["toolCallId"], call["status"] = "tool_call", rand.Text(), "pending"
+	call["sessionUpdate"], call["toolCallId"], call["status"] = "tool_call", rand.Text(), cmp.Or[any](call["status"], "pending")
 	t.send(call)
 	end := object{"sessionUpdate": "tool_call_update", "toolCallId": call["toolCallId"], "status": "failed"}
 	if ask && t.mode != "yolo" {

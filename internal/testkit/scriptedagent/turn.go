@@ -23,7 +23,8 @@ type turn struct {
 	briefing string
 	beside   errgroup.Group
 	deaf     atomic.Bool
-	charges  atomic.Int64
+	images   []string
+	spent    spent
 }
 
 // stopReason is the error with which a step ends its turn early.
@@ -32,20 +33,18 @@ type stopReason string
 func (r stopReason) Error() string { return string(r) }
 
 func (a *agent) prompt(ctx context.Context, req request) (any, *acp.RequestError) {
-	var text, extra string
-	for i, block := range req.Prompt {
-		if i == 0 {
-			text = block.Text
-		} else {
-			extra += block.Text
-		}
-	}
+	text, extra, images := req.parts()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	t := &turn{agent: a, ctx: ctx, briefing: extra}
+	t := &turn{agent: a, ctx: ctx, briefing: extra, images: images}
+	var due string
 	err := a.remember(func(m *memory) {
 		t.earlier = slices.Clone(m.Prompts)
 		m.Prompts = append(m.Prompts, text)
+		if len(m.Later) > 0 {
+			due, m.Later = m.Later[0], m.Later[1:]
+		}
+		a.steerable, a.steering = true, nil
 		a.cancel = func() {
 			if !t.deaf.Load() {
 				cancel()
@@ -53,15 +52,18 @@ func (a *agent) prompt(ctx context.Context, req request) (any, *acp.RequestError
 		}
 	})
 	if err == nil {
-		err = errors.Join(t.play(text), t.beside.Wait())
+		err = errors.Join(t.play(due, text), t.beside.Wait())
 	}
 	return t.answer(err)
 }
 
 func (t *turn) answer(err error) (any, *acp.RequestError) {
 	answer := object{"stopReason": "end_turn", "_meta": object{"padding": strings.Repeat("x", t.padding)}}
-	if n := t.charges.Load(); n > 0 {
-		answer["usage"] = object{"inputTokens": 100 * n, "outputTokens": 10 * n, "totalTokens": 110 * n}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.steerable = false
+	if t.spent.reported {
+		answer["usage"] = object{"inputTokens": t.spent.input, "outputTokens": t.spent.output, "totalTokens": t.spent.input + t.spent.output}
 	}
 	if t.ctx.Err() != nil {
 		answer["stopReason"] = "cancelled"
@@ -75,7 +77,8 @@ func (t *turn) answer(err error) (any, *acp.RequestError) {
 	return answer, nil
 }
 
-func (t *turn) play(prompt string) error {
+func (t *turn) play(due, prompt string) error {
+	first, _ := t.parseAll(due)
 	script, ok := t.parseAll(prompt)
 	if !ok {
 		if err := t.say("You said: " + prompt); err != nil {
@@ -85,11 +88,21 @@ func (t *turn) play(prompt string) error {
 		script, _ = t.parseAll(prompt[last:])
 		t.briefing = prompt[:last] + t.briefing
 	}
+	if err := t.perform(append(first, script...)); err != nil {
+		return err
+	}
+	return t.takeSteering(true)
+}
+
+func (t *turn) perform(script []func() error) error {
 	for _, step := range script {
 		if err := t.ctx.Err(); err != nil {
 			return err
 		}
 		if err := step(); err != nil {
+			return err
+		}
+		if err := t.takeSteering(false); err != nil {
 			return err
 		}
 	}
@@ -113,12 +126,12 @@ func (t *turn) parseAll(text string) (script []func() error, ok bool) {
 // parse returns nil for a line that is not a step.
 func (t *turn) parse(line string) func() error {
 	name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-	if name == "also" {
+	if wrap, ok := t.wrappingSteps()[name]; ok {
 		step := t.parse(rest)
 		if step == nil {
 			return nil
 		}
-		return func() error { t.beside.Go(step); return nil }
+		return func() error { return wrap(rest, step) }
 	}
 	if step, ok := t.plainSteps()[name]; ok && rest == "" {
 		return step
