@@ -1,16 +1,24 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export type Route = { screen: "new" | "activity" | "settings" } | { screen: "agent"; id: string; view?: "conflicts" };
+export const settingsTabs = ["general", "harnesses", "limits", "safety"] as const;
+export type SettingsTab = (typeof settingsTabs)[number];
+
+export type Route =
+  | { screen: "new" | "activity" | "approvals" | "usage" }
+  | { screen: "settings"; tab?: SettingsTab }
+  | { screen: "agent"; id: string; view?: "conflicts" };
 
 export function parseRoute(hash: string): Route {
   const [, screen, id, view] = hash.split("/");
   if (screen === "agents" && id) return { screen: "agent", id, view: view === "conflicts" ? view : undefined };
-  if (screen === "activity" || screen === "settings") return { screen };
+  if (screen === "settings") return { screen, tab: settingsTabs.find((tab) => tab === id) };
+  if (screen === "activity" || screen === "approvals" || screen === "usage") return { screen };
   return { screen: "new" };
 }
 
 export function href(route: Route): string {
   if (route.screen === "agent") return `#/agents/${encodeURIComponent(route.id)}${route.view ? `/${route.view}` : ""}`;
+  if (route.screen === "settings" && route.tab) return `#/settings/${route.tab}`;
   return route.screen === "new" ? "#/" : `#/${route.screen}`;
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatAge, formatBytes, formatCost, formatDuration, formatHours, withoutAnsi } from "./format";
+import { formatAge, formatBytes, formatCost, formatDuration, formatHours, formatWhen, withoutAnsi } from "./format";
 
 test("ages use the largest whole unit, and a clock that is behind says now", () => {
   const minutes = [-1, 0.9, 59, 60, 1440, 14 * 1440];
@@ -27,4 +27,13 @@ test("sizes and retentions use the largest unit that fits", () => {
     "1.5 days",
     "30 days",
   ]);
+});
+
+test("a time that is near names its day only when that is not today", () => {
+  const lateOnNewYearsEve = new Date(2026, 11, 31, 23, 50);
+  const when = (...parts: [number, number, number, number, number]) =>
+    formatWhen(new Date(...parts).toISOString(), lateOnNewYearsEve);
+  expect(when(2026, 11, 31, 23, 55)).toMatch(/^at .*55/);
+  expect(when(2027, 0, 1, 0, 5)).toMatch(/^tomorrow at .*05/);
+  expect(when(2027, 0, 3, 9, 0)).toMatch(/^on .*3.* at /);
 });

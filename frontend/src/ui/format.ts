@@ -52,6 +52,16 @@ export function formatTime(time: string): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** A time that is near: "at 15:30", "tomorrow at 09:00", "on 3 Jan at 09:00". */
+export function formatWhen(time: string, now = new Date()): string {
+  const then = new Date(time);
+  const clock = `at ${then.toLocaleTimeString(undefined, { timeStyle: "short" })}`;
+  const tomorrow = new Date(now.getFullYear(), now.getMonth(), now.getDate() + 1);
+  if (then.toDateString() === now.toDateString()) return clock;
+  if (then.toDateString() === tomorrow.toDateString()) return `tomorrow ${clock}`;
+  return `on ${then.toLocaleDateString(undefined, { day: "numeric", month: "short" })} ${clock}`;
+}
+
 const ansiSequence = new RegExp(`${String.fromCharCode(27)}\\[[0-9;?]*[A-Za-z]`, "g");
 
 export function withoutAnsi(text: string): string {
