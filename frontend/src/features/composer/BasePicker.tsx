@@ -1,7 +1,7 @@
 import type { Bases } from "@sdk";
 import { Check, GitCommitHorizontal, Search } from "lucide-react";
 import { useState } from "react";
-import { sendsMessage } from "./keys";
+import { sendsMessage } from "@/ui/typing";
 import { PickerPanel } from "./PickerPanel";
 import { searchBases, type Base } from "./start";
 import { Suggestions, useSuggestions } from "./Suggestions";

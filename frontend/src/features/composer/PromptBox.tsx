@@ -13,7 +13,7 @@ import {
   type ReactNode,
 } from "react";
 import { completions, type Completion } from "./commands";
-import { isPlain, sendsMessage } from "./keys";
+import { isPlain, sendsMessage } from "@/ui/typing";
 import { Suggestions, useSuggestions } from "./Suggestions";
 
 interface PromptBoxProps {

@@ -1,7 +1,7 @@
 import { menuItem } from "@/ui/Menu";
 import clsx from "clsx";
 import { useId, useState, type KeyboardEvent, type ReactNode } from "react";
-import { isPlain } from "./keys";
+import { isPlain } from "@/ui/typing";
 
 const arrows: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 

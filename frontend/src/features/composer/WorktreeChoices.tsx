@@ -6,7 +6,7 @@ import type { Workspace } from "@sdk";
 import { CloudDownload, SlidersHorizontal } from "lucide-react";
 import { useState } from "react";
 import { BasePicker } from "./BasePicker";
-import { sendsMessage } from "./keys";
+import { sendsMessage } from "@/ui/typing";
 import { PickerPanel } from "./PickerPanel";
 import { choose, useStartChoices } from "./start";
 import { useBases } from "./useBases";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sendsMessage } from "./keys";
+import { sendsMessage } from "./typing";
 
 test("only a plain Enter sends", () => {
   const enter = { key: "Enter", shiftKey: false, isComposing: false, keyCode: 13 };
