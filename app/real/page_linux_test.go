@@ -24,7 +24,7 @@ func TestDemoCanBeReviewedAndApplied(t *testing.T) {
 	w.WaitFor(window.Text("Ready for review · 4"))
 	w.WaitFor(window.Text("Needs you · 1"))
 	w.Click(window.Text("Remove the export script"))
-	w.Click(window.Role("button", "Approve"))
+	w.Click(window.Role("button", "Allow once"))
 	w.WaitFor(window.Text("The script is gone"))
 	w.WaitFor(window.Text("Ready for review · 5"))
 

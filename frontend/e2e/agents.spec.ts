@@ -60,9 +60,9 @@ test("approvals show what is asked, and take an answer", async ({ page, spinney,
   await ui.expectGroups("Needs you · 1");
   await ui.expectAccessible("approval");
 
-  await ui.button("Approve").click();
+  await ui.button("Allow once").click();
   await expect(card).toContainText("Wants to run a command");
-  await ui.button("Approve").dispatchEvent("click", { detail: 2 }); // the rest of a double click
+  await ui.button("Allow once").dispatchEvent("click", { detail: 2 }); // the rest of a double click
   await expect(card.getByRole("group", { name: "Command" })).toHaveText("echo no >refused.txt");
   await ui.button("Deny").click();
   await expect(ui.reply("Denied.")).toBeVisible();

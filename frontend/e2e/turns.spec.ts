@@ -16,7 +16,7 @@ test("an approval shows the details that came with the request", async ({ page, 
   await page.goto(spinney.loginLink(spinney.start(steps, "ask")));
   const card = page.getByRole("region", { name: "Approval" });
   await expect(card.getByRole("group", { name: "Details" })).toHaveText(details);
-  await ui.button("Approve").click();
+  await ui.button("Allow once").click();
   await expect(ui.reply('"optionId":"go"')).toBeVisible();
 });
 

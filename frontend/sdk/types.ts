@@ -59,6 +59,7 @@ export type AnswerApprovals = Schemas["AnswerApprovals"];
 export type AnswerQuestion = Schemas["AnswerQuestion"];
 export type Approval = Schemas["Approval"];
 export type ApprovalGroup = Schemas["ApprovalGroup"];
+export type ApprovalRef = Schemas["ApprovalRef"];
 export type Ask = Schemas["Ask"];
 export type Attachment = Schemas["Attachment"];
 export type Budget = Schemas["Budget"];

@@ -2,6 +2,7 @@ import { Activity } from "@/features/activity/Activity";
 import { Cleanup } from "@/features/cleanup/Cleanup";
 import { DiskUse } from "@/features/cleanup/DiskUse";
 import { NewAgent } from "@/features/composer/NewAgent";
+import { Approvals } from "@/features/conversation/Approvals";
 import { HarnessCard } from "@/features/harnesses/HarnessCard";
 import { CheckAgain, Harnesses } from "@/features/harnesses/Harnesses";
 import { BranchSwitchedDialog } from "@/features/promotion/BranchSwitchedDialog";
@@ -71,6 +72,7 @@ function Screen({ route }: { route: Route }) {
   const firstRun = useWorkspaces((all) => all.length === 0);
   if (route.screen === "agent") return <AgentScreen id={route.id} view={route.view} />;
   if (route.screen === "activity") return <Activity />;
+  if (route.screen === "approvals") return <Approvals />;
   if (route.screen === "settings") {
     return (
       <Settings>

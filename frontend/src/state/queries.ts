@@ -1,5 +1,6 @@
-import type { Agent, DaemonEvent, Day, Harness, Usage } from "@sdk";
-import { QueryClient, useQuery } from "@tanstack/react-query";
+import { useDate } from "@/ui/Age";
+import type { Agent, DaemonEvent, Day, Harness, UpdateSettings, Usage } from "@sdk";
+import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 import { api } from "./connection";
 import { useOnFocus } from "./useOnFocus";
 
@@ -53,6 +54,17 @@ export function useSettings() {
   return useQuery({ queryKey: settingsKey, queryFn: () => api().settings() });
 }
 
+/** Writes to the settings file. It stays pending until the new settings are on screen. */
+export function useUpdateSettings() {
+  return useMutation({ mutationFn: updateSettings });
+}
+
+export async function updateSettings(update: UpdateSettings): Promise<void> {
+  const settings = await api().updateSettings(update);
+  await queryClient.cancelQueries({ queryKey: settingsKey });
+  queryClient.setQueryData(settingsKey, settings);
+}
+
 export function useDoctor() {
   return useQuery({ queryKey: doctorKey, queryFn: () => api().doctor(), refetchOnMount: "always" });
 }
@@ -82,17 +94,13 @@ export function useApprovalGroups() {
 
 /** Today, and the earlier days on which anything was spent. */
 export function useUsage(days: number) {
-  return useQuery({ queryKey: [...usageKey, days], queryFn: async () => (await api().usage(days)).days });
+  return useQuery({ queryKey: [...usageKey, days, useDate()], queryFn: async () => (await api().usage(days)).days });
 }
 
 /** What all agents have spent today. Events carry it, but none says that midnight has passed. */
 export function useToday(): Usage | undefined {
-  const { data, refetch } = useQuery({
-    queryKey: todayKey,
-    queryFn: async () => (await api().usage(1)).days[0] ?? null,
-  });
-  useOnFocus(() => void refetch());
-  return data?.usage;
+  const queryKey = [...todayKey, useDate()];
+  return useQuery({ queryKey, queryFn: async () => (await api().usage(1)).days[0] ?? null }).data?.usage;
 }
 
 /** What an apply would do now. */
@@ -110,6 +118,14 @@ export function useApplyPreview({ id, checkouts }: Agent, enabled: boolean) {
 
 export function useDiskUse() {
   return useQuery({ queryKey: diskUseKey, queryFn: () => api().diskUse(), refetchOnMount: "always" });
+}
+
+export function refreshApprovals(): Promise<void> {
+  return refresh(approvalsKey);
+}
+
+export function refreshRules(): Promise<void> {
+  return refresh(rulesKey);
 }
 
 export function refreshDiskUse(): Promise<void> {
@@ -159,5 +175,5 @@ export function applyQueryEvents(events: DaemonEvent[]): void {
 
 async function showToday(day: Day): Promise<void> {
   await queryClient.cancelQueries({ queryKey: todayKey });
-  queryClient.setQueryData<Day | null>(todayKey, (held) => (held && held.date > day.date ? held : day));
+  queryClient.setQueriesData<Day | null>({ queryKey: todayKey }, (held) => (held && held.date > day.date ? held : day));
 }

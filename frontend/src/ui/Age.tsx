@@ -7,6 +7,11 @@ const useNow = create<number>((set) => {
   return Date.now();
 });
 
+/** Today's date, for what must be worked out again after midnight. */
+export function useDate(): string {
+  return useNow((now) => new Date(now).toDateString());
+}
+
 export function Age({ time, className }: { time: string; className?: string }) {
   const age = useNow((now) => formatAge(now - Date.parse(time)));
   return (

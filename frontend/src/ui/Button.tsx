@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { ComponentProps, MouseEvent } from "react";
 
 const looks = {
   primary: "border-accent bg-accent text-on-accent enabled:hover:brightness-90",
@@ -46,6 +46,13 @@ export function Button({
       {children}
     </button>
   );
+}
+
+/** For an answer whose place the next question takes, where the second half of a double click would answer it unread. */
+export function onSingleClick(run: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => {
+    if (detail <= 1) run();
+  };
 }
 
 interface IconButtonProps extends Omit<ButtonProps, "children" | "busy"> {

@@ -43,7 +43,8 @@ export function summariseLookups(tools: Tool[]): string {
   return files === 0 ? `Searched ${times}` : `Read ${count(files, "file")}, searched ${times}`;
 }
 
-export function approvalQuestion({ kind, edits = [] }: Tool): string {
+export function approvalQuestion({ kind, mcp, edits = [] }: Tool): string {
+  if (mcp) return `Wants to use the MCP tool ${mcp}`;
   if (kind === "edit")
     return edits.length > 1 ? `Wants to edit ${count(edits.length, "file")}` : "Wants to edit a file";
   const wishes: Partial<Record<Tool["kind"], string>> = {

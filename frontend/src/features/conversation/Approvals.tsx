@@ -1,0 +1,68 @@
+import { useAgent } from "@/state/agents";
+import { useApprovalGroups } from "@/state/queries";
+import { href } from "@/state/route";
+import { useWorkspace } from "@/state/workspaces";
+import { Empty, Loading } from "@/ui/Empty";
+import { Page } from "@/ui/Page";
+import { Problem } from "@/ui/Problem";
+import type { ApprovalGroup } from "@sdk";
+import { ShieldCheck } from "lucide-react";
+import { ApprovalAnswers } from "./ApprovalAnswers";
+import { askingAgents } from "./approvalFacts";
+import { ApprovalRequest } from "./ApprovalRequest";
+import { approvalQuestion } from "./toolSummary";
+import { WaitingCard } from "./WaitingCard";
+
+/** Every agent's open approvals, oldest first, with identical requests on one card. */
+export function Approvals() {
+  const { data: groups, error, isPending } = useApprovalGroups();
+  return (
+    <Page title="Approvals">
+      <Problem error={error} />
+      {isPending && <Loading label="Loading the approvals" />}
+      {groups?.length === 0 ? (
+        <Empty icon={ShieldCheck} title="Nothing waits for your approval">
+          Requests from all your agents gather here, and identical ones take one answer.
+        </Empty>
+      ) : (
+        <div className="-mt-2 flex flex-col">
+          {groups?.map((group) => (
+            <Group key={JSON.stringify(group.requests[0])} group={group} />
+          ))}
+        </div>
+      )}
+    </Page>
+  );
+}
+
+function Group({ group: { tool, approval, requests } }: { group: ApprovalGroup }) {
+  const agents = askingAgents(requests);
+  const workspace = useWorkspace(useAgent(agents[0])?.workspace ?? "");
+  const title = approvalQuestion(tool);
+  return (
+    <WaitingCard label="Approval" title={workspace ? `${title} in ${workspace.name}` : title}>
+      <ul aria-label="Asked by" className="flex flex-wrap gap-1.5">
+        {agents.map((id) => (
+          <AgentLink key={id} id={id} />
+        ))}
+      </ul>
+      <ApprovalRequest tool={tool} approval={approval} />
+      <ApprovalAnswers requests={requests} always={approval.always} />
+    </WaitingCard>
+  );
+}
+
+function AgentLink({ id }: { id: string }) {
+  const title = useAgent(id)?.title ?? id;
+  return (
+    <li className="flex">
+      <a
+        href={href({ screen: "agent", id })}
+        title={title}
+        className="max-w-64 truncate rounded-md bg-selected px-2 py-[3px] text-small text-soft hover:text-ink"
+      >
+        {title}
+      </a>
+    </li>
+  );
+}
