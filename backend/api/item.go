@@ -81,6 +81,7 @@ type Tool struct {
 	Title       string     `json:"title" doc:"The harness's own description."`
 	Paths       []string   `json:"paths,omitempty" doc:"Relative to the checkout when inside it, otherwise absolute."`
 	Command     string     `json:"command,omitempty"`
+	Dir         string     `json:"dir,omitempty" doc:"The folder that a command runs in, if it is not the first checkout."`
 	Input       string     `json:"input,omitempty" doc:"The arguments as JSON, for a call that has neither command nor edits."`
 	MCP         string     `json:"mcp,omitempty" doc:"SERVER:TOOL, for a tool of an MCP server."`
 	ExitCode    *int       `json:"exitCode,omitempty"`

@@ -1,5 +1,11 @@
 package api
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // QuestionState says whether and how a question was answered.
 type QuestionState string
 
@@ -21,6 +27,32 @@ type Question struct {
 	Plan     string        `json:"plan,omitempty" doc:"Markdown, in place of asks."`
 	Answers  []Answer      `json:"answers,omitempty"`
 	Feedback string        `json:"feedback,omitempty"`
+}
+
+// Text lays the question out with its numbered options, and the answers if it has any.
+func (q Question) Text() string {
+	lines := []string{q.Title, q.Plan}
+	for _, ask := range q.Asks {
+		var answer Answer
+		if i := slices.IndexFunc(q.Answers, func(a Answer) bool { return a.Ask == ask.ID }); i >= 0 {
+			answer = q.Answers[i]
+		}
+		lines = append(lines, ask.Text)
+		for i, option := range ask.Options {
+			line := strings.TrimSuffix(fmt.Sprintf("  %d. %s: %s", i+1, option.Label, option.Description), ": ")
+			if slices.Contains(answer.Options, option.ID) {
+				line += " (chosen)"
+			}
+			lines = append(lines, line)
+		}
+		if answer.Text != "" {
+			lines = append(lines, "  Answer: "+answer.Text)
+		}
+	}
+	if q.State != QuestionOpen && q.State != QuestionAnswered {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("It was %s. %s", q.State, q.Feedback)))
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
 }
 
 // Ask is one part of a question.

@@ -27,6 +27,14 @@ func (u Usage) Plus(more Usage) Usage {
 	return u
 }
 
+// Minus returns what u has added to an earlier usage.
+func (u Usage) Minus(earlier Usage) Usage {
+	return u.Plus(Usage{
+		CostUSD: new(-earlier.Dollars()), InputTokens: -earlier.InputTokens, OutputTokens: -earlier.OutputTokens, Turns: -earlier.Turns,
+		Seconds: -earlier.Seconds, UnpricedTokens: -earlier.UnpricedTokens, UnpricedSeconds: -earlier.UnpricedSeconds,
+	})
+}
+
 // Dollars is the reported cost, or 0 if there was none.
 func (u Usage) Dollars() float64 {
 	if u.CostUSD == nil {
@@ -113,9 +121,18 @@ type OnLimit struct {
 	Model   string `json:"model,omitempty" doc:"To switch to."`
 }
 
+// StallKind says how a turn seems to be stuck.
+type StallKind string
+
+// The kinds of stall.
+const (
+	StallSilent    StallKind = "silent"
+	StallRepeating StallKind = "repeating"
+)
+
 // Stall says why a turn seems to be getting nowhere. It stops nothing.
 type Stall struct {
-	Kind   string    `json:"kind" enum:"silent,repeating"`
+	Kind   StallKind `json:"kind" enum:"silent,repeating"`
 	Since  time.Time `json:"since"`
 	Detail string    `json:"detail"`
 }

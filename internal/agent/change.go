@@ -39,8 +39,11 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 	if change.Notice != "" {
 		r.transcript.notice(api.LevelInfo, change.Notice)
 	}
-	if changesConversation(change) { // what the old session had yet to be told is no news to a fresh one
-		r.write(func(tx *store.Tx) error { return errors.Join(tx.PutSession(r.id, "", ""), tx.ClearBriefing(ctx, r.id)) })
+	if changesConversation(change) {
+		r.forgetSession()
+	}
+	if changesConversation(change) || r.agent.Discarded != nil {
+		r.liftPause()
 	}
 	if change.Briefing != "" {
 		r.write(func(tx *store.Tx) error {
@@ -74,8 +77,8 @@ func (r *runner) followChange(change oplog.AgentChange) {
 	}
 }
 
-// Pause stops an agent's turn, if it has one, so that its checkouts can change. Resume carries on with that turn and its queue.
-func (m *Manager) Pause(ctx context.Context, id string) (resume func(), err error) {
+// Suspend stops an agent's turn, if it has one, so that its checkouts can change. Resume carries on with that turn and its queue.
+func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err error) {
 	r, err := m.runner(ctx, id)
 	if err != nil {
 		return nil, err
@@ -86,8 +89,8 @@ func (m *Manager) Pause(ctx context.Context, id string) (resume func(), err erro
 		return func() {}, err
 	}
 	return func() {
-		// It is refused if the turn was finishing anyway, or the user has sent another.
-		if _, err := m.Continue(context.WithoutCancel(ctx), r.id); err != nil && !api.HasCode(err, api.CodeRefused) {
+		// It is refused if the turn was finishing anyway, the user has sent another, or its budget has run out.
+		if _, err := m.Continue(context.WithoutCancel(ctx), r.id); err != nil && !api.HasCode(err, api.CodeRefused) && !api.HasCode(err, api.CodeOverBudget) {
 			slog.Error("cannot resume an agent", "agent", r.id, "error", err)
 		}
 	}, nil

@@ -3,12 +3,12 @@ package agent
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
@@ -28,6 +28,8 @@ type drive struct {
 	memory db.SessionRow
 	// moved means that its session was in another folder, and cannot follow.
 	moved bool
+	// told is the last item that a harness with no memory must be told of.
+	told int
 }
 
 func (d *drive) run() {
@@ -38,10 +40,8 @@ func (d *drive) run() {
 		return
 	}
 	outcome, err := d.converse(d.turn.ctx)
-	if err != nil && d.session != nil {
-		// A fresh process is the likeliest cure, and picks up a new login.
-		d.session.Close()
-		d.session = nil
+	if err != nil { // a fresh process is the likeliest cure, and picks up a new login
+		d.closeSession()
 	}
 	d.r.post(func() {
 		d.r.session = d.session
@@ -66,35 +66,88 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		d.checkpoint(ctx, "after", func(c *api.Checkpoint, commit string) { c.After = commit })
 	}()
 
-	if err := d.openSession(ctx); err != nil {
-		return harness.Outcome{}, err
+	compareBranches := d.watchBranches(ctx)
+	defer compareBranches(context.WithoutCancel(ctx))
+
+	p := d.turn.prompt
+	for restarts := 0; ; restarts++ {
+		if err := d.openSession(ctx); err != nil {
+			return harness.Outcome{}, err
+		}
+		outcome, err := d.prompt(ctx, p)
+		limit := d.r.m.lastGoodSettings().MaxRestarts
+		if !api.HasCode(err, api.CodeHarnessFailed) || !d.session.gone() || ctx.Err() != nil || restarts >= limit {
+			return outcome, err
+		}
+		if p, err = d.prepareRestart(api.AsError(err), restarts+1, limit); err != nil {
+			return harness.Outcome{}, err
+		}
 	}
-	if err := d.session.Configure(ctx, harness.Choices{Model: d.agent.Model, Mode: d.agent.Mode, Permissions: d.agent.Permissions}); err != nil {
-		return harness.Outcome{}, err
-	}
-	text, err := d.text(ctx)
+}
+
+func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
+	text, err := d.text(ctx, p)
 	if err != nil {
 		return harness.Outcome{}, err
 	}
-	if err := d.recordSession(); err != nil {
+	can := d.session.Capabilities()
+	images, warning := d.r.m.images(d.agent.ID, p.attachments, can)
+	if err := d.handOver(can, warning); err != nil {
 		return harness.Outcome{}, err
 	}
 	d.session.prompted = true
-	outcome, err := d.session.Prompt(ctx, harness.Message{Text: text})
-	if err == nil && !outcome.Cancelled && d.memory.Briefing != "" { // otherwise it may not have been read
-		d.r.post(func() {
+	outcome, err := d.session.Prompt(ctx, harness.Message{Text: text, Typed: p.typed, Images: images})
+	read, can := err == nil && !outcome.Cancelled, d.session.Capabilities()
+	d.r.post(func() {
+		d.r.agent.Capabilities = &can // a custom harness shows some only by using them
+		d.turn.session, d.turn.watchDue, d.turn.pauseDue = nil, nil, nil
+		d.r.setWorking(false)
+		if read && d.memory.Briefing != "" {
 			d.r.write(func(tx *store.Tx) error { return tx.ClearBriefing(context.Background(), d.agent.ID) })
-		})
-	}
+		}
+	})
 	return outcome, err
 }
+
+// prepareRestart settles what a harness that died left open, and returns the prompt that carries on.
+func (d *drive) prepareRestart(death *api.Error, attempt, limit int) (p prompt, err error) {
+	d.closeSession()
+	r := d.r
+	err = r.call(func() error {
+		r.abandonHarness()
+		if paused := d.turn.pausing; paused != nil {
+			d.turn.cancel(paused)
+			return paused
+		}
+		cause, _, _ := strings.Cut(death.Message, ". ")
+		r.transcript.warn(strings.TrimSpace(fmt.Sprintf("%s. Spinney is starting it again (%d of %d).\n%s", cause, attempt, limit, lastLine(death.Output))))
+		r.agent.Status, r.agent.Activity, r.agent.Stall = api.StatusStarting, "Starting its harness again", nil
+		if err := r.save(); err != nil {
+			return err
+		}
+		d.told = r.transcript.count
+		p, err = store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, d.told) })
+		return err
+	})
+	p.isNew = false
+	return p, err
+}
+
+func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 
 // begin reads the agent only now, because an operation may have moved or rewound it while the turn waited.
 func (d *drive) begin(ctx context.Context) (err error) {
 	err = d.r.call(func() error {
 		d.r.agent.Status, d.r.agent.Activity = api.StatusStarting, "Starting"
-		d.agent, d.session = clone(d.r.agent), d.r.session
-		return nil
+		d.agent, d.session, d.told = clone(d.r.agent), d.r.session, d.turn.firstItem-1
+		if over := d.r.overBudget(d.turn.prompt.isNew); over != nil {
+			d.turn.cancel(over)
+			return over
+		}
+		if d.turn.prompt.isNew { // at once, so that turns which start together cannot all take the day's last
+			d.r.charge(api.Usage{Turns: 1})
+		}
+		return d.r.save()
 	})
 	if err != nil {
 		return err
@@ -105,44 +158,16 @@ func (d *drive) begin(ctx context.Context) (err error) {
 	if _, err := worktree.OpenAll(ctx, d.agent.Checkouts); err != nil {
 		return err
 	}
-	if err := d.warnOfTenant(ctx); err != nil {
-		return err
-	}
-	d.memory, err = store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (db.SessionRow, error) { return tx.Session(ctx, d.agent.ID) })
-	return err
+	return d.warnOfTenant(ctx)
 }
 
 func (d *drive) show(status api.Status, activity string) {
 	d.r.post(func() { d.r.agent.Status, d.r.agent.Activity = status, activity })
 }
 
-func (d *drive) openSession(ctx context.Context) error {
-	if d.session != nil {
-		select {
-		case <-d.session.Done():
-			d.session.Close()
-			d.session = nil
-		default:
-			return nil
-		}
-	}
-	resume, dir := d.memory.SessionID, d.memory.SessionDir
-	// Such a harness may report success, and go on working in the old folder.
-	if d.moved = dir != "" && dir != d.agent.Checkouts[0].Path && !d.r.m.opts.Harnesses.ResumesElsewhere(d.agent.Harness); d.moved {
-		resume = ""
-	}
-	started, err := d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, harness.Spec{
-		Dirs: pathsOf(d.agent), Briefing: describeRoots(d.agent), Env: setup.Variables(d.agent.Checkouts...), Resume: resume, Sink: sink{d.r},
-	})
-	if err == nil {
-		d.session = &session{Session: started}
-	}
-	return err
-}
-
 // text is the prompt, after the conversation so far if the harness does not remember it.
-func (d *drive) text(ctx context.Context) (string, error) {
-	text := d.turn.prompt.sent
+func (d *drive) text(ctx context.Context, p prompt) (string, error) {
+	text := p.sent
 	if d.memory.Briefing != "" {
 		text = "A note from Spinney, the program that you run in:\n" + quote(d.memory.Briefing) + "\n" + text
 	}
@@ -150,7 +175,7 @@ func (d *drive) text(ctx context.Context) (string, error) {
 		return text, nil
 	}
 	history, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) {
-		return retell(tx, d.agent, d.turn.firstItem-1, d.turn.prompt.sent)
+		return retell(tx, d.agent, d.told, p.sent)
 	})
 	if err != nil || history == "" {
 		return text, err
@@ -163,14 +188,17 @@ func (d *drive) text(ctx context.Context) (string, error) {
 	return history + text, nil
 }
 
-// recordSession saves the session's ID before it is prompted, so that a crash cannot orphan the conversation.
-func (d *drive) recordSession() error {
-	id, model := d.session.ID(), d.session.Models().Default
+// handOver saves the session's ID before it is prompted, so that a crash cannot orphan the conversation.
+func (d *drive) handOver(can api.Capabilities, warning string) error {
+	id, model, session := d.session.ID(), d.session.Models().Default, d.session.Session
 	return d.r.call(func() error {
 		if d.r.agent.Model == "" {
 			d.r.agent.Model = model
 		}
-		d.r.showApprovals()
+		d.r.agent.Capabilities, d.turn.session = &can, session
+		d.r.transcript.warn(warning)
+		d.r.showWaiting()
+		d.r.offerSteering()
 		d.r.write(func(tx *store.Tx) error { return tx.PutSession(d.agent.ID, id, d.agent.Checkouts[0].Path) })
 		return d.r.save()
 	})

@@ -13,9 +13,10 @@ import (
 const (
 	continueText = "Continue."
 	// A retelling should leave most of a small context window for the work.
-	maxRetoldBytes     = 96 << 10
-	maxRetoldItemBytes = 16 << 10
-	historyPage        = 200
+	maxRetoldBytes       = 96 << 10
+	maxRetoldItemBytes   = 16 << 10
+	maxRetoldOutputBytes = 1 << 10
+	historyPage          = 200
 )
 
 // walkBack visits items from last down to the first, until visit returns false. It leaves out rewound turns.
@@ -37,23 +38,24 @@ func walkBack(tx *store.Tx, agent api.Agent, last int, visit func(api.Item) bool
 // continuation is the prompt that carries on an unfinished request. It repeats the request,
 // because a harness that was killed may not have kept it. One that got no answer is just sent again.
 func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
-	request, answered := continueText, false
+	request, steered, answered := api.Item{Text: continueText}, "", false
 	err := walkBack(tx, agent, last, func(item api.Item) bool {
-		switch item.Kind {
-		case api.ItemPrompt:
-			request = item.Text
-			return request == continueText
-		case api.ItemNotice, api.ItemSetup, api.ItemResult:
-		default:
+		switch {
+		case item.Steered:
+			steered, answered = "\nThe user then added:\n\n"+quote(item.Text)+steered, true
+		case item.Kind == api.ItemPrompt:
+			request = item
+			return request.Text == continueText
+		case item.Kind != api.ItemNotice && item.Kind != api.ItemSetup && item.Kind != api.ItemResult:
 			answered = true
 		}
 		return true
 	})
 	if !answered {
-		return prompt{shown: continueText, sent: request}, err
+		return prompt{shown: continueText, sent: request.Text, typed: request.Text, attachments: request.Attachments, isNew: true}, err
 	}
 	return prompt{shown: continueText, sent: "Your last turn ended before you had finished. Check what is already done, " +
-		"then carry on from there. The request was:\n\n" + quote(request)}, err
+		"then carry on from there. The request was:\n\n" + quote(request.Text) + steered}, err
 }
 
 // retell writes out the conversation up to item last for a harness that does not remember
@@ -61,8 +63,12 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 func retell(tx *store.Tx, agent api.Agent, last int, next string) (string, error) {
 	var parts []string
 	size, oldest, news := 0, last+1, false
+	blocked := 0 // a prompt that a hook stopped may hold the very secret that it was stopped for
 	err := walkBack(tx, agent, last, func(item api.Item) bool {
-		if part := retellItem(item); part != "" {
+		if wasBlocked(item) {
+			blocked = item.Turn
+		}
+		if part := retellItem(item); part != "" && (blocked == 0 || item.Turn != blocked) {
 			parts, size = append(parts, part), size+len(part)
 			news = news || item.Kind != api.ItemPrompt || (item.Text != next && item.Text != continueText)
 		}
@@ -74,17 +80,21 @@ func retell(tx *store.Tx, agent api.Agent, last int, next string) (string, error
 	}
 	if size >= maxRetoldBytes && oldest > 1 {
 		parts = append(parts, "(Part of the conversation is left out here.)\n")
-		first, err := tx.Items(agent.ID, 1, 1)
+		first, err := tx.Items(agent.ID, 1, historyPage)
 		if err != nil {
 			return "", err
 		}
-		if !slices.Contains(agent.RewoundTurns, first[0].Turn) {
+		if !slices.Contains(agent.RewoundTurns, first[0].Turn) && !slices.ContainsFunc(first, func(i api.Item) bool { return i.Turn == first[0].Turn && wasBlocked(i) }) {
 			parts = append(parts, retellItem(first[0]))
 		}
 	}
 	slices.Reverse(parts)
 	return "You are carrying on a conversation that you no longer remember. Its record follows, and the files " +
 		"are as it left them.\n\n" + strings.Join(parts, "\n") + "\nThat is the end of the record. The user now says:\n\n", nil
+}
+
+func wasBlocked(item api.Item) bool {
+	return item.Result != nil && item.Result.Error != nil && item.Result.Error.Code == api.CodeBlockedByHook
 }
 
 func retellItem(item api.Item) string {
@@ -95,7 +105,13 @@ func retellItem(item api.Item) string {
 		return "You said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
 	case api.ItemTool:
 		what := cmp.Or(item.Tool.Command, strings.Join(item.Tool.Paths, ", "), item.Tool.Title)
-		return fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(oneLine(what, maxPreviewRunes)))
+		told := fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(oneLine(what, maxPreviewRunes)))
+		if output := strings.TrimSpace(item.Tool.Output); output != "" && item.Tool.Kind != api.ToolRead { // a file can be read again
+			told += "Its output began:\n" + quote(api.Clip(output, maxRetoldOutputBytes))
+		}
+		return told
+	case api.ItemQuestion:
+		return "You put this to the user:\n" + quote(api.Clip(item.Question.Text(), maxRetoldItemBytes))
 	case api.ItemApproval:
 		if item.Approval.Decision == api.DecisionDenied {
 			return "You were denied this:\n" + quote(describeWanted(*item.Tool))

@@ -22,6 +22,8 @@ type Harnesses interface {
 	// Check fails if the harness is unknown or plainly cannot start.
 	Check(ctx context.Context, name string) error
 	Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error)
+	// Preset names the preset behind a harness, or is empty for a custom one.
+	Preset(name string) string
 	// ResumesElsewhere reports whether the harness can carry on a session in another folder.
 	ResumesElsewhere(name string) bool
 }
@@ -32,6 +34,8 @@ type Options struct {
 	Harnesses Harnesses
 	Tracker   *proc.Tracker
 	Settings  func() (settings.Settings, error)
+	// Home is the folder that holds everything, which a sandbox hides.
+	Home string
 	// WorktreeDir holds the worktrees, and OutputDir the tool output that is too long for an item.
 	WorktreeDir, OutputDir string
 }
@@ -60,6 +64,12 @@ func NewManager(opts Options) *Manager {
 // SetLimit sets how many agents may be in a turn at once.
 func (m *Manager) SetLimit(agents int) { m.admission.setLimit(agents) }
 
+// lastGoodSettings is for work under way, which a broken file does not stop.
+func (m *Manager) lastGoodSettings() settings.Settings {
+	lastGood, _ := m.opts.Settings()
+	return lastGood
+}
+
 // Hold waits briefly for the turns running in these checkouts, named by their top
 // folders, and keeps new ones from starting there until release is called.
 func (m *Manager) Hold(ctx context.Context, tops []string) (release func(), err error) {
@@ -83,7 +93,8 @@ func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err
 	return state, err
 }
 
-// Recover takes back the worktrees that the last daemon left without an agent, and marks its unfinished turns as interrupted.
+// Recover takes back the worktrees that the last daemon left without an agent, marks its unfinished turns as interrupted,
+// and lets the agents that were set to continue later do so.
 func (m *Manager) Recover(ctx context.Context) error {
 	takeBack := func(ctx context.Context, claim worktree.Claim) error { return claim.TakeBack(ctx) }
 	if err := worktreeIntent.Settle(ctx, m.opts.Store, takeBack); err != nil {
@@ -98,7 +109,17 @@ func (m *Manager) Recover(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return m.armResumes(ctx)
+}
+
+func (m *Manager) armResumes(ctx context.Context) error {
+	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
+	for _, agent := range agents {
+		if agent.Status == api.StatusWaiting && err == nil {
+			_, err = m.call(ctx, agent.ID, func(r *runner) error { r.resumeIfDue(); return nil })
+		}
+	}
+	return err
 }
 
 // Close interrupts every turn, ends every harness and waits for both.

@@ -4,96 +4,149 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
 
-const maxQueue = 100
-
 // Send starts the next turn, or queues the message behind the running one. After a stop or a
 // failure it goes ahead of the messages still queued, since it is most likely a correction.
-func (m *Manager) Send(ctx context.Context, id, text string) (api.AgentState, error) {
-	if err := checkPrompt(text); err != nil {
+func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
+	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
 	}
-	var stopping <-chan struct{}
-	state, err := m.call(ctx, id, func(r *runner) error {
-		switch {
-		case r.turn != nil && errors.Is(context.Cause(r.turn.ctx), errStoppedByUser):
-			stopping = r.turn.ended // in the queue, the stop would hold it
-			return nil
-		case r.turn != nil:
-			return r.request(func() error { return r.enqueue(text) })
-		}
-		if err := r.mayRun(ctx); err != nil {
-			return err
-		}
-		return r.startTurn(prompt{shown: text, sent: text})
-	})
-	if err != nil || stopping == nil {
-		return state, err
+	r, err := m.runner(ctx, id)
+	if err != nil {
+		return api.AgentState{}, err
 	}
-	<-stopping
-	return m.Send(ctx, id, text)
+	err = m.withUploads(r.id, message.Attachments, func(attachments []api.Attachment) error {
+		return r.callOnceStopped(func() error { return r.send(ctx, newPrompt(message.Text, attachments), message.Steer) })
+	})
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	return m.Get(ctx, r.id)
 }
 
-// Continue carries on after a turn that was interrupted, failed or was stopped.
+// callOnceStopped is call, after any turn that the user is stopping has ended. In the queue, that stop would hold a message.
+func (r *runner) callOnceStopped(fn func() error) error {
+	for {
+		var stopping <-chan struct{}
+		err := r.call(func() error {
+			if r.turn != nil && errors.Is(context.Cause(r.turn.ctx), errStoppedByUser) {
+				stopping = r.turn.ended
+				return nil
+			}
+			return fn()
+		})
+		if stopping == nil {
+			return err
+		}
+		<-stopping
+	}
+}
+
+func (r *runner) send(ctx context.Context, p prompt, steer bool) error {
+	if r.turn != nil {
+		err := r.request(func() error {
+			err := r.enqueue(p)
+			if err == nil && steer {
+				r.hurry(len(r.agent.Queue) - 1)
+			}
+			return err
+		})
+		r.offerSteering()
+		return err
+	}
+	if err := r.mayRun(ctx); err != nil {
+		return err
+	}
+	if over := r.overBudget(true); over != nil {
+		return r.request(func() error {
+			r.hold(over)
+			return r.enqueue(p)
+		})
+	}
+	return r.startTurn(p)
+}
+
+// Continue carries on after a turn that was paused, interrupted, failed or was stopped.
 func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, error) {
 	return m.call(ctx, id, func(r *runner) error {
 		if r.setup.answer != nil {
 			return api.Errorf(api.CodeRefused, "The agent is waiting on its worktree's setup. `spinney setup %s` shows it, and takes your answer.", r.id)
 		}
-		if r.turn != nil {
-			return api.Errorf(api.CodeRefused, "The agent is already in a turn.")
-		}
-		if err := r.mayRun(ctx); err != nil {
-			return err
-		}
-		last, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(r.id) })
-		if err != nil {
-			return err
-		}
-		switch finished := last.Status == api.StatusDone || slices.Contains(r.agent.RewoundTurns, last.Number); {
-		case r.closing:
-			return errStopping
-		case finished && len(r.agent.Queue) > 0:
-			return r.startQueued()
-		case finished:
-			return api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
-		}
-		p, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, r.transcript.count) })
-		if err != nil {
-			return err
-		}
+		return r.resume(ctx)
+	})
+}
+
+// resume starts the turn that finishes the last one, or else the first queued message.
+func (r *runner) resume(ctx context.Context) error {
+	p, unfinished, err := r.workLeft(ctx)
+	if err != nil {
+		return err
+	}
+	if over := r.overBudget(!unfinished || p.isNew); over != nil {
+		return errors.Join(r.request(func() error { r.hold(over); return nil }), over.why)
+	}
+	if unfinished {
 		return r.startTurn(p)
-	})
+	}
+	return r.startQueued()
 }
 
-// Unqueue removes a message that has not had its turn.
-func (m *Manager) Unqueue(ctx context.Context, id, messageID string) (api.AgentState, error) {
-	return m.call(ctx, id, func(r *runner) error {
-		i := slices.IndexFunc(r.agent.Queue, func(queued api.Message) bool { return queued.ID == messageID })
-		if i < 0 {
-			return api.Errorf(api.CodeNotFound, "That message is no longer queued. It may have started its turn.")
+// workLeft returns the prompt that finishes the last turn, if that is unfinished. It fails unless that or the queue can run.
+func (r *runner) workLeft(ctx context.Context) (p prompt, unfinished bool, err error) {
+	if r.turn != nil {
+		return p, false, api.Errorf(api.CodeRefused, "The agent is already in a turn.")
+	}
+	if err := errors.Join(r.mayRun(ctx), r.save()); err != nil {
+		return p, false, err
+	}
+	err = r.m.opts.Store.Read(ctx, func(tx *store.Tx) error {
+		last, err := tx.LastTurn(r.id)
+		if err != nil {
+			return err
 		}
-		return r.request(func() error { r.dequeue(i); return nil })
+		if unfinished = last.Status != api.StatusDone && !slices.Contains(r.agent.RewoundTurns, last.Number); unfinished {
+			p, err = continuation(tx, r.agent, r.transcript.count)
+		} else if len(r.agent.Queue) == 0 {
+			err = api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
+		}
+		return err
 	})
+	return p, unfinished, err
 }
 
-// Stop ends the running turn, if any, and returns once it has ended. Queued messages stay.
+// Stop ends the running turn, if any, and the harness with all that it started, and returns once they have ended.
+// It lifts a pause, and queued messages stay.
 func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
 	r, err := m.runner(ctx, id)
 	if err != nil {
 		return api.AgentState{}, err
 	}
 	r.stopTurn(errStoppedByUser)
-	return m.Get(ctx, r.id)
+	var ending sync.WaitGroup
+	defer ending.Wait()
+	return m.call(ctx, id, func(r *runner) error {
+		if r.turn == nil && r.session != nil {
+			ending.Go(r.session.Close)
+			r.session = nil
+		}
+		if r.agent.Pause == nil {
+			return nil
+		}
+		return r.request(func() error { r.callOff(); return nil })
+	})
 }
 
 // mayRun refuses a turn that would run under settings or trust that no longer hold.
 func (r *runner) mayRun(ctx context.Context) error {
+	if r.closing {
+		return errStopping
+	}
 	if r.agent.Discarded != nil {
 		return errDiscarded(r.agent)
 	}
@@ -104,7 +157,7 @@ func (r *runner) mayRun(ctx context.Context) error {
 	return err
 }
 
-// startTurn saves a turn that the user asked for, after any writes that must come first, and runs it.
+// startTurn saves a turn, after any writes that must come first, and runs it.
 func (r *runner) startTurn(p prompt, first ...func(*store.Tx) error) error {
 	var t *turn
 	err := r.request(func() error {
@@ -114,33 +167,6 @@ func (r *runner) startTurn(p prompt, first ...func(*store.Tx) error) error {
 	})
 	if err == nil {
 		r.launch(t)
-	}
-	return err
-}
-
-func (r *runner) enqueue(text string) error {
-	if len(r.agent.Queue) >= maxQueue {
-		return api.Errorf(api.CodeRefused, "The agent's queue is at its limit of %d messages. Wait, or remove some.", maxQueue)
-	}
-	message := api.Message{ID: api.NewID(), Preview: oneLine(text, maxPreviewRunes)}
-	r.agent.Queue = append(r.agent.Queue, message)
-	r.write(func(tx *store.Tx) error { return tx.PutMessage(r.id, message.ID, text) })
-	return nil
-}
-
-func (r *runner) dequeue(i int) {
-	id := r.agent.Queue[i].ID
-	r.agent.Queue = slices.Delete(r.agent.Queue, i, i+1)
-	r.write(func(tx *store.Tx) error { return tx.DeleteMessage(context.Background(), id) })
-}
-
-func (r *runner) startQueued() error {
-	text, err := store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (string, error) {
-		return tx.MessageText(r.background, r.agent.Queue[0].ID)
-	})
-	if err == nil {
-		r.dequeue(0)
-		r.launch(r.beginTurn(prompt{shown: text, sent: text}))
 	}
 	return err
 }

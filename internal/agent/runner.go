@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -42,16 +42,16 @@ type runner struct {
 	turn         *turn
 	session      *session
 	approvals    map[int]*approval
-	survey       surveyState
-	setup        setupState
-	closing      bool
-}
-
-// session is a harness that stays running between turns.
-type session struct {
-	harness.Session
-	// prompted is false until it has been sent anything.
-	prompted bool
+	questions    []*question // oldest first
+	config       repoconfig.AgentConfig
+	asides       int
+	resumeDue    <-chan time.Time
+	// waits counts the times in a row that it has waited out a provider's limit.
+	waits             int
+	explainedUnpriced bool
+	survey            surveyState
+	setup             setupState
+	closing           bool
 }
 
 func newRunner(m *Manager, agent api.Agent, items int) *runner {
@@ -70,7 +70,10 @@ func (r *runner) loop() {
 	defer close(r.exited)
 	for {
 		var harnessGone <-chan struct{}
-		if r.session != nil && r.turn == nil {
+		var watchDue, pauseDue <-chan time.Time
+		if r.turn != nil {
+			watchDue, pauseDue = r.turn.watchDue, r.turn.pauseDue
+		} else if r.session != nil {
 			harnessGone = r.session.Done()
 		}
 		select {
@@ -80,6 +83,13 @@ func (r *runner) loop() {
 			r.saveOrFail()
 		case <-r.survey.due:
 			r.startSurvey()
+		case <-watchDue:
+			r.watch()
+			r.saveSoon()
+		case <-pauseDue:
+			r.turn.cancel(r.turn.pausing)
+		case <-r.resumeDue:
+			r.resumeIfDue()
 		case <-harnessGone:
 			r.dropSession()
 		case <-r.quit:
@@ -190,13 +200,6 @@ func (r *runner) saveOrFail() {
 	r.saveDue = time.After(retryDelay)
 	if r.turn != nil {
 		r.turn.cancel(api.Errorf(api.CodeInternal, "The turn was ended because it could not be saved (%v). Free some disk space, then continue.", err))
-	}
-}
-
-func (r *runner) dropSession() {
-	if r.session != nil {
-		r.helpers.Go(r.session.Close) // it may be waiting to post an update
-		r.session = nil
 	}
 }
 

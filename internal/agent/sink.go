@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"context"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
@@ -12,30 +12,46 @@ type sink struct{ r *runner }
 
 func (s sink) Update(update harness.Update) { s.r.post(func() { s.r.record(update) }) }
 
-func (s sink) Ask(context.Context, api.Question) api.Question {
-	return api.Question{State: api.QuestionCancelled}
-}
-
-func (s sink) Proceed() bool { return true }
-
 func (r *runner) record(update harness.Update) {
+	r.heard()
 	switch update := update.(type) {
 	case harness.Text:
-		r.transcript.addText(update)
-		if update.Thought {
-			r.setActivity("Thinking")
-		} else {
-			r.setActivity("Replying")
-		}
-		// A harness may change files without reporting a tool call.
-		r.surveySoon(slowSurveyDelay)
+		r.recordText(update)
 	case harness.ToolCall:
 		r.recordTool(update)
 	case harness.Plan:
 		r.transcript.putPlan(update.Entries)
 	case harness.Notice:
 		r.transcript.notice(update.Level, update.Text)
+	case harness.Usage:
+		r.recordUsage(update)
+	case harness.Context:
+		r.agent.Context.Used, r.agent.Context.Size, r.agent.Context.Parts = update.Used, update.Size, update.Parts
+	case harness.Compacted:
+		r.recordCompaction()
+	case harness.Steered:
+		r.steered(update.ID)
+	case harness.Alive:
+		if update.Activity != "" {
+			r.setActivity(oneLine(update.Activity, maxActivityRunes))
+		}
 	}
+}
+
+func (r *runner) recordText(piece harness.Text) {
+	r.transcript.addText(piece)
+	if piece.Thought {
+		r.setActivity("Thinking")
+	} else {
+		r.setActivity("Replying")
+	}
+	if r.turn != nil {
+		if detail, judged := r.turn.repeats.addText(piece.Text); judged {
+			r.noteRepeat(detail)
+		}
+	}
+	// A harness may change files without reporting a tool call.
+	r.surveySoon(slowSurveyDelay)
 }
 
 func (r *runner) recordTool(call harness.ToolCall) {
@@ -43,11 +59,20 @@ func (r *runner) recordTool(call harness.ToolCall) {
 	if running && r.turn == nil {
 		call.Status = api.ToolUnknown // no turn's end will come to settle it
 	}
+	begins := r.transcript.tools[call.ID] == nil
 	r.transcript.putTool(call)
 	if running {
 		r.setActivity(describeDoing(call.Tool))
 	} else {
 		r.setActivity("Working")
+	}
+	switch t := r.turn; {
+	case t == nil:
+	case !running:
+		r.noteRepeat(t.repeats.addCall(call.ID, call.Tool))
+		r.pauseIfDue()
+	case begins && t.pausing != nil && len(r.transcript.runningTools()) == 1: // it began while the turn was given a moment to end
+		t.pauseDue = time.After(toolPatience)
 	}
 	switch {
 	case call.Kind == api.ToolRead, call.Kind == api.ToolSearch, call.Kind == api.ToolThink, call.Kind == api.ToolFetch:
@@ -59,7 +84,28 @@ func (r *runner) recordTool(call harness.ToolCall) {
 }
 
 func (r *runner) setActivity(activity string) {
-	if r.agent.Status == api.StatusWorking {
+	if r.agent.Status == api.StatusWorking && r.turn.pausing == nil {
 		r.agent.Activity = activity
+	}
+}
+
+// showWaiting sets the running turn's status by what it waits for the user to answer.
+func (r *runner) showWaiting() {
+	t, a := r.turn, &r.agent
+	if t == nil {
+		return
+	}
+	switch open := r.openApprovals(); {
+	case len(open) > 0:
+		a.Status, a.Activity, a.Stall = api.StatusNeedsYou, describeWanted(*open[0].item.Tool), nil
+	case len(r.questions) > 0:
+		a.Status, a.Activity, a.Stall = api.StatusNeedsYou, describeQuestion(*r.questions[0].item.Question), nil
+	default:
+		a.Status, a.Activity = api.StatusWorking, "Working"
+		t.heardAt, t.watchDue = time.Now(), time.After(0)
+	}
+	r.setWorking(a.Status == api.StatusWorking)
+	if a.Status == api.StatusNeedsYou {
+		r.pauseIfDue()
 	}
 }

@@ -24,7 +24,7 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 		return api.AgentState{}, p.abandon(ctx, err)
 	}
 	if err = ctx.Err(); err == nil {
-		err = m.create(ctx, p)
+		err = m.withUploads(agent.ID, request.Attachments, func(attachments []api.Attachment) error { return m.create(ctx, p, attachments) })
 	}
 	if err != nil {
 		return api.AgentState{}, p.abandon(ctx, err)
@@ -35,6 +35,9 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 // draft checks all that can be checked before anything is made.
 func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.Agent, place api.Workspace, err error) {
 	if err := checkPrompt(request.Prompt); err != nil {
+		return agent, place, err
+	}
+	if _, err := describeUploads(request.Attachments); err != nil {
 		return agent, place, err
 	}
 	if request.Checkout == api.CheckoutMain && request.WorktreeName+request.WorktreeBase != "" {
@@ -58,13 +61,14 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		ID: api.NewID(), Title: title, Host: api.HostLocal, Epoch: 1, Workspace: place.ID,
 		Harness: cmp.Or(request.Harness, current.DefaultHarness), Model: request.Model,
 		Permissions: cmp.Or(request.Permissions, api.PermissionsEdits),
-		Queue:       []api.Message{}, CreatedAt: time.Now().UTC(),
+		Mode:        storedMode(request.Mode), Budget: *cmp.Or(request.Budget, &current.AgentBudget),
+		Queue: []api.Message{}, CreatedAt: time.Now().UTC(),
 	}
 	return agent, place, m.opts.Harnesses.Check(ctx, agent.Harness)
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.
-func (m *Manager) create(ctx context.Context, p *preparation) error {
+func (m *Manager) create(ctx context.Context, p *preparation, attachments []api.Attachment) error {
 	m.mu.Lock()
 	if m.closed {
 		m.mu.Unlock()
@@ -75,8 +79,7 @@ func (m *Manager) create(ctx context.Context, p *preparation) error {
 	m.mu.Unlock()
 
 	return r.call(func() error {
-		text := p.request.Prompt
-		err := r.startTurn(prompt{shown: text, sent: text}, func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
+		err := r.startTurn(newPrompt(p.request.Prompt, attachments), func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
 		if err != nil {
 			return err
 		}

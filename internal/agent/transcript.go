@@ -55,6 +55,13 @@ func (t *transcript) notice(level api.Level, text string) {
 	t.add(api.Item{Kind: api.ItemNotice, Level: level, Text: api.Clip(text, api.MaxInlineBytes)})
 }
 
+// warn adds a warning, unless it is empty.
+func (t *transcript) warn(text string) {
+	if text != "" {
+		t.notice(api.LevelWarning, text)
+	}
+}
+
 func (t *transcript) addText(piece harness.Text) {
 	kind, text := api.ItemMessage, piece.Text
 	if piece.Thought {
@@ -119,6 +126,8 @@ func (t *transcript) abandon(item *api.Item) {
 	switch item.Kind {
 	case api.ItemSetup:
 		item.Setup.Stop()
+	case api.ItemQuestion:
+		item.Question.State = api.QuestionCancelled
 	case api.ItemApproval:
 		item.Tool.Status, item.Approval.Decision = api.ToolUnknown, api.DecisionCancelled
 	default:

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,7 +20,18 @@ var (
 )
 
 // prompt is what the conversation shows of a turn's start, and what the harness is sent.
-type prompt struct{ shown, sent string }
+type prompt struct {
+	shown, sent string
+	// typed is sent, if that is the user's own words.
+	typed       string
+	attachments []api.Attachment
+	// isNew is set unless it only carries on a request that the harness has begun.
+	isNew bool
+}
+
+func newPrompt(text string, attachments []api.Attachment) prompt {
+	return prompt{shown: text, sent: text, typed: text, attachments: attachments, isNew: true}
+}
 
 // turn is the turn under way.
 type turn struct {
@@ -31,6 +43,17 @@ type turn struct {
 	ctx       context.Context
 	cancel    context.CancelCauseFunc
 	ended     chan struct{}
+
+	// Only the runner's goroutine touches the rest.
+	// session is set while the harness has the prompt, and gated once that has asked before a request to its model.
+	session            harness.Session
+	gated              bool
+	steering           steering
+	meter              meter
+	repeats            repeats
+	heardAt            time.Time
+	pausing            *pause
+	watchDue, pauseDue <-chan time.Time
 }
 
 // beginTurn records a new turn. It starts nothing, so that a request can still be taken back.
@@ -38,12 +61,16 @@ func (r *runner) beginTurn(p prompt) *turn {
 	now := time.Now().UTC()
 	r.agent.Turns++
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity = api.StatusStarting, now, "Starting"
-	r.agent.Error, r.agent.Settled, r.agent.Archived = nil, false, false
+	r.agent.Error, r.agent.Pause, r.agent.Settled, r.agent.Archived = nil, nil, false, false
 	r.transcript.beginTurn(r.agent.Turns)
 
+	item := api.Item{Kind: api.ItemPrompt, Text: p.shown}
+	if p.shown == p.sent {
+		item.Attachments = p.attachments
+	}
 	t := &turn{
 		record: api.Turn{Number: r.agent.Turns, Status: api.StatusWorking, StartedAt: now, Checkpoints: []api.Checkpoint{}},
-		prompt: p, firstItem: r.transcript.add(api.Item{Kind: api.ItemPrompt, Text: p.shown}).Number,
+		prompt: p, firstItem: r.transcript.add(item).Number,
 	}
 	r.putTurn(t.record)
 	return t
@@ -71,64 +98,98 @@ func (r *runner) launch(t *turn) {
 // in the same write, so that the agent never shows as done with work still to do.
 func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	t := r.turn
-	for _, a := range r.openApprovals() {
-		r.cancelApproval(a)
-	}
+	cause, pausing := context.Cause(t.ctx), t.pausing
+	r.abandonHarness()
 	r.abandonSetup()
-	for _, item := range r.transcript.runningTools() {
-		r.transcript.abandon(item)
+	r.transcript.warn(outcome.Warning)
+	result := r.closeMeter()
+	if err == nil && !outcome.Cancelled {
+		result.Status, r.waits = api.StatusDone, 0
+	} else {
+		result.Status, result.Error = statusOf(cmp.Or(cause, err, errStoppedByUser))
 	}
-	if outcome.Warning != "" {
-		r.transcript.notice(api.LevelWarning, outcome.Warning)
-	}
-	cause := context.Cause(t.ctx)
-	result := resultOf(outcome, err, cause)
 	result.DurationMS = time.Since(t.record.StartedAt).Milliseconds()
 	r.closeTurn(t.record, result)
 
 	t.cancel(nil)
 	r.turn = nil
 	r.m.admission.leave(t.ticket)
-	if result.Status == api.StatusDone && len(r.agent.Queue) > 0 {
-		r.carryOn(cause)
+	if cause == nil && pausing == pausedByUser { // the turn ended before the pause could end it
+		cause = pausing
 	}
+	r.followTurn(t, result, cause)
 	r.saveOrFail()
 	close(t.ended)
+}
+
+// abandonHarness settles all that waits on a harness whose prompt is over.
+func (r *runner) abandonHarness() {
+	r.turn.session, r.turn.steering.offered = nil, nil
+	for _, a := range r.openApprovals() {
+		r.cancelApproval(a)
+	}
+	for _, q := range slices.Clone(r.questions) {
+		r.settle(q, unanswered)
+	}
+	for _, item := range r.transcript.runningTools() {
+		r.transcript.abandon(item)
+	}
+	r.setWorking(false)
+}
+
+// followTurn does what comes after a turn. cause is why it was cancelled, if it was.
+func (r *runner) followTurn(t *turn, result api.Result, cause error) {
+	paused, _ := errors.AsType[*pause](cause)
+	switch {
+	case result.Status == api.StatusDone:
+		if len(r.agent.Queue) > 0 {
+			r.carryOn(cause)
+		}
+	case paused != nil && result.Status == api.StatusStopped:
+		r.hold(paused)
+		// The cost that came at its end may be less than was estimated, or the budget may have been raised since.
+		if paused.forBudget() && t.pausing != nil && t.meter.sawUsage() && r.overBudget(false) == nil {
+			r.resumeAt(time.Now())
+		}
+	case result.Error != nil && limitReasons[result.Error.Code] != "":
+		r.meetLimit(&pause{limitReasons[result.Error.Code], result.Error})
+	}
 }
 
 // carryOn starts the next queued message. A stop that came too late to cut the turn
 // short still holds the queue, and the agent must not then pass for done.
 func (r *runner) carryOn(stopped error) {
-	if stopped == nil && r.closing {
-		stopped = errDaemonStopped
+	paused, _ := errors.AsType[*pause](stopped)
+	if stopped == nil || (paused != nil && paused.forBudget()) {
+		paused, stopped = r.overBudget(true), nil
 	}
-	if stopped == nil {
+	switch {
+	case paused != nil:
+		r.hold(paused)
+		return
+	case stopped == nil && r.closing:
+		stopped = errDaemonStopped
+	case stopped == nil:
 		stopped = r.startQueued()
 	}
 	if stopped != nil {
-		held := resultOf(harness.Outcome{}, stopped, nil)
-		r.agent.Status, r.agent.Error = held.Status, held.Error
+		r.agent.Status, r.agent.Error = statusOf(stopped)
 	}
 }
 
-// resultOf says how a turn ended. cause is why it was cancelled, if it was.
-func resultOf(outcome harness.Outcome, err, cause error) api.Result {
-	result := api.Result{Status: api.StatusDone, CostUSD: outcome.CostUSD, InputTokens: outcome.InputTokens, OutputTokens: outcome.OutputTokens}
-	if err == nil && !outcome.Cancelled {
-		return result
-	}
-	if cause != nil {
-		err = cause
+// statusOf says how a turn shows that err ended early.
+func statusOf(err error) (api.Status, *api.Error) {
+	if paused, ok := errors.AsType[*pause](err); ok {
+		return api.StatusStopped, paused.why
 	}
 	switch {
-	case err == nil || errors.Is(err, errStoppedByUser):
-		result.Status = api.StatusStopped
+	case errors.Is(err, errStoppedByUser):
+		return api.StatusStopped, nil
 	case api.HasCode(err, api.CodeInterrupted):
-		result.Status, result.Error = api.StatusInterrupted, api.AsError(err)
+		return api.StatusInterrupted, api.AsError(err)
 	default:
-		result.Status, result.Error = api.StatusFailed, api.AsError(err)
+		return api.StatusFailed, api.AsError(err)
 	}
-	return result
 }
 
 func (r *runner) closeTurn(record api.Turn, result api.Result) {
@@ -138,8 +199,8 @@ func (r *runner) closeTurn(record api.Turn, result api.Result) {
 	r.putTurn(record)
 
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity, r.agent.Error = result.Status, now, "", result.Error
-	r.agent.Unread, r.agent.Settled = result.Status != api.StatusStopped, false
-	r.agent.Usage = r.agent.Usage.Plus(api.Usage{CostUSD: result.CostUSD})
+	r.agent.Unread, r.agent.Settled, r.agent.Stall = result.Status != api.StatusStopped, false, nil
+	r.forgetSteering()
 }
 
 // stopTurn cancels the running turn, if any, and waits for it to end. It reports
@@ -150,6 +211,7 @@ func (r *runner) stopTurn(cause error) (first bool) {
 		if r.turn != nil {
 			first = r.turn.ctx.Err() == nil
 			r.turn.cancel(cause)
+			r.turn.pausing = nil
 			ended = r.turn.ended
 			r.agent.Activity = "Stopping"
 		}

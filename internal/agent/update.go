@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
@@ -16,6 +17,11 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		}
 		update.Title = &title
 	}
+	if update.Harness != nil {
+		if err := m.opts.Harnesses.Check(ctx, *update.Harness); err != nil {
+			return api.AgentState{}, err
+		}
+	}
 	archiving := update.Archived != nil && *update.Archived
 	if archiving {
 		if _, err := m.Stop(ctx, id); err != nil {
@@ -26,7 +32,18 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		if archiving && r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn. Stop it, then archive it.")
 		}
+		switching := update.Harness != nil && *update.Harness != r.agent.Harness
+		if switching && r.turn != nil {
+			return api.Errorf(api.CodeBusy, "The agent is in a turn. Pause it or stop it, then change its harness.")
+		}
 		err := r.request(func() error {
+			if switching {
+				r.transcript.notice(api.LevelInfo, fmt.Sprintf("The agent's harness was changed from %s to %s.", r.agent.Harness, *update.Harness))
+				r.switchHarness(*update.Harness)
+			}
+			if archiving {
+				r.liftPause()
+			}
 			if r.agent.Archived && update.Archived != nil && !archiving {
 				r.write(r.relistWorkspace)
 			}
@@ -40,7 +57,13 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 			r.endProcesses()
 			r.survey.due = nil // its workspace, and the trust that git needs, can now be removed
 		}
-		if update.Permissions != nil {
+		if switching {
+			r.dropSession()
+		}
+		if update.Budget != nil && r.turn != nil {
+			r.watch()
+		}
+		if update.Permissions != nil || update.Mode != nil {
 			r.rejudgeApprovals()
 		}
 		return r.save()
@@ -60,10 +83,21 @@ func applyUpdate(agent *api.Agent, update api.UpdateAgent) {
 	setIfGiven(&agent.Title, update.Title)
 	setIfGiven(&agent.Model, update.Model)
 	setIfGiven(&agent.Permissions, update.Permissions)
+	setIfGiven(&agent.Mode, update.Mode)
+	agent.Mode = storedMode(agent.Mode)
+	setIfGiven(&agent.Budget, update.Budget)
 	setIfGiven(&agent.Pinned, update.Pinned)
 	setIfGiven(&agent.Archived, update.Archived)
 	setIfGiven(&agent.Unread, update.Unread)
 	setIfGiven(&agent.Settled, update.Settled)
+}
+
+// storedMode gives the ordinary mode one spelling.
+func storedMode(mode string) string {
+	if mode == api.ModeAgent {
+		return ""
+	}
+	return mode
 }
 
 func setIfGiven[T any](field, value *T) {

@@ -35,7 +35,7 @@ type candidate struct {
 }
 
 func spared(agent api.Agent) bool {
-	return agent.Pinned || agent.InTurn() || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil
+	return agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil
 }
 
 // countWorktrees counts those of an agent's worktrees that are on disk. It runs no git.

@@ -105,7 +105,7 @@ func (m Mover) run(ctx context.Context, a api.Agent, opened []worktree.Opened, s
 		}
 	}
 	spec.Writes = append(spec.Writes, worktrees...)
-	resume, err := m.Agents.Pause(ctx, a.ID)
+	resume, err := m.Agents.Suspend(ctx, a.ID)
 	if err != nil {
 		return nil, err
 	}

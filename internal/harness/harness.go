@@ -43,8 +43,10 @@ type Choices struct {
 // Message is what the user says.
 type Message struct {
 	// ID is set for a steering message.
-	ID     string
-	Text   string
+	ID   string
+	Text string
+	// Typed is the end of Text that the user wrote. It is empty for a message of Spinney's own.
+	Typed  string
 	Images []Image
 }
 

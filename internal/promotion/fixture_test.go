@@ -25,7 +25,7 @@ const oddName = "odd \"\\\n\xff"
 
 type idleAgents struct{}
 
-func (idleAgents) Pause(context.Context, string) (func(), error) { return func() {}, nil }
+func (idleAgents) Suspend(context.Context, string) (func(), error) { return func() {}, nil }
 
 // scene is a user's checkout with a.txt, b.txt and c.txt committed, and an agent with a worktree of it.
 type scene struct {

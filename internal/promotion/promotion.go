@@ -16,7 +16,7 @@ import (
 
 // Agents stops an agent's turn for as long as it is being moved.
 type Agents interface {
-	Pause(ctx context.Context, id string) (resume func(), err error)
+	Suspend(ctx context.Context, id string) (resume func(), err error)
 }
 
 // Promoter promotes and demotes. Its methods take an agent's whole ID.
@@ -97,7 +97,7 @@ func (p Promoter) run(ctx context.Context, r request) (*api.Operation, error) {
 		return nil, err
 	}
 	for _, mover := range x.movers() {
-		resume, err := p.Agents.Pause(ctx, mover.ID)
+		resume, err := p.Agents.Suspend(ctx, mover.ID)
 		if err != nil {
 			return nil, err
 		}

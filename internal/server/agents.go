@@ -23,48 +23,22 @@ type agentQuery struct {
 	Limit    int    `query:"limit" minimum:"1" maximum:"1000" default:"200"`
 }
 
-type messageRef struct {
-	AgentRef
-	Message string `path:"message"`
-}
-
 func (s *server) agentRoutes() {
-	byID := func(do func(context.Context, string) (api.AgentState, error)) func(context.Context, *AgentRef) (api.AgentState, error) {
-		return func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return do(ctx, in.ID) }
-	}
 	route(s, operation("GET /v1/agents", "listAgents", "List agents"), s.listAgents)
 	route(s, operation("POST /v1/agents", "startAgent", "Start an agent"),
 		func(ctx context.Context, in *body[api.StartAgent]) (api.AgentState, error) {
 			defer s.Cleaner.WorktreeAdded()
 			return s.Agents.Start(ctx, in.Body)
 		})
-	route(s, operation("GET /v1/agents/{id}", "getAgent", "Read an agent"), byID(s.Agents.Get))
+	route(s, operation("GET /v1/agents/{id}", "getAgent", "Read an agent"),
+		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Agents.Get(ctx, in.ID) })
 	route(s, operation("PATCH /v1/agents/{id}", "updateAgent", "Rename, pin, archive or adjust an agent"),
 		func(ctx context.Context, in *agentBody[api.UpdateAgent]) (api.AgentState, error) {
 			return s.Agents.Update(ctx, in.ID, in.Body)
 		})
-	route(s, operation("POST /v1/agents/{id}/messages", "sendMessage", "Start the next turn, or queue a message"),
-		func(ctx context.Context, in *agentBody[api.SendMessage]) (api.AgentState, error) {
-			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
-				return api.AgentState{}, err
-			}
-			return s.Agents.Send(ctx, in.ID, in.Body.Text)
-		})
-	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"),
-		func(ctx context.Context, in *messageRef) (api.AgentState, error) {
-			return s.Agents.Unqueue(ctx, in.ID, in.Message)
-		})
 	route(s, operation("POST /v1/agents/{id}/setup", "answerSetup", "Approve, retry or skip a worktree's setup"),
 		func(ctx context.Context, in *agentBody[api.AnswerSetup]) (api.AgentState, error) {
 			return s.Agents.AnswerSetup(ctx, in.ID, in.Body.Action)
-		})
-	route(s, operation("POST /v1/agents/{id}/stop", "stopAgent", "End the running turn"), byID(s.Agents.Stop))
-	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"),
-		func(ctx context.Context, in *AgentRef) (api.AgentState, error) {
-			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
-				return api.AgentState{}, err
-			}
-			return s.Agents.Continue(ctx, in.ID)
 		})
 }
 

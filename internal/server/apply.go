@@ -54,5 +54,5 @@ func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, err
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	return s.Agents.Send(context.WithoutCancel(ctx), agent.ID, prompt)
+	return s.Agents.Send(context.WithoutCancel(ctx), agent.ID, api.SendMessage{Text: prompt})
 }

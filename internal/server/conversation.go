@@ -60,9 +60,13 @@ func (s *server) readItems(ctx context.Context, id string, read func(*store.Tx, 
 
 func (s *server) openOutput(ctx context.Context, in *ItemRef) (func(http.ResponseWriter) error, error) {
 	output, err := s.Agents.Output(ctx, in.ID, in.Number)
+	return sendAndClose(output), err
+}
+
+func sendAndClose(content io.ReadCloser) func(http.ResponseWriter) error {
 	return func(w http.ResponseWriter) error {
-		defer func() { _ = output.Close() }()
-		_, err := io.Copy(w, output)
+		defer func() { _ = content.Close() }()
+		_, err := io.Copy(w, content)
 		return err
-	}, err
+	}
 }

@@ -76,6 +76,11 @@ func (tx *Tx) AgentsInTurn() ([]api.Agent, error) {
 	return decodeAll[api.Agent](tx.AgentDocsInTurn(tx.ctx))
 }
 
+// UnfinishedAgents returns the agents that are paused or were interrupted, and are not archived, oldest first.
+func (tx *Tx) UnfinishedAgents() ([]api.Agent, error) {
+	return decodeAll[api.Agent](tx.AgentDocsUnfinished(tx.ctx))
+}
+
 // PromotedAgents returns the agents that are promoted, oldest first.
 func (tx *Tx) PromotedAgents() ([]api.Agent, error) {
 	return decodeAll[api.Agent](tx.AgentDocsPromoted(tx.ctx))
@@ -88,7 +93,7 @@ func (tx *Tx) PutSession(agentID, sessionID, dir string) error {
 
 // PutMessage saves the whole text of a queued message.
 func (tx *Tx) PutMessage(agentID, id, text string) error {
-	return tx.InsertMessage(tx.ctx, db.InsertMessageParams{ID: id, AgentID: agentID, Text: text})
+	return tx.UpsertMessage(tx.ctx, db.UpsertMessageParams{ID: id, AgentID: agentID, Text: text})
 }
 
 // PutTurn saves one of an agent's turns.

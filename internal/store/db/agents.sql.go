@@ -175,6 +175,35 @@ func (q *Queries) AgentDocsPromoted(ctx context.Context) ([]string, error) {
 	return items, nil
 }
 
+const agentDocsUnfinished = `-- name: AgentDocsUnfinished :many
+SELECT doc FROM agents
+WHERE archived = FALSE AND (json_extract(doc, '$.pause') IS NOT NULL OR json_extract(doc, '$.status') = 'interrupted')
+ORDER BY position
+`
+
+func (q *Queries) AgentDocsUnfinished(ctx context.Context) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, agentDocsUnfinished)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var doc string
+		if err := rows.Scan(&doc); err != nil {
+			return nil, err
+		}
+		items = append(items, doc)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const agentPosition = `-- name: AgentPosition :one
 SELECT position FROM agents WHERE id = ?
 `
@@ -201,21 +230,6 @@ DELETE FROM messages WHERE id = ?
 
 func (q *Queries) DeleteMessage(ctx context.Context, id string) error {
 	_, err := q.db.ExecContext(ctx, deleteMessage, id)
-	return err
-}
-
-const insertMessage = `-- name: InsertMessage :exec
-INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?)
-`
-
-type InsertMessageParams struct {
-	ID      string
-	AgentID string
-	Text    string
-}
-
-func (q *Queries) InsertMessage(ctx context.Context, arg InsertMessageParams) error {
-	_, err := q.db.ExecContext(ctx, insertMessage, arg.ID, arg.AgentID, arg.Text)
 	return err
 }
 
@@ -332,6 +346,21 @@ func (q *Queries) UpsertAgent(ctx context.Context, arg UpsertAgentParams) error 
 		arg.Promoted,
 		arg.Doc,
 	)
+	return err
+}
+
+const upsertMessage = `-- name: UpsertMessage :exec
+INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET text = excluded.text
+`
+
+type UpsertMessageParams struct {
+	ID      string
+	AgentID string
+	Text    string
+}
+
+func (q *Queries) UpsertMessage(ctx context.Context, arg UpsertMessageParams) error {
+	_, err := q.db.ExecContext(ctx, upsertMessage, arg.ID, arg.AgentID, arg.Text)
 	return err
 }
 

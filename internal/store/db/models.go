@@ -30,3 +30,15 @@ type Reply struct {
 	Body           []byte
 	CreatedAt      int64
 }
+
+type Usage struct {
+	Day             string
+	AgentID         string
+	CostUsd         sql.NullFloat64
+	InputTokens     int64
+	OutputTokens    int64
+	Turns           int64
+	Seconds         float64
+	UnpricedTokens  int64
+	UnpricedSeconds float64
+}

@@ -23,6 +23,11 @@ SELECT doc FROM agents WHERE in_turn = TRUE ORDER BY position;
 -- name: AgentDocsPromoted :many
 SELECT doc FROM agents WHERE promoted = TRUE ORDER BY position;
 
+-- name: AgentDocsUnfinished :many
+SELECT doc FROM agents
+WHERE archived = FALSE AND (json_extract(doc, '$.pause') IS NOT NULL OR json_extract(doc, '$.status') = 'interrupted')
+ORDER BY position;
+
 -- name: Session :one
 SELECT session_id, session_dir, briefing FROM agents WHERE id = ?;
 
@@ -35,8 +40,8 @@ UPDATE agents SET briefing = briefing || sqlc.arg(more) WHERE id = sqlc.arg(id);
 -- name: ClearBriefing :exec
 UPDATE agents SET briefing = '' WHERE id = ?;
 
--- name: InsertMessage :exec
-INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?);
+-- name: UpsertMessage :exec
+INSERT INTO messages (id, agent_id, text) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET text = excluded.text;
 
 -- name: MessageText :one
 SELECT text FROM messages WHERE id = ?;

@@ -1,0 +1,191 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+const (
+	// toolPatience is how long a pause waits for the tool calls that are running.
+	toolPatience = 30 * time.Second
+	// endPatience lets a turn finish when the report that used up its budget was its last.
+	endPatience = time.Second
+)
+
+// pause is why an agent is held between turns. As a turn's cause of cancellation, it holds the agent afterwards.
+type pause struct {
+	reason api.PauseReason
+	why    *api.Error // nil when the user asked
+}
+
+func (p *pause) Error() string { return "paused: " + string(p.reason) }
+
+func (p *pause) forBudget() bool {
+	return p.reason == api.PauseBudget || p.reason == api.PauseDailyBudget
+}
+
+var pausedByUser = &pause{reason: api.PauseUser}
+
+// Pause ends an agent's turn after its running tool calls, and returns once it has. Continue carries on.
+func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) {
+	var ended <-chan struct{}
+	state, err := m.call(ctx, id, func(r *runner) error {
+		switch held := r.agent.Pause; {
+		case r.turn != nil:
+			ended = r.turn.ended
+			r.pauseTurn(pausedByUser)
+			return nil
+		case held == nil:
+			return api.Errorf(api.CodeRefused, "The agent is not in a turn, so there is nothing to pause.")
+		case held.ResumeAt == nil:
+			return nil
+		default:
+			return r.request(func() error { r.hold(pausedByUser); return nil })
+		}
+	})
+	if err != nil || ended == nil {
+		return state, err
+	}
+	<-ended
+	return m.Get(ctx, id)
+}
+
+// PauseAll pauses every agent that is in a turn or is set to resume.
+func (m *Manager) PauseAll(ctx context.Context) (api.AgentsChanged, error) {
+	working, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)
+	unfinished, unfinishedErr := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
+	if err = errors.Join(err, unfinishedErr); err != nil {
+		return api.AgentsChanged{}, err
+	}
+	agents := append(working, slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting })...)
+	outcomes := make([]changeOutcome, len(agents))
+	var all sync.WaitGroup
+	for i, agent := range agents { // at once, since each may wait for a tool call
+		all.Go(func() { outcomes[i].state, outcomes[i].err = m.Pause(ctx, agent.ID) })
+	}
+	all.Wait()
+	changed := api.AgentsChanged{Agents: []api.Agent{}}
+	for i, outcome := range outcomes {
+		// One that finished meanwhile is neither paused nor refused.
+		if outcome.state.Agent.Pause != nil || (outcome.err != nil && !api.HasCode(outcome.err, api.CodeRefused)) {
+			outcome.addTo(&changed, agents[i])
+		}
+	}
+	return changed, nil
+}
+
+// ContinueAll continues, oldest first, each agent that is paused or was interrupted, unless its work was set aside.
+func (m *Manager) ContinueAll(ctx context.Context) (api.AgentsChanged, error) {
+	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
+	changed := api.AgentsChanged{Agents: []api.Agent{}}
+	for _, agent := range agents {
+		var outcome changeOutcome
+		switch why := agent.Error; {
+		case agent.Discarded != nil, agent.Pause == nil && agent.Settled:
+			continue
+		case why != nil && why.RetryAt != nil && why.RetryAt.After(time.Now()):
+			outcome.err = why
+		default:
+			outcome.state, outcome.err = m.Continue(ctx, agent.ID)
+		}
+		outcome.addTo(&changed, agent)
+	}
+	return changed, err
+}
+
+type changeOutcome struct {
+	state api.AgentState
+	err   error
+}
+
+func (o changeOutcome) addTo(changed *api.AgentsChanged, agent api.Agent) {
+	if o.err == nil {
+		changed.Agents = append(changed.Agents, o.state.Agent)
+	} else {
+		changed.Refused = append(changed.Refused, api.AgentRefusal{Agent: agent.ID, Title: agent.Title, Error: *api.AsError(o.err)})
+	}
+}
+
+// pauseTurn ends the running turn at the first moment that cuts off no tool call.
+func (r *runner) pauseTurn(p *pause) {
+	t := r.turn
+	t.pausing = p
+	switch {
+	case r.agent.Status != api.StatusWorking:
+		t.cancel(p)
+	case len(r.transcript.runningTools()) > 0:
+		r.agent.Activity = "Pausing after its tool call"
+		t.pauseDue = time.After(toolPatience)
+	case p.forBudget():
+		t.pauseDue = time.After(endPatience)
+	default:
+		t.cancel(p)
+	}
+}
+
+// pauseIfDue follows the end of each tool call, and each new request to the user.
+func (r *runner) pauseIfDue() {
+	if t := r.turn; t != nil && t.pausing != nil && (r.agent.Status != api.StatusWorking || len(r.transcript.runningTools()) == 0) {
+		t.cancel(t.pausing)
+	}
+}
+
+func (s sink) Proceed() bool {
+	r := s.r
+	return r.call(func() error {
+		t := r.turn
+		if t == nil {
+			return errStoppedByUser
+		}
+		t.gated = true
+		r.heard()
+		if t.pausing = cmp.Or(t.pausing, r.overBudget(false)); t.pausing != nil {
+			t.cancel(t.pausing)
+		}
+		return t.ctx.Err()
+	}) == nil
+}
+
+// hold shows an agent that is between turns as paused.
+func (r *runner) hold(p *pause) {
+	a := &r.agent
+	a.Pause, a.Error, a.Activity = &api.Pause{Reason: p.reason}, p.why, ""
+	switch {
+	case p.reason == api.PauseUser:
+		a.Status = api.StatusStopped
+	case p.forBudget():
+		a.Status, a.Activity, a.Unread, a.Archived = api.StatusNeedsYou, "Paused at its budget", true, false
+	default:
+		a.Status = api.StatusFailed
+	}
+}
+
+// callOff takes back a resume that is set, or else lifts the pause.
+func (r *runner) callOff() {
+	if held := r.agent.Pause; held != nil && held.ResumeAt != nil {
+		r.hold(&pause{held.Reason, r.agent.Error})
+	} else {
+		r.liftPause()
+	}
+}
+
+// liftPause leaves an agent as its last turn did, so that nothing but a request continues it.
+func (r *runner) liftPause() {
+	a := &r.agent
+	if a.Pause == nil {
+		return
+	}
+	if a.Pause.Reason == api.PauseUsageLimit || a.Pause.Reason == api.PauseOutage {
+		a.Status = api.StatusFailed
+	} else {
+		a.Status, a.Error = api.StatusStopped, nil
+	}
+	a.Pause, a.Activity = nil, ""
+}

@@ -1,0 +1,175 @@
+package agent
+
+import (
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/budget"
+	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// meter is what one turn has spent.
+type meter struct {
+	spent api.Usage
+	// sawTokens is set once the harness has reported any.
+	sawTokens bool
+	// uncosted are the tokens since the last cost, from a harness that may still report one for them.
+	uncosted int
+	// workingSince is when the time that is not yet counted began. It is zero while the turn does not work.
+	workingSince time.Time
+}
+
+func (m meter) sawUsage() bool { return m.sawTokens || m.spent.CostUSD != nil }
+
+// charge counts usage for the agent, its turn and the day.
+func (r *runner) charge(usage api.Usage) {
+	if r.turn != nil {
+		r.turn.meter.spent = r.turn.meter.spent.Plus(usage)
+	}
+	r.chargeAside(usage)
+}
+
+// chargeAside is charge for what is no part of a turn.
+func (r *runner) chargeAside(usage api.Usage) {
+	if usage == (api.Usage{}) {
+		return
+	}
+	r.agent.Usage = r.agent.Usage.Plus(usage)
+	now := time.Now()
+	r.write(func(tx *store.Tx) error { return tx.AddUsage(r.id, now, usage) })
+}
+
+func (r *runner) recordUsage(report harness.Usage) {
+	usage := api.Usage{CostUSD: report.CostUSD, InputTokens: report.InputTokens, OutputTokens: report.OutputTokens}
+	t, tokens := r.turn, report.InputTokens+report.OutputTokens
+	if t == nil {
+		r.charge(usage)
+		return
+	}
+	t.meter.sawTokens = t.meter.sawTokens || tokens != 0
+	switch {
+	case report.CostUSD != nil:
+		t.meter.uncosted = 0
+	case t.gated: // each report is one whole request
+		usage.UnpricedTokens = tokens
+		r.explainUnpriced(true)
+	default:
+		t.meter.uncosted += tokens
+	}
+	usage.Seconds = t.meter.lap()
+	r.charge(usage)
+	if !t.gated { // otherwise its reply is paid for, so its tools may run
+		r.checkBudget()
+	}
+}
+
+// lap returns the seconds worked since the last lap.
+func (m *meter) lap() float64 {
+	if m.workingSince.IsZero() {
+		return 0
+	}
+	since := m.workingSince
+	m.workingSince = time.Now()
+	return m.workingSince.Sub(since).Seconds()
+}
+
+// setWorking starts or stops the turn's clock.
+func (r *runner) setWorking(working bool) {
+	switch m := &r.turn.meter; {
+	case working && m.workingSince.IsZero():
+		m.workingSince = time.Now()
+	case !working:
+		r.charge(api.Usage{Seconds: m.lap()})
+		m.workingSince = time.Time{}
+	}
+}
+
+// pending is what the running turn would add to the agent's usage if it ended with no more reports.
+func (r *runner) pending() (usage api.Usage) {
+	if r.turn == nil {
+		return usage
+	}
+	m := r.turn.meter
+	usage.Seconds, usage.UnpricedTokens = m.lap(), max(m.uncosted, 0)
+	if can := r.agent.Capabilities; !m.sawUsage() && can != nil && !can.Tokens {
+		usage.UnpricedSeconds = m.spent.Seconds + usage.Seconds
+	}
+	return usage
+}
+
+// closeMeter counts the rest of the turn, and returns its figures.
+func (r *runner) closeMeter() (result api.Result) {
+	r.setWorking(false)
+	m := &r.turn.meter
+	if rest := r.pending(); m.spent.CostUSD == nil && rest != (api.Usage{}) {
+		r.charge(rest)
+		r.explainUnpriced(m.sawTokens)
+	}
+	if result.CostUSD = m.spent.CostUSD; m.sawTokens {
+		result.InputTokens, result.OutputTokens = new(m.spent.InputTokens), new(m.spent.OutputTokens)
+	}
+	return result
+}
+
+// explainUnpriced says, once, what a budget in dollars means for a harness that reports no cost.
+func (r *runner) explainUnpriced(tokens bool) {
+	current := r.m.lastGoodSettings()
+	if r.explainedUnpriced || r.agent.Budget.USD+current.DailyBudget.USD == 0 {
+		return
+	}
+	r.explainedUnpriced = true
+	r.transcript.notice(api.LevelWarning, fmt.Sprintf(
+		"This harness or model reports no cost. For its budget in dollars, %s. The unpriced setting changes that.", budget.Rate(current.Unpriced, tokens)))
+}
+
+// accounts returns the agent's budget and the day's, with all that has been spent of them.
+func (r *runner) accounts() (own, daily budget.Account) {
+	current, pending := r.m.lastGoodSettings(), r.pending()
+	own = budget.Account{Budget: r.agent.Budget, Usage: r.agent.Usage.Plus(pending), Rates: current.Unpriced}
+	daily = budget.Account{Budget: current.DailyBudget, Rates: current.Unpriced}
+	if daily.Budget == (api.Budget{}) {
+		return own, daily
+	}
+	today, err := store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) })
+	if err != nil {
+		slog.Error("cannot read the day's usage", "error", err)
+	}
+	daily.Usage = today.Usage.Plus(pending).Plus(r.agent.Usage.Minus(r.saved.Usage))
+	return own, daily
+}
+
+// overBudget returns the pause that a budget calls for, or nil.
+func (r *runner) overBudget(newTurn bool) *pause {
+	own, daily := r.accounts()
+	if spent := own.Spent(newTurn); spent != "" {
+		return &pause{api.PauseBudget, api.Errorf(api.CodeOverBudget,
+			"The agent has used its budget of %s. Its conversation, files and queue are kept. Raise the budget, then continue.", spent)}
+	}
+	if spent := daily.Spent(newTurn); spent != "" {
+		return &pause{api.PauseDailyBudget, api.Errorf(api.CodeOverBudget,
+			"Agents have used today's budget of %s. This one's conversation, files and queue are kept. Raise the daily budget, or continue tomorrow.", spent)}
+	}
+	return nil
+}
+
+func (r *runner) checkBudget() {
+	if r.turn == nil || r.turn.pausing != nil {
+		return
+	}
+	if over := r.overBudget(false); over != nil {
+		r.pauseTurn(over)
+	}
+}
+
+func (r *runner) recordCompaction() {
+	r.agent.Context.Compactions++
+	level, text := api.LevelInfo, "The conversation was summarised to make room in the model's context."
+	if count := r.agent.Context.Compactions; count > 1 {
+		level = api.LevelWarning
+		text += fmt.Sprintf(" That makes %d times, and each loses detail. Consider splitting what is left between new agents.", count)
+	}
+	r.transcript.notice(level, text)
+}
