@@ -64,6 +64,7 @@ type Agent struct {
 	Capabilities *Capabilities `json:"capabilities,omitempty" doc:"What its harness can do. Absent until that has started."`
 	Sandbox      *Sandbox      `json:"sandbox,omitempty" doc:"What confines its harness. Absent until that has started."`
 	Activity     string        `json:"activity" doc:"One line on what it is doing or waiting for. Empty between turns."`
+	Asking       bool          `json:"asking,omitempty" doc:"What it needs is the answer to a question or a plan, and not an approval."`
 	Error        *Error        `json:"error,omitempty" doc:"Why the last turn failed or was interrupted, or why setup holds this one."`
 	Turns        int           `json:"turns" doc:"The number of the latest turn."`
 	Queue        []Message     `json:"queue" doc:"Messages that wait, in the order in which they will go."`

@@ -104,6 +104,7 @@ func (r *runner) showWaiting() {
 		a.Status, a.Activity = api.StatusWorking, "Working"
 		t.heardAt, t.watchDue = time.Now(), time.After(0)
 	}
+	a.Asking = len(r.approvals) == 0 && len(r.questions) > 0
 	r.setWorking(a.Status == api.StatusWorking)
 	if a.Status == api.StatusNeedsYou {
 		r.pauseIfDue()

@@ -199,7 +199,7 @@ func (r *runner) closeTurn(record api.Turn, result api.Result) {
 	r.putTurn(record)
 
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity, r.agent.Error = result.Status, now, "", result.Error
-	r.agent.Unread, r.agent.Settled, r.agent.Stall = result.Status != api.StatusStopped, false, nil
+	r.agent.Unread, r.agent.Settled, r.agent.Asking, r.agent.Stall = result.Status != api.StatusStopped, false, false, nil
 	r.forgetSteering()
 }
 

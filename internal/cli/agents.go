@@ -54,7 +54,7 @@ func (inv *invocation) showCommand() *cobra.Command {
 }
 
 func (inv *invocation) stopCommand() *cobra.Command {
-	return inv.agentCommand("stop ID", "End an agent's turn", 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
+	return inv.agentCommand("stop ID", "End an agent's turn, and all that it has running", 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
 		return c.Stop(ctx, args[0])
 	})
 }
@@ -147,15 +147,42 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		if len(agent.Queue) > 0 {
 			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
 		}
-		if agent.Usage.CostUSD != nil {
-			rows = append(rows, []string{"Cost", fmt.Sprintf("$%.2f", *agent.Usage.CostUSD)})
-		}
-		inv.table(rows)
+		inv.table(append(rows, controlRows(agent)...))
 	})
+}
+
+func controlRows(agent api.Agent) (rows [][]string) {
+	if agent.Mode != "" {
+		rows = append(rows, []string{"Mode", agent.Mode})
+	}
+	if box := agent.Sandbox; box != nil && box.Missing {
+		rows = append(rows, []string{"Sandbox", "none. " + box.Detail})
+	} else if box != nil && box.Kind != api.SandboxNone {
+		rows = append(rows, []string{"Sandbox", string(box.Kind)})
+	}
+	if agent.Usage != (api.Usage{}) {
+		rows = append(rows, []string{"Used", describeUsage(agent.Usage)})
+	}
+	if agent.Budget != (api.Budget{}) {
+		rows = append(rows, []string{"Budget", describeBudget(agent.Budget)})
+	}
+	if agent.Context.Used > 0 {
+		rows = append(rows, []string{"Context", describeContext(agent.Context)})
+	}
+	if agent.Stall != nil {
+		rows = append(rows, []string{"Stalled", agent.Stall.Detail})
+	}
+	return rows
 }
 
 func describeStatus(agent api.Agent) string {
 	status := string(agent.Status)
+	if agent.Pause != nil {
+		status += ", paused"
+	}
+	if agent.Stall != nil {
+		status += ", stalled"
+	}
 	if agent.Promotion != nil {
 		status += ", promoted"
 	}

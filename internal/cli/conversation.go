@@ -125,6 +125,8 @@ func (p *conversationPrinter) render(item api.Item) string {
 		return describePlan(item.Plan)
 	case api.ItemApproval:
 		return fmt.Sprintf("[approval %s] %s", item.Approval.Decision, describeTool(*item.Tool))
+	case api.ItemQuestion:
+		return "[question] " + item.Question.Text()
 	case api.ItemTool:
 		return p.renderTool(*item.Tool)
 	}
@@ -132,7 +134,7 @@ func (p *conversationPrinter) render(item api.Item) string {
 	case !p.whole:
 		return ""
 	case item.Kind == api.ItemPrompt:
-		return indent(item.Text, "> ")
+		return describePrompt(item)
 	case item.Kind == api.ItemThought:
 		return "[thinking] " + item.Text
 	case item.Kind == api.ItemResult:
@@ -199,6 +201,17 @@ func describeRequest(item api.Item) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+func describePrompt(item api.Item) string {
+	text := item.Text
+	for _, attachment := range item.Attachments {
+		text += "\n[image] " + attachment.Name
+	}
+	if item.Steered {
+		text = "[steering] " + text
+	}
+	return indent(text, "> ")
 }
 
 func describePlan(plan []api.PlanEntry) string {

@@ -52,7 +52,7 @@ func exitStatusOf(code api.Code) int {
 		return exitUsage
 	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
 		return exitRefused
-	case api.CodeUntrusted:
+	case api.CodeUntrusted, api.CodeOverBudget:
 		return exitNeedsYou
 	default:
 		return exitFailed
@@ -73,21 +73,28 @@ func describeError(failure *api.Error) string {
 // outcomeOf is the result of a command that waited for an agent.
 func outcomeOf(agent api.Agent) error {
 	again := fmt.Sprintf("Carry on with `spinney continue %s`.", agent.ID)
+	if agent.Pause != nil {
+		again = adviseOnPause(agent)
+	}
 	if queued := len(agent.Queue); queued > 0 {
 		again += fmt.Sprintf(" Its queue still holds %s, which will then run, so do not send any again.", count(queued, "message"))
 	}
-	if agent.Error != nil && agent.Error.Code == api.CodeInvalid { // only its model can be
-		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`.", agent.ID)
+	if agent.Error != nil && agent.Error.Code == api.CodeInvalid { // only its model or mode can be
+		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`, or --mode NAME.", agent.ID)
 	}
 	if heldBySetup(agent) {
 		return exitError{exitNeedsYou, describeHold(agent) + "\n" + adviseOnHold(agent)}
 	}
-	switch agent.Status {
-	case api.StatusDone:
+	switch {
+	case agent.Status == api.StatusDone:
 		return nil
-	case api.StatusNeedsYou:
-		return exitError{exitNeedsYou, fmt.Sprintf("%s\nAnswer with `spinney approve %s` or `spinney deny %[2]s`.", agent.Activity, agent.ID)}
-	case api.StatusStopped:
+	case agent.Status == api.StatusNeedsYou && agent.Pause != nil:
+		return exitError{exitNeedsYou, agent.Error.Message + "\n" + again}
+	case agent.Status == api.StatusNeedsYou:
+		return exitError{exitNeedsYou, agent.Activity + "\n" + adviseOnRequest(agent)}
+	case agent.Status == api.StatusStopped && agent.Pause != nil:
+		return exitError{exitFailed, "The agent was paused. " + again}
+	case agent.Status == api.StatusStopped:
 		return exitError{exitFailed, "The agent was stopped. " + again}
 	}
 	if agent.Error == nil {

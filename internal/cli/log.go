@@ -26,7 +26,7 @@ func (inv *invocation) log(ctx context.Context, c *client.Client, id string, fol
 	if err != nil {
 		return err
 	}
-	follow = follow && state.Agent.InTurn()
+	follow = follow && goesOn(state.Agent)
 	query := client.EventQuery{Agent: state.Agent.ID, Follow: follow}
 	show := func(event api.Event) error { return inv.encoder().Encode(event) }
 
@@ -47,9 +47,12 @@ func (inv *invocation) log(ctx context.Context, c *client.Client, id string, fol
 		if err := show(event); err != nil {
 			return err
 		}
-		if follow && event.Cursor > state.Cursor && event.Agent != nil && !event.Agent.InTurn() {
+		if follow && event.Cursor > state.Cursor && event.Agent != nil && !goesOn(*event.Agent) {
 			break
 		}
 	}
 	return nil
 }
+
+// goesOn reports whether an agent is in a turn, or is set to continue.
+func goesOn(agent api.Agent) bool { return agent.InTurn() || agent.Status.Busy() }

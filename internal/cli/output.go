@@ -56,27 +56,34 @@ func (inv *invocation) mayAsk() bool { return inv.terminal && !inv.json }
 
 // ask puts a yes-or-no question, and reports whether it got either answer.
 func (inv *invocation) ask(ctx context.Context, question string) (yes, answered bool) {
+	line, _ := inv.readLine(ctx, question+" [y/n] ")
+	line = strings.ToLower(line)
+	yes = line == "y" || line == "yes"
+	return yes, yes || line == "n" || line == "no"
+}
+
+// readLine prompts for a line, and reports whether one was typed.
+func (inv *invocation) readLine(ctx context.Context, prompt string) (line string, typed bool) {
 	if !inv.mayAsk() {
-		return false, false
+		return "", false
 	}
 	if len(inv.typed) > 0 { // meant for a question that was dropped
 		inv.typed = nil
 	}
-	_, _ = io.WriteString(inv.stderr, plain(question)+" [y/n] ")
+	_, _ = io.WriteString(inv.stderr, plain(prompt))
 	if inv.typed == nil {
 		inv.typed = make(chan string, 1)
 		go func(typed chan<- string) { // if the question is dropped, it serves the next or ends with the process
 			line, _ := inv.stdin.ReadString('\n')
-			typed <- strings.ToLower(strings.TrimSpace(line))
+			typed <- line
 		}(inv.typed)
 	}
 	select {
-	case answer := <-inv.typed:
+	case line := <-inv.typed:
 		inv.typed = nil
-		yes = answer == "y" || answer == "yes"
-		return yes, yes || answer == "n" || answer == "no"
+		return strings.TrimSpace(line), line != ""
 	case <-ctx.Done():
-		return false, false
+		return "", false
 	}
 }
 

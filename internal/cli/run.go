@@ -32,13 +32,18 @@ func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptio
 	if err != nil {
 		return err
 	}
+	images, err := readImages(opts.images)
+	if err != nil {
+		return err
+	}
+	message := api.SendMessage{Text: prompt, Attachments: images}
 	inv.terminal = inv.terminal && !opts.print
 	var state api.AgentState
 	var from turnStart
 	if opts.resumes() {
-		state, from, err = inv.resume(ctx, c, opts, prompt)
+		state, from, err = inv.resume(ctx, c, opts, message)
 	} else {
-		state, err = inv.start(ctx, c, opts, prompt)
+		state, err = inv.start(ctx, c, opts, message)
 	}
 	switch {
 	case err != nil:
@@ -50,7 +55,7 @@ func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptio
 	}
 }
 
-func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOptions, prompt string) (state api.AgentState, err error) {
+func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (state api.AgentState, err error) {
 	workspace, err := addWorkspace(ctx, c, opts.workspaces, opts.trust)
 	if err != nil {
 		return state, err
@@ -65,8 +70,15 @@ func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOpt
 		return state, err
 	}
 	request := api.StartAgent{
-		Workspace: workspace.ID, Prompt: prompt, Title: opts.title, Harness: opts.harness, Model: opts.model,
-		Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain,
+		Workspace: workspace.ID, Prompt: message.Text, Attachments: message.Attachments, Title: opts.title, Harness: opts.harness, Model: opts.model,
+		Mode: opts.mode, Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain,
+	}
+	if opts.budget.given() {
+		settings, err := c.Settings(ctx)
+		if err != nil {
+			return state, err
+		}
+		request.Budget = opts.budget.over(settings.AgentBudget)
 	}
 	if opts.worktree.given {
 		request.Checkout, request.WorktreeName, request.WorktreeBase = api.CheckoutWorktree, opts.worktree.name, opts.base

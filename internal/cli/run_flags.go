@@ -16,13 +16,13 @@ const anyName = "<from the prompt>"
 
 type runOptions struct {
 	turnOptions
-	workspaces                    []string
+	workspaces, images            []string
 	worktree                      worktreeFlag
-	base, title, harness          string
+	base, title                   string
 	withChanges, skipSetup, trust bool
 
-	print, latest  bool
-	format, resume string
+	print, latest, plan bool
+	format, resume      string
 	// prompt is the argument. It is nil if there was none.
 	prompt *string
 }
@@ -55,8 +55,12 @@ func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
 	flags.StringVar(&opts.title, "title", "", "the agent's `title` (default: the start of the prompt)")
 	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
 	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
+	flags.StringVar(&opts.mode, "mode", "", "the `name` of one of the harness's modes, such as plan or ask (default: agent)")
+	flags.BoolVar(&opts.plan, "plan", false, "the same as --mode plan")
+	opts.budget.add(flags, "budget", "budget-")
+	addImageFlag(cmd, &opts.images)
 	flags.StringVar(&opts.permissions, "permissions", "", "the `mode`: read-only, ask, edits or auto (default: edits)")
-	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the setup and teardown commands that it now holds")
+	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the commands, hooks and MCP servers that it now holds")
 	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists")
 	flags.BoolVarP(&opts.print, "print", "p", false, "print only the answer, and ask nothing")
 	flags.StringVar(&opts.format, "output-format", formatText, "print the answer in this `format`: text, json or stream-json")
@@ -71,6 +75,9 @@ func (opts *runOptions) resumes() bool { return opts.resume != "" || opts.latest
 func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 	changed := cmd.Flags().Changed
 	opts.print = opts.print || changed("output-format")
+	if opts.plan {
+		opts.mode = api.ModePlan
+	}
 	switch {
 	case changed("resume") && opts.resume == "":
 		return errors.New("--resume needs an agent's ID")
@@ -88,12 +95,12 @@ func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s is for a new worktree; add --worktree", flag)
 		}
 	}
-	for _, flag := range []string{"worktree", "worktree-base", "with-changes", "harness", "title"} {
+	for _, flag := range []string{"worktree", "worktree-base", "with-changes", "title"} {
 		if changed(flag) && opts.resumes() {
 			return fmt.Errorf("--%s is for a new agent, so it cannot go with --resume or --continue", flag)
 		}
 	}
-	for _, pair := range [][2]string{{"resume", "continue"}, {"print", "detach"}, {"output-format", "detach"}, {"output-format", "json"}} {
+	for _, pair := range [][2]string{{"resume", "continue"}, {"mode", "plan"}, {"print", "detach"}, {"output-format", "detach"}, {"output-format", "json"}} {
 		if changed(pair[0]) && changed(pair[1]) {
 			return fmt.Errorf("give --%s or --%s, not both", pair[0], pair[1])
 		}

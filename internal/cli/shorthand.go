@@ -67,7 +67,7 @@ func unknownCommand(root *cobra.Command, word string) error {
 
 // resume gives an existing agent the prompt. Without one it finishes what the agent was doing.
 // It also returns the point from which the turn that was asked for can be followed.
-func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOptions, prompt string) (state api.AgentState, from turnStart, err error) {
+func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (state api.AgentState, from turnStart, err error) {
 	id := opts.resume
 	if opts.latest {
 		if id, err = latestAgent(ctx, c, opts.workspaces); err != nil {
@@ -86,8 +86,8 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 	}
 	switch status := before.Agent.Status; {
 	case err != nil:
-	case prompt != "":
-		state, err = c.Send(ctx, id, api.SendMessage{Text: prompt})
+	case message.Text != "":
+		state, err = c.Send(ctx, id, message)
 	case before.Agent.InTurn() || (status == api.StatusDone && len(before.Agent.Queue) == 0):
 		return before, turnStart{turn: before.Agent.Turns}, nil
 	default:

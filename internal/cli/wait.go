@@ -62,12 +62,16 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 	}
 }
 
-// askForApproval reports whether the setup or the oldest approval was answered, here or meanwhile elsewhere.
+// askForApproval reports whether the setup, question or oldest approval was answered, here or meanwhile elsewhere.
 func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, state *api.AgentState) bool {
-	if !inv.mayAsk() {
+	if !inv.mayAsk() || state.Agent.Pause != nil {
 		return false
 	}
-	if heldBySetup(state.Agent) {
+	if state.Agent.Asking {
+		if !inv.settleQuestion(ctx, c, state.Agent.ID) {
+			return false
+		}
+	} else if heldBySetup(state.Agent) {
 		if !inv.settleSetup(ctx, c, *state) {
 			return false
 		}
