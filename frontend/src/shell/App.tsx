@@ -1,21 +1,20 @@
 import { Activity } from "@/features/activity/Activity";
-import { Cleanup } from "@/features/cleanup/Cleanup";
-import { DiskUse } from "@/features/cleanup/DiskUse";
 import { NewAgent } from "@/features/composer/NewAgent";
+import { AgentConfigDialog, WorkspaceConfigDialog } from "@/features/config/ConfigDialog";
 import { Approvals } from "@/features/conversation/Approvals";
-import { HarnessCard } from "@/features/harnesses/HarnessCard";
-import { CheckAgain, Harnesses } from "@/features/harnesses/Harnesses";
+import { Harnesses, HarnessSetup } from "@/features/harnesses/Harnesses";
 import { BranchSwitchedDialog } from "@/features/promotion/BranchSwitchedDialog";
 import { PromotedBanners } from "@/features/promotion/PromotedBanners";
 import { PromoteDialog } from "@/features/promotion/PromoteDialog";
-import { Settings } from "@/features/settings/Settings";
+import { KeyDialog } from "@/features/providers/KeyDialog";
+import { LocalModelDialog } from "@/features/providers/LocalModelDialog";
 import { RenameDialog } from "@/features/sidebar/RenameDialog";
 import { Sidebar } from "@/features/sidebar/Sidebar";
+import { Usage } from "@/features/usage/Usage";
 import { NextStep } from "@/features/welcome/NextStep";
 import { Welcome } from "@/features/welcome/Welcome";
 import { AddFolderDialog } from "@/features/workspaces/AddFolderDialog";
 import { TrustDialog } from "@/features/workspaces/TrustDialog";
-import { Workspaces } from "@/features/workspaces/Workspaces";
 import { useConnection } from "@/state/connection";
 import { useDialog } from "@/state/dialogs";
 import { prefer } from "@/state/preferences";
@@ -27,6 +26,7 @@ import { Toaster } from "@/ui/Toaster";
 import { AgentScreen } from "./AgentScreen";
 import { Banners } from "./Banners";
 import { NotConnected } from "./NotConnected";
+import { SettingsScreen } from "./SettingsScreen";
 import { usePaneWidths } from "./usePaneWidths";
 
 export function App() {
@@ -58,7 +58,7 @@ function Panes() {
         <Banners />
         <PromotedBanners />
         <div className="flex min-h-0 flex-1">
-          <PaneBoundary key={href(route)} name="this screen">
+          <PaneBoundary key={route.screen === "agent" ? href(route) : route.screen} name="this screen">
             <Screen route={route} />
           </PaneBoundary>
         </div>
@@ -73,29 +73,16 @@ function Screen({ route }: { route: Route }) {
   if (route.screen === "agent") return <AgentScreen id={route.id} view={route.view} />;
   if (route.screen === "activity") return <Activity />;
   if (route.screen === "approvals") return <Approvals />;
-  if (route.screen === "settings") {
-    return (
-      <Settings>
-        <Workspaces />
-        <Harnesses />
-        <Cleanup />
-        <DiskUse />
-      </Settings>
-    );
-  }
+  if (route.screen === "usage") return <Usage />;
+  if (route.screen === "settings") return <SettingsScreen tab={route.tab} />;
   if (firstRun) {
     return (
       <Welcome>
-        <Harnesses />
+        <Harnesses offerBuiltin />
       </Welcome>
     );
   }
-  return (
-    <NewAgent
-      renderSetup={(harness) => <HarnessCard harness={harness} action={<CheckAgain />} />}
-      footer={<NextStep />}
-    />
-  );
+  return <NewAgent renderSetup={(harness) => <HarnessSetup harness={harness} />} footer={<NextStep />} />;
 }
 
 function Dialogs() {
@@ -111,6 +98,14 @@ function Dialogs() {
       return <AddFolderDialog path={dialog.path} error={dialog.error} />;
     case "trust":
       return <TrustDialog workspace={dialog.workspace} />;
+    case "paste-key":
+      return <KeyDialog provider={dialog.provider} />;
+    case "local-model":
+      return <LocalModelDialog />;
+    case "agent-config":
+      return <AgentConfigDialog agent={dialog.agent} />;
+    case "workspace-config":
+      return <WorkspaceConfigDialog workspace={dialog.workspace} />;
     case undefined:
       return null;
   }

@@ -18,6 +18,11 @@ export function needsYou(agent: Agent): boolean {
   return !settled && (status === "needs_you" || status === "failed" || status === "interrupted");
 }
 
+/** Whether a pause or an interruption left it with work to do. */
+export function awaitsContinue({ status, pause, archived, discarded }: Agent): boolean {
+  return !archived && !discarded && (pause !== undefined || status === "interrupted");
+}
+
 export function changedFiles({ checkouts }: Agent): number {
   return checkouts.reduce((sum, checkout) => sum + checkout.changes.files, 0);
 }

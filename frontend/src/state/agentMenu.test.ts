@@ -22,3 +22,15 @@ test.each<[string, Partial<Agent>, string[]]>([
   const labels = agentMenu(anAgent(fields)).flatMap((group) => group.map(({ label }) => label));
   expect(labels.filter((label) => /mote|worktree/.test(label))).toEqual(offered);
 });
+
+test.each<[Partial<Agent>, string[]]>([
+  [{ status: "working" }, ["Pause"]],
+  [{ status: "needs_you" }, ["Pause"]],
+  [{ status: "needs_you", pause: { reason: "budget" } }, ["Continue"]],
+  [{ status: "interrupted" }, ["Continue"]],
+  [{ status: "interrupted", archived: true }, []],
+  [{ status: "done" }, []],
+])("%o can %o", (fields, offered) => {
+  const labels = agentMenu(anAgent(fields)).flatMap((group) => group.map(({ label }) => label));
+  expect(labels.filter((label) => /Pause|Continue/.test(label))).toEqual(offered);
+});

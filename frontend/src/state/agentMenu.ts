@@ -7,21 +7,25 @@ import {
   ArrowDownFromLine,
   ArrowUpToLine,
   CheckCheck,
+  FileCog,
   Folder,
   FolderOutput,
   GitBranch,
   Hash,
+  Pause,
   Pencil,
   Pin,
   PinOff,
+  Play,
   RotateCcw,
   Trash2,
   Undo2,
 } from "lucide-react";
-import { canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
+import { awaitsContinue, canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
 import { openDialog } from "./dialogs";
 import { demoteAgent, discardAgent, moveAgent, promoteAgent, restoreAgent } from "./operations";
+import { continueAgent, pauseAgent } from "./pausing";
 
 /** What can be done to an agent, from its sidebar row and from its header alike. */
 export function agentMenu(agent: Agent): MenuAction[][] {
@@ -32,13 +36,26 @@ export function agentMenu(agent: Agent): MenuAction[][] {
         icon: Archive,
         run: () => toastOnFailure("Could not archive the agent", archive(agent)),
       };
-  return [placing(agent), organising(agent), copying(agent), [filing, ...discarding(agent)]].filter(
-    (group) => group.length > 0,
-  );
+  return [
+    [...pausing(agent), ...placing(agent)],
+    organising(agent),
+    [...configuring(agent), ...copying(agent)],
+    [filing, ...discarding(agent)],
+  ].filter((group) => group.length > 0);
 }
 
 export function changeAgent(id: string, update: UpdateAgent): void {
   toastOnFailure("Could not change the agent", updateAgent(id, update));
+}
+
+function pausing(agent: Agent): MenuAction[] {
+  if (isInTurn(agent)) return [{ label: "Pause", icon: Pause, run: () => pauseAgent(agent) }];
+  return awaitsContinue(agent) ? [{ label: "Continue", icon: Play, run: () => continueAgent(agent) }] : [];
+}
+
+function configuring(agent: Agent): MenuAction[] {
+  if (agent.discarded) return [];
+  return [{ label: "Configuration…", icon: FileCog, run: () => openDialog({ kind: "agent-config", agent }) }];
 }
 
 /** The one way to change where the agent works, from where it is now. */

@@ -7,7 +7,11 @@ type OpenDialog =
   | { kind: "promote"; agent: Agent; preview: PromotePreview }
   | { kind: "branch-switched"; agent: Agent; message: string }
   | { kind: "add-folder"; path?: string; error?: unknown }
-  | { kind: "trust"; workspace: Workspace };
+  | { kind: "trust"; workspace: Workspace }
+  | { kind: "paste-key"; provider?: string }
+  | { kind: "local-model" }
+  | { kind: "agent-config"; agent: Agent }
+  | { kind: "workspace-config"; workspace: Workspace };
 
 export const useDialog = create<{ dialog?: OpenDialog }>(() => ({}));
 

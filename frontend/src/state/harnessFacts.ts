@@ -1,5 +1,7 @@
 import type { Harness } from "@sdk";
 
+export const builtinHarness = "builtin";
+
 export const harnessStates: Record<Harness["state"], string> = {
   ready: "Ready",
   needs_node: "Needs Node.js",
@@ -9,6 +11,10 @@ export const harnessStates: Record<Harness["state"], string> = {
   logging_in: "Logging in",
   missing: "Not found",
 };
+
+export function describeState({ builtin, state }: Harness): string {
+  return builtin && state === "needs_login" ? "Needs a key or a local model" : harnessStates[state];
+}
 
 /** Who pays for a ready harness's turns. */
 export function describePayer({ scripted, account }: Harness): string {

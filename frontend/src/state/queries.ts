@@ -1,7 +1,8 @@
 import { useDate } from "@/ui/Age";
 import type { Agent, DaemonEvent, Day, Harness, UpdateSettings, Usage } from "@sdk";
-import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
 import { api } from "./connection";
+import { builtinHarness } from "./harnessFacts";
 import { useOnFocus } from "./useOnFocus";
 
 /** Holds what is pulled rather than streamed. Events say when it is stale, so nothing refetches on a timer. */
@@ -20,7 +21,7 @@ const settingsKey = ["settings"];
 const doctorKey = ["doctor"];
 const harnessesKey = ["harnesses"];
 const modelsKey = ["models"];
-const builtinModelsKey = [...modelsKey, "builtin"];
+const builtinModelsKey = [...modelsKey, builtinHarness];
 const providersKey = ["providers"];
 const sandboxKey = ["sandbox"];
 const rulesKey = ["rules"];
@@ -94,7 +95,8 @@ export function useApprovalGroups() {
 
 /** Today, and the earlier days on which anything was spent. */
 export function useUsage(days: number) {
-  return useQuery({ queryKey: [...usageKey, days, useDate()], queryFn: async () => (await api().usage(days)).days });
+  const queryKey = [...usageKey, days, useDate()];
+  return useQuery({ queryKey, queryFn: async () => (await api().usage(days)).days, placeholderData: keepPreviousData });
 }
 
 /** What all agents have spent today. Events carry it, but none says that midnight has passed. */

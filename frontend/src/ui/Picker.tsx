@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Check, ChevronDown, type LucideIcon } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
@@ -20,17 +21,22 @@ interface PickerProps<T extends string> {
   note?: ReactNode;
   action?: MenuAction;
   onOpen?: () => void;
+  /** For one that stands among fields, with no composer around it. */
+  outlined?: boolean;
 }
 
 /** A quiet button that opens a list of choices, each with a line of explanation. */
 export function Picker<T extends string>(props: PickerProps<T>) {
-  const { name, value, choices, onChange, icon: Icon, note, action, onOpen } = props;
+  const { name, value, choices, onChange, icon: Icon, note, action, onOpen, outlined } = props;
   const text = props.text ?? choices.find((choice) => choice.value === value)?.label ?? name;
   return (
     <DropdownMenu.Root modal={false} onOpenChange={(open) => open && onOpen?.()}>
       <DropdownMenu.Trigger
         aria-label={`${name}: ${text}`}
-        className="flex h-7 max-w-56 min-w-0 items-center gap-1.5 rounded-md px-2 text-soft hover:bg-selected hover:text-ink data-[state=open]:bg-selected"
+        className={clsx(
+          "flex max-w-56 min-w-0 items-center gap-1.5 rounded-md hover:bg-selected hover:text-ink data-[state=open]:bg-selected",
+          outlined ? "h-[30px] flex-none border px-2.5" : "h-7 px-2 text-soft",
+        )}
       >
         {Icon && <Icon />}
         <span className="truncate">{text}</span>

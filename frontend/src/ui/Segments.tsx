@@ -21,7 +21,7 @@ export function Segments<T extends string>({ label, value, segments, onChange }:
       aria-label={label}
       value={value ?? null}
       onValueChange={(chosen) => onChange(chosen as T)}
-      className="flex flex-none gap-0.5 rounded-lg border bg-raised p-0.5"
+      className="flex w-fit flex-none gap-0.5 rounded-lg border bg-raised p-0.5"
     >
       {segments.map(({ value, label, Icon }) => (
         <RadioGroup.Item

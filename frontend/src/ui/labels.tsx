@@ -1,12 +1,22 @@
 import clsx from "clsx";
 import type { ReactNode } from "react";
 
-export function Badge({ accent, children }: { accent?: boolean; children: ReactNode }) {
+interface BadgeProps {
+  accent?: boolean;
+  urgent?: boolean;
+  title?: string;
+  children: ReactNode;
+}
+
+export function Badge({ accent, urgent, title, children }: BadgeProps) {
   return (
     <span
+      title={title}
       className={clsx(
         "flex-none rounded border px-1 text-tiny font-normal",
-        accent ? "border-accent/50 bg-added text-accent" : "border-line-strong text-faint",
+        accent && "border-accent/50 bg-added text-accent",
+        urgent && "border-needs-you/50 bg-needs-you-wash text-needs-you",
+        !accent && !urgent && "border-line-strong text-faint",
       )}
     >
       {children}

@@ -42,3 +42,22 @@ export function among(files: readonly Named[]): (file: Named) => boolean {
   const ids = new Set(files.flatMap(idsOf));
   return (file) => idsOf(file).some((id) => ids.has(id));
 }
+
+/** A root, and the folder in which it is worked on. */
+export interface Place {
+  root: string;
+  path: string;
+}
+
+export function rootName(root: string, places: Place[]): string {
+  return rootNames(places.map((place) => place.root)).get(root) ?? root;
+}
+
+/** Names a file from the folder that holds it, after that root's name unless it is the first. Others stay whole. */
+export function shortenPath(file: string, places: Place[]): string {
+  const inside = places.find(({ path }) => file.startsWith(`${path}/`) || file.startsWith(`${path}\\`));
+  if (!inside) return file;
+  return inside === places[0]
+    ? file.slice(inside.path.length + 1)
+    : rootName(inside.root, places) + file.slice(inside.path.length);
+}

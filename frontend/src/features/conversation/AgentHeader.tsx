@@ -1,13 +1,16 @@
 import { canMove } from "@/state/agentFacts";
 import { agentMenu } from "@/state/agentMenu";
+import { holdOf } from "@/state/holds";
 import { moveAgent, usePendingAction } from "@/state/operations";
 import { useHarness } from "@/state/queries";
+import { useDate } from "@/ui/Age";
 import { Button, IconButton } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Menu } from "@/ui/Menu";
 import type { Agent } from "@sdk";
 import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
+import { Confinement } from "./Confinement";
 import { Whereabouts } from "./Whereabouts";
 
 export function AgentHeader({ agent, children }: { agent: Agent; children: ReactNode }) {
@@ -20,6 +23,7 @@ export function AgentHeader({ agent, children }: { agent: Agent; children: React
       <h1 title={title} className="truncate text-prose font-semibold">
         {title}
       </h1>
+      <HoldBadge agent={agent} />
       {scripted && <Badge>Scripted</Badge>}
       {inMain && <Badge>Main checkout</Badge>}
       {promotion && <Badge>Promoted</Badge>}
@@ -29,6 +33,7 @@ export function AgentHeader({ agent, children }: { agent: Agent; children: React
         <Whereabouts agent={agent} />
       </div>
       <div className="flex items-center gap-0.5">
+        {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} />}
         {inMain && !archived && <MoveButton agent={agent} />}
         {children}
         <Menu groups={() => agentMenu(agent)}>
@@ -36,6 +41,17 @@ export function AgentHeader({ agent, children }: { agent: Agent; children: React
         </Menu>
       </div>
     </header>
+  );
+}
+
+function HoldBadge({ agent }: { agent: Agent }) {
+  useDate(); // "tomorrow at 09:00" changes at midnight
+  const hold = holdOf(agent);
+  if (!hold) return null;
+  return (
+    <Badge urgent={hold.urgent} title={hold.detail}>
+      {hold.label}
+    </Badge>
   );
 }
 

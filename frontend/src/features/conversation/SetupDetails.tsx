@@ -5,7 +5,7 @@ import { Warnings } from "@/ui/Warnings";
 import type { Setup } from "@sdk";
 import { Check, Circle, CircleDashed, X } from "lucide-react";
 import { LongOutput } from "./LongOutput";
-import { shortenPath } from "./names";
+import { shortenPath } from "@/ui/roots";
 
 const stepLooks = {
   pending: { label: "Not run", Icon: Circle, colour: "scale-50 text-faint" },

@@ -10,7 +10,7 @@ import clsx from "clsx";
 import { CircleDashed, CircleX, GitBranch, Hand, RotateCw } from "lucide-react";
 import type { MouseEvent } from "react";
 import { Fold } from "./Fold";
-import { rootName } from "./names";
+import { rootName } from "@/ui/roots";
 import { SetupDetails } from "./SetupDetails";
 import { describeProgress, summariseSetup } from "./setupSummary";
 

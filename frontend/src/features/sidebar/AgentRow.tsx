@@ -1,9 +1,10 @@
 import { isInTurn, needsRepair } from "@/state/agentFacts";
 import { agentMenu } from "@/state/agentMenu";
+import { holdOf } from "@/state/holds";
 import { useHarness } from "@/state/queries";
 import { href } from "@/state/route";
 import { useWorkspace } from "@/state/workspaces";
-import { Age } from "@/ui/Age";
+import { Age, useDate } from "@/ui/Age";
 import { IconButton } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Menu, RightClickMenu } from "@/ui/Menu";
@@ -15,6 +16,7 @@ import { memo } from "react";
 import { describeAgent } from "./groups";
 
 export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; open: boolean }) {
+  useDate(); // "tomorrow at 09:00" changes at midnight
   const description = describeAgent(agent, useWorkspace(agent.workspace)?.name);
   const scripted = useHarness(agent.harness)?.scripted;
   const menu = () => agentMenu(agent);
@@ -63,6 +65,8 @@ function RowIcon({ agent }: { agent: Agent }) {
   const { status, error, discarded, archived, settled } = agent;
   if (discarded) return <Trash2 aria-hidden className="text-faint" />;
   if (needsRepair(agent) && !isInTurn(agent)) return <Wrench aria-hidden className="text-needs-you" />;
+  const hold = holdOf(agent);
+  if (hold) return <hold.Icon aria-hidden className={hold.urgent ? "text-needs-you" : "text-faint"} />;
   const shown = status === "needs_you" && error?.code === "setup_failed" ? "failed" : status;
   return <StatusIcon status={shown} muted={archived || (settled && status === "done")} />;
 }

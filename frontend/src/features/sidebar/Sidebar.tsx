@@ -1,16 +1,21 @@
 import { newAgentKeys } from "@/state/bridge";
+import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
 import { href, useRoute } from "@/state/route";
-
-import { History, Plus, Settings, Trees, type LucideIcon } from "lucide-react";
+import clsx from "clsx";
+import { Gauge, Hand, History, Plus, Settings, Trees, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
 import { AgentList } from "./AgentList";
+import { ContinueAll, PauseAll } from "./AllAgents";
+import { describeToday } from "./today";
 
 export function Sidebar() {
   const route = useRoute();
   return (
     <>
-      <div className="flex h-[42px] flex-none items-center gap-2 px-4 pt-0.5 text-prose font-semibold">
+      <div className="flex h-[42px] flex-none items-center gap-2 pt-0.5 pr-2 pl-4">
         <Trees className="size-4 text-accent" />
-        Spinney
+        <span className="flex-1 text-prose font-semibold">Spinney</span>
+        <PauseAll />
       </div>
       <a
         href={href({ screen: "new" })}
@@ -24,7 +29,14 @@ export function Sidebar() {
         </kbd>
       </a>
       <AgentList openId={route.screen === "agent" ? route.id : undefined} />
+      <ContinueAll />
       <nav aria-label="Screens" className="flex-none space-y-px p-2">
+        <ScreenLink screen="approvals" icon={Hand} label="Approvals">
+          <OpenApprovals />
+        </ScreenLink>
+        <ScreenLink screen="usage" icon={Gauge} label="Usage">
+          <SpentToday />
+        </ScreenLink>
         <ScreenLink screen="activity" icon={History} label="Activity and undo" />
         <ScreenLink screen="settings" icon={Settings} label="Settings" />
       </nav>
@@ -32,15 +44,14 @@ export function Sidebar() {
   );
 }
 
-function ScreenLink({
-  screen,
-  icon: Icon,
-  label,
-}: {
-  screen: "activity" | "settings";
+interface ScreenLinkProps {
+  screen: "approvals" | "usage" | "activity" | "settings";
   icon: LucideIcon;
   label: string;
-}) {
+  children?: ReactNode;
+}
+
+function ScreenLink({ screen, icon: Icon, label, children }: ScreenLinkProps) {
   const current = useRoute().screen === screen;
   return (
     <a
@@ -50,7 +61,25 @@ function ScreenLink({
       className="flex h-[30px] items-center gap-2 rounded-md px-2 text-soft hover:bg-hover aria-[current]:bg-selected aria-[current]:text-ink"
     >
       <Icon />
-      {label}
+      <span className="flex-1 whitespace-nowrap">{label}</span>
+      {children}
     </a>
+  );
+}
+
+function OpenApprovals() {
+  const open = useApprovalGroups().data?.reduce((sum, { requests }) => sum + requests.length, 0);
+  return open ? <span className="text-small font-semibold text-needs-you tabular-nums">{open}</span> : null;
+}
+
+function SpentToday() {
+  const usage = useToday();
+  const settings = useSettings().data;
+  const today = usage && settings && describeToday(usage, settings);
+  if (!today) return null;
+  return (
+    <span className={clsx("truncate text-small tabular-nums", today.low ? "text-needs-you" : "text-faint")}>
+      {today.text}
+    </span>
   );
 }

@@ -1,9 +1,10 @@
-import { changedFiles, isBusy, needsRepair, needsYou } from "@/state/agentFacts";
+import { awaitsContinue, changedFiles, isBusy, needsRepair, needsYou } from "@/state/agentFacts";
+import { holdOf } from "@/state/holds";
 import { count } from "@/ui/format";
 import { statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 
-const groups = ["Pinned", "Needs you", "Ready for review", "Working", "Settled", "Archived"] as const;
+const groups = ["Pinned", "Needs you", "Ready for review", "Working", "Paused", "Settled", "Archived"] as const;
 export type Group = (typeof groups)[number];
 
 export type SidebarRow =
@@ -16,6 +17,7 @@ export function groupOf(agent: Agent, justRead: boolean): Group {
   if (needsYou(agent)) return "Needs you";
   if (isBusy(agent)) return "Working";
   if (agent.discarded) return "Settled";
+  if (agent.pause && (agent.pause.resumeAt || !agent.settled)) return "Paused";
   const worthALook = agent.unread || justRead || changedFiles(agent) > 0;
   return worthALook && !agent.settled ? "Ready for review" : "Settled";
 }
@@ -59,6 +61,8 @@ export function neighbour(rows: SidebarRow[], openId: string | undefined, step: 
 export function describeAgent(agent: Agent, workspaceName: string | undefined): string {
   if (agent.discarded)
     return [agent.discarded.automatic ? "Cleaned up" : "Discarded", workspaceName].filter(Boolean).join(" · ");
+  const hold = holdOf(agent);
+  if (hold) return [hold.label, hold.detail ?? workspaceName].filter(Boolean).join(" · ");
   if (agent.activity) return agent.activity;
   if (agent.status === "failed" && agent.error) return agent.error.message;
   if (needsRepair(agent)) return "Needs repair";
@@ -69,4 +73,12 @@ export function describeAgent(agent: Agent, workspaceName: string | undefined): 
     files > 0 && count(files, "file"),
   ];
   return parts.filter(Boolean).join(" · ");
+}
+
+/** How many agents Continue all is for, such as "2 paused, 1 interrupted". Empty when there are none. */
+export function describeHeld(agents: Agent[]): string {
+  const held = agents.filter((agent) => awaitsContinue(agent) && !agent.settled);
+  const paused = held.filter(({ pause }) => pause).length;
+  const interrupted = held.length - paused;
+  return [paused > 0 && `${paused} paused`, interrupted > 0 && `${interrupted} interrupted`].filter(Boolean).join(", ");
 }

@@ -5,13 +5,17 @@ import { Dialog } from "@/ui/Dialog";
 import { Problem } from "@/ui/Problem";
 import type { Workspace } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { Bot, GitBranch, Terminal, TriangleAlert } from "lucide-react";
+import { Bot, GitBranch, Hand, Terminal, TriangleAlert } from "lucide-react";
 import { RootList } from "./RootList";
 
 const consequences = [
   { Icon: GitBranch, text: "Spinney runs git there, and with it the filters and programs that its git config names." },
   { Icon: Terminal, text: "Its git hooks run, for example when you commit." },
-  { Icon: Bot, text: "Agents load its instructions and settings, which can start hooks and MCP servers." },
+  { Icon: Bot, text: "Agents follow its instructions, rules and skills." },
+  {
+    Icon: Hand,
+    text: "Its setup commands, agent hooks, MCP servers and allow lists are not covered. Spinney shows them for your approval first, and again when they change.",
+  },
 ];
 
 export function TrustDialog({ workspace }: { workspace: Workspace }) {

@@ -47,7 +47,16 @@ function WorkspaceRow({ workspace }: { workspace: Workspace }) {
           <RootList workspace={workspace} className="text-faint" />
           {file && <p className="text-small text-faint wrap-anywhere">From {file}</p>}
         </div>
-        {!trusted && (
+        {trusted ? (
+          <Button
+            small
+            look="quiet"
+            aria-label={`Configuration of ${name}`}
+            onClick={() => openDialog({ kind: "workspace-config", workspace })}
+          >
+            Configuration…
+          </Button>
+        ) : (
           <Button small aria-label={`Trust ${name}`} onClick={() => openDialog({ kind: "trust", workspace })}>
             Trust…
           </Button>

@@ -4,7 +4,7 @@ import { useDoctor, useSettings } from "@/state/queries";
 import { Copyable } from "@/ui/Copy";
 import { Loading } from "@/ui/Empty";
 import { modifierName } from "@/ui/keys";
-import { Page, Section } from "@/ui/Page";
+import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { Segments, type Segment } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
@@ -12,15 +12,15 @@ import { Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
 
 /** Its children are the sections that other features own. */
-export function Settings({ children }: { children: ReactNode }) {
+export function General({ children }: { children: ReactNode }) {
   return (
-    <Page title="Settings">
+    <>
       <Section title="Theme" action={<ThemeSwitch />} />
       {children}
       <Doctor />
       <SettingsFile />
       <Shortcuts />
-    </Page>
+    </>
   );
 }
 
@@ -64,8 +64,8 @@ function SettingsFile() {
   return (
     <Section title="Settings file">
       <p className="text-soft">
-        It sets the default harness, custom harnesses, how many agents work at once, and cleanup. Spinney reads it when
-        you save.
+        It holds what you choose on these pages, and also sets custom harnesses, how many agents work at once, and
+        cleanup. Spinney reads it when you save.
       </p>
       <Problem error={error} />
       {data && <Copyable text={data.path} label="Copy path" />}

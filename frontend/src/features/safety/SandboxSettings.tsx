@@ -1,0 +1,47 @@
+import { useSandbox, useSettings, useUpdateSettings } from "@/state/queries";
+import { sandboxName } from "@/state/sandboxFacts";
+import { Section, SettingRow } from "@/ui/Page";
+import { Problem } from "@/ui/Problem";
+import { Segments, type Segment } from "@/ui/Segments";
+import type { Sandbox, Settings } from "@sdk";
+import { ShieldCheck, ShieldOff } from "lucide-react";
+
+const switches: Segment<Settings["sandbox"]>[] = [
+  { value: "auto", label: "On" },
+  { value: "off", label: "Off" },
+];
+
+export function SandboxSettings() {
+  const setting = useSettings().data?.sandbox;
+  const machine = useSandbox();
+  const { mutate: update, error } = useUpdateSettings();
+  return (
+    <Section title="Sandbox">
+      <div className="divide-y card">
+        <SettingRow
+          name="Confine agents"
+          detail="The built-in harness’s commands, and other harnesses set to Allow all or Read only, can write only to their checkouts and to their own state, temporary and cache folders. A change applies from an agent’s next turn."
+          control={
+            <Segments label="Sandbox" value={setting} segments={switches} onChange={(sandbox) => update({ sandbox })} />
+          }
+        />
+        {machine.data && <ThisComputer sandbox={machine.data} />}
+      </div>
+      <Problem error={error ?? machine.error} />
+    </Section>
+  );
+}
+
+function ThisComputer({ sandbox }: { sandbox: Sandbox }) {
+  const name = sandboxName(sandbox);
+  return (
+    <div role="status" className="flex gap-2 px-3.5 py-2.5">
+      {name ? <ShieldCheck className="mt-[3px] text-done" /> : <ShieldOff className="mt-[3px] text-needs-you" />}
+      <div className="min-w-0 wrap-anywhere">
+        <p className="font-medium">{name ? `This computer has ${name}` : "No sandbox"}</p>
+        <p className="text-small text-soft">{sandbox.detail}</p>
+        {sandbox.fix && <p className="text-small">{sandbox.fix}</p>}
+      </div>
+    </div>
+  );
+}
