@@ -1,4 +1,3 @@
-import { FollowUp } from "@/features/composer/FollowUp";
 import { ConflictScreen } from "@/features/conflicts/ConflictScreen";
 import { AgentHeader } from "@/features/conversation/AgentHeader";
 import { Conversation } from "@/features/conversation/Conversation";
@@ -14,6 +13,7 @@ import { Splitter } from "@/ui/Splitter";
 import { useQuery } from "@tanstack/react-query";
 import { PanelRightClose, PanelRightOpen, SearchX } from "lucide-react";
 import { lazy, useEffect } from "react";
+import { AgentComposer } from "./AgentComposer";
 import { usePaneWidths } from "./usePaneWidths";
 
 const ChangesPane = lazy(() => import("@/features/review/ChangesPane"));
@@ -39,9 +39,7 @@ export function AgentScreen({ id, view }: { id: string; view?: "conflicts" }) {
         <PaneBoundary name="the conversation">
           <Conversation agent={agent} />
         </PaneBoundary>
-        <div className="mx-auto w-full max-w-[784px] flex-none px-[18px] pb-4">
-          <FollowUp agent={agent} />
-        </div>
+        <AgentComposer agent={agent} />
       </div>
       {showChanges && (
         <>

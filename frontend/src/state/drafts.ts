@@ -26,3 +26,15 @@ export function clearSent(key: string, sent: string): void {
   const draft = readDraft(useDrafts.getState(), key);
   if (draft.startsWith(sent)) setDraft(key, draft.slice(sent.length).trimStart());
 }
+
+/** Puts text after whatever is being typed. */
+export function appendToDraft(key: string, text: string): void {
+  setDraft(key, [readDraft(useDrafts.getState(), key).trimEnd(), text].filter(Boolean).join("\n\n"));
+}
+
+export const composerId = "composer";
+
+/** For when the control that had the focus goes away. */
+export function focusComposer(): void {
+  document.getElementById(composerId)?.focus();
+}

@@ -28,7 +28,7 @@ test("work with no reported cost still counts towards the dollars", () => {
 });
 
 test("a raise leaves room in every part that is used up, and touches no other", () => {
-  const spent = { usd: 0.95, tokens: 10, turns: 3, minutes: 31 };
+  const spent = { usd: 0.97, tokens: 10, turns: 3, minutes: 31 };
   const raised = raiseBudget({ usd: 0.1, tokens: 500, turns: 3, minutes: 30 }, spent);
   expect(raised).toEqual({ usd: 1.1, tokens: 500, turns: 6, minutes: 60 });
   expect(describeBudget(raised)).toBe("$1.10, 500 tokens, 6 turns and 60 minutes");

@@ -2,29 +2,48 @@ import { hasWorktree, isInTurn } from "@/state/agentFacts";
 import { changeAgent } from "@/state/agentMenu";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
+import { useDraft } from "@/state/drafts";
 import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
 import { useHarness } from "@/state/queries";
+import { askOnTheSide } from "@/state/sideQuestions";
+import { describeSteering } from "@/state/steering";
 import { Button, IconButton } from "@/ui/Button";
+import { modifierName } from "@/ui/keys";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
-import { Archive, CornerDownRight, Square, X } from "lucide-react";
-import { useState } from "react";
-import { commandRefusal, offeredCommands, parseCommand } from "./commands";
-import { ModelPicker, PermissionsPicker } from "./pickers";
+import { Archive, ArrowLeftRight, Square } from "lucide-react";
+import { useState, type ReactNode } from "react";
+import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
+import { harnessRefusal, sendWithImages } from "./images";
+import { ordinaryMode } from "./modes";
+import { ModelPicker, ModePicker, PermissionsPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
 import { RestoreCard } from "./RestoreCard";
+import { SwitchDialog } from "./SwitchDialog";
+import { useSavedCommands } from "./useSavedCommands";
 
-const waits = { "/worktree": "Moving…", "/apply-worktree": "Applying…", "/delete-worktree": "Discarding…" };
+const waits: Partial<Record<CommandName, string>> = {
+  "/worktree": "Moving…",
+  "/apply-worktree": "Applying…",
+  "/delete-worktree": "Discarding…",
+};
 
-async function send(agent: Agent, draft: string): Promise<boolean> {
+async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: string): Promise<boolean> {
   const command = parseCommand(draft);
   const refusal = command && commandRefusal(command, agent);
   if (refusal) throw new Error(refusal);
+  if (command?.name === "/btw") {
+    askOnTheSide(agent.id, command.text);
+    return true;
+  }
   if (command?.name === "/apply-worktree") return applyAgent(agent);
   if (command?.name === "/delete-worktree") return discardAgent(agent);
   if (command?.name === "/worktree" && !hasWorktree(agent) && !(await moveAgent(agent))) return false;
   const text = command ? command.text : draft;
-  if (text) await stored(api().sendMessage(agent.id, text));
+  if (!text) return true;
+  await sendWithImages(agent.id, imageRefusal, (attachments) =>
+    stored(api().sendMessage(agent.id, text, { attachments, steer })),
+  );
   return true;
 }
 
@@ -33,11 +52,26 @@ function describeWait(draft: string): string | undefined {
   return command && waits[command.name];
 }
 
-export function FollowUp({ agent }: { agent: Agent }) {
+interface FollowUpProps {
+  agent: Agent;
+  /** What stands above the box while the agent can take a message. */
+  banners: ReactNode;
+  queue: ReactNode;
+  ring: ReactNode;
+}
+
+export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
   const { id, discarded } = agent;
   // Only opening an agent restores it: a cleanup or an undo that comes while it is open must stand.
   const [discardWhenOpened] = useState(discarded?.operation);
-  const harnessLabel = useHarness(agent.harness)?.label ?? agent.harness;
+  const [switching, setSwitching] = useState(false);
+  const harness = useHarness(agent.harness);
+  const harnessLabel = harness?.label ?? agent.harness;
+  const imageRefusal = harnessRefusal(harnessLabel, agent.capabilities ?? harness?.capabilities);
+  const saved = useSavedCommands(id, [id, agent.harness], () => api().agentConfig(id));
+  const isCommand = parseCommand(useDraft(id)) !== undefined;
+  const steering = describeSteering(agent);
+  const shortcut = `${modifierName}+Enter ${steering.joins ? "steers" : "queues it first"}`;
   const inTurn = isInTurn(agent);
   const stop = () => toastOnFailure("Could not stop the agent", stored(api().stopAgent(id)));
 
@@ -56,61 +90,56 @@ export function FollowUp({ agent }: { agent: Agent }) {
   }
   return (
     <>
-      <Queue agent={agent} />
+      <div className="mb-2 min-h-0 space-y-2 overflow-y-auto empty:hidden">{banners}</div>
       <PromptBox
         draftKey={id}
         label="Follow-up"
-        placeholder={inTurn ? "Queue a follow-up for when this turn ends" : "Follow up, / for commands"}
-        sendLabel={inTurn ? "Queue message" : "Send"}
+        placeholder={inTurn ? `Queue a follow-up. ${shortcut}, /btw asks on the side` : "Follow up, / for commands"}
+        sendLabel={inTurn && !isCommand ? "Queue message" : "Send"}
         rows={2}
-        onSend={(text) => send(agent, text)}
-        commands={offeredCommands(agent)}
+        onSend={(text, steer) => send(agent, text, steer, imageRefusal)}
+        steering={inTurn && !isCommand ? steering : undefined}
+        commands={offeredCommands(agent, saved)}
+        imageRefusal={imageRefusal}
+        settings={JSON.stringify([agent.harness, agent.budget, agent.pause])}
+        tray={queue}
         describeWait={describeWait}
         pickers={
           <>
             <ModelPicker
+              key={agent.harness}
               harness={agent.harness}
               prefix={harnessLabel}
               value={agent.model}
               onChange={(model) => changeAgent(id, { model })}
+              action={{ label: "Switch harness…", icon: ArrowLeftRight, run: () => setSwitching(true) }}
+            />
+            <ModePicker
+              key={`${agent.harness}/mode`}
+              harness={agent.harness}
+              value={agent.mode ?? ordinaryMode}
+              note={inTurn ? "It takes effect at the next turn." : undefined}
+              onChange={(mode) => changeAgent(id, { mode })}
             />
             <PermissionsPicker value={agent.permissions} onChange={(permissions) => changeAgent(id, { permissions })} />
           </>
         }
         buttons={
-          inTurn && (
-            <IconButton look="plain" icon={Square} label="Stop" className="*:size-2.5 *:fill-current" onClick={stop} />
-          )
+          <>
+            {ring}
+            {inTurn && (
+              <IconButton
+                look="plain"
+                icon={Square}
+                label="Stop"
+                className="*:size-2.5 *:fill-current"
+                onClick={stop}
+              />
+            )}
+          </>
         }
       />
+      {switching && <SwitchDialog agent={agent} onClose={() => setSwitching(false)} />}
     </>
-  );
-}
-
-function Queue({ agent: { id, queue } }: { agent: Agent }) {
-  if (queue.length === 0) return null;
-  const remove = (message: string) =>
-    toastOnFailure("Could not remove the message", stored(api().removeMessage(id, message)));
-  return (
-    <ol
-      aria-label="Queued messages"
-      className="mx-2 max-h-32 overflow-y-auto rounded-t-lg border border-b-0 bg-inset py-0.5"
-    >
-      {queue.map((message) => (
-        <li key={message.id} className="flex h-7 items-center gap-2 pr-1 pl-2.5 text-soft">
-          <CornerDownRight className="size-3 text-faint" />
-          <span title={message.preview} className="flex-1 truncate">
-            {message.preview}
-          </span>
-          <span className="text-small text-faint">Queued</span>
-          <IconButton
-            small
-            icon={X}
-            label={`Remove “${message.preview}” from the queue`}
-            onClick={() => remove(message.id)}
-          />
-        </li>
-      ))}
-    </ol>
   );
 }

@@ -2,22 +2,27 @@ import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
 import { useDraft } from "@/state/drafts";
-import { describePayer, harnessStates } from "@/state/harnessFacts";
+import { describePayer } from "@/state/harnessFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { useHarnesses, useSettings } from "@/state/queries";
 import { navigate } from "@/state/route";
 import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
+import { describeUnpriced } from "@/ui/budget";
 import { Picker, type Choice } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
 import { rootNames } from "@/ui/roots";
 import type { CheckoutKind, Harness, Workspace } from "@sdk";
 import { Bot, Folder, FolderPlus, GitBranch, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { chooseHarness, chooseWorkspace, offeredHarnesses } from "./choices";
+import { BudgetPicker } from "./BudgetPicker";
+import { chooseHarness, chooseWorkspace, harnessChoice, offeredHarnesses } from "./choices";
 import { commandRefusal, offeredCommands, parseCommand } from "./commands";
-import { ModelPicker, PermissionsPicker } from "./pickers";
+import { harnessRefusal, sendWithImages } from "./images";
+import { ordinaryMode } from "./modes";
+import { ModelPicker, ModePicker, PermissionsPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
-import { forgetChoices, useStartChoices, worktreeRequest } from "./start";
+import { choose, forgetChoices, useStartChoices, worktreeRequest } from "./start";
+import { useSavedCommands } from "./useSavedCommands";
 import { WorktreeOffers, WorktreePickers } from "./WorktreeChoices";
 
 const locations: Choice<CheckoutKind>[] = [
@@ -27,11 +32,6 @@ const locations: Choice<CheckoutKind>[] = [
 
 function workspaceChoice({ id, name, roots, trusted }: Workspace): Choice<string> {
   return { value: id, label: name, detail: roots.join(", ") + (trusted ? "" : " · not trusted yet") };
-}
-
-function harnessChoice(harness: Harness): Choice<string> {
-  const detail = harness.state === "ready" ? describePayer(harness) : harnessStates[harness.state];
-  return { value: harness.name, label: harness.label, detail };
 }
 
 interface NewAgentProps {
@@ -53,6 +53,11 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const checkout = parseCommand(useDraft("new"))?.name === "/worktree" ? "worktree" : remembered.checkout;
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
+  const mode = harness && choices.modes?.[harness.name];
+  const budget = choices.budget ?? settings.data?.agentBudget;
+  const imageRefusal = harness && harnessRefusal(harness.label, harness.capabilities);
+  const readConfig = workspace?.trusted ? () => api().workspaceConfig(workspace.id, harness?.name) : undefined;
+  const saved = useSavedCommands("new", [workspace?.id, workspace?.trusted, harness?.name], readConfig);
 
   const start = async (draft: string) => {
     const command = parseCommand(draft);
@@ -68,7 +73,10 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
       return false;
     }
     const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
-    const { id } = await stored(api().startAgent({ ...request, ...(inWorktree && worktreeRequest(choices)) }));
+    const chosen = { mode, budget: choices.budget, ...(inWorktree && worktreeRequest(choices)) };
+    const { id } = await sendWithImages("new", imageRefusal, (attachments) =>
+      stored(api().startAgent({ ...request, ...chosen, attachments })),
+    );
     forgetChoices(workspace.id);
     navigate({ screen: "agent", id });
     return true;
@@ -78,7 +86,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
     <div className="flex-1 overflow-y-auto px-6">
       <div className="mx-auto max-w-[680px] pt-[24vh] pb-8">
         <h1 className="mb-4 px-0.5 text-title font-semibold tracking-tight">What should the agent do?</h1>
-        <div className="mb-1.5 -ml-1.5 flex">
+        <div className="-mx-1.5 mb-1.5 flex">
           <Picker
             name="Workspace"
             icon={Folder}
@@ -95,6 +103,15 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             onChange={(kind) => prefer({ checkout: kind })}
           />
           {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} />}
+          <span className="flex-1" />
+          {workspace && settings.data && (
+            <BudgetPicker
+              value={budget ?? {}}
+              onChange={(next) => choose(workspace.id, { budget: next })}
+              unpriced={settings.data.unpriced}
+              capabilities={harness?.capabilities}
+            />
+          )}
         </div>
         <PromptBox
           draftKey="new"
@@ -103,7 +120,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           sendLabel="Start agent"
           rows={4}
           onSend={start}
-          commands={offeredCommands()}
+          commands={offeredCommands(undefined, saved)}
+          imageRefusal={imageRefusal}
           settings={JSON.stringify([workspace?.id, checkout, harness?.name, choices])}
           blocked={!harness || settings.isPending}
           pickers={
@@ -124,7 +142,15 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
                   onChange={(id) => prefer({ models: { ...models, [harness.name]: id } })}
                 />
               )}
-              <PermissionsPicker value={permissions} onChange={(mode) => prefer({ permissions: mode })} />
+              {harness?.state === "ready" && workspace && (
+                <ModePicker
+                  key={`${harness.name}/mode`}
+                  harness={harness.name}
+                  value={mode ?? ordinaryMode}
+                  onChange={(id) => choose(workspace.id, { modes: { ...choices.modes, [harness.name]: id } })}
+                />
+              )}
+              <PermissionsPicker value={permissions} onChange={(next) => prefer({ permissions: next })} />
             </>
           }
         />
@@ -132,6 +158,9 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           {inWorktree && workspace?.trusted && <WorktreeOffers workspace={workspace} />}
           <Problem error={harnesses.error} />
           {harness?.state === "ready" && <p className="px-0.5 text-small text-faint">{describePayer(harness)}</p>}
+          {Boolean(budget?.usd) && harness?.capabilities?.cost === false && settings.data && (
+            <Caution>{describeUnpriced(settings.data.unpriced, harness.capabilities)}</Caution>
+          )}
           {harness && harness.state !== "ready" && renderSetup(harness)}
           {!inWorktree && <Caution>This agent will edit the files in your main checkout.</Caution>}
           {notIsolated.length > 0 && (

@@ -1,20 +1,19 @@
-import { clearSent, setDraft, useDraft } from "@/state/drafts";
-import { IconButton } from "@/ui/Button";
+import { clearSent, composerId, focusComposer, setDraft, useDraft } from "@/state/drafts";
+import type { Steering } from "@/state/steering";
+import { Button, IconButton } from "@/ui/Button";
+import { GrowingField } from "@/ui/GrowingField";
+import { hasModifier, modifierName } from "@/ui/keys";
+import { Pictures } from "@/ui/Pictures";
 import { Problem } from "@/ui/Problem";
-import { useMutation } from "@tanstack/react-query";
-import { ArrowUp } from "lucide-react";
-import {
-  useEffect,
-  useEffectEvent,
-  useLayoutEffect,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type ReactNode,
-} from "react";
-import { completions, type Completion } from "./commands";
 import { isPlain, sendsMessage } from "@/ui/typing";
+import { useMutation } from "@tanstack/react-query";
+import clsx from "clsx";
+import { ArrowUp, Paperclip } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { completions, type Completion } from "./commands";
+import { imageTypes, removeImage, useImages } from "./images";
 import { Suggestions, useSuggestions } from "./Suggestions";
+import { useAttaching } from "./useAttaching";
 
 interface PromptBoxProps {
   draftKey: string;
@@ -23,13 +22,19 @@ interface PromptBoxProps {
   sendLabel: string;
   rows: number;
   /** Resolves to false if the text was not sent and should stay. */
-  onSend: (text: string) => Promise<boolean>;
+  onSend: (text: string, steer: boolean) => Promise<boolean>;
+  /** Set while there is a turn to steer. */
+  steering?: Steering;
+  /** Why the harness takes no images, if it takes none. */
+  imageRefusal?: string;
   commands: Completion[];
   /** Shown while the text is on its way, if that may take a while. */
   describeWait?: (text: string) => string | undefined;
   /** Stands for what is sent beside the text. A change to it clears the last error, which it may have mended. */
   settings?: string;
   blocked?: boolean;
+  /** Joined to the top of the box. */
+  tray?: ReactNode;
   pickers: ReactNode;
   buttons?: ReactNode;
 }
@@ -42,25 +47,37 @@ export function PromptBox({
   sendLabel,
   rows,
   onSend,
+  steering,
+  imageRefusal,
   commands,
   describeWait,
   settings,
   blocked,
+  tray,
   pickers,
   buttons,
 }: PromptBoxProps) {
   const draft = useDraft(draftKey);
-  const send = useMutation({ mutationFn: onSend, onSuccess: (sent, text) => sent && clearSent(draftKey, text) });
+  const images = useImages(draftKey);
+  const attaching = useAttaching(draftKey, imageRefusal);
+  const send = useMutation({
+    mutationFn: ({ text, steer }: { text: string; steer: boolean }) => onSend(text, steer),
+    onSuccess: (sent, { text }) => sent && clearSent(draftKey, text),
+  });
   const ready = draft.trim() !== "" && !send.isPending && !blocked;
+  const submit = (steer: boolean) => {
+    if (ready) send.mutate({ text: draft, steer });
+    focusComposer();
+  };
   const clearError = useEffectEvent(() => {
     if (send.isError) send.reset();
+    if (attaching.error) attaching.reset();
   });
   useEffect(() => clearError(), [draft, settings]);
-  const field = useGrowingField(draft);
   const [menuClosed, setMenuClosed] = useState(false);
   const menu = useSuggestions(menuClosed ? [] : completions(draft, commands), draft);
   const complete = ({ name }: Completion) => setDraft(draftKey, `${name} `);
-  const wait = send.isPending && describeWait?.(send.variables);
+  const wait = send.isPending && describeWait?.(send.variables.text);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const enter = sendsMessage(event.nativeEvent);
@@ -73,32 +90,50 @@ export function PromptBox({
       complete(menu.active);
     } else if (enter) {
       event.preventDefault();
-      if (ready) send.mutate(draft);
+      submit(steering !== undefined && hasModifier(event));
     }
   };
 
   return (
-    <div className="space-y-2">
-      <Problem error={send.error} />
-      <div className="relative card has-[textarea:focus]:border-line-strong has-[textarea:focus]:ring-2 has-[textarea:focus]:ring-accent/15">
+    <div className="flex-none">
+      <div className="mb-2 empty:hidden">
+        <Problem error={attaching.error ?? send.error} />
+      </div>
+      {tray}
+      <div
+        className={clsx(
+          "relative card has-[textarea:focus]:ring-2 has-[textarea:focus]:ring-accent/15",
+          attaching.dragging ? "border-accent" : "has-[textarea:focus]:border-line-strong",
+        )}
+      >
         <Suggestions
           label="Commands"
           list={menu}
           onPick={complete}
-          className="absolute inset-x-0 bottom-full z-10 mb-1.5 card p-1 shadow-float"
+          className="absolute inset-x-0 bottom-full z-10 mb-1.5 max-h-[min(264px,24vh)] overflow-y-auto card p-1 shadow-float"
         >
-          {({ name, detail }) => (
+          {({ name, hint, detail }) => (
             <>
               <code className="flex-none text-small/5">{name}</code>
+              {hint && <code className="max-w-40 flex-none truncate text-small/5 text-soft">{hint}</code>}
               <span className="truncate text-faint">{detail}</span>
             </>
           )}
         </Suggestions>
-        <textarea
-          ref={field}
+        <Pictures
+          pictures={images}
+          className="max-h-36 overflow-y-auto px-3.5 pt-3"
+          onRemove={(id) => {
+            removeImage(draftKey, id);
+            send.reset();
+            focusComposer();
+          }}
+        />
+        <GrowingField
+          id={composerId}
           autoFocus
           aria-label={label}
-          placeholder={placeholder}
+          placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
           rows={rows}
           value={draft}
           onChange={(event) => {
@@ -106,25 +141,42 @@ export function PromptBox({
             setMenuClosed(false);
           }}
           onKeyDown={onKeyDown}
+          onPaste={attaching.onPaste}
           onFocus={() => setMenuClosed(false)}
           onBlur={() => setMenuClosed(true)}
           {...menu.fieldProps}
-          className="block max-h-[40vh] w-full resize-none px-3.5 pt-2.5 text-prose outline-none"
+          className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
         />
         <div className="flex items-center gap-1.5 p-2 pl-1.5">
-          <div className="flex min-w-0 flex-1">{pickers}</div>
+          <div className="@container flex min-w-0 flex-1">
+            <AttachButton refusal={imageRefusal} onPick={attaching.attach} />
+            {/* Short of room, the pickers that have an icon keep only that. */}
+            <div className="flex min-w-0 *:has-[svg+span]:@max-[350px]:flex-none @max-[350px]:[&_svg+span]:hidden">
+              {pickers}
+            </div>
+          </div>
           {wait && (
             <span role="status" className="flex-none text-small text-faint">
               {wait}
             </span>
           )}
           {buttons}
+          {steering && draft.trim() !== "" && (
+            <Button
+              className="h-7!"
+              title={`${steering.detail} (${modifierName}+Enter)`}
+              disabled={!ready}
+              onClick={() => submit(true)}
+            >
+              {steering.label}
+            </Button>
+          )}
           <IconButton
             look={ready ? "primary" : "plain"}
             icon={ArrowUp}
             label={sendLabel}
             disabled={!ready}
-            onClick={() => send.mutate(draft)}
+            onClick={() => submit(false)}
           />
         </div>
       </div>
@@ -132,14 +184,29 @@ export function PromptBox({
   );
 }
 
-// WebKitGTK has no field-sizing.
-function useGrowingField(text: string) {
-  const field = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => {
-    const element = field.current;
-    if (!element) return;
-    element.style.height = "auto";
-    if (text) element.style.height = `${element.scrollHeight}px`;
-  }, [text]);
-  return field;
+function AttachButton({ refusal, onPick }: { refusal?: string; onPick: (files: File[]) => void }) {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton
+        icon={Paperclip}
+        label="Attach images"
+        title={refusal ?? "Attach images"}
+        // Picking nothing shows the refusal, before any time is spent on finding a file.
+        onClick={() => (refusal ? onPick([]) : input.current?.click())}
+      />
+      <input
+        ref={input}
+        hidden
+        multiple
+        type="file"
+        accept={imageTypes}
+        onChange={({ target }) => {
+          onPick([...(target.files ?? [])]);
+          target.value = "";
+          focusComposer();
+        }}
+      />
+    </>
+  );
 }

@@ -1,3 +1,5 @@
+import { describePayer, harnessStates } from "@/state/harnessFacts";
+import type { Choice } from "@/ui/Picker";
 import type { Harness, Workspace } from "@sdk";
 
 /** The workspace last used, or else the newest one that is not the demo. */
@@ -15,4 +17,9 @@ export function chooseHarness(offered: Harness[], remembered?: string, defaultNa
   const byDefault = offered.find(({ name }) => name === defaultName);
   const ready = [byDefault, ...offered].find((harness) => harness?.state === "ready");
   return offered.find(({ name }) => name === remembered) ?? ready ?? byDefault ?? offered[0];
+}
+
+export function harnessChoice(harness: Harness): Choice<string> {
+  const detail = harness.state === "ready" ? describePayer(harness) : harnessStates[harness.state];
+  return { value: harness.name, label: harness.label, detail };
 }

@@ -18,10 +18,10 @@ test("a command is the whole first word, and what follows it keeps its lines", (
 test("the menu offers what fits the agent, until the name is typed", () => {
   const offered = (draft: string, agent?: Agent) => completions(draft, offeredCommands(agent)).map(({ name }) => name);
   expect(offered("/")).toEqual(["/worktree"]);
-  expect(offered("/", inMain)).toEqual(["/worktree"]);
-  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree"]);
+  expect(offered("/", inMain)).toEqual(["/worktree", "/btw"]);
+  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", "/btw"]);
   expect(offered("/d", inWorktree)).toEqual(["/delete-worktree"]);
-  expect(offered("/", promoted)).toEqual([]);
+  expect(offered("/", promoted)).toEqual(["/btw"]);
   for (const draft of ["", "/worktree ", "/compact"]) expect(offered(draft), draft).toEqual([]);
 });
 
@@ -33,4 +33,18 @@ test("a command that does not fit is refused with the way on", () => {
   expect(commandRefusal({ name: "/worktree", text: "" }, inWorktree)).toContain("already");
   expect(commandRefusal({ name: "/worktree", text: "go" }, inWorktree)).toBeUndefined();
   expect(commandRefusal({ name: "/worktree", text: "" }, inMain)).toBeUndefined();
+});
+
+test("the repository's commands follow Spinney's, and cannot take one of their names", () => {
+  const saved = [{ name: "test-all" }, { name: "btw", description: "Shadowed" }, { name: "test" }, { name: "Tidy" }];
+  const offered = (draft: string) => completions(draft, offeredCommands(promoted, saved)).map(({ name }) => name);
+  expect(offered("/")).toEqual(["/btw", "/test-all", "/test", "/Tidy"]);
+  expect(offered("/test")).toEqual(["/test", "/test-all"]);
+  expect(offered("/ti")).toEqual(["/Tidy"]);
+});
+
+test("a side question needs an agent and a question, and nothing else", () => {
+  expect(commandRefusal({ name: "/btw", text: "why?" })).toContain("Open that agent");
+  expect(commandRefusal({ name: "/btw", text: "" }, inMain)).toContain("Type the question");
+  expect(commandRefusal({ name: "/btw", text: "why?" }, promoted)).toBeUndefined();
 });

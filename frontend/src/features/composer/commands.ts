@@ -1,7 +1,7 @@
 import { hasWorktree } from "@/state/agentFacts";
-import type { Agent } from "@sdk";
+import type { Agent, Command as SavedCommand } from "@sdk";
 
-const names = ["/worktree", "/apply-worktree", "/delete-worktree"] as const;
+const names = ["/worktree", "/apply-worktree", "/delete-worktree", "/btw"] as const;
 
 export type CommandName = (typeof names)[number];
 
@@ -12,7 +12,9 @@ export interface Command {
 }
 
 export interface Completion {
-  name: CommandName;
+  name: string;
+  /** What to type after it. */
+  hint?: string;
   detail: string;
 }
 
@@ -23,8 +25,19 @@ export function parseCommand(draft: string): Command | undefined {
   return name && { name, text: typed.slice(name.length).trim() };
 }
 
-/** The commands that make sense for an agent, or for one that is not yet started. */
-export function offeredCommands(agent?: Agent): Completion[] {
+/** The commands that make sense for an agent, or for one that is not yet started, and then the repository's. */
+export function offeredCommands(agent?: Agent, saved: SavedCommand[] = []): Completion[] {
+  const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
+  return [
+    ...worktreeCommands(agent),
+    ...(agent ? [btw] : []),
+    ...saved
+      .map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description }))
+      .filter(({ name }) => !parseCommand(name)),
+  ];
+}
+
+function worktreeCommands(agent?: Agent): Completion[] {
   if (!agent) return [{ name: "/worktree", detail: "Start the task that follows in a new worktree" }];
   if (agent.promotion) return [];
   if (!hasWorktree(agent)) return [{ name: "/worktree", detail: "Move to a worktree, then send what follows" }];
@@ -34,13 +47,19 @@ export function offeredCommands(agent?: Agent): Completion[] {
   ];
 }
 
-/** The commands whose name is being typed. */
+/** The commands whose name is being typed. One that is typed in full comes first, so that Enter runs it. */
 export function completions(draft: string, offered: Completion[]): Completion[] {
-  return draft.startsWith("/") ? offered.filter(({ name }) => name.startsWith(draft)) : [];
+  if (!draft.startsWith("/")) return [];
+  const matches = offered.filter(({ name }) => name.toLowerCase().startsWith(draft.toLowerCase()));
+  return matches.toSorted((a, b) => Number(b.name === draft) - Number(a.name === draft));
 }
 
 /** Why a command cannot be run, if it cannot. */
 export function commandRefusal({ name, text }: Command, agent?: Agent): string | undefined {
+  if (name === "/btw") {
+    if (!agent) return "/btw asks an agent a side question. Open that agent, and send it there.";
+    return text ? undefined : "Type the question after /btw.";
+  }
   if (agent?.promotion) return `This agent is promoted to your main checkout. Demote it before you use ${name}.`;
   if (name === "/worktree") {
     return agent && hasWorktree(agent) && !text ? "This agent already works in a worktree." : undefined;

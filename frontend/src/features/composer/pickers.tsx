@@ -1,14 +1,17 @@
 import { useModels } from "@/state/queries";
+import { isShortcut, modifierName } from "@/ui/keys";
+import type { MenuAction } from "@/ui/Menu";
 import { Picker, type Choice } from "@/ui/Picker";
 import type { Permissions } from "@sdk";
-import { Shield } from "lucide-react";
-import { useState } from "react";
+import { Hammer, ListChecks, MessageCircle, Shield, type LucideIcon } from "lucide-react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { modeName, nextMode } from "./modes";
 
 const permissions: Choice<Permissions>[] = [
   { value: "read-only", label: "Read only", detail: "Reads and searches. Edits and commands are denied." },
   { value: "ask", label: "Ask first", detail: "Asks before it edits a file or runs a command." },
   { value: "edits", label: "Allow edits", detail: "Edits its own checkout freely, and asks before commands." },
-  { value: "auto", label: "Allow all", detail: "Never asks. Commands run with all your rights." },
+  { value: "auto", label: "Allow all", detail: "Never asks. Without a sandbox, commands run with all your rights." },
 ];
 
 export function PermissionsPicker(props: { value: Permissions; onChange: (value: Permissions) => void }) {
@@ -21,10 +24,11 @@ interface ModelPickerProps {
   value: string;
   onChange: (model: string) => void;
   prefix?: string;
+  action?: MenuAction;
 }
 
 /** Listing models starts the harness, so it waits until the list is opened. */
-export function ModelPicker({ harness, value, onChange, prefix }: ModelPickerProps) {
+export function ModelPicker({ harness, value, onChange, prefix, action }: ModelPickerProps) {
   const [opened, setOpened] = useState(false);
   const { data, error, isFetching, refetch } = useModels(harness, opened);
   const chosen = value || data?.default;
@@ -41,6 +45,48 @@ export function ModelPicker({ harness, value, onChange, prefix }: ModelPickerPro
       value={chosen}
       choices={choices}
       note={choices.length === 0 && emptyNote}
+      action={action}
+      onChange={onChange}
+      onOpen={() => (error ? void refetch() : setOpened(true))}
+    />
+  );
+}
+
+const modeIcons: Record<string, LucideIcon> = { plan: ListChecks, ask: MessageCircle };
+
+interface ModePickerProps extends Pick<ModelPickerProps, "harness" | "value" | "onChange"> {
+  note?: string;
+}
+
+/** It is left out once the harness is known to have no modes. Shift+Tab stays the way back for the focus. */
+export function ModePicker({ harness, value, onChange, note = "" }: ModePickerProps) {
+  const [opened, setOpened] = useState(false);
+  const { data, error, isFetching, refetch } = useModels(harness, opened);
+  const cycle = useEffectEvent(async (event: KeyboardEvent) => {
+    if (event.key !== "." || !isShortcut(event)) return;
+    event.preventDefault();
+    const next = nextMode((data ?? (await refetch({ cancelRefetch: false })).data)?.modes, value);
+    if (next) onChange(next);
+  });
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => void cycle(event);
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  const modes = data?.modes ?? [];
+  if (data && modes.length === 0 && !opened) return null;
+  const emptyNote = isFetching
+    ? "Asking the harness for its modes…"
+    : (error?.message ?? "This harness offers no choice of mode.");
+  return (
+    <Picker
+      name="Mode"
+      icon={modeIcons[value] ?? Hammer}
+      text={modeName(modes, value)}
+      value={value}
+      choices={modes.map(({ id, description }) => ({ value: id, label: modeName(modes, id), detail: description }))}
+      note={modes.length === 0 ? emptyNote : `${note} ${modifierName}+. chooses the next mode.`}
       onChange={onChange}
       onOpen={() => (error ? void refetch() : setOpened(true))}
     />

@@ -1,5 +1,5 @@
 import { count } from "@/ui/format";
-import type { Bases, FetchedBase, StartAgent } from "@sdk";
+import type { Bases, Budget, FetchedBase, StartAgent } from "@sdk";
 import { create } from "zustand";
 
 /** What a worktree can start from. */
@@ -17,6 +17,10 @@ export interface StartChoices {
   name: string;
   withChanges: boolean;
   skipSetup: boolean;
+  /** By harness, as each has modes of its own. */
+  modes?: Record<string, string>;
+  /** Absent for the one in the settings. */
+  budget?: Budget;
 }
 
 const defaults: StartChoices = { name: "", withChanges: false, skipSetup: false };

@@ -1,13 +1,16 @@
+import { attachedPictures } from "@/state/attachments";
 import type { Entry } from "@/state/entries";
 import { Button } from "@/ui/Button";
+import { Pictures } from "@/ui/Pictures";
 import { LevelIcon } from "@/ui/StatusIcon";
-import type { PlanEntry } from "@sdk";
+import type { Item, PlanEntry } from "@sdk";
 import clsx from "clsx";
-import { Brain, Circle, CircleCheck, CircleDot } from "lucide-react";
+import { Brain, Circle, CircleCheck, CircleDot, CornerDownRight } from "lucide-react";
 import { memo } from "react";
 import { ApprovalCard } from "./ApprovalCard";
 import { Fold, useFold } from "./Fold";
 import { Markdown } from "./Markdown";
+import { QuestionCard } from "./QuestionCard";
 import { SetupPanel } from "./SetupPanel";
 import { ToolCall } from "./ToolCall";
 import { TurnResult } from "./TurnResult";
@@ -24,13 +27,15 @@ export const ItemView = memo(function ItemView({ agentId, entry, approved }: Ite
   const id = `${agentId}/${item.number}`;
   switch (item.kind) {
     case "prompt":
-      return <Prompt id={id} text={item.text ?? ""} />;
+      return <Prompt id={id} agentId={agentId} item={item} />;
     case "thought":
       return <Thought id={id} blocks={blocks} />;
     case "tool":
       return <ToolCall agentId={agentId} item={item} approved={approved} />;
     case "approval":
       return <ApprovalCard agentId={agentId} item={item} />;
+    case "question":
+      return item.question && <QuestionCard agentId={agentId} number={item.number} question={item.question} />;
     case "setup":
       return item.setup && <SetupPanel agentId={agentId} number={item.number} setup={item.setup} />;
     case "plan":
@@ -47,22 +52,32 @@ export const ItemView = memo(function ItemView({ agentId, entry, approved }: Ite
   }
 });
 
-function Prompt({ id, text }: { id: string; text: string }) {
+function Prompt({ id, agentId, item }: { id: string; agentId: string; item: Item }) {
+  const { text = "", attachments, steered } = item;
   const [open, toggle] = useFold(id);
   const start = text.slice(0, 1200).split("\n", 12).join("\n");
   const long = start.length < text.length;
   // Inline code is marked; everything else is shown exactly as it was typed.
   const pieces = (long && !open ? `${start}…` : text).split(/(?<!`)`([^`\n]+)`(?!`)/);
   return (
-    <div role="group" aria-label="Your message" className="prose my-2 card px-3.5 py-2.5">
-      <p className="whitespace-pre-wrap">
-        {pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
-      </p>
-      {long && (
-        <Button small aria-expanded={open} onClick={toggle}>
-          {open ? "Show less" : "Show all"}
-        </Button>
+    <div role="group" aria-label="Your message" className="my-2 space-y-2 card px-3.5 py-2.5">
+      {steered && (
+        <p className="mb-0.5 flex items-center gap-1.5 text-small text-faint">
+          <CornerDownRight className="size-3" />
+          You steered
+        </p>
       )}
+      <Pictures pictures={attachedPictures(agentId, attachments)} className="pt-1" />
+      <div className="prose">
+        <p className="whitespace-pre-wrap">
+          {pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
+        </p>
+        {long && (
+          <Button small aria-expanded={open} onClick={toggle}>
+            {open ? "Show less" : "Show all"}
+          </Button>
+        )}
+      </div>
     </div>
   );
 }

@@ -1,4 +1,3 @@
-import { isInTurn } from "@/state/agentFacts";
 import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
 import { href } from "@/state/route";
@@ -8,19 +7,20 @@ import { Problem, ProblemDetails } from "@/ui/Problem";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Result } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { Play } from "lucide-react";
-import { describeResult } from "./result";
+import { CirclePause, Play } from "lucide-react";
+import { Fold } from "./Fold";
+import { describePausedEnding, describeResult, offersContinue } from "./result";
 import { TurnActions } from "./TurnActions";
 
 export function TurnResult({ agentId, turn, result }: { agentId: string; turn: number; result: Result }) {
   const agent = useAgent(agentId);
   const resume = useMutation({ mutationFn: () => stored(api().continueAgent(agentId)) });
   const { status, error, inputTokens, outputTokens } = result;
-  // A stop can come after the turn is done, and hold only its queue.
-  const unfinished =
-    agent && agent.status !== "done" && !isInTurn(agent) && (status !== "done" || agent.queue.length > 0);
-  const canContinue =
-    unfinished && agent.turns === turn && !agent.archived && !agent.discarded && !agent.rewoundTurns?.includes(turn);
+  const canContinue = agent && offersContinue(agent, turn, result);
+  const paused = describePausedEnding(result);
+  // The banner above the composer tells of a pause that still holds.
+  const inBanner = agent?.pause && agent.turns === turn;
+  const failure = paused && !canContinue ? undefined : error;
   const continueButton = canContinue && (
     <Button
       look={error ? "primary" : "plain"}
@@ -40,19 +40,27 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
 
   return (
     <div className="space-y-2 py-1.5">
-      {error && (
+      {paused && error && !failure && !inBanner && (
+        <Fold id={`${agentId}/${turn}/pause`} icon={CirclePause} summary={paused}>
+          <ProblemDetails problem={error} />
+        </Fold>
+      )}
+      {failure && (
         <section aria-label="Why the turn ended" className="space-y-2 card p-3">
           <h2 className="flex items-center gap-2 font-semibold">
             <StatusIcon status={status} />
-            {status === "interrupted" ? "This turn was interrupted" : "This turn failed"}
+            {paused ?? (status === "interrupted" ? "This turn was interrupted" : "This turn failed")}
           </h2>
           <div className="pl-[22px] text-soft">
-            <ProblemDetails problem={error} />
+            <ProblemDetails problem={failure} />
           </div>
           {canContinue && (
             <div className="flex items-center justify-end gap-3">
               {harnessNotReady && (
-                <a href={href({ screen: "settings" })} className="text-soft underline underline-offset-2">
+                <a
+                  href={href({ screen: "settings", tab: "harnesses" })}
+                  className="text-soft underline underline-offset-2"
+                >
                   Set up harnesses
                 </a>
               )}

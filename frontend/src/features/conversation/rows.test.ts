@@ -34,6 +34,15 @@ test("an open approval stays at the end", () => {
   expect(shape([approval("denied"), approval("open"), tool("edit")])).toEqual(["1", "3", "2"]);
 });
 
+test("an open question stays at the end, after a prompt that steered the turn", () => {
+  const question = { kind: "question", question: { state: "open" } } as Partial<Item>;
+  expect(shape([question, { kind: "prompt", steered: true }])).toEqual(["2", "1"]);
+});
+
+test("a steered prompt keeps its place among the tool calls", () => {
+  expect(shape([tool("read"), { kind: "prompt", steered: true }, tool("read")])).toEqual(["1×1", "2", "3×1"]);
+});
+
 test("a call and its approval share a row, unless the call ran without it", () => {
   const asked = (status: Tool["status"], decision: "open" | "approved" | "denied") =>
     shape([tool("edit", status), { ...tool("edit"), kind: "approval", approval: { decision } }]);

@@ -16,6 +16,10 @@ function isLookup({ kind, tool }: Item): boolean {
   return kind === "tool" && (tool?.kind === "read" || tool?.kind === "search") && tool.status !== "failed";
 }
 
+function awaitsAnswer({ approval, question }: Item): boolean {
+  return approval?.decision === "open" || question?.state === "open";
+}
+
 /** An approval carries a copy of its tool call, and usually comes straight after it. */
 function asksFor({ kind, tool }: Item, call: Item): boolean {
   if (kind !== "approval" || call.kind !== "tool") return false;
@@ -24,11 +28,11 @@ function asksFor({ kind, tool }: Item, call: Item): boolean {
 
 /**
  * Runs are not joined across pages, so loading an older page changes no row that is on screen.
- * A call and its approval share a row. Open approvals come last, where the user is looking.
+ * A call and its approval share a row. Open approvals and questions come last, where the user is looking.
  */
 export function conversationRows(entries: readonly Entry[], pageStarts: readonly number[]): Row[] {
   const rows: Row[] = [];
-  const openApprovals: Row[] = [];
+  const open: Row[] = [];
   for (const entry of entries) {
     const { item, blocks } = entry;
     const key = String(item.number);
@@ -42,14 +46,14 @@ export function conversationRows(entries: readonly Entry[], pageStarts: readonly
     if (item.kind === "message") {
       blocks.forEach((text, index) => text.trim() && rows.push({ kind: "block", key: `${key}.${index}`, text }));
     } else if (!isLookup(item)) {
-      (item.approval?.decision === "open" ? openApprovals : rows).push({ kind: "item", key, entry });
+      (awaitsAnswer(item) ? open : rows).push({ kind: "item", key, entry });
     } else if (previous?.kind === "lookups") {
       previous.items.push(item);
     } else {
       rows.push({ kind: "lookups", key, items: [item] });
     }
   }
-  return [...rows, ...openApprovals];
+  return [...rows, ...open];
 }
 
 /** The conversation's rows, with each run of rewound turns behind one row that unfolds it. */
@@ -74,5 +78,6 @@ export function transcriptRows(
 
 export function estimateHeight(row: Row | undefined): number {
   if (row?.kind === "block") return 14 + 22 * Math.ceil(row.text.length / 75);
-  return row?.kind === "item" && row.entry.item.kind === "prompt" ? 64 : 32;
+  if (row?.kind !== "item" || row.entry.item.kind !== "prompt") return 32;
+  return row.entry.item.attachments ? 128 : 64;
 }

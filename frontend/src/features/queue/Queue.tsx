@@ -1,0 +1,78 @@
+import { stored } from "@/state/agents";
+import { api } from "@/state/connection";
+import { toastOnFailure } from "@/ui/toasts";
+import {
+  closestCenter,
+  DndContext,
+  KeyboardSensor,
+  PointerSensor,
+  useSensor,
+  useSensors,
+  type Announcements,
+  type DragEndEvent,
+  type Modifier,
+} from "@dnd-kit/core";
+import { SortableContext, sortableKeyboardCoordinates, verticalListSortingStrategy } from "@dnd-kit/sortable";
+import type { Agent, Message } from "@sdk";
+import { useState } from "react";
+import { useRescueEdits } from "./edits";
+import { afterMove, moveOnto, type Move } from "./order";
+import { QueuedMessage } from "./QueuedMessage";
+
+const withinList: Modifier = ({ transform, draggingNodeRect: row, containerNodeRect: list }) => {
+  const y = row && list ? Math.min(Math.max(transform.y, list.top - row.top), list.bottom - row.bottom) : transform.y;
+  return { ...transform, x: 0, y };
+};
+
+/** The default ones would read out IDs. */
+function announcements(queue: Message[]): Announcements {
+  const place = (id: string | number) => `place ${queue.findIndex((one) => one.id === id) + 1} of ${queue.length}`;
+  return {
+    onDragStart: ({ active }) => `Picked up the message in ${place(active.id)}.`,
+    onDragOver: ({ over }) => (over ? `Over ${place(over.id)}.` : undefined),
+    onDragEnd: ({ active, over }) => `Dropped in ${place((over ?? active).id)}.`,
+    onDragCancel: () => "The message stays where it was.",
+  };
+}
+
+/** The messages that wait for an agent, as a tray on top of its composer. */
+export function Queue({ agent }: { agent: Agent }) {
+  const [pending, setPending] = useState<Move>();
+  const sensors = useSensors(
+    useSensor(PointerSensor, { activationConstraint: { distance: 3 } }),
+    useSensor(KeyboardSensor, { coordinateGetter: sortableKeyboardCoordinates, scrollBehavior: "auto" }),
+  );
+  useRescueEdits(agent);
+  const queue = afterMove(agent.queue, pending);
+  if (queue.length === 0) return null;
+
+  const drop = ({ active, over }: DragEndEvent) => {
+    const move = moveOnto(queue, String(active.id), over?.id.toString());
+    if (!move) return;
+    setPending(move);
+    const moved = stored(api().updateMessage(agent.id, move.id, { position: move.position }));
+    toastOnFailure(
+      "Could not move the message",
+      moved.finally(() => setPending((latest) => (latest === move ? undefined : latest))),
+    );
+  };
+  return (
+    <DndContext
+      sensors={sensors}
+      collisionDetection={closestCenter}
+      modifiers={[withinList]}
+      accessibility={{ announcements: announcements(queue) }}
+      onDragEnd={drop}
+    >
+      <SortableContext items={queue} strategy={verticalListSortingStrategy}>
+        <div className="mx-2 max-h-[min(232px,28vh)] overflow-y-auto rounded-t-lg border border-b-0 bg-inset p-0.5">
+          <ol aria-label="Queued messages">
+            {queue.map((message) => (
+              <QueuedMessage key={message.id} agent={agent} message={message} />
+            ))}
+          </ol>
+        </div>
+      </SortableContext>
+    </DndContext>
+  );
+}
