@@ -1,22 +1,20 @@
-// Package scriptedmodel is a model server for tests of real harnesses. It streams the Anthropic
-// Messages and OpenAI Responses formats, and plays a script for each conversation, so many agents
-// can share it. Side requests, such as those for titles, never use up a step.
+// Package scriptedmodel is a model server for tests of harnesses. It streams the vendors' formats and
+// plays a script for each conversation, so many agents can share it. It refuses the requests that the
+// real APIs refuse. Those, and side requests such as the ones for titles, never use up a step.
 package scriptedmodel
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 )
 
-// Every reply reports these token counts.
+// A reply reports these token counts, unless its step has others.
 const (
 	InputTokens  = 1000
 	OutputTokens = 50
@@ -26,11 +24,18 @@ type object = map[string]any
 
 // Server listens on loopback until its test ends.
 type Server struct {
+	// URL is the base for Anthropic's API. For OpenAI's two, add /v1.
 	URL string
 
-	mu      sync.Mutex
-	scripts map[string]*Script
-	sides   []Request
+	issued ledger
+
+	mu           sync.Mutex
+	scripts      map[string]*Script
+	sides        []Request
+	rejections   []string
+	models       []Model
+	key          string
+	contextLimit int
 }
 
 // Script is the replies to one prompt.
@@ -45,19 +50,25 @@ type Request struct {
 	Model string
 	// Credentials holds the bearer token and the API key, of those that were sent.
 	Credentials []string
+	Header      http.Header
 	Body        string
 }
 
 // Start runs a server.
 func Start(t testing.TB) *Server {
-	s := &Server{scripts: map[string]*Script{}}
+	s := &Server{scripts: map[string]*Script{}, models: []Model{{ID: "m1", ContextTokens: 200_000}, {ID: "m2", ContextTokens: 200_000}}}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", s.handler(anthropic{}))
-	mux.Handle("POST /v1/responses", s.handler(openAI{}))
+	for route, f := range formats {
+		mux.Handle(route, s.handler(f))
+	}
+	mux.HandleFunc("GET /v1/models", s.listModels)
 	server := httptest.NewServer(mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
+		if t.Failed() && len(s.Rejections()) > 0 {
+			t.Logf("the scripted model rejected requests:\n%s", strings.Join(s.Rejections(), "\n"))
+		}
 	})
 	s.URL = server.URL
 	return s
@@ -70,6 +81,20 @@ func (s *Server) Script(phrase string, steps ...Step) *Script {
 	defer s.mu.Unlock()
 	s.scripts[phrase] = &Script{server: s, steps: slices.Clone(steps)}
 	return s.scripts[phrase]
+}
+
+// RequireKey makes the server answer 401 to any request without this key.
+func (s *Server) RequireKey(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.key = key
+}
+
+// LimitContext makes the server answer with an overflow to any larger request, at four bytes to a token.
+func (s *Server) LimitContext(tokens int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.contextLimit = tokens
 }
 
 // Requests returns those that the script has received.
@@ -86,64 +111,100 @@ func (s *Server) SideRequests() []Request {
 	return slices.Clone(s.sides)
 }
 
-// format is one vendor's wire format and the tools of its harness.
-type format interface {
-	call(step Step, dir string) (tool string, input any)
-	text(out stream, model string, chunks []string)
-	toolCall(out stream, model, tool string, input any)
+// Rejections returns the reason for each request that broke a rule of its API.
+func (s *Server) Rejections() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.rejections)
 }
 
 func (s *Server) handler(f format) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		data, _ := io.ReadAll(r.Body)
-		var body requestBody
-		if err := json.Unmarshal(data, &body); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
 			return
 		}
-		credentials := strings.Fields(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer") + " " + r.Header.Get("X-Api-Key"))
-		step := s.next(body, Request{Model: body.Model, Credentials: credentials, Body: string(data)})
+		asked, refusal := s.admit(f, r, body)
+		if refusal != nil {
+			writeFailure(w, f, *refusal)
+			return
+		}
+		step := s.next(asked, Request{Model: asked.model, Credentials: credentials(r), Header: r.Header, Body: string(body)})
 		if !step.pass(r.Context()) {
 			return
 		}
-		if step.status != 0 {
-			w.Header().Set("Content-Type", "application/json")
-			w.Header().Set("X-Should-Retry", "false")
-			w.WriteHeader(step.status)
-			_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": "scripted_error", "message": step.text}})
+		if step.failure != nil {
+			writeFailure(w, f, *step.failure)
 			return
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		if step.action == "" {
-			f.text(stream{w}, body.Model, step.chunks)
-			return
+		out := stream{w}
+		f.write(out, asked, s.compose(step, asked, dialectOf(f, asked), workingDir(body)))
+		if step.ending == endError {
+			f.interrupt(out)
 		}
-		tool, input := f.call(step, workingDir(data))
-		f.toolCall(stream{w}, body.Model, tool, input)
+		if step.ending == endStall {
+			out.flush()
+			<-r.Context().Done()
+		}
 	}
 }
 
-type requestBody struct {
-	Model           string
-	Tools           []json.RawMessage
-	Text            struct{ Format json.RawMessage }
-	Messages, Input json.RawMessage
+func credentials(r *http.Request) []string {
+	return strings.Fields(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer") + " " + r.Header.Get("X-Api-Key") + " " + r.Header.Get("X-Goog-Api-Key"))
 }
 
-func (b requestBody) isSide() bool {
-	conversation := string(b.Messages) + string(b.Input)
-	hasTools := len(b.Tools) > 1 || strings.Contains(conversation, `"additional_tools"`)
-	return !hasTools || b.Text.Format != nil || strings.Contains(conversation, "[SUGGESTION MODE")
-}
-
-func (s *Server) next(body requestBody, request Request) Step {
+// checkKey repeats a wrong key in its answer, as some gateways do.
+func (s *Server) checkKey(sent []string) *failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if body.isSide() {
+	if s.key == "" || slices.Contains(sent, s.key) {
+		return nil
+	}
+	return &failure{status: http.StatusUnauthorized, code: "invalid_api_key", message: "Incorrect API key provided: " + strings.Join(sent, " ")}
+}
+
+func (s *Server) admit(f format, r *http.Request, body []byte) (conversation, *failure) {
+	if refusal := s.checkKey(credentials(r)); refusal != nil {
+		return conversation{}, refusal
+	}
+	asked, refusal := f.read(r, body, &s.issued)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if refusal != nil {
+		s.rejections = append(s.rejections, refusal.message)
+	} else if s.contextLimit > 0 && len(body)/4 > s.contextLimit {
+		refusal = Overflow(s.contextLimit).failure
+	}
+	return asked, refusal
+}
+
+func writeFailure(w http.ResponseWriter, f format, failed failure) {
+	maps.Copy(w.Header(), failed.header)
+	status, body := f.fail(failed)
+	writeJSON(w, status, body)
+}
+
+func (s *Server) compose(step Step, asked conversation, translate dialect, dir string) reply {
+	r := reply{chunks: step.chunks, usage: step.spent(), ending: step.ending, withoutIDs: step.withoutIDs, tag: newTag()}
+	for _, one := range step.calls() {
+		r.calls = append(r.calls, translate(one, dir))
+	}
+	if step.thinking != nil {
+		r.thought = &thought{tag: r.tag, text: *step.thinking, model: asked.model, prefix: asked.prefix}
+		s.issued.add(r.thought)
+	}
+	return r
+}
+
+func (s *Server) next(asked conversation, request Request) Step {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if isSide(asked) {
 		s.sides = append(s.sides, request)
 		return Say(`{"title":"Scripted"}`)
 	}
-	script := s.latest(string(body.Messages) + string(body.Input))
+	script := s.latest(asked.text)
 	if script == nil {
 		return Say("No script matches this prompt.")
 	}
@@ -152,8 +213,8 @@ func (s *Server) next(body requestBody, request Request) Step {
 		return Say("Done.")
 	}
 	step := script.steps[0]
-	if script.steps = script.steps[1:]; step.status != 0 {
-		script.steps = []Step{step} // retries fail too
+	if step.failure == nil || !step.failure.lasting {
+		script.steps = script.steps[1:]
 	}
 	return step
 }
@@ -167,23 +228,4 @@ func (s *Server) latest(conversation string) *Script {
 		}
 	}
 	return s.scripts[best]
-}
-
-// namedDir matches where Claude Code and Codex tell the model their folder, inside a JSON string. After a move, the old one follows.
-var namedDir = regexp.MustCompile(`(?:[Ww]orking directory: |<cwd>)(/.*?)(?:\\n|</cwd>| \(was /)`)
-
-func workingDir(body []byte) string {
-	var dir string
-	if matches := namedDir.FindAllSubmatch(body, -1); len(matches) > 0 {
-		_ = json.Unmarshal(fmt.Appendf(nil, `"%s"`, matches[len(matches)-1][1]), &dir)
-	}
-	return dir
-}
-
-type stream struct{ io.Writer }
-
-func (s stream) event(kind string, fields object) {
-	fields["type"] = kind
-	data, _ := json.Marshal(fields) // plain values
-	_, _ = fmt.Fprintf(s, "event: %s\ndata: %s\n\n", kind, data)
 }

@@ -12,7 +12,12 @@ type Step struct {
 	action, path, text, old string
 	input                   any
 	chunks                  []string
-	status                  int
+	together                []Step
+	thinking                *string
+	usage                   *usage
+	ending                  ending
+	withoutIDs              bool
+	failure                 *failure
 	gate                    *Gate
 }
 
@@ -45,8 +50,87 @@ func Run(command string) Step { return Step{action: "run", text: command} }
 // Call calls one of the harness's tools by name. A string input is Codex's free-form kind.
 func Call(tool string, input any) Step { return Step{action: "call", text: tool, input: input} }
 
-// Fail answers this request and all later ones of its script with an HTTP error.
-func Fail(status int, message string) Step { return Step{status: status, text: message} }
+// Malformed calls a tool with arguments that are sent as they are, so they need not be JSON.
+func Malformed(tool, arguments string) Step { return Call(tool, verbatim(arguments)) }
+
+// Together makes one reply of several steps: their text, and then their calls in parallel.
+func Together(steps ...Step) Step {
+	var all Step
+	for _, step := range steps {
+		all.chunks = append(all.chunks, step.chunks...)
+		all.together = append(all.together, step.calls()...)
+	}
+	return all
+}
+
+func (s Step) calls() []Step {
+	if s.action != "" {
+		return []Step{s}
+	}
+	return s.together
+}
+
+// Thinking puts signed reasoning before the reply. The server then checks that it comes back as the API demands.
+func (s Step) Thinking(text string) Step {
+	s.thinking = &text
+	return s
+}
+
+func (s Step) metered(change func(*usage)) Step {
+	spent := s.spent()
+	change(&spent)
+	s.usage = &spent
+	return s
+}
+
+func (s Step) spent() usage {
+	if s.usage == nil {
+		return usage{input: InputTokens, output: OutputTokens}
+	}
+	return *s.usage
+}
+
+// Using sets the reply's token counts.
+func (s Step) Using(input, output int) Step {
+	return s.metered(func(u *usage) { u.input, u.output = input, output })
+}
+
+// Cached says how many of the input tokens were read from the cache, and how many were written to it.
+func (s Step) Cached(read, written int) Step {
+	return s.metered(func(u *usage) { u.cacheRead, u.cacheWritten = read, written })
+}
+
+// Costing reports a cost, as OpenRouter does. Only the chat format can.
+func (s Step) Costing(usd float64) Step { return s.metered(func(u *usage) { u.cost = &usd }) }
+
+// WithoutUsage reports no token counts, as some chat servers do.
+func (s Step) WithoutUsage() Step { return s.metered(func(u *usage) { u.absent = true }) }
+
+// WithoutIDs leaves out the IDs and indexes of calls, as some chat servers do.
+func (s Step) WithoutIDs() Step {
+	s.withoutIDs = true
+	return s
+}
+
+func (s Step) ends(how ending) Step {
+	s.ending = how
+	return s
+}
+
+// Truncated ends the reply at the limit on output tokens.
+func (s Step) Truncated() Step { return s.ends(endLength) }
+
+// Refused ends the reply as a refusal.
+func (s Step) Refused() Step { return s.ends(endRefusal) }
+
+// Cut closes the stream after the reply's content, with none of the events that end it.
+func (s Step) Cut() Step { return s.ends(endCut) }
+
+// Stalled goes silent after the reply's content, until the client gives up.
+func (s Step) Stalled() Step { return s.ends(endStall) }
+
+// Broken follows the reply's content with an error event that says the server is overloaded.
+func (s Step) Broken() Step { return s.ends(endError) }
 
 // After holds the step back until the gate is opened.
 func (s Step) After(gate *Gate) Step {
