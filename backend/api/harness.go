@@ -28,9 +28,17 @@ type Harness struct {
 	Scripted     bool          `json:"scripted,omitempty" doc:"The demo's harness, which calls no model."`
 	Builtin      bool          `json:"builtin,omitempty" doc:"Spinney's own, which needs only a provider."`
 	CanLogIn     bool          `json:"canLogIn,omitempty" doc:"Its login route works: the harness opens a browser by itself."`
+	Login        *LoginCommand `json:"login,omitempty" doc:"What logs in, in a terminal on the daemon's machine."`
 	Untested     bool          `json:"untested,omitempty" doc:"A preset that was written from its vendor's docs, and never run."`
 	Capabilities *Capabilities `json:"capabilities,omitempty" doc:"Absent for a custom harness, which tells only once it has started."`
 	Error        *Error        `json:"error,omitempty" doc:"Why the last install or login failed."`
+}
+
+// LoginCommand is a harness's own command for logging in.
+type LoginCommand struct {
+	Args []string          `json:"args"`
+	Env  map[string]string `json:"env,omitempty" doc:"Variables to add."`
+	Then string            `json:"then,omitempty" doc:"What to type once it has started."`
 }
 
 // HarnessBuiltin names Spinney's own harness.

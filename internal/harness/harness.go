@@ -81,14 +81,11 @@ type Session interface {
 	Close()
 }
 
-// Outcome is how a turn ended, when it did not fail. What was not reported is nil.
+// Outcome is how a turn ended, when it did not fail.
 type Outcome struct {
 	Cancelled bool
 	// Warning explains an early end, such as a token limit or a refusal.
 	Warning string
-	// CostUSD is the cost of this turn alone.
-	CostUSD                   *float64
-	InputTokens, OutputTokens *int
 }
 
 // Sink receives what a session produces. History that is replayed on resume never reaches it.

@@ -34,7 +34,7 @@ func TestTheMainJobInTheRealWindow(t *testing.T) {
 	ui.Click(window.Role("button", "Start agent"))
 
 	assert.Contains(t, ui.WaitFor(window.Role("region", "Approval")), "apple 9")
-	ui.Click(window.Role("button", "Approve"))
+	ui.Click(window.Role("button", "Allow once"))
 	ui.WaitFor(window.Text("Apples cost nine."))
 	ui.WaitUntil(`[...document.querySelectorAll("diffs-container")].some((diff) => diff.shadowRoot.textContent.includes("apple 9"))`)
 

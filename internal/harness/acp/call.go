@@ -1,9 +1,11 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"regexp"
 	"strings"
 	"time"
@@ -19,20 +21,22 @@ const (
 )
 
 // refusedLogin recognises a provider's refusal that a harness passes on as an ordinary error.
-var refusedLogin = regexp.MustCompile(`(?i)authentication (required|failed)|failed to authenticate|401 unauthori[sz]ed|invalid (x-)?api[ -]key|not logged in|run /login`)
+var refusedLogin = regexp.MustCompile(`(?i)authentication (required|failed)|failed to authenticate|401 unauthori[sz]ed|invalid (x-)?api[ -]key|API key not valid|not logged in|run /login`)
 
 // send makes a request on a goroutine, since even the write blocks on a program that reads nothing.
 // The goroutine ends with the connection at the latest.
 func (s *session) send(method string, params, result any) <-chan error {
 	answered := make(chan error, 1)
-	go func() {
-		raw, err := sdk.SendRequest[json.RawMessage](s.conn, context.Background(), method, params)
-		if err == nil && len(raw) > 0 {
-			err = json.Unmarshal(s.wire.claim(raw), result)
-		}
-		answered <- err
-	}()
+	go func() { answered <- s.exchange(method, params, result) }()
 	return answered
+}
+
+func (s *session) exchange(method string, params, result any) error {
+	raw, err := sdk.SendRequest[json.RawMessage](s.conn, context.Background(), method, params)
+	if err == nil && len(raw) > 0 {
+		err = json.Unmarshal(s.wire.claim(raw), result)
+	}
+	return err
 }
 
 // call waits for an answer, and ends a program that gives none, whose state is then unknown.
@@ -44,7 +48,8 @@ func (s *session) call(ctx context.Context, limit time.Duration, method string, 
 		return s.explain(err)
 	case <-ctx.Done():
 	}
-	s.abandon()
+	s.process.Kill()
+	<-s.done
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
@@ -63,17 +68,30 @@ func (s *session) explain(err error) error {
 	}
 	if refusal.Data != nil { // the connection broke
 		s.process.End()
+		<-s.done
 		<-s.conn.Done() // its last words reach the sink first
 		return s.withOutput(api.Errorf(api.CodeHarnessFailed,
 			"%s ended unexpectedly (%s). Try again; if it keeps happening, its output may say why.", s.Label, s.process.Status()))
 	}
 	reason := refusal.Message
-	if refusal.Code == codeAuthRequired || refusedLogin.MatchString(reason) {
-		failure := api.Errorf(api.CodeHarnessLogin, "%s is not logged in, or its login was refused. %s", s.Label, s.LoginFix)
+	var failure *api.Error
+	switch {
+	case refusal.Code == codeAuthRequired || refusal.Code == http.StatusUnauthorized || refusedLogin.MatchString(reason):
+		failure = api.Errorf(api.CodeHarnessLogin, "%s is not logged in, or its login was refused. %s", s.Label, s.LoginFix)
 		failure.Output = reason
-		return failure
+	case isUsageLimit(refusal.Code, reason):
+		failure = api.Errorf(api.CodeUsageLimit, "%s has reached its provider's usage limit: %s", s.Label, reason)
+		failure.RetryAt = retryAt(reason, time.Now())
+		if t := s.currentTurn(); t != nil {
+			failure.RetryAt = cmp.Or(t.limitLifts.Load(), failure.RetryAt)
+		}
+	case isOutage(refusal.Code, reason):
+		failure = api.Errorf(api.CodeOutage, "%s cannot reach its model: %s", s.Label, reason)
+		failure.RetryAt = retryAt(reason, time.Now())
+	default:
+		return s.withOutput(api.Errorf(api.CodeHarnessFailed, "%s reported an error: %s", s.Label, reason))
 	}
-	return s.withOutput(api.Errorf(api.CodeHarnessFailed, "%s reported an error: %s", s.Label, reason))
+	return failure
 }
 
 // describeRefusal adds the detail that many programs put in the data of a bare "Internal error".

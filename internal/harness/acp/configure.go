@@ -16,12 +16,17 @@ import (
 // offer is the models and modes in an answer, as config options or in the older fields.
 type offer struct {
 	ConfigOptions []configOption
-	Modes         *struct{ AvailableModes []struct{ ID string } }
-	Models        *struct {
+	Modes         *struct {
+		CurrentModeID  string
+		AvailableModes []struct{ ID string }
+	}
+	Models *struct {
 		CurrentModelID  string
 		AvailableModels []struct{ ModelID, Name, Description string }
 	}
 }
+
+func (o offer) isEmpty() bool { return o.ConfigOptions == nil && o.Modes == nil && o.Models == nil }
 
 type configOption struct {
 	ID, Category string
@@ -49,6 +54,7 @@ func (c choice) has(id string) bool {
 type choices struct {
 	mu          sync.Mutex
 	model, mode choice
+	options     []configOption
 	granted     api.Permissions
 }
 
@@ -62,10 +68,13 @@ func (c *choices) take(o offer) {
 		}
 	}
 	if o.Modes != nil && c.mode.option == "" {
-		c.mode = choice{}
+		c.mode = choice{current: o.Modes.CurrentModeID}
 		for _, mode := range o.Modes.AvailableModes {
 			c.mode.values = append(c.mode.values, api.Model{ID: mode.ID})
 		}
+	}
+	if o.ConfigOptions != nil {
+		c.options = o.ConfigOptions
 	}
 	for _, option := range slices.Backward(o.ConfigOptions) { // the first of a category wins
 		current, _ := option.CurrentValue.(string)
@@ -96,6 +105,13 @@ func (c *choices) now() (model, mode choice) {
 	return c.model, c.mode
 }
 
+// differs reports whether the program has this option, with another value.
+func (c *choices) differs(id, value string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(c.options, func(option configOption) bool { return option.ID == id && option.CurrentValue != value })
+}
+
 func (c *choices) permissions() api.Permissions {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -110,22 +126,17 @@ func (c *choices) change(change func()) {
 
 func (s *session) Models() api.ModelList {
 	model, _ := s.choices.now()
-	return api.ModelList{Models: append([]api.Model{}, model.values...), Default: model.current}
+	return api.ModelList{Models: append([]api.Model{}, model.values...), Default: model.current, Modes: s.listModes()}
 }
 
 // Configure keeps the program asking under every permission mode, so that Spinney judges each
-// request by the mode of that moment. It sets the mode each time, as the agent can switch it.
+// request by the mode of that moment.
 func (s *session) Configure(ctx context.Context, want harness.Choices) error {
 	s.choices.change(func() { s.choices.granted = want.Permissions })
 	if err := s.setModel(ctx, want.Model); err != nil {
 		return err
 	}
-	_, modes := s.choices.now()
-	mode := cmp.Or(s.traits.AskMode, "default")
-	if s.traits.AskMode == "" && !modes.has(mode) {
-		return nil
-	}
-	return s.set(ctx, modes, mode, sdk.AgentMethodSessionSetMode, "modeId")
+	return s.setMode(ctx, want.Mode)
 }
 
 func (s *session) setModel(ctx context.Context, model string) error {

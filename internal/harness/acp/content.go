@@ -25,6 +25,7 @@ func readInput(raw json.RawMessage, dir string) toolInput {
 		Command           any
 		Description, Path string
 		FilePath          string `json:"file_path"`
+		CamelPath         string `json:"filePath"`
 	}
 	decode(raw, &args)
 	input := toolInput{description: args.Description}
@@ -42,7 +43,7 @@ func readInput(raw json.RawMessage, dir string) toolInput {
 		}
 		input.command = harness.ShellLine(words...)
 	}
-	if path := cmp.Or(args.FilePath, args.Path); path != "" {
+	if path := cmp.Or(args.FilePath, args.CamelPath, args.Path); path != "" {
 		input.paths = []string{harness.RelativePath(path, dir)}
 	}
 	return input
@@ -55,8 +56,10 @@ func readOutput(raw json.RawMessage) (text string, exitCode *int) {
 	var result struct {
 		exit
 		Output, Stdout, Stderr string
+		Metadata               struct{ Exit *int }
 	}
 	decode(raw, &result)
+	result.Code = cmp.Or(result.Code, result.Metadata.Exit)
 	if text = result.Output + result.Stdout + result.Stderr; text == "" && result.Code == nil && len(raw) <= api.MaxInlineBytes {
 		text = string(raw)
 	}

@@ -9,16 +9,17 @@ import (
 	"sync"
 )
 
-// meter turns a session's running total into the cost of each turn.
+// meter turns a session's running total into what was spent since its last report.
 type meter struct {
 	mu sync.Mutex
 	// file keeps charged across restarts.
 	file string
-	// charged is the part of the total that earlier turns account for, if known is set.
-	charged, total  float64
-	known, reported bool
+	// charged is the part of the total that is accounted for, if known is set.
+	charged float64
+	known   bool
 }
 
+// open sets the total that the session starts from, unless it reported one while it was loading.
 func (m *meter) open(dir, session string, resumed bool, resumedCost func(string) (float64, bool)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -26,10 +27,9 @@ func (m *meter) open(dir, session string, resumed bool, resumedCost func(string)
 		m.file = filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(session))))
 	}
 	switch {
+	case m.known:
 	case !resumed:
 		m.known = true
-	case m.reported: // while it was loading
-		m.charged, m.known, m.reported = m.total, true, false
 	case resumedCost != nil:
 		m.charged, m.known = resumedCost(session)
 	case m.file != "":
@@ -39,26 +39,19 @@ func (m *meter) open(dir, session string, resumed bool, resumedCost func(string)
 	}
 }
 
-func (m *meter) report(total float64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if total > 0 || m.charged == 0 { // a failed turn may report zero in place of the total
-		m.total, m.reported = total, true
-	}
-}
-
-// take returns what was spent since it was last called, or nil when that is unknown.
-func (m *meter) take() *float64 {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !m.reported {
+// report returns what a total adds, or nil when that is unknown. Zero is what programs
+// give for a turn that failed, and for a model whose prices they do not know.
+func (m *meter) report(total float64) *float64 {
+	if total <= 0 {
 		return nil
 	}
-	spent, known := m.total-m.charged, m.known
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	spent, known := total-m.charged, m.known
 	if spent < 0 { // the program counts from zero again
-		spent = m.total
+		spent = total
 	}
-	m.charged, m.known, m.reported = m.total, true, false
+	m.charged, m.known = total, true
 	if m.file != "" && os.MkdirAll(filepath.Dir(m.file), 0o700) == nil {
 		_ = os.WriteFile(m.file, strconv.AppendFloat(nil, m.charged, 'g', -1, 64), 0o600)
 	}

@@ -85,7 +85,7 @@ func TestCrashKeepsWhatWasSaidAndLeavesNothing(t *testing.T) {
 func TestErrorsLeaveTheSessionUsable(t *testing.T) {
 	f := started(t)
 	for step, code := range map[string]api.Code{
-		"fail Overloaded": api.CodeHarnessFailed, "logged-out": api.CodeHarnessLogin, "fail Invalid API key": api.CodeHarnessLogin,
+		"fail Bad request": api.CodeHarnessFailed, "logged-out": api.CodeHarnessLogin, "fail Invalid API key": api.CodeHarnessLogin,
 	} {
 		_, err := f.tryPlay(t.Context(), step)
 		assert.True(t, api.HasCode(err, code), "%s: %v", step, err)
@@ -126,10 +126,13 @@ func TestHarnessThatIgnoresCancelIsEnded(t *testing.T) {
 }
 
 func TestCommandsThatOutliveCancelAreEnded(t *testing.T) {
-	f := newFixture(t)
-	f.config.Traits = func(string) Traits { return Traits{OutlivesCancel: true} }
-	f.start("").stopAfter("spawn child")
+	f := started(t)
+	f.play("spawn earlier")
+	f.stopAfter("pid agent")
+	assert.True(t, f.running("agent") && f.running("earlier"), "a turn that left nothing ends nothing")
+	f.stopAfter("spawn child")
 	assert.False(t, f.running("child"))
+	<-f.session.Done()
 }
 
 func TestCloseEndsDescendants(t *testing.T) {

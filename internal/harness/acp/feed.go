@@ -2,7 +2,6 @@ package acp
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,15 +20,20 @@ const (
 	// Each holds all the output so far and is logged, so they slow down as it grows.
 	outputPause   = 300 * time.Millisecond
 	bytesPerPause = 2 << 10
+
+	compactingActivity = "Summarising the conversation"
 )
 
 // feed hands updates to the sink, one at a time and in order.
 type feed struct {
-	label  string
-	dir    string
-	sink   harness.Sink
-	closed atomic.Bool
-	noise  proc.Tail
+	label string
+	dir   string
+	sink  harness.Sink
+	// servers names the MCP servers that the program was given.
+	servers []string
+	traits  Traits
+	closed  atomic.Bool
+	noise   proc.Tail
 
 	mu sync.Mutex
 	// live is false until the first prompt, so replayed history is dropped and notices wait in early.
@@ -37,13 +41,19 @@ type feed struct {
 	early           []harness.Notice
 	noiseShown      bool
 	message, latest string
+	// compacted is the ID of the last compaction that was reported as done.
+	compacted string
 	// calls are in order of their last update.
 	calls []*toolCall
 	pause *time.Timer
 }
 
 func newFeed(label string, spec harness.Spec) *feed {
-	return &feed{label: label, dir: spec.Dirs[0], sink: spec.Sink}
+	f := &feed{label: label, dir: spec.Dirs[0], sink: spec.Sink}
+	for _, server := range spec.Config.MCP {
+		f.servers = append(f.servers, server.Name)
+	}
+	return f
 }
 
 func (f *feed) emit(update harness.Update) {
@@ -94,10 +104,24 @@ func (f *feed) lastWords() string {
 	return cmp.Or(strings.TrimSpace(f.latest), "it gave no reason")
 }
 
-func (f *feed) plan(plan harness.Plan) {
+func (f *feed) send(updates ...harness.Update) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.emit(plan)
+	for _, update := range updates {
+		f.emit(update)
+	}
+}
+
+func (f *feed) compaction(id, status string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case status == "in_progress":
+		f.emit(harness.Alive{Activity: compactingActivity})
+	case status == "completed" && (id != f.compacted || id == ""): // a later update may add to it
+		f.compacted = id
+		f.emit(harness.Compacted{})
+	}
 }
 
 func (f *feed) notice(level api.Level, text string) {
@@ -123,71 +147,4 @@ func (f *feed) showNoise() {
 		f.noiseShown = true
 		f.emit(harness.Notice{Level: api.LevelInfo, Text: f.label + " printed text that is not ACP, which was ignored:\n" + shorten(f.noise.String(), maxMessageBytes)})
 	}
-}
-
-// toolReport is a call as it stands after an update.
-type toolReport struct {
-	api.Tool
-	// unasked is set when it has been carried out with no permission request.
-	unasked bool
-}
-
-func (f *feed) tool(u toolUpdate, announced bool) toolReport {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	call := f.take(u.ToolCallID)
-	if !f.live || (call == nil && !announced && u.Title == "") {
-		return toolReport{} // replayed, or the tail of a call that has been forgotten
-	}
-	if call == nil || (announced && call.finished()) {
-		call = newToolCall(u.ToolCallID)
-	}
-	f.keep(call)
-	call.merge(u, f.dir)
-	if call.unshown = u.onlyPrints(call); !call.unshown {
-		f.show(call)
-	} else if f.pause == nil && call.shownBytes <= api.MaxInlineBytes {
-		f.pause = time.AfterFunc(outputPause*time.Duration(1+call.shownBytes/bytesPerPause), f.flush)
-	}
-	return toolReport{Tool: call.Tool, unasked: call.Status == api.ToolDone && !call.asked}
-}
-
-// asked joins a permission request to what is already known of its call.
-func (f *feed) asked(u toolUpdate) harness.ToolCall {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	call := f.take(u.ToolCallID)
-	if call == nil || call.finished() {
-		call = newToolCall(u.ToolCallID)
-	}
-	f.keep(call)
-	call.asked = true
-	call.merge(u, f.dir)
-	f.show(call)
-	return call.view()
-}
-
-func (f *feed) show(call *toolCall) {
-	view := call.view()
-	call.unshown, call.shownBytes = false, len(view.Output)
-	f.emit(view)
-}
-
-func (f *feed) take(id string) *toolCall {
-	at := slices.IndexFunc(f.calls, func(call *toolCall) bool { return call.id == id })
-	if at < 0 {
-		return nil
-	}
-	call := f.calls[at]
-	f.calls = slices.Delete(f.calls, at, at+1)
-	return call
-}
-
-// keep remembers a call, and makes room by forgetting the oldest, a finished one if it can.
-func (f *feed) keep(call *toolCall) {
-	if len(f.calls) >= maxCalls {
-		at := max(0, slices.IndexFunc(f.calls, (*toolCall).finished))
-		f.calls = slices.Delete(f.calls, at, at+1)
-	}
-	f.calls = append(f.calls, call)
 }

@@ -76,6 +76,12 @@ func (f *fixture) play(steps ...string) harness.Outcome {
 	return outcome
 }
 
+func (f *fixture) spend(steps ...string) harness.Usage {
+	f.Helper()
+	f.play(steps...)
+	return f.sink.Spent()
+}
+
 // stopAfter plays steps, and cancels the turn once they are done.
 func (f *fixture) stopAfter(steps ...string) {
 	f.Helper()

@@ -10,20 +10,13 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-const maxOpenRequests = 128
-
 type permissionRequest struct {
 	ToolCall toolUpdate
 	Options  []sdk.PermissionOption
 }
 
-// answer serves the program's requests. Spinney offers neither files nor terminals, and a program
-// that asks for them anyway falls back on its own.
-func (s *session) answer(ctx context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
-	params = s.wire.claim(params)
-	if method != sdk.ClientMethodSessionRequestPermission {
-		return nil, sdk.NewMethodNotFound(method)
-	}
+// permit answers a permission request, which some programs also use to put a plan or a question to the user.
+func (s *session) permit(ctx context.Context, params json.RawMessage) (any, *sdk.RequestError) {
 	var request permissionRequest
 	if !decode(params, &request) || request.ToolCall.ToolCallID+request.ToolCall.Title == "" {
 		s.feed.notice(api.LevelWarning, s.Label+" asked for permission without saying what for, so it was refused.")
@@ -32,35 +25,38 @@ func (s *session) answer(ctx context.Context, method string, params json.RawMess
 	if request.ToolCall.ToolCallID == "" {
 		request.ToolCall.ToolCallID = api.NewID()
 	}
-	select {
-	case s.open <- struct{}{}:
-		defer func() { <-s.open }()
-	default:
-		return nil, sdk.NewInternalError("too many permission requests are open")
+	answer := object{}
+	var decision api.Decision
+	if plan, ok := s.planIn(request.ToolCall); ok {
+		decision = s.decidePlan(ctx, plan)
+	} else if questions := request.ToolCall.Meta.QwenQuestions; len(questions) > 0 {
+		decision, answer["answers"] = s.qwenAsks(ctx, questions)
+	} else {
+		decision = s.decide(ctx, request.ToolCall)
 	}
-	return sdk.RequestPermissionResponse{Outcome: s.choose(request.Options, s.decide(ctx, request.ToolCall))}, nil
+	answer["outcome"] = s.choose(request.Options, decision)
+	return answer, nil
 }
 
 func (s *session) decide(ctx context.Context, u toolUpdate) api.Decision {
-	t := s.currentTurn()
-	if !s.prompted.Load() || s.feed.closed.Load() || (t != nil && t.ctx.Err() != nil) {
+	if ctx.Err() != nil {
 		return api.DecisionCancelled
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	if t != nil {
-		defer context.AfterFunc(t.ctx, cancel)()
-	}
-	call := s.feed.asked(u)
+	call, settled := s.feed.asked(u)
 	if s.traits.HidesMoves && call.Kind == api.ToolEdit && len(call.Edits) < len(u.Locations) {
 		call.Kind = api.ToolOther
+	}
+	if settled || s.writesPlan(call.Tool) {
+		return api.DecisionApproved
 	}
 	decision := s.feed.sink.Approve(ctx, call).Decision
 	if ctx.Err() != nil {
 		return api.DecisionCancelled
 	}
-	if t != nil && decision == api.DecisionDenied {
-		t.denied.Store(true)
+	report := s.feed.decided(call, decision == api.DecisionApproved)
+	if t := s.currentTurn(); t != nil {
+		t.denied.CompareAndSwap(false, decision == api.DecisionDenied)
+		s.steerAround(t, report)
 	}
 	return decision
 }
@@ -72,7 +68,10 @@ func (s *session) choose(options []sdk.PermissionOption, decision api.Decision) 
 		api.DecisionApproved: sdk.PermissionOptionKindAllowOnce,
 		api.DecisionDenied:   sdk.PermissionOptionKindRejectOnce,
 	}[decision]
-	if at := slices.IndexFunc(options, func(o sdk.PermissionOption) bool { return o.Kind == kind }); answered && at >= 0 {
+	at := slices.IndexFunc(options, func(o sdk.PermissionOption) bool {
+		return o.Kind == kind && o.OptionId != "restore_previous" // with which Qwen Code leaves plan mode for one that may not ask
+	})
+	if answered && at >= 0 {
 		return sdk.NewRequestPermissionOutcomeSelected(options[at].OptionId)
 	}
 	if decision == api.DecisionApproved {

@@ -23,6 +23,8 @@ type Config struct {
 	// Env is the program's whole environment.
 	Env     []string
 	Tracker *proc.Tracker
+	// State is where the program keeps its own files, which a sandbox must let it write.
+	State []string
 	// LoginFix is the sentence that tells the user how to log in.
 	LoginFix string
 	// Traits, if set, is given the name that the program reports for itself.
@@ -33,20 +35,7 @@ type Config struct {
 	limits limits
 }
 
-// Traits are the ways in which one program differs from what the protocol promises.
-type Traits struct {
-	// AskMode is the mode in which the program is known to ask before it changes anything.
-	// Without one, a mode named "default" is chosen, and acting unasked brings a warning.
-	AskMode string
-	// Meta is sent as _meta when a session is opened.
-	Meta map[string]any
-	// OutlivesCancel is set when commands keep running after a cancel, so the program must be ended.
-	OutlivesCancel bool
-	// HidesMoves is set when only a file's diff says where it moves to, and the diff may be left out.
-	HidesMoves bool
-	// ResumedCost, if set, finds the total that a resumed session counts on from.
-	ResumedCost func(session string) (usd float64, known bool)
-}
+type object = map[string]any
 
 type limits struct {
 	// greeting bounds the first request, and answer every other but a prompt.
@@ -60,25 +49,31 @@ var defaultLimits = limits{greeting: 30 * time.Second, answer: 2 * time.Minute, 
 type session struct {
 	Config
 	traits  Traits
+	can     api.Capabilities
 	id      string
 	resumed bool
+	// throwaway is set for a session to delete on Close, and deletes if the program can do that.
+	throwaway, deletes bool
 	// briefing goes with the next prompt.
 	briefing string
+	// modes holds those of Spinney's modes that the program has, and mode is the one that was set last.
+	modes map[string]Mode
+	mode  string
 
 	process *proc.Process
 	wire    *wire
 	conn    *sdk.Connection
 	feed    *feed
 	choices choices
-	cost    meter
-	// open holds a token for each permission request that waits for its answer.
+	usage   usage
+	todos   todoList
+	// open holds a token for each request that waits for its answer.
 	open chan struct{}
 	done chan struct{}
-	// prompted is set from the first prompt on.
-	prompted atomic.Bool
-
-	mu   sync.Mutex
-	turn *turn
+	// greeted is set once the traits are known, and prompted from the first prompt on.
+	greeted, prompted atomic.Bool
+	turn              atomic.Pointer[turn]
+	closing           sync.Once
 }
 
 var _ harness.Session = (*session)(nil)
@@ -87,13 +82,21 @@ func (s *session) ID() string            { return s.id }
 func (s *session) Resumed() bool         { return s.resumed }
 func (s *session) Done() <-chan struct{} { return s.done }
 
-func (s *session) Capabilities() api.Capabilities { return api.Capabilities{} }
-func (s *session) Steer(harness.Message) bool     { return false }
-
 func (s *session) Close() {
 	s.feed.closed.Store(true)
-	s.process.End()
-	<-s.done
+	s.closing.Do(func() {
+		if s.throwaway && s.deletes {
+			select {
+			case <-s.send(sdk.AgentMethodSessionDelete, object{"sessionId": s.id}, new(object)): //nolint:errcheck // a copy that stays does no harm
+			case <-time.After(s.limits.cancel):
+			}
+		}
+		s.process.End()
+		<-s.done
+		if s.throwaway && s.traits.Forget != nil {
+			s.traits.Forget(s.id)
+		}
+	})
 }
 
 // watch owns the session's end, whoever brings it about.

@@ -56,15 +56,15 @@ func TestModels(t *testing.T) {
 
 func TestResumeReplaysNothingAndChargesOnce(t *testing.T) {
 	f := started(t)
-	assert.Equal(t, harness.Outcome{CostUSD: new(0.75), InputTokens: new(200), OutputTokens: new(20)}, f.play("cost 0.5", "cost 0.25"))
-	assert.Equal(t, new(0.5), f.play("cost 0.5").CostUSD)
-	assert.Nil(t, f.play("say free").CostUSD)
+	assert.Equal(t, harness.Usage{CostUSD: new(0.75), InputTokens: 200, OutputTokens: 20}, f.spend("cost 0.5", "cost 0.25"))
+	assert.Equal(t, new(0.5), f.spend("cost 0.5").CostUSD)
+	assert.Nil(t, f.spend("say free").CostUSD)
 
 	f.sink.Reset()
 	f.restart()
 	assert.True(t, f.session.Resumed())
 	assert.Empty(t, f.sink.Reply())
-	assert.Equal(t, new(2.0), f.play("recall", "cost 2").CostUSD)
+	assert.Equal(t, new(2.0), f.spend("recall", "cost 2").CostUSD)
 	assert.Equal(t, "I remember: cost 0.5\ncost 0.25 | cost 0.5 | say free", f.sink.Reply())
 }
 
@@ -73,8 +73,8 @@ func TestCostThatCannotBeToldIsUnknown(t *testing.T) {
 	f.config.Traits = func(string) Traits { return Traits{ResumedCost: func(string) (float64, bool) { return 0, false }} }
 	f.start("").play("cost 1")
 	f.restart()
-	assert.Nil(t, f.play("cost 1").CostUSD)
-	assert.Equal(t, new(1.0), f.play("cost 1").CostUSD)
+	assert.Nil(t, f.spend("cost 1").CostUSD)
+	assert.Equal(t, new(1.0), f.spend("cost 1").CostUSD)
 }
 
 func TestFailedResumeStartsAfresh(t *testing.T) {

@@ -25,6 +25,13 @@ type toolUpdate struct {
 		Output struct{ Data string } `json:"terminal_output_delta"`
 		Exit   exit                  `json:"terminal_exit"`
 		Codex  codexStatus
+		mcpMeta
+		QwenQuestions []qwenQuestion
+		Usage         *tokens
+		RateLimit     struct {
+			Status   string
+			ResetsAt int64
+		} `json:"_claude/rateLimit"`
 	} `json:"_meta"`
 }
 
@@ -45,10 +52,12 @@ type toolCall struct {
 	input   toolInput
 	located []string
 	// printed is a command's own output, which wins over the harness's account of it.
-	printed        strings.Builder
-	text, result   string
-	asked, unshown bool
-	shownBytes     int
+	printed                    strings.Builder
+	text, result               string
+	inProgress, asked, unshown bool
+	// approved is the call as it was approved.
+	approved   *api.Tool
+	shownBytes int
 }
 
 func newToolCall(id string) *toolCall {
@@ -95,6 +104,8 @@ func (c *toolCall) mergeOutcome(u toolUpdate) {
 		c.printed.WriteString(shorten(data, room) + "\n[Spinney kept only the first 32 MiB of this output.]\n")
 	}
 	switch u.Status {
+	case "in_progress":
+		c.inProgress = true
 	case "completed":
 		c.Status = api.ToolDone
 	case "failed":

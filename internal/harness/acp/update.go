@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
@@ -15,11 +17,12 @@ import (
 type update struct {
 	SessionUpdate string
 	toolUpdate
-	MessageID             string
-	Entries               []struct{ Content, Status string }
-	ConfigOptions         []configOption
-	Severity, Description string
-	Cost                  *struct {
+	MessageID, CompactionID string
+	Entries                 []todo
+	Used, Size              int
+	ConfigOptions           []configOption
+	Severity, Description   string
+	Cost                    *struct {
 		Amount   float64
 		Currency string
 	}
@@ -53,13 +56,11 @@ func (s *session) updated(params json.RawMessage) {
 	}
 	switch u := notification.Update; u.SessionUpdate {
 	case "agent_message_chunk", "agent_thought_chunk":
-		var content block
-		decode(u.Content, &content)
-		s.feed.text(content.String(), u.SessionUpdate == "agent_thought_chunk", u.MessageID)
+		s.said(u)
 	case "tool_call", "tool_call_update":
 		s.toolUpdated(u.toolUpdate, u.SessionUpdate == "tool_call")
 	case "plan":
-		s.feed.plan(u.plan())
+		s.feed.send(planOf(u.Entries))
 	case "notice":
 		s.feed.notice(levelOf(u.Severity), strings.TrimSpace(u.Title+"\n"+u.Description))
 	case "config_option_update":
@@ -67,15 +68,48 @@ func (s *session) updated(params json.RawMessage) {
 	case "session_info_update":
 		s.codexReported(u.Meta.Codex)
 	case "usage_update":
-		if u.Cost != nil && u.Cost.Currency == "USD" {
-			s.cost.report(u.Cost.Amount)
-		}
+		s.usageUpdated(u)
+	case "compaction_update":
+		s.usage.compacting()
+		s.feed.compaction(u.CompactionID, u.Status)
+	case "compaction_summary_chunk":
+		s.feed.send(harness.Alive{Activity: compactingActivity})
 	}
 }
 
-func (u update) plan() harness.Plan {
+// modeEcho is how Gemini CLI confirms a change of mode, as if the model had said it.
+var modeEcho = regexp.MustCompile(`^\[MODE_UPDATE] \w+$`)
+
+func (s *session) said(u update) {
+	var content block
+	decode(u.Content, &content)
+	t, text := s.currentTurn(), content.String()
+	if t != nil && u.Meta.Usage != nil {
+		s.feed.send(s.usage.counted(*u.Meta.Usage)...)
+	}
+	if text == "" || modeEcho.MatchString(text) {
+		return
+	}
+	if t != nil {
+		s.steerAfterText(t)
+	}
+	s.feed.text(text, u.SessionUpdate == "agent_thought_chunk", u.MessageID)
+}
+
+func (s *session) usageUpdated(u update) {
+	t, total := s.currentTurn(), 0.0
+	if u.Cost != nil && u.Cost.Currency == "USD" {
+		total = u.Cost.Amount
+	}
+	if limit := u.Meta.RateLimit; t != nil && limit.Status == "rejected" && limit.ResetsAt > 0 {
+		t.limitLifts.Store(new(time.Unix(limit.ResetsAt, 0)))
+	}
+	s.feed.send(s.usage.reported(u.Used, u.Size, total, t != nil)...)
+}
+
+func planOf(todos []todo) harness.Plan {
 	plan := harness.Plan{Entries: []api.PlanEntry{}}
-	for _, entry := range u.Entries {
+	for _, entry := range todos {
 		if entry.Status != "in_progress" && entry.Status != "completed" {
 			entry.Status = "pending"
 		}
@@ -93,7 +127,18 @@ func levelOf(severity string) api.Level {
 
 func (s *session) toolUpdated(u toolUpdate, announced bool) {
 	call := s.feed.tool(u, announced)
-	if t := s.currentTurn(); t != nil && call.unasked && t.breaks(call.Kind) && !t.warned.Swap(true) {
+	t := s.currentTurn()
+	if t == nil || call.Status == "" {
+		return
+	}
+	if call.ended && call.running == 0 && !call.denied && t.ctx.Err() == nil {
+		s.feed.send(s.usage.calledTools()...)
+	}
+	if next := t.followUp.Load(); next != nil && next.leavesPlan && call.Kind == api.ToolEdit {
+		t.followUp.Store(nil)
+	}
+	s.steerAround(t, call)
+	if call.unasked && t.breaks(call.Kind) && !t.warned.Swap(true) {
 		s.feed.notice(api.LevelWarning, fmt.Sprintf(
 			"%s did this without asking: %s. Spinney can only judge what a harness asks about, so set the harness itself to ask.", s.Label, call.Title))
 	}

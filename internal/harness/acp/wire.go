@@ -36,7 +36,7 @@ type message struct {
 
 // listener hears what the wire keeps from the SDK.
 type listener interface {
-	updated(params json.RawMessage)
+	notified(method string, params json.RawMessage)
 	printed(noise []byte)
 	overflowed(dropped bool)
 }
@@ -54,6 +54,10 @@ type wire struct {
 	drained chan struct{}
 	// steps is odd while a line is handled, and even while one is awaited.
 	steps atomic.Int64
+
+	writing sync.Mutex
+	// awaited maps the ID of each of our own requests to what takes its result.
+	awaited sync.Map
 
 	mu        sync.Mutex
 	held      map[string]json.RawMessage
@@ -113,11 +117,43 @@ func (w *wire) route(line []byte) {
 		w.listener.printed(line[:start])
 	}
 	switch {
+	case m.Method == "" && w.deliver(m):
 	case present(m.ID), m.Method == sdk.ProtocolMethodCancelRequest: // the SDK does not queue the latter
 		w.pass(m)
-	case m.Method == sdk.ClientMethodSessionUpdate:
-		w.listener.updated(m.Params)
+	case m.Method != "":
+		w.listener.notified(m.Method, m.Params)
 	}
+}
+
+// Write sends the program one whole message.
+func (w *wire) Write(message []byte) (int, error) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return w.process.Stdin.Write(message)
+}
+
+// request goes round the SDK, so that the result is handled in its place among the updates. An error has none.
+func (w *wire) request(method string, params any, answered func(result json.RawMessage)) {
+	id := `"` + rand.Text() + `"`
+	w.awaited.Store(id, answered)
+	line, _ := json.Marshal(object{"jsonrpc": "2.0", "id": json.RawMessage(id), "method": method, "params": params}) // plain values
+	first := w.writing.TryLock()                                                                                     // which keeps its place before later messages, and does not wait
+	go func() {                                                                                                      // it ends with the program at the latest
+		if !first {
+			w.writing.Lock()
+		}
+		defer w.writing.Unlock()
+		_, _ = w.process.Stdin.Write(append(line, '\n'))
+	}()
+}
+
+func (w *wire) deliver(m message) bool {
+	awaited, _ := w.awaited.LoadAndDelete(string(m.ID))
+	answered, ok := awaited.(func(json.RawMessage))
+	if ok {
+		answered(m.Result)
+	}
+	return ok
 }
 
 func (w *wire) pass(m message) {

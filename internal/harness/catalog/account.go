@@ -1,13 +1,18 @@
 package catalog
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/url"
 	"os"
+
+	"github.com/tailscale/hujson"
 )
 
 // maxConfigBytes is generous, as Claude Code's state file grows with use.
 const maxConfigBytes = 64 << 20
+
+const lastSeen = " (last seen; the keychain was not read)"
 
 // account is who will pay. With neither name nor missing set, that is unknown.
 type account struct {
@@ -21,12 +26,14 @@ type account struct {
 }
 
 // advice says how to mend a missing or refused login, given the command that logs in.
-func (a account) advice(login string) (fix, command string) {
+func (a account) advice(login, then string) (fix, command string) {
 	switch {
 	case a.fix != "":
 		return a.fix, ""
 	case a.unusedKey != "":
 		return "To pay with that key, run this in a terminal.", "printenv " + a.unusedKey + " | " + login + " --with-api-key"
+	case then != "":
+		return "To log in, type " + then + " after running this in a terminal.", login
 	default:
 		return "To log in, run this in a terminal.", login
 	}
@@ -77,4 +84,12 @@ func readConfig(path string) []byte {
 }
 
 // readJSON fills in what it can. A broken file is the harness's to report.
-func readJSON(path string, into any) { _ = json.Unmarshal(readConfig(path), into) }
+func readJSON(path string, into any) { _ = json.Unmarshal(standardJSON(readConfig(path)), into) }
+
+// standardJSON takes out a byte order mark, comments and trailing commas.
+func standardJSON(data []byte) []byte {
+	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); !json.Valid(data) {
+		data, _ = hujson.Standardize(data)
+	}
+	return data
+}

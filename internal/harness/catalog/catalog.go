@@ -1,12 +1,11 @@
 // Package catalog knows which harnesses there are, whether each can start and who will pay, and
-// installs and starts them. It reads a harness's own files and never writes them, never runs the
-// user's copy of a vendor's program, and never reports a whole secret.
+// installs and starts them. It reads a harness's own files and never writes them, runs a vendor's
+// program only when asked to start it, and never reports a whole secret.
 package catalog
 
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +30,7 @@ type Options struct {
 	Demo []string
 	// Builtin is Spinney's own harness, which is left out if it is nil.
 	Builtin Builtin
-	// Changed reports an install's progress, a few times a second at most, and its end.
+	// Changed reports the progress of an install or a login, a few times a second at most, and its end.
 	Changed func(api.Harness)
 }
 
@@ -44,9 +43,9 @@ type Catalog struct {
 	work    sync.WaitGroup
 	listing singleflight.Group
 
-	mu       sync.Mutex
-	installs map[string]install
-	models   map[string]cachedModels
+	mu     sync.Mutex
+	tasks  map[string]task
+	models map[string]cachedModels
 }
 
 // New returns a catalog. Its owner must call Close.
@@ -57,7 +56,7 @@ func New(opts Options) *Catalog {
 	if opts.Changed == nil {
 		opts.Changed = func(api.Harness) {}
 	}
-	c := &Catalog{opts: opts, installs: map[string]install{}, models: map[string]cachedModels{}}
+	c := &Catalog{opts: opts, tasks: map[string]task{}, models: map[string]cachedModels{}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -82,10 +81,13 @@ func (c *Catalog) begin() error {
 // List looks afresh at every harness: the presets, the built-in one, those in settings, then the demo's.
 func (c *Catalog) List(ctx context.Context) []api.Harness {
 	custom := c.opts.Custom()
-	var list []api.Harness
-	for _, name := range c.names(custom) {
-		list = append(list, c.inspect(ctx, name, custom[name]).Harness)
+	names := c.names(custom)
+	list := make([]api.Harness, len(names))
+	var looking sync.WaitGroup
+	for i, name := range names {
+		looking.Go(func() { list[i] = c.inspect(ctx, name, custom[name]).Harness })
 	}
+	looking.Wait()
 	return list
 }
 
@@ -125,7 +127,7 @@ func (c *Catalog) find(ctx context.Context, name string) (entry, error) {
 func (c *Catalog) startable(ctx context.Context, name string) (entry, error) {
 	e, err := c.find(ctx, name)
 	switch {
-	case err != nil || e.State == api.HarnessReady || e.State == api.HarnessNeedsLogin:
+	case err != nil || e.State == api.HarnessReady || e.State == api.HarnessNeedsLogin || e.State == api.HarnessLoggingIn:
 		return e, err
 	case ctx.Err() != nil: // which may be why Node did not answer
 		return e, ctx.Err()
@@ -154,25 +156,13 @@ func (c *Catalog) Start(ctx context.Context, name string, spec harness.Spec) (ha
 }
 
 func (c *Catalog) start(ctx context.Context, e entry, spec harness.Spec) (harness.Session, error) {
-	session, err := acp.Start(ctx, acp.Config{
-		Label:    e.Label,
-		Command:  e.command,
-		Env:      slices.Concat(defaultsFor(spec), e.env.list(), spec.Env, []string{"PWD=" + spec.Dirs[0]}),
-		Tracker:  c.opts.Tracker,
-		LoginFix: e.loginFix,
-		Traits:   func(program string) acp.Traits { return traitsOf(program, e.env, spec.Dirs[0]) },
-		CostDir:  filepath.Join(c.opts.Dir, "costs"),
-	}, spec)
+	config, err := c.configFor(e, spec)
+	if err != nil {
+		return nil, err
+	}
+	session, err := acp.Start(ctx, config, spec)
 	if err == nil && !session.Resumed() { // a resumed session's model is not the default
 		c.rememberModels(e, session.Models())
 	}
 	return session, err
-}
-
-// defaultsFor returns variables that the user's own override. Claude Code otherwise reads only the first root's instructions.
-func defaultsFor(spec harness.Spec) []string {
-	if len(spec.Dirs) == 1 {
-		return nil
-	}
-	return []string{"CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1"}
 }

@@ -23,8 +23,10 @@ func TestPinsAreTheVersionsThatAreTested(t *testing.T) {
 	readJSON("../../../build/adapters/package.json", &manifest)
 	readJSON("../../../build/adapters/package-lock.json", &lock)
 	for _, p := range presets {
-		assert.Equal(t, p.version, manifest.Dependencies[p.adapter])
-		assert.Equal(t, p.version, lock.Packages["node_modules/"+p.adapter].Version)
+		if _, run := manifest.Dependencies[p.npm.name]; assert.Equal(t, !run, p.untested, p.name) && run {
+			assert.Equal(t, p.npm.version, manifest.Dependencies[p.npm.name])
+			assert.Equal(t, p.npm.version, lock.Packages["node_modules/"+p.npm.name].Version)
+		}
 	}
 }
 
@@ -50,7 +52,7 @@ func TestFirstRunNamesOneStepAtATime(t *testing.T) {
 	f.program("npm", "")
 	expect(api.HarnessNeedsInstall, "not installed", false)
 
-	script := adapterScript("harnesses/claude-"+presets[0].version, &presets[0])
+	script := presets[0].npm.entryPoint("harnesses/claude-" + presets[0].npm.version)
 	f.write(script, "")
 	f.custom["claude"] = settings.Harness{Env: map[string]string{"ANTHROPIC_API_KEY": "short"}}
 	assert.Equal(t, "API key in ANTHROPIC_API_KEY", expect(api.HarnessReady, "installed by Spinney", true).Account)
@@ -59,7 +61,7 @@ func TestFirstRunNamesOneStepAtATime(t *testing.T) {
 func TestLoginCommandIsOneThatTheUserHas(t *testing.T) {
 	f := newFixture(t)
 	f.program("node", "echo v22.1.0")
-	script := adapterScript("harnesses/codex-"+presets[1].version, &presets[1])
+	script := presets[1].npm.entryPoint("harnesses/codex-" + presets[1].npm.version)
 	f.write(script, "")
 	assert.Equal(t, api.HarnessNeedsLogin, f.get("codex").State)
 	assert.NoError(t, f.Check(t.Context(), "codex"))
@@ -96,7 +98,7 @@ func TestCustomHarnesses(t *testing.T) {
 	}
 	err := f.Check(t.Context(), "typo")
 	assert.True(t, api.HasCode(err, api.CodeInvalid))
-	assert.ErrorContains(t, err, "claude, codex, absent, empty, home, mine, relative, demo")
+	assert.ErrorContains(t, err, "claude, codex, gemini, opencode, qwen, copilot, cursor, absent, empty, home, mine, relative, demo")
 	assert.True(t, f.get("demo").Scripted)
 }
 
@@ -146,7 +148,7 @@ func TestClaudesDenyRulesAreHandedBackFromEveryPlace(t *testing.T) {
 	f.write("tree/.git", "gitdir: "+f.path("main/.git/worktrees/tree")+"\n")
 	f.write("tree/.claude/settings.json", `{"permissions": {"deny": ["Bash(rm:*)"], "ask": ["WebSearch"]}}`)
 	f.write("main/.claude/settings.local.json", `{"permissions": {"deny": ["Edit(/.env)", "Read(//etc/**)"]}}`)
-	options := claudeMeta(childEnvironment(nil), f.path("tree"))["claudeCode"].(object)["options"].(object)
+	options := claudeMeta(&launch{env: childEnvironment(nil), spec: harness.Spec{Dirs: []string{f.path("tree")}}})["claudeCode"].(object)["options"].(object)
 	assert.Equal(t, claudeRules{
 		Deny: []string{"Read(/" + f.path(".claude/keys/**)"), "Bash(rm:*)", "Edit(/" + f.path("tree/.env)"), "Read(//etc/**)"},
 		Ask:  []string{"Edit", "Write", "NotebookEdit", "WebSearch"},

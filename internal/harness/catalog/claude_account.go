@@ -28,6 +28,10 @@ func claudeDir(env environment) string {
 	return cmp.Or(env.get("CLAUDE_CONFIG_DIR"), filepath.Join(env.home(), ".claude"))
 }
 
+func claudeStateFile(env environment) string {
+	return filepath.Join(cmp.Or(env.get("CLAUDE_CONFIG_DIR"), env.home()), ".claude.json")
+}
+
 // claudeAccount follows Claude Code's order. Variables in its settings win over the environment.
 func claudeAccount(env environment) account {
 	var config struct {
@@ -72,7 +76,7 @@ func claudeLogin(env environment, keychain bool) account {
 		PrimaryAPIKey string
 		OAuthAccount  struct{ EmailAddress string }
 	}
-	readJSON(filepath.Join(cmp.Or(env.get("CLAUDE_CONFIG_DIR"), env.home()), ".claude.json"), &state)
+	readJSON(claudeStateFile(env), &state)
 	var credentials struct {
 		ClaudeAiOAuth struct{ AccessToken, SubscriptionType string }
 	}
@@ -83,7 +87,7 @@ func claudeLogin(env environment, keychain bool) account {
 	case state.PrimaryAPIKey != "":
 		return account{name: loginName("Anthropic Console", "", email) + ", API key" + hint(state.PrimaryAPIKey)}
 	case keychain && email != "":
-		return account{name: loginName("Claude", "", email) + " (last seen; the keychain was not read)"}
+		return account{name: loginName("Claude", "", email) + lastSeen}
 	case keychain:
 		return account{}
 	default:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,7 +17,8 @@ type object = map[string]any
 // claudeMeta makes Claude Code ask. Its allow rules, from the user, the repository or a skill, would
 // skip Spinney's permission modes. The switch that turns them off takes deny and ask rules with it,
 // so those are handed back.
-func claudeMeta(env environment, dir string) object {
+func claudeMeta(l *launch) object {
+	env, dir := l.env, l.spec.Dirs[0]
 	changes := []string{"Edit", "Write", "NotebookEdit"}
 	rules := claudeRules{Deny: []string{}, Ask: changes}
 	rules.add(filepath.Join(claudeDir(env), "settings.json"), claudeDir(env))
@@ -64,24 +66,26 @@ func posixPath(path string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.TrimSuffix(volume, ":"))+filepath.ToSlash(path[len(volume):]), "/")
 }
 
-// projectDirs is where a project's settings may be: dir, the top of its checkout, and the main checkout.
-func projectDirs(dir string) []string {
-	dirs := []string{dir}
+// checkoutDirs is dir, and the top of its checkout if that is another folder.
+func checkoutDirs(dir string) []string {
 	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
-		if _, err := os.Stat(filepath.Join(top, ".git")); err != nil {
-			continue
+		if _, err := os.Stat(filepath.Join(top, ".git")); err == nil {
+			return slices.Compact([]string{dir, top})
 		}
-		if top != dir {
-			dirs = append(dirs, top)
+	}
+	return []string{dir}
+}
+
+// projectDirs is where Claude Code's settings for a project may be: in the checkout, and in the main checkout.
+func projectDirs(dir string) []string {
+	dirs := checkoutDirs(dir)
+	top := dirs[len(dirs)-1]
+	gitDir, _ := strings.CutPrefix(strings.TrimSpace(string(readConfig(filepath.Join(top, ".git")))), "gitdir: ")
+	if main, _, ok := strings.Cut(filepath.ToSlash(gitDir), "/.git/worktrees/"); ok {
+		if !filepath.IsAbs(main) {
+			main = filepath.Join(top, main)
 		}
-		gitDir, _ := strings.CutPrefix(strings.TrimSpace(string(readConfig(filepath.Join(top, ".git")))), "gitdir: ")
-		if main, _, ok := strings.Cut(filepath.ToSlash(gitDir), "/.git/worktrees/"); ok {
-			if !filepath.IsAbs(main) {
-				main = filepath.Join(top, main)
-			}
-			dirs = append(dirs, main)
-		}
-		break
+		dirs = append(dirs, main)
 	}
 	return dirs
 }

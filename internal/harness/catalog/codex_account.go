@@ -21,9 +21,13 @@ type codexConfig struct {
 	} `toml:"model_providers" json:"model_providers"`
 }
 
+func codexDir(env environment) string {
+	return cmp.Or(env.get("CODEX_HOME"), filepath.Join(env.home(), ".codex"))
+}
+
 // codexAccount follows Codex's order: the chosen provider's own key, then the stored login.
 func codexAccount(env environment) account {
-	dir := cmp.Or(env.get("CODEX_HOME"), filepath.Join(env.home(), ".codex"))
+	dir := codexDir(env)
 	var config codexConfig
 	_ = toml.Unmarshal(readConfig(filepath.Join(dir, "config.toml")), &config) // a broken file is Codex's to report
 	_ = json.Unmarshal([]byte(env.get("CODEX_CONFIG")), &config)

@@ -58,6 +58,26 @@ func (env environment) get(name string) string { return env[canonical(name)] }
 
 func (env environment) home() string { return cmp.Or(env.get("HOME"), env.get("USERPROFILE")) }
 
+// xdg is a program's folder of one kind, such as DATA, which is under home at usual unless a variable moves it.
+func (env environment) xdg(kind, usual, program string) string {
+	return filepath.Join(cmp.Or(env.get("XDG_"+kind+"_HOME"), filepath.Join(env.home(), usual)), program)
+}
+
+// withDotenv adds the variables in these files that are not set yet.
+func (env environment) withDotenv(paths ...string) environment {
+	merged := maps.Clone(env)
+	for _, path := range paths {
+		for line := range strings.Lines(string(readConfig(path))) {
+			name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+			value, _, _ = strings.Cut(value, " #")
+			if name = canonical(strings.TrimSpace(name)); merged[name] == "" && name != "" {
+				merged[name] = strings.Trim(value, ` "'`)
+			}
+		}
+	}
+	return merged
+}
+
 func (env environment) list() []string {
 	var list []string
 	for _, name := range slices.Sorted(maps.Keys(env)) {

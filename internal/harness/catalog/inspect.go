@@ -8,13 +8,14 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/settings"
 )
 
 // entry is a harness as it was found just now.
 type entry struct {
 	api.Harness
+	// preset is the one behind it, if any.
+	preset   *preset
 	command  []string
 	env      environment
 	loginFix string
@@ -31,19 +32,24 @@ func (c *Catalog) inspect(ctx context.Context, name string, custom settings.Harn
 		env:      childEnvironment(custom.Env),
 		loginFix: "Log in with its own command, or give it a key under env in settings.",
 	}
-	p := findPreset(func(p preset) bool { return p.name == name })
+	e.preset = presetBehind(name, custom.Command)
+	p := presetNamed(name)
 	switch {
 	case p != nil:
 		c.inspectPreset(ctx, &e, p, custom.Command)
 	case name == demoName && len(custom.Command) == 0:
 		e.useCommand(c.opts.Demo)
 		e.Label, e.Scripted = demoLabel, true
+		e.Capabilities = &api.Capabilities{Steer: true, Resume: true, MCP: true, Tokens: true, Context: true}
 		if e.State == api.HarnessReady {
 			e.Detail = "Plays a fixed script. It calls no model and costs nothing."
 		}
 	default:
 		e.Custom = true
 		e.useCommand(custom.Command)
+	}
+	if e.preset != nil {
+		e.Capabilities, e.Untested = new(e.preset.can), e.preset.untested
 	}
 	return e
 }
@@ -69,71 +75,80 @@ func (e *entry) lacks(state api.HarnessState, detail, fix string) {
 }
 
 func (c *Catalog) inspectPreset(ctx context.Context, e *entry, p *preset, override []string) {
-	e.Label, e.Found = p.label, e.env.find(p.program)
+	e.Label, e.Found = p.label, p.findProgram(e.env)
+	latest := c.taskOf(p.name)
 	if len(override) > 0 {
 		e.useCommand(override)
 	} else {
-		c.findAdapter(ctx, e, p)
+		c.findCommand(ctx, e, p, latest)
 	}
+	e.Login = loginCommand(e, p, len(override) > 0)
 	payer := p.account(e.env)
-	fix, command := payer.advice(loginCommand(e, p, len(override) > 0))
+	fix, command := payer.advice(loginLine(e), p.login.then)
 	e.Account, e.loginFix = payer.name, advice(fix, command)
+	if e.State != api.HarnessReady {
+		e.Login = nil
+		return
+	}
+	e.CanLogIn = p.login.browser != "" && e.preset == p && payer.fix == "" && e.env.get("NO_BROWSER") == ""
 	switch {
-	case e.State != api.HarnessReady:
+	case latest.state == api.HarnessLoggingIn:
+		e.loggingIn()
 	case payer.missing != "":
 		e.lacks(api.HarnessNeedsLogin, payer.missing, fix)
-		e.Command = command
+		e.Command, e.Error = command, latest.failure
 	case payer.name == "":
 		e.Detail += " Its login, if it has one, is in the system's keychain, which Spinney does not read."
+		e.Error = latest.failure
 	}
 }
 
-func (c *Catalog) findAdapter(ctx context.Context, e *entry, p *preset) {
-	progress := c.installOf(p.name)
-	script := adapterScript(c.adapterDir(p), p)
-	_, notInstalled := os.Stat(script)
-	onPath := e.env.find(p.command)
-	if notInstalled != nil && onPath != "" && !isNodeScript(onPath) {
-		e.useCommand([]string{onPath})
-		return
+// findCommand prefers the version that Spinney installed to one on PATH.
+func (c *Catalog) findCommand(ctx context.Context, e *entry, p *preset, latest task) {
+	entryPoint := p.npm.entryPoint(c.packageDir(p))
+	_, err := os.Stat(entryPoint)
+	installed, onPath := err == nil && p.npm.name != "", e.Found
+	if p.hasAdapter() {
+		onPath = e.env.find(p.command)
 	}
-	node := findNode(ctx, e.env)
+	var node nodeRuntime
+	if (installed && p.npm.script != "") || (!installed && p.npm.name != "" && (onPath == "" || isNodeScript(onPath))) {
+		node = findNode(ctx, e.env)
+	}
+	missing := p.label + " is not installed"
+	if p.hasAdapter() {
+		missing = "Its adapter, " + p.command + ", is not installed"
+	}
 	switch {
 	case node.problem != "":
 		e.lacks(api.HarnessNeedsNode, node.problem, nodeFix)
-	case progress.running && (onPath == "" || notInstalled == nil):
-		e.lacks(api.HarnessInstalling, progress.detail, "Wait for the install to finish.")
-	case notInstalled == nil:
-		e.command = []string{node.path, script}
-		e.Detail = fmt.Sprintf("Runs %s %s, installed by Spinney.", p.command, p.version)
+	case latest.state == api.HarnessInstalling:
+		e.lacks(api.HarnessInstalling, latest.detail, "Wait for the install to finish.")
+	case installed:
+		if e.command = slices.Concat([]string{entryPoint}, p.args); p.npm.script != "" {
+			e.command = slices.Insert(e.command, 0, node.path)
+		}
+		e.Detail = fmt.Sprintf("Runs %s %s, installed by Spinney.", p.command, p.npm.version)
 	case onPath != "":
-		e.useCommand([]string{onPath})
+		e.useCommand(slices.Concat([]string{onPath}, p.args))
+	case p.npm.name == "":
+		e.lacks(api.HarnessMissing, fmt.Sprintf("Its program, %s, was not found.", p.program), "Install "+p.label+"'s CLI from its own site. If it is not found then, run spinney daemon stop.")
 	case e.env.find("npm") == "":
-		e.lacks(api.HarnessNeedsNode, "Its adapter is not installed, and npm, which installs it, was not found.", "Install npm. It comes with Node.js from https://nodejs.org.")
+		e.lacks(api.HarnessNeedsNode, missing+", and npm, which installs it, was not found.", "Install npm. It comes with Node.js from https://nodejs.org.")
 	default:
-		e.lacks(api.HarnessNeedsInstall, "Its adapter, "+p.command+", is not installed.", "Press Install in Spinney's window, or run this in a terminal.")
-		e.Command, e.Error = "spinney harness install "+p.name, progress.failure
+		e.lacks(api.HarnessNeedsInstall, missing+".", "Press Install in Spinney's window, or run this in a terminal.")
+		e.Command, e.Error = "spinney harness install "+p.name, latest.failure
 	}
 }
 
-func (c *Catalog) adapterDir(p *preset) string {
-	return filepath.Join(c.opts.Dir, p.name+"-"+p.version)
+func (c *Catalog) packageDir(p *preset) string {
+	return filepath.Join(c.opts.Dir, p.name+"-"+p.npm.version)
 }
 
-func adapterScript(dir string, p *preset) string {
-	return filepath.Join(dir, "node_modules", p.adapter, "dist", "index.js")
-}
-
-// loginCommand prefers the user's own program. The adapter holds a copy that shares its login.
-func loginCommand(e *entry, p *preset, overridden bool) string {
-	words := []string{p.program}
-	// The arguments of a command from settings may hold a secret.
-	if e.Found == "" && e.command != nil && (!overridden || len(e.command) == 1) {
-		words = slices.Concat(e.command, []string{p.passThrough})
+// entryPoint is the file to run, once the package is installed in dir.
+func (n npmPackage) entryPoint(dir string) string {
+	if n.binary != nil {
+		return n.binary(filepath.Join(dir, "node_modules"))
 	}
-	line := harness.ShellLine(slices.Concat(words, p.loginArgs)...)
-	if dir := e.env.get(p.configVariable); dir != os.Getenv(p.configVariable) {
-		line = p.configVariable + "=" + harness.ShellLine(dir) + " " + line
-	}
-	return line
+	return filepath.Join(dir, "node_modules", n.name, n.script)
 }

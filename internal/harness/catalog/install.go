@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,33 +23,16 @@ const (
 	progressPause  = 500 * time.Millisecond
 )
 
-// install is the state of a preset's latest install.
-type install struct {
-	running bool
-	detail  string
-	failure *api.Error
-}
-
-func (c *Catalog) installOf(name string) install {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.installs[name]
-}
-
-func (c *Catalog) setInstall(name string, state install) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.installs[name] = state
-}
-
-// Install starts to install a preset's adapter and returns at once. The adapter appears whole or
+// Install starts to install a preset's package and returns at once. The package appears whole or
 // not at all. When there is nothing to install, or it is under way, this only reports the harness.
 func (c *Catalog) Install(name string) (api.Harness, error) {
 	e, err := c.find(c.ctx, name)
 	switch {
 	case err != nil:
 		return api.Harness{}, err
-	case e.Custom || e.Scripted || e.State == api.HarnessMissing:
+	case e.State == api.HarnessMissing && !e.Custom:
+		return e.Harness, api.Errorf(api.CodeInvalid, "Spinney cannot install %s. %s %s", e.Label, e.Detail, e.Fix)
+	case e.Custom || e.Scripted:
 		return e.Harness, api.Errorf(api.CodeInvalid, "Spinney cannot install %s, which runs a command of its own. Install that program yourself.", e.Label)
 	case e.State == api.HarnessNeedsNode:
 		return e.Harness, api.Errorf(api.CodeHarnessMissing, "%s %s", e.Detail, e.Fix)
@@ -57,37 +41,22 @@ func (c *Catalog) Install(name string) (api.Harness, error) {
 	}
 	e.lacks(api.HarnessInstalling, "Starting npm.", "Wait for the install to finish.")
 	e.Command, e.Error = "", nil
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.installs[name].running {
-		return e.Harness, nil
-	}
-	if err := c.begin(); err != nil {
-		return api.Harness{}, err
-	}
-	c.installs[name] = install{running: true, detail: e.Detail}
-	go c.install(e)
-	return e.Harness, nil
+	return e.Harness, c.startTask(e, c.install)
 }
 
-func (c *Catalog) install(e entry) {
-	defer c.work.Done()
-	c.opts.Changed(e.Harness)
-	p := findPreset(func(p preset) bool { return p.name == e.Name })
-	var ended install
-	if output, err := c.installAdapter(e, p); err != nil {
-		ended.failure = api.Errorf(api.CodeHarnessFailed, "The adapter for %s could not be installed: %v. Check your network, disk space and npm registry, then install again.", p.label, err)
-		ended.failure.Output = output
+func (c *Catalog) install(e entry) *api.Error {
+	output, err := c.installPackage(e, e.preset)
+	if err == nil {
+		return nil
 	}
-	c.setInstall(e.Name, ended)
-	if e, err := c.find(c.ctx, e.Name); err == nil && c.ctx.Err() == nil {
-		c.opts.Changed(e.Harness)
-	}
+	failure := api.Errorf(api.CodeHarnessFailed, "%s could not be installed: %v. Check your network, disk space and npm registry, then install again.", e.Label, err)
+	failure.Output = output
+	return failure
 }
 
-func (c *Catalog) installAdapter(e entry, p *preset) (output string, err error) {
-	final := c.adapterDir(p)
-	if _, err := os.Stat(adapterScript(final, p)); err == nil { // another request was quicker
+func (c *Catalog) installPackage(e entry, p *preset) (output string, err error) {
+	final := c.packageDir(p)
+	if _, err := os.Stat(p.npm.entryPoint(final)); err == nil { // another request was quicker
 		return "", nil
 	}
 	staging := final + ".partial"
@@ -96,11 +65,11 @@ func (c *Catalog) installAdapter(e entry, p *preset) (output string, err error) 
 	if err != nil {
 		return "", err
 	}
-	if output, err = c.runNPM(e, staging, p.adapter+"@"+p.version); err != nil {
+	if output, err = c.runNPM(e, staging, p.npm.name+"@"+p.npm.version); err != nil {
 		return output, err
 	}
-	native, _ := fs.Glob(os.DirFS(staging), "node_modules/"+p.native)
-	if _, err := os.Stat(adapterScript(staging, p)); err != nil || len(native) == 0 {
+	native, _ := fs.Glob(os.DirFS(staging), "node_modules/"+cmp.Or(p.npm.native, p.npm.name))
+	if _, err := os.Stat(p.npm.entryPoint(staging)); err != nil || len(native) == 0 {
 		return output, fmt.Errorf("npm did not fetch %s itself for this platform", p.label)
 	}
 	return output, errors.Join(os.RemoveAll(final), os.Rename(staging, final))
@@ -149,7 +118,7 @@ func (c *Catalog) follow(shown api.Harness, npm *proc.Process, log *npmLog) erro
 		detail := fmt.Sprintf("Downloading with npm: %d files in %d s.", log.fetched.Load(), int(time.Since(begun).Seconds()))
 		if detail != shown.Detail {
 			shown.Detail = detail
-			c.setInstall(shown.Name, install{running: true, detail: detail})
+			c.setTask(shown.Name, task{state: shown.State, detail: detail})
 			c.opts.Changed(shown)
 		}
 	}

@@ -31,16 +31,16 @@ type registry struct {
 func (reg *registry) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name, tarball := strings.CutSuffix(r.URL.Path[1:], ".tgz")
 	codex := presets[1]
-	manifest := object{"name": name, "version": codex.version, "dist": object{"tarball": "http://" + r.Host + "/" + name + ".tgz"}}
-	if name == codex.adapter {
+	manifest := object{"name": name, "version": codex.npm.version, "dist": object{"tarball": "http://" + r.Host + "/" + name + ".tgz"}}
+	if name == codex.npm.name {
 		manifest["optionalDependencies"] = object{"@openai/codex-here": "*"}
 		manifest["scripts"] = object{"postinstall": "exit 1"} // must not run
 	}
 	switch {
-	case reg.down.Load(), name != codex.adapter && reg.noNative.Load():
+	case reg.down.Load(), name != codex.npm.name && reg.noNative.Load():
 		http.NotFound(w, r)
 	case !tarball:
-		_ = json.NewEncoder(w).Encode(object{"name": name, "dist-tags": object{"latest": codex.version}, "versions": object{codex.version: manifest}})
+		_ = json.NewEncoder(w).Encode(object{"name": name, "dist-tags": object{"latest": codex.npm.version}, "versions": object{codex.npm.version: manifest}})
 	default:
 		select {
 		case <-reg.open:
@@ -124,7 +124,7 @@ func TestInstallShowsProgressAndThenWorks(t *testing.T) {
 	list, err := f.Models(t.Context(), "codex")
 	require.NoError(t, err)
 	assert.Len(t, list.Models, 2)
-	assert.Equal(t, []string{f.adapterDir(&presets[1])}, f.installed())
+	assert.Equal(t, []string{f.packageDir(&presets[1])}, f.installed())
 }
 
 func TestFailedInstallLeavesNothingAndCanBeRepeated(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -53,21 +52,16 @@ func (c *Catalog) listModels(e entry) (api.ModelList, error) {
 	if cached.setup == e.setup() && time.Since(cached.at) < modelsLifetime {
 		return cached.list, nil
 	}
-	// Not in the shared temp folder: harnesses read configuration from the folders above their own.
-	if err := os.MkdirAll(c.opts.Dir, 0o700); err != nil {
-		return api.ModelList{}, err
-	}
-	dir, err := os.MkdirTemp(c.opts.Dir, "empty-")
-	if err != nil {
-		return api.ModelList{}, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	session, err := c.start(c.ctx, e, harness.Spec{Dirs: []string{dir}}) // no prompt, so no sink
-	if err != nil {
-		return api.ModelList{}, err
-	}
-	defer session.Close()
-	return session.Models(), nil
+	var list api.ModelList
+	err = c.inEmptyFolder(func(dir string) error {
+		session, err := c.start(c.ctx, e, harness.Spec{Dirs: []string{dir}}) // no prompt, so no sink
+		if err == nil {
+			list = session.Models()
+			session.Close()
+		}
+		return err
+	})
+	return list, err
 }
 
 func (c *Catalog) rememberModels(e entry, list api.ModelList) {

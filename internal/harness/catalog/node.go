@@ -34,7 +34,7 @@ func (c *Catalog) Node(ctx context.Context) api.Finding {
 func findNode(ctx context.Context, env environment) nodeRuntime {
 	node := nodeRuntime{path: env.find("node")}
 	if node.path == "" {
-		node.problem = "Node.js, which runs the adapters for Claude Code and Codex, was not found."
+		node.problem = "Node.js, which most harnesses need, was not found."
 		return node
 	}
 	ctx, cancel := context.WithTimeout(ctx, nodeTimeout)

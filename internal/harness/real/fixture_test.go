@@ -94,6 +94,7 @@ func outputOf(err error) string {
 // played is a turn that has been run.
 type played struct {
 	harness.Outcome
+	harness.Usage
 	prompt   string
 	requests []scriptedmodel.Request
 }
@@ -108,7 +109,7 @@ func (f *fixture) tryTurn(ctx context.Context, steps ...scriptedmodel.Step) (pla
 	if err == nil {
 		turn.Outcome, err = f.session.Prompt(ctx, harness.Message{Text: turn.prompt})
 	}
-	turn.requests = script.Requests()
+	turn.requests, turn.Usage = script.Requests(), f.sink.Spent()
 	return turn, err
 }
 

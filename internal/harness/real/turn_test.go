@@ -39,8 +39,8 @@ func TestTurnWithEditsAndCommands(t *testing.T) {
 		assert.Equal(f, "one\n2\nthree\n", f.read("old.txt"))
 		assert.Equal(f, "All done.", f.sink.Reply())
 		assert.Empty(f, harnesstest.All[harness.Notice](f.sink))
-		assert.Equal(f, new(5*model.InputTokens), turn.InputTokens)
-		assert.Equal(f, new(5*model.OutputTokens), turn.OutputTokens)
+		assert.Equal(f, 5*model.InputTokens, turn.InputTokens)
+		assert.Equal(f, 5*model.OutputTokens, turn.OutputTokens)
 		assert.Equal(f, f.name == "claude", turn.CostUSD != nil)
 
 		created := []api.Edit{{Path: "new.txt", Created: true, Added: 1, Hunks: "@@ -0,0 +1,1 @@\n+hello\n"}}

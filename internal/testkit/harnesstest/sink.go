@@ -2,6 +2,7 @@
 package harnesstest
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -109,4 +110,16 @@ func (s *Sink) Calls() []harness.ToolCall {
 		}
 	}
 	return calls
+}
+
+// Spent adds up the usage. Its cost is nil if none was reported.
+func (s *Sink) Spent() (sum harness.Usage) {
+	for _, usage := range All[harness.Usage](s) {
+		sum.InputTokens += usage.InputTokens
+		sum.OutputTokens += usage.OutputTokens
+		if usage.CostUSD != nil {
+			sum.CostUSD = new(*cmp.Or(sum.CostUSD, new(0.0)) + *usage.CostUSD)
+		}
+	}
+	return sum
 }

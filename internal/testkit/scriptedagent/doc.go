@@ -52,7 +52,7 @@
 //	request METHOD [JSON]   call the client, and say its result or error
 //
 // A steering message is taken after the step that is running, which should be busy or run, as Spinney holds it until
-// a tool call. The agent says "Steered with: TEXT", and plays TEXT if it is all steps.
+// a tool call, or during a wait that follows. The agent says "Steered with: TEXT", and plays TEXT if it is all steps.
 //
 // Its models are "small", the default, and "large". Its flags:
 //

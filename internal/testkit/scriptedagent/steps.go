@@ -142,7 +142,14 @@ func (t *turn) plan(list string) error {
 }
 
 func (t *turn) wait(path string) error {
+	return t.until(path, func() error { return t.takeSteering(false) })
+}
+
+func (t *turn) until(path string, meanwhile func() error) error {
 	for {
+		if err := meanwhile(); err != nil {
+			return err
+		}
 		if _, err := os.Stat(t.abs(path)); err == nil && path != "" {
 			return nil
 		}

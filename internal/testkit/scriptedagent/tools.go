@@ -60,7 +60,12 @@ func (t *turn) run(command string) error {
 
 func (t *turn) busy(path string) error {
 	call := object{"kind": "search", "title": "Wait for " + filepath.Base(path), "status": "in_progress"}
-	return t.tool(call, false, func() (string, error) { return "", t.wait(path) })
+	return t.tool(call, false, func() (string, error) {
+		err := t.until(path, func() error { return nil })
+		// A round trip lets a steering message arrive that was sent before the file was made.
+		_, _ = acp.SendRequest[object](t.conn, t.ctx, "_scripted/ping", object{})
+		return "", err
+	})
 }
 
 func (t *turn) mcp(server, tool string) error {

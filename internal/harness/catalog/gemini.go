@@ -1,0 +1,92 @@
+package catalog
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+type geminiSettings struct {
+	Security struct{ Auth struct{ SelectedType string } }
+	Tools    struct{ Exclude []string }
+}
+
+func geminiDir(env environment) string {
+	return filepath.Join(cmp.Or(env.get("GEMINI_CLI_HOME"), env.home()), ".gemini")
+}
+
+func geminiAccount(env environment) account {
+	dir := geminiDir(env)
+	var settings geminiSettings
+	readJSON(filepath.Join(dir, "settings.json"), &settings)
+	env = env.withDotenv(filepath.Join(dir, ".env"), filepath.Join(env.home(), ".env"))
+	switch chosen := settings.Security.Auth.SelectedType; {
+	case chosen == "oauth-personal":
+		var accounts struct{ Active string }
+		readJSON(filepath.Join(dir, "google_accounts.json"), &accounts)
+		if accounts.Active == "" && readConfig(filepath.Join(dir, "oauth_creds.json")) == nil {
+			return account{missing: "No Google login was found."}
+		}
+		return account{name: loginName("Google", "", accounts.Active)}
+	case chosen == "vertex-ai" || chosen == "compute-default-credentials" || chosen == "cloud-shell":
+		return account{name: "Your Google Cloud account", fix: "Renew your credentials for Google Cloud."}
+	case env.get("GEMINI_API_KEY") != "":
+		return keyIn(env, "GEMINI_API_KEY").sentTo(env.get("GOOGLE_GEMINI_BASE_URL"))
+	case chosen != "":
+		return account{}
+	default:
+		return account{missing: "No Google login or GEMINI_API_KEY was found."}
+	}
+}
+
+// prepareGemini makes Gemini CLI ask, by a policy that outranks the allow rules of the user and the
+// repository. It outranks their deny rules too, so those are handed back.
+func prepareGemini(l *launch) error {
+	rules := []object{
+		{"toolName": []string{"write_file", "replace", "run_shell_command", "web_fetch"}, "decision": "ask_user", "priority": 100},
+		{"toolName": "*", "mcpName": "*", "decision": "ask_user", "priority": 100},
+	}
+	for _, rule := range geminiDenials(l) {
+		rule["priority"] = 900
+		rules = append(rules, rule)
+	}
+	policy, err := toml.Marshal(object{"rule": rules})
+	if err != nil {
+		return err
+	}
+	path, err := l.writeSettings(".toml", policy)
+	l.command = append(l.command, "--admin-policy", path)
+	l.includeRoots()
+	// A worktree is a folder that it has never seen, and there it would read no instructions and start no MCP server.
+	l.setDefault("GEMINI_CLI_TRUST_WORKSPACE", "true")
+	l.setDefault("GEMINI_CLI_NO_RELAUNCH", "true") // a second Node.js only serves updates
+	return err
+}
+
+func geminiDenials(l *launch) (denials []object) {
+	policies := filepath.Join(geminiDir(l.env), "policies")
+	names, _ := fs.Glob(os.DirFS(policies), "*.toml")
+	for _, name := range names {
+		var policy struct{ Rule []object }
+		_ = toml.Unmarshal(readConfig(filepath.Join(policies, name)), &policy) // a broken file is its own to report
+		for _, rule := range policy.Rule {
+			if rule["decision"] == "deny" {
+				denials = append(denials, rule)
+			}
+		}
+	}
+	for _, dir := range []string{geminiDir(l.env), filepath.Join(l.spec.Dirs[0], ".gemini")} {
+		var settings geminiSettings
+		readJSON(filepath.Join(dir, "settings.json"), &settings)
+		for _, excluded := range settings.Tools.Exclude { // a whole tool is not offered to the model at all
+			if _, prefix, ok := strings.Cut(strings.TrimSuffix(excluded, ")"), "("); ok {
+				denials = append(denials, object{"toolName": "run_shell_command", "commandPrefix": prefix, "decision": "deny"})
+			}
+		}
+	}
+	return denials
+}
