@@ -1,5 +1,5 @@
 // Package jsonc reads JSON files as people save them: with comments, trailing commas, a BOM, UTF-16
-// or any line endings. Its errors give the line and column.
+// or any line endings. Its errors give the line and column, and its edits keep all of that.
 package jsonc
 
 import (
@@ -30,6 +30,14 @@ type Document struct {
 
 // ReadText reads a configuration file in UTF-8 or UTF-16, and returns it in UTF-8 with plain line endings.
 func ReadText(path string) ([]byte, error) {
+	raw, err := readRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	return decodeText(raw)
+}
+
+func readRaw(path string) ([]byte, error) {
 	// Opening a pipe would block, and a repository can link to one.
 	if info, err := os.Stat(path); err != nil {
 		return nil, err
@@ -48,6 +56,10 @@ func ReadText(path string) ([]byte, error) {
 	if len(raw) > api.MaxSettingsBytes {
 		return nil, errors.New("it is larger than the limit of 1 MiB")
 	}
+	return raw, nil
+}
+
+func decodeText(raw []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), err
@@ -59,14 +71,20 @@ func Read(path string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := &Document{text: append(text, '\n')} // the parser wants a last comment to end in one
+	return parse(text)
+}
 
+func parse(text []byte) (*Document, error) {
+	doc := &Document{text: text}
+	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
+		doc.text = append(text, '\n') // the parser wants a last comment to end in one
+	}
 	empty, err := doc.scan()
 	if err != nil {
 		return nil, err
 	}
 	if empty {
-		doc.text = []byte("{}")
+		doc.text = append(doc.text, "{}\n"...)
 	}
 	if doc.root, err = hujson.Parse(doc.text); err != nil {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))

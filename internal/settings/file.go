@@ -21,6 +21,8 @@ type File struct {
 	path    string
 	changed func(api.Settings)
 
+	editing sync.Mutex
+
 	mu       sync.Mutex
 	lastGood Settings
 	err      error

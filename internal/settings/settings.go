@@ -5,9 +5,6 @@ package settings
 import (
 	"errors"
 	"io/fs"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -50,13 +47,6 @@ type Harness struct {
 	Env     map[string]string `json:"env"`
 }
 
-// Provider serves models to the built-in harness. Under a known provider's name, it adjusts that one.
-type Provider struct {
-	API       api.ProviderAPI `json:"api"`
-	BaseURL   string          `json:"baseUrl"`
-	APIKeyEnv string          `json:"apiKeyEnv"`
-}
-
 // Defaults returns the settings in force without a file.
 func Defaults() Settings {
 	return Settings{
@@ -86,52 +76,31 @@ func hours(n float64) time.Duration {
 
 // Load reads the file at path. A missing file gives the defaults, and so does a broken one, with an error.
 func Load(path string) (Settings, error) {
-	loaded := Defaults()
 	doc, err := jsonc.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return loaded, nil
+		return Defaults(), nil
 	}
+	var loaded Settings
 	if err == nil {
-		err = doc.Decode(&loaded)
-	}
-	if err == nil {
-		err = loaded.validate(doc)
+		loaded, err = decode(doc)
 	}
 	if err != nil {
-		return Defaults(), api.Errorf(api.CodeBadSettings, "%s: %v. Correct the file and save it.", path, err)
+		return Defaults(), broken(path, err)
 	}
 	return loaded, nil
 }
 
-func (s Settings) validate(doc *jsonc.Document) error {
-	for _, rule := range []struct {
-		key, must string
-		met       bool
-	}{
-		{"maxWorkingAgents", "be at least 1", s.MaxWorkingAgents >= 1},
-		{"defaultHarness", "name a harness", s.DefaultHarness != ""},
-		{"worktreeMaxCount", "be at least 1", s.WorktreeMaxCount >= 1},
-		{"worktreeCleanupIntervalHours", "be more than 0", s.WorktreeCleanupIntervalHours > 0},
-		{"trashRetentionDays", "be 0 or more", s.TrashRetentionDays >= 0},
-		{"snapshotRetentionDays", "be 0 or more", s.SnapshotRetentionDays >= 0},
-	} {
-		if !rule.met {
-			return doc.ErrorAt([]string{rule.key}, rule.key+" must "+rule.must)
-		}
+func broken(path string, cause error) error {
+	return api.Errorf(api.CodeBadSettings, "%s: %v. Correct the file and save it.", path, cause)
+}
+
+func decode(doc *jsonc.Document) (Settings, error) {
+	loaded := Defaults()
+	if err := doc.Decode(&loaded); err != nil {
+		return loaded, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
-		at := []string{"harnesses", name}
-		if name == "" || strings.ContainsAny(name, "/:,") {
-			return doc.ErrorAt(at, `a harness's name must not be empty or hold "/", ":" or ","`)
-		}
-		if command := s.Harnesses[name].Command; len(command) > 0 && command[0] == "" {
-			return doc.ErrorAt(append(at, "command"), "the command must start with a program")
-		}
-		for variable := range s.Harnesses[name].Env {
-			if variable == "" || strings.ContainsAny(variable, "=\x00") {
-				return doc.ErrorAt(append(at, "env", variable), `a variable's name must not be empty or hold "="`)
-			}
-		}
+	if found := loaded.validate(); found != nil {
+		return loaded, doc.ErrorAt(found.keys, found.text)
 	}
-	return nil
+	return loaded, nil
 }

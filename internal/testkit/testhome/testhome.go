@@ -54,14 +54,14 @@ func Environment(t testing.TB, dir string) []string {
 	for _, name := range []string{"bin", "user", "tmp"} {
 		require.NoError(t, os.Mkdir(filepath.Join(dir, name), 0o700))
 	}
-	for _, tool := range []string{"git", "sh", "bash", "cat", "cp", "mv", "rm", "mkdir", "sleep", "tail"} {
+	for _, tool := range []string{"git", "sh", "bash", "cat", "cp", "mv", "rm", "mkdir", "sleep", "tail", "env"} {
 		path, err := exec.LookPath(tool)
 		require.NoError(t, err)
 		require.NoError(t, os.Symlink(path, filepath.Join(dir, "bin", tool)))
 	}
 	return []string{
 		"PATH=" + filepath.Join(dir, "bin"), "HOME=" + filepath.Join(dir, "user"), "TMPDIR=" + filepath.Join(dir, "tmp"),
-		"GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0", "SPINNEY_DEMO_PACE=0",
+		"GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0", "SPINNEY_DEMO_PACE=0", "SPINNEY_KEYRING=off",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}
 }

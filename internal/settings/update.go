@@ -1,0 +1,76 @@
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/jsonc"
+)
+
+// Update writes the fields that are set.
+func (f *File) Update(change api.UpdateSettings) error {
+	var fields map[string]json.RawMessage
+	encoded, err := json.Marshal(change)
+	if err = errors.Join(err, json.Unmarshal(encoded, &fields)); err != nil {
+		return err
+	}
+	return f.edit(func(doc *jsonc.Document, _ Settings) (err error) {
+		for _, key := range slices.Sorted(maps.Keys(fields)) {
+			err = errors.Join(err, doc.Set([]string{key}, fields[key]))
+		}
+		return err
+	})
+}
+
+// SetProvider writes a provider's API and address, and keeps whatever else the file says of it.
+func (f *File) SetProvider(name string, p Provider) error {
+	return f.edit(func(doc *jsonc.Document, before Settings) error {
+		if _, exists := before.Providers[name]; !exists {
+			return doc.Set([]string{"providers", name}, p)
+		}
+		return errors.Join(doc.Set([]string{"providers", name, "api"}, p.API), doc.Set([]string{"providers", name, "baseUrl"}, p.BaseURL))
+	})
+}
+
+// RemoveProvider also removes a default or fallback model that would be left without its provider.
+func (f *File) RemoveProvider(name string) error {
+	return f.edit(func(doc *jsonc.Document, before Settings) error {
+		err := doc.Delete([]string{"providers", name})
+		_, remains := KnownProvider(name)
+		for key, model := range map[string]string{"defaultModel": before.DefaultModel, "fallbackModel": before.FallbackModel} {
+			if !remains && strings.HasPrefix(model, name+"/") {
+				err = errors.Join(err, doc.Delete([]string{key}))
+			}
+		}
+		return err
+	})
+}
+
+// edit neither writes over a broken file nor leaves one.
+func (f *File) edit(change func(*jsonc.Document, Settings) error) error {
+	f.editing.Lock()
+	defer f.editing.Unlock()
+	if _, err := f.Current(); err != nil {
+		return err
+	}
+	err := jsonc.Edit(f.path, func(doc *jsonc.Document) error {
+		before, err := decode(doc)
+		if err != nil {
+			return broken(f.path, err)
+		}
+		after := Defaults()
+		if err := errors.Join(change(doc, before), doc.Decode(&after)); err != nil {
+			return err
+		}
+		return after.validate().refusal()
+	})
+	if _, explained := errors.AsType[*api.Error](err); err != nil && !explained {
+		return api.Errorf(api.CodeRefused, "Cannot change %s: %v. Edit the file yourself.", f.path, err)
+	}
+	_, _ = f.Current() // reports through changed
+	return err
+}
