@@ -1,0 +1,145 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// ErrBinary is the error for a file that is not text.
+var ErrBinary = errors.New("it is a binary file")
+
+// Text is a file's content, and how the file spells it.
+type Text struct {
+	// Content has no byte order mark, and LF for each line ending.
+	Content string
+
+	asSaved  string // with its own line endings
+	bom      string
+	encoding encoding.Encoding // nil for UTF-8
+}
+
+var marks = []struct {
+	bom      string
+	encoding encoding.Encoding
+}{
+	{"\xef\xbb\xbf", nil},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+}
+
+// Decode reads UTF-8, UTF-16 with a byte order mark, and anything else as one character a byte.
+// Whichever it is, encoding the same content gives the same bytes.
+func Decode(data []byte) (Text, error) {
+	var text Text
+	for _, mark := range marks {
+		if rest, ok := bytes.CutPrefix(data, []byte(mark.bom)); ok {
+			text.bom, text.encoding, data = mark.bom, mark.encoding, rest
+			break
+		}
+	}
+	if text.encoding == nil && LooksBinary(data) {
+		return Text{}, ErrBinary
+	}
+	if text.bom == "" && !mostlyUTF8(data) {
+		if text.encoding = charmap.Windows1252; !survives(text.encoding, data) {
+			text.encoding = charmap.ISO8859_1
+		}
+	}
+	if text.encoding != nil {
+		if !survives(text.encoding, data) {
+			return Text{}, ErrBinary
+		}
+		data, _ = text.encoding.NewDecoder().Bytes(data)
+	}
+	text.asSaved = string(data)
+	text.Content = LF(text.asSaved)
+	return text, nil
+}
+
+// LooksBinary judges the start of a file as git does.
+func LooksBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
+
+// mostlyUTF8 keeps a stray byte from turning every accent in a file into two characters.
+func mostlyUTF8(data []byte) bool {
+	if utf8.Valid(data) {
+		return true
+	}
+	balance := 0
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if data = data[size:]; size > 1 {
+			balance++
+		} else if r == utf8.RuneError {
+			balance--
+		}
+	}
+	return balance >= 0
+}
+
+func survives(enc encoding.Encoding, data []byte) bool {
+	decoded, err := enc.NewDecoder().Bytes(data)
+	if err != nil {
+		return false
+	}
+	again, err := enc.NewEncoder().Bytes(decoded)
+	return err == nil && bytes.Equal(again, data)
+}
+
+// LF returns text with LF for each CRLF.
+func LF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// Encode spells new content as the file does. Lines that it keeps have their old endings, and others their neighbour's.
+func (t Text) Encode(content string) ([]byte, error) {
+	switch crlf := strings.Count(t.asSaved, "\r\n"); crlf {
+	case 0:
+	case strings.Count(t.asSaved, "\n"):
+		content = strings.ReplaceAll(content, "\n", "\r\n")
+	default:
+		content = t.withMixedEndings(content)
+	}
+	if t.encoding != nil {
+		var err error
+		if content, err = t.encoding.NewEncoder().String(content); err != nil {
+			return nil, fmt.Errorf("the file is not UTF-8, and was read as %v, which lacks a character of the new text", t.encoding)
+		}
+	}
+	return []byte(t.bom + content), nil
+}
+
+func (t Text) withMixedEndings(content string) string {
+	saved := strings.SplitAfter(t.asSaved, "\n")
+	endingOf := func(line, otherwise string) string {
+		switch {
+		case strings.HasSuffix(line, "\r\n"):
+			return "\r\n"
+		case strings.HasSuffix(line, "\n"):
+			return "\n"
+		}
+		return otherwise
+	}
+	differ := diffmatchpatch.New()
+	before, after, lines := differ.DiffLinesToRunes(t.Content, content)
+	var out strings.Builder
+	ending := endingOf(saved[0], "\n")
+	for _, diff := range differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines) {
+		for line := range strings.Lines(diff.Text) {
+			if diff.Type == diffmatchpatch.DiffInsert {
+				out.WriteString(strings.Replace(line, "\n", ending, 1))
+				continue
+			}
+			if diff.Type == diffmatchpatch.DiffEqual {
+				out.WriteString(saved[0])
+			}
+			ending, saved = endingOf(saved[0], ending), saved[1:]
+		}
+	}
+	return out.String()
+}
