@@ -17,6 +17,7 @@ import (
 
 func TestAFailingHarnessIsNamedWithItsOutput(t *testing.T) {
 	w := newWorld(t)
+	w.setSettings(map[string]any{"maxRestarts": 0})
 	crashed := w.expect(w.start("say before", "write a.txt x", "crash").ID, api.StatusFailed)
 	assert.Equal(t, api.CodeHarnessFailed, crashed.Error.Code)
 	assert.Contains(t, crashed.Error.Output, "scripted crash")

@@ -38,6 +38,7 @@ func scriptedSettings(t testing.TB) map[string]any {
 	return map[string]any{"defaultHarness": "scripted", "harnesses": map[string]any{
 		"scripted": scripted(), "forgetful": scripted("-no-resume"), "noisy": scripted("-banner"),
 		"mute": scripted("-silent"), "quitter": scripted("-exit"), "logged-out": scripted("-logged-out"),
+		"unsteerable": scripted("-no-steer", "-no-fork"), "planner": scripted("-modes", "default,plan,ask"),
 		"absent": map[string]any{"command": []string{"no-such-program"}},
 	}}
 }
