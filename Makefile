@@ -75,7 +75,7 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 
 test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
 
-test-go: need-compiler need-lfs $(UI)
+test-go: need-compiler need-lfs need-sandbox $(UI)
 	go test -race -timeout 20m -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
 test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
@@ -87,7 +87,7 @@ test-ui: $(UI_PACKAGES)
 test-browser: need-browser cli
 	$(NPM) run e2e
 
-test-real: need-desktop build $(ADAPTERS) ## Test the real window and the real Claude Code and Codex adapters (Linux)
+test-real: need-desktop need-sandbox build $(ADAPTERS) ## Test the real window and the real harnesses (Linux)
 	@mkdir -p build/cache
 	go test -count=1 -p 1 -timeout 20m -artifacts -outputdir build/cache \
 		./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
@@ -109,7 +109,7 @@ lint-generated: need-compiler $(SQLC) $(UI_PACKAGES)
 # macOS has no C cross-compiler here, so it gets a type check. Without the tags, Wails leaves out its C half.
 lint-platforms: need-mingw
 	GOOS=windows GOARCH=amd64 CC=x86_64-w64-mingw32-gcc CGO_CFLAGS=-O0 go build $(UNOPTIMISED) -o build/cache/windows/ ./backend/cmd/spinney ./app
-	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(UNOPTIMISED) -tags= ./app $(WITHOUT_GTK)
+	go run -exec 'env GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 GOFLAGS=' ./internal/testkit/typecheck ./app $(WITHOUT_GTK)
 
 generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, docs/openapi.json and the TypeScript types
 	$(TOOLS)/sqlc generate --file internal/store/sqlc.yaml
@@ -141,12 +141,12 @@ $(UI): $(UI_PACKAGES) $(UI_SOURCES)
 
 define install-tool
 	@echo "==> Building $(1). This takes a few minutes, once"
-	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install -gcflags=all=-dwarf=false -ldflags='-s -w' $(1)
+	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install -gcflags='all=-dwarf=false $(2)' -ldflags='-s -w' $(1)
 	@rm -f $(firstword $(subst -v, ,$@))-v* && touch $@
 endef
 
 $(SQLC):
-	$(call install-tool,github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION))
+	$(call install-tool,github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION),-N -l)
 
 $(GOLANGCI_LINT):
 	$(call install-tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION))

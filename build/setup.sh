@@ -6,6 +6,7 @@
 #   window    that, and the GTK and WebKit headers
 #   browser   Chromium, for Playwright
 #   lfs       Git LFS, for the tests
+#   sandbox   bubblewrap, for the tests
 #   mingw     the C cross-compiler for Windows
 #   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
 set -euo pipefail
@@ -83,6 +84,10 @@ need_browser() {
 
 need_lfs() {
 	have git-lfs || lack 'Git LFS' git-lfs git-lfs git-lfs git-lfs
+}
+
+need_sandbox() {
+	[[ $system != Linux ]] || have bwrap || lack bubblewrap bubblewrap bubblewrap bubblewrap
 }
 
 need_mingw() {
