@@ -38,6 +38,7 @@ type Setup struct {
 	Teardown       []string      `json:"teardown,omitempty" doc:"The commands that run when the worktree is removed. Approving covers them too."`
 	TeardownSource string        `json:"teardownSource,omitempty"`
 	Lists          []CommandList `json:"lists,omitempty" doc:"Set, in place of steps, when it is the repository's hooks, MCP servers and allow lists that wait to be approved. Skipping goes on without them."`
+	Required       string        `json:"required,omitempty" doc:"Why the lists cannot be skipped, if they cannot."`
 	Copied         int           `json:"copied" doc:"How many files .worktreeinclude brought."`
 	Warnings       []string      `json:"warnings,omitempty"`
 	Error          *Error        `json:"error,omitempty"`
@@ -111,16 +112,36 @@ type CommandList struct {
 	Source   string         `json:"source" doc:"The file's full path."`
 	Commands []string       `json:"commands"`
 	Script   string         `json:"script,omitempty" doc:"The text of the script, if the one command names one."`
+	Scripts  []ScriptFile   `json:"scripts,omitempty" doc:"The repository's files that hooks or MCP servers run. Approving covers them too."`
+}
+
+// ScriptFile is a file that a command runs.
+type ScriptFile struct {
+	Path string `json:"path"`
+	Text string `json:"text" doc:"Its start if it is long, or a note in brackets if it has no text. Secrets are hidden."`
 }
 
 // Text lays the list out for the user to read before approving it.
 func (l CommandList) Text() string {
-	text := fmt.Sprintf("The %s in %s:", l.Purpose, l.Source)
+	what, mark := string(l.Purpose), "  $ "
+	switch l.Purpose {
+	case PurposeHooks:
+		mark = "  "
+	case PurposeMCP:
+		what, mark = "MCP servers", "  "
+	case PurposeAllow:
+		what, mark = "permissions", "  "
+	}
+	indent := func(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ") }
+	text := fmt.Sprintf("The %s in %s:", what, l.Source)
 	for _, command := range l.Commands {
-		text += "\n  $ " + strings.ReplaceAll(strings.TrimSpace(command), "\n", "\n    ")
+		text += "\n" + mark + indent(command)
 	}
 	if l.Script != "" {
-		text += "\n    " + strings.ReplaceAll(strings.TrimSpace(l.Script), "\n", "\n    ")
+		text += "\n    " + indent(l.Script)
+	}
+	for _, script := range l.Scripts {
+		text += fmt.Sprintf("\n  The file %s:\n    %s", script.Path, indent(script.Text))
 	}
 	return text
 }

@@ -27,11 +27,20 @@ type Recipe struct {
 	Warnings []string
 }
 
-// Script is a setup script as it was when read.
+// Script is a file of the repository that a command runs, as it was when read.
 type Script struct {
 	Path string // relative to the project's folder
+	// Text is empty for a program, and for a file that is absent or too long.
 	Text string
+
+	// The rest is set for a hook's or an MCP server's. File is its full path in the checkout, and Sum identifies its bytes.
+	File, Sum string
+	// Span is where the command names it: bytes of a line, or the index of a word. It is zero if another script names it.
+	Span Span
 }
+
+// Span is a half-open range.
+type Span struct{ Start, End int }
 
 // Digest identifies all that would run, and when. Layout, comments and the file's place do not count.
 func (r Recipe) Digest() string {

@@ -1,0 +1,116 @@
+package repoconfig
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// maxShownBytes bounds the text of one script in a request for approval.
+const maxShownBytes = 32 << 10
+
+// Grant is the hooks, the MCP servers or the allow list of one of a repository's files: what the user approves as one.
+type Grant struct {
+	List api.CommandList
+	From Origin
+	// Digest identifies all that would run. Layout, comments and which checkout holds the file do not count.
+	Digest string
+
+	// foreign is set if Spinney makes no use of it, so that it matters only under a harness that reads it.
+	foreign bool
+}
+
+// grant records something to approve, unless it is empty or the user's own. Content is what its lines stand for.
+func (l *loading) grant(purpose api.CommandPurpose, from Origin, lines []string, content any, scripts []Script) *Grant {
+	if len(lines) == 0 || from.Personal() {
+		return &Grant{}
+	}
+	list := api.CommandList{Purpose: purpose, Source: from.Path}
+	for _, line := range lines {
+		list.Commands = append(list.Commands, redact(line))
+	}
+	var sums []string
+	for _, script := range scripts {
+		if sum := script.Path + " " + script.Sum; !slices.Contains(sums, sum) {
+			sums, list.Scripts = append(sums, sum), append(list.Scripts, script.shown())
+		}
+	}
+	l.grants = append(l.grants, Grant{List: list, From: from, Digest: digest([]any{purpose, from.Name, content, sums})})
+	return &l.grants[len(l.grants)-1]
+}
+
+func (s Script) shown() api.ScriptFile {
+	shown := api.ScriptFile{Path: s.Path, Text: redact(api.Clip(s.Text, maxShownBytes))}
+	switch {
+	case s.Sum == "":
+		shown.Text = "[there is no such file]"
+	case s.Text == "":
+		shown.Text = fmt.Sprintf("[not shown; its SHA-256 is %s]", s.Sum)
+	case len(s.Text) > maxShownBytes:
+		shown.Text += "\n[the rest is not shown; read the file]"
+	}
+	return shown
+}
+
+// grantUnread asks about a file that Spinney cannot read, since a harness with another parser may run it.
+func (l *loading) grantUnread(from Origin) {
+	if l.once("unread", from.Path) {
+		l.grant(api.PurposeHooks, from, []string{"Spinney cannot read this file, and the harness may run what it holds. Read it yourself."}, sumOf(from.Path), nil).foreign = true
+	}
+}
+
+// grantOwn asks about settings that only some harness understands.
+func (l *loading) grantOwn(purpose api.CommandPurpose, from Origin, settings map[string]any) {
+	l.grant(purpose, from, flatten("", settings), settings, l.scriptsIn(from, settings)).foreign = true
+}
+
+// scriptsIn searches every "command" in some settings.
+func (l *loading) scriptsIn(from Origin, value any) (scripts []Script) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			scripts = append(scripts, l.scriptsIn(from, item)...)
+		}
+	case map[string]any:
+		if line, ok := value["command"].(string); ok && value["args"] == nil {
+			scripts = l.scriptsOfLine(from, from.Dir, line)
+		} else if words := slices.Concat(wordsOf(value["command"]), wordsOf(value["args"])); len(words) > 0 {
+			scripts = l.scriptsOfWords(from, from.Dir, words, false)
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			scripts = append(scripts, l.scriptsIn(from, value[key])...)
+		}
+	}
+	return scripts
+}
+
+func wordsOf(value any) (words []string) {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	for _, item := range items {
+		if word, ok := item.(string); ok {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// AllGrants returns what could need approval under any harness.
+func (f Found) AllGrants() []Grant { return f.grants }
+
+// Grants returns what needs approval under a preset.
+func (f Found) Grants(preset string) []Grant {
+	return slices.DeleteFunc(slices.Clone(f.grants), func(g Grant) bool { return g.foreign && !loadsItself(preset, g.From) })
+}
+
+// Lists returns grants as the user is shown them.
+func Lists(grants []Grant) (lists []api.CommandList) {
+	for _, grant := range grants {
+		lists = append(lists, grant.List)
+	}
+	return lists
+}

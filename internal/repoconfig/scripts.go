@@ -1,0 +1,203 @@
+package repoconfig
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+const maxScripts = 32
+
+var (
+	// launcher is a word that comes before the script in a command.
+	launcher = regexp.MustCompile(`^(\.|source|(ba|z|da|k)?sh|node|deno|bun|bunx|tsx|ts-node|npx|pnpm|python[\d.]*|uv|uvx|poetry|pipenv|ruby|perl|php|pwsh|powershell|go|env|exec|command|timeout|nohup|run|\d+s?)(\.exe)?$`)
+	isCode   = endsIn(".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".php", ".ps1", ".cmd", ".bat", ".go")
+	// Installed dependencies are like programs on the PATH, and differ from one worktree to the next.
+	dependency = regexp.MustCompile(`(^|/)(node_modules|\.?venv)/`)
+	pathLike   = regexp.MustCompile(`[\w./-]+`)
+	importLine = regexp.MustCompile(`\b(import|from|require|require_relative)\b`)
+)
+
+// scriptSearch finds the files of a repository that one command runs, so that approval covers them too.
+type scriptSearch struct {
+	*reader
+	from Origin
+	// borrow lets the main checkout's copy stand in for a script that the worktree lacks.
+	borrow bool
+	found  []Script
+}
+
+// scriptsOfLine searches a line for a shell.
+func (r *reader) scriptsOfLine(from Origin, dir, line string) []Script {
+	s := scriptSearch{reader: r, from: from, borrow: true}
+	if !from.Personal() {
+		s.line(dir, line, true)
+	}
+	return s.found
+}
+
+// scriptsOfWords searches a program and its arguments.
+func (r *reader) scriptsOfWords(from Origin, dir string, words []string, borrow bool) []Script {
+	s := scriptSearch{reader: r, from: from, borrow: borrow}
+	if !from.Personal() {
+		s.command(dir, words, func(i int) Span { return Span{i, i + 1} })
+	}
+	return s.found
+}
+
+func (s *scriptSearch) line(dir, line string, outermost bool) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil { // another shell's syntax, in which the plain words are the best guess
+		s.command(dir, splitArguments(line), nil)
+		return
+	}
+	settings := &expand.Config{
+		Env: expand.ListEnviron("CLAUDE_PROJECT_DIR="+s.from.Dir, "CURSOR_PROJECT_DIR="+s.from.Dir, "GEMINI_PROJECT_DIR="+s.from.Dir, "QWEN_PROJECT_DIR="+s.from.Dir, "PWD="+dir),
+		CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+			if text := line[inner.Pos().Offset():inner.End().Offset()]; !strings.Contains(text, "--show-toplevel") && text != "$(pwd)" {
+				return errors.ErrUnsupported
+			}
+			_, err := io.WriteString(out, s.from.Dir)
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.ErrUnsupported },
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		command, ok := node.(*syntax.CallExpr)
+		if !ok {
+			return true
+		}
+		words := make([]string, len(command.Args))
+		for i, word := range command.Args {
+			words[i], _ = expand.Literal(settings, word) // what cannot be known names no file
+		}
+		switch {
+		case len(words) == 2 && words[0] == "cd":
+			dir = absolute(dir, words[1])
+		case outermost:
+			s.command(dir, words, func(i int) Span {
+				return Span{int(command.Args[i].Pos().Offset()), int(command.Args[i].End().Offset())}
+			})
+		default:
+			s.command(dir, words, nil)
+		}
+		return true
+	})
+}
+
+func absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+// command takes the first word that is not an interpreter or one of its options. Later words are the script's data.
+func (s *scriptSearch) command(dir string, words []string, spanOf func(word int) Span) {
+	for i, word := range words {
+		switch file := absolute(dir, word); {
+		case i > 0 && i+1 < len(words) && (word == "-c" || word == "-lc") && strings.HasSuffix(words[i-1], "sh"):
+			s.line(dir, words[i+1], false)
+			return
+		case launcher.MatchString(word), filepath.IsAbs(word) && !inside(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
+		case strings.HasPrefix(word, "-"), strings.Contains(word, "="), dependency.MatchString(filepath.ToSlash(word)) && launcher.MatchString(filepath.Base(word)):
+		case word == "" || strings.HasPrefix(word, "~") || strings.HasPrefix(word, "@") || isFolder(file):
+			return
+		case strings.ContainsAny(word, `/\`) || i > 0 && (isCode(word) || exists(file)):
+			var span Span
+			if spanOf != nil {
+				span = spanOf(i)
+			}
+			s.add(file, span)
+			return
+		case i == 0 || !strings.HasPrefix(words[i-1], "-"): // otherwise it may be that option's value
+			return
+		}
+	}
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
+}
+
+// add records a file even if it is absent, since an agent could then write it.
+func (s *scriptSearch) add(file string, span Span) {
+	relative, ok := below(s.from.Dir, file)
+	inWorkspace := slices.ContainsFunc(s.bounds, func(bound string) bool { return inside(bound, file) })
+	known := slices.ContainsFunc(s.found, func(script Script) bool { return script.File == file })
+	if !ok && !inWorkspace || dependency.MatchString(relative) || len(s.found) >= maxScripts || known && span == (Span{}) {
+		return
+	}
+	source := file
+	if s.borrow && span != (Span{}) && !exists(file) {
+		source = filepath.Join(s.from.Main, relative)
+	}
+	script := Script{Path: relative, File: file, Span: span, Sum: sumOf(source)}
+	if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() && info.Size() <= api.MaxSettingsBytes {
+		if _, err := s.locate(s.from, source); err == nil {
+			if raw, _ := os.ReadFile(source); utf8.Valid(raw) && !slices.Contains(raw, 0) {
+				script.Text, script.Sum = string(raw), fmt.Sprintf("%x", sha256.Sum256(raw))
+			}
+		}
+	}
+	s.found = append(s.found, script)
+	if source == file && !known {
+		s.addCompanions(script)
+	}
+}
+
+// addCompanions adds the code in a script's folder, or below it, that the script names.
+func (s *scriptSearch) addCompanions(script Script) {
+	folder, tried := filepath.Dir(script.File), map[string]bool{}
+	for line := range strings.Lines(script.Text) {
+		imports := importLine.MatchString(line)
+		for _, word := range pathLike.FindAllString(line, 200) {
+			if !isCode(word) && imports {
+				word = strings.ReplaceAll(strings.TrimLeft(word, "./"), ".", "/") + filepath.Ext(script.File)
+			}
+			if !isCode(word) || tried[word] || len(tried) > maxWalkEntries {
+				continue
+			}
+			tried[word] = true
+			_, afterVariable, _ := strings.Cut(word, "/")
+			for _, name := range []string{word, afterVariable} {
+				for _, file := range []string{filepath.Join(folder, name), filepath.Join(s.from.Dir, name)} {
+					if inside(folder, file) && exists(file) && !isFolder(file) {
+						s.add(file, Span{})
+					}
+				}
+			}
+		}
+	}
+}
+
+// sumOf identifies a file's bytes. It is empty if there is no such file.
+func sumOf(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	opened, err := os.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = opened.Close() }()
+	sum := sha256.New()
+	_, _ = io.Copy(sum, opened) // a failed read gives another sum, which is asked about
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// Changed reports whether the checkout now holds something other than the script that was read.
+func (s Script) Changed() bool { return sumOf(s.File) != s.Sum }
