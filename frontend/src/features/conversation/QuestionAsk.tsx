@@ -3,7 +3,7 @@ import { OptionRow } from "@/ui/OptionRow";
 import { sendsMessage } from "@/ui/typing";
 import type { Answer, Ask } from "@sdk";
 import { useId } from "react";
-import { takesText, toggleOption } from "./questions";
+import { toggleOption } from "./questions";
 
 interface QuestionAskProps {
   ask: Ask;
@@ -36,7 +36,7 @@ export function QuestionAsk({ ask, answer, onChange }: QuestionAskProps) {
           ))}
         </div>
       )}
-      {takesText(ask) && (
+      {ask.freeText && (
         <GrowingField
           aria-label="Your own words"
           placeholder={options.length > 0 ? "Or use your own words" : "Your answer"}

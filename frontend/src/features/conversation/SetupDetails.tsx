@@ -2,10 +2,12 @@ import { useAgent } from "@/state/agents";
 import { count, withoutAnsi } from "@/ui/format";
 import { ProblemDetails } from "@/ui/Problem";
 import { Warnings } from "@/ui/Warnings";
-import type { Setup } from "@sdk";
+import type { CommandList, Setup } from "@sdk";
 import { Check, Circle, CircleDashed, X } from "lucide-react";
+import { Fragment } from "react";
 import { LongOutput } from "./LongOutput";
 import { shortenPath } from "@/ui/roots";
+import { purposes } from "./setupSummary";
 
 const stepLooks = {
   pending: { label: "Not run", Icon: Circle, colour: "scale-50 text-faint" },
@@ -15,9 +17,6 @@ const stepLooks = {
 };
 
 const excerptBytes = 8 << 10;
-
-// Commands have no scroll box, below whose edge part of one could be approved unseen.
-const commandBox = "rounded-md border bg-page px-2.5 py-2 text-small whitespace-pre-wrap wrap-anywhere";
 
 export function SetupDetails({ agentId, number, setup }: { agentId: string; number: number; setup: Setup }) {
   const { state, source, steps, script, copied, warnings, error, output, outputBytes = 0, teardown = [] } = setup;
@@ -32,7 +31,7 @@ export function SetupDetails({ agentId, number, setup }: { agentId: string; numb
           <Source file={shorten(source)}>
             {asking ? "These commands will run with all your rights. They are from" : "From"}
           </Source>
-          <ol aria-label="Steps" className={`${commandBox} space-y-1`}>
+          <ol aria-label="Steps" className="space-y-1 command-box">
             {steps.map(({ command, status }, index) => {
               const { label, Icon, colour } = stepLooks[status];
               return (
@@ -45,15 +44,18 @@ export function SetupDetails({ agentId, number, setup }: { agentId: string; numb
           </ol>
         </>
       )}
+      {setup.lists?.map((list, index) => (
+        <Commands key={index} list={list} shorten={shorten} />
+      ))}
       {asking && script && (
-        <pre role="group" aria-label="Script" className={commandBox}>
+        <pre role="group" aria-label="Script" className="command-box">
           {script.trimEnd()}
         </pre>
       )}
       {asking && teardown.length > 0 && (
         <>
           <Source file={shorten(setup.teardownSource)}>These run when the worktree is removed, from</Source>
-          <pre role="group" aria-label="Teardown" className={commandBox}>
+          <pre role="group" aria-label="Teardown" className="command-box">
             {teardown.join("\n")}
           </pre>
         </>
@@ -71,6 +73,27 @@ export function SetupDetails({ agentId, number, setup }: { agentId: string; numb
       {copied > 0 && <Source file=".worktreeinclude">{`Copied ${count(copied, "ignored file")} named in`}</Source>}
       <Warnings warnings={warnings} />
     </>
+  );
+}
+
+function Commands({ list, shorten }: { list: CommandList; shorten: (file: string) => string }) {
+  const { purpose, source, commands, scripts = [] } = list;
+  const { name, effect } = purposes[purpose];
+  return (
+    <div role="group" aria-label={name} className="space-y-1.5">
+      <Source file={shorten(source)}>{`${name}, ${effect}, from`}</Source>
+      <ul className="space-y-1 command-box font-mono">
+        {commands.map((command, index) => (
+          <li key={index}>{command}</li>
+        ))}
+      </ul>
+      {scripts.map(({ path, text }) => (
+        <Fragment key={path}>
+          <Source file={shorten(path)}>They run</Source>
+          <pre className="command-box">{text.trimEnd()}</pre>
+        </Fragment>
+      ))}
+    </div>
   );
 }
 

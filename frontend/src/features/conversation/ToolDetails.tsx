@@ -5,19 +5,23 @@ import { Hunks } from "./Hunks";
 import { LongOutput } from "./LongOutput";
 
 /** What a tool call does, whole and as it was asked for: its command, its edits or its arguments. */
-export function ToolRequest({ tool: { title, command, input, paths = [], edits = [] } }: { tool: Tool }) {
+export function ToolRequest({ tool: { title, command, dir, input, paths = [], edits = [] } }: { tool: Tool }) {
   return (
     <>
       {!command && edits.length === 0 && <p className="text-soft wrap-anywhere">{title}</p>}
-      {/* It has no scroll box, below whose edge part of a command could be approved unseen. */}
       {command && (
         <pre
           role="group"
           aria-label="Command"
-          className=" rounded-md border bg-page px-2.5 py-2 text-small whitespace-pre-wrap wrap-anywhere"
+          className="command-box"
         >
           {command}
         </pre>
+      )}
+      {dir && (
+        <p className="text-small text-soft wrap-anywhere">
+          In <code>{dir}</code>
+        </p>
       )}
       {edits.map((edit, index) => (
         <EditHunks key={index} edit={edit} />

@@ -1,22 +1,18 @@
 import type { Ask, Question } from "@sdk";
 import { expect, test } from "vitest";
-import { completeAnswers, summariseQuestion, takesText, toggleOption } from "./questions";
+import { completeAnswers, summariseQuestion, toggleOption } from "./questions";
 
 const options = [
   { id: "pg", label: "Postgres" },
   { id: "lite", label: "SQLite" },
 ];
 const database: Ask = { id: "db", text: "Which database?", options };
-const name: Ask = { id: "name", text: "What name?" };
+const name: Ask = { id: "name", text: "What name?", freeText: true };
 
 test("one choice replaces another, several keep their order, and any can be taken back", () => {
   expect(toggleOption(database, ["pg"], "lite")).toEqual(["lite"]);
   expect(toggleOption({ ...database, multiple: true }, ["lite"], "pg")).toEqual(["pg", "lite"]);
   expect(toggleOption(database, ["pg"], "pg")).toEqual([]);
-});
-
-test("an ask with nothing to choose takes words", () => {
-  expect([database, { ...database, freeText: true }, name].map(takesText)).toEqual([false, true, true]);
 });
 
 test("answers are complete only when every ask has one", () => {

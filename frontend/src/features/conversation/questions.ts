@@ -3,10 +3,6 @@ import type { Answer, Ask, Question } from "@sdk";
 /** What has been chosen and typed so far, by ask. */
 export type Draft = ReadonlyMap<string, Omit<Answer, "ask">>;
 
-export function takesText({ freeText, options = [] }: Ask): boolean {
-  return freeText === true || options.length === 0;
-}
-
 /** Chooses an option, or takes the choice back. They stay in the ask's own order. */
 export function toggleOption({ multiple, options = [] }: Ask, chosen: string[], id: string): string[] {
   if (chosen.includes(id)) return chosen.filter((other) => other !== id);

@@ -22,3 +22,9 @@ test("progress names the step, when there is one", () => {
   expect(describeProgress(setup("failed", ["failed", "pending"]))).toBe("Step 1 of 2 failed");
   expect(describeProgress(setup("failed", []))).toBe("Failed");
 });
+
+test("a repository's lists are named once each, and never called a worktree's setup", () => {
+  const lists = (["hooks", "hooks", "mcp"] as const).map((purpose) => ({ purpose, source: "", commands: [] }));
+  expect(summariseSetup({ ...setup("done", []), lists })).toBe("Approved the repository’s hooks and MCP servers");
+  expect(summariseSetup({ ...setup("skipped", []), lists })).toMatch(/^Went on without/);
+});

@@ -1,8 +1,25 @@
-import { count } from "@/ui/format";
-import type { Setup } from "@sdk";
+import { count, listed } from "@/ui/format";
+import type { CommandList, Setup } from "@sdk";
+
+export const purposes: Record<CommandList["purpose"], { name: string; noun: string; effect: string }> = {
+  setup: { name: "Setup commands", noun: "setup commands", effect: "which run in each new worktree" },
+  teardown: { name: "Teardown commands", noun: "teardown commands", effect: "which run when a worktree is removed" },
+  hooks: { name: "Hooks", noun: "hooks", effect: "which run by themselves as the agent works" },
+  mcp: { name: "MCP servers", noun: "MCP servers", effect: "which start with the agent" },
+  allow: { name: "Allow lists", noun: "allow lists", effect: "which let the agent act without asking you" },
+};
+
+/** What a repository's lists hold: "hooks and MCP servers". */
+export function describeLists(lists: CommandList[]): string {
+  return listed([...new Set(lists.map(({ purpose }) => purposes[purpose].noun))]);
+}
 
 /** One line on a setup that is over, such as "Worktree ready, 2 setup steps ran". */
-export function summariseSetup({ state, steps, copied }: Setup): string {
+export function summariseSetup({ state, steps, copied, lists }: Setup): string {
+  if (lists) {
+    const outcome = state === "done" ? "Approved" : state === "skipped" ? "Went on without" : "Not answered:";
+    return `${outcome} the repository’s ${describeLists(lists)}`;
+  }
   if (state === "stopped") return "Worktree setup stopped. The next turn starts it again";
   const failed = steps.findIndex(({ status }) => status === "failed") + 1;
   if (state === "skipped") return failed ? `Continued after setup step ${failed} failed` : "Worktree setup skipped";

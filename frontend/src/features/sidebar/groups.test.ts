@@ -16,7 +16,6 @@ test.each<[Partial<Agent>, number, Group]>([
   [{ status: "working", stall }, 0, "Needs you"],
   [{ status: "needs_you", pause: { reason: "daily_budget" } }, 0, "Needs you"],
   [{ status: "stopped", pause: { reason: "user" } }, 2, "Paused"],
-  [{ status: "stopped", pause: { reason: "user" }, settled: true }, 2, "Settled"],
   [{ status: "waiting", pause: { reason: "outage", resumeAt: "2026-01-01T13:00:00Z" }, settled: true }, 0, "Paused"],
   [{ status: "done" }, 2, "Ready for review"],
   [{ status: "stopped", unread: true }, 0, "Ready for review"],

@@ -17,7 +17,7 @@ export function groupOf(agent: Agent, justRead: boolean): Group {
   if (needsYou(agent)) return "Needs you";
   if (isBusy(agent)) return "Working";
   if (agent.discarded) return "Settled";
-  if (agent.pause && (agent.pause.resumeAt || !agent.settled)) return "Paused";
+  if (agent.pause) return "Paused";
   const worthALook = agent.unread || justRead || changedFiles(agent) > 0;
   return worthALook && !agent.settled ? "Ready for review" : "Settled";
 }
@@ -77,7 +77,7 @@ export function describeAgent(agent: Agent, workspaceName: string | undefined): 
 
 /** How many agents Continue all is for, such as "2 paused, 1 interrupted". Empty when there are none. */
 export function describeHeld(agents: Agent[]): string {
-  const held = agents.filter((agent) => awaitsContinue(agent) && !agent.settled);
+  const held = agents.filter((agent) => awaitsContinue(agent) && (agent.pause ?? !agent.settled));
   const paused = held.filter(({ pause }) => pause).length;
   const interrupted = held.length - paused;
   return [paused > 0 && `${paused} paused`, interrupted > 0 && `${interrupted} interrupted`].filter(Boolean).join(", ");
