@@ -29,8 +29,10 @@ test("a login link works once and leaves the address; without a token the page s
 test("the demo's scripted agents make changes that can be reviewed and applied", async ({ page, spinney, ui }) => {
   spinney.writeSettings({});
   await page.goto(spinney.loginLink());
-  await expect(page.getByRole("group", { name: "Claude Code" })).toContainText("Install Node.js");
+  await expect(page.getByRole("group", { name: "Cursor" })).toContainText("Untested");
   await ui.expectAccessible("welcome");
+  await ui.button(/^Claude Code/).click();
+  await expect(page.getByRole("group", { name: "Claude Code" })).toContainText("Install Node.js");
 
   await ui.button("Try the demo").click();
   await expect(ui.row("Rate limit checkout")).toContainText("Scripted");
@@ -71,6 +73,7 @@ test("harness cards show an install's progress and error, a missing login, and w
 
   const codex = page.getByRole("group", { name: "Codex" });
   await expect(codex).toContainText("Needs a login");
+  await ui.button(/^Codex/).click();
   await ui.expectAccessible("harnesses");
   await ui.button("Copy command", codex).click();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("login");

@@ -117,9 +117,9 @@ export class Spinney {
     }).trim();
   }
 
-  /** Starts an agent in a worktree. Each step is a line for the scripted agent; the first becomes the title. */
-  start(steps: string[], permissions = "auto"): Agent {
-    const flags = ["--json", "--trust", "--worktree", "--detach", `--permissions=${permissions}`];
+  /** Starts an agent in a worktree. Each step is a line for the scripted agent; the first is the default title. */
+  start(steps: string[], permissions = "auto", title = ""): Agent {
+    const flags = ["--json", "--trust", "--worktree", "--detach", `--permissions=${permissions}`, `--title=${title}`];
     return JSON.parse(this.cli("run", ...flags, "--", steps.join("\n"))) as Agent;
   }
 

@@ -45,9 +45,14 @@ export class Ui {
     await this.button("Dismiss", this.toast(text)).click();
   }
 
-  async openScreen(name: "Activity and undo" | "Settings"): Promise<void> {
-    await this.page.getByRole("link", { name }).click();
+  async openScreen(name: "Approvals" | "Usage" | "Activity and undo" | "Settings"): Promise<void> {
+    await this.page.getByRole("navigation", { name: "Screens" }).getByRole("link", { name }).click();
     await expect(this.page.getByRole("heading", { name, level: 1 })).toBeVisible();
+  }
+
+  async openSettings(tab: "Harnesses" | "Limits" | "Safety"): Promise<void> {
+    await this.openScreen("Settings");
+    await this.page.getByRole("link", { name: tab }).click();
   }
 
   /** A paragraph from the agent, as opposed to the prompt that scripted it. */
@@ -74,6 +79,11 @@ export class Ui {
     await box.fill(lines.join("\n"));
     await expect(this.button(/^(Start agent|Send|Queue message)$/)).toBeEnabled();
     await box.press("Enter");
+  }
+
+  /** Does what expectAccessible does, but only with SCREENSHOTS set, since axe is slow. */
+  async photograph(name: string): Promise<void> {
+    if (process.env.SCREENSHOTS) await this.expectAccessible(name);
   }
 
   /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves a picture of each. */
