@@ -288,7 +288,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Start the next turn, or queue a message */
+        /** Start the next turn, queue a message, or steer */
         post: operations["sendMessage"];
         delete?: never;
         options?: never;
@@ -496,7 +496,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** End the running turn */
+        /** End the running turn, or lift a pause */
         post: operations["stopAgent"];
         delete?: never;
         options?: never;
@@ -704,7 +704,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Begin to install a harness's adapter */
+        /** Begin to install a harness */
         post: operations["installHarness"];
         delete?: never;
         options?: never;
@@ -1139,6 +1139,8 @@ export interface components {
             /** @description One line on what it is doing or waiting for. Empty between turns. */
             activity: string;
             archived: boolean;
+            /** @description What it needs is the answer to a question or a plan, and not an approval. */
+            asking?: boolean;
             budget: components["schemas"]["Budget"];
             /** @description What its harness can do. Absent until that has started. */
             capabilities?: components["schemas"]["Capabilities"];
@@ -1482,6 +1484,8 @@ export interface components {
             purpose: "setup" | "teardown" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
+            /** @description The repository's files that hooks or MCP servers run. Approving covers them too. */
+            scripts?: components["schemas"]["ScriptFile"][];
             /** @description The file's full path. */
             source: string;
         };
@@ -1780,6 +1784,8 @@ export interface components {
             /** @description The path of the user's own copy of the vendor's program. */
             found?: string;
             label: string;
+            /** @description What logs in, in a terminal on the daemon's machine. */
+            login?: components["schemas"]["LoginCommand"];
             /** @description As given to --harness. */
             name: string;
             /** @description The demo's harness, which calls no model. */
@@ -1830,6 +1836,15 @@ export interface components {
         };
         Login: {
             code: string;
+        };
+        LoginCommand: {
+            args: string[];
+            /** @description Variables to add. */
+            env?: {
+                [key: string]: string;
+            };
+            /** @description What to type once it has started. */
+            then?: string;
         };
         LoginLink: {
             /** Format: date-time */
@@ -2084,6 +2099,11 @@ export interface components {
             /** @description There should be one, and it is switched off or cannot be had. */
             missing?: boolean;
         };
+        ScriptFile: {
+            path: string;
+            /** @description Its start if it is long, or a note in brackets if it has no text. Secrets are hidden. */
+            text: string;
+        };
         SendMessage: {
             attachments?: components["schemas"]["Upload"][];
             /** @description Join the running turn at its next tool call. If the harness cannot take it, it goes first in the queue. */
@@ -2139,6 +2159,8 @@ export interface components {
              * @description The size of the whole output. A retry starts it again from 0.
              */
             outputBytes?: number;
+            /** @description Why the lists cannot be skipped, if they cannot. */
+            required?: string;
             /** @description The folder in the main checkout that it is for. */
             root: string;
             /** @description The text of the script, if the one step runs one. */
@@ -2235,6 +2257,8 @@ export interface components {
         };
         Tool: {
             command?: string;
+            /** @description The folder that a command runs in, if it is not the first checkout. */
+            dir?: string;
             edits?: components["schemas"]["Edit"][];
             /** Format: int64 */
             exitCode?: number;
