@@ -129,7 +129,6 @@ func (d *drive) prepareRestart(death *api.Error, attempt, limit int) (p prompt, 
 		p, err = store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, d.told) })
 		return err
 	})
-	p.isNew = false
 	return p, err
 }
 
@@ -140,14 +139,7 @@ func (d *drive) begin(ctx context.Context) (err error) {
 	err = d.r.call(func() error {
 		d.r.agent.Status, d.r.agent.Activity = api.StatusStarting, "Starting"
 		d.agent, d.session, d.told = clone(d.r.agent), d.r.session, d.turn.firstItem-1
-		if over := d.r.overBudget(d.turn.prompt.isNew); over != nil {
-			d.turn.cancel(over)
-			return over
-		}
-		if d.turn.prompt.isNew { // at once, so that turns which start together cannot all take the day's last
-			d.r.charge(api.Usage{Turns: 1})
-		}
-		return d.r.save()
+		return d.r.countTurn()
 	})
 	if err != nil {
 		return err

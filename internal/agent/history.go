@@ -40,14 +40,11 @@ func walkBack(tx *store.Tx, agent api.Agent, last int, visit func(api.Item) bool
 func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 	request, steered, answered := api.Item{Text: continueText}, "", false
 	err := walkBack(tx, agent, last, func(item api.Item) bool {
-		switch {
-		case item.Steered:
-			steered, answered = "\nThe user then added:\n\n"+quote(item.Text)+steered, true
-		case item.Kind == api.ItemPrompt:
+		if answered = answered || isAnswer(item); item.Steered {
+			steered = "\nThe user then added:\n\n" + quote(item.Text) + steered
+		} else if item.Kind == api.ItemPrompt {
 			request = item
 			return request.Text == continueText
-		case item.Kind != api.ItemNotice && item.Kind != api.ItemSetup && item.Kind != api.ItemResult:
-			answered = true
 		}
 		return true
 	})

@@ -30,9 +30,8 @@ func (m *Manager) ContinueLater(ctx context.Context, id string, later api.Contin
 	})
 }
 
-// meetLimit holds an agent whose provider ended its turn, and does what the settings say.
-func (r *runner) meetLimit(p *pause) {
-	r.hold(p)
+// meetLimit does what the settings say for an agent whose provider ended its turn.
+func (r *runner) meetLimit() {
 	switch on := r.m.lastGoodSettings().OnLimit; {
 	case on.Action == "wait" && r.waits < maxWaits:
 		r.resumeAt(r.whenLimitLifts())

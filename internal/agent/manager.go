@@ -45,6 +45,9 @@ type Manager struct {
 	opts      Options
 	admission *admission
 
+	// counting is held while a turn is judged against the day's budget and added to it.
+	counting sync.Mutex
+
 	mu      sync.Mutex
 	runners map[string]*runner
 	closed  bool

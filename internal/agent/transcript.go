@@ -21,6 +21,8 @@ type transcript struct {
 	tools     map[string]*api.Item
 	plan      *api.Item
 	unsaved   []change
+	// answered is set once the harness has added anything to this turn.
+	answered bool
 }
 
 // change is an item to save whole or, when text is set, more text for it.
@@ -32,15 +34,20 @@ type change struct {
 }
 
 func (t *transcript) beginTurn(number int) {
-	t.turn, t.streaming, t.tools, t.plan = number, nil, nil, nil
+	t.turn, t.streaming, t.tools, t.plan, t.answered = number, nil, nil, nil, false
 }
 
 func (t *transcript) add(item api.Item) *api.Item {
 	t.count++
 	item.Number, item.Turn, item.CreatedAt = t.count, t.turn, time.Now().UTC()
-	t.streaming = nil
+	t.streaming, t.answered = nil, t.answered || isAnswer(item)
 	t.unsaved = append(t.unsaved, change{item: &item})
 	return &item
+}
+
+// isAnswer reports whether an item shows that the harness has begun on its prompt.
+func isAnswer(item api.Item) bool {
+	return item.Steered || !slices.Contains([]api.ItemKind{api.ItemPrompt, api.ItemNotice, api.ItemSetup, api.ItemResult}, item.Kind)
 }
 
 func (t *transcript) edited(item *api.Item) *change {

@@ -102,8 +102,9 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	r.abandonHarness()
 	r.abandonSetup()
 	r.transcript.warn(outcome.Warning)
-	result := r.closeMeter()
-	if err == nil && !outcome.Cancelled {
+	done := err == nil && !outcome.Cancelled
+	result := r.closeMeter(done)
+	if done {
 		result.Status, r.waits = api.StatusDone, 0
 	} else {
 		result.Status, result.Error = statusOf(cmp.Or(cause, err, errStoppedByUser))
@@ -152,7 +153,9 @@ func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 			r.resumeAt(time.Now())
 		}
 	case result.Error != nil && limitReasons[result.Error.Code] != "":
-		r.meetLimit(&pause{limitReasons[result.Error.Code], result.Error})
+		if r.hold(&pause{limitReasons[result.Error.Code], result.Error}); paused != pausedByUser {
+			r.meetLimit()
+		}
 	}
 }
 

@@ -42,6 +42,22 @@ func (r *runner) chargeAside(usage api.Usage) {
 	r.write(func(tx *store.Tx) error { return tx.AddUsage(r.id, now, usage) })
 }
 
+// countTurn pauses a turn that no budget has room for, and otherwise counts it.
+func (r *runner) countTurn() error {
+	r.m.counting.Lock() // so that turns which start together cannot all take the day's last
+	defer r.m.counting.Unlock()
+	t := r.turn
+	if over := r.overBudget(t.prompt.isNew); over != nil {
+		t.cancel(over)
+		return over
+	}
+	if !t.prompt.isNew {
+		return nil
+	}
+	r.charge(api.Usage{Turns: 1})
+	return r.save()
+}
+
 func (r *runner) recordUsage(report harness.Usage) {
 	usage := api.Usage{CostUSD: report.CostUSD, InputTokens: report.InputTokens, OutputTokens: report.OutputTokens}
 	t, tokens := r.turn, report.InputTokens+report.OutputTokens
@@ -101,9 +117,12 @@ func (r *runner) pending() (usage api.Usage) {
 }
 
 // closeMeter counts the rest of the turn, and returns its figures.
-func (r *runner) closeMeter() (result api.Result) {
+func (r *runner) closeMeter(done bool) (result api.Result) {
 	r.setWorking(false)
 	m := &r.turn.meter
+	if !done && !r.transcript.answered { // it is counted when it is sent again
+		r.charge(api.Usage{Turns: -m.spent.Turns})
+	}
 	if rest := r.pending(); m.spent.CostUSD == nil && rest != (api.Usage{}) {
 		r.charge(rest)
 		r.explainUnpriced(m.sawTokens)

@@ -18,7 +18,9 @@ func TestAHarnessThatDiesIsRestartedABoundedNumberOfTimes(t *testing.T) {
 	assert.Contains(t, w.texts(once.ID, api.ItemNotice)[0], "starting it again (1 of 2).\nscripted crash")
 	assert.Contains(t, w.lastSaid(once.ID), "carry on from there. The request was:\n\n> say begun")
 
-	assert.Contains(t, w.expect(always.ID, api.StatusFailed).Error.Output, "scripted crash")
+	always = w.expect(always.ID, api.StatusFailed)
+	assert.Contains(t, always.Error.Output, "scripted crash")
+	assert.Zero(t, always.Usage.Turns, "a prompt that got no answer uses up no turn")
 	assert.Equal(t, 2, strings.Count(strings.Join(w.texts(always.ID, api.ItemNotice), ""), "starting it again"))
 }
 
