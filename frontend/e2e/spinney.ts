@@ -30,6 +30,7 @@ export class Spinney {
     PATH: join(this.dir, "bin"),
     TMPDIR: this.dir,
     GIT_CONFIG_NOSYSTEM: "1",
+    SPINNEY_KEYRING: "off",
   };
 
   constructor() {
