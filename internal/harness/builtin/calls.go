@@ -8,13 +8,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/builtin/history"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
+	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/model"
 )
 
@@ -81,7 +82,7 @@ func (t *turn) runTogether(ctx context.Context, calls []*call, skip bool) error 
 	group.SetLimit(maxParallelReads)
 	for _, c := range calls {
 		if skip {
-			c.result.Text, c.result.Failed = sentence(errNotRun), true
+			c.result.Text, c.result.Failed = errorText(errNotRun), true
 		} else {
 			c.show()
 		}
@@ -108,7 +109,7 @@ func (t *turn) newCall(block model.Block) *call {
 		c.view.Input = block.Arguments
 		return c
 	}
-	c.view.Kind, c.hook.ID = c.tool.kind, block.CallID
+	c.view.Kind, c.hook.ID, c.hook.Arguments = c.tool.kind, block.CallID, c.args.json()
 	c.tool.describe(c)
 	return c
 }
@@ -119,7 +120,7 @@ func (c *call) reads() bool { return c.view.Kind == api.ToolRead || c.view.Kind 
 func (c *call) perform(ctx context.Context) {
 	output, failed := "", true
 	if c.invalid != nil {
-		output = sentence(c.invalid)
+		output = errorText(c.invalid)
 	} else {
 		output, failed = c.runHooked(ctx)
 	}
@@ -135,14 +136,44 @@ func (c *call) runHooked(ctx context.Context) (output string, failed bool) {
 	if c.tool.kind == api.ToolEdit && c.t.mode != api.ModeAgent {
 		return fmt.Sprintf("Files cannot be changed in %s mode.", c.t.mode), true
 	}
-	err := stopped(ctx)
+	hooks := c.t.s.spec.Hooks
+	c.hook, c.view.Hook = hooks.BeforeTool(ctx, c.hook)
+	begun, err := time.Now(), cmp.Or(c.heed(c.view.Hook), stopped(ctx))
+	if err == nil && c.tool.kind == api.ToolThink {
+		if c.args, err = c.tool.parse(string(c.hook.Arguments)); err == nil && c.view.Hook.Effect == api.EffectAsk {
+			err = c.approve(ctx)
+		}
+	}
 	if err == nil {
 		output, err = c.tool.run(ctx, c)
 	}
 	if err != nil {
-		output = strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+sentence(err), "\n")
+		output = strings.TrimLeft(strings.TrimRight(output, "\n")+"\n"+errorText(err), "\n")
 	}
+	if ctx.Err() != nil {
+		return output, err != nil
+	}
+	feedback := hooks.AfterTool(ctx, c.hook, hook.Result{Output: c.t.keys.From(output), Failed: err != nil, Denied: c.denied, TimedOut: c.timedOut, Duration: time.Since(begun)})
+	if feedback.Output != nil {
+		output, c.result.Images = *feedback.Output, nil
+	}
+	_ = c.heed(hook.Verdict{Context: feedback.Context, Halt: feedback.Halt, Reason: feedback.Reason}) // too late to keep it from running
 	return output, err != nil
+}
+
+// heed notes what hooks said, and fails if they forbid the call.
+func (c *call) heed(verdict hook.Verdict) error {
+	if verdict.Context != "" {
+		c.context = append(c.context, verdict.Context)
+	}
+	if verdict.Halt {
+		c.halt = c.t.keys.From(cmp.Or(verdict.Reason, "A hook ended the turn."))
+	}
+	if verdict.Effect == api.EffectDeny || verdict.Halt {
+		c.denied = true
+		return errors.New(strings.TrimSpace("denied by a hook. " + verdict.Reason))
+	}
+	return nil
 }
 
 // approve shows the call as it now stands, and waits until it may run.
@@ -170,7 +201,7 @@ func (c *call) show() { c.t.s.update(c.shown()) }
 
 func (c *call) shown() harness.ToolCall {
 	view := c.view
-	for _, text := range []*string{&view.Title, &view.Command, &view.Input, &view.Output, &view.Hook.Reason} {
+	for _, text := range []*string{&view.Title, &view.Command, &view.Input, &view.Output, &view.Hook.Reason, &view.Hook.Context} {
 		*text = c.t.keys.From(*text)
 	}
 	return view
@@ -183,6 +214,14 @@ func (t *turn) guide(calls []*call) error {
 		for _, text := range c.context {
 			record.Said = append(record.Said, note("A hook adds:\n"+clipMiddle(t.keys.From(text), t.outputLimit())))
 		}
+		if c.touched == "" {
+			continue
+		}
+		for _, guidance := range t.s.spec.Config.GuidanceFor(c.touched) {
+			if subject := "rule " + guidance.Key; t.conversation.Told[subject] == "" && record.Told[subject] == "" {
+				record.Said, record.Told[subject] = append(record.Said, note(t.keys.From(guidance.Text))), "given"
+			}
+		}
 	}
 	if len(record.Said) == 0 {
 		return nil
@@ -190,12 +229,9 @@ func (t *turn) guide(calls []*call) error {
 	return t.record(record)
 }
 
-// sentence writes an error as the model and the user read it.
-func sentence(err error) string {
+// errorText is an error as the model and the user read it.
+func errorText(err error) string {
 	text := err.Error()
-	if text == "" {
-		return ""
-	}
 	if !strings.HasSuffix(text, ".") && !strings.Contains(text, "\n") {
 		text += "."
 	}

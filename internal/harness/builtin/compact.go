@@ -9,6 +9,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/builtin/history"
+	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/model"
 )
 
@@ -62,6 +63,7 @@ func (t *turn) compactByHand(ctx context.Context, focus, rest string) error {
 // compact replaces the conversation with a summary and what is still unanswered. If it fails, nothing has changed.
 func (t *turn) compact(ctx context.Context, why compaction) error {
 	answered, use := t.answered(), t.contextUse()
+	t.s.spec.Hooks.BeforeCompact(ctx, hook.Compaction{Manual: why.manual, Used: use.Used, Size: use.Size, Messages: len(t.conversation.Messages()), Compacting: len(answered)})
 	t.s.update(harness.Alive{Activity: "Summarising the conversation"})
 	// fits is the most that the context is believed to hold, in bytes.
 	_, whole, reported := t.measure()

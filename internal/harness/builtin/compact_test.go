@@ -144,7 +144,9 @@ func TestCompactByHand(t *testing.T) {
 	f.turn("/compact")
 	assert.Contains(t, f.notices(), "nothing to summarise")
 
-	f.turn("/compaction is only a word.", says("Yes."))
+	f.turn("/compaction is only a word.", first(func() {
+		assert.False(t, f.session.Steer(harness.Message{ID: "1", Text: "/compact"}), "it waits for a turn of its own")
+	}, says("Yes.")))
 	_, err := f.try(t.Context(), harness.Message{Text: "You were moved.\n/compact the API", Typed: "/compact the API"}, says("THE SUMMARY"))
 	require.NoError(t, err)
 	assert.Contains(t, f.heard(), "in particular: the API")

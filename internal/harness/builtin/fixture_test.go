@@ -19,9 +19,13 @@ import (
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/harnesstest"
+	"github.com/spinney-app/spinney/internal/testkit/mcpserver"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	mcpserver.MainIfAsked()
+	goleak.VerifyTestMain(m)
+}
 
 // fixture is a session in a folder of its own, with a scripted model.
 type fixture struct {

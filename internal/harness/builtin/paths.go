@@ -54,7 +54,10 @@ func (c *call) failure(verb string, err error) error {
 
 func (t *turn) relative(path string) string { return harness.RelativePath(path, t.s.spec.Dirs[0]) }
 
-func (t *turn) ignored(files.Path, bool) bool { return false }
+func (t *turn) ignored(path files.Path, isDir bool) bool {
+	config := t.s.spec.Config
+	return config.Ignored(path.Abs(), isDir) || (path.Named != path.Abs() && config.Ignored(path.Named, isDir))
+}
 
 // unreadable reports whether a rule keeps the agent from reading a file. Approving a search or an edit judges no such thing.
 func (t *turn) unreadable(path files.Path) bool {

@@ -52,15 +52,22 @@ func (p *preamble) tokens() (sum int) {
 
 // equip makes the turn's preamble. It may wait for MCP servers.
 func (t *turn) equip(ctx context.Context) {
-	p := &t.preamble
+	config, p := t.s.spec.Config, &t.preamble
 	p.tools = map[string]*tool{}
 	p.addText("System prompt", "", systemPrompt)
+	p.addText("Rules", "\n# Rules\n", t.keys.From(config.Instructions()))
+	skills := t.keys.From(config.SkillIndex())
+	p.addText("Skills", "\n\n# Skills\n", skills)
 	tools := []*tool{readTool, listTool, searchTool}
+	if skills != "" {
+		tools = append(tools, skillTool)
+	}
 	if t.s.fork != nil {
 		p.addTools("Tools", tools)
 		return
 	}
 	p.addTools("Tools", append(tools, editTool, writeTool, shellTool, jobTool, todoTool, askTool, planTool))
+	p.addTools("MCP", t.mcpTools(ctx))
 }
 
 func note(text string) model.Block {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +12,9 @@ import (
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/builtin/history"
 	"github.com/spinney-app/spinney/internal/harness/builtin/scrub"
+	"github.com/spinney-app/spinney/internal/harness/mcp"
 	"github.com/spinney-app/spinney/internal/model"
+	"github.com/spinney-app/spinney/internal/proc"
 )
 
 // session is what lasts from one turn to the next.
@@ -32,9 +33,10 @@ type session struct {
 	turning sync.Mutex
 	log     *history.Log
 	// fork is a side question's copy of the conversation, which is never saved.
-	fork *history.Conversation
-	jobs jobs
-	seen seenFiles
+	fork    *history.Conversation
+	servers *mcp.Client
+	jobs    jobs
+	seen    seenFiles
 	// down names the model that the fallback last stood in for.
 	down string
 	// sizes are the context sizes that overflows have named, by model.
@@ -103,6 +105,13 @@ func (s *session) Configure(ctx context.Context, choices harness.Choices) error 
 	return nil
 }
 
+// leavePlanMode holds for a prompt that follows with no Configure, as a stop hook's does.
+func (s *session) leavePlanMode() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.choices.Mode = api.ModeAgent
+}
+
 func (s *session) Prompt(ctx context.Context, message harness.Message) (harness.Outcome, error) {
 	s.turning.Lock()
 	defer s.turning.Unlock()
@@ -125,10 +134,11 @@ func (s *session) Prompt(ctx context.Context, message harness.Message) (harness.
 func (s *session) Steer(message harness.Message) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.steerable {
-		s.steering = append(s.steering, message)
+	if _, _, ownTurn := compactCommand(message); ownTurn || !s.steerable {
+		return false
 	}
-	return s.steerable
+	s.steering = append(s.steering, message)
+	return true
 }
 
 func (s *session) setSteerable(steerable bool) {
@@ -152,13 +162,16 @@ func (s *session) Close() {
 		s.turning.Lock()
 		defer s.turning.Unlock()
 		s.jobs.stopAll()
+		if s.servers != nil {
+			s.servers.Close()
+		}
 		close(s.done)
 	})
 }
 
 // environment is what commands and MCP servers get: the daemon's and the agent's variables, less any that holds a key.
 func (s *session) environment(keyVariables []string, keys scrub.Keys) []string {
-	return slices.DeleteFunc(append(os.Environ(), s.spec.Env...), func(variable string) bool {
+	return slices.DeleteFunc(append(proc.Inherited(), s.spec.Env...), func(variable string) bool {
 		name, value, _ := strings.Cut(variable, "=")
 		return keys.In(value) || slices.ContainsFunc(keyVariables, func(key string) bool { return strings.EqualFold(key, name) })
 	})

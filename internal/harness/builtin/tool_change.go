@@ -11,8 +11,8 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/builtin/files"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
 	"github.com/spinney-app/spinney/internal/harness/builtin/scrub"
+	"github.com/spinney-app/spinney/internal/hook"
 )
 
 var writeTool = define("write", "Create a file, with any missing folders, or replace one that you have read. To change part of a file, use edit.", []param{

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness/builtin/files"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
+	"github.com/spinney-app/spinney/internal/hook"
 )
 
 const (
@@ -162,12 +162,12 @@ func runSearch(ctx context.Context, c *call) (string, error) {
 		if err != nil {
 			return "", c.failure("search", err)
 		}
-		c.searchFile(found, pattern, c.view.Paths[0], data)
+		c.searchFile(ctx, found, pattern, files.Entry{Path: start}, data)
 		return found.result("No matches.", nil)
 	}
 	err = c.walk(ctx, start, c.args.text("glob"), 0, func(entry files.Entry) bool {
 		if data, err := entry.Load(); err == nil {
-			c.searchFile(found, pattern, c.nameOf(entry), data)
+			c.searchFile(ctx, found, pattern, entry, data)
 		} else if errors.Is(err, files.ErrTooLarge) {
 			tooLarge++
 		}
@@ -180,14 +180,18 @@ func runSearch(ctx context.Context, c *call) (string, error) {
 	return output, err
 }
 
-func (c *call) searchFile(found *findings, pattern *regexp.Regexp, name string, data []byte) {
+func (c *call) searchFile(ctx context.Context, found *findings, pattern *regexp.Regexp, entry files.Entry, data []byte) {
 	text, _ := files.Decode(data) // a binary file has none
 	// Keys go first, or whether a pattern matches would spell them out.
 	content := c.t.keys.From(text.Content)
 	if content == "" || !pattern.MatchString(content) {
 		return
 	}
-	lines := strings.Split(strings.TrimSuffix(content, "\n"), "\n")
+	// Matches are as good as a read, so a file that a hook keeps from being read has none.
+	if c.t.s.spec.Hooks.BeforeRead(ctx, entry.Abs(), content).Effect == api.EffectDeny || ctx.Err() != nil {
+		return
+	}
+	name, lines := c.nameOf(entry), strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	around, next, owed := min(max(c.args.number("context"), 0), maxContextSide), 0, 0
 	for i, line := range lines {
 		match := pattern.FindStringIndex(line)

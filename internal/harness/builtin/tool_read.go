@@ -12,7 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness/builtin/files"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
+	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/model"
 )
 
@@ -34,6 +34,10 @@ var readTool = define("read", "Read a text file, with a line number and a tab be
 
 func runRead(ctx context.Context, c *call) (string, error) {
 	path, isDir, err := c.locate()
+	if _, outside := errors.AsType[*files.OutsideError](err); outside && c.t.s.spec.Config.Readable(path.Named) {
+		c.view.Paths = []string{path.Named}
+		path, err = skillFile(path.Named)
+	}
 	if err == nil {
 		err = c.approve(ctx)
 	}
@@ -54,7 +58,7 @@ func runRead(ctx context.Context, c *call) (string, error) {
 	if err := c.vet(ctx, path, text.Content); err != nil {
 		return "", err
 	}
-	if files.IsImage(data) {
+	if c.touched = path.Abs(); files.IsImage(data) {
 		return c.readImage(data)
 	}
 	if err != nil {
@@ -75,11 +79,7 @@ func skillFile(name string) (files.Path, error) {
 
 // vet lets hooks see a file before the model does.
 func (c *call) vet(ctx context.Context, path files.Path, content string) error {
-	err := stopped(ctx)
-	if err == nil {
-		c.touched = path.Abs()
-	}
-	return err
+	return cmp.Or(c.heed(c.t.s.spec.Hooks.BeforeRead(ctx, path.Abs(), c.t.keys.From(content))), stopped(ctx))
 }
 
 func (c *call) readImage(data []byte) (string, error) {
@@ -112,6 +112,7 @@ func (c *call) readLarge(ctx context.Context, path files.Path) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	c.touched = path.Abs()
 	return page, nil
 }
 

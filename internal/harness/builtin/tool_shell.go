@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
 	"github.com/spinney-app/spinney/internal/harness/builtin/shell"
+	"github.com/spinney-app/spinney/internal/hook"
 )
 
 const (
@@ -38,9 +38,13 @@ var jobTool = define("job", "Read a background job's new output, stop it, or lis
 	{name: "id", kind: "integer"},
 	{name: "wait_seconds", kind: "integer", doc: "With read, first wait up to this long for it to end"},
 }, tool{kind: api.ToolThink, run: runJob, describe: func(c *call) {
-	c.view.Title = map[string]string{"read": "Read", "stop": "Stop"}[c.args.text("action")] + fmt.Sprintf(" job %d", c.args.number("id"))
-	if strings.HasPrefix(c.view.Title, " ") {
-		c.view.Title = "List the jobs"
+	switch id := c.args.number("id"); c.args.text("action") { // the tools' names are those in Claude Code's format for hooks
+	case "read":
+		c.hook.Tool, c.view.Title = "BashOutput", fmt.Sprintf("Read job %d", id)
+	case "stop":
+		c.hook.Tool, c.view.Title = "KillShell", fmt.Sprintf("Stop job %d", id)
+	default:
+		c.hook.Tool, c.view.Title = "BashOutput", "List the jobs"
 	}
 }})
 

@@ -13,26 +13,34 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/builtin/history"
-	"github.com/spinney-app/spinney/internal/harness/builtin/hook"
+	"github.com/spinney-app/spinney/internal/hook"
 )
 
 var todoTool = define("todo", "Replace your to-do list, which the user sees. Keep one item in progress.", []param{
 	{name: "items", kind: "array", required: true, more: `"items":{"type":"object","properties":{"text":{"type":"string"},` +
 		`"status":{"type":"string","enum":["pending","in_progress","completed"]}},"required":["text","status"]}`},
 }, tool{kind: api.ToolThink, run: runTodo, describe: func(c *call) {
-	c.hook.Tool, c.hook.Arguments, c.view.Title = hook.Todo, c.args.json(), "Update the to-do list"
+	c.hook.Tool, c.view.Title = hook.Todo, "Update the to-do list"
 }})
 
 var askTool = define("ask_user", "Ask the user questions and wait for the answers. They can always answer in their own words.", []param{
 	{name: "questions", kind: "array", required: true, more: `"items":{"type":"object","properties":{"text":{"type":"string"},` +
 		`"options":{"type":"array","items":{"type":"string"}},"multiple":{"type":"boolean"}},"required":["text"]}`},
 }, tool{kind: api.ToolThink, run: runAsk, describe: func(c *call) {
-	c.hook.Tool, c.hook.Arguments, c.view.Title = hook.Ask, c.args.json(), "Ask a question"
+	c.hook.Tool, c.view.Title = hook.Ask, "Ask a question"
 }})
 
 var planTool = define("propose_plan", "In plan mode only: show the user your plan, and wait for them to accept or reject it.", []param{
 	{name: "plan", kind: "string", required: true, doc: "Markdown: the approach, the files to change, and how you will check the result"},
-}, tool{kind: api.ToolThink, run: runPlan, describe: func(c *call) { c.view.Title = "Propose a plan" }})
+}, tool{kind: api.ToolThink, run: runPlan, describe: func(c *call) {
+	c.hook.Tool, c.view.Title = "ExitPlanMode", "Propose a plan" // as hooks in Claude Code's format know it
+}})
+
+var skillTool = define("skill", "Load one of the listed skills or rules.", []param{
+	{name: "name", kind: "string", required: true},
+}, tool{kind: api.ToolThink, run: runSkill, describe: func(c *call) {
+	c.hook.Tool, c.view.Title = hook.Skill, "Load "+c.args.text("name")
+}})
 
 func runTodo(_ context.Context, c *call) (string, error) {
 	items := []api.PlanEntry{}
@@ -125,6 +133,7 @@ func runPlan(ctx context.Context, c *call) (string, error) {
 	switch answered := c.t.sink.Ask(ctx, api.Question{State: api.QuestionOpen, Plan: plan}); {
 	case answered.State == api.QuestionAccepted:
 		c.t.mode = api.ModeAgent
+		c.t.s.leavePlanMode()
 		return strings.TrimSpace("The user accepted the plan. Carry it out now. " + answered.Feedback), nil
 	case answered.State == api.QuestionCancelled:
 		return "", errors.New("the turn was stopped before the user answered")
@@ -133,4 +142,12 @@ func runPlan(ctx context.Context, c *call) (string, error) {
 	default:
 		return "The user did not accept the plan, and gave no reason. End your turn, and wait for them.", nil
 	}
+}
+
+func runSkill(_ context.Context, c *call) (string, error) {
+	text, ok := c.t.s.spec.Config.Skill(c.args.text("name"))
+	if !ok {
+		return "", fmt.Errorf("there is no skill or rule named %q. Use a name from the list", c.args.text("name"))
+	}
+	return text, nil
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spinney-app/spinney/internal/repoconfig"
 )
 
 // ignores are the rules that git applies in a folder, weakest first.
@@ -12,6 +14,7 @@ type ignores []ignore
 
 type ignore struct {
 	base string // the folder that the list counts from, with slashes and one at the end
+	list repoconfig.Ignore
 }
 
 // ignoresAbove gathers the rules between a path and the top of its repository, which may be above the root.
@@ -77,7 +80,14 @@ func parseIgnores(dir, text string) ignores {
 	if text == "" {
 		return nil
 	}
-	return ignores{{base: strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"}}
+	return ignores{{base: strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/", list: repoconfig.ParseIgnore(text)}}
 }
 
-func (r ignores) match(string, bool) bool { return false }
+func (r ignores) match(name string, isDir bool) bool {
+	for _, file := range slices.Backward(r) {
+		if ignored, decided := file.list.Match(strings.TrimPrefix(filepath.ToSlash(name), file.base), isDir); decided {
+			return ignored
+		}
+	}
+	return false
+}
