@@ -36,11 +36,7 @@ type preparation struct {
 }
 
 func (p *preparation) prepare(ctx context.Context) (err error) {
-	for _, root := range p.workspace.Roots {
-		p.agent.Checkouts = append(p.agent.Checkouts, api.Checkout{
-			Root: root, Path: root, Kind: api.CheckoutMain, NotIsolated: slices.Contains(p.workspace.NotIsolated, root),
-		})
-	}
+	p.agent.Checkouts = workspace.MainCheckouts(p.workspace)
 	p.repos = make([]*git.Repo, len(p.agent.Checkouts))
 	for i, checkout := range p.agent.Checkouts {
 		if checkout.NotIsolated {
@@ -63,6 +59,9 @@ func (p *preparation) prepare(ctx context.Context) (err error) {
 				return err
 			}
 		}
+	}
+	if p.request.TrustSetup {
+		return workspace.ApproveGrants(ctx, p.m.opts.Store, p.agent.Workspace, workspace.Config(p.agent.Checkouts).AllGrants())
 	}
 	return nil
 }

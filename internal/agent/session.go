@@ -5,6 +5,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/harness/hooked"
 	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
@@ -61,7 +62,9 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	version := config + "\n" + confinement
 	if d.session == nil || d.session.gone() || d.session.version != version {
 		d.closeSession()
-		started, err := m.opts.Harnesses.Start(ctx, d.agent.Harness, spec)
+		started, err := hooked.Start(spec, func(spec harness.Spec) (harness.Session, error) {
+			return m.opts.Harnesses.Start(ctx, d.agent.Harness, spec)
+		})
 		if err != nil {
 			return err
 		}

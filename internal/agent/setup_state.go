@@ -25,6 +25,8 @@ func (m *Manager) AnswerSetup(ctx context.Context, id string, action api.SetupAc
 			return api.Errorf(api.CodeRefused, "The setup has failed, so there is nothing to approve. Retry it, or continue without it.")
 		case state == api.SetupUnapproved && action == api.SetupRetry:
 			return api.Errorf(api.CodeRefused, "The setup's commands are not approved. Approve them, or continue without them.")
+		case action == api.SetupSkip && r.setup.item.Setup.Required != "":
+			return api.Errorf(api.CodeRefused, "The agent cannot go on without these. %s", r.setup.item.Setup.Required)
 		}
 		err := r.request(func() error {
 			r.agent.Status, r.agent.Activity, r.agent.Error = api.StatusStarting, "Starting", nil

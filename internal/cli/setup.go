@@ -23,7 +23,7 @@ func (inv *invocation) setupCommand() *cobra.Command {
 		}
 		return nil
 	})
-	cmd := inv.command("setup ID [approve|retry|skip]", "Show the setup of an agent's worktrees, or answer one that holds it", args,
+	cmd := inv.command("setup ID [approve|retry|skip]", "Show an agent's setup, or answer the commands, hooks or MCP servers that hold it", args,
 		func(ctx context.Context, c *client.Client, args []string) error {
 			if len(args) == 1 {
 				return inv.showSetups(ctx, c, args[0])
@@ -35,7 +35,7 @@ func (inv *invocation) setupCommand() *cobra.Command {
 			return inv.follow(ctx, c, state, detach)
 		})
 	cmd.Long = "With only an ID, print each setup's commands and whole output. With an answer, wait for the agent's turn:\n\n" +
-		"  approve  run the commands, now and in later worktrees, until their text changes\n" +
+		"  approve  use the commands, hooks, MCP servers or permissions, for every agent, until their text changes\n" +
 		"  retry    read the files afresh and start a failed setup again\n" +
 		"  skip     start the agent without it"
 	cmd.Flags().BoolVar(&detach, "detach", false, "return as soon as the answer is accepted")
@@ -65,7 +65,7 @@ func (inv *invocation) showSetups(ctx context.Context, c *client.Client, id stri
 	return inv.result(items, func() { inv.printf("%s", text.String()) })
 }
 
-// approveCommands approves the setup and teardown that a workspace now holds, and shows them.
+// approveCommands approves the commands, hooks, MCP servers and allow lists that a workspace now holds, and shows them.
 func (inv *invocation) approveCommands(ctx context.Context, c *client.Client, workspace api.Workspace) error {
 	approved, err := c.ApproveSetup(ctx, workspace.ID)
 	if len(approved.Lists) > 0 {

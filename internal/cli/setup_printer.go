@@ -89,7 +89,8 @@ func (p *setupPrinter) describeState(setup api.Setup) string {
 	for _, step := range setup.Steps {
 		list.Commands = append(list.Commands, step.Command)
 	}
-	for _, list := range []api.CommandList{list, {Purpose: api.PurposeTeardown, Source: setup.TeardownSource, Commands: setup.Teardown}} {
+	teardown := api.CommandList{Purpose: api.PurposeTeardown, Source: setup.TeardownSource, Commands: setup.Teardown}
+	for _, list := range append([]api.CommandList{list, teardown}, setup.Lists...) {
 		if len(list.Commands) > 0 {
 			text += "\n" + indent(list.Text(), "  ")
 		}

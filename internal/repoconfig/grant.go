@@ -8,8 +8,8 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-// maxShownBytes bounds the text of one script in a request for approval.
-const maxShownBytes = 32 << 10
+// These bound the text of one script, and of all those of one file, in a request for approval.
+const maxShownBytes, maxShownInAll = 32 << 10, 256 << 10
 
 // Grant is the hooks, the MCP servers or the allow list of one of a repository's files: what the user approves as one.
 type Grant struct {
@@ -32,23 +32,25 @@ func (l *loading) grant(purpose api.CommandPurpose, from Origin, lines []string,
 		list.Commands = append(list.Commands, redact(line))
 	}
 	var sums []string
+	room := maxShownInAll
 	for _, script := range scripts {
 		if sum := script.Path + " " + script.Sum; !slices.Contains(sums, sum) {
-			sums, list.Scripts = append(sums, sum), append(list.Scripts, script.shown())
+			shown := script.shown(min(maxShownBytes, max(room, 0)))
+			sums, list.Scripts, room = append(sums, sum), append(list.Scripts, shown), room-len(shown.Text)
 		}
 	}
 	l.grants = append(l.grants, Grant{List: list, From: from, Digest: digest([]any{purpose, from.Name, content, sums})})
 	return &l.grants[len(l.grants)-1]
 }
 
-func (s Script) shown() api.ScriptFile {
-	shown := api.ScriptFile{Path: s.Path, Text: redact(api.Clip(s.Text, maxShownBytes))}
+func (s Script) shown(limit int) api.ScriptFile {
+	shown := api.ScriptFile{Path: s.Path, Text: redact(api.Clip(s.Text, limit))}
 	switch {
 	case s.Sum == "":
 		shown.Text = "[there is no such file]"
 	case s.Text == "":
 		shown.Text = fmt.Sprintf("[not shown; its SHA-256 is %s]", s.Sum)
-	case len(s.Text) > maxShownBytes:
+	case len(s.Text) > limit:
 		shown.Text += "\n[the rest is not shown; read the file]"
 	}
 	return shown

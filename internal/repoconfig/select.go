@@ -155,6 +155,9 @@ func (s *selecting) skills(skills []Skill) {
 			s.Report.Commands = append(s.Report.Commands, api.Command{Name: skill.Name, Description: skill.Description, Hint: skill.Hint})
 		}
 	}
+	if s.preset == Builtin && !slices.ContainsFunc(s.Report.Commands, func(c api.Command) bool { return c.Name == "compact" }) {
+		s.Report.Commands = append(s.Report.Commands, api.Command{Name: "compact", Description: "Summarise the conversation to make room", Hint: "what to keep"})
+	}
 	slices.SortFunc(s.Report.Commands, func(a, b api.Command) int { return cmp.Compare(a.Name, b.Name) })
 }
 

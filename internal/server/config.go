@@ -1,6 +1,10 @@
 package server
 
-import "github.com/spinney-app/spinney/backend/api"
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
 
 type configQuery struct {
 	ID      string `path:"id"`
@@ -8,6 +12,10 @@ type configQuery struct {
 }
 
 func (s *server) configRoutes() {
-	route(s, operation("GET /v1/workspaces/{id}/config", "getWorkspaceConfig", "List what a workspace's files tell agents"), unbuilt[configQuery, api.Config])
-	route(s, operation("GET /v1/agents/{id}/config", "getAgentConfig", "List what an agent's checkouts tell it"), unbuilt[AgentRef, api.Config])
+	route(s, operation("GET /v1/workspaces/{id}/config", "getWorkspaceConfig", "List what a workspace's files tell agents"),
+		func(ctx context.Context, in *configQuery) (api.Config, error) {
+			return s.Agents.WorkspaceConfig(ctx, in.ID, in.Harness)
+		})
+	route(s, operation("GET /v1/agents/{id}/config", "getAgentConfig", "List what an agent's checkouts tell it"),
+		func(ctx context.Context, in *AgentRef) (api.Config, error) { return s.Agents.Config(ctx, in.ID) })
 }

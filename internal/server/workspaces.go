@@ -30,7 +30,7 @@ func (s *server) workspaceRoutes() {
 		func(ctx context.Context, in *workspaceRef) (api.Workspace, error) {
 			return workspace.Trust(ctx, s.Store, in.ID)
 		})
-	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands that a workspace now holds"),
+	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands, hooks, MCP servers and allow lists that a workspace now holds"),
 		func(ctx context.Context, in *workspaceRef) (api.SetupCommands, error) {
 			return workspace.ApproveCurrent(ctx, s.Store, in.ID)
 		})
@@ -65,11 +65,7 @@ func (s *server) listBases(ctx context.Context, in *workspaceRef) (all api.Bases
 	if err != nil {
 		return all, err
 	}
-	var checkouts []api.Checkout
-	for _, root := range trusted.Roots {
-		checkouts = append(checkouts, api.Checkout{Root: root, Path: root, Kind: api.CheckoutMain, NotIsolated: slices.Contains(trusted.NotIsolated, root)})
-	}
-	opened, err := worktree.OpenAll(ctx, checkouts)
+	opened, err := worktree.OpenAll(ctx, workspace.MainCheckouts(trusted))
 	for i, c := range opened {
 		bases, err := worktree.Bases(ctx, c.Repo)
 		if err != nil {

@@ -40,7 +40,7 @@ func Approved(ctx context.Context, st *store.Store, root string, recipes ...repo
 	return err == nil && !slices.ContainsFunc(recipes, func(r repoconfig.Recipe) bool { return !slices.Contains(digests, r.Digest()) }), err
 }
 
-// ApproveCurrent approves the commands that a trusted workspace's main checkouts now hold, and returns them.
+// ApproveCurrent approves the commands, hooks, MCP servers and allow lists that a trusted workspace's main checkouts now hold, and returns them.
 func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupCommands, error) {
 	approved := api.SetupCommands{Lists: []api.CommandList{}}
 	workspace, err := Trusted(ctx, st, id)
@@ -69,7 +69,10 @@ func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupC
 			approved.Lists = append(approved.Lists, recipe.List())
 		}
 	}
-	return approved, nil
+	found := Config(MainCheckouts(workspace))
+	approved.Lists = append(approved.Lists, repoconfig.Lists(found.AllGrants())...)
+	approved.Warnings = append(approved.Warnings, found.Warnings...)
+	return approved, ApproveGrants(ctx, st, id, found.AllGrants())
 }
 
 // forgetApprovals drops the approvals of each repository that is no longer in any workspace.
@@ -84,7 +87,7 @@ func forgetApprovals(ctx context.Context, tx *store.Tx) error {
 	}
 	for _, workspace := range workspaces {
 		for _, root := range workspace.Roots {
-			kept, _ := identify(root) // one that cannot be found now is asked about again
+			kept := identifyAny(root) // one that cannot be found now is asked about again
 			identities = slices.DeleteFunc(identities, func(identity string) bool { return identity == kept })
 		}
 	}

@@ -21,6 +21,14 @@ func identify(root string) (string, error) {
 	return fmt.Sprintf("%d %s", birthTime(filepath.Join(top, ".git")), top), nil
 }
 
+// identifyAny is identify for a folder that may be in no repository.
+func identifyAny(root string) string {
+	if identity, err := identify(root); err == nil {
+		return identity
+	}
+	return "folder " + root
+}
+
 // identities names what is now at each of a workspace's roots, in their order. A root that is not isolated is
 // named by its path alone, and need not exist, until it becomes part of a repository.
 func identities(workspace api.Workspace) ([]string, error) {
