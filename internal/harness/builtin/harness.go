@@ -20,7 +20,7 @@ import (
 
 // Options is what the harness needs from the daemon.
 type Options struct {
-	// Dir holds a file for each conversation.
+	// Dir holds a file for each conversation. The folder above it is Spinney's home, which file tools keep out of.
 	Dir     string
 	Models  model.Source
 	Tracker *proc.Tracker

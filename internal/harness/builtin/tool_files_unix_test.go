@@ -82,6 +82,21 @@ func TestGitsOwnDataIsNotChanged(t *testing.T) {
 	}
 }
 
+func TestSpinneysHomeIsSealedEvenInsideARoot(t *testing.T) {
+	f := newFixture(t)
+	f.harness.opts.Dir = f.Path("home/sessions")
+	f.Write("home/token", "private\n")
+	f.Write("home/worktrees/mine/a", "mine\n")
+	f.spec.Dirs = append(f.spec.Dirs, f.Path("home/worktrees/mine"))
+
+	for _, result := range f.run(everyFileTool("home/token")...) {
+		assert.Contains(t, result.Text, "Spinney's own data")
+	}
+	assert.Contains(t, f.refused("write", "path", "home/settings.json", "content", "{}"), "Spinney's own data")
+	assert.Equal(t, "No matches.", f.ok("search", "pattern", "private"))
+	assert.Equal(t, "1\tmine\n", f.ok("read", "path", "home/worktrees/mine/a"))
+}
+
 func TestSomeoneElsesChangeIsNeverOverwritten(t *testing.T) {
 	f := newFixture(t)
 	f.Write("a", "one\ntwo\n")

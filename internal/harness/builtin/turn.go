@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -61,6 +62,7 @@ func (s *session) newTurn() (*turn, error) {
 	if t.roots, err = files.NewRoots(s.spec.Dirs...); err != nil {
 		return nil, api.Errorf(api.CodeHarnessFailed, "The built-in harness cannot open the agent's folder: %v.", err)
 	}
+	t.roots.Seal(filepath.Dir(s.h.opts.Dir)) // no sandbox would, as file tools run in the daemon
 	if s.fork == nil {
 		if t.conversation, err = s.log.Load(); err != nil {
 			return nil, api.Errorf(api.CodeHarnessFailed, "The built-in harness cannot read its record of this conversation: %v.", err)

@@ -16,12 +16,19 @@ import (
 
 const maxLinks = 40
 
-var errSwapped = errors.New("it was replaced by a link or moved while in use")
+var (
+	errSwapped = errors.New("it was replaced by a link or moved while in use")
+	errSealed  = errors.New("it is Spinney's own data")
+)
 
 // Roots are an agent's checkouts. Relative paths count from the first.
 type Roots struct{ roots []root }
 
-type root struct{ given, real string }
+type root struct {
+	given, real string
+	// sealed is a folder that is never entered, or nil.
+	sealed fs.FileInfo
+}
 
 // Path is a place inside a root, with no link on the way to it. It need not exist.
 type Path struct {
@@ -42,6 +49,14 @@ func NewRoots(dirs ...string) (Roots, error) {
 		r.roots = append(r.roots, root{given: filepath.Clean(dir), real: resolved})
 	}
 	return r, nil
+}
+
+// Seal keeps every path out of a folder, even if a root holds it. A root below that folder is still open.
+func (r Roots) Seal(dir string) {
+	sealed, _ := os.Stat(dir) // what is missing needs no seal
+	for i := range r.roots {
+		r.roots[i].sealed = sealed
+	}
 }
 
 // Resolve finds the place that a path names, and fails if that is in no root.
@@ -145,7 +160,7 @@ func (p Path) openFolder(rel string, create bool) (*os.Root, error) {
 		return nil, plainly(err)
 	}
 	dir, err := os.OpenRoot(p.root.real)
-	if dir, err = sameFolder(dir, err, seen); err != nil || rel == "." {
+	if dir, err = p.root.entered(dir, err, seen); err != nil || rel == "." {
 		return dir, err
 	}
 	for name := range strings.SplitSeq(rel, "/") {
@@ -154,7 +169,7 @@ func (p Path) openFolder(rel string, create bool) (*os.Root, error) {
 			err = parent.Mkdir(name, 0o777)
 		}
 		if err == nil || errors.Is(err, fs.ErrExist) {
-			dir, err = descend(parent, name)
+			dir, err = p.root.descend(parent, name)
 		}
 		_ = parent.Close()
 		if err != nil {
@@ -164,7 +179,7 @@ func (p Path) openFolder(rel string, create bool) (*os.Root, error) {
 	return dir, nil
 }
 
-func descend(parent *os.Root, name string) (*os.Root, error) {
+func (r root) descend(parent *os.Root, name string) (*os.Root, error) {
 	seen, err := parent.Lstat(name)
 	switch {
 	case err != nil:
@@ -175,16 +190,21 @@ func descend(parent *os.Root, name string) (*os.Root, error) {
 		return nil, fmt.Errorf("%s is not a folder", name)
 	}
 	dir, err := parent.OpenRoot(name)
-	return sameFolder(dir, err, seen)
+	return r.entered(dir, err, seen)
 }
 
-func sameFolder(dir *os.Root, err error, seen fs.FileInfo) (*os.Root, error) {
+// entered checks that the folder which was opened is the one that was looked at, and is not sealed.
+func (r root) entered(dir *os.Root, err error, seen fs.FileInfo) (*os.Root, error) {
 	if err != nil {
 		return nil, plainly(err)
 	}
 	if opened, err := dir.Stat("."); err != nil || !os.SameFile(seen, opened) {
 		_ = dir.Close()
 		return nil, errSwapped
+	}
+	if os.SameFile(seen, r.sealed) {
+		_ = dir.Close()
+		return nil, errSealed
 	}
 	return dir, nil
 }

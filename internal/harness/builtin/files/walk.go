@@ -68,7 +68,7 @@ func (w Walk) folder(ctx context.Context, at Entry, dir *os.Root, rules ignores,
 		if !child.IsDir() || strings.Count(entry.Rel, "/")+1 == w.Depth {
 			continue
 		}
-		if below, err := descend(dir, entry.name); err == nil {
+		if below, err := at.root.descend(dir, entry.name); err == nil {
 			goOn = w.folder(ctx, entry, below, rules, visit)
 			if _ = below.Close(); !goOn {
 				return false
