@@ -24,10 +24,16 @@ import (
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/handoff"
+	"github.com/spinney-app/spinney/internal/harness/builtin"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/model/anthropic"
+	"github.com/spinney-app/spinney/internal/model/openai"
+	"github.com/spinney-app/spinney/internal/model/provider"
+	"github.com/spinney-app/spinney/internal/model/wire"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/review"
+	"github.com/spinney-app/spinney/internal/secret"
 	"github.com/spinney-app/spinney/internal/server"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -52,6 +58,7 @@ type daemon struct {
 	Options
 	store      *store.Store
 	settings   *settings.File
+	providers  *provider.Registry
 	harnesses  *catalog.Catalog
 	agents     *agent.Manager
 	operations *oplog.Log
@@ -105,8 +112,16 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		d.cleaner.SettingsChanged()
 		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
 	})
+	d.providers = provider.New(provider.Options{
+		Settings: d.settings, Keys: secret.Open(d.Home),
+		APIs: map[api.ProviderAPI]func(wire.Endpoint) wire.API{
+			api.APIAnthropic: anthropic.New, api.APIOpenAIResponses: openai.NewResponses, api.APIOpenAIChat: openai.NewChat,
+		},
+		KeyChanged: func() { d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: new(d.settings.Public())}) },
+	})
 	d.harnesses = catalog.New(catalog.Options{
 		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent,
+		Builtin: builtin.New(builtin.Options{Dir: d.path("sessions"), Models: d.providers, Tracker: tracker}),
 		Custom: func() map[string]settings.Harness {
 			lastGood, _ := d.settings.Current()
 			return lastGood.Harnesses
@@ -115,7 +130,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	})
 	d.agents = agent.NewManager(agent.Options{
 		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Settings: d.settings.Current,
-		WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
+		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
 	d.operations.Observe = d.Observe
@@ -136,6 +151,7 @@ func (d *daemon) stopWork() {
 	d.stopOnce.Do(func() {
 		d.agents.Close()
 		d.harnesses.Close()
+		d.providers.Close()
 	})
 }
 
@@ -156,7 +172,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	workStopped := make(chan struct{})
 	handler := server.New(server.Options{
 		Store: d.store, Agents: d.agents, Operations: d.operations, Cleaner: d.cleaner,
-		Harnesses: d.harnesses, Settings: d.settings, Assets: d.Assets,
+		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
 	})
 

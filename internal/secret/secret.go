@@ -169,9 +169,12 @@ func Hint(value string) string {
 	return value[len(value)-4:]
 }
 
-// Redact takes a key out of text. One as short as the stand-ins that local servers accept is left, since it is also a word.
+// Telling is false for the short stand-ins that local servers accept as keys, which are ordinary words too.
+func Telling(value string) bool { return len(value) >= 8 }
+
+// Redact takes a key out of text.
 func Redact(text, value string) string {
-	if len(value) < 8 {
+	if !Telling(value) {
 		return text
 	}
 	return strings.ReplaceAll(text, value, "[key]")

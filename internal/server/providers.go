@@ -1,6 +1,10 @@
 package server
 
-import "github.com/spinney-app/spinney/backend/api"
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
 
 type providerRef struct {
 	Name string `path:"name"`
@@ -12,10 +16,30 @@ type keyRequest struct {
 }
 
 func (s *server) providerRoutes() {
-	route(s, operation("PATCH /v1/settings", "updateSettings", "Change settings"), unbuilt[body[api.UpdateSettings], api.Settings])
-	route(s, operation("GET /v1/providers", "listProviders", "List the built-in harness's providers"), unbuilt[none, api.ProviderList])
-	route(s, operation("POST /v1/providers", "addProvider", "Add a provider, such as a local model server"), unbuilt[body[api.AddProvider], api.ProviderModels])
-	route(s, operation("DELETE /v1/providers/{name}", "removeProvider", "Remove a provider from the settings, with its stored key"), unbuilt[providerRef, api.ProviderList])
-	route(s, operation("POST /v1/providers/{name}/key", "setKey", "Try a provider's key, and store it"), unbuilt[keyRequest, api.ProviderModels])
-	route(s, operation("DELETE /v1/providers/{name}/key", "removeKey", "Forget a provider's stored key"), unbuilt[providerRef, api.Provider])
+	route(s, operation("PATCH /v1/settings", "updateSettings", "Change settings"),
+		func(_ context.Context, in *body[api.UpdateSettings]) (api.Settings, error) {
+			err := s.Settings.Update(in.Body)
+			return s.Settings.Public(), err
+		})
+	route(s, operation("GET /v1/providers", "listProviders", "List the built-in harness's providers"),
+		func(context.Context, *none) (api.ProviderList, error) {
+			return api.ProviderList{Providers: s.Providers.Providers()}, nil
+		})
+	route(s, operation("POST /v1/providers", "addProvider", "Add a provider, such as a local model server"),
+		func(ctx context.Context, in *body[api.AddProvider]) (api.ProviderModels, error) {
+			return s.Providers.Add(ctx, in.Body)
+		})
+	route(s, operation("DELETE /v1/providers/{name}", "removeProvider", "Remove a provider from the settings, with its stored key"),
+		func(_ context.Context, in *providerRef) (api.ProviderList, error) {
+			err := s.Providers.Remove(in.Name)
+			return api.ProviderList{Providers: s.Providers.Providers()}, err
+		})
+	route(s, operation("POST /v1/providers/{name}/key", "setKey", "Try a provider's key, and store it"),
+		func(ctx context.Context, in *keyRequest) (api.ProviderModels, error) {
+			return s.Providers.SetKey(ctx, in.Name, in.Body.Key)
+		})
+	route(s, operation("DELETE /v1/providers/{name}/key", "removeKey", "Forget a provider's stored key"),
+		func(_ context.Context, in *providerRef) (api.Provider, error) {
+			return s.Providers.RemoveKey(in.Name)
+		})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -29,6 +30,7 @@ type Options struct {
 	Cleaner    *cleanup.Cleaner
 	Harnesses  *catalog.Catalog
 	Settings   *settings.File
+	Providers  *provider.Registry
 	Assets     fs.FS
 
 	Daemon     api.Daemon
