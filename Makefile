@@ -46,7 +46,7 @@ REAL := /real(/|$$)
 EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact)
 
 .PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-real lint lint-go lint-ui \
-	lint-generated lint-platforms generate tools downloads clean
+	lint-generated lint-platforms generate tools flags downloads clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
@@ -118,6 +118,9 @@ generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, d
 	$(NPM) run generate
 
 tools: $(SQLC) $(GOLANGCI_LINT) ## Install the pinned sqlc and golangci-lint into build/cache/bin
+
+flags: ## Print the shell line that gives go the flags that these targets use
+	@echo "export GOFLAGS=\"$$GOFLAGS\""
 
 downloads: $(UI_PACKAGES) $(ADAPTERS)
 	go mod download

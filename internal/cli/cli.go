@@ -97,7 +97,7 @@ func (inv *invocation) root() *cobra.Command {
 		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
 		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand())
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
-		inv.workspaceCommand(), inv.harnessCommand(), inv.daemonCommand())
+		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.daemonCommand())
 	inv.acceptShorthand(root)
 	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())
 	return root
