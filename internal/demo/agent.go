@@ -56,7 +56,10 @@ type agent struct {
 }
 
 type session struct {
-	dir string
+	dir      string
+	steering steering
+	// sent counts the bytes of the conversation.
+	sent int
 
 	mu         sync.Mutex // held for a whole turn
 	unfinished *Task
@@ -67,6 +70,7 @@ func (*agent) Initialize(context.Context, acp.InitializeRequest) (acp.Initialize
 		ProtocolVersion:   acp.ProtocolVersionNumber,
 		AgentCapabilities: acp.AgentCapabilities{LoadSession: true},
 		AgentInfo:         &acp.Implementation{Name: "spinney-demo", Title: new("Scripted demo"), Version: api.Version},
+		Meta:              acp.Meta{"steering": []byte(`{"supported":true}`)},
 		AuthMethods:       []acp.AuthMethod{},
 	}, nil
 }
@@ -108,7 +112,12 @@ func (a *agent) Prompt(ctx context.Context, request acp.PromptRequest) (acp.Prom
 	}
 	defer func() { _ = root.Close() }()
 
-	err = s.answer(ctx, &turn{client: a.client, session: request.SessionId, root: root, pace: a.pace}, textOf(request.Prompt))
+	t := &turn{client: a.client, session: request.SessionId, root: root, pace: a.pace, steering: &s.steering, sent: &s.sent}
+	s.steering.open()
+	defer s.steering.take(true)
+	if err = s.answer(ctx, t, textOf(request.Prompt)); err == nil {
+		err = errors.Join(t.answerSteering(ctx, true), t.reportContext(ctx))
+	}
 	if ctx.Err() != nil || errors.Is(err, context.Canceled) {
 		return acp.PromptResponse{StopReason: acp.StopReasonCancelled}, nil
 	}
@@ -158,7 +167,7 @@ func (s *session) taskFor(prompt string, root *os.Root) *Task {
 func introduction() string {
 	var text strings.Builder
 	text.WriteString("I am the demo's scripted agent and call no model, so I cannot act on that, and have changed nothing. " +
-		"Start an agent with Claude Code or Codex for work of your own.\n\nThese are the prompts that I can play:\n")
+		"Start an agent with another harness for work of your own.\n\nThese are the prompts that I can play:\n")
 	for _, task := range Tasks {
 		text.WriteString("\n- " + task.Prompt)
 	}

@@ -28,6 +28,7 @@ type viewer struct {
 	asked  []string
 	diffs  []*acp.ToolCallContentDiff
 	failed int
+	used   []int64
 }
 
 func connect(t *testing.T) *viewer {
@@ -74,6 +75,9 @@ func (v *viewer) SessionUpdate(_ context.Context, notification acp.SessionNotifi
 	defer v.mu.Unlock()
 	if chunk := notification.Update.AgentMessageChunk; chunk != nil {
 		v.said.WriteString(chunk.Content.Text.Text)
+	}
+	if usage := notification.Update.UsageUpdate; usage != nil {
+		v.used = append(v.used, usage.Used)
 	}
 	if update := notification.Update.ToolCallUpdate; update != nil {
 		if status, _ := update.Status.Value(); status == acp.ToolCallStatusFailed {

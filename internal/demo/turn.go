@@ -17,14 +17,18 @@ import (
 const (
 	wordPause = 35 * time.Millisecond
 	toolPause = 450 * time.Millisecond
+
+	contextTokens, instructionTokens, bytesPerToken = 8000, 1500, 4
 )
 
 // turn is what the steps of one prompt share.
 type turn struct {
-	client  *acp.AgentSideConnection
-	session acp.SessionId
-	root    *os.Root
-	pace    float64
+	client   *acp.AgentSideConnection
+	session  acp.SessionId
+	root     *os.Root
+	pace     float64
+	steering *steering
+	sent     *int
 }
 
 // obstacle ends a task early, with an explanation for the user in place of the rest of the script.
@@ -58,6 +62,7 @@ func (t *turn) pause(ctx context.Context, length time.Duration) error {
 }
 
 func (t *turn) stream(ctx context.Context, text string, chunk func(string) acp.SessionUpdate) error {
+	*t.sent += len(text)
 	for word := range strings.SplitAfterSeq(text, " ") {
 		if err := t.pause(ctx, wordPause); err != nil {
 			return err
@@ -93,13 +98,20 @@ func (t *turn) use(ctx context.Context, c call) error {
 	if err := t.send(context.WithoutCancel(ctx), result); err != nil {
 		return err
 	}
+	*t.sent += len(output) + len(c.title)
 	switch {
 	case errors.Is(err, errDenied):
 		return &obstacle{fmt.Sprintf("`%s` was denied, so I have stopped without doing it. Say “continue” and I will ask again.", c.title)}
 	case err != nil:
 		return &obstacle{fmt.Sprintf("`%s` failed (%v). I follow a script and cannot work around that, so I have stopped.", c.title, err)}
 	}
-	return nil
+	return errors.Join(t.reportContext(ctx), t.answerSteering(ctx, false))
+}
+
+// reportContext says how much room the conversation would take in a small model.
+func (t *turn) reportContext(ctx context.Context) error {
+	used := min(instructionTokens+*t.sent/bytesPerToken, contextTokens)
+	return t.send(ctx, acp.SessionUpdate{UsageUpdate: &acp.SessionUsageUpdate{Used: int64(used), Size: contextTokens}})
 }
 
 func (t *turn) describe(c call) acp.SessionUpdate {

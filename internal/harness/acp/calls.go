@@ -2,6 +2,7 @@ package acp
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -55,7 +56,11 @@ func (f *feed) merge(call *toolCall, u toolUpdate) {
 		call.Kind = api.ToolOther
 	}
 	if f.traits.CommandInTitle && call.Kind == api.ToolExecute && call.input.command == "" {
-		call.input.command = u.Title
+		call.input.command, call.input.description = u.Title, call.text
+		if rest, ok := strings.CutPrefix(call.text, "[in "); ok {
+			folder, _, _ := strings.Cut(rest, "]")
+			call.input.dir = otherFolder(folder, f.dir)
+		}
 	}
 }
 

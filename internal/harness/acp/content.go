@@ -16,19 +16,21 @@ const maxComparedBytes = 16 << 20
 
 // toolInput is what can be told from a call's arguments, whose shape is each tool's own.
 type toolInput struct {
-	json, command, description string
-	paths                      []string
+	json, command, description, dir string
+	paths                           []string
 }
 
 func readInput(raw json.RawMessage, dir string) toolInput {
 	var args struct {
-		Command           any
-		Description, Path string
-		FilePath          string `json:"file_path"`
-		CamelPath         string `json:"filePath"`
+		Command                 any
+		Description, Path       string
+		Cwd, Workdir, Directory string
+		FilePath                string `json:"file_path"`
+		CamelPath               string `json:"filePath"`
 	}
 	decode(raw, &args)
 	input := toolInput{description: args.Description}
+	input.dir = otherFolder(cmp.Or(args.Workdir, args.Directory, args.Cwd), dir)
 	if len(raw) > len("{}") {
 		input.json = shorten(string(raw[:min(len(raw), api.MaxInlineBytes+1)]), api.MaxInlineBytes)
 	}
@@ -47,6 +49,14 @@ func readInput(raw json.RawMessage, dir string) toolInput {
 		input.paths = []string{harness.RelativePath(path, dir)}
 	}
 	return input
+}
+
+// otherFolder is where a command runs, or nothing if that is the first checkout.
+func otherFolder(folder, dir string) string {
+	if folder == "" || filepath.Clean(folder) == dir || filepath.Clean(folder) == "." {
+		return ""
+	}
+	return harness.RelativePath(folder, dir)
 }
 
 func readOutput(raw json.RawMessage) (text string, exitCode *int) {
@@ -81,8 +91,10 @@ func readContent(raw json.RawMessage, dir string, running bool) (string, []api.E
 		case "content":
 			texts = append(texts, unfence(item.Content.String()))
 		case "diff":
-			if item.OldText == nil && running {
-				item.OldText = overwritten(item.Path, dir, item.NewText)
+			if running && item.OldText == nil {
+				item.OldText = overwritten(absolute(item.Path, dir), item.NewText)
+			} else if _, err := os.Lstat(absolute(item.Path, dir)); running && err != nil && *item.OldText == "" {
+				item.OldText = nil // some programs show a new file as an empty one
 			}
 			edits = addEdit(edits, harness.NewEdit(harness.RelativePath(item.Path, dir), item.OldText, item.NewText))
 		}
@@ -97,11 +109,15 @@ func readContent(raw json.RawMessage, dir string, running bool) (string, []api.E
 	return strings.Join(texts, "\n"), edits
 }
 
-// overwritten finds what a write will replace. Harnesses show every whole-file write as a new file.
-func overwritten(path, dir, text string) *string {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
+func absolute(path, dir string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(dir, path)
+}
+
+// overwritten finds what a write will replace. Harnesses show every whole-file write as a new file.
+func overwritten(path, text string) *string {
 	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() || stat.Size() > maxComparedBytes {
 		return nil
 	}

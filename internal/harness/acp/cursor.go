@@ -100,7 +100,7 @@ func (s *session) cursorUpdatesTodos(params json.RawMessage) []todo {
 		}
 	}
 	if request.Todos != nil {
-		s.feed.send(planOf(slices.DeleteFunc(slices.Clone(list.todos), func(t todo) bool { return t.Status == "cancelled" })))
+		s.feed.send(planOf(list.todos))
 	}
 	return append([]todo{}, list.todos...)
 }

@@ -17,7 +17,7 @@ var (
 		`fetch failed|error sending request|stream disconnected|` + status(`5(0[0234]|29)`))
 )
 
-func status(codes string) string { return `(^|error|status|code|HTTP)\W{0,4}` + codes + `\b` }
+func status(codes string) string { return `(^|error|status|code|HTTP|rejected)\W{0,4}` + codes + `\b` }
 
 func isUsageLimit(code int, reason string) bool {
 	return code == http.StatusTooManyRequests || usageLimit.MatchString(reason)

@@ -85,6 +85,10 @@ func (c *toolCall) merge(u toolUpdate, dir string) {
 	if present(u.Content) {
 		text, edits := readContent(u.Content, dir, !c.finished())
 		if c.text = text; edits != nil { // a result often replaces the diff with a remark
+			for i, edit := range edits { // by now the file is there
+				wasNew := slices.ContainsFunc(c.Edits, func(old api.Edit) bool { return old.Path == edit.Path && old.Created })
+				edits[i].Created = edit.Created || (wasNew && edit.Removed == 0)
+			}
 			c.Edits = edits
 		}
 	}
@@ -129,7 +133,7 @@ func (c *toolCall) view() harness.ToolCall {
 		}
 	}
 	if c.Kind == api.ToolExecute {
-		tool.Command = c.input.command
+		tool.Command, tool.Dir = c.input.command, c.input.dir
 	}
 	if tool.Command == "" && len(tool.Edits) == 0 {
 		tool.Input = c.input.json

@@ -17,10 +17,12 @@ type Traits struct {
 	PlanDir string
 	// HidesMoves is set when only a file's diff says where it moves to, and the diff may be left out.
 	HidesMoves bool
-	// CommandInTitle is set when a command is given only as its call's title.
+	// CommandInTitle is set when a command is given only as its call's title, with its folder in the text.
 	CommandInTitle bool
 	// AsksForFolders is set when a call outside the checkouts is asked about twice: for its folder, and then for itself.
 	AsksForFolders bool
+	// TodosInInput is set when a to-do list comes only as the arguments of a tool call.
+	TodosInInput bool
 	// ReportsCompaction is set when a smaller context, with no report, is not a compaction.
 	ReportsCompaction bool
 	// CountsLastRequest is set when usage comes only at a turn's end, with the tokens of its last request to the model.

@@ -110,6 +110,9 @@ func (s *session) usageUpdated(u update) {
 func planOf(todos []todo) harness.Plan {
 	plan := harness.Plan{Entries: []api.PlanEntry{}}
 	for _, entry := range todos {
+		if entry.Status == "cancelled" {
+			continue
+		}
 		if entry.Status != "in_progress" && entry.Status != "completed" {
 			entry.Status = "pending"
 		}
@@ -136,6 +139,12 @@ func (s *session) toolUpdated(u toolUpdate, announced bool) {
 	}
 	if next := t.followUp.Load(); next != nil && next.leavesPlan && call.Kind == api.ToolEdit {
 		t.followUp.Store(nil)
+	}
+	if s.traits.TodosInInput && call.Kind == api.ToolOther && call.MCP == "" {
+		var args struct{ Todos []todo }
+		if decode(u.RawInput, &args); args.Todos != nil {
+			s.feed.send(planOf(args.Todos))
+		}
 	}
 	s.steerAround(t, call)
 	if call.unasked && t.breaks(call.Kind) && !t.warned.Swap(true) {

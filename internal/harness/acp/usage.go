@@ -54,7 +54,7 @@ func (u *usage) spend(spent tokens, cost *float64) []harness.Update {
 		return nil
 	}
 	u.sent = tokens{u.sent.InputTokens + spent.InputTokens, u.sent.OutputTokens + spent.OutputTokens}
-	u.priced = cost != nil
+	u.priced, u.seen.Tokens = cost != nil, u.seen.Tokens || spent != (tokens{})
 	return []harness.Update{harness.Usage{CostUSD: cost, InputTokens: spent.InputTokens, OutputTokens: spent.OutputTokens}}
 }
 
@@ -62,7 +62,7 @@ func (u *usage) spend(spent tokens, cost *float64) []harness.Update {
 func (u *usage) counted(spent tokens) []harness.Update {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.exact, u.seen.Tokens = true, true
+	u.exact = true
 	return u.spend(spent, nil)
 }
 

@@ -26,15 +26,19 @@ func claudeMeta(l *launch) object {
 		rules.add(filepath.Join(project, ".claude", "settings.json"), dir)
 		rules.add(filepath.Join(project, ".claude", "settings.local.json"), dir)
 	}
-	return object{"claudeCode": object{"options": object{
+	options := object{
 		"promptSuggestions":               false, // each is a model request that the user pays for
 		"allowDangerouslySkipPermissions": false,
 		// These make worktrees unasked, and work where the window does not show.
 		"disallowedTools": []string{"EnterWorktree", "ExitWorktree", "Agent(isolation:worktree)"},
 		"managedSettings": object{"allowManagedPermissionRulesOnly": true, "permissions": rules},
 		// An organisation's own managed settings displace the above. These hold even then.
-		"settings": object{"permissions": object{"ask": changes}, "sandbox": object{"autoAllowBashIfSandboxed": false}},
-	}}}
+		"settings": object{"permissions": object{"ask": changes, "deny": append([]string{}, l.spec.Config.ClaudeDeny...)}, "sandbox": object{"autoAllowBashIfSandboxed": false}},
+	}
+	if l.spec.Config.Withheld {
+		options["settingSources"] = []string{"user"}
+	}
+	return object{"claudeCode": object{"options": options}}
 }
 
 type claudeRules struct {

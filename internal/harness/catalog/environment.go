@@ -3,38 +3,23 @@ package catalog
 import (
 	"cmp"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-)
 
-// withheld are the variables that describe whatever started the daemon, not the user.
-var withheld = []string{
-	// An agent whose tool started it. Some harnesses refuse to nest, or join that agent's session.
-	"AI_AGENT", "CLAUDECODE", "CLAUDE_AGENT_SDK_VERSION", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT",
-	"CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR",
-	"CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI", "OPENCODE",
-	// A git hook or alias. These would point the agent's git at another checkout.
-	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_CONFIG", "GIT_CONFIG_PARAMETERS", "GIT_DIR", "GIT_GRAFT_FILE",
-	"GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_QUARANTINE_PATH",
-	"GIT_SHALLOW_FILE", "GIT_WORK_TREE",
-	"PWD", "OLDPWD", "SPINNEY_PORT",
-}
+	"github.com/spinney-app/spinney/internal/proc"
+)
 
 // environment is a child's variables.
 type environment map[string]string
 
 func childEnvironment(extra map[string]string) environment {
 	env := environment{}
-	for _, variable := range os.Environ() {
+	for _, variable := range proc.Inherited() {
 		name, value, _ := strings.Cut(variable, "=")
-		ourToken := strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN")
-		if name != "" && !ourToken && !slices.Contains(withheld, name) {
-			env[canonical(name)] = value
-		}
+		env[canonical(name)] = value
 	}
 	return env.with(extra)
 }

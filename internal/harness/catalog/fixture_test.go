@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	scriptedagent.RunIfAsked()
-	claudeManagedSettings = nil // this machine's own
+	claudeManagedSettings, qwenSystemDefaults = nil, nil // this machine's own
 	os.Exit(m.Run())
 }
 

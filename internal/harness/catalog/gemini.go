@@ -49,6 +49,10 @@ func prepareGemini(l *launch) error {
 	rules := []object{
 		{"toolName": []string{"write_file", "replace", "run_shell_command", "web_fetch"}, "decision": "ask_user", "priority": 100},
 		{"toolName": "*", "mcpName": "*", "decision": "ask_user", "priority": 100},
+		{"toolName": "exit_plan_mode", "decision": "ask_user", "priority": 100, "modes": []string{"plan"}},
+		// A subagent's request never reaches Spinney and would hang the turn, so only those that just read may run.
+		{"toolName": "invoke_agent", "decision": "deny", "priority": 100, "denyMessage": "Only codebase_investigator and cli_help can run here. Do this yourself."},
+		{"toolName": "invoke_agent", "argsPattern": `"agent_name":"(codebase_investigator|cli_help)"`, "decision": "allow", "priority": 200},
 	}
 	for _, rule := range geminiDenials(l) {
 		rule["priority"] = 900
@@ -61,6 +65,11 @@ func prepareGemini(l *launch) error {
 	path, err := l.writeSettings(".toml", policy)
 	l.command = append(l.command, "--admin-policy", path)
 	l.includeRoots()
+	var settings geminiSettings
+	readJSON(filepath.Join(geminiDir(l.env), "settings.json"), &settings)
+	if settings.Security.Auth.SelectedType == "" && l.env.get("GOOGLE_GEMINI_BASE_URL") == "" {
+		l.setDefault("GEMINI_CLI_AUTH_OVERRIDE", "gemini-api-key") // which a new session falls back on, and a resumed one does not
+	}
 	// A worktree is a folder that it has never seen, and there it would read no instructions and start no MCP server.
 	l.setDefault("GEMINI_CLI_TRUST_WORKSPACE", "true")
 	l.setDefault("GEMINI_CLI_NO_RELAUNCH", "true") // a second Node.js only serves updates

@@ -74,8 +74,8 @@ var presets = []preset{
 		can:     api.Capabilities{Steer: true, Resume: true, ResumeElsewhere: true, Fork: true, Roots: true, MCP: true, Images: true, Tokens: true, Context: true},
 		npm:     npmPackage{name: "@agentclientprotocol/codex-acp", version: "2.13.0", script: "dist/index.js", native: "@openai/codex-*"},
 		login:   login{args: []string{"login"}, passThrough: "cli", browser: "chat-gpt", variable: "CODEX_HOME"},
-		account: codexAccount,
-		state:   func(env environment) []string { return []string{codexDir(env)} },
+		account: codexAccount, prepare: prepareCodex,
+		state: func(env environment) []string { return []string{codexDir(env)} },
 		traits: func(*launch) acp.Traits {
 			// Despite its name, read-only is the mode that asks: in the others Codex writes unasked.
 			return acp.Traits{Asks: true, HidesMoves: true, ReportsCompaction: true, Modes: map[string]acp.Mode{
@@ -107,7 +107,7 @@ var presets = []preset{
 		traits: func(l *launch) acp.Traits {
 			return acp.Traits{
 				Asks: l.prepared, Modes: modes("build", "plan"), Steering: acp.SteerByPrompt,
-				AsksForFolders: true, CountsLastRequest: true, ThoughtsApart: true, Forget: l.forgetBy("session", "delete"),
+				AsksForFolders: true, TodosInInput: true, CountsLastRequest: true, ThoughtsApart: true, Forget: l.forgetBy("session", "delete"),
 			}
 		},
 	},

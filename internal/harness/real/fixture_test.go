@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -19,17 +20,23 @@ import (
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/testkit/harnesstest"
 	"github.com/spinney-app/spinney/internal/testkit/isolate"
+	"github.com/spinney-app/spinney/internal/testkit/mcpserver"
 	"github.com/spinney-app/spinney/internal/testkit/scriptedmodel"
 )
 
 // patience ends a turn that would otherwise hang the test.
 const patience = 2 * time.Minute
 
-func TestMain(m *testing.M) { isolate.Main(m) }
+func TestMain(m *testing.M) {
+	mcpserver.MainIfAsked()
+	isolate.Main(m)
+}
 
 // fixture is one agent, with a user who denies whatever its permissions leave open.
 type fixture struct {
 	*testing.T
+	// whole is the test that owns the sessions, while T may be one of its steps.
+	whole     *testing.T
 	name, dir string
 	others    []string // more roots
 	model     *scriptedmodel.Server
@@ -38,22 +45,29 @@ type fixture struct {
 	sink      *harnesstest.Sink
 	session   harness.Session
 
-	modelName   string
-	permissions api.Permissions
+	// spec is what each start adds to.
+	spec            harness.Spec
+	modelName, mode string
+	images          []harness.Image
+	permissions     api.Permissions
 }
 
-func forBoth(t *testing.T, test func(*fixture)) {
-	for _, name := range []string{"claude", "codex"} {
+// forBoth is for the two harnesses that have adapters.
+func forBoth(t *testing.T, test func(*fixture)) { forEach(t, []string{"claude", "codex"}, test) }
+
+func forEach(t *testing.T, names []string, test func(*fixture)) {
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) { test(newFixture(t, name)) })
 	}
 }
 
 func newFixture(t *testing.T, name string) *fixture {
 	t.Parallel()
-	f := &fixture{T: t, name: name, model: scriptedmodel.Start(t), permissions: api.PermissionsAuto}
+	f := &fixture{T: t, whole: t, name: name, model: scriptedmodel.Start(t), permissions: api.PermissionsAuto}
 	f.user = isolate.NewUser(t, f.model.URL)
 	f.dir = filepath.Join(f.user.Home, "my project")
 	require.NoError(t, exec.Command("git", "init", "--quiet", f.dir).Run())
+	isolate.Install(t, filepath.Join(f.user.Home, "harnesses"))
 	f.catalog = catalog.New(catalog.Options{
 		Dir:     filepath.Join(f.user.Home, "harnesses"),
 		Tracker: proc.NewTracker(t.TempDir()),
@@ -72,8 +86,10 @@ func newFixture(t *testing.T, name string) *fixture {
 func (f *fixture) dirs() []string { return append([]string{f.dir}, f.others...) }
 
 func (f *fixture) tryStart(resume string) (err error) {
-	if f.session, err = f.catalog.Start(f.Context(), f.name, harness.Spec{Dirs: f.dirs(), Resume: resume, Sink: f.sink}); err == nil {
-		f.Cleanup(f.session.Close)
+	spec := f.spec
+	spec.Dirs, spec.Resume, spec.Sink = f.dirs(), resume, f.sink
+	if f.session, err = f.catalog.Start(f.Context(), f.name, spec); err == nil {
+		f.whole.Cleanup(f.session.Close)
 	}
 	return err
 }
@@ -105,9 +121,9 @@ func (f *fixture) tryTurn(ctx context.Context, steps ...scriptedmodel.Step) (pla
 	turn := played{prompt: "Do task " + rand.Text()}
 	script := f.model.Script(turn.prompt, steps...)
 	f.sink.Reset()
-	err := f.session.Configure(ctx, harness.Choices{Model: f.modelName, Permissions: f.permissions})
+	err := f.session.Configure(ctx, harness.Choices{Model: f.modelName, Mode: f.mode, Permissions: f.permissions})
 	if err == nil {
-		turn.Outcome, err = f.session.Prompt(ctx, harness.Message{Text: turn.prompt})
+		turn.Outcome, err = f.session.Prompt(ctx, harness.Message{Text: turn.prompt, Images: f.images})
 	}
 	turn.requests, turn.Usage = script.Requests(), f.sink.Spent()
 	return turn, err
@@ -120,6 +136,19 @@ func (f *fixture) turn(steps ...scriptedmodel.Step) played {
 	require.False(f, turn.Cancelled)
 	require.NotEmpty(f, turn.requests)
 	return turn
+}
+
+func (p played) last() string { return p.requests[len(p.requests)-1].Body }
+
+// has keeps a request's long body out of the report.
+func (f *fixture) has(body, text string, times int) {
+	f.Helper()
+	assert.Equal(f, times, strings.Count(body, text), "times that the model is sent %q", text)
+}
+
+func (f *fixture) mentions(body, text string) {
+	f.Helper()
+	assert.True(f, strings.Contains(body, text), "the model is sent %q", text)
 }
 
 func (f *fixture) path(name string) string { return filepath.Join(f.dir, name) }

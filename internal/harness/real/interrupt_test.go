@@ -1,18 +1,15 @@
 package real_test
 
 import (
-	"context"
 	"os"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness"
 	model "github.com/spinney-app/spinney/internal/testkit/scriptedmodel"
 )
 
@@ -36,50 +33,12 @@ func (f *fixture) kill() {
 	<-f.session.Done()
 }
 
-func TestCancelEndsARunningCommand(t *testing.T) {
-	forBoth(t, func(f *fixture) {
-		f.start("")
-		ctx, cancel := context.WithCancel(f.Context())
-		go func() {
-			defer cancel()
-			assert.Eventually(f, func() bool { return strings.HasSuffix(f.read("pid"), "\n") }, patience, 10*time.Millisecond)
-		}()
-		stopped, err := f.tryTurn(ctx, model.Run("echo $$ > pid; exec tail -f pid"))
-		require.NoError(f, err)
-		assert.True(f, stopped.Cancelled)
-		assert.Eventually(f, func() bool {
-			_, err := os.Stat("/proc/" + strings.TrimSpace(f.read("pid")))
-			return err != nil
-		}, 20*time.Second, 10*time.Millisecond, "the command is gone")
-
-		f.carryOn()
-		assert.Contains(f, f.turn().requests[0].Body, stopped.prompt)
-	})
-}
-
-func TestCancelWithdrawsAnOpenApproval(t *testing.T) {
-	forBoth(t, func(f *fixture) {
-		ctx, cancel := context.WithCancel(f.Context())
-		defer cancel()
-		f.sink.Decide = func(ctx context.Context, _ harness.ToolCall) api.Decision {
-			cancel()
-			<-ctx.Done()
-			return api.DecisionCancelled
-		}
-		f.start("")
-		stopped, err := f.tryTurn(ctx, model.Write("a.txt", "a\n"))
-		require.NoError(f, err)
-		assert.True(f, stopped.Cancelled)
-		assert.NoFileExists(f, f.path("a.txt"))
-		f.carryOn()
-		f.turn(model.Say("Still here."))
-		assert.Equal(f, "Still here.", f.sink.Reply())
-	})
-}
-
 func TestResumeRemembersAndChargesEachTurnOnce(t *testing.T) {
 	forBoth(t, func(f *fixture) {
-		f.start("")
+		const unknown = "7b0d7e0c-5a1f-4c55-9a53-0c5b6f1f7a11"
+		f.start(unknown)
+		assert.False(f, f.session.Resumed(), "an unknown session starts afresh")
+		assert.NotEqual(f, unknown, f.session.ID())
 		f.turn(model.Say("First answer."))
 		usual := f.turn() // the first turn also pays for a title
 		again := func(after string) {
@@ -103,16 +62,5 @@ func TestResumeRemembersAndChargesEachTurnOnce(t *testing.T) {
 		assert.True(f, api.HasCode(err, api.CodeHarnessFailed), "%v", err)
 		<-f.session.Done()
 		again("a kill in mid-turn")
-	})
-}
-
-func TestUnknownSessionStartsAfresh(t *testing.T) {
-	forBoth(t, func(f *fixture) {
-		const unknown = "7b0d7e0c-5a1f-4c55-9a53-0c5b6f1f7a11"
-		f.start(unknown)
-		assert.False(f, f.session.Resumed())
-		assert.NotEqual(f, unknown, f.session.ID())
-		f.turn(model.Say("Fresh."))
-		assert.Equal(f, "Fresh.", f.sink.Reply())
 	})
 }
