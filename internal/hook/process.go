@@ -126,7 +126,7 @@ func (r *Runner) command(h repoconfig.Hook) (command proc.Command, tidy func(), 
 	scripts := slices.Clone(h.Scripts)
 	slices.SortStableFunc(scripts, func(a, b repoconfig.Script) int { return b.Span.Start - a.Span.Start })
 	for _, script := range scripts { // from the end, so that each span is still true
-		if !script.Changed() {
+		if !script.Changed() && !lacksExecuteBit(script) {
 			continue
 		}
 		if script.Text == "" || script.Span == (repoconfig.Span{}) {
@@ -157,6 +157,12 @@ func (r *Runner) command(h repoconfig.Hook) (command proc.Command, tidy func(), 
 	r.mu.Unlock()
 	command, err = policy.Wrap(command)
 	return command, tidy, err
+}
+
+// lacksExecuteBit notices a script that chmod has switched off, or that was committed without the bit.
+func lacksExecuteBit(script repoconfig.Script) bool {
+	info, err := os.Stat(script.File)
+	return script.Direct && runtime.GOOS != "windows" && err == nil && info.Mode()&0o100 == 0
 }
 
 // shellFor prefers bash, for which most hooks are written, on Windows too.

@@ -23,6 +23,7 @@ const maxScripts = 32
 var (
 	// launcher is a word that comes before the script in a command.
 	launcher = regexp.MustCompile(`^(\.|source|(ba|z|da|k)?sh|node|deno|bun|bunx|tsx|ts-node|npx|pnpm|python[\d.]*|uv|uvx|poetry|pipenv|ruby|perl|php|pwsh|powershell|go|env|exec|command|timeout|nohup|run|\d+s?)(\.exe)?$`)
+	wrapper  = regexp.MustCompile(`^(env|exec|command|nohup|\d+s?|\w+=.*)$`)
 	isCode   = endsIn(".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".php", ".ps1", ".cmd", ".bat", ".go")
 	// Installed dependencies are like programs on the PATH, and differ from one worktree to the next.
 	dependency = regexp.MustCompile(`(^|/)(node_modules|\.?venv)/`)
@@ -120,7 +121,7 @@ func (s *scriptSearch) command(dir string, words []string, spanOf func(word int)
 			if spanOf != nil {
 				span = spanOf(i)
 			}
-			s.add(file, span)
+			s.add(file, span, i == 0 || wrapper.MatchString(words[i-1]))
 			return
 		case i == 0 || !strings.HasPrefix(words[i-1], "-"): // otherwise it may be that option's value
 			return
@@ -134,7 +135,7 @@ func exists(file string) bool {
 }
 
 // add records a file even if it is absent, since an agent could then write it.
-func (s *scriptSearch) add(file string, span Span) {
+func (s *scriptSearch) add(file string, span Span, direct bool) {
 	relative, ok := below(s.from.Dir, file)
 	inWorkspace := slices.ContainsFunc(s.bounds, func(bound string) bool { return inside(bound, file) })
 	known := slices.ContainsFunc(s.found, func(script Script) bool { return script.File == file })
@@ -145,7 +146,7 @@ func (s *scriptSearch) add(file string, span Span) {
 	if s.borrow && span != (Span{}) && !exists(file) {
 		source = filepath.Join(s.from.Main, relative)
 	}
-	script := Script{Path: relative, File: file, Span: span, Sum: sumOf(source)}
+	script := Script{Path: relative, File: file, Span: span, Direct: direct, Sum: sumOf(source)}
 	if info, err := os.Stat(source); err == nil && info.Mode().IsRegular() && info.Size() <= api.MaxSettingsBytes {
 		if _, err := s.locate(s.from, source); err == nil {
 			if raw, _ := os.ReadFile(source); utf8.Valid(raw) && !slices.Contains(raw, 0) {
@@ -176,7 +177,7 @@ func (s *scriptSearch) addCompanions(script Script) {
 			for _, name := range []string{word, afterVariable} {
 				for _, file := range []string{filepath.Join(folder, name), filepath.Join(s.from.Dir, name)} {
 					if inside(folder, file) && exists(file) && !isFolder(file) {
-						s.add(file, Span{})
+						s.add(file, Span{}, false)
 					}
 				}
 			}

@@ -37,6 +37,8 @@ type Script struct {
 	File, Sum string
 	// Span is where the command names it: bytes of a line, or the index of a word. It is zero if another script names it.
 	Span Span
+	// Direct is set if the command runs it with no interpreter, so that it needs its execute bit.
+	Direct bool
 }
 
 // Span is a half-open range.
