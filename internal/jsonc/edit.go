@@ -74,6 +74,8 @@ func (d *Document) Delete(keys []string) error {
 	}
 	if indent, starts := d.indentAt(cut.from); starts && d.text[cut.to] == '\n' {
 		cut.from, cut.to = cut.from-len(indent), cut.to+1
+	} else if !starts && d.text[cut.from-1] == ' ' {
+		cut.from--
 	}
 	if err := d.apply(append(more, cut)...); err != nil {
 		return err
