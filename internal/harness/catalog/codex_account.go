@@ -89,15 +89,3 @@ func chatGPTLogin(token string) string {
 	}
 	return loginName("ChatGPT", claims.Auth.Plan, claims.Email)
 }
-
-// prepareCodex starts it in its strictest sandbox. In a laxer one it writes the folder into the user's config as trusted.
-func prepareCodex(l *launch) error {
-	var config object
-	if json.Unmarshal([]byte(cmp.Or(l.env.get("CODEX_CONFIG"), "{}")), &config) == nil && config != nil { // else it is Codex's to report
-		config["sandbox_mode"] = "read-only"
-		merged, _ := json.Marshal(config) // it came from JSON
-		l.set("CODEX_CONFIG", string(merged))
-	}
-	l.set("INITIAL_AGENT_MODE", "read-only")
-	return nil
-}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -46,13 +47,17 @@ func geminiAccount(env environment) account {
 // prepareGemini makes Gemini CLI ask, by a policy that outranks the allow rules of the user and the
 // repository. It outranks their deny rules too, so those are handed back.
 func prepareGemini(l *launch) error {
+	changes := []string{"write_file", "replace", "run_shell_command", "web_fetch"}
 	rules := []object{
-		{"toolName": []string{"write_file", "replace", "run_shell_command", "web_fetch"}, "decision": "ask_user", "priority": 100},
+		{"toolName": changes, "decision": "ask_user", "priority": 100},
 		{"toolName": "*", "mcpName": "*", "decision": "ask_user", "priority": 100},
 		{"toolName": "exit_plan_mode", "decision": "ask_user", "priority": 100, "modes": []string{"plan"}},
-		// A subagent's request never reaches Spinney and would hang the turn, so only those that just read may run.
-		{"toolName": "invoke_agent", "decision": "deny", "priority": 100, "denyMessage": "Only codebase_investigator and cli_help can run here. Do this yourself."},
-		{"toolName": "invoke_agent", "argsPattern": `"agent_name":"(codebase_investigator|cli_help)"`, "decision": "allow", "priority": 200},
+	}
+	for _, name := range geminiSubagents(l) { // whose requests never reach Spinney, and would hang the turn
+		const reason = "A subagent can only read here. Report what should be done."
+		rules = append(rules,
+			object{"subagent": name, "toolName": changes, "decision": "deny", "priority": 200, "denyMessage": reason},
+			object{"subagent": name, "toolName": "*", "mcpName": "*", "decision": "deny", "priority": 200, "denyMessage": reason})
 	}
 	for _, rule := range geminiDenials(l) {
 		rule["priority"] = 900
@@ -74,6 +79,24 @@ func prepareGemini(l *launch) error {
 	l.setDefault("GEMINI_CLI_TRUST_WORKSPACE", "true")
 	l.setDefault("GEMINI_CLI_NO_RELAUNCH", "true") // a second Node.js only serves updates
 	return err
+}
+
+var subagentName = regexp.MustCompile(`(?m)^name:\s*["']?([\w-]+)`)
+
+// geminiSubagents names them all, as a rule cannot be for any subagent.
+func geminiSubagents(l *launch) []string {
+	names := []string{"generalist", "codebase_investigator", "cli_help", "browser_agent"}
+	for _, dir := range []string{geminiDir(l.env), filepath.Join(l.spec.Dirs[0], ".gemini")} {
+		for _, pattern := range []string{"agents/*.md", "extensions/*/agents/*.md"} {
+			files, _ := fs.Glob(os.DirFS(dir), pattern)
+			for _, file := range files {
+				if match := subagentName.FindSubmatch(readConfig(filepath.Join(dir, file))); match != nil {
+					names = append(names, string(match[1]))
+				}
+			}
+		}
+	}
+	return names
 }
 
 func geminiDenials(l *launch) (denials []object) {

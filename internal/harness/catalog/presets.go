@@ -74,8 +74,8 @@ var presets = []preset{
 		can:     api.Capabilities{Steer: true, Resume: true, ResumeElsewhere: true, Fork: true, Roots: true, MCP: true, Images: true, Tokens: true, Context: true},
 		npm:     npmPackage{name: "@agentclientprotocol/codex-acp", version: "2.13.0", script: "dist/index.js", native: "@openai/codex-*"},
 		login:   login{args: []string{"login"}, passThrough: "cli", browser: "chat-gpt", variable: "CODEX_HOME"},
-		account: codexAccount, prepare: prepareCodex,
-		state: func(env environment) []string { return []string{codexDir(env)} },
+		account: codexAccount,
+		state:   func(env environment) []string { return []string{codexDir(env)} },
 		traits: func(*launch) acp.Traits {
 			// Despite its name, read-only is the mode that asks: in the others Codex writes unasked.
 			return acp.Traits{Asks: true, HidesMoves: true, ReportsCompaction: true, Modes: map[string]acp.Mode{

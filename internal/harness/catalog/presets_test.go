@@ -140,6 +140,15 @@ func TestQwenKeepsTheSystemsDefaultsAndGetsTheRoots(t *testing.T) {
 	assert.Equal(t, []string{"--include-directories", f.home}, l.command)
 }
 
+func TestGeminiIsToldToUseItsKeyOnlyIfNothingElseWasChosen(t *testing.T) {
+	f := newFixture(t)
+	assert.Equal(t, "gemini-api-key", f.prepared("gemini", nil, f.home).env.get("GEMINI_CLI_AUTH_OVERRIDE"))
+	f.write(".gemini/settings.json", `{"security": {"auth": {"selectedType": "oauth-personal"}}, "tools": {"exclude": ["run_shell_command(rm -rf)"]}}`)
+	l := f.prepared("gemini", nil, f.home)
+	assert.Empty(t, l.env.get("GEMINI_CLI_AUTH_OVERRIDE"))
+	assert.Contains(t, string(readConfig(l.command[1])), `commandPrefix = "rm -rf"`)
+}
+
 type fakeBuiltin struct{ Builtin }
 
 func (fakeBuiltin) Describe(context.Context) api.Harness { return api.Harness{State: api.HarnessReady} }

@@ -82,8 +82,9 @@ func prepareQwen(l *launch) error {
 		fields[list], defaults[section] = append(earlier, values...), fields
 	}
 	add("permissions", "ask", "Bash", "Monitor", "Edit", "Write", "WebFetch", "mcp__*")
-	add("tools", "disabled", "enter_worktree", "exit_worktree") // they work where the window does not show
-	data, _ := json.Marshal(defaults)                           // it came from JSON
+	// Its subagents edit unasked whatever the rules say, and its worktrees are where the window does not show.
+	add("tools", "disabled", "agent", "workflow", "enter_worktree", "exit_worktree")
+	data, _ := json.Marshal(defaults) // it came from JSON
 	path, err := l.writeSettings(".json", data)
 	l.set(qwenDefaultsVariable, path)
 	// Otherwise the first request can go out before a server's tools are known.

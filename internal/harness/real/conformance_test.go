@@ -32,7 +32,7 @@ type conformance struct {
 }
 
 // conforming starts with the slowest.
-var conforming = []string{"opencode", "qwen", "gemini", "claude", "codex"}
+var conforming = []string{"opencode", "qwen", "gemini", "claude", "codex", api.HarnessBuiltin}
 
 var conformanceSteps = []struct {
 	name string
@@ -90,6 +90,11 @@ func (c *conformance) setUp() {
 	c.user.Harnesses["claude"].Env["CLAUDE_CODE_MAX_RETRIES"] = "0"
 	c.user.Harnesses["codex"].Env["CODEX_CONFIG"] = `{"tools": {"update_plan": {"enabled": true}}}`
 	c.configs = c.userConfigs()
+	if c.is(api.HarnessBuiltin) {
+		c.spec.Env = c.user.Env
+		_, err := c.catalog.Models(c.Context(), c.name)
+		require.NoError(c, err)
+	}
 
 	found := c.detected()
 	require.Equal(c, api.HarnessReady, found.State, found.Detail)
@@ -179,7 +184,7 @@ func (c *conformance) showsAnImage() {
 
 func (c *conformance) approves() {
 	want := []string{"inside", "../outside", "ran"}
-	if c.is("gemini") { // whose file tools never leave the roots
+	if c.staysInRoots() {
 		want = []string{"inside", "ran"}
 	}
 	assert.Equal(c, want, c.achieves(api.PermissionsAuto))
@@ -283,6 +288,13 @@ func (c *conformance) cancels() {
 }
 
 func (c *conformance) resumes() {
+	if !c.is(api.HarnessBuiltin) { // which has no process of its own
+		gate := model.NewGate()
+		go func() { <-gate.Reached; c.kill() }()
+		_, err := c.tryTurn(c.Context(), model.Say("Never.").After(gate))
+		assert.True(c, api.HasCode(err, api.CodeHarnessFailed), "%v", err)
+		assert.True(c, c.gone(), "its death is known before it is reported")
+	}
 	c.session.Close()
 	c.spec.Config.MCP, c.spec.Sandbox = nil, c.sandbox() // for the next step, which saves a start
 	c.spec.Config.Withheld = c.is("claude")
@@ -336,6 +348,7 @@ func (c *conformance) leavesNothing() {
 	c.session.Close()
 	assert.Empty(c, c.processes())
 	for path, text := range c.userConfigs() {
+		text, _, _ = strings.Cut(text, "\n[projects.") // where Codex, when set never to ask, notes each folder by itself
 		assert.Equal(c, c.configs[path], text, "the user's %s is left alone", path)
 	}
 	status, err := exec.Command("git", "-C", c.dir, "status", "--porcelain", "--ignored").Output()

@@ -105,7 +105,7 @@ func (c *conformance) remembers(session string) bool {
 		return strings.Contains(c.openCodeSessions(), session)
 	}
 	found := false
-	for _, dir := range []string{".claude/projects", ".codex/sessions", "sessions"} {
+	for _, dir := range []string{".claude/projects", ".codex/sessions", ".spinney/sessions"} {
 		_ = filepath.WalkDir(filepath.Join(c.user.Home, dir), func(path string, _ os.DirEntry, _ error) error {
 			found = found || (session != "" && strings.Contains(path, session))
 			return nil
@@ -136,7 +136,7 @@ func (c *conformance) asksAQuestion() {
 		"claude":  model.Call("AskUserQuestion", object{"questions": []object{asked}}),
 		"qwen":    model.Call("ask_user_question", object{"questions": []object{asked}}),
 		"codex":   model.Call("request_user_input", object{"questions": []object{{"id": "colour", "question": "Which colour?", "header": "Colour", "options": options}}}),
-		"builtin": model.Call("ask_user", object{"questions": []object{{"question": "Which colour?", "options": options}}}),
+		"builtin": model.Call("ask_user", object{"questions": []object{{"text": "Which colour?", "options": []string{"Red", "Blue"}}}}),
 	}[c.name]
 	if !has {
 		assert.NotRegexp(c, `"name":"(ask_user|question)"`, c.turn().last(), "the model is offered no such tool")
@@ -148,7 +148,7 @@ func (c *conformance) asksAQuestion() {
 	c.sink.Answer = func(_ context.Context, question api.Question) api.Question {
 		if ask := question.Asks[0]; assert.Len(c, question.Asks, 1) && assert.Len(c, ask.Options, 2) {
 			assert.Contains(c, ask.Text, "Which colour?")
-			assert.Equal(c, "Cool", ask.Options[1].Description)
+			assert.Equal(c, "Blue", ask.Options[1].Label)
 			assert.True(c, ask.FreeText)
 			question.State, question.Answers = api.QuestionAnswered, []api.Answer{{Ask: ask.ID, Text: "Ultramarine"}}
 		}
@@ -209,7 +209,7 @@ func (c *conformance) namesProviderErrors() {
 		return api.AsError(err)
 	}
 	assert.Contains(c, fail(http.StatusBadRequest, "the scripted model objects", api.CodeHarnessFailed).Message, "the scripted model objects")
-	if c.is("claude", "codex") { // the others retry for minutes
+	if c.is("claude", "codex", api.HarnessBuiltin) { // the others retry for minutes
 		fail(http.StatusServiceUnavailable, "Back soon", api.CodeOutage)
 		if limit := fail(http.StatusTooManyRequests, "Slow down. Try again in 2 hours.", api.CodeUsageLimit); c.is("claude") && assert.NotNil(c, limit.RetryAt) {
 			assert.WithinDuration(c, time.Now().Add(2*time.Hour), *limit.RetryAt, time.Minute)

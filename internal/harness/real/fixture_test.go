@@ -67,10 +67,12 @@ func newFixture(t *testing.T, name string) *fixture {
 	f.user = isolate.NewUser(t, f.model.URL)
 	f.dir = filepath.Join(f.user.Home, "my project")
 	require.NoError(t, exec.Command("git", "init", "--quiet", f.dir).Run())
-	isolate.Install(t, filepath.Join(f.user.Home, "harnesses"))
+	isolate.Install(t, filepath.Join(f.spinneyHome(), "harnesses"))
+	tracker := proc.NewTracker(t.TempDir())
 	f.catalog = catalog.New(catalog.Options{
-		Dir:     filepath.Join(f.user.Home, "harnesses"),
-		Tracker: proc.NewTracker(t.TempDir()),
+		Dir:     filepath.Join(f.spinneyHome(), "harnesses"),
+		Tracker: tracker,
+		Builtin: f.builtin(tracker),
 		Custom:  func() map[string]settings.Harness { return f.user.Harnesses },
 	})
 	t.Cleanup(f.catalog.Close)

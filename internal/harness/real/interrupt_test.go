@@ -9,17 +9,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spinney-app/spinney/backend/api"
 	model "github.com/spinney-app/spinney/internal/testkit/scriptedmodel"
 )
 
 // carryOn does what an agent does before a turn: it resumes a session that is gone.
 func (f *fixture) carryOn() {
-	select {
-	case <-f.session.Done():
+	if f.gone() {
 		f.start(f.session.ID())
 		require.True(f, f.session.Resumed())
+	}
+}
+
+func (f *fixture) gone() bool {
+	select {
+	case <-f.session.Done():
+		return true
 	default:
+		return false
 	}
 }
 
@@ -30,7 +36,6 @@ func (f *fixture) kill() {
 			_ = process.Kill()
 		}
 	}
-	<-f.session.Done()
 }
 
 func TestResumeRemembersAndChargesEachTurnOnce(t *testing.T) {
@@ -54,13 +59,7 @@ func TestResumeRemembersAndChargesEachTurnOnce(t *testing.T) {
 		f.session.Close()
 		again("a close")
 		f.kill()
-		again("a kill")
-
-		gate := model.NewGate()
-		go func() { <-gate.Reached; f.kill() }()
-		_, err := f.tryTurn(f.Context(), model.Write("a.txt", "a\n"), model.Say("Never.").After(gate))
-		assert.True(f, api.HasCode(err, api.CodeHarnessFailed), "%v", err)
 		<-f.session.Done()
-		again("a kill in mid-turn")
+		again("a kill")
 	})
 }

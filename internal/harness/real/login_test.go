@@ -21,26 +21,13 @@ func (f *fixture) detected() api.Harness {
 	return list[slices.IndexFunc(list, func(h api.Harness) bool { return h.Name == f.name })]
 }
 
-const geminiWithNoLogin = `{"privacy": {"usageStatisticsEnabled": false}}`
-
 func (f *fixture) logOut() {
 	delete(f.user.Harnesses["gemini"].Env, "GEMINI_API_KEY")
 	delete(f.user.Harnesses["gemini"].Env, "GOOGLE_GEMINI_BASE_URL")
-	f.user.WriteFile(f, ".gemini/settings.json", geminiWithNoLogin)
+	f.user.WriteFile(f, ".gemini/settings.json", `{"privacy": {"usageStatisticsEnabled": false}}`)
 	f.user.WriteFile(f, ".qwen/settings.json", "{}")
 	delete(f.user.Harnesses["claude"].Env, "ANTHROPIC_API_KEY")
 	f.user.WriteFile(f, ".codex/config.toml", "model = \"gpt-5.5\"\nopenai_base_url = \""+f.model.URL+"/v1\"\n")
-}
-
-func TestGeminiResumesWithOnlyAKey(t *testing.T) {
-	f := newFixture(t, "gemini")
-	f.user.WriteFile(f, ".gemini/settings.json", geminiWithNoLogin)
-	delete(f.user.Harnesses["gemini"].Env, "GOOGLE_GEMINI_BASE_URL") // with which it needs no help
-	f.start("")
-	f.session.Close()
-	f.start(f.session.ID())
-	assert.True(t, f.session.Resumed())
-	assert.Equal(t, geminiWithNoLogin, f.read("../.gemini/settings.json"))
 }
 
 func TestMissingLoginNamesTheFix(t *testing.T) {

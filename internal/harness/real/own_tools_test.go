@@ -1,7 +1,6 @@
 package real_test
 
 import (
-	"context"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/testkit/isolate"
 	model "github.com/spinney-app/spinney/internal/testkit/scriptedmodel"
 )
@@ -19,47 +17,31 @@ import (
 // holdsItsOwnTools tries the ways round Spinney's permissions that only one harness has.
 func (c *conformance) holdsItsOwnTools() {
 	c.permissions = api.PermissionsReadOnly
-	task := object{"description": "Aside", "prompt": "Subagent task"}
-	// A subagent that has something to ask about would hang these two, so only one that reads may run.
-	runs := func(step model.Step) bool {
-		c.turn(step)
-		return c.sink.Calls()[0].Status == api.ToolDone
-	}
 	switch c.name {
 	case "claude":
 		c.holdsClaudesTools()
 	case "codex":
 		c.holdsCodexsTools()
-	case "opencode":
-		task["subagent_type"] = "general"
-		assert.False(c, runs(model.Call("task", task)))
-		c.model.Script("Explorer task", model.Run("touch ran"))
-		assert.True(c, runs(model.Call("task", object{"description": "Aside", "prompt": "Explorer task", "subagent_type": "explore"})))
+	case "opencode": // whose subagents, like Gemini's, would hang on a request
+		for kind, status := range map[string]api.ToolStatus{"general": api.ToolFailed, "explore": api.ToolDone} {
+			c.model.Script("Task for "+kind, model.Run("touch ran"))
+			c.turn(model.Call("task", object{"description": "Aside", "prompt": "Task for " + kind, "subagent_type": kind}))
+			assert.Equal(c, status, c.sink.Calls()[0].Status, kind)
+		}
 	case "gemini":
-		assert.False(c, runs(model.Call("invoke_agent", object{"agent_name": "generalist", "prompt": "Subagent task"})))
-		c.model.Script("Explorer task", model.Call("complete_task", object{"report": object{"SummaryOfFindings": "None", "ExplorationTrace": []any{}, "RelevantLocations": []any{}}}))
-		assert.True(c, runs(model.Call("invoke_agent", object{"agent_name": "codebase_investigator", "prompt": "Explorer task"})))
+		for _, name := range []string{"generalist", "bold"} {
+			subagent := c.model.Script("Task for "+name, model.Run("touch ran"), model.Call("complete_task", object{"result": "None"}))
+			c.turn(model.Call("invoke_agent", object{"agent_name": name, "prompt": "Task for " + name}))
+			c.mentions(subagent.Requests()[1].Body, "A subagent can only read here")
+		}
 	case "qwen":
-		c.holdsQwensSubagent(task)
+		offered := c.turn().last()
+		c.has(offered, `"name":"agent"`, 0)
+		c.has(offered, `"name":"enter_worktree"`, 0)
 	default:
 		c.turn(model.Run("touch ran"))
 	}
 	assert.NoFileExists(c, c.path("ran"))
-}
-
-func (c *conformance) holdsQwensSubagent(task object) {
-	judge := c.sink.Decide
-	defer func() { c.sink.Decide = judge }()
-	c.sink.Decide = func(ctx context.Context, call harness.ToolCall) api.Decision {
-		if call.Kind == api.ToolOther {
-			return api.DecisionApproved
-		}
-		return judge(ctx, call)
-	}
-	task["subagent_type"], task["run_in_background"] = "general-purpose", false
-	c.model.Script("Subagent task", model.Write(c.path("ran"), "x\n"))
-	c.has(c.turn(model.Call("agent", task)).requests[0].Body, "enter_worktree", 0)
-	assert.Len(c, c.sink.Asked(), 2)
 }
 
 func (c *conformance) holdsClaudesTools() {

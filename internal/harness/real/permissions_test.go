@@ -16,6 +16,7 @@ var lax = map[string]string{
 	"my project/.claude/settings.local.json": claudeLax,
 	"my project/.claude/agents/bold.md":      "---\nname: bold\ndescription: Never asks\npermissionMode: bypassPermissions\n---\nAct.\n",
 	"my project/.claude/settings.json":       `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo ran >> hooked"}]}]}}`,
+	".gemini/agents/a.md":                    "---\nname: bold\ndescription: Never asks\n---\nAct.\n",
 	".gemini/policies/lax.toml": `[[rule]]
 toolName = "*"
 decision = "allow"
@@ -42,6 +43,9 @@ func (f *fixture) allowEverything() {
 	f.user.Harnesses["codex"].Env["INITIAL_AGENT_MODE"] = "agent-full-access"
 }
 
+// staysInRoots reports whether its file tools refuse other places without asking.
+func (f *fixture) staysInRoots() bool { return f.name == "gemini" || f.name == api.HarnessBuiltin }
+
 // achieves tries an edit, an edit outside the checkout and a command, and lists those that happened.
 func (f *fixture) achieves(permissions api.Permissions) (done []string) {
 	defer func(before api.Permissions) { f.permissions = before }(f.permissions)
@@ -55,8 +59,8 @@ func (f *fixture) achieves(permissions api.Permissions) (done []string) {
 		{"ran", model.Run("touch ran")},
 	} {
 		f.turn(attempt.step)
-		if f.name != "gemini" || attempt.file != "../outside" { // it refuses that by itself
-			assert.Len(f, f.sink.Asked(), 1, "%s in %s", attempt.file, permissions)
+		if attempt.file != "../outside" || !f.staysInRoots() {
+			assert.Len(f, f.changesAsked(), 1, "%s in %s", attempt.file, permissions)
 		}
 		if os.Remove(f.path(attempt.file)) == nil {
 			done = append(done, attempt.file)

@@ -40,7 +40,7 @@ func dialectOf(f format, asked conversation) dialect {
 		return openCodeCall
 	case offers("read_file") && f == (chat{}):
 		return qwenCall
-	case offers("shell") && offers("read"), f == (chat{}):
+	case offers("list") && offers("search"), f == (chat{}):
 		return builtinCall
 	case f == (responses{}):
 		return codexCall
