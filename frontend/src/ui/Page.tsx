@@ -27,7 +27,7 @@ export function Page({ title, header, view, children }: PageProps) {
 export function Section({ title, action, children }: { title: string; action?: ReactNode; children?: ReactNode }) {
   return (
     <section aria-label={title} className="space-y-2">
-      <div className="flex h-6 items-center justify-between">
+      <div className="flex min-h-6 items-center justify-between">
         <h2 className="font-semibold">{title}</h2>
         {action}
       </div>

@@ -74,6 +74,7 @@ export function HarnessRow({ harness, alone = false, action }: HarnessRowProps) 
         {step && (
           <Button
             small
+            look={step === "Install" && !open ? "quiet" : "plain"}
             icon={step === "Install" ? Download : LogIn}
             busy={prepare.isPending}
             onClick={() => prepare.mutate()}

@@ -21,7 +21,7 @@ export function Limits() {
         <div className="divide-y card">
           <BudgetRow
             name="Each new agent"
-            detail="An agent pauses when it has used any part. Those that exist keep their own."
+            detail="It pauses at the first limit that it reaches. Existing agents keep their own budgets."
             budget={settings.agentBudget}
             save={(agentBudget) => updateSettings({ agentBudget })}
           />
