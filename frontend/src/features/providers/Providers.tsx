@@ -54,7 +54,7 @@ function ProviderRow({ provider }: { provider: Provider }) {
     </>
   ) : (
     <>
-      {(stored || !ready) && (
+      {(keySource !== undefined || !ready) && (
         <Button small onClick={() => openDialog({ kind: "paste-key", provider: name })}>
           {stored ? "Replace the key…" : "Paste a key…"}
         </Button>

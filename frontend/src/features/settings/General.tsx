@@ -77,6 +77,8 @@ const shortcuts = [
   ["New agent", newAgentKeys()],
   ["Previous agent", `${modifierName} [`],
   ["Next agent", `${modifierName} ]`],
+  ["Steer the running turn", `${modifierName} Enter`],
+  ["Next mode", `${modifierName} .`],
   ["Settings", `${modifierName} ,`],
 ];
 
