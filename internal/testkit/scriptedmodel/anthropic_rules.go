@@ -209,6 +209,8 @@ func checkBlocks(path string, blocks content) *failure {
 			refusal = checkToolUse(at, b)
 		case b.Type == "tool_result" && b.IsError && len(b.Content) == 0: // as answered
 			refusal = invalid("%s.tool_result: content cannot be empty if `is_error` is true", at)
+		case b.Type == "tool_result" && b.IsError && len(b.Content.of("image")) > 0: // as answered
+			refusal = invalid("%s.tool_result: all content must be type `text` if `is_error` is true", at)
 		case b.Type == "tool_result":
 			refusal = checkBlocks(at+".tool_result.content", b.Content)
 		case b.Type == "image" && b.Source.Data != "" && imageType(b.Source.Data) != b.Source.MediaType: // Base64ImageSourceParam, and as answered

@@ -84,6 +84,7 @@ func TestAnthropicsRules(t *testing.T) {
 		{change("toolu_TAG_0", "read:0"), "tool_use.id: String should match"},
 		{change("'input':{}", "'input':'{'"), "valid dictionary"},
 		{change("'content':'ok'", "'is_error':true"), "cannot be empty"},
+		{change("'ok'", "[{'type':'image'}],'is_error':true"), "must be type `text`"},
 		{change("'shell'", "'a.b'"), "custom.name: String should match"},
 		{change("'shell'", "'read'"), "must be unique"},
 		{change("'type':'object'", ""), "input_schema.type"},
