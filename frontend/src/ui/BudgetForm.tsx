@@ -8,6 +8,17 @@ import { Problem } from "./Problem";
 
 const labels = { usd: "Dollars", tokens: "Tokens", turns: "Turns", minutes: "Minutes" };
 
+type Typed = Partial<Record<BudgetPart, string>>;
+
+function read(budget: Budget, typed: Typed) {
+  const fields = budgetParts.map((part) => {
+    const text = typed[part] ?? amountText(budget[part]);
+    return { part, text, ...parseAmount(part, text) };
+  });
+  const value: Budget = Object.fromEntries(fields.map(({ part, amount }) => [part, amount]));
+  return { fields, value, wrong: fields.find(({ problem }) => problem) };
+}
+
 interface BudgetFormProps {
   name: string;
   /** What the fields start with. Give the form a key to start it afresh. */
@@ -15,22 +26,35 @@ interface BudgetFormProps {
   submitLabel: string;
   /** What it throws is shown under the fields. */
   onSubmit: (budget: Budget) => unknown;
+  /** Told of each change that leaves a valid budget. */
+  onChange?: (budget: Budget) => void;
   onCancel?: () => void;
   note?: ReactNode;
   autoFocus?: boolean;
 }
 
 /** The four limits of a budget. They are two to a row, or four where there is room. */
-export function BudgetForm({ name, budget, submitLabel, onSubmit, onCancel, note, autoFocus }: BudgetFormProps) {
+export function BudgetForm({
+  name,
+  budget,
+  submitLabel,
+  onSubmit,
+  onChange,
+  onCancel,
+  note,
+  autoFocus,
+}: BudgetFormProps) {
   const problemId = useId();
-  const [typed, setTyped] = useState<Partial<Record<BudgetPart, string>>>({});
+  const [typed, setTyped] = useState<Typed>({});
   const [tried, setTried] = useState(false);
   const save = useMutation({ mutationFn: async (next: Budget) => await onSubmit(next) });
-  const fields = budgetParts.map((part) => {
-    const text = typed[part] ?? amountText(budget[part]);
-    return { part, text, ...parseAmount(part, text) };
-  });
-  const wrong = fields.find(({ problem }) => problem);
+  const { fields, wrong, value } = read(budget, typed);
+  const type = (part: BudgetPart, text: string) => {
+    const next = { ...typed, [part]: text };
+    setTyped(next);
+    const outcome = read(budget, next);
+    if (!outcome.wrong) onChange?.(outcome.value);
+  };
   return (
     <form
       aria-label={name}
@@ -38,8 +62,7 @@ export function BudgetForm({ name, budget, submitLabel, onSubmit, onCancel, note
       onSubmit={(event) => {
         event.preventDefault();
         setTried(true);
-        if (!wrong && !save.isPending)
-          save.mutate(Object.fromEntries(fields.map(({ part, amount }) => [part, amount])));
+        if (!wrong && !save.isPending) save.mutate(value);
       }}
     >
       <div className="grid grid-cols-2 gap-2 @sm:grid-cols-4">
@@ -54,7 +77,7 @@ export function BudgetForm({ name, budget, submitLabel, onSubmit, onCancel, note
               aria-describedby={tried && part === wrong?.part ? problemId : undefined}
               className={clsx("field tabular-nums", tried && problem && "border-failed!")}
               value={text}
-              onChange={(event) => setTyped({ ...typed, [part]: event.target.value })}
+              onChange={(event) => type(part, event.target.value)}
             />
           </label>
         ))}

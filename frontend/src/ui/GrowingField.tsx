@@ -8,9 +8,12 @@ export function GrowingField({ ref, className, ...rest }: ComponentProps<"textar
   useLayoutEffect(() => {
     const element = field.current;
     if (!element) return;
+    // Giving up its room, even to be measured, would move whatever is scrolled to its end nearby.
+    element.style.marginBottom = "100vh";
     element.style.height = "auto";
     const borders = element.offsetHeight - element.clientHeight;
     if (rest.value) element.style.height = `${element.scrollHeight + borders}px`;
+    element.style.marginBottom = "";
   }, [rest.value]);
   return <textarea ref={field} className={clsx("block w-full resize-none", className)} {...rest} />;
 }

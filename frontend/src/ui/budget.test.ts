@@ -40,5 +40,6 @@ test("a harness without costs is told apart from one without tokens too", () => 
   expect(describeUnpriced(unpriced, can(false, true))).toContain("200K tokens as $1");
   expect(describeUnpriced(unpriced, can(false, false))).toContain("5 minutes of work as $1");
   expect(describeUnpriced(unpriced, can(true, true), { ...usage, unpricedTokens: 1 })).toContain("Where no cost");
+  expect(describeUnpriced(unpriced, can(false, false), { ...usage, costUsd: 1 })).toContain("Where no cost");
   expect(describeUnpriced(unpriced, undefined)).toContain("Where no cost");
 });

@@ -1,5 +1,6 @@
 import type { Budget, Capabilities, Settings, Usage } from "@sdk";
 import { count, formatCost, listed } from "./format";
+import { hasUnpriced, totalTokens } from "./usage";
 
 export const budgetParts = ["usd", "tokens", "turns", "minutes"] as const;
 
@@ -36,7 +37,7 @@ export function spentOf(usage: Usage, unpriced: Unpriced | undefined): Amounts {
       (usage.costUsd ?? 0) +
       standIn(usage.unpricedTokens, unpriced?.tokensPerUsd) +
       standIn((usage.unpricedSeconds ?? 0) / 60, unpriced?.minutesPerUsd),
-    tokens: usage.inputTokens + usage.outputTokens,
+    tokens: totalTokens(usage),
     turns: usage.turns,
     minutes: usage.seconds / 60,
   };
@@ -63,12 +64,13 @@ export function describeUnpriced(
   usage?: Usage,
 ): string | undefined {
   const [tokens, minutes] = [formatAmount("tokens", tokensPerUsd), `${formatAmount("minutes", minutesPerUsd)} of work`];
-  if (capabilities && !capabilities.cost) {
-    return capabilities.tokens
+  // A custom harness is known to report a figure only once it has.
+  if (capabilities && !capabilities.cost && usage?.costUsd === undefined) {
+    return capabilities.tokens || usage?.unpricedTokens
       ? `This harness reports no cost, so a budget counts ${tokens} as $1.`
       : `This harness reports neither cost nor tokens, so a budget counts ${minutes} as $1.`;
   }
-  if (capabilities && !usage?.unpricedTokens && !usage?.unpricedSeconds) return undefined;
+  if (capabilities?.cost && !(usage && hasUnpriced(usage))) return undefined;
   return `Where no cost is reported, a budget counts ${tokens} as $1, or failing those, ${minutes}.`;
 }
 

@@ -17,17 +17,15 @@ export function BudgetPicker({ value, onChange, unpriced, capabilities }: Budget
   const [first, ...more] = boundedParts(value);
   const text = first ? describeBudget(value, [first]) + (more.length > 0 ? ` +${more.length}` : "") : "No budget";
   return (
-    <PickerPanel name="Budget" icon={Gauge} text={text} open={open} onOpenChange={setOpen}>
+    <PickerPanel name="Budget" align="end" icon={Gauge} text={text} open={open} onOpenChange={setOpen}>
       <div className="p-3">
         <BudgetForm
           name="The new agent's budget"
           budget={value}
           note={`It pauses at the first limit that it reaches. ${describeUnpriced(unpriced, capabilities) ?? ""}`}
-          submitLabel="Set budget"
-          onSubmit={(budget) => {
-            onChange(budget);
-            setOpen(false);
-          }}
+          submitLabel="Done"
+          onChange={onChange}
+          onSubmit={() => setOpen(false)}
         />
       </div>
     </PickerPanel>

@@ -6,16 +6,18 @@ interface PickerPanelProps {
   name: string;
   icon: LucideIcon;
   text: string;
+  align?: "start" | "end";
   open: boolean;
   onOpenChange: (open: boolean) => void;
   children: ReactNode;
 }
 
 /** Looks like a Picker, and opens fields in place of a menu. */
-export function PickerPanel({ name, icon: Icon, text, open, onOpenChange, children }: PickerPanelProps) {
+export function PickerPanel({ name, icon: Icon, text, align, open, onOpenChange, children }: PickerPanelProps) {
   return (
     <Popover
       label={name}
+      align={align}
       className="w-80"
       open={open}
       onOpenChange={onOpenChange}

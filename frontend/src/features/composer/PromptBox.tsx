@@ -129,31 +129,44 @@ export function PromptBox({
             focusComposer();
           }}
         />
-        <GrowingField
-          id={composerId}
-          autoFocus
-          aria-label={label}
-          placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
-          rows={rows}
-          value={draft}
-          onChange={(event) => {
-            setDraft(draftKey, event.target.value);
-            setMenuClosed(false);
-          }}
-          onKeyDown={onKeyDown}
-          onPaste={attaching.onPaste}
-          onFocus={() => setMenuClosed(false)}
-          onBlur={() => setMenuClosed(true)}
-          {...menu.fieldProps}
-          className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
-        />
+        <div className="flex items-end">
+          <GrowingField
+            id={composerId}
+            autoFocus
+            aria-label={label}
+            placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
+            rows={rows}
+            value={draft}
+            onChange={(event) => {
+              setDraft(draftKey, event.target.value);
+              setMenuClosed(false);
+            }}
+            onKeyDown={onKeyDown}
+            onPaste={attaching.onPaste}
+            onFocus={() => setMenuClosed(false)}
+            onBlur={() => setMenuClosed(true)}
+            {...menu.fieldProps}
+            className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
+          />
+          {steering && draft.trim() !== "" && !menu.active && (
+            <Button
+              small
+              className="mr-2"
+              title={steering.detail}
+              aria-label={steering.label}
+              disabled={!ready}
+              onClick={() => submit(true)}
+            >
+              {steering.label}
+              <kbd className="font-sans text-tiny font-normal text-faint">{modifierName} Enter</kbd>
+            </Button>
+          )}
+        </div>
         <div className="flex items-center gap-1.5 p-2 pl-1.5">
           <div className="@container flex min-w-0 flex-1">
             <AttachButton refusal={imageRefusal} onPick={attaching.attach} />
             {/* Short of room, the pickers that have an icon keep only that. */}
-            <div className="flex min-w-0 *:has-[svg+span]:@max-[350px]:flex-none @max-[350px]:[&_svg+span]:hidden">
-              {pickers}
-            </div>
+            <div className="flex min-w-0 *:has-[svg+span]:flex-none @max-[360px]:[&_svg+span]:hidden">{pickers}</div>
           </div>
           {wait && (
             <span role="status" className="flex-none text-small text-faint">
@@ -161,16 +174,6 @@ export function PromptBox({
             </span>
           )}
           {buttons}
-          {steering && draft.trim() !== "" && (
-            <Button
-              className="h-7!"
-              title={`${steering.detail} (${modifierName}+Enter)`}
-              disabled={!ready}
-              onClick={() => submit(true)}
-            >
-              {steering.label}
-            </Button>
-          )}
           <IconButton
             look={ready ? "primary" : "plain"}
             icon={ArrowUp}

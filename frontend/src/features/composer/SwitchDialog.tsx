@@ -87,7 +87,7 @@ export function SwitchDialog({ agent, andContinue, onClose }: SwitchDialogProps)
             </a>
           </p>
         )}
-        {!sameHarness && <p>It is given Spinney's record of the conversation, and may have to read files again.</p>}
+        {!sameHarness && <p>The new harness is given Spinney's record of the conversation.</p>}
         {mustWait && (
           <p className="text-needs-you">A harness changes only between turns. Stop this one, or let it end.</p>
         )}

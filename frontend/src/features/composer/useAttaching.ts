@@ -9,12 +9,20 @@ export function useAttaching(draftKey: string, refusal: string | undefined) {
   });
   const onPaste = (event: ClipboardEvent) => {
     const { types, files } = event.clipboardData;
+    if (types.length === 0) void readClipboardImage().then((file) => file && mutate([file]));
     // Office programs put a picture of the copied text beside it.
     if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
     event.preventDefault();
     mutate([...files]);
   };
   return { attach: mutate, onPaste, dragging: useDrops(mutate), error, reset };
+}
+
+/** WebKitGTK leaves an image out of the paste event, but lets it be read while that is handled. */
+async function readClipboardImage(): Promise<File | undefined> {
+  const [item] = await navigator.clipboard.read().catch(() => []); // an empty clipboard may be refused
+  if (!item?.types.includes("image/png")) return undefined;
+  return new File([await item.getType("image/png")], "image.png");
 }
 
 /** The whole page listens, since a browser opens a file that is dropped beside the box. */

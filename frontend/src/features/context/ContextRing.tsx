@@ -67,21 +67,22 @@ export function ContextRing({ agent }: { agent: Agent }) {
 }
 
 function Ring({ share }: { share: number | undefined }) {
-  const circle = { cx: 8, cy: 8, r: 6.25, pathLength: 100 };
+  const circle = { cx: 8, cy: 8, r: 7, pathLength: 100 };
   return (
-    <svg aria-hidden viewBox="0 0 16 16" fill="none" strokeWidth={2} className="size-4 -rotate-90">
+    <svg aria-hidden viewBox="0 0 16 16" fill="none" strokeWidth={2} className="size-4">
+      <circle {...circle} className="stroke-line-strong/70" />
       {share === undefined ? (
-        <circle {...circle} strokeWidth={1.5} strokeDasharray="6 6.5" className="stroke-faint" />
+        <text x={8} y={11} textAnchor="middle" className="fill-faint text-[8.5px] font-semibold">
+          ?
+        </text>
       ) : (
-        <>
-          <circle {...circle} className="stroke-line-strong/70" />
-          <circle
-            {...circle}
-            strokeLinecap="round"
-            strokeDasharray={`${share * 100} 100`}
-            className={share >= nearlyFull ? "stroke-needs-you" : "stroke-soft"}
-          />
-        </>
+        <circle
+          {...circle}
+          transform="rotate(-90 8 8)"
+          strokeLinecap="round"
+          strokeDasharray={`${share * 100} 100`}
+          className={share >= nearlyFull ? "stroke-needs-you" : "stroke-soft"}
+        />
       )}
     </svg>
   );

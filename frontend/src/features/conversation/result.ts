@@ -4,9 +4,10 @@ import { statusLabel } from "@/ui/StatusIcon";
 import type { Agent, Result } from "@sdk";
 
 /** For example, "2m 14s · $0.31". A figure that was not reported is never shown as zero. */
-export function describeResult({ status, error, durationMs, costUsd }: Result): string {
+export function describeResult(result: Result): string {
+  const { status, durationMs, costUsd } = result;
   const parts = [
-    status !== "done" && (error?.code === "over_budget" ? "Paused" : statusLabel(status)),
+    status !== "done" && (describePausedEnding(result) ? "Paused" : statusLabel(status)),
     durationMs !== undefined && formatDuration(durationMs),
     costUsd !== undefined ? formatCost(costUsd) : status === "done" && "cost not reported",
   ];

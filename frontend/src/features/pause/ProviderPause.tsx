@@ -5,7 +5,7 @@ import { formatWhen } from "@/ui/format";
 import { Popover } from "@/ui/Popover";
 import { ProblemDetails } from "@/ui/Problem";
 import type { Agent, Pause } from "@sdk";
-import { Clock, CloudOff, Hourglass } from "lucide-react";
+import { Clock, CirclePause, CloudOff } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Banner } from "./Banner";
 import { parseWhen } from "./times";
@@ -19,7 +19,7 @@ export function ProviderPause({ agent, pause, onSwitch }: { agent: Agent; pause:
   const resetAt = useWhileAhead(cause?.retryAt);
   const continueAt = (time: string) => take(() => api().continueLater(id, time));
   const [icon, what] =
-    reason === "outage" ? [CloudOff, "The provider is down"] : [Hourglass, "A usage limit was reached"];
+    reason === "outage" ? [CloudOff, "The provider is down"] : [CirclePause, "A usage limit was reached"];
   const offersReset = resetAt && !resumeAt;
   return (
     <Banner
@@ -30,7 +30,7 @@ export function ProviderPause({ agent, pause, onSwitch }: { agent: Agent; pause:
       error={error}
       actions={
         <>
-          <Button look="quiet" onClick={onSwitch}>
+          <Button look="quiet" title="Continue with another harness or model" onClick={onSwitch}>
             Switch…
           </Button>
           <LaterButton label={resumeAt ? "Change time…" : "Later…"} onChoose={continueAt} />

@@ -1,8 +1,9 @@
 import { api } from "@/state/connection";
 import { askOnTheSide } from "@/state/sideQuestions";
 import { Button } from "@/ui/Button";
+import { formatWhen } from "@/ui/format";
 import type { Agent, Stall } from "@sdk";
-import { Repeat, TimerOff } from "lucide-react";
+import { Hourglass, Repeat } from "lucide-react";
 import { Banner } from "./Banner";
 import { nudgeFor, stallQuestion } from "./nudge";
 import { useStep } from "./useStep";
@@ -19,18 +20,22 @@ export function StallBanner({ agent, stall }: { agent: Agent; stall: Stall }) {
   return (
     <Banner
       label="Stalled"
-      icon={silent ? TimerOff : Repeat}
-      title={silent ? "This agent has gone quiet" : "This agent is repeating itself"}
+      icon={silent ? Hourglass : Repeat}
+      title={silent ? `This agent went quiet ${formatWhen(stall.since)}` : "This agent is repeating itself"}
       error={error}
       actions={
         <>
-          <Button look="quiet" onClick={() => askOnTheSide(id, stallQuestion)}>
-            Ask what it is doing
+          <Button
+            look="quiet"
+            title={`Asks on the side: ${stallQuestion}`}
+            onClick={() => askOnTheSide(id, stallQuestion)}
+          >
+            Ask why
           </Button>
           <Button busy={busy} onClick={() => take(() => api().stopAgent(id))}>
-            Stop the turn
+            Stop it
           </Button>
-          <Button look="primary" title={`Sends: ${text}`} busy={busy} onClick={() => take(nudge)}>
+          <Button title={`Sends: ${text}`} busy={busy} onClick={() => take(nudge)}>
             {stopFirst ? "Interrupt and nudge" : "Nudge"}
           </Button>
         </>

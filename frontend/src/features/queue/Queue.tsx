@@ -1,3 +1,4 @@
+import { isInTurn } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { toastOnFailure } from "@/ui/toasts";
@@ -46,6 +47,7 @@ export function Queue({ agent }: { agent: Agent }) {
   const queue = afterMove(agent.queue, pending);
   if (queue.length === 0) return null;
 
+  const waiting = queue.filter(({ steering }) => !steering).length;
   const drop = ({ active, over }: DragEndEvent) => {
     const move = moveOnto(queue, String(active.id), over?.id.toString());
     if (!move) return;
@@ -66,6 +68,11 @@ export function Queue({ agent }: { agent: Agent }) {
     >
       <SortableContext items={queue} strategy={verticalListSortingStrategy}>
         <div className="mx-2 max-h-[min(232px,28vh)] overflow-y-auto rounded-t-lg border border-b-0 bg-inset p-0.5">
+          {waiting > 0 && (
+            <p className="px-2 pt-1 text-small text-faint">
+              {waiting} queued {isInTurn(agent) ? "for when this turn ends" : "until the agent continues"}
+            </p>
+          )}
           <ol aria-label="Queued messages">
             {queue.map((message) => (
               <QueuedMessage key={message.id} agent={agent} message={message} />
