@@ -37,6 +37,8 @@ type Info struct {
 	// ContextTokens is 0 when it is not known.
 	ContextTokens, OutputTokens int
 	Images, Priced              bool
+	// NoTools means that its server says it cannot call tools. Some servers then drop them without a word.
+	NoTools bool
 }
 
 // Request is a whole conversation. The client marks it for caching, and leaves out reasoning that another model wrote.

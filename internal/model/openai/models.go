@@ -88,10 +88,14 @@ func (s server) askLlama(ctx context.Context, about wire.Facts, root option.Requ
 			Context int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
 		Modalities struct{ Vision *bool }
+		Template   struct {
+			Tools *bool `json:"supports_tools"`
+		} `json:"chat_template_caps"`
 	}
 	if s.bare.Get(ctx, "props", nil, &props, root, option.WithQuery("model", about.ID)) == nil {
 		about.ContextTokens = props.Settings.Context
 		about.TextOnly = props.Modalities.Vision != nil && !*props.Modalities.Vision
+		about.NoTools = props.Template.Tools != nil && !*props.Template.Tools
 	}
 	return about
 }
@@ -107,6 +111,7 @@ func (s server) askOllama(ctx context.Context, about wire.Facts, root option.Req
 		return about
 	}
 	about.TextOnly = shown.Capabilities != nil && !slices.Contains(shown.Capabilities, "vision")
+	about.NoTools = shown.Capabilities != nil && !slices.Contains(shown.Capabilities, "tools")
 	if match := ollamaContext.FindStringSubmatch(shown.Parameters); match != nil {
 		about.ContextTokens, _ = strconv.Atoi(match[1]) // 0 is unknown
 	}

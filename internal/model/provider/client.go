@@ -72,7 +72,7 @@ type client struct {
 func (c *client) Info() model.Info {
 	return model.Info{
 		Name: c.name + "/" + c.about.ID, ContextTokens: c.about.ContextTokens, OutputTokens: c.about.OutputTokens,
-		Images: !c.about.TextOnly, Priced: c.prices != nil || c.about.ReportsCost,
+		Images: !c.about.TextOnly, Priced: c.prices != nil || c.about.ReportsCost, NoTools: c.about.NoTools,
 	}
 }
 

@@ -64,18 +64,18 @@ func TestTheDefaultModel(t *testing.T) {
 	assert.Equal(t, "zoo/tiny", f.Fallback())
 }
 
-func TestLocalServersAreAskedForTheContextThatTheyRunWith(t *testing.T) {
+func TestLocalServersAreAskedHowTheyRunAModel(t *testing.T) {
 	for name, answers := range map[string]map[string]string{
 		"llama.cpp": {
 			"/v1/models": `{"data":[{"id":"file.gguf","owned_by":"llamacpp","meta":{"n_ctx_train":99999}}]}`,
-			"/props":     `{"default_generation_settings":{"n_ctx":4096},"modalities":{"vision":false}}`,
+			"/props":     `{"default_generation_settings":{"n_ctx":4096},"modalities":{"vision":false},"chat_template_caps":{"supports_tools":false}}`,
 		},
 		"Ollama, loaded": {
-			"/v1/models": `{"data":[{"id":"m1","owned_by":"library"}]}`, "/api/show": `{"capabilities":["tools"]}`,
+			"/v1/models": `{"data":[{"id":"m1","owned_by":"library"}]}`, "/api/show": `{"capabilities":["completion"]}`,
 			"/api/ps": `{"models":[{"name":"m1","context_length":4096}]}`,
 		},
 		"Ollama, from its file": {
-			"/v1/models": `{"data":[{"id":"m1","owned_by":"library"}]}`, "/api/show": `{"capabilities":["tools"],"parameters":"top_k 1\nnum_ctx   4096"}`,
+			"/v1/models": `{"data":[{"id":"m1","owned_by":"library"}]}`, "/api/show": `{"capabilities":["completion"],"parameters":"top_k 1\nnum_ctx   4096"}`,
 		},
 	} {
 		f := newFixture(t)
@@ -83,9 +83,9 @@ func TestLocalServersAreAskedForTheContextThatTheyRunWith(t *testing.T) {
 			w.Header().Set("Content-Type", "application/json")
 			_, _ = w.Write([]byte(answers[r.URL.Path]))
 		}) + "/v1"
-		assert.Equal(t, model.Info{Name: "lab/m1", ContextTokens: 4096}, f.lab(api.APIOpenAIChat, object{"baseUrl": address}).Info(), name)
+		assert.Equal(t, model.Info{Name: "lab/m1", ContextTokens: 4096, NoTools: true}, f.lab(api.APIOpenAIChat, object{"baseUrl": address}).Info(), name)
 		overridden := f.lab(api.APIOpenAIChat, object{"baseUrl": address, "models": object{"m1": object{"contextTokens": 100, "images": true}}})
-		assert.Equal(t, model.Info{Name: "lab/m1", ContextTokens: 100, Images: true}, overridden.Info(), name)
+		assert.Equal(t, model.Info{Name: "lab/m1", ContextTokens: 100, Images: true, NoTools: true}, overridden.Info(), name)
 	}
 }
 

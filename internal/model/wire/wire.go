@@ -33,7 +33,7 @@ const (
 type Facts struct {
 	ID, Name                    string
 	ContextTokens, OutputTokens int
-	TextOnly                    bool
+	TextOnly, NoTools           bool
 	Thinking                    Thinking
 	// Listed is set if the provider's list has the model, and Owner is the list's word for who made it.
 	Listed bool
