@@ -47,6 +47,7 @@ test("identical requests take one answer, and a rule is edited, obeyed and remov
 });
 
 test("a repository's hooks, a question and a plan each wait for an answer", async ({ page, spinney, ui }) => {
+  spinney.cli("trust");
   const hooks = { version: 1, hooks: { stop: [{ command: "sh .cursor/note.sh" }] } };
   spinney.write("shop/.cursor/hooks.json", JSON.stringify(hooks));
   spinney.write("shop/.cursor/note.sh", "echo ran >hook.txt\n");
@@ -55,7 +56,8 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   spinney.git("commit", "-m", "Add a hook");
   const plan = String.raw`"## Steps\n1. Rename \x60price\x60\n2. <img src=x onerror=alert(1)>"`;
   const steps = ["question-many Which stores?|Postgres|SQLite|Redis", `propose ${plan}`, `propose ${plan}`];
-  await page.goto(spinney.loginLink(spinney.start(steps, "edits", "Store prices")));
+  await page.goto(spinney.loginLink());
+  await ui.send(...steps);
 
   const lists = page.getByRole("region", { name: "The repository’s hooks" });
   await expect(lists).toContainText("sh .cursor/note.sh");

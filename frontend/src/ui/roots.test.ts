@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { byRoot, rootNames } from "./roots";
+import { byRoot, rootNames, shortenPath } from "./roots";
 
 test.each([
   [["/src/shop"], ["shop"]],
@@ -33,4 +33,16 @@ test("files are grouped in the order of their roots' first files", () => {
     ["/b", [files[0], files[2]]],
     ["/a", [files[1]]],
   ]);
+});
+
+test("only a file in one of the agent's own checkouts loses its folders", () => {
+  const checkouts = [
+    { root: "/shop", path: "/worktrees/shop/task" },
+    { root: "/web", path: "/worktrees/web" },
+  ];
+  expect(shortenPath("/worktrees/shop/task/conductor.json", checkouts)).toBe("conductor.json");
+  expect(shortenPath("/worktrees/web/src/page.html", checkouts)).toBe("web/src/page.html");
+  for (const other of ["/worktrees/web-2/page.html", "/web/page.html", "src/main.go"]) {
+    expect(shortenPath(other, checkouts)).toBe(other);
+  }
 });

@@ -4,6 +4,7 @@ import { FileStatusIcon } from "@/ui/FileStatusIcon";
 import { count } from "@/ui/format";
 import { FilePath, LineCounts } from "@/ui/labels";
 import { Problem } from "@/ui/Problem";
+import { rootName } from "@/ui/roots";
 import type { Agent, FileChange, FileRef, Range } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
@@ -11,7 +12,6 @@ import { ChevronRight, FolderGit2 } from "lucide-react";
 import { useState } from "react";
 import { groupFiles, hunkLines, type ListedFile } from "./fileGroups";
 import { Hunks } from "./Hunks";
-import { rootName } from "./names";
 
 const filesStep = 200;
 const linesStep = 2_000;

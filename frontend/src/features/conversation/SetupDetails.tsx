@@ -1,12 +1,12 @@
 import { useAgent } from "@/state/agents";
 import { count, withoutAnsi } from "@/ui/format";
 import { ProblemDetails } from "@/ui/Problem";
+import { shortenPath } from "@/ui/roots";
 import { Warnings } from "@/ui/Warnings";
 import type { CommandList, Setup } from "@sdk";
 import { Check, Circle, CircleDashed, X } from "lucide-react";
 import { Fragment } from "react";
 import { LongOutput } from "./LongOutput";
-import { shortenPath } from "@/ui/roots";
 import { purposes } from "./setupSummary";
 
 const stepLooks = {

@@ -4,12 +4,12 @@ import { Button, onSingleClick } from "@/ui/Button";
 import { count } from "@/ui/format";
 import { Badge } from "@/ui/labels";
 import { Problem } from "@/ui/Problem";
+import { rootName } from "@/ui/roots";
 import type { Setup } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { CircleDashed, CircleX, FileCog, GitBranch, Hand, RotateCw } from "lucide-react";
 import { Fold } from "./Fold";
-import { rootName } from "@/ui/roots";
 import { SetupDetails } from "./SetupDetails";
 import { describeLists, describeProgress, summariseSetup } from "./setupSummary";
 

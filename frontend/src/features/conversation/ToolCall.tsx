@@ -1,5 +1,6 @@
 import { useAgent } from "@/state/agents";
 import { LineCounts } from "@/ui/labels";
+import { shortenPath } from "@/ui/roots";
 import type { Item, Tool } from "@sdk";
 import {
   Brain,
@@ -15,7 +16,6 @@ import {
   Wrench,
 } from "lucide-react";
 import { Fold } from "./Fold";
-import { shortenPath } from "./names";
 import { ToolOutput, ToolRequest } from "./ToolDetails";
 import { summariseLookups, summariseTool } from "./toolSummary";
 

@@ -2,11 +2,11 @@ import { useWorkspace } from "@/state/workspaces";
 import { CopyButton } from "@/ui/Copy";
 import { count } from "@/ui/format";
 import { Badge } from "@/ui/labels";
+import { Popover } from "@/ui/Popover";
+import { rootName } from "@/ui/roots";
 import type { Agent, Checkout } from "@sdk";
 import { Folder, FolderGit2, GitBranch } from "lucide-react";
-import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
-import { rootName } from "./names";
 
 const portsPerWorktree = 10;
 
@@ -22,29 +22,22 @@ export function Whereabouts({ agent }: { agent: Agent }) {
     checkouts.length > 1 && count(checkouts.length, "root"),
   ];
   const text = parts.filter(Boolean).join(" · ");
+  const trigger = (
+    <button
+      type="button"
+      aria-label={`Works in ${text}`}
+      className="flex h-6 min-w-0 items-center gap-1.5 rounded-md px-1.5 text-small text-faint hover:bg-selected hover:text-ink data-[state=open]:bg-selected"
+    >
+      <GitBranch className="size-3" />
+      <span className="truncate">{text}</span>
+    </button>
+  );
   return (
-    <Popover.Root>
-      <Popover.Trigger
-        aria-label={`Works in ${text}`}
-        className="flex h-6 min-w-0 items-center gap-1.5 rounded-md px-1.5 text-small text-faint hover:bg-selected hover:text-ink data-[state=open]:bg-selected"
-      >
-        <GitBranch className="size-3" />
-        <span className="truncate">{text}</span>
-      </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label="Where this agent works"
-          align="start"
-          sideOffset={6}
-          collisionPadding={8}
-          className="z-40 max-h-(--radix-popper-available-height) w-[440px] divide-y overflow-y-auto card shadow-float outline-none"
-        >
-          {checkouts.map((checkout) => (
-            <RootFacts key={checkout.root} agent={agent} checkout={checkout} />
-          ))}
-        </Popover.Content>
-      </Popover.Portal>
-    </Popover.Root>
+    <Popover label="Where this agent works" trigger={trigger} className="w-[440px] divide-y">
+      {checkouts.map((checkout) => (
+        <RootFacts key={checkout.root} agent={agent} checkout={checkout} />
+      ))}
+    </Popover>
   );
 }
 

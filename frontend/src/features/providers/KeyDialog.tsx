@@ -15,9 +15,10 @@ import { hostOf, providerOfKey } from "./providerFacts";
 export function KeyDialog({ provider: wanted }: { provider?: string }) {
   const { data: providers = [], error } = useProviders();
   const [chosen, setChosen] = useState(wanted);
+  const [recognised, setRecognised] = useState<string>();
   const [filled, setFilled] = useState(false);
   const key = useRef<HTMLInputElement>(null);
-  const provider = providers.find(({ name }) => name === chosen) ?? providers[0];
+  const provider = providers.find(({ name }) => name === (recognised ?? chosen)) ?? providers[0];
   const store = useMutation({
     mutationFn: (name: string) => api().setKey(name, key.current?.value.trim() ?? ""),
     onSuccess: () => void refreshHarnesses(),
@@ -27,7 +28,7 @@ export function KeyDialog({ provider: wanted }: { provider?: string }) {
   const onKey = (text: string) => {
     setFilled(text.trim() !== "");
     // A provider of the user's own may be a gateway that takes another's keys.
-    if (!provider?.custom) setChosen(providerOfKey(text) ?? chosen);
+    if (!providers.find(({ name }) => name === chosen)?.custom) setRecognised(providerOfKey(text));
   };
   return (
     <Dialog
@@ -52,7 +53,10 @@ export function KeyDialog({ provider: wanted }: { provider?: string }) {
           name="Provider"
           value={provider?.name}
           choices={providers.map((each) => ({ value: each.name, label: each.label, detail: hostOf(each) }))}
-          onChange={setChosen}
+          onChange={(name) => {
+            setChosen(name);
+            setRecognised(undefined);
+          }}
         />
       </div>
       {provider && (

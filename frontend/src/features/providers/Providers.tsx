@@ -37,7 +37,7 @@ function ProviderRow({ provider }: { provider: Provider }) {
   const [confirming, setConfirming] = useState(false);
   const remove = useMutation({
     mutationFn: async () => {
-      await (custom ? api().removeProvider(name) : api().removeKey(name));
+      await (stored ? api().removeKey(name) : api().removeProvider(name));
       await refreshHarnesses();
     },
     onSettled: () => setConfirming(false),
@@ -61,7 +61,7 @@ function ProviderRow({ provider }: { provider: Provider }) {
       )}
       {(stored || custom) && (
         <Button small busy={remove.isPending} onClick={() => (stored ? setConfirming(true) : remove.mutate())}>
-          {custom ? "Remove" : "Remove the key"}
+          {stored ? "Remove the key" : "Remove from settings"}
         </Button>
       )}
     </>
