@@ -15,13 +15,15 @@ const holdPatience = 5 * time.Second
 // admission decides when a turn may run: in order, up to the limit, and
 // never in a checkout that an operation holds.
 type admission struct {
-	mu       sync.Mutex
-	limit    int
-	closed   bool
-	waiting  []*ticket
-	running  []*ticket
-	held     map[string]int
-	departed chan struct{} // closed and replaced whenever a turn leaves
+	mu      sync.Mutex
+	limit   int
+	closed  bool
+	waiting []*ticket
+	running []*ticket
+	held    map[string]int
+	// releasedAt is when each checkout was last let go.
+	releasedAt map[string]time.Time
+	departed   chan struct{} // closed and replaced whenever a turn leaves
 }
 
 // ticket is one turn's place in the line.
@@ -32,7 +34,7 @@ type ticket struct {
 }
 
 func newAdmission(limit int) *admission {
-	return &admission{limit: limit, held: map[string]int{}, departed: make(chan struct{})}
+	return &admission{limit: limit, held: map[string]int{}, releasedAt: map[string]time.Time{}, departed: make(chan struct{})}
 }
 
 func (t *ticket) isAdmitted() bool {
@@ -89,6 +91,7 @@ func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {
 			for _, top := range tops {
 				if a.held[top] += by; a.held[top] == 0 {
 					delete(a.held, top)
+					a.releasedAt[top] = time.Now()
 				}
 			}
 		})

@@ -3,92 +3,129 @@ package agent
 import (
 	"context"
 	"maps"
+	"reflect"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/permit"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
 // approval is a request that a harness is waiting on.
 type approval struct {
+	call    harness.ToolCall
 	item    *api.Item // nil unless the user is asked
-	decided chan api.Decision
+	decided chan harness.Verdict
 }
 
-// Answer approves or denies an open approval. The first answer wins.
-func (m *Manager) Answer(ctx context.Context, id string, number int, decision api.Decision) (api.AgentState, error) {
-	return m.call(ctx, id, func(r *runner) error {
-		a := r.approvals[number]
-		if a == nil {
-			return r.whyNotOpen(ctx, number)
-		}
-		// Prove that the database takes writes before the harness acts on the answer.
-		if err := r.save(); err != nil {
-			return err
-		}
-		r.decide(a, decision)
-		return r.save()
-	})
-}
-
-func (r *runner) whyNotOpen(ctx context.Context, number int) error {
-	if err := r.save(); err != nil {
-		return err
+func (s sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
+	a := &approval{call: call, decided: make(chan harness.Verdict, 1)}
+	s.r.post(func() { s.r.openApproval(a) })
+	select {
+	case verdict := <-a.decided:
+		return verdict
+	case <-ctx.Done():
+		s.r.post(func() { s.r.cancelApproval(a) })
+	case <-s.r.quit:
 	}
-	items, err := store.Get(ctx, r.m.opts.Store, func(tx *store.Tx) ([]api.Item, error) { return tx.Items(r.id, number, number) })
+	return harness.Verdict{Decision: api.DecisionCancelled}
+}
+
+// Unreadable reports whether a listing or a search must leave a file out, by the rules as they were at the latest request.
+func (s sink) Unreadable(path string) bool { return s.r.guard.unreadable.test(path) }
+
+// pathFilter is a judge's Unreadable, for any goroutine, and prepared only if it is used.
+type pathFilter struct {
+	prepare atomic.Pointer[func() func(string) bool]
+}
+
+func (f *pathFilter) follow(j permit.Judge) { f.prepare.Store(new(sync.OnceValue(j.Unreadable))) }
+
+func (f *pathFilter) test(path string) bool {
+	prepare := f.prepare.Load()
+	return prepare != nil && (*prepare)()(path)
+}
+
+func (m *Manager) judgeFor(ctx context.Context, agent api.Agent, config repoconfig.AgentConfig) (permit.Judge, error) {
+	own, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) ([]api.Rule, error) { return tx.RulesFor(agent.Workspace) })
+	return permit.Judge{
+		Permissions: agent.Permissions, Mode: agent.Mode, Dirs: pathsOf(agent), Rules: permit.Compile(own, config.Permissions),
+		Private: m.privateFrom(agent), Readable: config.Readable,
+	}, err
+}
+
+// judge decides a call as things stand, or as they would with other permissions.
+func (r *runner) judge(call harness.ToolCall, permissions api.Permissions) api.Approval {
+	j, err := r.m.judgeFor(context.Background(), r.agent, r.config)
 	if err != nil {
-		return err
+		return api.Approval{Decision: api.DecisionDenied, Reason: "Your rules could not be read: " + err.Error()}
 	}
-	if len(items) == 0 || items[0].Approval == nil {
-		return api.Errorf(api.CodeNotFound, "Item %d of agent %s is not an approval.", number, r.id)
+	j.Permissions, j.Confined = permissions, r.guard.confinement.eachCommand
+	r.guard.readOnly.Store(permit.ChangesNothing(r.agent.Permissions, r.agent.Mode))
+	r.guard.unreadable.follow(j)
+	judged := j.Decide(call)
+	if judged.Decision == api.DecisionOpen {
+		judged.Key = permit.Key(r.agent.Workspace, r.agent.Checkouts, call.Tool)
 	}
-	return api.Errorf(api.CodeRefused, "That request was already %s.", items[0].Approval.Decision)
+	return judged
 }
 
-func (r *runner) openApproval(a *approval, tool api.Tool) {
-	decision, reason := harness.Judge(r.agent.Permissions, tool, pathsOf(r.agent))
-	stopping := r.turn != nil && r.turn.ctx.Err() != nil
-	switch {
-	case stopping:
-		a.decided <- api.DecisionCancelled
+func (r *runner) openApproval(a *approval) {
+	if r.turn != nil && r.turn.ctx.Err() != nil {
+		a.decided <- harness.Verdict{Decision: api.DecisionCancelled}
 		return
-	case decision == api.DecisionApproved:
-		a.decided <- decision
-		return
-	case decision == api.DecisionOpen && r.turn == nil:
-		decision, reason = api.DecisionDenied, "It asked between turns. Send a message to let it ask again."
 	}
-	item := r.transcript.add(api.Item{Kind: api.ItemApproval, Tool: inline(tool), Approval: &api.Approval{Decision: decision, Reason: reason}})
-	if decision != api.DecisionOpen {
-		a.decided <- decision
+	judged := r.judge(a.call, r.agent.Permissions)
+	if judged.Decision != api.DecisionDenied && r.outgrewSandbox(a.call, judged) {
+		a.decided <- r.startAgainConfined()
+		return
+	}
+	if judged.Decision == api.DecisionOpen && r.turn == nil {
+		judged = api.Approval{Decision: api.DecisionDenied, Reason: "It asked between turns. Send a message to let it ask again."}
+	}
+	var item *api.Item
+	if judged.Reason != "" || judged.Decision != api.DecisionApproved { // what the permissions alone let through is no news
+		item = r.transcript.add(api.Item{Kind: api.ItemApproval, Tool: inline(a.call.Tool), Approval: &judged})
+	}
+	if judged.Decision != api.DecisionOpen {
+		a.decided <- harness.Verdict{Decision: judged.Decision, Reason: judged.Reason}
 		return
 	}
 	a.item, r.approvals[item.Number] = item, a
-	r.showApprovals()
+	r.showWaiting()
 }
 
-func (r *runner) decide(a *approval, decision api.Decision) {
-	a.item.Approval.Decision = decision
+func (r *runner) decide(a *approval, verdict harness.Verdict) {
+	a.item.Approval.Decision = verdict.Decision
 	r.transcript.edited(a.item)
 	delete(r.approvals, a.item.Number)
-	a.decided <- decision
-	r.showApprovals()
+	a.decided <- verdict
+	r.showWaiting()
 }
 
 func (r *runner) cancelApproval(a *approval) {
 	if a.item != nil && r.approvals[a.item.Number] == a {
-		r.decide(a, api.DecisionCancelled)
+		r.decide(a, harness.Verdict{Decision: api.DecisionCancelled})
 	}
 }
 
-// rejudgeApprovals answers the open requests that a new permission mode no longer asks about.
+// rejudgeApprovals answers the open requests that new permissions, a new mode or new rules no longer ask about.
 func (r *runner) rejudgeApprovals() {
+	r.showSandbox()
 	for _, a := range r.openApprovals() {
-		decision, reason := harness.Judge(r.agent.Permissions, *a.item.Tool, pathsOf(r.agent))
-		if decision != api.DecisionOpen {
-			a.item.Approval.Reason = reason
-			r.decide(a, decision)
+		judged := r.judge(a.call, r.agent.Permissions)
+		if reflect.DeepEqual(judged, *a.item.Approval) {
+			continue
+		}
+		a.item.Approval = &judged
+		if judged.Decision == api.DecisionOpen {
+			r.transcript.edited(a.item)
+		} else {
+			r.decide(a, harness.Verdict{Decision: judged.Decision, Reason: judged.Reason})
 		}
 	}
 }
@@ -98,23 +135,15 @@ func (r *runner) openApprovals() []*approval {
 	return slices.SortedFunc(maps.Values(r.approvals), func(a, b *approval) int { return a.item.Number - b.item.Number })
 }
 
-func (r *runner) showApprovals() {
-	if open := r.openApprovals(); len(open) > 0 {
-		r.agent.Status, r.agent.Activity = api.StatusNeedsYou, describeWanted(*open[0].item.Tool)
-	} else {
-		r.agent.Status, r.agent.Activity = api.StatusWorking, "Working"
+// Approve lets a side question do only what a read-only agent may without asking.
+func (a *aside) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
+	j, err := a.m.judgeFor(ctx, a.agent, a.spec.Config)
+	if err != nil {
+		return harness.Verdict{Decision: api.DecisionDenied, Reason: err.Error()}
 	}
+	a.unreadable.follow(j)
+	return j.Unattended(call.Tool)
 }
 
-func (s sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
-	a := &approval{decided: make(chan api.Decision, 1)}
-	s.r.post(func() { s.r.openApproval(a, call.Tool) })
-	select {
-	case decision := <-a.decided:
-		return harness.Verdict{Decision: decision}
-	case <-ctx.Done():
-		s.r.post(func() { s.r.cancelApproval(a) })
-	case <-s.r.quit:
-	}
-	return harness.Verdict{Decision: api.DecisionCancelled}
-}
+// Unreadable is as for the agent's own sink.
+func (a *aside) Unreadable(path string) bool { return a.unreadable.test(path) }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/permit"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -66,6 +65,8 @@ type aside struct {
 	agent api.Agent
 	items int
 	spec  harness.Spec
+
+	unreadable pathFilter
 
 	mu     sync.Mutex
 	answer api.SideAnswer
@@ -149,10 +150,6 @@ func (a *aside) Update(update harness.Update) {
 	case harness.Usage:
 		a.answer.Usage = a.answer.Usage.Plus(api.Usage{CostUSD: update.CostUSD, InputTokens: update.InputTokens, OutputTokens: update.OutputTokens})
 	}
-}
-
-func (a *aside) Approve(_ context.Context, call harness.ToolCall) harness.Verdict {
-	return permit.ReadOnly(call.Tool, a.spec.Dirs, a.spec.Config.Permissions)
 }
 
 func (a *aside) Ask(_ context.Context, question api.Question) api.Question {

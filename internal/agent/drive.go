@@ -74,9 +74,9 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		if err := d.openSession(ctx); err != nil {
 			return harness.Outcome{}, err
 		}
-		outcome, err := d.prompt(ctx, p)
+		outcome, err := d.promptInSandbox(ctx, p)
 		limit := d.r.m.lastGoodSettings().MaxRestarts
-		if !api.HasCode(err, api.CodeHarnessFailed) || !d.session.gone() || ctx.Err() != nil || restarts >= limit {
+		if !api.HasCode(err, api.CodeHarnessFailed) || d.session == nil || !d.session.gone() || ctx.Err() != nil || restarts >= limit {
 			return outcome, err
 		}
 		if p, err = d.prepareRestart(api.AsError(err), restarts+1, limit); err != nil {

@@ -42,6 +42,7 @@ type runner struct {
 	turn         *turn
 	session      *session
 	approvals    map[int]*approval
+	guard        guardState
 	questions    []*question // oldest first
 	config       repoconfig.AgentConfig
 	asides       int

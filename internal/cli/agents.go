@@ -75,34 +75,6 @@ func (inv *invocation) archiveCommand(name string, archived bool) *cobra.Command
 	})
 }
 
-func (inv *invocation) answerCommand(name string, decision api.Decision) *cobra.Command {
-	short := "Deny an agent's oldest open request"
-	if decision == api.DecisionApproved {
-		short = "Approve an agent's oldest open request"
-	}
-	return inv.agentCommand(name+" ID", short, 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
-		state, err := c.Agent(ctx, args[0])
-		if err != nil {
-			return state, err
-		}
-		if heldBySetup(state.Agent) {
-			return inv.decideSetup(ctx, c, state.Agent, decision)
-		}
-		open, err := c.Approvals(ctx, args[0])
-		if err != nil {
-			return api.AgentState{}, err
-		}
-		if len(open.Items) == 0 {
-			return api.AgentState{}, api.Errorf(api.CodeRefused, "The agent is not waiting for an approval.")
-		}
-		state, err = c.Answer(ctx, args[0], open.Items[0].Number, decision)
-		if err == nil {
-			inv.note("You %s: %s", decision, describeTool(*open.Items[0].Tool))
-		}
-		return state, err
-	})
-}
-
 func (inv *invocation) printAgents(agents []api.Agent) {
 	if len(agents) == 0 {
 		inv.note("No agents yet. Start one with `spinney run --worktree \"a task\"`.")

@@ -90,7 +90,7 @@ func (inv *invocation) root() *cobra.Command {
 
 	addGroup(root, "Agents:", inv.runCommand(), inv.listCommand(), inv.showCommand(), inv.waitCommand(), inv.sendCommand(),
 		inv.answerCommand("approve", api.DecisionApproved), inv.answerCommand("deny", api.DecisionDenied),
-		inv.replyCommand(), inv.setupCommand(), inv.queueCommand(), inv.btwCommand(),
+		inv.approvalsCommand(), inv.rulesCommand(), inv.replyCommand(), inv.setupCommand(), inv.queueCommand(), inv.btwCommand(),
 		inv.stopCommand(), inv.pauseCommand(), inv.continueCommand(), inv.budgetCommand(), inv.usageCommand(), inv.logCommand(), inv.renameCommand(),
 		inv.archiveCommand("archive", true), inv.archiveCommand("unarchive", false))
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),

@@ -24,7 +24,7 @@ var order = []string{
 	"backend/api", "backend/client", "frontend",
 	"internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig",
 	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook",
-	"internal/oplog", "internal/harness", "internal/permit",
+	"internal/oplog", "internal/harness", "internal/permit", "internal/harness/real",
 	"internal/worktree", "internal/setup", "internal/demo",
 	"internal/workspace", "internal/budget", "internal/agent",
 	"internal/review", "internal/integrate", "internal/promotion", "internal/rewind", "internal/handoff", "internal/cleanup",
@@ -47,6 +47,9 @@ var only = map[string][]string{
 func within(dir, parent string) bool { return dir == parent || strings.HasPrefix(dir, parent+"/") }
 
 func rank(dir string) int {
+	if own := slices.Index(order, dir); own >= 0 {
+		return own
+	}
 	return slices.IndexFunc(order, func(listed string) bool { return within(dir, listed) })
 }
 

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
@@ -18,22 +17,31 @@ type ruleRef struct {
 }
 
 func (s *server) approvalRoutes() {
-	route(s, operation("GET /v1/agents/{id}/approvals", "listApprovals", "List the open approvals"), s.listApprovals)
+	route(s, operation("GET /v1/agents/{id}/approvals", "listApprovals", "List the open approvals"),
+		func(ctx context.Context, in *AgentRef) (api.ItemList, error) {
+			return s.listOpen(ctx, in.ID, api.ItemApproval)
+		})
 	route(s, operation("POST /v1/agents/{id}/approvals/{number}", "answerApproval", "Approve or deny"),
 		func(ctx context.Context, in *answerRequest) (api.AgentState, error) {
-			return s.Agents.Answer(ctx, in.ID, in.Number, in.Body.Decision)
+			return s.Agents.Answer(ctx, in.ID, in.Number, in.Body)
 		})
-	route(s, operation("GET /v1/approvals", "listAllApprovals", "List every agent's open approvals, with identical ones together"), unbuilt[none, api.ApprovalGroups])
-	route(s, operation("POST /v1/approvals", "answerApprovals", "Approve or deny several at once"), unbuilt[body[api.AnswerApprovals], api.AnsweredApprovals])
-	route(s, operation("GET /v1/rules", "listRules", "List your rules"), unbuilt[none, api.RuleList])
-	route(s, operation("POST /v1/rules", "addRule", "Add a rule"), unbuilt[body[api.AddRule], api.Rule])
-	route(s, operation("DELETE /v1/rules/{id}", "removeRule", "Remove a rule"), unbuilt[ruleRef, api.Rule])
-	route(s, operation("GET /v1/sandbox", "getSandbox", "Say what can confine agents on this machine"), unbuilt[none, api.Sandbox])
-}
-
-func (s *server) listApprovals(ctx context.Context, in *AgentRef) (api.ItemList, error) {
-	return s.readItems(ctx, in.ID, func(tx *store.Tx, id string) ([]api.Item, error) {
-		items, err := tx.UnsettledItems(id)
-		return slices.DeleteFunc(items, func(item api.Item) bool { return item.Kind != api.ItemApproval }), err
-	})
+	route(s, operation("GET /v1/approvals", "listAllApprovals", "List every agent's open approvals, with identical ones together"),
+		func(ctx context.Context, _ *none) (api.ApprovalGroups, error) { return s.Agents.OpenApprovals(ctx) })
+	route(s, operation("POST /v1/approvals", "answerApprovals", "Approve or deny several at once"),
+		func(ctx context.Context, in *body[api.AnswerApprovals]) (api.AnsweredApprovals, error) {
+			return s.Agents.AnswerAll(ctx, in.Body)
+		})
+	route(s, operation("GET /v1/rules", "listRules", "List your rules"),
+		func(ctx context.Context, _ *none) (api.RuleList, error) {
+			rules, err := store.Get(ctx, s.Store, (*store.Tx).Rules)
+			return api.RuleList{Rules: rules}, err
+		})
+	route(s, operation("POST /v1/rules", "addRule", "Add a rule"),
+		func(ctx context.Context, in *body[api.AddRule]) (api.Rule, error) {
+			return s.Agents.AddRule(ctx, in.Body)
+		})
+	route(s, operation("DELETE /v1/rules/{id}", "removeRule", "Remove a rule"),
+		func(ctx context.Context, in *ruleRef) (api.Rule, error) { return s.Agents.RemoveRule(ctx, in.ID) })
+	route(s, operation("GET /v1/sandbox", "getSandbox", "Say what can confine agents on this machine"),
+		func(context.Context, *none) (api.Sandbox, error) { return s.Agents.Sandbox(), nil })
 }

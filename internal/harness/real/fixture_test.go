@@ -16,6 +16,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/permit"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/testkit/harnesstest"
@@ -77,7 +78,7 @@ func newFixture(t *testing.T, name string) *fixture {
 	})
 	t.Cleanup(f.catalog.Close)
 	f.sink = &harnesstest.Sink{Decide: func(_ context.Context, call harness.ToolCall) api.Decision {
-		if decision, _ := harness.Judge(f.permissions, call.Tool, f.dirs()); decision == api.DecisionApproved {
+		if decision := (permit.Judge{Permissions: f.permissions, Dirs: f.dirs()}).Decide(call).Decision; decision == api.DecisionApproved {
 			return decision
 		}
 		return api.DecisionDenied

@@ -1,4 +1,4 @@
-package harness
+package permit
 
 import (
 	"os"
@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 )
 
-func TestJudge(t *testing.T) {
+func TestPermissionsWithoutRules(t *testing.T) {
 	top := t.TempDir()
 	at := func(path string) string { return filepath.Join(top, path) }
 	for _, dir := range []string{"app/.git", "app/src", "app/nested/.git", "app-other", "lib", "elsewhere/deep"} {
@@ -66,24 +67,11 @@ func TestJudge(t *testing.T) {
 	} {
 		got := ""
 		for _, mode := range []api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto} {
-			decision, reason := Judge(mode, c.call, dirs)
+			approval := Judge{Permissions: mode, Dirs: dirs}.Decide(harness.ToolCall{Tool: c.call})
+			decision, reason := approval.Decision, approval.Reason
 			got += string(decision[:1])
 			assert.Equal(t, decision == api.DecisionApproved, reason == "", "%s in %s: %q", name, mode, reason)
 		}
 		assert.Equal(t, c.want, got, name)
-	}
-}
-
-func TestRelativePath(t *testing.T) {
-	dir := t.TempDir()
-	for path, want := range map[string]string{
-		filepath.Join(dir, "src", "a.go"): "src/a.go",
-		filepath.Join(dir, "~lock"):       "./~lock",
-		dir:                               ".",
-		dir + "-other":                    dir + "-other",
-		"./a":                             "a",
-		dir + "/link/../a":                dir + "/link/../a",
-	} {
-		assert.Equal(t, want, RelativePath(path, dir))
 	}
 }

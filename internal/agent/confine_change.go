@@ -1,0 +1,84 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// A sandbox is fixed when a harness starts, while permissions can change at any time.
+
+var errOutgrown = errors.New("the harness needs another sandbox")
+
+// lacksSandbox reports whether the running harness was started without the sandbox that its permissions now call for.
+func (r *runner) lacksSandbox() bool {
+	started := r.guard.confinement
+	return started.shown.Kind == api.SandboxNone && !started.shown.Missing && r.m.confinementFor(r.agent).confined()
+}
+
+// showSandbox keeps what is shown true when the permissions change under a running harness.
+func (r *runner) showSandbox() {
+	shown := r.guard.confinement.shown
+	if r.agent.Sandbox == nil || shown.Kind != api.SandboxNone {
+		return
+	}
+	if wanted := r.m.confinementFor(r.agent); !wanted.confined() {
+		shown = wanted.shown
+	} else if shown.Missing = r.turn != nil; shown.Missing {
+		shown.Detail, shown.Fix = "Its harness was started without one. It is started again, confined, before a command runs unasked.", ""
+	} else {
+		shown.Detail, shown.Fix = "Its harness is confined from the next turn.", ""
+	}
+	r.agent.Sandbox = &shown
+}
+
+// outgrewSandbox reports whether a call would run unasked with no sandbox, or fail in one that is still read-only.
+func (r *runner) outgrewSandbox(call harness.ToolCall, judged api.Approval) bool {
+	if started := r.guard.confinement; started.confined() {
+		changes := call.Kind == api.ToolEdit || call.Kind == api.ToolDelete || call.Kind == api.ToolMove || call.Kind == api.ToolExecute
+		return changes && started.readOnly && !started.eachCommand && r.agent.Permissions != api.PermissionsReadOnly
+	}
+	return judged.Decision == api.DecisionApproved && r.agent.Permissions == api.PermissionsAuto && r.lacksSandbox() &&
+		r.judge(call, api.PermissionsEdits).Decision != api.DecisionApproved
+}
+
+// startAgainConfined answers a call that has outgrown the sandbox. The harness is waiting on it, so little is cut off.
+func (r *runner) startAgainConfined() harness.Verdict {
+	if r.guard.interrupt != nil {
+		r.guard.interrupt()
+	}
+	return harness.Verdict{Decision: api.DecisionCancelled}
+}
+
+// promptInSandbox is prompt, which also starts the harness again whenever it outgrows its sandbox.
+func (d *drive) promptInSandbox(ctx context.Context, p prompt) (harness.Outcome, error) {
+	r := d.r
+	for {
+		attempt, cancel := context.WithCancelCause(ctx)
+		r.post(func() { r.guard.interrupt = func() { cancel(errOutgrown) } })
+		outcome, err := d.prompt(attempt, p)
+		if cancel(nil); !errors.Is(context.Cause(attempt), errOutgrown) || ctx.Err() != nil {
+			return outcome, err
+		}
+		d.closeSession()
+		err = r.call(func() (err error) {
+			r.abandonHarness()
+			r.transcript.notice(api.LevelInfo, "The new permissions call for another sandbox, so Spinney is starting the harness again. It carries on from here.")
+			r.agent.Status, r.agent.Activity = api.StatusStarting, "Starting its harness again"
+			if err = r.save(); err == nil {
+				d.told = r.transcript.count
+				p, err = store.Get(ctx, r.m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, d.told) })
+			}
+			return err
+		})
+		if err == nil {
+			err = d.openSession(ctx)
+		}
+		if err != nil {
+			return harness.Outcome{}, err
+		}
+	}
+}

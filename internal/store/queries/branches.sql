@@ -1,0 +1,2 @@
+-- name: AgentDocsWithCheckouts :many
+SELECT doc FROM agents WHERE json_extract(doc, '$.discarded') IS NULL ORDER BY position;
