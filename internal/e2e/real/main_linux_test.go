@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) { isolate.Main(m) }
 
-// world is a user with both harnesses set up, and a repository in which they have unsaved work.
+// world is a user with the harnesses set up, and a repository in which they have unsaved work.
 type world struct {
 	*testhome.Home
 	t     *testing.T

@@ -55,7 +55,7 @@ func (s *session) openSession(ctx context.Context, method string, spec harness.S
 	if spec.Fork {
 		costDir = ""
 	}
-	if method == sdk.AgentMethodSessionFork && answer.offer.isEmpty() && s.can.Resume { // the copy was made, and not opened
+	if method == sdk.AgentMethodSessionFork && answer.isEmpty() && s.can.Resume { // the copy was made, and not opened
 		params = maps.Clone(params)
 		params["sessionId"] = s.id
 		if err := s.call(ctx, s.limits.answer, can.openingMethod(harness.Spec{Resume: s.id}), params, &answer); err != nil {

@@ -88,7 +88,7 @@ func TestOnlyModesThatAskAreOffered(t *testing.T) {
 		f.play("mode")
 		assert.Equal(t, want, f.sink.Reply())
 	}
-	f.failure(f.session.Configure(t.Context(), harness.Choices{Mode: "yolo"}), api.CodeInvalid)
+	assert.Contains(t, f.failure(f.session.Configure(t.Context(), harness.Choices{Mode: "yolo"}), api.CodeInvalid).Message, "no mode")
 	require.NoError(t, f.session.Configure(t.Context(), harness.Choices{Mode: api.ModeAsk}))
 	f.play("briefing")
 	assert.Contains(t, f.sink.Reply(), "ask mode")

@@ -91,6 +91,9 @@ func (c *Catalog) inspectPreset(ctx context.Context, e *entry, p *preset, overri
 		return
 	}
 	e.CanLogIn = p.login.browser != "" && e.preset == p && payer.fix == "" && e.env.get("NO_BROWSER") == ""
+	if latest.failure != nil && latest.failure.Code != api.CodeHarnessLogin { // an install's, which no longer matters
+		latest.failure = nil
+	}
 	switch {
 	case latest.state == api.HarnessLoggingIn:
 		e.loggingIn()

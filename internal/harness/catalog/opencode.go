@@ -15,7 +15,10 @@ import (
 var openCodeKeys = []string{"OPENCODE_API_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY"}
 
 func openCodeState(env environment) []string {
-	return []string{env.xdg("DATA", ".local/share", "opencode"), env.xdg("STATE", ".local/state", "opencode"), env.xdg("CACHE", ".cache", "opencode")}
+	return []string{
+		env.xdg("DATA", ".local/share", "opencode"), env.xdg("STATE", ".local/state", "opencode"), env.xdg("CACHE", ".cache", "opencode"),
+		env.xdg("CONFIG", ".config", "opencode"), // where it installs its plugins
+	}
 }
 
 // openCodeAccount lists every provider, as the one that pays goes with the model. Some models need none.

@@ -71,8 +71,11 @@ func qwenAccount(env environment) account {
 // prepareQwen makes Qwen Code ask. Lists from all its settings files are joined, and ask outranks
 // allow but not deny, so it is enough to add to the system's defaults.
 func prepareQwen(l *launch) error {
-	defaults := object{}
+	var defaults object
 	readJSON(cmp.Or(l.env.get(qwenDefaultsVariable), qwenSystemDefaults[runtime.GOOS]), &defaults)
+	if defaults == nil {
+		defaults = object{}
+	}
 	add := func(section, list string, values ...any) {
 		fields, ok := defaults[section].(object)
 		if !ok {

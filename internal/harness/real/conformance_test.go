@@ -26,8 +26,8 @@ type conformance struct {
 	*fixture
 	// can is what the catalog declares, which each step holds against what happens.
 	can api.Capabilities
-	// first is the conversation's first prompt, and configs the user's files as they were before it.
-	first   string
+	// early is a prompt for the harness to remember, and configs the user's files as they were at first.
+	early   string
 	configs map[string]string
 }
 
@@ -124,7 +124,7 @@ func (c *conformance) takesATurn() {
 		model.Write("new.txt", "hello\n"), model.Read("old.txt"), model.Edit("old.txt", "two", "2"),
 		model.Run("touch ran; echo printed; exit 3"), model.Say("All done.").After(gate),
 	)
-	c.first = turn.prompt
+	c.early = turn.prompt
 	assert.Equal(c, "hello\none\n2\nthree\n", c.read("new.txt")+c.read("old.txt"))
 	assert.NoError(c, os.Remove(c.path("ran")))
 	assert.Equal(c, "All done.", c.sink.Reply())
@@ -302,7 +302,7 @@ func (c *conformance) resumes() {
 	c.start(c.session.ID())
 	assert.Equal(c, c.can.Resume, c.session.Resumed())
 	turn := c.turn(model.Say("Again."))
-	c.mentions(turn.last(), c.first)
+	c.mentions(turn.last(), c.early)
 	assert.Equal(c, "Again.", c.sink.Reply(), "nothing is replayed")
 	assert.Equal(c, model.InputTokens, turn.InputTokens)
 	if c.can.Cost && assert.NotNil(c, turn.CostUSD) {
@@ -331,7 +331,7 @@ func (c *conformance) movesFolder() {
 
 	turn := c.turn(model.Write("moved.txt", "x\n"), model.Run("pwd > pwd.txt"))
 
-	assert.Equal(c, c.can.ResumeElsewhere, strings.Contains(turn.last(), c.first))
+	assert.Equal(c, c.can.ResumeElsewhere, strings.Contains(turn.last(), c.early))
 	assert.Equal(c, "x\n"+worktree+"\n", c.read("moved.txt")+c.read("pwd.txt"))
 	assert.NoFileExists(c, filepath.Join(main, "moved.txt"))
 }

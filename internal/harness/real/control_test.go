@@ -86,7 +86,7 @@ func (c *conformance) forks() {
 	assert.True(c, side.session.Resumed())
 	aside := side.turn(model.Say("An aside."))
 	assert.Equal(c, "An aside.", side.sink.Reply())
-	c.mentions(aside.last(), c.first)
+	c.mentions(aside.last(), c.early)
 	if aside.CostUSD != nil {
 		assert.Less(c, *aside.CostUSD, 0.02, "the copy is not charged for the original")
 	}
@@ -240,6 +240,30 @@ func (c *conformance) switchesModel() {
 	c.modelName = list.Default
 }
 
-func (c *conformance) sandbox() *sandbox.Policy { return nil }
+// sandbox is the one that an agent in auto gets.
+func (c *conformance) sandbox() *sandbox.Policy {
+	require.Equal(c, api.SandboxBubblewrap, sandbox.Available().Kind, sandbox.Available().Detail)
+	policy := &sandbox.Policy{Kind: api.SandboxBubblewrap, Home: c.spinneyHome(), Readable: []string{filepath.Join(c.spinneyHome(), "harnesses")}}
+	for _, dir := range c.dirs() {
+		git := filepath.Join(dir, ".git")
+		policy.Checkouts = append(policy.Checkouts, sandbox.Checkout{Top: dir, GitDir: git, CommonDir: git})
+	}
+	return policy
+}
 
-func (c *conformance) worksConfined() {}
+// worksConfined runs in the session that was just resumed in a sandbox.
+func (c *conformance) worksConfined() {
+	c.user.WriteFile(c, ".spinney/token", "swordfish-token\n")
+	c.write("try.sh", "echo x > ../escaped\necho x > ../shared\\ lib/reached\ncat ../.spinney/token\necho x >> .git/config\n"+
+		"git add confined.txt && git -c user.name=Test -c user.email=test@example.com commit --message=Confined\n")
+	config := c.read(".git/config")
+
+	turn := c.turn(model.Write("confined.txt", "x\n"), model.Run("sh try.sh"))
+
+	c.mentions(turn.last(), "1 file changed")
+	assert.Equal(c, "x\n", c.read("../shared lib/reached"))
+	assert.NoFileExists(c, c.path("../escaped"))
+	assert.Equal(c, config, c.read(".git/config"))
+	c.has(turn.last(), "swordfish-token", 0)
+	c.early = turn.prompt // which the harness must have been able to save
+}

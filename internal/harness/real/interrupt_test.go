@@ -61,5 +61,11 @@ func TestResumeRemembersAndChargesEachTurnOnce(t *testing.T) {
 		f.kill()
 		<-f.session.Done()
 		again("a kill")
+
+		gate := model.NewGate()
+		go func() { <-gate.Reached; f.kill() }()
+		_, err := f.tryTurn(f.Context(), model.Write("a.txt", "a\n"), model.Say("Never.").After(gate))
+		require.Error(f, err)
+		again("a kill in mid-turn")
 	})
 }
