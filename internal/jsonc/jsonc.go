@@ -77,7 +77,7 @@ func Read(path string) (*Document, error) {
 func parse(text []byte) (*Document, error) {
 	doc := &Document{text: text}
 	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
-		doc.text = append(text, '\n') // the parser wants a last comment to end in one
+		doc.text = append(doc.text, '\n') // the parser wants a last comment to end in one
 	}
 	empty, err := doc.scan()
 	if err != nil {

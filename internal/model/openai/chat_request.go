@@ -63,14 +63,15 @@ func replyMessage(blocks []model.Block) sdk.ChatCompletionMessageParamUnion {
 	var reply sdk.ChatCompletionAssistantMessageParam
 	var texts []string
 	for _, block := range blocks {
-		if block.Kind == model.Reasoning {
+		switch block.Kind {
+		case model.Reasoning:
 			reply.SetExtraFields(echoOf(block))
-		} else if block.Kind == model.ToolCall {
+		case model.ToolCall:
 			call := &sdk.ChatCompletionMessageFunctionToolCallParam{ID: block.CallID}
 			call.Function.Name, call.Function.Arguments = block.Name, block.Arguments
 			call.SetExtraFields(echoOf(block))
 			reply.ToolCalls = append(reply.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: call})
-		} else {
+		default:
 			texts = append(texts, block.Text)
 		}
 	}

@@ -114,13 +114,14 @@ func replyItems(blocks []model.Block) (items []responses.ResponseInputItemUnionP
 func userItems(blocks []model.Block) (items []responses.ResponseInputItemUnionParam) {
 	var content responses.ResponseInputMessageContentListParam
 	for _, block := range blocks {
-		if block.Kind == model.ToolResult {
+		switch block.Kind {
+		case model.ToolResult:
 			items = append(items, responses.ResponseInputItemUnionParam{OfFunctionCallOutput: outputOf(block)})
-		} else if block.Kind == model.Picture {
+		case model.Picture:
 			content = append(content, responses.ResponseInputContentUnionParam{OfInputImage: &responses.ResponseInputImageParam{
 				ImageURL: sdk.String(dataURL(block.Images[0])), Detail: responses.ResponseInputImageDetailAuto,
 			}})
-		} else {
+		default:
 			content = append(content, responses.ResponseInputContentParamOfInputText(block.Text))
 		}
 	}

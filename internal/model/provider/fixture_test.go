@@ -121,7 +121,7 @@ func text(words string) model.Block { return model.Block{Kind: model.Text, Text:
 func (f *fixture) chat(steps ...scriptedmodel.Step) (*chat, *scriptedmodel.Script) {
 	c := &chat{T: f.T, Request: model.Request{System: "Be brief.", CacheKey: "conversation-1", Tools: []model.Tool{
 		{Name: "read", Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"limit":{"type":"integer"}}}`)},
-		{Name: "shell"},
+		{Name: "shell"}, {Name: "list"}, {Name: "search"},
 	}}}
 	c.add(model.User, text("the task"))
 	return c, f.server.Script("the task", steps...)

@@ -70,7 +70,7 @@ func TestAnyModelCarriesOnFromAnyOther(t *testing.T) {
 			c.step(f.open(first))
 			c.step(f.open(second))
 			assert.Equal(t, first == second, strings.Contains(last(script).Body, "first thought"), "%s, then %s", first, second)
-			assert.Equal(t, first == second && first == "anthropic-lab/old", strings.Contains(last(script).Body, "budget_tokens"))
+			assert.Equal(t, first == second && strings.HasSuffix(first, "/old"), strings.Contains(last(script).Body, "budget_tokens"))
 			c.step(f.open(first))
 			assert.Contains(t, last(script).Body, "first thought")
 		}
