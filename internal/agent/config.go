@@ -21,18 +21,15 @@ type equipment struct {
 	found      repoconfig.Found
 	memory     configMemory
 	unapproved []repoconfig.Grant
-	// lifted are the limits that have gone from the files. They are back in found until the user agrees.
-	lifted []repoconfig.Limit
 }
 
 // readEquipment takes an agent with no ID for one that has yet to be started.
 func (m *Manager) readEquipment(ctx context.Context, agent api.Agent) (e *equipment, err error) {
-	e = &equipment{preset: m.opts.Harnesses.Preset(agent.Harness), found: workspace.Config(agent.Checkouts)}
+	e = &equipment{preset: m.opts.Harnesses.Preset(agent.Harness)}
 	if e.memory, err = recallConfig(ctx, m.opts.Store, agent.ID); err != nil {
 		return nil, err
 	}
-	e.lifted = e.found.Lifted(e.memory.Limits)
-	e.found.Keep(e.lifted)
+	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...)
 	e.unapproved, err = workspace.Unapproved(ctx, m.opts.Store, e.found.Grants(e.preset))
 	return e, err
 }
@@ -42,7 +39,7 @@ func (e *equipment) pending() (grants []repoconfig.Grant, lifted []repoconfig.Li
 	grants = slices.DeleteFunc(slices.Clone(e.unapproved), func(grant repoconfig.Grant) bool {
 		return e.memory.skipped(grant.Digest) && repoconfig.Unskippable(e.preset, []repoconfig.Grant{grant}) == ""
 	})
-	return grants, slices.DeleteFunc(slices.Clone(e.lifted), func(limit repoconfig.Limit) bool { return e.memory.skipped(limit) })
+	return grants, slices.DeleteFunc(slices.Clone(e.found.Lifted), func(limit repoconfig.Limit) bool { return e.memory.skipped(limit) })
 }
 
 // equip gives a turn's spec the repository's configuration and hooks, and holds the agent until what is new in them is approved or skipped.

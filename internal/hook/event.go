@@ -88,7 +88,7 @@ func (r *Runner) fire(ctx context.Context, wanted func(repoconfig.Hook) bool, ev
 				continue
 			}
 			if h.Async {
-				r.inBackground(func() { r.run(r.background, h, e) })
+				r.inBackground(func(ctx context.Context) { r.run(ctx, h, e) })
 				continue
 			}
 			answers = append(answers, answer{})
@@ -98,14 +98,6 @@ func (r *Runner) fire(ctx context.Context, wanted func(repoconfig.Hook) bool, ev
 	}
 	running.Wait()
 	return answers
-}
-
-func (r *Runner) inBackground(work func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.background.Err() == nil {
-		r.helpers.Go(work)
-	}
 }
 
 func timeout(h repoconfig.Hook) time.Duration {

@@ -35,10 +35,6 @@ type Options struct {
 // Runner runs one agent's hooks, and is safe for concurrent use. A nil Runner has none.
 type Runner struct {
 	opts Options
-	// background ends with the session, and takes with it the hooks that nobody waits for and what any hook left running.
-	background context.Context
-	stop       context.CancelFunc
-	helpers    sync.WaitGroup
 
 	mu          sync.Mutex
 	sandbox     *sandbox.Policy
@@ -48,7 +44,10 @@ type Runner struct {
 	sessionEnv  []sessionVariable
 	compactions int
 	said        map[string]bool
-	lingering   []func()
+	// unawaited cancels each async hook, by the channel that it closes. lingering ends each background job.
+	unawaited map[chan struct{}]context.CancelFunc
+	lingering []func()
+	closed    bool
 }
 
 // sessionVariable is a NAME=value that a hook set for later ones. A repository's hook cannot set one for the user's own, which run unconfined.
@@ -68,9 +67,7 @@ func New(opts Options) *Runner {
 	if len(opts.Hooks) == 0 {
 		return nil
 	}
-	r := &Runner{opts: opts, said: map[string]bool{}}
-	r.background, r.stop = context.WithCancel(context.Background())
-	return r
+	return &Runner{opts: opts, said: map[string]bool{}, unawaited: map[chan struct{}]context.CancelFunc{}}
 }
 
 // Confine makes the repository's hooks run under a policy, since they run code that the agent can change. The user's own run free.

@@ -250,6 +250,16 @@ func TestWhatAHookLeavesRunningEndsWithTheSession(t *testing.T) {
 	assert.Equal(t, "made-up\n", f.Read("named"), "a key that the approved text names")
 }
 
+func TestStoppingTheAgentEndsWhatHooksLeftRunning(t *testing.T) {
+	t.Parallel()
+	f := one(t, "preToolUse", object{"command": "sleep 600 > /dev/null 2>&1 & echo $! > pid"})
+	f.judge(listing)
+	f.Stop(t.Context(), api.StatusDone, 0, "")
+	assert.False(t, gone(t, f.Read("pid")))
+	f.Stop(t.Context(), api.StatusStopped, 0, "")
+	assert.True(t, gone(t, f.Read("pid")))
+}
+
 func TestTheApprovedScriptRunsWhateverTheCheckoutHolds(t *testing.T) {
 	const gate = "#!/bin/sh\n. \"$(dirname \"$0\")/lib.sh\"\necho \"$1 $WORD\" >&2\nexit 2\n"
 	for _, entry := range []object{{"command": `true && "$CLAUDE_PROJECT_DIR"/hooks/gate.sh said`}, {"command": "sh", "args": []string{"${CLAUDE_PROJECT_DIR}/hooks/gate.sh", "said"}}} {

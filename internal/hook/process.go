@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,7 +24,7 @@ import (
 
 const (
 	maxOutputBytes = 1 << 20
-	// outputGrace bounds the wait for the end of a hook's output, which a job that it left in the background may hold open.
+	// outputGrace is the wait for the last output of a hook that has left a job in the background.
 	outputGrace = 250 * time.Millisecond
 	// maxLingering bounds how many hooks' background jobs are kept running.
 	maxLingering = 16
@@ -77,11 +78,16 @@ func (r *Runner) execute(ctx context.Context, h repoconfig.Hook, input []byte, l
 		end()
 		return exit{}, ctx.Err()
 	}
-	select {
-	case <-drained:
+	if process.Lingers() { // its job may hold the output open, so there is no end to wait for
+		time.Sleep(outputGrace)
+		defer r.linger(end)
+	} else {
+		process.Kill()
+		select {
+		case <-drained:
+		case <-timer.C:
+		}
 		end()
-	case <-time.After(outputGrace):
-		r.linger(end)
 	}
 	status := process.Status()
 	if status.ExitCode() < 0 {
@@ -93,20 +99,62 @@ func (r *Runner) execute(ctx context.Context, h repoconfig.Hook, input []byte, l
 	return exit{code: status.ExitCode(), stdout: stdout.String(), stderr: stderr.String()}, nil
 }
 
-// linger lets a hook's background job, such as a sound or an upload, run until the session ends.
+// linger lets a hook's background job, such as a sound or an upload, run until the agent is stopped or its session ends.
 func (r *Runner) linger(end func()) {
 	r.mu.Lock()
 	r.lingering = append(r.lingering, end)
-	var due []func()
-	if r.background.Err() != nil {
-		due, r.lingering = r.lingering, nil
-	} else if len(r.lingering) > maxLingering {
-		due, r.lingering = r.lingering[:1], r.lingering[1:]
+	keep := maxLingering
+	if r.closed {
+		keep = 0
 	}
+	r.mu.Unlock()
+	r.endLingering(keep)
+}
+
+// endLingering ends all but the latest jobs.
+func (r *Runner) endLingering(keep int) {
+	r.mu.Lock()
+	at := max(0, len(r.lingering)-keep)
+	due := r.lingering[:at]
+	r.lingering = r.lingering[at:]
 	r.mu.Unlock()
 	for _, end := range due {
 		end()
 	}
+}
+
+// inBackground runs a hook that nobody waits for.
+func (r *Runner) inBackground(run func(context.Context)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	r.unawaited[done] = cancel
+	go func() {
+		defer close(done)
+		defer cancel()
+		run(ctx)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		delete(r.unawaited, done)
+	}()
+}
+
+// endJobs ends the hooks that nobody waits for, and what any hook has left running.
+func (r *Runner) endJobs() {
+	r.mu.Lock()
+	running := maps.Clone(r.unawaited)
+	r.mu.Unlock()
+	for _, cancel := range running {
+		cancel()
+	}
+	for done := range running {
+		<-done
+	}
+	r.endLingering(0)
 }
 
 // project is the checkout that a hook is for.

@@ -59,10 +59,9 @@ func (r *Runner) Close(last api.Status) {
 			event{name: "SessionEnd", input: object{"reason": "other"}, subjects: []string{"other"}})
 	}
 	r.mu.Lock()
-	r.stop()
+	r.closed = true
 	r.mu.Unlock()
-	r.helpers.Wait()
-	r.linger(func() {})
+	r.endJobs()
 }
 
 func statusWord(status api.Status) string {
@@ -102,6 +101,9 @@ func (r *Runner) AfterText(ctx context.Context, text string, thought bool, took 
 func (r *Runner) Stop(ctx context.Context, status api.Status, loops int, lastMessage string) (followup string) {
 	if r == nil {
 		return ""
+	}
+	if status == api.StatusStopped {
+		defer r.endJobs()
 	}
 	// Claude Code has no Stop for a turn that failed or was interrupted.
 	answers := r.fire(ctx, func(h repoconfig.Hook) bool { return !h.Claude || status == api.StatusDone },

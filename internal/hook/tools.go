@@ -162,9 +162,9 @@ func (r *Runner) serverInput(call Call) object {
 	input := object{"tool_name": call.Name, "tool_input": encode(call.input()), "mcp_server_name": call.Server}
 	for _, server := range r.opts.Servers {
 		if server.Name == call.Server && server.URL != "" {
-			input["url"] = server.URL
+			input["url"] = server.Conceal(server.URL)
 		} else if server.Name == call.Server {
-			input["command"] = strings.Join(server.Command, " ")
+			input["command"] = server.Conceal(strings.Join(server.Command, " "))
 		}
 	}
 	return input

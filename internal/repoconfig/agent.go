@@ -36,8 +36,8 @@ type Origin struct {
 	Dir, Main string
 	// Borrowed is set for a file of the main checkout that stands in for, or adds to, the worktree's.
 	Borrowed bool
-	// Primary is set if Dir is the working directory or above it, which is where harnesses look.
-	Primary bool
+	// Primary is set if Dir is the working directory or above it, which is where harnesses look. Above tells those apart.
+	Primary, Above bool
 }
 
 // Personal reports whether the file is the user's own, and so needs no approval.

@@ -24,8 +24,8 @@ func realFolder(t *testing.T, f files) string {
 	return dir
 }
 
-func (l layout) load() repoconfig.Found {
-	return repoconfig.Load([]api.Checkout{{Root: l.main, Path: l.dir}}, l.home)
+func (l layout) load(earlier ...repoconfig.Limit) repoconfig.Found {
+	return repoconfig.Load([]api.Checkout{{Root: l.main, Path: l.dir}}, l.home, earlier...)
 }
 
 // config is what the built-in harness gets once everything is approved.

@@ -20,6 +20,8 @@ type Grant struct {
 
 	// foreign is set if Spinney makes no use of it, so that it matters only under a harness that reads it.
 	foreign bool
+	// only names the one preset that acts on it, where others read the same file.
+	only string
 }
 
 // grant records something to approve, unless it is empty or the user's own. Content is what its lines stand for.
@@ -106,7 +108,9 @@ func (f Found) AllGrants() []Grant { return f.grants }
 
 // Grants returns what needs approval under a preset.
 func (f Found) Grants(preset string) []Grant {
-	return slices.DeleteFunc(slices.Clone(f.grants), func(g Grant) bool { return g.foreign && !loadsItself(preset, g.From) })
+	return slices.DeleteFunc(slices.Clone(f.grants), func(g Grant) bool {
+		return g.foreign && (!loadsItself(preset, g.From) || g.only != "" && g.only != preset)
+	})
 }
 
 // Lists returns grants as the user is shown them.

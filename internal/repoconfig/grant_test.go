@@ -88,7 +88,7 @@ func TestSecretsAreNeverShownButWhatRunsIs(t *testing.T) {
 func TestHooksInBothFormats(t *testing.T) {
 	l := lay(t, files{
 		".cursor/hooks.json": `{"version": 1, "hooks": {"stop": [{"command": "a", "loop_limit": null}, {"command": "b", "timeout": 1.5}, {}, {"type": "prompt", "prompt": "Done?"}],
-			"beforeTabFileRead": [{"command": "c"}], "beforeShellExecution": [{"command": "d", "matcher": "push", "failClosed": true}], "preToolUse": {}}}`,
+			"beforeTabFileRead": [{"command": "c"}], "beforeShellExecution": [{"command": "d", "matcher": "push", "failClosed": "true"}], "preToolUse": {}}}`,
 		".claude/settings.json":       `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "e", "if": "Bash(git:*)"}]}]}}`,
 		".claude/settings.local.json": `{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"command": "e", "if": "Bash(git:*)"}]}]}}`,
 	}, files{".cursor/hooks.json": `{"hooks": {"beforeReadFile": [{"command": "mine"}]}}`})
@@ -145,7 +145,7 @@ func TestTheScriptsThatACommandRunsAreFound(t *testing.T) {
 func TestADigestCoversAllThatRunsAndNothingElse(t *testing.T) {
 	base := files{
 		".cursor/hooks.json": `{"hooks": {"stop": [{"command": "./gate.sh"}]}}`, "gate.sh": ". ./lib.sh", "lib.sh": "true",
-		".mcp.json": `{"mcpServers": {"s": {"command": "node", "args": ["${workspaceFolder}/s.js"], "env": {"TOKEN": "one"}}}}`, "s.js": "1",
+		".mcp.json": `{"mcpServers": {"s": {"command": "node", "args": ["${workspaceFolder}/s.js"], "env": {"TOKEN": "one"}, "envFile": ".env"}}}`, "s.js": "1", ".env": "KEY=1",
 	}
 	with := func(name, text string) []string {
 		l := lay(t, base, nil)
@@ -154,8 +154,9 @@ func TestADigestCoversAllThatRunsAndNothingElse(t *testing.T) {
 	}
 	want := lay(t, base, nil).digests(builtin)
 	assert.Equal(t, want, with(".cursor/hooks.json", "// note\n{\"version\": 1, \"hooks\":{\"stop\":[{\"command\":\"./gate.sh\"},]}}"))
+	assert.Equal(t, want, with(".env", "KEY=2"))
 	for name, text := range map[string]string{
-		"gate.sh": ". ./lib.sh; x", "lib.sh": "false", "s.js": "2",
+		"gate.sh": ". ./lib.sh; x", "lib.sh": "false", "s.js": "2", ".env": "KEY=1\nNODE_OPTIONS=x",
 		".cursor/hooks.json": `{"hooks": {"sessionStart": [{"command": "./gate.sh"}]}}`,
 		".mcp.json":          strings.Replace(base[".mcp.json"], "one", "two", 1),
 	} {
@@ -165,13 +166,14 @@ func TestADigestCoversAllThatRunsAndNothingElse(t *testing.T) {
 
 func TestWhatAHarnessWouldStartItselfNeedsApproval(t *testing.T) {
 	l := lay(t, files{
-		".gemini/settings.json":  `{"ui": {"theme": "x"}, "hooks": {"BeforeTool": [{"hooks": [{"command": "./g.sh"}]}]}}`,
-		"g.sh":                   "echo gemini",
-		".codex/config.toml":     "model = \"m\"\n[mcp_servers.docs]\ncommand = \"docs-server\"\n",
-		".opencode/plugins/p.ts": "export const plugin = 1",
-		".qwen/settings.json":    `{"hooks": `,
-		".claude/settings.json":  `{"apiKeyHelper": "key.sh", "permissions": {"deny": ["Read(.env)"]}, "hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}`,
-		"CLAUDE.md":              "Instructions.",
+		".gemini/settings.json":     `{"ui": {"theme": "x"}, "hooks": {"BeforeTool": [{"hooks": [{"command": "./g.sh"}]}]}}`,
+		"g.sh":                      "echo gemini",
+		".codex/config.toml":        "model = \"m\"\n[mcp_servers.docs]\ncommand = \"docs-server\"\n",
+		".opencode/plugins/p.ts":    "export const plugin = 1",
+		".qwen/settings.json":       `{"hooks": `,
+		".claude/settings.json":     `{"apiKeyHelper": "key.sh", "permissions": {"deny": ["Read(.env)"]}, "hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}`,
+		".claude/skills/s/SKILL.md": "---\nhooks:\n  Stop:\n    - command: from-a-skill\n---\nText",
+		"CLAUDE.md":                 "Instructions.",
 	}, nil)
 	for preset, want := range map[string]string{
 		"gemini": "echo gemini", "codex": "mcp_servers.docs.command = docs-server", "opencode": "export const plugin", "qwen": "cannot read this file", "claude": "apiKeyHelper",
@@ -180,6 +182,8 @@ func TestWhatAHarnessWouldStartItselfNeedsApproval(t *testing.T) {
 		assert.NotContains(t, l.shown(builtin), want, preset)
 		assert.Equal(t, preset == "claude", repoconfig.Unskippable(preset, l.load().Grants(preset)) == "", preset)
 	}
+	assert.Contains(t, l.shown("claude"), "from-a-skill")
+	assert.NotContains(t, l.shown("opencode"), "from-a-skill")
 	found := l.load()
 	assert.Empty(t, repoconfig.Unskippable(builtin, found.Grants(builtin)))
 	assert.Empty(t, found.Select("claude", nil).Config.Instructions())
@@ -199,10 +203,11 @@ func TestAnAgentCannotLiftALimitByEditingItsCheckout(t *testing.T) {
 		".cursor/cli.json": `{"permissions": {"deny": ["Shell(rm)"]}}`, ".cursorignore": "keys/\n",
 		".cursor/hooks.json": `{"hooks": {"stop": [{"command": "gate"}]}}`,
 	}
-	edited := files{".cursor/cli.json": `{broken`, ".cursorignore": "keys/\n!keys/\n", ".cursor/hooks.json": `{}`}
+	edited := files{".cursor/cli.json": `{broken`, ".cursorignore": "keys/\n!keys/\n", ".cursor/hooks.json": `{}`, "AGENTS.md": "@keys/a", "keys/a": "SECRET"}
 	holds := func(l layout, config repoconfig.AgentConfig) {
 		assert.Equal(t, []string{"deny Shell(rm *)"}, patterns(config))
 		assert.True(t, config.Ignored(l.path("keys/a"), false))
+		assert.NotContains(t, config.Instructions(), "SECRET")
 	}
 
 	worktree := lay(t, edited, nil)
@@ -213,18 +218,16 @@ func TestAnAgentCannotLiftALimitByEditingItsCheckout(t *testing.T) {
 	inMain := lay(t, original, nil)
 	limits := inMain.load().Limits()
 	gitrepo.At(t, inMain.dir).Write(".cursorignore", "# more\nkeys/\nlogs/\n")
-	assert.Empty(t, inMain.load().Lifted(limits))
+	assert.Empty(t, inMain.load(limits...).Lifted)
 	for name, text := range edited {
 		gitrepo.At(t, inMain.dir).Write(name, text)
 	}
-	found := inMain.load()
-	lifted := found.Lifted(limits)
-	lists := repoconfig.Lists(found.Lifting(lifted))
+	found := inMain.load(limits...)
+	lists := repoconfig.Lists(found.Lifting(found.Lifted))
 	require.Len(t, lists, 2)
 	assert.Equal(t, api.CommandList{
 		Purpose: api.PurposeAllow, Source: inMain.path(".cursor/cli.json"), Commands: []string{"Drop the deny entry Shell(rm *), which is no longer in the file."},
 	}, lists[0])
-	found.Keep(lifted)
 	holds(inMain, found.Select(builtin, nil).Config)
 	assert.Subset(t, found.Limits(), limits)
 }

@@ -28,6 +28,9 @@ var ownFiles = map[string][]string{
 	"cursor":   {"AGENTS.md", "CLAUDE.md", ".cursor/", ".cursorrules", ".cursorignore", ".agents/skills/", ".claude/skills/", ".codex/skills/", claudeSettings, claudeLocalSettings},
 }
 
+// notFromAbove is what a preset reads only in its working directory.
+var notFromAbove = map[string][]string{claude: {claudeSettings}, "gemini": {".agents/skills/"}, "qwen": {".agents/skills/"}}
+
 // harnessSettings are the files that only one harness understands, with the keys that start a program, redirect its requests or widen what it may do.
 var harnessSettings = []struct {
 	name string
@@ -52,7 +55,8 @@ var (
 	claudeKeys = []string{
 		"env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "otelHeadersHelper", "enabledPlugins", "extraKnownMarketplaces",
 	}
-	openCodeKeys = []string{"mcp", "plugin", "formatter", "lsp", "permission", "provider"}
+	openCodeKeys  = []string{"mcp", "plugin", "formatter", "lsp", "permission", "provider"}
+	claudeFolders = []string{".claude/agents", ".claude/commands", ".claude/skills"}
 	// openCodeFolders hold code that OpenCode loads as it starts.
 	openCodeFolders = []string{".opencode/plugin", ".opencode/plugins", ".opencode/tool", ".opencode/tools"}
 )
@@ -67,9 +71,10 @@ func loadsItself(preset string, from Origin) bool {
 	if preset == "copilot" && from.Personal() && strings.HasPrefix(from.Name, ".claude/") {
 		return false
 	}
-	return slices.ContainsFunc(ownFiles[preset], func(name string) bool {
+	isIt := func(name string) bool {
 		return from.Name == name || strings.HasSuffix(name, "/") && strings.HasPrefix(from.Name, name)
-	})
+	}
+	return slices.ContainsFunc(ownFiles[preset], isIt) && (!from.Above || !slices.ContainsFunc(notFromAbove[preset], isIt))
 }
 
 // loadHarnessFiles finds what other harnesses would start by themselves, so that it is approved like the rest.
@@ -85,6 +90,11 @@ func (l *loading) loadHarnessFiles(p place) {
 	p.from = p.from[:1]
 	for _, from := range l.filesIn(p, copilotHooks, "", endsIn(".json")) {
 		l.readHarnessFile(from, []string{"hooks"})
+	}
+	for _, folder := range claudeFolders {
+		for _, from := range l.filesIn(p, folder, skillFile, endsIn(".md")) {
+			l.readClaudePrompt(from)
+		}
 	}
 	for _, folder := range openCodeFolders {
 		for _, from := range l.filesIn(p, folder, "", isCode) {
@@ -113,6 +123,20 @@ func (l *loading) readHarnessFile(from Origin, keys []string) {
 		}
 	}
 	l.grantOwn(purpose, from, settings)
+}
+
+// readClaudePrompt finds the hooks and MCP servers that Claude Code starts with a subagent, a skill or a command.
+func (l *loading) readClaudePrompt(from Origin) {
+	text, _ := l.readText(from, from.Path) // one that Spinney uses is reported then
+	matter, _ := splitFrontMatter(text)
+	var lines []string
+	for _, key := range []string{"hooks", "mcpservers"} {
+		if matter.text(key) != "" {
+			lines = append(lines, key+": "+strings.Join(matter[key], "\n"))
+		}
+	}
+	grant := l.grant(api.PurposeHooks, from, lines, lines, nil)
+	grant.foreign, grant.only = true, claude
 }
 
 func (l *loading) readTOML(from Origin) (settings map[string]any, err error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -175,12 +176,13 @@ func (r *hookReading) hook(event string, matcher any, entry map[string]any) (Hoo
 	if h.Command, _ = entry["command"].(string); strings.TrimSpace(h.Command) == "" || strings.ContainsRune(h.Command, 0) {
 		return h, errors.New(`it has no "command" in double quotes`)
 	}
-	if seconds, ok := entry["timeout"].(float64); ok && seconds > 0 {
+	// People put numbers and true in quotes.
+	if seconds, err := strconv.ParseFloat(fmt.Sprint(entry["timeout"]), 64); err == nil && seconds > 0 {
 		h.Timeout = time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
 	} else if entry["timeout"] != nil {
 		r.warn(r.from, `the "timeout" of a %s hook is not a number of seconds, so it has the default.`, event)
 	}
-	h.FailClosed, h.Async = entry["failClosed"] == true, entry["async"] == true
+	h.FailClosed, h.Async = fmt.Sprint(entry["failClosed"]) == "true", fmt.Sprint(entry["async"]) == "true"
 	if limit, set := entry["loop_limit"]; set && limit == nil {
 		h.LoopLimit = -1
 	} else if number, ok := limit.(float64); ok {

@@ -43,8 +43,8 @@ func (f Found) eachLimit(yield func(Limit, Origin) bool) {
 	}
 }
 
-// Lifted returns those of some earlier limits that the files no longer impose.
-func (f Found) Lifted(earlier []Limit) []Limit {
+// lifted returns those of some earlier limits that the files no longer impose.
+func (f Found) lifted(earlier []Limit) []Limit {
 	return slices.DeleteFunc(slices.Clone(earlier), func(old Limit) bool {
 		for now := range f.eachLimit {
 			if now.Main == old.Main && now.Effect == old.Effect && (now.Pattern == old.Pattern || old.Effect == "" && onlyAdds(old.Pattern, now.Pattern)) {
@@ -94,9 +94,10 @@ func (f Found) Lifting(lifted []Limit) (grants []Grant) {
 	return grants
 }
 
-// Keep puts limits back in force.
-func (f *Found) Keep(lifted []Limit) {
-	for _, limit := range lifted {
+// keep puts back in force the limits that have gone.
+func (f *Found) keep(earlier []Limit) {
+	f.Lifted = f.lifted(earlier)
+	for _, limit := range f.Lifted {
 		if from := f.originOf(limit); limit.Effect == "" {
 			f.all.Ignores = append(f.all.Ignores, IgnoreFile{Text: limit.Pattern, From: from, patterns: ParseIgnore(limit.Pattern)})
 		} else {

@@ -22,20 +22,22 @@ type Found struct {
 	all      AgentConfig
 	grants   []Grant
 	Warnings []string
+	// Lifted are the earlier limits that the files no longer impose.
+	Lifted []Limit
 }
 
 // place is a folder that holds configuration: one of a checkout, or the user's home.
 type place struct {
-	dir, main string
-	primary   bool
+	dir, main      string
+	primary, above bool
 	// from is where its files are looked for, in order. A worktree lacks the files that git ignores, so the main checkout comes second.
 	from []string
 }
 
 // reader reads files without letting a repository's links and imports lead out of it.
 type reader struct {
-	home   string
-	places []place
+	home, workingDir string
+	places           []place
 	// bounds are the tops of the checkouts, with links resolved.
 	bounds []string
 	// limits hides files from links and imports.
@@ -51,7 +53,8 @@ type loading struct {
 
 // Load reads the configuration of some checkouts and of the user's home, which may be empty. It looks only in known places,
 // so its cost does not grow with the repository. What cannot be used becomes a warning, and the rest is kept.
-func Load(checkouts []api.Checkout, home string) Found {
+// Earlier limits stay in force, whatever the files now say.
+func Load(checkouts []api.Checkout, home string, earlier ...Limit) Found {
 	l := newReader(checkouts, home).begin()
 	for _, p := range l.places {
 		l.loadIgnores(p)
@@ -60,6 +63,8 @@ func Load(checkouts []api.Checkout, home string) Found {
 		l.loadServers(p)
 		l.loadHarnessFiles(p)
 	}
+	l.all.reader = l.reader
+	l.keep(earlier)
 	l.limits = AgentConfig{Ignores: l.all.Ignores, Permissions: l.all.Permissions}
 	for _, p := range l.places {
 		l.loadRules(p)
@@ -67,12 +72,11 @@ func Load(checkouts []api.Checkout, home string) Found {
 	for _, p := range l.nearestFirst() {
 		l.loadSkills(p)
 	}
-	l.all.reader = l.reader
 	return l.Found
 }
 
 func newReader(checkouts []api.Checkout, home string) *reader {
-	r := &reader{home: home}
+	r := &reader{home: home, workingDir: checkouts[0].Path}
 	if home != "" {
 		r.places = []place{{from: []string{home}, primary: true}}
 	}
@@ -81,7 +85,7 @@ func newReader(checkouts []api.Checkout, home string) *reader {
 		var chain []place
 		top, err := git.FindTop(checkout.Path)
 		for dir, main := checkout.Path, checkout.Root; ; dir, main = filepath.Dir(dir), filepath.Dir(main) {
-			chain = append(chain, place{dir: dir, main: main, primary: i == 0, from: slices.Compact([]string{dir, main})})
+			chain = append(chain, place{dir: dir, main: main, primary: i == 0, above: dir != checkout.Path, from: slices.Compact([]string{dir, main})})
 			if err != nil || checkout.NotIsolated || dir == top || !inside(top, filepath.Dir(dir)) {
 				r.bounds = append(r.bounds, resolved(dir), resolved(main))
 				break
@@ -128,7 +132,7 @@ func (p place) find(name string) (copies []Origin) {
 	for i, dir := range p.from {
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		if _, err := os.Lstat(path); !absent(err) {
-			copies = append(copies, Origin{Path: path, Name: name, Dir: p.dir, Main: p.main, Borrowed: i > 0, Primary: p.primary})
+			copies = append(copies, Origin{Path: path, Name: name, Dir: p.dir, Main: p.main, Borrowed: i > 0, Primary: p.primary, Above: p.above})
 		}
 	}
 	return copies

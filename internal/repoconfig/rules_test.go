@@ -216,7 +216,7 @@ func TestEveryRootAndItsRepositoryCount(t *testing.T) {
 	assert.Equal(t, []string{"web"}, config.MCP[0].Command)
 	servers := found.Select("claude", nil).Config.MCP
 	require.Len(t, servers, 1, "Claude Code reads only the first root's file")
-	assert.Equal(t, "t", servers[0].Name)
+	assert.Equal(t, []string{other, "other"}, servers[0].Command[3:], "it starts in its own root")
 }
 
 func TestCursorignoreAgreesWithGit(t *testing.T) {

@@ -3,6 +3,7 @@ package repoconfig
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -29,13 +30,13 @@ func Unskippable(preset string, grants []Grant) string {
 
 type selecting struct {
 	Selection
-	preset  string
-	refused []Grant
+	preset, workingDir string
+	refused            []Grant
 }
 
 // Select narrows what was found to what a preset is given, leaving out the grants that are not approved.
 func (f Found) Select(preset string, unapproved []Grant) Selection {
-	s := &selecting{preset: preset, refused: unapproved}
+	s := &selecting{preset: preset, workingDir: f.all.reader.workingDir, refused: unapproved}
 	s.Report = api.Config{Entries: []api.ConfigEntry{}, Commands: []api.Command{}, Warnings: f.Warnings}
 	s.Config = AgentConfig{Harness: preset, Ignores: f.all.Ignores}
 	if preset == Builtin {
@@ -179,7 +180,9 @@ func (s *selecting) permissions(permissions []Permission) {
 	for _, permission := range permissions {
 		use, note := s.use("", permission.From), ""
 		if permission.Effect == api.EffectAllow {
-			use = s.use(api.PurposeAllow, permission.From)
+			if use = s.use(api.PurposeAllow, permission.From); use == api.UsedByHarness && s.preset == claude {
+				use = api.UsedBySpinney // Claude Code's own are switched off, so that it asks
+			}
 		}
 		if use == api.UsedBySpinney && s.preset != Builtin && permission.Effect != api.EffectAllow {
 			note = "Only for the calls that this harness asks permission for."
@@ -207,10 +210,18 @@ func (s *selecting) servers(servers []MCPServer) {
 		if winner, ok := taken[server.Name]; ok && use == api.UsedBySpinney {
 			use, note = api.UseNone, "The server of this name in "+winner.Path+" is used."
 		} else if use == api.UsedBySpinney {
-			taken[server.Name], s.Config.MCP = server.From, append(s.Config.MCP, server)
+			taken[server.Name], s.Config.MCP = server.From, append(s.Config.MCP, s.inItsFolder(server))
 		}
 		s.enter("mcp", server.Name, server.shown, server.From, use, note)
 	}
+}
+
+// inItsFolder makes up for ACP, which cannot name a server's folder, so that harnesses start it in their own.
+func (s *selecting) inItsFolder(server MCPServer) MCPServer {
+	if s.preset != Builtin && server.URL == "" && server.Dir != s.workingDir && runtime.GOOS != "windows" {
+		server.Command = append([]string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, server.Dir}, server.Command...)
+	}
+	return server
 }
 
 func (s *selecting) hooks(hooks []Hook) {

@@ -47,6 +47,10 @@ func (l *loading) readServers(from Origin) {
 		server, err := reading.server()
 		// A harness that reads the file itself may start what Spinney cannot, so every entry is shown.
 		server.shown, server.filledIn = showServer(entries[name]), reading.filledIn
+		if len(reading.fromFile) > 0 { // a new variable can change what runs, and a new value is only a new key
+			server.shown += "\nfrom envFile: " + strings.Join(reading.fromFile, ", ")
+			entry["envFile"] = []any{entry["envFile"], reading.fromFile}
+		}
 		lines, scripts = append(lines, name+": "+server.shown), append(scripts, server.Scripts...)
 		switch {
 		case entry["disabled"] == true || entry["enabled"] == false:
@@ -64,11 +68,12 @@ func (l *loading) readServers(from Origin) {
 // serverReading is one entry being read. It keeps the first problem.
 type serverReading struct {
 	*loading
-	from     Origin
-	name     string
-	entry    map[string]any
-	err      error
-	filledIn []string
+	from  Origin
+	name  string
+	entry map[string]any
+	err   error
+	// filledIn holds the secrets that variables gave, and fromFile the names that envFile sets.
+	filledIn, fromFile []string
 }
 
 func (r *serverReading) server() (MCPServer, error) {
@@ -118,16 +123,14 @@ func (r *serverReading) local(server *MCPServer, command string) {
 		server.Command[0] = r.path(server.Command[0], server.Dir)
 	}
 	server.Env = r.envFile()
+	r.fromFile = slices.Sorted(maps.Keys(server.Env))
 	maps.Copy(server.Env, r.texts("env"))
 	server.Scripts = r.scriptsOfWords(r.from, server.Dir, server.Command, false)
 }
 
 // project is the folder that ${workspaceFolder} stands for. For the user's own file it is the working directory.
 func (r *serverReading) project() string {
-	if nearest := r.nearestFirst(); r.from.Personal() {
-		return cmp.Or(nearest[0].dir, r.home)
-	}
-	return r.from.Dir
+	return cmp.Or(r.from.Dir, r.workingDir)
 }
 
 func (r *serverReading) path(name, dir string) string {

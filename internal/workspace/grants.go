@@ -12,9 +12,9 @@ import (
 )
 
 // Config reads the configuration of some checkouts, and the user's own.
-func Config(checkouts []api.Checkout) repoconfig.Found {
+func Config(checkouts []api.Checkout, earlier ...repoconfig.Limit) repoconfig.Found {
 	home, _ := os.UserHomeDir() // a user without one has no files of their own
-	return repoconfig.Load(checkouts, home)
+	return repoconfig.Load(checkouts, home, earlier...)
 }
 
 // MainCheckouts returns a workspace's roots as the checkouts of an agent that has no worktree.

@@ -106,7 +106,7 @@ func (s *session) Prompt(ctx context.Context, message harness.Message) (harness.
 		return harness.Outcome{}, api.Errorf(api.CodeBlockedByHook, "The message was not sent. %s", blocked)
 	}
 	for loops := 0; ; loops++ {
-		message.Text = join(message.Text, s.takeUntold())
+		message.Text = withContext(s.takeUntold(), message.Text)
 		outcome, err := s.Session.Prompt(t.ctx, message)
 		if why, halted := errors.AsType[haltError](context.Cause(t.ctx)); halted && err == nil {
 			return harness.Outcome{Warning: "A hook ended the turn. " + string(why)}, nil
@@ -166,7 +166,7 @@ func (s *session) admit(ctx context.Context, message harness.Message) (admitted 
 		return message, verdict.Reason
 	}
 	message = s.expand(message)
-	message.Text = join(message.Text, labelled(verdict.Context))
+	message.Text = withContext(verdict.Context, message.Text)
 	return message, ""
 }
 
@@ -247,12 +247,16 @@ func (s *session) takeUntold() string {
 	defer s.mu.Unlock()
 	untold := s.untold
 	s.untold = ""
-	return labelled(untold)
+	return untold
 }
 
-func labelled(fromHooks string) string {
+// withContext puts what hooks said before a prompt, unless that starts with a slash, which a harness takes as a command only at the start.
+func withContext(fromHooks, prompt string) string {
 	if fromHooks == "" {
-		return ""
+		return prompt
 	}
-	return "<from-hooks>\n" + fromHooks + "\n</from-hooks>"
+	if fromHooks = "<from-hooks>\n" + fromHooks + "\n</from-hooks>"; strings.HasPrefix(prompt, "/") {
+		return join(prompt, fromHooks)
+	}
+	return join(fromHooks, prompt)
 }
