@@ -65,6 +65,8 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   await ui.photograph("hooks");
   await ui.button("Approve", lists).click();
 
+  await ui.openScreen("Approvals");
+  await page.getByRole("main").getByRole("link", { name: "Asks: Which stores?" }).click();
   const question = page.getByRole("region", { name: "Question" });
   await expect(ui.button("Answer", question)).toBeDisabled();
   await question.getByRole("checkbox", { name: "Redis" }).click();

@@ -73,7 +73,9 @@ test("harness cards show an install's progress and error, a missing login, and w
 
   const codex = page.getByRole("group", { name: "Codex" });
   await expect(codex).toContainText("Needs a login");
-  await ui.button(/^Codex/).click();
+  await ui.button("Log in", codex).click();
+  await expect(ui.button("Log in again", codex)).toBeVisible();
+  await expect(codex.getByRole("alert")).toBeVisible();
   await ui.expectAccessible("harnesses");
   await ui.button("Copy command", codex).click();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("login");

@@ -1,6 +1,6 @@
 import type { Agent } from "@sdk";
 import { expect, test } from "vitest";
-import { isBusy, isInTurn, needsYou } from "./agentFacts";
+import { asksInConversation, isBusy, isInTurn, needsYou } from "./agentFacts";
 import { anAgent } from "./samples";
 
 const stall = { kind: "silent", since: "", detail: "" } as const;
@@ -18,4 +18,15 @@ test.each<[string, Partial<Agent>, string[]]>([
   const agent = anAgent(fields);
   const found = [isBusy(agent) && "busy", isInTurn(agent) && "in a turn", needsYou(agent) && "needs you"];
   expect(found.filter(Boolean)).toEqual(facts);
+});
+
+test("questions and unapproved commands are told from tool approvals and failures", () => {
+  const holds: Partial<Agent>[] = [
+    { asking: true },
+    { error: { code: "untrusted", message: "" } },
+    { error: { code: "setup_failed", message: "" } },
+    {},
+  ];
+  const asks = holds.map((fields) => asksInConversation(anAgent({ status: "needs_you", ...fields })));
+  expect(asks).toEqual([true, true, false, false]);
 });

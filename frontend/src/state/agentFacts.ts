@@ -18,6 +18,11 @@ export function needsYou(agent: Agent): boolean {
   return !settled && (status === "needs_you" || status === "failed" || status === "interrupted");
 }
 
+/** Whether it waits on a question, a plan, or a repository's commands. Those are answered in its conversation. */
+export function asksInConversation({ status, pause, asking, error }: Agent): boolean {
+  return status === "needs_you" && !pause && (asking === true || error?.code === "untrusted");
+}
+
 /** Whether a pause or an interruption left it with work to do. */
 export function awaitsContinue({ status, pause, archived, discarded }: Agent): boolean {
   return !archived && !discarded && (pause !== undefined || status === "interrupted");

@@ -1,5 +1,6 @@
 import type { Agent, AgentState, DaemonEvent, UpdateAgent } from "@sdk";
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 import { api } from "./connection";
 
 interface Agents {
@@ -13,6 +14,10 @@ export const useAgents = create<Agents>(() => ({ byId: new Map(), justRead: new 
 
 export function useAgent(id: string | undefined): Agent | undefined {
   return useAgents(({ byId }) => (id ? byId.get(id)?.agent : undefined));
+}
+
+export function useAgentsWhere(test: (agent: Agent) => boolean): Agent[] {
+  return useAgents(useShallow(({ byId }) => Array.from(byId.values(), ({ agent }) => agent).filter(test)));
 }
 
 /** Lists, answers and events race one another, so for each agent the greatest cursor wins. */

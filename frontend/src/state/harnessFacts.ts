@@ -17,7 +17,8 @@ export function describeState({ builtin, state }: Harness): string {
 }
 
 /** Who pays for a ready harness's turns. */
-export function describePayer({ scripted, account }: Harness): string {
+export function describePayer({ scripted, builtin, account }: Harness): string {
   if (scripted) return "Scripted. It calls no model and costs nothing.";
+  if (builtin && account) return `Uses ${account}`; // a local server is paid nothing
   return account ? `Paid by ${account}` : "Paying account unknown";
 }

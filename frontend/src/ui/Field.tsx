@@ -12,7 +12,7 @@ export function Field({ label, onChange, className, ...input }: FieldProps) {
     <label className={clsx("block min-w-0 space-y-1", className)}>
       <span className="block text-small text-soft">{label}</span>
       <input
-        className="field"
+        className="field h-[30px]"
         autoComplete="off"
         autoCapitalize="off"
         spellCheck={false}

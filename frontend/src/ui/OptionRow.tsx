@@ -16,7 +16,7 @@ interface OptionRowProps {
 export function OptionRow({ label, detail, onPress, ...input }: OptionRowProps) {
   const { type, checked } = input;
   return (
-    <label className="relative flex gap-2.5 px-2.5 py-1.5 -outline-offset-2 outline-accent hover:bg-hover has-checked:bg-selected has-focus-visible:outline-2">
+    <label className="relative flex gap-2.5 px-2.5 py-1.5 -outline-offset-2 outline-accent first:rounded-t-[5px] last:rounded-b-[5px] hover:bg-hover has-checked:bg-selected has-focus-visible:outline-2">
       <input {...input} readOnly className="absolute inset-0 size-full cursor-pointer opacity-0" onClick={onPress} />
       <span
         className={clsx(

@@ -1,12 +1,13 @@
-import { useAgent } from "@/state/agents";
+import { asksInConversation } from "@/state/agentFacts";
+import { useAgent, useAgentsWhere } from "@/state/agents";
 import { useApprovalGroups } from "@/state/queries";
 import { href } from "@/state/route";
 import { useWorkspace } from "@/state/workspaces";
 import { Empty, Loading } from "@/ui/Empty";
-import { Page } from "@/ui/Page";
+import { Page, Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
-import type { ApprovalGroup } from "@sdk";
-import { ShieldCheck } from "lucide-react";
+import type { Agent, ApprovalGroup } from "@sdk";
+import { ChevronRight, Hand, ShieldCheck } from "lucide-react";
 import { ApprovalAnswers } from "./ApprovalAnswers";
 import { askingAgents } from "./approvalFacts";
 import { ApprovalRequest } from "./ApprovalRequest";
@@ -16,22 +17,43 @@ import { WaitingCard } from "./WaitingCard";
 /** Every agent's open approvals, oldest first, with identical requests on one card. */
 export function Approvals() {
   const { data: groups, error, isPending } = useApprovalGroups();
+  const asking = useAgentsWhere(asksInConversation);
   return (
     <Page title="Approvals">
       <Problem error={error} />
       {isPending && <Loading label="Loading the approvals" />}
-      {groups?.length === 0 ? (
+      {groups?.length === 0 && asking.length === 0 ? (
         <Empty icon={ShieldCheck} title="Nothing waits for your approval">
           Requests from all your agents gather here, and identical ones take one answer.
         </Empty>
       ) : (
-        <div className="-mt-2 flex flex-col">
+        <div className="-my-2 flex flex-col empty:hidden">
           {groups?.map((group) => (
             <Group key={JSON.stringify(group.requests[0])} group={group} />
           ))}
         </div>
       )}
+      {asking.length > 0 && (
+        <Section title="To answer in their conversations">
+          <div className="divide-y overflow-hidden card">
+            {asking.map((agent) => (
+              <AskingAgent key={agent.id} agent={agent} />
+            ))}
+          </div>
+        </Section>
+      )}
     </Page>
+  );
+}
+
+function AskingAgent({ agent: { id, title, activity } }: { agent: Agent }) {
+  return (
+    <a href={href({ screen: "agent", id })} className="flex h-10 items-center gap-2 px-3 hover:bg-hover">
+      <Hand className="text-needs-you" />
+      <span className="max-w-1/2 flex-none truncate font-medium">{title}</span>
+      <span className="flex-1 truncate text-soft">{activity}</span>
+      <ChevronRight className="size-3 text-faint" />
+    </a>
   );
 }
 

@@ -7,7 +7,7 @@ import { CircleCheck, Cpu, KeyRound, Trees } from "lucide-react";
 
 /** Spinney's own harness, with the two ways to give it a model. */
 export function BuiltinCard({ harness }: { harness: Harness }) {
-  const model = useSettings().data?.defaultModel;
+  const model = useSettings().data?.defaultModel ?? "";
   const ready = harness.state === "ready";
   return (
     <div
@@ -22,9 +22,7 @@ export function BuiltinCard({ harness }: { harness: Harness }) {
           {ready && <span className="text-small text-done">{describeState(harness)}</span>}
         </p>
         <p className="pl-[22px] text-small text-soft wrap-anywhere">
-          {ready
-            ? [model, describePayer(harness)].filter(Boolean).join(" · ")
-            : "Nothing to install. It needs only an API key or a model on this computer."}
+          {ready ? model || describePayer(harness) : "Spinney’s own, with nothing to install."}
         </p>
       </div>
       <div className="flex gap-1.5">

@@ -13,7 +13,9 @@ import { HarnessRow } from "./HarnessRow";
 export function Harnesses({ offerBuiltin }: { offerBuiltin?: boolean }) {
   const { data = [], error, isPending } = useHarnesses();
   const offered = offerBuiltin ? data.find(({ builtin }) => builtin) : undefined;
-  const listed = data.filter((harness) => !harness.scripted && harness !== offered);
+  const listed = data
+    .filter((harness) => !harness.scripted && harness !== offered)
+    .sort((a, b) => Number(b.builtin ?? false) - Number(a.builtin ?? false));
   return (
     <Section title="Harnesses" action={<CheckAgain />}>
       <Problem error={error} />

@@ -33,7 +33,7 @@ export function KeyDialog({ provider: wanted }: { provider?: string }) {
   return (
     <Dialog
       title="Paste a key"
-      description="Spinney’s built-in harness calls the provider directly, and the provider bills you."
+      description="The built-in harness calls the provider, which bills you directly."
       busy={filled}
       onClose={closeDialog}
       onSubmit={() => provider && filled && !store.isPending && store.mutate(provider.name)}

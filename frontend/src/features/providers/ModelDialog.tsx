@@ -61,7 +61,7 @@ export function ModelDialog({ answer }: { answer: ProviderModels }) {
               type="radio"
               name="model"
               label={name}
-              detail={description}
+              detail={description === provider.label ? undefined : description}
               checked={id === chosen.id}
               onPress={() => setPicked(id)}
             />

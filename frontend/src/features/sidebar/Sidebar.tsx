@@ -1,3 +1,5 @@
+import { asksInConversation } from "@/state/agentFacts";
+import { useAgentsWhere } from "@/state/agents";
 import { newAgentKeys } from "@/state/bridge";
 import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
 import { href, useRoute } from "@/state/route";
@@ -68,7 +70,8 @@ function ScreenLink({ screen, icon: Icon, label, children }: ScreenLinkProps) {
 }
 
 function OpenApprovals() {
-  const open = useApprovalGroups().data?.reduce((sum, { requests }) => sum + requests.length, 0);
+  const asking = useAgentsWhere(asksInConversation).length;
+  const open = (useApprovalGroups().data ?? []).reduce((sum, { requests }) => sum + requests.length, asking);
   return open ? <span className="text-small font-semibold text-needs-you tabular-nums">{open}</span> : null;
 }
 
