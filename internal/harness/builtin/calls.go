@@ -179,7 +179,13 @@ func (c *call) heed(verdict hook.Verdict) error {
 // approve shows the call as it now stands, and waits until it may run.
 func (c *call) approve(ctx context.Context) error {
 	c.show()
-	switch verdict := c.t.sink.Approve(ctx, c.shown()); verdict.Decision {
+	return c.approveAs(ctx, c.view.Kind)
+}
+
+func (c *call) approveAs(ctx context.Context, kind api.ToolKind) error {
+	request := c.shown()
+	request.Kind = kind
+	switch verdict := c.t.sink.Approve(ctx, request); verdict.Decision {
 	case api.DecisionApproved:
 		return stopped(ctx)
 	case api.DecisionDenied:

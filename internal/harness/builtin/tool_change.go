@@ -54,8 +54,9 @@ func (c *call) beginChange() (*change, error) {
 	if ch.before, err = path.Load(); errors.Is(err, fs.ErrNotExist) {
 		return ch, nil
 	}
-	if c.t.unreadable(path) { // whether an edit matches would tell what it holds
-		return nil, c.failure("change", errors.New("a rule keeps you from reading it"))
+	// Whether an edit matches would tell what it holds. A rule that only asks may have let a read through.
+	if seen, _ := c.t.s.seen.check(path, ch.before); !seen && c.t.unreadable(path) {
+		return nil, c.failure("change", errors.New("a rule covers reading it, and you have not read it"))
 	}
 	if err == nil {
 		ch.text, err = files.Decode(ch.before)
@@ -97,10 +98,7 @@ func runEdit(ctx context.Context, c *call) (string, error) {
 	for _, edit := range c.hook.Edits {
 		edited, err := files.Substitute(content, files.LF(edit.Old), files.LF(edit.New), edit.All)
 		if err != nil {
-			if vetErr := c.vet(ctx, ch.path, content); vetErr != nil { // the error may quote the file
-				return "", vetErr
-			}
-			return "", c.failure("edit", err)
+			return "", ch.mismatch(ctx, err)
 		}
 		content = edited
 	}
@@ -110,6 +108,17 @@ func runEdit(ctx context.Context, c *call) (string, error) {
 		output += " Something else has changed it since you read it, so read it again before you rely on it."
 	}
 	return output, err
+}
+
+// mismatch explains an edit that does not apply. That may quote the file, so it is judged as a read.
+func (ch *change) mismatch(ctx context.Context, why error) error {
+	if err := ch.approveAs(ctx, api.ToolRead); err != nil {
+		return err
+	}
+	if err := ch.vet(ctx, ch.path, ch.text.Content); err != nil {
+		return err
+	}
+	return ch.failure("edit", why)
 }
 
 // save asks with the diff, and writes only if the file is still what that was made from. known says that the model knows all of the new content.

@@ -190,6 +190,18 @@ func TestWhatARuleHidesIsNotRevealed(t *testing.T) {
 	assert.Equal(t, "No matches.", f.ok("search", "pattern", "private", "include_ignored", true))
 	assert.Contains(t, f.refused("search", "pattern", "private", "path", "alias"), "a rule keeps you from reading it")
 	assert.NotContains(t, f.refused("edit", "path", "alias", "old_text", "pri vate", "new_text", "x"), "private")
+
+	f.ok("read", "path", "a/secret") // as when the rule only asks, and the user agrees
+	f.ok("edit", "path", "a/secret", "old_text", "private", "new_text", "x")
+}
+
+func TestAnEditThatDoesNotMatchQuotesOnlyWhatMayBeRead(t *testing.T) {
+	f := newFixture(t)
+	f.Write("a", "private\n")
+	assert.Contains(t, f.refused("edit", "path", "a", "old_text", "pri vate", "new_text", "x"), "exactly:\nprivate")
+	assert.Equal(t, api.ToolRead, f.sink.Asked()[0].Kind)
+	f.sink.Decide = func(context.Context, harness.ToolCall) api.Decision { return api.DecisionDenied }
+	assert.NotContains(t, f.refused("edit", "path", "a", "old_text", "pri vate", "new_text", "x"), "private")
 }
 
 func TestKeysReachNeitherModelNorSinkNorDisk(t *testing.T) {

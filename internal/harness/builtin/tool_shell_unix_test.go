@@ -32,6 +32,13 @@ func (f *fixture) watchDescendants() (gone func() bool) {
 	}
 }
 
+// startLingeringJob returns once the job's descendant is there.
+func (f *fixture) startLingeringJob() {
+	require.NoError(f.t, syscall.Mkfifo(f.Path("ready"), 0o600))
+	require.Contains(f.t, f.ok("shell", "command", lingering+"echo >ready; sleep 600", "background", true), "Running as job 1")
+	f.Read("ready")
+}
+
 func TestACommandsOutputAndExitCode(t *testing.T) {
 	f := newFixture(t)
 	assert.Equal(t, f.Dir+"\nerr\nout\nError: exit code 3.", f.refused("shell", "command", "pwd; echo err >&2; echo out; exit 3"))
@@ -100,9 +107,7 @@ func TestABackgroundJobLastsUntilItIsEnded(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t)
 			gone := f.watchDescendants()
-			require.NoError(t, syscall.Mkfifo(f.Path("ready"), 0o600))
-			assert.Contains(t, f.ok("shell", "command", lingering+"echo >ready; sleep 600", "background", true), "Running as job 1")
-			f.Read("ready")
+			f.startLingeringJob()
 			assert.Contains(t, f.ok("job", "action", "list"), "Job 1 is running")
 			assert.False(t, gone())
 			end(f)

@@ -167,7 +167,11 @@ func (t *turn) hear(message harness.Message) error {
 		}
 		blocks = append(blocks, model.Block{Kind: model.Picture, Images: []model.Image{fitted}})
 	}
-	if info := t.client.Info(); len(message.Images) > 0 && !info.Images {
+	info := t.client.Info()
+	if info.NoTools && len(t.asked) == 0 {
+		t.s.notice(api.LevelWarning, "%s cannot call tools, so it can neither read nor change files. Choose a model that can.", info.Name)
+	}
+	if len(message.Images) > 0 && !info.Images {
 		t.s.notice(api.LevelWarning, "%s takes no images, so it sees only your text.", info.Name)
 	}
 	text := t.keys.From(message.Text)

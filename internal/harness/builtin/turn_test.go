@@ -287,6 +287,13 @@ func TestImages(t *testing.T) {
 	assert.False(t, hasImage(f.lastRequest()))
 }
 
+func TestTheUserIsToldOfAModelThatCannotCallTools(t *testing.T) {
+	f := newFixture(t)
+	f.provider.info.NoTools = true
+	f.turn("Fix it.", says("I have fixed it."))
+	assert.Contains(t, f.notices(), "fake/main cannot call tools")
+}
+
 func TestTheHarnessDescribesItselfAndKeepsTheChosenModel(t *testing.T) {
 	f := newFixture(t)
 	described := f.harness.Describe(t.Context())
