@@ -120,6 +120,7 @@ test("queue, stop, follow up, rename, pin, settle, archive and restore", async (
 });
 
 test("a crash shows its cause and output, and the agent continues", async ({ page, spinney, ui }) => {
+  spinney.set({ maxRestarts: 0 });
   await page.goto(spinney.loginLink(spinney.start(["run echo broken; exit 7", "crash"])));
   await expect(page.getByRole("region", { name: "Why the turn ended" })).toContainText("scripted crash");
   await ui.button(/^Ran .* exit 7$/).click();
@@ -142,7 +143,9 @@ test("after kill -9 the page reconnects, keeps the history and the draft, and co
   const banner = page.getByRole("alert").filter({ hasText: "Reconnecting" });
   await expect(banner).toBeVisible();
   await ui.send("Not lost");
-  await expect(page.getByRole("alert").filter({ hasText: "did not answer" })).toBeVisible();
+  // The Changes pane has an alert of its own if it was still loading.
+  const besideChanges = page.locator("[role=alert]:not([aria-label=Changes] *)");
+  await expect(besideChanges.filter({ hasText: "did not answer" })).toBeVisible();
   await ui.expectAccessible("offline");
 
   spinney.cli("daemon", "start");
@@ -150,7 +153,8 @@ test("after kill -9 the page reconnects, keeps the history and the draft, and co
   await expect(ui.conversation).toContainText("This turn was interrupted");
   await expect(ui.reply("Before the crash")).toHaveCount(1);
   await expect(page.getByLabel("Follow-up")).toHaveValue("Not lost");
-  await ui.button("Continue").click();
+  await expect(page.getByRole("region", { name: "Held agents" })).toContainText("1 interrupted");
+  await ui.button("Continue all").click();
   await expect(ui.reply("You said")).toBeVisible();
 });
 
