@@ -51,13 +51,13 @@ export function ApprovalAnswers({ requests, always = [], identical }: ApprovalAn
   }
   return (
     <>
-      {/* Above the other buttons, which must not move when another agent joins in. */}
+      {/* It can appear at any moment, so its button is on the left, where no other was about to be pressed. */}
       {identical && (
-        <div className="flex items-center gap-3 rounded-md bg-hover py-1.5 pr-1.5 pl-2.5">
-          <p className="min-w-0 flex-1 text-small text-soft wrap-anywhere">{identical.note}</p>
+        <div className="flex items-center gap-2.5 rounded-md bg-selected/60 p-1.5">
           <Button small disabled={answering} onClick={decide("approved", identical.requests)}>
             Allow for all {identical.requests.length}
           </Button>
+          <p className="min-w-0 flex-1 text-small text-soft wrap-anywhere">{identical.note}</p>
         </div>
       )}
       <Problem error={answer.error} />
@@ -118,11 +118,10 @@ function RulesForm({ agentId, suggested, error, answering, onSubmit, onCancel }:
       <Problem error={error} />
       <div className="flex flex-wrap items-center justify-end gap-2">
         <p className="min-w-40 flex-1 text-small text-faint">
-          A star matches any text. Your rules are in{" "}
+          A star matches any text.{" "}
           <a href={href({ screen: "settings", tab: "safety" })} className="link">
-            Settings
+            Your rules
           </a>
-          .
         </p>
         <Button onClick={onCancel}>Cancel</Button>
         <Button

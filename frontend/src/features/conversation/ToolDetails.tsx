@@ -10,11 +10,7 @@ export function ToolRequest({ tool: { title, command, dir, input, paths = [], ed
     <>
       {!command && edits.length === 0 && <p className="text-soft wrap-anywhere">{title}</p>}
       {command && (
-        <pre
-          role="group"
-          aria-label="Command"
-          className="command-box"
-        >
+        <pre role="group" aria-label="Command" className="command-box">
           {command}
         </pre>
       )}

@@ -20,19 +20,19 @@ export function SandboxSettings() {
       <div className="divide-y card">
         <SettingRow
           name="Confine agents"
-          detail="The built-in harness’s commands, and other harnesses set to Allow all or Read only, can write only to their checkouts and to their own state, temporary and cache folders. A change applies from an agent’s next turn."
+          detail="Limits where the built-in harness’s commands can write, and other harnesses set to Allow all or Read only. A change applies from an agent’s next turn."
           control={
             <Segments label="Sandbox" value={setting} segments={switches} onChange={(sandbox) => update({ sandbox })} />
           }
         />
-        {machine.data && <ThisComputer sandbox={machine.data} />}
+        {machine.data && <ThisComputer sandbox={machine.data} off={setting === "off"} />}
       </div>
       <Problem error={error ?? machine.error} />
     </Section>
   );
 }
 
-function ThisComputer({ sandbox }: { sandbox: Sandbox }) {
+function ThisComputer({ sandbox, off }: { sandbox: Sandbox; off: boolean }) {
   const name = sandboxName(sandbox);
   return (
     <div role="status" className="flex gap-2 px-3.5 py-2.5">
@@ -40,7 +40,7 @@ function ThisComputer({ sandbox }: { sandbox: Sandbox }) {
       <div className="min-w-0 wrap-anywhere">
         <p className="font-medium">{name ? `This computer has ${name}` : "No sandbox"}</p>
         <p className="text-small text-soft">{sandbox.detail}</p>
-        {sandbox.fix && <p className="text-small">{sandbox.fix}</p>}
+        {!off && sandbox.fix && <p className="text-small">{sandbox.fix}</p>}
       </div>
     </div>
   );
