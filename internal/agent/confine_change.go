@@ -1,12 +1,10 @@
 package agent
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/store"
 )
 
 // A sandbox is fixed when a harness starts, while permissions can change at any time.
@@ -51,34 +49,4 @@ func (r *runner) startAgainConfined() harness.Verdict {
 		r.guard.interrupt()
 	}
 	return harness.Verdict{Decision: api.DecisionCancelled}
-}
-
-// promptInSandbox is prompt, which also starts the harness again whenever it outgrows its sandbox.
-func (d *drive) promptInSandbox(ctx context.Context, p prompt) (harness.Outcome, error) {
-	r := d.r
-	for {
-		attempt, cancel := context.WithCancelCause(ctx)
-		r.post(func() { r.guard.interrupt = func() { cancel(errOutgrown) } })
-		outcome, err := d.prompt(attempt, p)
-		if cancel(nil); !errors.Is(context.Cause(attempt), errOutgrown) || ctx.Err() != nil {
-			return outcome, err
-		}
-		d.closeSession()
-		err = r.call(func() (err error) {
-			r.abandonHarness()
-			r.transcript.notice(api.LevelInfo, "The new permissions call for another sandbox, so Spinney is starting the harness again. It carries on from here.")
-			r.agent.Status, r.agent.Activity = api.StatusStarting, "Starting its harness again"
-			if err = r.save(); err == nil {
-				d.told = r.transcript.count
-				p, err = store.Get(ctx, r.m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, d.told) })
-			}
-			return err
-		})
-		if err == nil {
-			err = d.openSession(ctx)
-		}
-		if err != nil {
-			return harness.Outcome{}, err
-		}
-	}
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -68,21 +67,7 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 
 	compareBranches := d.watchBranches(ctx)
 	defer compareBranches(context.WithoutCancel(ctx))
-
-	p := d.turn.prompt
-	for restarts := 0; ; restarts++ {
-		if err := d.openSession(ctx); err != nil {
-			return harness.Outcome{}, err
-		}
-		outcome, err := d.promptInSandbox(ctx, p)
-		limit := d.r.m.lastGoodSettings().MaxRestarts
-		if !api.HasCode(err, api.CodeHarnessFailed) || d.session == nil || !d.session.gone() || ctx.Err() != nil || restarts >= limit {
-			return outcome, err
-		}
-		if p, err = d.prepareRestart(api.AsError(err), restarts+1, limit); err != nil {
-			return harness.Outcome{}, err
-		}
-	}
+	return d.promptToTheEnd(ctx)
 }
 
 func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
@@ -108,31 +93,6 @@ func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
 	})
 	return outcome, err
 }
-
-// prepareRestart settles what a harness that died left open, and returns the prompt that carries on.
-func (d *drive) prepareRestart(death *api.Error, attempt, limit int) (p prompt, err error) {
-	d.closeSession()
-	r := d.r
-	err = r.call(func() error {
-		r.abandonHarness()
-		if paused := d.turn.pausing; paused != nil {
-			d.turn.cancel(paused)
-			return paused
-		}
-		cause, _, _ := strings.Cut(death.Message, ". ")
-		r.transcript.warn(strings.TrimSpace(fmt.Sprintf("%s. Spinney is starting it again (%d of %d).\n%s", cause, attempt, limit, lastLine(death.Output))))
-		r.agent.Status, r.agent.Activity, r.agent.Stall = api.StatusStarting, "Starting its harness again", nil
-		if err := r.save(); err != nil {
-			return err
-		}
-		d.told = r.transcript.count
-		p, err = store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (prompt, error) { return continuation(tx, r.agent, d.told) })
-		return err
-	})
-	return p, err
-}
-
-func lastLine(text string) string { return text[strings.LastIndex(text, "\n")+1:] }
 
 // begin reads the agent only now, because an operation may have moved or rewound it while the turn waited.
 func (d *drive) begin(ctx context.Context) (err error) {
