@@ -84,7 +84,14 @@ func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err er
 		return nil, err
 	}
 	waiting := false // such a turn starts wherever the agent is by then
-	err = r.call(func() error { waiting = r.turn != nil && !r.turn.ticket.isAdmitted(); return nil })
+	err = r.call(func() error {
+		if t := r.turn; t != nil && t.pausing != nil {
+			t.cancel(t.pausing) // so that it stays paused
+		} else {
+			waiting = t != nil && !t.ticket.isAdmitted()
+		}
+		return nil
+	})
 	if err != nil || waiting || !r.stopTurn(errStoppedByUser) {
 		return func() {}, err
 	}

@@ -143,11 +143,12 @@ func (d *drive) text(ctx context.Context, p prompt) (string, error) {
 // handOver saves the session's ID before it is prompted, so that a crash cannot orphan the conversation.
 func (d *drive) handOver(can api.Capabilities, warning string) error {
 	id, model, session := d.session.ID(), d.session.Models().Default, d.session.Session
+	gated := d.r.m.opts.Harnesses.Preset(d.agent.Harness) == api.HarnessBuiltin
 	return d.r.call(func() error {
 		if d.r.agent.Model == "" {
 			d.r.agent.Model = model
 		}
-		d.r.agent.Capabilities, d.turn.session = &can, session
+		d.r.agent.Capabilities, d.turn.session, d.turn.gated = &can, session, gated
 		d.r.transcript.warn(warning)
 		d.r.showWaiting()
 		d.r.offerSteering()

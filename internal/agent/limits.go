@@ -12,13 +12,17 @@ const (
 	// With no word of when a limit lifts, the wait doubles from firstWait to longestWait.
 	firstWait   = 2 * time.Minute
 	longestWait = time.Hour
-	// maxWaits bounds how often in a row an agent resumes by itself into the same limit.
+	// maxWaits bounds how often in a row an agent resumes by itself without finishing a turn.
 	maxWaits = 12
 	// A timer stands still while the machine sleeps, so a long wait looks at the clock this often.
 	clockCheck = time.Minute
 )
 
 var limitReasons = map[api.Code]api.PauseReason{api.CodeUsageLimit: api.PauseUsageLimit, api.CodeOutage: api.PauseOutage}
+
+func atLimit(held *api.Pause) bool {
+	return held.Reason == api.PauseUsageLimit || held.Reason == api.PauseOutage
+}
 
 // ContinueLater sets when an agent carries on with its unfinished turn or its queue.
 func (m *Manager) ContinueLater(ctx context.Context, id string, later api.ContinueLater) (api.AgentState, error) {

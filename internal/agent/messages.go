@@ -11,7 +11,8 @@ import (
 	"github.com/spinney-app/spinney/internal/workspace"
 )
 
-// Send starts the next turn, or queues the message behind the running one. After a stop or a
+// Send starts the next turn, or queues the message behind one that is running or set to resume.
+// After a stop or a
 // failure it goes ahead of the messages still queued, since it is most likely a correction.
 func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
@@ -63,13 +64,28 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool) error {
 	if err := r.mayRun(ctx); err != nil {
 		return err
 	}
+	held := r.agent.Pause
+	if held != nil && held.ResumeAt != nil && !steer {
+		return r.request(func() error { return r.enqueue(p) })
+	}
 	if over := r.overBudget(true); over != nil {
 		return r.request(func() error {
 			r.hold(over)
 			return r.enqueue(p)
 		})
 	}
-	return r.startTurn(p)
+	if held == nil || atLimit(held) {
+		return r.startTurn(p)
+	}
+	earlier, unfinished, _ := r.workLeft(ctx) // with none left, this message is all there is to do
+	if !unfinished || !earlier.isNew {
+		return r.startTurn(p)
+	}
+	// The harness never saw the prompt that was paused, so that goes first.
+	if err := r.request(func() error { return r.enqueue(p) }); err != nil {
+		return err
+	}
+	return r.startTurn(earlier)
 }
 
 // Continue carries on after a turn that was paused, interrupted, failed or was stopped.

@@ -64,7 +64,7 @@ func (m *Manager) PauseAll(ctx context.Context) (api.AgentsChanged, error) {
 	if err = errors.Join(err, unfinishedErr); err != nil {
 		return api.AgentsChanged{}, err
 	}
-	agents := append(working, slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting })...)
+	agents := slices.Concat(working, slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting }))
 	outcomes := make([]changeOutcome, len(agents))
 	var all sync.WaitGroup
 	for i, agent := range agents { // at once, since each may wait for a tool call
@@ -144,7 +144,6 @@ func (s sink) Proceed() bool {
 		if t == nil {
 			return errStoppedByUser
 		}
-		t.gated = true
 		r.heard()
 		if t.pausing = cmp.Or(t.pausing, r.overBudget(false)); t.pausing != nil {
 			t.cancel(t.pausing)
@@ -167,9 +166,9 @@ func (r *runner) hold(p *pause) {
 	}
 }
 
-// callOff takes back a resume that is set, or else lifts the pause.
+// callOff lifts the pause. If a provider's limit holds the agent and a resume is set, it only takes that back.
 func (r *runner) callOff() {
-	if held := r.agent.Pause; held != nil && held.ResumeAt != nil {
+	if held := r.agent.Pause; held != nil && held.ResumeAt != nil && atLimit(held) {
 		r.hold(&pause{held.Reason, r.agent.Error})
 	} else {
 		r.liftPause()
@@ -182,7 +181,7 @@ func (r *runner) liftPause() {
 	if a.Pause == nil {
 		return
 	}
-	if a.Pause.Reason == api.PauseUsageLimit || a.Pause.Reason == api.PauseOutage {
+	if atLimit(a.Pause) {
 		a.Status = api.StatusFailed
 	} else {
 		a.Status, a.Error = api.StatusStopped, nil

@@ -47,7 +47,7 @@ type runner struct {
 	config       repoconfig.AgentConfig
 	asides       int
 	resumeDue    <-chan time.Time
-	// waits counts the times in a row that it has waited out a provider's limit.
+	// waits counts the times in a row that it has resumed by itself.
 	waits             int
 	explainedUnpriced bool
 	survey            surveyState

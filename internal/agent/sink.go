@@ -31,6 +31,8 @@ func (r *runner) record(update harness.Update) {
 		r.recordCompaction()
 	case harness.Steered:
 		r.steered(update.ID)
+	case harness.Declined:
+		r.declined(update)
 	case harness.Alive:
 		if update.Activity != "" {
 			r.setActivity(oneLine(update.Activity, maxActivityRunes))

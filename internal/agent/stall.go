@@ -45,7 +45,7 @@ func (r *runner) watch() {
 		return
 	}
 	if time.Since(t.meter.workingSince) >= lapInterval {
-		r.charge(api.Usage{Seconds: t.meter.lap()})
+		r.chargeTime()
 	}
 	r.checkBudget()
 	next := watchInterval
@@ -91,7 +91,7 @@ var repeatSeed = maphash.MakeSeed()
 
 // addCall takes a finished tool call, and describes the repeat that it is part of, if any.
 func (p *repeats) addCall(id string, tool api.Tool) string {
-	if id == p.lastID { // more news of the same call
+	if id == p.lastID && len(p.calls) > 0 { // more news of the same call
 		p.calls = p.calls[:len(p.calls)-1]
 	}
 	sum := maphash.String(repeatSeed, fmt.Sprint(tool.Kind, tool.Status, tool.Title, tool.Paths, tool.Command, tool.Input, tool.Edits, tool.Output))

@@ -68,19 +68,39 @@ func (r *runner) offerSteering() {
 	}
 }
 
-// steered moves a message that the harness has taken from the queue into the conversation.
-func (r *runner) steered(id string) {
+// takeOffer returns an offered message and its place in the queue, and counts it as offered no longer.
+func (r *runner) takeOffer(id string) (taken offer, i int, ok bool) {
 	i, err := r.findQueued(id)
 	if err != nil || r.turn == nil || !r.turn.steering.has(id) {
+		return taken, i, false
+	}
+	taken = r.turn.steering.offered[id]
+	delete(r.turn.steering.offered, id)
+	return taken, i, true
+}
+
+// steered moves a message that the harness has taken from the queue into the conversation.
+func (r *runner) steered(id string) {
+	taken, i, ok := r.takeOffer(id)
+	if !ok {
 		return
 	}
-	taken := r.turn.steering.offered[id]
-	delete(r.turn.steering.offered, id)
 	r.transcript.add(api.Item{Kind: api.ItemPrompt, Text: taken.text, Attachments: r.agent.Queue[i].Attachments, Steered: true})
 	r.transcript.warn(taken.warning)
 	r.dequeue(i)
-	r.turn.repeats = repeats{}
-	r.agent.Stall = nil
+	r.turn.repeats, r.agent.Stall = repeats{}, nil
+}
+
+// declined leaves a message first in the queue. One that a hook blocked would be blocked again, so a notice keeps its text instead.
+func (r *runner) declined(news harness.Declined) {
+	switch taken, i, ok := r.takeOffer(news.ID); {
+	case !ok:
+	case news.Blocked == "":
+		r.agent.Queue[i].Steering = false
+	default:
+		r.transcript.warn("Your message was not passed to the agent. " + news.Blocked + "\n" + quote(taken.text))
+		r.dequeue(i)
+	}
 }
 
 // forgetSteering leaves the messages that were not taken as ordinary ones, first in the queue.

@@ -45,7 +45,7 @@ type turn struct {
 	ended     chan struct{}
 
 	// Only the runner's goroutine touches the rest.
-	// session is set while the harness has the prompt, and gated once that has asked before a request to its model.
+	// session is set while the harness has the prompt, and gated if that asks before each request to its model.
 	session            harness.Session
 	gated              bool
 	steering           steering
@@ -148,8 +148,9 @@ func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 		}
 	case paused != nil && result.Status == api.StatusStopped:
 		r.hold(paused)
-		// The cost that came at its end may be less than was estimated, or the budget may have been raised since.
-		if paused.forBudget() && t.pausing != nil && t.meter.sawUsage() && r.overBudget(false) == nil {
+		// The cost that came at its end may be less than was estimated.
+		if paused.forBudget() && t.pausing != nil && t.meter.corrected && r.waits < maxWaits && r.overBudget(false) == nil {
+			r.waits++
 			r.resumeAt(time.Now())
 		}
 	case result.Error != nil && limitReasons[result.Error.Code] != "":

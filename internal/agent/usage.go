@@ -16,13 +16,30 @@ type meter struct {
 	spent api.Usage
 	// sawTokens is set once the harness has reported any.
 	sawTokens bool
-	// uncosted are the tokens since the last cost, from a harness that may still report one for them.
-	uncosted int
+	// estimated is what was counted as unpriced, and is taken back if a report comes to cover it.
+	estimated api.Usage
+	// corrected is set once a cost has replaced the estimate that paused the turn.
+	corrected bool
 	// workingSince is when the time that is not yet counted began. It is zero while the turn does not work.
 	workingSince time.Time
 }
 
 func (m meter) sawUsage() bool { return m.sawTokens || m.spent.CostUSD != nil }
+
+// estimate counts usage as unpriced for now. It is stored at once, so that other agents and a later daemon see it.
+func (m *meter) estimate(usage api.Usage) api.Usage {
+	m.estimated = m.estimated.Plus(usage)
+	return usage
+}
+
+// withdraw returns what takes back the estimate of time and, with tokens set, that of tokens too.
+func (m *meter) withdraw(tokens bool) api.Usage {
+	back := api.Usage{UnpricedSeconds: -m.estimated.UnpricedSeconds}
+	if tokens {
+		back.UnpricedTokens = -m.estimated.UnpricedTokens
+	}
+	return m.estimate(back)
+}
 
 // charge counts usage for the agent, its turn and the day.
 func (r *runner) charge(usage api.Usage) {
@@ -65,17 +82,17 @@ func (r *runner) recordUsage(report harness.Usage) {
 		r.charge(usage)
 		return
 	}
-	t.meter.sawTokens = t.meter.sawTokens || tokens != 0
+	m, priced := &t.meter, report.CostUSD != nil
+	m.sawTokens, m.corrected = m.sawTokens || tokens != 0, m.corrected || (priced && t.pausing != nil)
+	usage = usage.Plus(api.Usage{Seconds: m.lap()}).Plus(m.withdraw(priced))
 	switch {
-	case report.CostUSD != nil:
-		t.meter.uncosted = 0
+	case priced:
 	case t.gated: // each report is one whole request
-		usage.UnpricedTokens = tokens
+		usage.UnpricedTokens += tokens
 		r.explainUnpriced(true)
 	default:
-		t.meter.uncosted += tokens
+		usage = usage.Plus(m.estimate(api.Usage{UnpricedTokens: tokens}))
 	}
-	usage.Seconds = t.meter.lap()
 	r.charge(usage)
 	if !t.gated { // otherwise its reply is paid for, so its tools may run
 		r.checkBudget()
@@ -92,28 +109,35 @@ func (m *meter) lap() float64 {
 	return m.workingSince.Sub(since).Seconds()
 }
 
+// pending is the time that the running turn has worked since its last lap.
+func (r *runner) pending() (usage api.Usage) {
+	if r.turn == nil {
+		return usage
+	}
+	m := r.turn.meter // a copy, so this is no lap
+	usage.Seconds = m.lap()
+	if can := r.agent.Capabilities; !m.sawUsage() && can != nil && !can.Tokens {
+		usage.UnpricedSeconds = usage.Seconds
+	}
+	return usage
+}
+
+func (r *runner) chargeTime() {
+	worked, m := r.pending(), &r.turn.meter
+	m.lap()
+	m.estimate(api.Usage{UnpricedSeconds: worked.UnpricedSeconds})
+	r.charge(worked)
+}
+
 // setWorking starts or stops the turn's clock.
 func (r *runner) setWorking(working bool) {
 	switch m := &r.turn.meter; {
 	case working && m.workingSince.IsZero():
 		m.workingSince = time.Now()
 	case !working:
-		r.charge(api.Usage{Seconds: m.lap()})
+		r.chargeTime()
 		m.workingSince = time.Time{}
 	}
-}
-
-// pending is what the running turn would add to the agent's usage if it ended with no more reports.
-func (r *runner) pending() (usage api.Usage) {
-	if r.turn == nil {
-		return usage
-	}
-	m := r.turn.meter
-	usage.Seconds, usage.UnpricedTokens = m.lap(), max(m.uncosted, 0)
-	if can := r.agent.Capabilities; !m.sawUsage() && can != nil && !can.Tokens {
-		usage.UnpricedSeconds = m.spent.Seconds + usage.Seconds
-	}
-	return usage
 }
 
 // closeMeter counts the rest of the turn, and returns its figures.
@@ -123,8 +147,10 @@ func (r *runner) closeMeter(done bool) (result api.Result) {
 	if !done && !r.transcript.answered { // it is counted when it is sent again
 		r.charge(api.Usage{Turns: -m.spent.Turns})
 	}
-	if rest := r.pending(); m.spent.CostUSD == nil && rest != (api.Usage{}) {
-		r.charge(rest)
+	switch {
+	case m.corrected || (done && m.spent.CostUSD != nil): // the tokens after its last cost only correct their count
+		r.charge(m.withdraw(true))
+	case m.spent.CostUSD == nil && m.estimated != (api.Usage{}):
 		r.explainUnpriced(m.sawTokens)
 	}
 	if result.CostUSD = m.spent.CostUSD; m.sawTokens {
@@ -174,11 +200,16 @@ func (r *runner) overBudget(newTurn bool) *pause {
 	return nil
 }
 
+// checkBudget pauses the running turn at its budget, and takes that back if the budget is raised in time.
 func (r *runner) checkBudget() {
-	if r.turn == nil || r.turn.pausing != nil {
+	t := r.turn
+	if t == nil || t.pausing == pausedByUser || t.ctx.Err() != nil {
 		return
 	}
-	if over := r.overBudget(false); over != nil {
+	switch over := r.overBudget(false); {
+	case over == nil:
+		t.pausing, t.pauseDue = nil, nil
+	case t.pausing == nil:
 		r.pauseTurn(over)
 	}
 }

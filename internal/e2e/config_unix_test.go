@@ -112,7 +112,9 @@ func TestHooksUnderAnotherHarness(t *testing.T) {
 		}
 	}
 	open()
-	failed := w.until(agent.ID, func(agent api.Agent) bool { return agent.Status == api.StatusFailed })
+	assert.Empty(t, w.expect(agent.ID, api.StatusDone).Queue, "a blocked message does not hold the queue")
+	w.send(agent.ID, "my password")
+	failed := w.expect(agent.ID, api.StatusFailed)
 	assert.Equal(t, api.CodeBlockedByHook, failed.Error.Code)
 	assert.Contains(t, failed.Error.Message, "No secrets.")
 	assert.Equal(t, "Hello there", w.lastSaid(agent.ID))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -189,4 +190,38 @@ func TestQuestionsAndPlansWaitForTheUser(t *testing.T) {
 	assert.Equal(t, []string{"You answered: Blue", "Plan accepted."}, w.texts(agent.ID, api.ItemMessage)[:2])
 	assert.True(t, w.checkout(agent).Exists("a.txt"), "an accepted plan lets it edit in the same turn")
 	assert.Equal(t, api.QuestionCancelled, w.items(agent.ID, api.ItemQuestion)[2].Question.State)
+}
+
+func TestAPauseLosesNoPromptAndOutlastsAMove(t *testing.T) {
+	w := newWorld(t)
+	w.setSettings(map[string]any{"maxWorkingAgents": 1})
+	waiting := w.finish("say hi")
+	moved := w.startWith(api.StartAgent{Prompt: "busy", Checkout: api.CheckoutMain})
+	w.untilInTool(moved.ID)
+	require.Equal(t, api.StatusWaiting, w.send(waiting.ID, "say plum").Status)
+	must(w.c.Pause(w.Ctx, waiting.ID))(t)
+
+	var pausing sync.WaitGroup
+	defer pausing.Wait()
+	pausing.Go(func() {
+		_, err := w.c.Pause(w.Ctx, moved.ID)
+		assert.NoError(t, err)
+	})
+	w.until(moved.ID, func(a api.Agent) bool { return strings.HasPrefix(a.Activity, "Pausing") })
+	must(w.c.Move(w.Ctx, moved.ID, api.Move{To: api.MoveToWorktree}))(t)
+	assert.Equal(t, 1, w.expectPause(moved.ID, api.StatusStopped, api.PauseUser).Turns)
+	must(w.c.ContinueLater(w.Ctx, moved.ID, api.ContinueLater{}))(t)
+	assert.Nil(t, must(w.c.Stop(w.Ctx, moved.ID))(t).Agent.Pause, "Continue all leaves a stopped agent alone")
+
+	w.send(waiting.ID, "say pear")
+	w.expect(waiting.ID, api.StatusDone)
+	assert.Equal(t, []string{"hi", "plum", "pear"}, w.texts(waiting.ID, api.ItemMessage))
+}
+
+func (w *world) expectPause(id string, status api.Status, reason api.PauseReason) api.Agent {
+	w.t.Helper()
+	agent := w.expect(id, status)
+	require.NotNil(w.t, agent.Pause)
+	require.Equal(w.t, reason, agent.Pause.Reason)
+	return agent
 }

@@ -39,6 +39,7 @@ func TestASilentOrRepeatingAgentIsFlaggedUntilItMovesOn(t *testing.T) {
 	silent := w.start("wait")
 	assert.Equal(t, api.StatusWorking, w.until(silent.ID, stalled(api.StallSilent)).Status)
 	assert.Nil(t, must(w.c.Stop(w.Ctx, silent.ID))(t).Agent.Stall)
+	w.finish(`update {"sessionUpdate":"tool_call","toolCallId":"","title":"Look","kind":"read","status":"completed"}`)
 }
 
 func TestAtALimitAnAgentWaitsOrSwitchesWithItsConversation(t *testing.T) {
@@ -49,6 +50,9 @@ func TestAtALimitAnAgentWaitsOrSwitchesWithItsConversation(t *testing.T) {
 	set := must(w.c.ContinueLater(w.Ctx, limited.ID, api.ContinueLater{}))(t).Agent
 	assert.Equal(t, api.StatusWaiting, set.Status)
 	assert.True(t, limited.Error.RetryAt.Equal(*set.Pause.ResumeAt))
+	queued := w.send(limited.ID, "say later")
+	assert.Equal(t, set.Pause, queued.Pause, "a message waits for the resume")
+	must(w.c.Unqueue(w.Ctx, limited.ID, queued.Queue[0].ID))(t)
 	assert.Equal(t, limited.Pause, must(w.c.Stop(w.Ctx, limited.ID))(t).Agent.Pause)
 	w.Run("continue", limited.ID, "--harness", "forgetful")
 	assert.Contains(t, w.lastSaid(limited.ID), "You said:\n> the word is plum")

@@ -73,7 +73,8 @@ type Session interface {
 	// A provider's limit or outage is an *api.Error with that code. If the harness died, Done is closed first.
 	Prompt(ctx context.Context, message Message) (Outcome, error)
 	// Steer offers a message to the running Prompt, to take at its next tool call. It never blocks, and reports whether the
-	// offer stands. The sink gets Steered once it is taken. One that is not taken when Prompt returns is forgotten.
+	// offer stands. The sink gets Steered once it is taken, or Declined.
+	// One that is not taken when Prompt returns is forgotten.
 	Steer(message Message) bool
 	// Done is closed once the harness is gone.
 	Done() <-chan struct{}
@@ -156,6 +157,9 @@ type Compacted struct{}
 // Steered says that the steering message with this ID is now part of the conversation.
 type Steered struct{ ID string }
 
+// Declined says that a steering message will not be taken after all. Blocked is the reason, if a hook forbade it.
+type Declined struct{ ID, Blocked string }
+
 // Alive says that the harness is at work with nothing to show, as when it waits to retry. Activity may be empty.
 type Alive struct{ Activity string }
 
@@ -163,6 +167,7 @@ func (Usage) isUpdate()     {}
 func (Context) isUpdate()   {}
 func (Compacted) isUpdate() {}
 func (Steered) isUpdate()   {}
+func (Declined) isUpdate()  {}
 func (Alive) isUpdate()     {}
 func (Text) isUpdate()      {}
 func (ToolCall) isUpdate()  {}

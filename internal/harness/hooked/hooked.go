@@ -219,10 +219,8 @@ func (s *session) Steer(message harness.Message) bool {
 		<-earlier
 		switch admitted, blocked := s.admit(t.ctx, message); {
 		case t.ctx.Err() != nil:
-		case blocked != "":
-			s.out.Update(harness.Notice{Level: api.LevelWarning, Text: "Your message was not passed to the agent. " + blocked})
-		default:
-			s.Session.Steer(admitted)
+		case blocked != "" || !s.Session.Steer(admitted):
+			s.out.Update(harness.Declined{ID: message.ID, Blocked: blocked})
 		}
 	}()
 	return true

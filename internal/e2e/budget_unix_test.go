@@ -1,3 +1,5 @@
+//go:build unix
+
 package e2e
 
 import (
@@ -10,14 +12,6 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-func (w *world) expectPause(id string, status api.Status, reason api.PauseReason) api.Agent {
-	w.t.Helper()
-	agent := w.expect(id, status)
-	require.NotNil(w.t, agent.Pause)
-	require.Equal(w.t, reason, agent.Pause.Reason)
-	return agent
-}
-
 func TestEachKindOfBudgetPausesItsAgentInMidTurn(t *testing.T) {
 	w := newWorld(t)
 	w.setSettings(map[string]any{"unpriced": map[string]any{"tokensPerUsd": 1000, "minutesPerUsd": 0.002}})
@@ -29,6 +23,7 @@ func TestEachKindOfBudgetPausesItsAgentInMidTurn(t *testing.T) {
 		{budget: api.Budget{USD: 1000}, step: "cost 1500", says: "budget of $1000.00."},
 		{budget: api.Budget{Tokens: 500}, step: "tokens 600 10", says: "budget of 500 tokens."},
 		{budget: api.Budget{Minutes: 0.002}, step: "say slow", says: "budget of 0.002 minutes."},
+		{budget: api.Budget{USD: 1000}, step: "cost 0.01\ntokens 2000000 10", says: "$1 stands for 1,000 tokens"},
 		{budget: api.Budget{USD: 1000}, step: "tokens 2000000 10", says: "$1 stands for 1,000 tokens"},
 		{budget: api.Budget{USD: 1}, step: "say slow", says: "$1 stands for 0.002 minutes"},
 	}
@@ -38,7 +33,8 @@ func TestEachKindOfBudgetPausesItsAgentInMidTurn(t *testing.T) {
 	for i, c := range cases {
 		agent := w.expectPause(c.id, api.StatusNeedsYou, api.PauseBudget)
 		assert.Contains(t, agent.Error.Message, c.says)
-		assert.Equal(t, i >= 3, strings.Contains(strings.Join(w.texts(c.id, api.ItemNotice), "\n"), "reports no cost"), c.says)
+		assert.Equal(t, 1, agent.Turns, "it did not resume by itself")
+		assert.Equal(t, i >= 4, strings.Contains(strings.Join(w.texts(c.id, api.ItemNotice), "\n"), "reports no cost"), c.says)
 		_, err := w.c.Continue(w.Ctx, c.id)
 		requireCode(t, api.CodeOverBudget, err)
 	}
@@ -80,4 +76,19 @@ func TestTurnsAndTheDayHaveBudgets(t *testing.T) {
 	w.Run("continue", "--all")
 	w.expect(late.ID, api.StatusDone)
 	assert.Equal(t, []string{"at last"}, w.texts(late.ID, api.ItemMessage))
+}
+
+func TestAnEstimateCountsForTheDayUntilACostReplacesIt(t *testing.T) {
+	w := newWorld(t)
+	w.setSettings(map[string]any{"unpriced": map[string]any{"tokensPerUsd": 1000, "minutesPerUsd": 100}, "dailyBudget": map[string]any{"usd": 1}})
+	w.commitConfig(".claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command",
+		"command": "if [ -e unfinished ]; then rm unfinished; echo tokens 500 0 >&2; echo cost 0.01 >&2; exit 2; fi"}]}]}}`)
+	priced := w.expect(w.startWith(api.StartAgent{TrustSetup: true, Prompt: script("write unfinished x", "tokens 700 0", "cost 0.01")}).ID, api.StatusDone)
+	assert.InDelta(t, 0.02, priced.Usage.Dollars(), 1e-9)
+	assert.Zero(t, priced.Usage.UnpricedTokens)
+
+	first := w.until(w.start("tokens 900 0", "wait").ID, func(a api.Agent) bool { return a.Usage.InputTokens > 0 })
+	assert.Equal(t, 900, first.Usage.UnpricedTokens, "it is stored, so a crash keeps it")
+	second := w.expectPause(w.start("tokens 900 0", "wait").ID, api.StatusNeedsYou, api.PauseDailyBudget)
+	assert.Equal(t, 900, second.Usage.InputTokens)
 }
