@@ -90,12 +90,14 @@ func (s server) askLlama(ctx context.Context, about wire.Facts, root option.Requ
 		Modalities struct{ Vision *bool }
 		Template   struct {
 			Tools *bool `json:"supports_tools"`
+			Calls bool  `json:"supports_tool_calls"`
 		} `json:"chat_template_caps"`
 	}
 	if s.bare.Get(ctx, "props", nil, &props, root, option.WithQuery("model", about.ID)) == nil {
 		about.ContextTokens = props.Settings.Context
 		about.TextOnly = props.Modalities.Vision != nil && !*props.Modalities.Vision
-		about.NoTools = props.Template.Tools != nil && !*props.Template.Tools
+		// The server's probe misses tools that a template lists only in a system message, but sees its calls.
+		about.NoTools = props.Template.Tools != nil && !*props.Template.Tools && !props.Template.Calls
 	}
 	return about
 }

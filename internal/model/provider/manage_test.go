@@ -89,6 +89,15 @@ func TestLocalServersAreAskedHowTheyRunAModel(t *testing.T) {
 	}
 }
 
+func TestATemplateThatShowsCallsIsTakenToHaveTools(t *testing.T) {
+	f := newFixture(t)
+	address := f.serve(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write([]byte(`{"data":[{"id":"m1","owned_by":"llamacpp"}],"chat_template_caps":{"supports_tools":false,"supports_tool_calls":true}}`))
+	})
+	assert.False(t, f.lab(api.APIOpenAIChat, object{"baseUrl": address}).Info().NoTools)
+}
+
 func TestAKeyIsStoredOnlyOnceItWorksAndOnlyForItsAddress(t *testing.T) {
 	f := newFixture(t)
 	f.server.RequireKey(key)
