@@ -54,7 +54,7 @@ func (m *Manager) judgeFor(ctx context.Context, agent api.Agent, config repoconf
 	own, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) ([]api.Rule, error) { return tx.RulesFor(agent.Workspace) })
 	return permit.Judge{
 		Permissions: agent.Permissions, Mode: agent.Mode, Dirs: pathsOf(agent), Rules: permit.Compile(own, config.Permissions),
-		Private: m.privateFrom(agent), Readable: config.Readable,
+		Private: m.privateFrom(agent), Readable: config.Readable, Ignored: config.Ignored,
 	}, err
 }
 

@@ -102,16 +102,26 @@ func (p part) commandOrSettings() []word {
 	return p.command
 }
 
-// inspection judges a command that only looks. Where plan and ask modes ask before a file elsewhere is read, so does this.
+// inspection judges a command that only looks. It must not be a way round what holds for the tool that reads.
 func (j Judge) inspection(p part) finding {
-	for _, argument := range p.command {
+	var found finding
+	for _, argument := range p.command[min(1, len(p.command)):] {
 		for _, folder := range p.folders {
-			if argument != p.command[0] && !j.readsAnywhere() && j.locate(cmp.Or(argument.text, "."), folder).place == outside {
-				return ask(argument.text + " may be outside this agent's checkouts.")
+			for _, path := range j.expand(argument, folder) {
+				t := j.locate(path, folder)
+				if j.Ignored != nil && slices.ContainsFunc(t.readings, func(file string) bool { return j.Ignored(file, false) }) {
+					return finding{level: denied, reason: "The repository keeps " + t.named + " from agents."}
+				}
+				if t.place == outside && !j.readsAnywhere() {
+					found = ask(t.named + " may be outside this agent's checkouts.")
+				}
 			}
 		}
 	}
-	return finding{}
+	if p.program() == "cd" && !j.readsAnywhere() && !j.allInside(p.destinations()) {
+		return ask("It leaves this agent's checkouts.")
+	}
+	return found
 }
 
 func (j Judge) allInside(folders []string) bool {
@@ -188,7 +198,7 @@ func (j Judge) expand(name word, folder string) []string {
 	if name.text == "" {
 		return nil
 	}
-	if !name.globs || !name.known() || folder == "" || len(j.Rules) == 0 {
+	if !name.globs || !name.known() || folder == "" {
 		return []string{name.text}
 	}
 	glob := strings.ReplaceAll(expandHome(name.text), "[!", "[^")

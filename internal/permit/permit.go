@@ -28,6 +28,8 @@ type Judge struct {
 	Private func(path string) bool
 	// Readable, if set, reports the files outside the checkouts that are meant for the agent.
 	Readable func(path string) bool
+	// Ignored, if set, reports the files that the repository keeps from agents.
+	Ignored func(path string, isDir bool) bool
 }
 
 // ChangesNothing reports whether an agent with these permissions, in this mode, is read-only.

@@ -49,7 +49,9 @@ var escapingOptions = map[string]*regexp.Regexp{
 
 func escapes(command []word) bool {
 	options := escapingOptions[baseName(command[0].text)]
-	return options != nil && slices.ContainsFunc(texts(command[1:]), options.MatchString)
+	return options != nil && slices.ContainsFunc(command[1:], func(w word) bool {
+		return options.MatchString(w.text) || (w.globs && strings.IndexAny(w.text, "*?[-") == 0) // a file can be named like an option
+	})
 }
 
 // runsScript recognises npm run NAME, which runs what the project has under that name.

@@ -67,7 +67,7 @@ func TestAllowRulesMustCoverEveryPart(t *testing.T) {
 		"PATH=. make", "PATH=.; make", "export PATH=.; make", "env LD_PRELOAD=x make", "BASH_ENV=x bash -c make", "for PATH in .; do make; done",
 		"DEBUG='1 npm start' rm x", "make() { ls; }; make", "((PATH=1)); make", "[[ $X ]] && make",
 		"sudo make", "env -C .. make", "./env make", "./bash -c make", "bash -c make x", "bash -c \"$X\"", "eval make", "ls | xargs ls",
-		"find . -exec ls {} ';'", "find . -delete", "go test -exec 'rm x'", "make 'unclosed", "make\rrm", "ls "+strings.Repeat("a", maxLineBytes), strings.Repeat("ls;", maxParts+1),
+		"find . -exec ls {} ';'", "find . -delete", "find *", "go test -exec 'rm x'", "make 'unclosed", "make\rrm", "ls "+strings.Repeat("a", maxLineBytes), strings.Repeat("ls;", maxParts+1),
 	)
 }
 
@@ -108,8 +108,9 @@ func TestAReadOnlyAgentRunsOnlyWhatLooksAndOnlyConfined(t *testing.T) {
 		"touch x", "ls > x", "git push", "git -c a=b log", "git diff --output=x", "find . -delete", "rg --pre x a", "ls $X", "./ls", "PAGER=x git log", "cat .env", "X=1", "cat < /dev/tcp/localhost/1")
 	j.Permissions, j.Mode = api.PermissionsEdits, api.ModePlan
 	expectLines(t, j, api.DecisionApproved, "cat src/a.go")
-	expectLines(t, j, api.DecisionOpen, "cat ../elsewhere/a")
-	expectLines(t, j, api.DecisionDenied, "make")
+	expectLines(t, j, api.DecisionOpen, "cat ../elsewhere/a", "cat o*/a", "cd && ls")
+	j.Ignored = func(path string, _ bool) bool { return filepath.Base(path) == "id" }
+	expectLines(t, j, api.DecisionDenied, "make", "cat keys/*")
 }
 
 func TestSuggestedRulesAreNarrowAndEnough(t *testing.T) {

@@ -36,7 +36,8 @@ func workConfined(t *testing.T, kind api.SandboxKind, harness string) {
 	require.NoError(t, err)
 	state, err := c.StartAgent(w.Ctx, api.StartAgent{Workspace: workspace.ID, Harness: harness, Prompt: "Commit a note.", Permissions: api.PermissionsAuto})
 	require.NoError(t, err)
-	agent := w.Expect(c, state.Agent.ID, api.StatusDone)
+	agent := w.Until(c, state.Agent.ID, func(a api.Agent) bool { return !a.Status.Busy() })
+	require.Equal(t, api.StatusDone, agent.Status, "%s: %#v", agent.Activity, agent.Error)
 
 	items, err := c.Items(w.Ctx, agent.ID, 0)
 	require.NoError(t, err)
