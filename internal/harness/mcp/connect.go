@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	// protocolVersion is the last that begins with "initialize". Servers from before it may exit on any other first request.
+	// protocolVersion is the last that begins with the old handshake. Older servers may exit on any other first request.
 	protocolVersion = "2025-11-25"
 	maxMessageBytes = 32 << 20
 	// farewell bounds the request that ends a remote session.
@@ -138,7 +138,7 @@ func (m *messages) Read(into []byte) (int, error) {
 			}
 		}
 		if line = bytes.TrimSpace(line); bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
-			m.pending = append(line, '\n')
+			m.pending = slices.Concat(line, []byte("\n"))
 		}
 	}
 	size := copy(into, m.pending)
