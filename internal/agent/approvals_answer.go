@@ -14,7 +14,7 @@ import (
 
 // Answer approves or denies an open approval, and adds the rules that are to do so always. The first answer wins.
 func (m *Manager) Answer(ctx context.Context, id string, number int, answer api.AnswerApproval) (api.AgentState, error) {
-	if err := normalizeAll(answer.Always); err != nil {
+	if err := normaliseAll(answer.Always); err != nil {
 		return api.AgentState{}, err
 	}
 	state, err := m.call(ctx, id, func(r *runner) error { return r.answerApproval(ctx, number, answer) })
@@ -28,7 +28,7 @@ func (m *Manager) Answer(ctx context.Context, id string, number int, answer api.
 // AnswerAll gives one answer to those of the approvals that are still open.
 func (m *Manager) AnswerAll(ctx context.Context, answer api.AnswerApprovals) (api.AnsweredApprovals, error) {
 	result := api.AnsweredApprovals{Answered: []api.ApprovalRef{}}
-	err := normalizeAll(answer.Always)
+	err := normaliseAll(answer.Always)
 	if err == nil {
 		err = m.opts.Store.Read(ctx, func(tx *store.Tx) error {
 			for _, ref := range answer.Requests {
@@ -56,9 +56,9 @@ func (m *Manager) AnswerAll(ctx context.Context, answer api.AnswerApprovals) (ap
 	return result, nil
 }
 
-func normalizeAll(patterns []string) (err error) {
+func normaliseAll(patterns []string) (err error) {
 	for i := range patterns {
-		if patterns[i], err = permit.Normalize(patterns[i]); err != nil {
+		if patterns[i], err = permit.Normalise(patterns[i]); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 // AddRule adds a rule, and answers the open requests that it settles.
 func (m *Manager) AddRule(ctx context.Context, wanted api.AddRule) (api.Rule, error) {
 	return m.changeRules(ctx, func(tx *store.Tx) (rule api.Rule, err error) {
-		if wanted.Pattern, err = permit.Normalize(wanted.Pattern); err == nil && wanted.Workspace != "" {
+		if wanted.Pattern, err = permit.Normalise(wanted.Pattern); err == nil && wanted.Workspace != "" {
 			_, err = tx.Workspace(wanted.Workspace)
 		}
 		if err != nil {

@@ -124,7 +124,11 @@ func (p *conversationPrinter) render(item api.Item) string {
 	case api.ItemPlan:
 		return describePlan(item.Plan)
 	case api.ItemApproval:
-		return fmt.Sprintf("[approval %s] %s", item.Approval.Decision, describeTool(*item.Tool))
+		text := fmt.Sprintf("[approval %s] %s", item.Approval.Decision, describeTool(*item.Tool))
+		if item.Approval.Decision != api.DecisionOpen && item.Approval.Reason != "" {
+			text += "\n" + indent(item.Approval.Reason, "  ")
+		}
+		return text
 	case api.ItemQuestion:
 		return "[question] " + item.Question.Text()
 	case api.ItemTool:

@@ -25,6 +25,7 @@ func TestARuleAnswersEveryAgentUntilItIsRemoved(t *testing.T) {
 	w.expect(first.ID, api.StatusDone)
 	w.expect(second.ID, api.StatusDone)
 	assert.Equal(t, "Allowed by your rule Shell(git status *).", w.items(second.ID, api.ItemApproval)[0].Approval.Reason)
+	assert.Contains(t, w.Run("log", second.ID), "[approval approved] run git status\n  Allowed by your rule Shell(git status *).")
 
 	w.Run("daemon", "stop")
 	w.c = w.Connect()

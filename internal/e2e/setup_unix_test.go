@@ -177,7 +177,7 @@ func TestCommandsAreTrustedByContent(t *testing.T) {
 	w.repo.Write(cursorFile, `{"setup-worktree": "up.sh"}`)
 	w.repo.Write(".cursor/up.sh", "echo one > ran\n")
 	w.repo.Commit("Add a setup")
-	first, second := w.start("say hi"), w.start(`write .cursor/up.sh echo two > ran`)
+	first, second := w.start("say hi"), w.startWith(api.StartAgent{Prompt: `write .cursor/up.sh echo two > ran`, Permissions: api.PermissionsAuto})
 	assert.Contains(t, w.held(first.ID, api.SetupUnapproved).Error.Output, "echo one > ran")
 	w.held(second.ID, api.SetupUnapproved)
 	assert.False(t, w.checkout(first).Exists("ran"))

@@ -141,7 +141,7 @@ func (j Judge) pathRule(tool tool, t target) string {
 
 // suggest returns the pattern, or nothing if it would be refused.
 func suggest(tool tool, glob string) string {
-	if text, err := Normalize(pattern{tool, glob}.String()); err == nil && glob != "" {
+	if text, err := Normalise(pattern{tool, glob}.String()); err == nil && glob != "" {
 		return text
 	}
 	return ""

@@ -36,8 +36,8 @@ func (p pattern) String() string {
 	return string(p.tool) + "(" + p.glob + ")"
 }
 
-// Normalize checks a pattern that the user wrote, and returns it as it is stored.
-func Normalize(text string) (string, error) {
+// Normalise checks a pattern that the user wrote, and returns it as it is stored.
+func Normalise(text string) (string, error) {
 	p, err := parsePattern(text)
 	if err == nil && p.tool == toolShell && isCompound(p.glob) {
 		err = badPattern(text, "each command of a line is judged by itself, so write one rule for each")

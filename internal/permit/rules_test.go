@@ -111,12 +111,12 @@ func TestSpinneysOwnFilesAreDenied(t *testing.T) {
 	assert.Equal(t, api.DecisionApproved, j.Decide(harness.ToolCall{Tool: onFiles(api.ToolRead, "src/a.go")}).Decision)
 }
 
-func TestNormalize(t *testing.T) {
+func TestNormalise(t *testing.T) {
 	for text, want := range map[string]string{
 		" shell( npm test * ) ": "Shell(npm test *)", "mcp": "Mcp", `Shell(echo "a && b")`: `Shell(echo "a && b")`,
 		"npm test": "", "Bash(ls)": "", "Shell(ls": "", "Shell()": "", "Shell(a && b)": "", "Shell(a\nb)": "", "Read([)": "", "WebFetch(https://example.org)": "", "Mcp(docs)": "",
 	} {
-		if got, err := Normalize(text); want == "" {
+		if got, err := Normalise(text); want == "" {
 			assert.True(t, api.HasCode(err, api.CodeInvalid), text)
 		} else {
 			assert.NoError(t, err)

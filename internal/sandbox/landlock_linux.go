@@ -142,7 +142,7 @@ func confineAndRun(encoded string, command []string) error {
 		return err
 	}
 	runtime.LockOSThread() // capabilities belong to a thread
-	if err := landlock.MustConfig(landlock.AccessFSSet(handledRights)).BestEffort().Restrict(rules...); err != nil {
+	if err := (landlock.Config{HandledAccessFS: handledRights}).BestEffort().Restrict(rules...); err != nil {
 		return err
 	}
 	if err := dropCapabilities(); err != nil {

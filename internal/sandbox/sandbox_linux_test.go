@@ -180,7 +180,7 @@ func TestALinkThatAnAgentMadeGrantsNothing(t *testing.T) {
 
 func TestTheTrackerEndsAllThatIsConfined(t *testing.T) {
 	eachKind(t, func(b *bed) {
-		process, err := proc.NewTracker(b.TempDir()).Start(b.command(`(setsid sh -c 'echo $$; exec sleep 600' &); exec sleep 600`))
+		process, err := proc.NewTracker(b.TempDir()).Start(b.command(`(setsid sh -c 'echo $$; sleep 600; true' &); exec sleep 600`))
 		require.NoError(b, err)
 		defer process.Kill()
 		output := bufio.NewReader(process.Stdout)
