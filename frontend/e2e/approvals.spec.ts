@@ -91,4 +91,9 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   await expect(ui.dialog.getByRole("region", { name: "Instructions" })).toContainText("AGENTS.md");
   await expect(ui.dialog.getByRole("region", { name: "Hooks" })).toContainText("Used by Spinney");
   await ui.photograph("configuration");
+  await ui.button("Done").click();
+  await ui.openScreen("Settings");
+  await ui.button("Configuration of shop").click();
+  await ui.pick("Harness", "Built-in");
+  await expect(ui.dialog.getByRole("region", { name: "Instructions" })).toContainText("Used by Spinney");
 });

@@ -52,4 +52,6 @@ test("stalls, Pause all, the daily budget, usage and a missing sandbox are all i
   await ui.button("Continue all").click();
   await ui.expectToast("Continued 2 agents");
   await expect(ui.button("Continue all")).toBeHidden();
+  await ui.row("Fix prices").click();
+  await expect(ui.button(/^Confined by/)).toBeVisible();
 });
