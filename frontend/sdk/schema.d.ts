@@ -1032,7 +1032,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Approve the setup commands that a workspace now holds */
+        /** Approve the setup commands, hooks, MCP servers and allow lists that a workspace now holds */
         post: operations["approveSetup"];
         delete?: never;
         options?: never;

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/permit"
 	"github.com/spinney-app/spinney/internal/sandbox"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -126,8 +127,7 @@ func (m *Manager) adapterDir() string { return filepath.Join(m.opts.Home, "harne
 // privateFrom returns a test for the files in Spinney's home that are neither adapters nor in a checkout.
 func (m *Manager) privateFrom(agent api.Agent) func(path string) bool {
 	under := func(dir, path string) bool {
-		rel, err := filepath.Rel(strings.ToLower(dir), strings.ToLower(path)) // some file systems ignore case
-		return err == nil && filepath.IsLocal(rel)
+		return lexical.Within(strings.ToLower(dir), strings.ToLower(path)) // some file systems ignore case
 	}
 	open := []string{m.opts.WorktreeDir, m.adapterDir()}
 	for _, c := range agent.Checkouts {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/oplog"
 )
 
@@ -112,7 +113,7 @@ func (d *discarding) check(ctx context.Context) error {
 	}
 	d.agent, d.site = now, found
 	for _, other := range agents {
-		inside := slices.ContainsFunc(other.Checkouts, func(c api.Checkout) bool { return within(c.Root, d.folder) })
+		inside := slices.ContainsFunc(other.Checkouts, func(c api.Checkout) bool { return lexical.Within(d.folder, c.Root) })
 		if inside && d.present && !other.Archived && other.Discarded == nil {
 			return api.Errorf(api.CodeRefused, "The agent %q was started in %s, so nothing was changed. Archive that agent first.", other.Title, d.folder)
 		}

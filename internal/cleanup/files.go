@@ -24,12 +24,6 @@ func isFolder(path string) bool {
 	return err == nil && resolved == path
 }
 
-// within reports whether path is folder, or lies in it.
-func within(path, folder string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // rebased returns where a path within from is once that has moved to to.
 func rebased(path, from, to string) string { return to + strings.TrimPrefix(path, from) }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -34,7 +35,7 @@ func (s *site) findLodgers(ctx context.Context) (found []lodger, err error) {
 			return filepath.SkipDir
 		}
 		entry, points := worktree.ReadPointer(path)
-		if !points || within(entry, s.folder) || slices.ContainsFunc(s.trees, func(t *tree) bool { return git.SameFile(t.entry, entry) }) {
+		if !points || lexical.Within(s.folder, entry) || slices.ContainsFunc(s.trees, func(t *tree) bool { return git.SameFile(t.entry, entry) }) {
 			return nil
 		}
 		if back, ok := worktree.ReadPointer(filepath.Join(entry, "gitdir")); ok && git.SameFile(back, path) {

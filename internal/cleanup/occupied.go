@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/proc"
 )
 
@@ -13,7 +14,7 @@ import (
 func usersProgramIn(folder string) bool {
 	links, _ := filepath.Glob("/proc/[0-9]*/cwd") // the pattern is valid
 	for _, link := range links {
-		if dir, err := os.Readlink(link); err != nil || !within(dir, folder) {
+		if dir, err := os.Readlink(link); err != nil || !lexical.Within(folder, dir) {
 			continue
 		}
 		// One that is starting or ending has no environment.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -119,11 +120,11 @@ func (r *restoring) plan(ctx context.Context, trees []*tree) error {
 		r.draft.Warn("Its teardown ran, so setup runs again at the next turn. In case that overwrites an ignored file, the trash has copies in %s.", r.ignoredCopies())
 	}
 	for i, checkout := range r.checkouts {
-		if within(checkout.Path, r.rec.Folder) {
+		if lexical.Within(r.rec.Folder, checkout.Path) {
 			r.checkouts[i].Path = rebased(checkout.Path, r.rec.Folder, r.dest)
 		}
 	}
-	if within(r.source, r.scratch) {
+	if lexical.Within(r.scratch, r.source) {
 		if err := worktree.Link(r.source, r.checkouts); err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -84,7 +85,7 @@ func openTrees(ctx context.Context, agent api.Agent, folder string) (trees []*tr
 		if t.top, err = worktree.Top(checkout); err != nil {
 			return nil, err
 		}
-		if !within(t.top, folder) {
+		if !lexical.Within(folder, t.top) {
 			return nil, errOutside(t.top)
 		}
 		if slices.ContainsFunc(trees, func(other *tree) bool { return other.top == t.top }) {

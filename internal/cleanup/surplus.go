@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -183,7 +184,7 @@ func (c *Cleaner) requireIdle(ctx context.Context, s *site) error {
 	}
 	workspaces, err := store.Get(ctx, c.Store, (*store.Tx).Workspaces)
 	for _, workspace := range workspaces {
-		if slices.ContainsFunc(workspace.Roots, func(root string) bool { return within(root, s.folder) }) {
+		if slices.ContainsFunc(workspace.Roots, func(root string) bool { return lexical.Within(s.folder, root) }) {
 			return wanted("It is open as a workspace.")
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -60,9 +61,9 @@ func (d *discarding) judgeNested(ctx context.Context, t *tree, s *saved, dotGit 
 	dir := filepath.Dir(dotGit)
 	gitDir, points := worktree.ReadPointer(dotGit)
 	switch {
-	case points && t.entry != "" && within(gitDir, t.entry):
+	case points && t.entry != "" && lexical.Within(t.entry, gitDir):
 		s.Submodules = append(s.Submodules, submodule{Dir: below(dir, t.top), GitDir: below(gitDir, t.entry)})
-	case points && exists(gitDir) && !within(gitDir, d.folder):
+	case points && exists(gitDir) && !lexical.Within(d.folder, gitDir):
 		d.addUnsaved(dir, "It is a worktree of its own")
 	case isGitDir(dotGit) && hasUnpushed(ctx, t.main, dotGit):
 		d.addUnsaved(dir, "It is a git repository of its own")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // acceptShorthand lets the root command take what run does, spelled as for Cursor's agent command.
@@ -121,16 +122,11 @@ func latestAgent(ctx context.Context, c *client.Client, paths []string) (string,
 		}
 		agents = slices.DeleteFunc(agents, func(agent api.Agent) bool {
 			return !slices.ContainsFunc(list.Workspaces, func(w api.Workspace) bool { return w.ID == agent.Workspace && w.File == path }) &&
-				!slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return holds(c.Root, path) || holds(c.Path, path) })
+				!slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return lexical.Within(c.Root, path) || lexical.Within(c.Path, path) })
 		})
 	}
 	if len(agents) == 0 {
 		return "", api.Errorf(api.CodeNotFound, "No agent has worked here, so there is none to continue. Leave out --continue, or name one with --resume ID.")
 	}
 	return slices.MaxFunc(agents, func(a, b api.Agent) int { return a.StatusAt.Compare(b.StatusAt) }).ID, nil
-}
-
-func holds(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }

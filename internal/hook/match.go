@@ -14,6 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 )
 
@@ -49,13 +50,8 @@ func (r *Runner) matches(h repoconfig.Hook, e event) bool {
 
 // inAnotherRoot keeps one root's hooks, such as its formatter, off the files of the others.
 func (r *Runner) inAnotherRoot(h repoconfig.Hook, path string) bool {
-	holds := func(dir string) bool { _, ok := relativeTo(dir, path); return ok }
+	holds := func(dir string) bool { return lexical.Within(dir, path) }
 	return path != "" && !h.From.Personal() && !holds(h.From.Dir) && slices.ContainsFunc(r.opts.Dirs, holds)
-}
-
-func relativeTo(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
 // meets reports whether a call fits a condition in the form of api.Rule. In doubt it does, so that the hook gets to judge.
@@ -74,7 +70,7 @@ func meets(condition, project string, call Call) bool {
 	case call.Tool == Shell:
 		return runs(pattern, call.Command)
 	}
-	path, _ := relativeTo(project, call.Path)
+	path, _ := lexical.Below(project, call.Path)
 	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
 		home, _ := os.UserHomeDir() // without one, nothing is in it
 		pattern = filepath.ToSlash(home) + "/" + rest

@@ -22,7 +22,7 @@ const module = "github.com/spinney-app/spinney/"
 // A package may import only the ones before it.
 var order = []string{
 	"backend/api", "backend/client", "frontend",
-	"internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig",
+	"internal/lexical", "internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig",
 	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook",
 	"internal/oplog", "internal/harness", "internal/permit", "internal/harness/real",
 	"internal/worktree", "internal/setup", "internal/demo",
@@ -40,7 +40,7 @@ const testkit = "internal/testkit"
 // The CLI needs the others to run the daemon and its hidden commands.
 var only = map[string][]string{
 	"app":          {"backend/api", "backend/client", "frontend"},
-	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/proc", "internal/settings", "internal/sandbox"},
+	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/lexical", "internal/proc", "internal/settings", "internal/sandbox"},
 	"backend/cmd":  {"backend/api", "internal/cli"},
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // anchor is a glob, and the folder that it counts from. The glob is empty for the folder itself.
@@ -55,7 +56,7 @@ func (r rule) anchors(dirs []string) []anchor {
 
 // covers reports whether the glob matches a file or a folder above it.
 func (a anchor) covers(file string) bool {
-	rel, within := below(a.dir, file)
+	rel, within := lexical.Below(a.dir, file)
 	if !within || a.glob == "" {
 		return within
 	}
@@ -79,7 +80,7 @@ func (a anchor) coversInAnyCase(file string) bool {
 func (r rule) restricts(t target, dirs []string, whole bool) fit {
 	for _, a := range r.anchors(dirs) {
 		for _, file := range append([]string{t.written}, t.readings...) {
-			if _, holds := below(file, a.dir); file != "" && (a.coversInAnyCase(file) || (whole && holds)) {
+			if _, holds := lexical.Below(file, a.dir); file != "" && (a.coversInAnyCase(file) || (whole && holds)) {
 				return fits
 			}
 		}
@@ -125,7 +126,7 @@ func (j Judge) pathRule(tool tool, t target) string {
 	glob := globEscaper.Replace(filepath.ToSlash(file))
 	for _, dir := range j.Dirs {
 		base, _ := harness.Resolve(dir)
-		if rel, within := below(base, file); within && t.place == inside {
+		if rel, within := lexical.Below(base, file); within && t.place == inside {
 			if glob = "./" + globEscaper.Replace(rel); path.Dir(rel) != "." {
 				glob = "./" + globEscaper.Replace(path.Dir(rel)) + "/**"
 			}
@@ -133,7 +134,7 @@ func (j Judge) pathRule(tool tool, t target) string {
 		}
 	}
 	// A rule for a folder covers all below it, and that must not be the user's whole home.
-	if _, holdsHome := below(file, expandHome("~")); holdsHome {
+	if _, holdsHome := lexical.Below(file, expandHome("~")); holdsHome {
 		return ""
 	}
 	return suggest(tool, glob)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 )
 
@@ -82,17 +83,11 @@ func expandHome(path string) string {
 	return path
 }
 
-// below returns a path from dir, with slashes, if it is dir or inside it.
-func below(dir, path string) (string, bool) {
-	rel, err := filepath.Rel(dir, path)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
 func classify(resolved string, dirs []string) place {
 	best := outside
 	for _, dir := range dirs {
 		base, ok := harness.Resolve(dir)
-		if rel, within := below(base, resolved); ok && within && !inOtherCheckout(base, resolved) {
+		if rel, within := lexical.Below(base, resolved); ok && within && !inOtherCheckout(base, resolved) {
 			best = min(best, classifyInside(resolved, rel))
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // IgnoreFile is a .cursorignore.
@@ -105,8 +107,8 @@ func (c AgentConfig) Ignored(path string, isDir bool) bool {
 }
 
 func (o Origin) relative(path string) (string, bool) {
-	if relative, ok := below(o.Dir, path); ok {
+	if relative, ok := lexical.Below(o.Dir, path); ok {
 		return relative, true
 	}
-	return below(o.Main, path)
+	return lexical.Below(o.Main, path)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/jsonc"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxWarnings = 50
@@ -86,7 +87,7 @@ func newReader(checkouts []api.Checkout, home string) *reader {
 		top, err := git.FindTop(checkout.Path)
 		for dir, main := checkout.Path, checkout.Root; ; dir, main = filepath.Dir(dir), filepath.Dir(main) {
 			chain = append(chain, place{dir: dir, main: main, primary: i == 0, above: dir != checkout.Path, from: slices.Compact([]string{dir, main})})
-			if err != nil || checkout.NotIsolated || dir == top || !inside(top, filepath.Dir(dir)) {
+			if err != nil || checkout.NotIsolated || dir == top || !lexical.Within(top, filepath.Dir(dir)) {
 				r.bounds = append(r.bounds, resolved(dir), resolved(main))
 				break
 			}
@@ -176,11 +177,11 @@ func (r *reader) locate(from Origin, path string) (string, error) {
 	} else if err != nil || from.Personal() {
 		return target, err
 	}
-	at := slices.IndexFunc(r.bounds, func(bound string) bool { return inside(bound, target) })
+	at := slices.IndexFunc(r.bounds, func(bound string) bool { return lexical.Within(bound, target) })
 	if at < 0 {
 		return "", errors.New("it leads outside the workspace")
 	}
-	relative, _ := below(r.bounds[at], target)
+	relative, _ := lexical.Below(r.bounds[at], target)
 	inGit := slices.ContainsFunc(strings.Split(relative, "/"), func(part string) bool { return strings.EqualFold(part, ".git") })
 	if inGit || (target != from.Path && r.limits.hides(target)) {
 		return "", errors.New("it leads to a file that is hidden from agents")
@@ -242,15 +243,4 @@ func resolved(path string) string {
 		return target
 	}
 	return path
-}
-
-// below returns a path as it is from dir, with slashes, if it is dir or inside it.
-func below(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return filepath.ToSlash(relative), dir != "" && err == nil && filepath.IsLocal(relative)
-}
-
-func inside(dir, path string) bool {
-	_, ok := below(dir, path)
-	return ok
 }

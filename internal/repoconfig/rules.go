@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -161,7 +162,7 @@ func mentionsIn(text string) (names []string) {
 
 // matchesAny reports whether a file is in dir and matches one of the globs. One without a slash matches at any depth.
 func matchesAny(globs []string, dir, file string) bool {
-	relative, ok := below(dir, file)
+	relative, ok := lexical.Below(dir, file)
 	return ok && slices.ContainsFunc(globs, func(glob string) bool {
 		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
 			glob = "**/" + glob
@@ -250,11 +251,11 @@ func (c AgentConfig) GuidanceFor(file string) (guidance []Guidance) {
 // foldersDownTo returns the root that holds a file, and the folders between them.
 func (r *reader) foldersDownTo(file string) (folders []place, root string) {
 	for _, p := range r.places {
-		if inside(p.dir, file) && len(p.dir) > len(root) {
+		if lexical.Within(p.dir, file) && len(p.dir) > len(root) {
 			root = p.dir
 		}
 	}
-	for dir := filepath.Dir(file); dir != root && inside(root, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(file); dir != root && lexical.Within(root, dir); dir = filepath.Dir(dir) {
 		folders = append(folders, place{dir: dir, from: []string{dir}})
 	}
 	slices.Reverse(folders)

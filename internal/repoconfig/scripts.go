@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxScripts = 32
@@ -112,7 +113,7 @@ func (s *scriptSearch) command(dir string, words []string, spanOf func(word int)
 		case i > 0 && i+1 < len(words) && (word == "-c" || word == "-lc") && strings.HasSuffix(words[i-1], "sh"):
 			s.line(dir, words[i+1], false)
 			return
-		case launcher.MatchString(word), filepath.IsAbs(word) && !inside(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
+		case launcher.MatchString(word), filepath.IsAbs(word) && !lexical.Within(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
 		case strings.HasPrefix(word, "-"), strings.Contains(word, "="), dependency.MatchString(filepath.ToSlash(word)) && launcher.MatchString(filepath.Base(word)):
 		case word == "" || strings.HasPrefix(word, "~") || strings.HasPrefix(word, "@") || isFolder(file):
 			return
@@ -136,8 +137,8 @@ func exists(file string) bool {
 
 // add records a file even if it is absent, since an agent could then write it.
 func (s *scriptSearch) add(file string, span Span, direct bool) {
-	relative, ok := below(s.from.Dir, file)
-	inWorkspace := slices.ContainsFunc(s.bounds, func(bound string) bool { return inside(bound, file) })
+	relative, ok := lexical.Below(s.from.Dir, file)
+	inWorkspace := slices.ContainsFunc(s.bounds, func(bound string) bool { return lexical.Within(bound, file) })
 	known := slices.ContainsFunc(s.found, func(script Script) bool { return script.File == file })
 	if !ok && !inWorkspace || dependency.MatchString(relative) || len(s.found) >= maxScripts || known && span == (Span{}) {
 		return
@@ -176,7 +177,7 @@ func (s *scriptSearch) addCompanions(script Script) {
 			_, afterVariable, _ := strings.Cut(word, "/")
 			for _, name := range []string{word, afterVariable} {
 				for _, file := range []string{filepath.Join(folder, name), filepath.Join(s.from.Dir, name)} {
-					if inside(folder, file) && exists(file) && !isFolder(file) {
+					if lexical.Within(folder, file) && exists(file) && !isFolder(file) {
 						s.add(file, Span{}, false)
 					}
 				}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxServers = 64
@@ -210,7 +211,7 @@ func (r *serverReading) envFile() map[string]string {
 		return env
 	}
 	file := r.path(name, r.project())
-	if relative, ok := below(r.from.Dir, file); ok {
+	if relative, ok := lexical.Below(r.from.Dir, file); ok {
 		if _, err := os.Stat(filepath.Join(r.from.Main, relative)); err == nil {
 			file = filepath.Join(r.from.Main, relative)
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -208,6 +209,6 @@ func (c AgentConfig) Readable(file string) bool {
 	return slices.ContainsFunc(c.Skills, func(s Skill) bool {
 		dir := filepath.Dir(s.From.Path)
 		// A repository's link could name any folder as a skill's.
-		return !s.isCommand() && (s.From.Personal() && inside(resolved(dir), file) || s.From.Borrowed && inside(dir, file))
+		return !s.isCommand() && (s.From.Personal() && lexical.Within(resolved(dir), file) || s.From.Borrowed && lexical.Within(dir, file))
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // bubblewrap prefers the system's copy, which an AppArmor profile may be for. It is empty if there is none.
@@ -33,7 +35,7 @@ func bubblewrapArgs(l layout, dir string) []string {
 	var seal []string
 	for _, path := range l.paths() {
 		switch to, above := l[path], l.at(filepath.Dir(path)); {
-		case to == write && within("/dev", path):
+		case to == write && lexical.Within("/dev", path):
 			args = append(args, "--dev-bind", path, path)
 		case to == write && (above != write || pinned[path] || path == "/"):
 			args = append(args, "--bind", path, path)

@@ -18,6 +18,7 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/proc"
 )
 
@@ -89,7 +90,7 @@ func (a access) grants(wanted access) bool { return a == write || (wanted == rea
 // divided reports whether something below a folder lacks the wanted access.
 func (l layout) divided(dir string, wanted access) bool {
 	for path, to := range l {
-		if path != dir && !to.grants(wanted) && within(dir, path) {
+		if path != dir && !to.grants(wanted) && lexical.Within(dir, path) {
 			return true
 		}
 	}

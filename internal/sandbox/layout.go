@@ -74,11 +74,6 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // pins returns the writable folders above each path that is not, which must not be renamed: the next command would find it under its new name.
 func (l layout) pins() []string {
 	var pins []string

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // layout copies, inside one folder, where a workspace's folders are relative to one another.
@@ -41,7 +42,7 @@ func pathParts(path string) []string {
 
 func (l layout) link() error {
 	for _, root := range l.plain {
-		if slices.ContainsFunc(l.plain, func(other string) bool { return other != root && within(other, root) }) {
+		if slices.ContainsFunc(l.plain, func(other string) bool { return other != root && lexical.Within(other, root) }) {
 			continue
 		}
 		if err := l.linkFolder(root, l.place(root)); err != nil {
@@ -56,7 +57,7 @@ func (l layout) linkFolder(original, place string) error {
 	if slices.Contains(l.tops, original) {
 		return nil
 	}
-	if !slices.ContainsFunc(l.tops, func(top string) bool { return within(original, top) }) {
+	if !slices.ContainsFunc(l.tops, func(top string) bool { return lexical.Within(original, top) }) {
 		if err := os.MkdirAll(filepath.Dir(place), 0o777); err != nil {
 			return err
 		}
@@ -163,10 +164,4 @@ func First(checkouts []api.Checkout, i int) int {
 		}
 	}
 	return i
-}
-
-// within reports whether path is folder or is below it.
-func within(folder, path string) bool {
-	below, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(below)
 }
