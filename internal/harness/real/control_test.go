@@ -210,7 +210,7 @@ func (c *conformance) namesProviderErrors() {
 	}
 	assert.Contains(c, fail(http.StatusBadRequest, "the scripted model objects", api.CodeHarnessFailed).Message, "the scripted model objects")
 	if c.is("claude", "codex", api.HarnessBuiltin) { // the others retry for minutes
-		fail(http.StatusServiceUnavailable, "Back soon", api.CodeOutage)
+		assert.Contains(c, fail(http.StatusServiceUnavailable, "Back soon", api.CodeOutage).Message, "Back soon")
 		if limit := fail(http.StatusTooManyRequests, "Slow down. Try again in 2 hours.", api.CodeUsageLimit); c.is("claude") && assert.NotNil(c, limit.RetryAt) {
 			assert.WithinDuration(c, time.Now().Add(2*time.Hour), *limit.RetryAt, time.Minute)
 		}
