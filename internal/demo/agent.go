@@ -24,14 +24,22 @@ func ServeAgent(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	a := &agent{pace: pace, connected: make(chan struct{}), sessions: map[acp.SessionId]*session{}}
-	a.client = acp.NewAgentSideConnection(a, out, in)
-	close(a.connected)
+	a, connected := &agent{pace: pace, sessions: map[acp.SessionId]*session{}}, make(chan struct{})
+	a.client = acp.NewAgentSideConnection(a, out, io.MultiReader(heldBack(connected), in))
+	close(connected)
 	select {
 	case <-a.client.Done():
 	case <-ctx.Done():
 	}
 	return nil
+}
+
+// heldBack is empty once it is closed. The SDK starts to read before it has set up what handles a request.
+type heldBack chan struct{}
+
+func (h heldBack) Read([]byte) (int, error) {
+	<-h
+	return 0, io.EOF
 }
 
 func readPace() (float64, error) {
@@ -47,9 +55,8 @@ func readPace() (float64, error) {
 
 type agent struct {
 	unsupported
-	pace      float64
-	client    *acp.AgentSideConnection
-	connected chan struct{} // closed once client is set; requests can arrive sooner
+	pace   float64
+	client *acp.AgentSideConnection
 
 	mu       sync.Mutex
 	sessions map[acp.SessionId]*session
@@ -97,7 +104,6 @@ func (a *agent) open(id acp.SessionId, dir string) {
 func (*agent) Cancel(context.Context, acp.CancelNotification) error { return nil }
 
 func (a *agent) Prompt(ctx context.Context, request acp.PromptRequest) (acp.PromptResponse, error) {
-	<-a.connected
 	a.mu.Lock()
 	s := a.sessions[request.SessionId]
 	a.mu.Unlock()
