@@ -38,7 +38,11 @@ func (d *drive) run() {
 		d.r.post(func() { d.r.endTurn(harness.Outcome{Cancelled: true}, nil) })
 		return
 	}
-	outcome, err := d.converse(d.turn.ctx)
+	var outcome harness.Outcome
+	err := harness.Contain(func() (err error) {
+		outcome, err = d.converse(d.turn.ctx)
+		return err
+	})
 	if err != nil { // a fresh process is the likeliest cure, and picks up a new login
 		d.closeSession()
 	}

@@ -87,10 +87,12 @@ func (t *turn) runTogether(ctx context.Context, calls []*call, skip bool) error 
 			c.show()
 		}
 		group.Go(func() error {
-			if !skip {
-				c.perform(ctx)
-			}
-			return t.record(history.Record{Result: &c.result})
+			return harness.Contain(func() error {
+				if !skip {
+					c.perform(ctx)
+				}
+				return t.record(history.Record{Result: &c.result})
+			})
 		})
 	}
 	return group.Wait()
