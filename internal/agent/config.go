@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,9 +38,18 @@ func (m *Manager) readEquipment(ctx context.Context, agent api.Agent) (e *equipm
 // pending returns what the user has yet to answer. A skip does not hold under a harness that cannot go without.
 func (e *equipment) pending() (grants []repoconfig.Grant, lifted []repoconfig.Limit) {
 	grants = slices.DeleteFunc(slices.Clone(e.unapproved), func(grant repoconfig.Grant) bool {
-		return e.memory.skipped(grant.Digest) && repoconfig.Unskippable(e.preset, []repoconfig.Grant{grant}) == ""
+		return e.memory.skipped(grant.Digest) && e.whyRequired([]repoconfig.Grant{grant}) == ""
 	})
 	return grants, slices.DeleteFunc(slices.Clone(e.found.Lifted), func(limit repoconfig.Limit) bool { return e.memory.skipped(limit) })
+}
+
+// whyRequired says why the agent cannot go on without some grants, or nothing if it can.
+func (e *equipment) whyRequired(grants []repoconfig.Grant) string {
+	if at := slices.IndexFunc(grants, e.memory.replacesHooks); at >= 0 {
+		return fmt.Sprintf("The hooks of %s have changed, and going on without them would switch off those that you approved. "+
+			"Approve the change, or stop the agent and put the files back.", grants[at].From.Name)
+	}
+	return repoconfig.Unskippable(e.preset, grants)
 }
 
 // equip gives a turn's spec the repository's configuration and hooks, and holds the agent until what is new in them is approved or skipped.
@@ -50,7 +60,7 @@ func (d *drive) equip(ctx context.Context, spec *harness.Spec) (version string, 
 		return "", err
 	}
 	selection := e.found.Select(e.preset, e.unapproved)
-	warnings, caveats := e.memory.news(e.found, selection)
+	warnings, caveats := e.memory.news(e.found, e.unapproved, selection)
 	if err := e.memory.save(ctx, d.r.m.opts.Store, d.agent.ID); err != nil {
 		return "", err
 	}
@@ -104,8 +114,11 @@ func (d *drive) askAbout(ctx context.Context, e *equipment) error {
 	st := d.r.m.opts.Store
 	grants, lifted := e.pending()
 	all := slices.Concat(grants, e.found.Lifting(lifted))
+	for i := range all {
+		all[i] = e.memory.showRemovals(all[i])
+	}
 	s := &settingUp{drive: d, shown: api.Setup{
-		State: api.SetupUnapproved, Root: all[0].From.Main, Steps: []api.SetupStep{}, Lists: repoconfig.Lists(all), Required: repoconfig.Unskippable(e.preset, grants),
+		State: api.SetupUnapproved, Root: all[0].From.Main, Steps: []api.SetupStep{}, Lists: repoconfig.Lists(all), Required: e.whyRequired(grants),
 	}}
 	asking := api.Errorf(api.CodeUntrusted, "%s", strings.TrimSpace(s.shown.Root+" has hooks, MCP servers or permissions that you have not approved. "+s.shown.Required))
 	for _, list := range s.shown.Lists {
@@ -141,6 +154,9 @@ func (e *equipment) record(ctx context.Context, st *store.Store, agent api.Agent
 	if action == api.SetupApprove {
 		if err := workspace.ApproveGrants(ctx, st, agent.Workspace, grants); err != nil {
 			return "", err
+		}
+		for _, grant := range grants { // what it drops has been shown
+			delete(e.memory.Hooks, hookFile(grant))
 		}
 		e.memory.Limits = slices.DeleteFunc(e.memory.Limits, func(limit repoconfig.Limit) bool { return slices.Contains(lifted, limit) })
 		return api.SetupDone, e.memory.save(ctx, st, agent.ID)

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/repoconfig"
@@ -19,8 +21,8 @@ type configMemory struct {
 	Skipped []string           `json:"skipped,omitempty"`
 	Said    []string           `json:"said,omitempty"`
 	Limits  []repoconfig.Limit `json:"limits,omitempty"`
-	// HookFiles are the repository's files that had hooks, as they are named in the main checkout.
-	HookFiles []string `json:"hookFiles,omitempty"`
+	// Hooks are the repository's that are in force, as the user was shown them, by hookFile.
+	Hooks map[string][]string `json:"hooks,omitempty"`
 
 	stored string
 }
@@ -51,9 +53,9 @@ func (c *configMemory) skipped(what any) bool { return slices.Contains(c.Skipped
 func (c *configMemory) skip(what any) { c.Skipped = append(c.Skipped, fingerprint(what)) }
 
 // news notes the configuration that a turn starts with, and returns what the user has not yet been told of it.
-func (c *configMemory) news(found repoconfig.Found, selection repoconfig.Selection) (warnings, caveats []string) {
-	said, hadHooks := c.Said, c.HookFiles
-	c.Said, c.HookFiles, c.Limits = nil, nil, found.Limits()
+func (c *configMemory) news(found repoconfig.Found, unapproved []repoconfig.Grant, selection repoconfig.Selection) (warnings, caveats []string) {
+	said, hadHooks := c.Said, c.Hooks
+	c.Said, c.Hooks, c.Limits = nil, map[string][]string{}, found.Limits()
 	fresh := func(texts []string) (unsaid []string) {
 		for _, text := range texts {
 			if mark := fingerprint(text); !slices.Contains(c.Said, mark) {
@@ -66,14 +68,40 @@ func (c *configMemory) news(found repoconfig.Found, selection repoconfig.Selecti
 	}
 	warnings, caveats = fresh(found.Warnings), fresh(selection.Caveats)
 	for _, grant := range found.Grants(repoconfig.Builtin) {
-		if grant.List.Purpose == api.PurposeHooks {
-			c.HookFiles = append(c.HookFiles, grant.From.Name+" of "+grant.From.Main)
+		if file := hookFile(grant); file != "" && !slices.ContainsFunc(unapproved, func(g repoconfig.Grant) bool { return g.Digest == grant.Digest }) {
+			c.Hooks[file] = grant.List.Commands
 		}
 	}
-	for _, file := range hadHooks {
-		if !slices.Contains(c.HookFiles, file) {
-			warnings = append(warnings, fmt.Sprintf("The hooks in %s are gone, so they no longer run. If you did not remove them, look at the agent's changes.", file))
+	for _, file := range slices.Sorted(maps.Keys(hadHooks)) {
+		if gone := missingFrom(c.Hooks[file], hadHooks[file]); len(gone) > 0 {
+			warnings = append(warnings, fmt.Sprintf("These hooks in %s are gone, so they no longer run. If you did not remove them, look at the agent's changes.\n%s",
+				file, strings.Join(gone, "\n")))
 		}
 	}
 	return warnings, caveats
+}
+
+// hookFile names the file of a grant of hooks as it is in the main checkout, and is empty for any other grant.
+func hookFile(grant repoconfig.Grant) string {
+	if grant.List.Purpose != api.PurposeHooks {
+		return ""
+	}
+	return grant.From.Name + " of " + grant.From.Main
+}
+
+// replacesHooks reports whether a grant is new text for hooks that are in force. Skipping it would switch those off.
+func (c *configMemory) replacesHooks(grant repoconfig.Grant) bool {
+	return len(c.Hooks[hookFile(grant)]) > 0
+}
+
+// showRemovals adds to a grant's list the hooks that approving it would drop.
+func (c *configMemory) showRemovals(grant repoconfig.Grant) repoconfig.Grant {
+	for _, line := range missingFrom(grant.List.Commands, c.Hooks[hookFile(grant)]) {
+		grant.List.Commands = append(slices.Clip(grant.List.Commands), "Drop this hook, which is no longer in the file: "+line)
+	}
+	return grant
+}
+
+func missingFrom(now, before []string) []string {
+	return slices.DeleteFunc(slices.Clone(before), func(line string) bool { return slices.Contains(now, line) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -17,6 +18,9 @@ import (
 func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
+	}
+	if first, _, _ := strings.Cut(strings.TrimSpace(message.Text), " "); first == "/btw" {
+		return api.AgentState{}, api.Errorf(api.CodeInvalid, "A side question is not a message, and this one would stay in the agent's history. Ask it with `spinney btw %s QUESTION`.", id)
 	}
 	r, err := m.runner(ctx, id)
 	if err != nil {

@@ -31,7 +31,10 @@ func (p *pause) forBudget() bool {
 	return p.reason == api.PauseBudget || p.reason == api.PauseDailyBudget
 }
 
-var pausedByUser = &pause{reason: api.PauseUser}
+var (
+	pausedByUser         = &pause{reason: api.PauseUser}
+	pausedUntilContinued = &pause{api.PauseBudget, api.Errorf(api.CodeOverBudget, "The agent paused at its budget, which has since been raised.")}
+)
 
 // Pause ends an agent's turn after its running tool calls, and returns once it has. Continue carries on.
 func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) {
@@ -46,6 +49,8 @@ func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) 
 			return api.Errorf(api.CodeRefused, "The agent is not in a turn, so there is nothing to pause.")
 		case held.ResumeAt == nil:
 			return nil
+		case atLimit(held): // which Continue all must still heed
+			return r.request(func() error { r.callOff(); return nil })
 		default:
 			return r.request(func() error { r.hold(pausedByUser); return nil })
 		}

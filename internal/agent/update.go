@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -48,6 +49,9 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 				r.write(r.relistWorkspace)
 			}
 			applyUpdate(&r.agent, update)
+			if held := r.agent.Pause; update.Budget != nil && held != nil && held.Reason == api.PauseBudget && held.ResumeAt == nil {
+				r.hold(cmp.Or(r.overBudget(true), pausedUntilContinued))
+			}
 			return nil
 		})
 		if err != nil {

@@ -24,6 +24,8 @@ func (inv *invocation) answerCommand(name string, decision api.Decision) *cobra.
 		switch {
 		case err != nil:
 			return state, err
+		case state.Agent.Asking:
+			return state, api.Errorf(api.CodeRefused, "The agent is not waiting for an approval, but for an answer. %s", adviseOnRequest(state.Agent))
 		case !heldBySetup(state.Agent):
 			return inv.answerOldest(ctx, c, state.Agent.ID, opts)
 		case opts.always || opts.all:
@@ -51,6 +53,10 @@ func (inv *invocation) answerOldest(ctx context.Context, c *client.Client, id st
 			return api.AgentState{}, api.Errorf(api.CodeRefused,
 				"Spinney has no narrow rule to suggest for this request, so it is still open. Answer it without --always, or write one with `spinney rules add`.")
 		}
+		if len(answer.Always) > 1 && opts.decision == api.DecisionDenied { // the harmless parts would be banned too
+			return api.AgentState{}, api.Errorf(api.CodeRefused,
+				"This request has several parts, so it is still open. Choose which to ban with `spinney rules add deny PATTERN`: %s", strings.Join(answer.Always, ", "))
+		}
 	}
 	if opts.all {
 		if answer.Requests, err = identicalRequests(ctx, c, api.ApprovalRef{Agent: id, Item: item.Number}); err != nil {
@@ -63,7 +69,7 @@ func (inv *invocation) answerOldest(ctx context.Context, c *client.Client, id st
 	}
 	inv.note("You %s: %s", opts.decision, describeTool(*item.Tool))
 	for _, pattern := range answer.Always {
-		inv.note("Added the rule %s", oneLine(pattern))
+		inv.note("Added the rule %s, so this is always %s.", oneLine(pattern), opts.decision)
 	}
 	if len(answer.Requests) == 0 {
 		return state, nil
@@ -98,7 +104,7 @@ func (inv *invocation) approvalsCommand() *cobra.Command {
 			}
 			return inv.result(all.Groups, func() {
 				if len(all.Groups) == 0 {
-					inv.note("No agent is waiting for an approval.")
+					inv.note("No agent is waiting to use a tool. `spinney list` shows any that need you for something else.")
 				}
 				for _, group := range all.Groups {
 					inv.printGroup(group)

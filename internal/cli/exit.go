@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,6 +62,9 @@ func exitStatusOf(code api.Code) int {
 
 func describeError(failure *api.Error) string {
 	text := failure.Message
+	if failure.RetryAt != nil {
+		text += " The limit lifts at " + failure.RetryAt.Local().Format("15:04 on Mon 2 Jan") + "."
+	}
 	for _, path := range failure.Paths {
 		text += "\n  " + oneLine(path)
 	}
@@ -79,8 +83,13 @@ func outcomeOf(agent api.Agent) error {
 	if queued := len(agent.Queue); queued > 0 {
 		again += fmt.Sprintf(" Its queue still holds %s, which will then run, so do not send any again.", count(queued, "message"))
 	}
-	if agent.Error != nil && agent.Error.Code == api.CodeInvalid { // only its model or mode can be
+	switch why := cmp.Or(agent.Error, &api.Error{}); why.Code {
+	case api.CodeInvalid: // only its model or mode can be
 		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`, or --mode NAME.", agent.ID)
+	case api.CodeBlockedByHook:
+		again = fmt.Sprintf("Reword it, and send it with `spinney send %s TEXT`.", agent.ID)
+	case api.CodeHarnessFailed:
+		again += " It takes --model and --harness, to change those."
 	}
 	if heldBySetup(agent) {
 		return exitError{exitNeedsYou, describeHold(agent) + "\n" + adviseOnHold(agent)}

@@ -98,7 +98,7 @@ func (inv *invocation) changeAll(ctx context.Context, change func(context.Contex
 		}
 	})
 	for _, refusal := range changed.Refused {
-		inv.note("%s (%s) was left as it is. %s", refusal.Agent, oneLine(refusal.Title), refusal.Error.Message)
+		inv.note("%s (%s) was left as it is. %s", refusal.Agent, oneLine(refusal.Title), describeError(&refusal.Error))
 	}
 	if err == nil && len(changed.Refused) > 0 {
 		return exitError{status: exitRefused}
@@ -110,7 +110,7 @@ func (inv *invocation) changeAll(ctx context.Context, change func(context.Contex
 func adviseOnPause(agent api.Agent) string {
 	switch agent.Pause.Reason {
 	case api.PauseBudget:
-		return fmt.Sprintf("Raise it and carry on with `spinney continue %s --budget DOLLARS`, or --budget-tokens, --budget-turns or --budget-minutes.", agent.ID)
+		return fmt.Sprintf("Carry on with `spinney continue %s%s`.", agent.ID, flagsToRaise(agent.Budget, agent.Usage))
 	case api.PauseDailyBudget:
 		return "`spinney budget --daily` shows and changes it. Then run `spinney continue --all`."
 	case api.PauseUser:
@@ -118,4 +118,21 @@ func adviseOnPause(agent api.Agent) string {
 	default:
 		return fmt.Sprintf("Try again with `spinney continue %s`. Add `--at reset` to wait, or --harness or --model to switch with the conversation.", agent.ID)
 	}
+}
+
+// flagsToRaise names each part of a budget that is used up, or may be once what has no price is counted.
+func flagsToRaise(b api.Budget, u api.Usage) (flags string) {
+	if b.USD > 0 && (u.Dollars() >= b.USD || u.UnpricedTokens > 0 || u.UnpricedSeconds > 0) {
+		flags += " --budget DOLLARS"
+	}
+	if b.Tokens > 0 && u.InputTokens+u.OutputTokens >= b.Tokens {
+		flags += " --budget-tokens N"
+	}
+	if b.Turns > 0 && u.Turns >= b.Turns {
+		flags += " --budget-turns N"
+	}
+	if b.Minutes > 0 && u.Seconds >= 60*b.Minutes {
+		flags += " --budget-minutes N"
+	}
+	return flags
 }

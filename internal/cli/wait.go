@@ -42,7 +42,7 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 	show := printer.event
 	if inv.json {
 		show = inv.setupProgress()
-	} else {
+	} else if state.Agent.Pause == nil || len(state.Agent.Queue) == 0 { // otherwise the message is held, and the last turn is old
 		// A fast harness may have spoken before the request returned.
 		err := printer.history(ctx, c, state.Agent.ID, state.Agent.Turns)
 		if err != nil {

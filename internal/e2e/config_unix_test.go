@@ -70,8 +70,17 @@ func TestHooksAndServersWaitForOneApprovalAndAreAskedAboutWhenChanged(t *testing
 	lists := w.lastSetup(second.ID).Lists
 	require.Len(t, lists, 1)
 	assert.Contains(t, lists[0].Scripts[0].Text, "echo edited")
+	_, err := w.c.AnswerSetup(w.Ctx, second.ID, api.SetupSkip)
+	assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "would switch off those that you approved")
 	must(w.c.Stop(w.Ctx, second.ID))(t)
 	assert.Equal(t, api.SetupStopped, w.lastSetup(second.ID).State)
+
+	w.checkout(second).Write(".cursor/hooks.json", `{"hooks": {"stop": [{"command": "echo other"}]}}`)
+	w.send(second.ID, "say Again")
+	assert.Contains(t, w.held(second.ID, api.SetupUnapproved).Error.Output, "Drop this hook, which is no longer in the file: stop: ./stop.sh")
+	w.answerSetup(second.ID, api.SetupApprove)
+	w.expect(second.ID, api.StatusDone)
+	assert.NotContains(t, w.notices(second.ID), "are gone")
 
 	for _, file := range must(filepath.Glob(filepath.Join(w.Dir, "spinney.db*")))(t) {
 		assert.NotContains(t, string(must(os.ReadFile(file))(t)), "made-up-password")

@@ -53,6 +53,8 @@ func TestAtALimitAnAgentWaitsOrSwitchesWithItsConversation(t *testing.T) {
 	queued := w.send(limited.ID, "say later")
 	assert.Equal(t, set.Pause, queued.Pause, "a message waits for the resume")
 	must(w.c.Unqueue(w.Ctx, limited.ID, queued.Queue[0].ID))(t)
+	assert.Equal(t, limited.Error, must(w.c.PauseAll(w.Ctx))(t).Agents[0].Error, "a pause does not forget the limit")
+	must(w.c.ContinueLater(w.Ctx, limited.ID, api.ContinueLater{}))(t)
 	assert.Equal(t, limited.Pause, must(w.c.Stop(w.Ctx, limited.ID))(t).Agent.Pause)
 	w.Run("continue", limited.ID, "--harness", "forgetful")
 	assert.Contains(t, w.lastSaid(limited.ID), "You said:\n> the word is plum")

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"errors"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -46,7 +47,7 @@ func dataURL(image model.Image) string {
 // resultText marks a failure in words, since neither API has a field for it.
 func resultText(result model.Block) string {
 	if result.Failed {
-		return "Error: " + result.Text
+		return "Error: " + strings.TrimPrefix(result.Text, "Error: ")
 	}
 	return result.Text
 }
