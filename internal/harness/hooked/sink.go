@@ -110,10 +110,11 @@ func (s *session) change(t *turn, id string, edit func(*callState)) callState {
 	return before
 }
 
+// Approve runs the hooks between turns too, since a background task may ask then.
 func (k *sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdict {
 	s := k.session
 	t := s.current()
-	if !s.watchesTools || t == nil {
+	if !s.watchesTools {
 		return k.Sink.Approve(ctx, call)
 	}
 	var verdict harness.Verdict
@@ -126,6 +127,9 @@ func (k *sink) Approve(ctx context.Context, call harness.ToolCall) harness.Verdi
 		s.tellLater(fmt.Sprintf("%s: %s", call.Title, call.Hook.Reason))
 		k.Sink.Update(harness.Notice{Level: api.LevelWarning, Text: fmt.Sprintf("%s: %s", api.Clip(cmp.Or(call.Command, call.Title), 200), call.Hook.Reason)})
 		verdict = harness.Verdict{Decision: api.DecisionDenied, Reason: call.Hook.Reason}
+	}
+	if t == nil {
+		return verdict
 	}
 	s.change(t, call.ID, func(state *callState) { state.denied = verdict.Decision != api.DecisionApproved })
 	if call.Hook.Halt {
