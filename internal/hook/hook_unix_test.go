@@ -197,6 +197,17 @@ func TestMatchers(t *testing.T) {
 	}
 }
 
+func TestAConditionIsMetThroughShellsAndWrappers(t *testing.T) {
+	f := one(t, "PreToolUse", object{"command": "exit 2", "if": "Bash(git push *)"})
+	for command, runs := range map[string]bool{
+		"bash -lc 'git push'": true, "timeout 9 git push": true, "echo push | xargs git": true, "/usr/bin/env A=1 git push": true,
+		"/usr/bin/git push": true, `\git push`: true, "uv run git push origin": true,
+		"git status": false, "echo git push": false, "npm run build": false,
+	} {
+		assert.Equal(t, runs, f.judge(hook.Call{Tool: hook.Shell, Command: command}).Effect == api.EffectDeny, command)
+	}
+}
+
 func TestARewrittenCallIsWhatLaterHooksJudge(t *testing.T) {
 	f := with(t, map[string][]object{
 		"PreToolUse":           {says(`{"hookSpecificOutput": {"updatedInput": {"command": "ls -l"}, "additionalContext": "Note."}}`)},

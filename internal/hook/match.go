@@ -20,7 +20,15 @@ import (
 
 const matchTimeout = 250 * time.Millisecond
 
-var exactNames = regexp.MustCompile(`^[\w ,|-]+$`)
+var (
+	exactNames = regexp.MustCompile(`^[\w ,|-]+$`)
+	// wrappers are the shells and other programs that may run any command.
+	wrappers = strings.Fields(`sh bash zsh dash ksh ash fish csh tcsh nu cmd powershell pwsh busybox eval source . trap builtin command exec
+		env nohup time nice ionice stdbuf timeout setsid flock chrt taskset caffeinate watch xargs parallel script strace ltrace
+		sudo doas su runuser pkexec chroot unshare nsenter ssh`)
+	// launch starts a command that has another among its arguments.
+	launch = regexp.MustCompile(`^(find|fd|npx|bunx|pnpx|uvx|\S+ (exec|run|dlx|x)) `)
+)
 
 func (r *Runner) matches(h repoconfig.Hook, e event) bool {
 	if e.call != nil && (r.inAnotherRoot(h, e.call.Path) || !meets(h.If, r.project(h), *e.call)) {
@@ -96,11 +104,19 @@ func runs(pattern, line string) (found bool) {
 			for _, word := range command.Args {
 				words = append(words, strings.Trim(line[word.Pos().Offset():word.End().Offset()], `"'`))
 			}
-			found = found || wildcard(pattern, strings.Join(words, " ")) || command.Args[0].Lit() == ""
+			found = found || command.Args[0].Lit() == "" || mayRun(pattern, words)
 		}
 		return !found
 	})
 	return found
+}
+
+// mayRun reports whether a command fits a pattern, or could start one that does.
+func mayRun(pattern string, words []string) bool {
+	program := strings.TrimSuffix(words[0][strings.LastIndexAny(words[0], `/\`)+1:], ".exe")
+	plain := strings.Join(append([]string{program}, words[1:]...), " ")
+	return slices.Contains(wrappers, program) || wildcard(pattern, strings.Join(words, " ")) || wildcard(pattern, plain) ||
+		launch.MatchString(plain) && wildcard("* "+pattern, plain)
 }
 
 func wildcard(pattern, text string) bool {
