@@ -88,6 +88,9 @@ func (c AgentConfig) Version() string {
 }
 
 func digest(value any) string {
-	encoded, _ := json.Marshal(value) // plain data
+	encoded, err := json.Marshal(value)
+	if err != nil { // TOML has inf and nan, which JSON lacks. This form sorts keys too.
+		encoded = fmt.Appendf(nil, "%#v", value)
+	}
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
 }

@@ -77,6 +77,10 @@ func (l *loading) scriptsIn(from Origin, value any) (scripts []Script) {
 		for _, item := range value {
 			scripts = append(scripts, l.scriptsIn(from, item)...)
 		}
+	case []map[string]any: // TOML's [[tables]]
+		for _, item := range value {
+			scripts = append(scripts, l.scriptsIn(from, item)...)
+		}
 	case map[string]any:
 		if line, ok := value["command"].(string); ok && value["args"] == nil {
 			scripts = l.scriptsOfLine(from, from.Dir, line)

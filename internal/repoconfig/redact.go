@@ -2,6 +2,7 @@ package repoconfig
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -97,7 +98,9 @@ func compact(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was decoded from JSON or TOML
+	if encoder.Encode(value) != nil { // it holds TOML's inf or nan, and the rest must still be seen
+		return fmt.Sprintf("%#v", value)
+	}
 	return strings.TrimSpace(text.String())
 }
 
