@@ -116,16 +116,26 @@ func TestHooksInBothFormats(t *testing.T) {
 
 func TestTheScriptsThatACommandRunsAreFound(t *testing.T) {
 	for command, want := range map[string]string{
-		`hooks/gate.sh src/data.js`:                             "hooks/gate.sh hooks/lib.sh",
-		`"$CLAUDE_PROJECT_DIR"/hooks/lib.sh >> hooks/audit.log`: "hooks/lib.sh",
-		`bash -e "$(git rev-parse --show-toplevel)/run"`:        "run",
-		`A=1 uv run --python 3.12 hooks/check.py`:               "hooks/check.py hooks/util/names.py",
-		`cd hooks && ./lib.sh | node ../src/data.js`:            "hooks/lib.sh src/data.js",
-		`sh -c './run now'`:                                     "run",
-		`.venv/bin/python hooks/absent.py`:                      "hooks/absent.py",
-		`npx eslint src/data.js; node_modules/.bin/x; /bin/ls`:  "",
-		`echo $(( 1 / 0 )) ${x?} <(run) $(`:                     "",
-		`cat <(./run) ${x:=y} $((z = 2))`:                       "run",
+		`hooks/gate.sh src/data.js`:                                "hooks/gate.sh hooks/lib.sh",
+		`"$CLAUDE_PROJECT_DIR"/hooks/lib.sh >> hooks/audit.log`:    "hooks/lib.sh",
+		`bash -e "$(git rev-parse --show-toplevel)/run"`:           "run",
+		`A=1 uv run --python 3.12 hooks/check.py`:                  "hooks/check.py hooks/util/names.py",
+		`cd hooks && ./lib.sh | node ../src/data.js`:               "hooks/lib.sh src/data.js",
+		`sh -c './run now'`:                                        "run",
+		`.venv/bin/python hooks/absent.py`:                         "hooks/absent.py",
+		`npx eslint src/data.js; node_modules/.bin/x; /bin/ls`:     "",
+		`echo $(( 1 / 0 )) ${x?} <(run) $(`:                        "",
+		`cat <(./run) ${x:=y} $((z = 2))`:                          "run",
+		`echo ${X@Q$PWD}; Y=${X@Q$PWD}; ./run`:                     "run",
+		`uv --directory hooks run lib.sh`:                          "hooks/lib.sh",
+		`bun --cwd=src data.js; pnpm -C hooks exec sh lib.sh`:      "src/data.js hooks/lib.sh",
+		`pnpm -r run lint; bash -C ./run; bash -e -c hooks/lib.sh`: "run hooks/lib.sh",
+		`uv run --project hooks src/data.js`:                       "src/data.js",
+		`uv run --constraints hooks/audit.log src/data.js`:         "hooks/audit.log src/data.js",
+		`node -r dotenv/config src/data.js`:                        "dotenv/config src/data.js",
+		`node --require ./src/data --import=./a.mjs h.js; node -r`: "src/data.js a.mjs h.js",
+		`D=hooks; export E=$D/util; python3 $E/names.py`:           "hooks/util/names.py",
+		`A=a; ` + strings.Repeat(`A=$A$A; `, 64) + `./run`:         "run",
 	} {
 		entry, err := json.Marshal(command)
 		require.NoError(t, err)
@@ -162,6 +172,24 @@ func TestADigestCoversAllThatRunsAndNothingElse(t *testing.T) {
 	} {
 		assert.NotEqual(t, want, with(name, text), name)
 	}
+}
+
+func TestAnEnvFileIsCoveredButNotShown(t *testing.T) {
+	l := lay(t, files{".cursor/hooks.json": `{"hooks": {"stop": [{"command": "node --env-file .env h.js"}]}}`, ".env": "DB=SECRET", "h.js": "the script"}, nil)
+	assert.Contains(t, l.shown(builtin), "the script")
+	assert.NotContains(t, l.shown(builtin), "SECRET")
+	before := l.digests(builtin)
+	gitrepo.At(t, l.dir).Write(".env", "NODE_OPTIONS=x")
+	assert.NotEqual(t, before, l.digests(builtin))
+}
+
+func TestTOMLThatJSONCannotHoldIsStillShownAndToldApart(t *testing.T) {
+	with := func(command string) layout {
+		return lay(t, files{".codex/config.toml": "[[hooks.Stop]]\ntimeout = inf\nsince = 2020-01-01\ncommand = '" + command + "'\n", "h.sh": "the script"}, nil)
+	}
+	assert.Equal(t, with("one").digests("codex"), with("one").digests("codex"))
+	assert.NotEqual(t, with("one").digests("codex"), with("two").digests("codex"))
+	assert.Regexp(t, "(?s)sh h.sh.*the script", with("sh h.sh").shown("codex"))
 }
 
 func TestWhatAHarnessWouldStartItselfNeedsApproval(t *testing.T) {

@@ -19,13 +19,22 @@ import (
 	"github.com/spinney-app/spinney/internal/lexical"
 )
 
-const maxScripts = 32
+const (
+	maxScripts = 32
+	// maxValueBytes keeps a line that doubles a variable again and again from filling the memory.
+	maxValueBytes = 4096
+)
 
 var (
 	// launcher is a word that comes before the script in a command.
-	launcher = regexp.MustCompile(`^(\.|source|(ba|z|da|k)?sh|node|deno|bun|bunx|tsx|ts-node|npx|pnpm|python[\d.]*|uv|uvx|poetry|pipenv|ruby|perl|php|pwsh|powershell|go|env|exec|command|timeout|nohup|run|\d+s?)(\.exe)?$`)
-	wrapper  = regexp.MustCompile(`^(env|exec|command|nohup|\d+s?|\w+=.*)$`)
-	isCode   = endsIn(".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".php", ".ps1", ".cmd", ".bat", ".go")
+	launcher   = regexp.MustCompile(`^(\.|source|(ba|z|da|k)?sh|node|deno|bun|bunx|tsx|ts-node|npx|pnpm|python[\d.]*|uv|uvx|poetry|pipenv|ruby|perl|php|pwsh|powershell|go|env|exec|command|timeout|nohup|run|\d+s?)(\.exe)?$`)
+	wrapper    = regexp.MustCompile(`^(env|exec|command|nohup|\d+s?|\w+=.*)$`)
+	isCode     = endsIn(".sh", ".bash", ".zsh", ".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".rb", ".pl", ".php", ".ps1", ".cmd", ".bat", ".go")
+	shell      = regexp.MustCompile(`(^|/)(ba|z|da|k)?sh$`)
+	lineOption = regexp.MustCompile(`^-[a-z]*c$`)
+	// folderOption moves a launcher to another folder, and fileOption has it load a file before the script.
+	folderOption = regexp.MustCompile(`^(-C|--(directory|dir|cwd|chdir))$`)
+	fileOption   = regexp.MustCompile(`^(-r|--(require|import|preload|(experimental-)?loader|config|env-file(-if-exists)?))$`)
 	// Installed dependencies are like programs on the PATH, and differ from one worktree to the next.
 	dependency = regexp.MustCompile(`(^|/)(node_modules|\.?venv)/`)
 	pathLike   = regexp.MustCompile(`[\w./-]+`)
@@ -39,20 +48,26 @@ type scriptSearch struct {
 	// borrow lets the main checkout's copy stand in for a script that the worktree lacks.
 	borrow bool
 	found  []Script
+	// variables holds what the line has assigned so far.
+	variables map[string]string
 }
 
 // scriptsOfLine searches a line for a shell.
 func (r *reader) scriptsOfLine(from Origin, dir, line string) []Script {
-	s := scriptSearch{reader: r, from: from, borrow: true}
+	s := scriptSearch{reader: r, from: from, borrow: true, variables: projectVariables(from)}
 	if !from.Personal() {
 		s.line(dir, line, true)
 	}
 	return s.found
 }
 
+func projectVariables(from Origin) map[string]string {
+	return map[string]string{"CLAUDE_PROJECT_DIR": from.Dir, "CURSOR_PROJECT_DIR": from.Dir, "GEMINI_PROJECT_DIR": from.Dir, "QWEN_PROJECT_DIR": from.Dir}
+}
+
 // scriptsOfWords searches a program and its arguments.
 func (r *reader) scriptsOfWords(from Origin, dir string, words []string, borrow bool) []Script {
-	s := scriptSearch{reader: r, from: from, borrow: borrow}
+	s := scriptSearch{reader: r, from: from, borrow: borrow, variables: projectVariables(from)}
 	if !from.Personal() {
 		s.command(dir, words, func(i int) Span { return Span{i, i + 1} })
 	}
@@ -66,7 +81,12 @@ func (s *scriptSearch) line(dir, line string, outermost bool) {
 		return
 	}
 	settings := &expand.Config{
-		Env: expand.ListEnviron("CLAUDE_PROJECT_DIR="+s.from.Dir, "CURSOR_PROJECT_DIR="+s.from.Dir, "GEMINI_PROJECT_DIR="+s.from.Dir, "QWEN_PROJECT_DIR="+s.from.Dir, "PWD="+dir),
+		Env: expand.FuncEnviron(func(name string) string {
+			if name == "PWD" {
+				return dir
+			}
+			return s.variables[name]
+		}),
 		CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
 			if text := line[inner.Pos().Offset():inner.End().Offset()]; !strings.Contains(text, "--show-toplevel") && text != "$(pwd)" {
 				return errors.ErrUnsupported
@@ -77,13 +97,18 @@ func (s *scriptSearch) line(dir, line string, outermost bool) {
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.ErrUnsupported },
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
+		for _, assignment := range assignmentsOf(node) {
+			if assignment.Name != nil && assignment.Value != nil && !assignment.Append {
+				s.variables[assignment.Name.Value] = api.Clip(literal(settings, assignment.Value), maxValueBytes)
+			}
+		}
 		command, ok := node.(*syntax.CallExpr)
 		if !ok {
 			return true
 		}
 		words := make([]string, len(command.Args))
 		for i, word := range command.Args {
-			words[i], _ = expand.Literal(settings, word) // what cannot be known names no file
+			words[i] = literal(settings, word)
 		}
 		switch {
 		case len(words) == 2 && words[0] == "cd":
@@ -99,6 +124,24 @@ func (s *scriptSearch) line(dir, line string, outermost bool) {
 	})
 }
 
+// assignmentsOf returns the assignments that last beyond a command.
+func assignmentsOf(node syntax.Node) []*syntax.Assign {
+	if command, ok := node.(*syntax.CallExpr); ok && len(command.Args) == 0 {
+		return command.Assigns
+	}
+	if declaration, ok := node.(*syntax.DeclClause); ok {
+		return declaration.Args
+	}
+	return nil
+}
+
+// literal is empty for a word that cannot be known, which so names no file.
+func literal(settings *expand.Config, word *syntax.Word) string {
+	defer func() { _ = recover() }() // expand panics at some words that the parser accepts
+	text, _ := expand.Literal(settings, word)
+	return text
+}
+
 func absolute(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
@@ -108,26 +151,64 @@ func absolute(dir, name string) string {
 
 // command takes the first word that is not an interpreter or one of its options. Later words are the script's data.
 func (s *scriptSearch) command(dir string, words []string, spanOf func(word int) Span) {
-	for i, word := range words {
+	if spanOf == nil {
+		spanOf = func(int) Span { return Span{} }
+	}
+	for i := 0; i < len(words); i++ {
+		word, afterOption := words[i], i > 0 && strings.HasPrefix(words[i-1], "-")
+		option, value, joined := strings.Cut(word, "=")
+		if !joined && i+1 < len(words) {
+			value = words[i+1]
+		}
 		switch file := absolute(dir, word); {
-		case i > 0 && i+1 < len(words) && (word == "-c" || word == "-lc") && strings.HasSuffix(words[i-1], "sh"):
-			s.line(dir, words[i+1], false)
+		case lineOption.MatchString(word) && slices.ContainsFunc(words[:i], shell.MatchString):
+			s.line(dir, value, false)
 			return
-		case launcher.MatchString(word), filepath.IsAbs(word) && !lexical.Within(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
-		case strings.HasPrefix(word, "-"), strings.Contains(word, "="), dependency.MatchString(filepath.ToSlash(word)) && launcher.MatchString(filepath.Base(word)):
-		case word == "" || strings.HasPrefix(word, "~") || strings.HasPrefix(word, "@") || isFolder(file):
-			return
-		case strings.ContainsAny(word, `/\`) || i > 0 && (isCode(word) || exists(file)):
-			var span Span
-			if spanOf != nil {
+		case folderOption.MatchString(option) && (option != "-C" || isFolder(absolute(dir, value))): // -C means other things to a shell and to node
+			if dir = absolute(dir, value); !joined {
+				i++
+			}
+		case fileOption.MatchString(option) && value != "" && !launcher.MatchString(value):
+			var span Span // a copy cannot stand in for part of a word
+			if !joined {
+				i++
 				span = spanOf(i)
 			}
-			s.add(file, span, i == 0 || wrapper.MatchString(words[i-1]))
+			s.addLoaded(option, absolute(dir, value), span)
+		case launcher.MatchString(word), filepath.IsAbs(word) && !lexical.Within(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
+		case strings.HasPrefix(word, "-"), joined, dependency.MatchString(filepath.ToSlash(word)) && launcher.MatchString(filepath.Base(word)):
+		case word == "" || strings.HasPrefix(word, "~") || isFolder(file):
+			if !afterOption {
+				return
+			}
+		case strings.HasPrefix(word, "@"):
 			return
-		case i == 0 || !strings.HasPrefix(words[i-1], "-"): // otherwise it may be that option's value
+		case strings.ContainsAny(word, `/\`) || i > 0 && (isCode(word) || exists(file)):
+			s.add(file, spanOf(i), i == 0 || wrapper.MatchString(words[i-1]))
+			if !afterOption || !strings.HasPrefix(words[i-1], "--") || isCode(word) || !slices.ContainsFunc(words[i+1:], isCode) {
+				return // otherwise it was that option's value, and the script is still to come
+			}
+		case !afterOption: // otherwise it may be that option's value
 			return
 		}
 	}
+}
+
+// addLoaded records the file that an option names.
+func (s *scriptSearch) addLoaded(option, file string, span Span) {
+	if strings.HasPrefix(option, "--env-file") { // it is full of secrets, so only its sum is kept
+		if relative, ok := lexical.Below(s.from.Dir, file); ok && len(s.found) < maxScripts {
+			s.found = append(s.found, Script{Path: relative, File: file, Sum: sumOf(file)})
+		}
+		return
+	}
+	for _, ending := range []string{"", ".js", ".ts", ".rb", "/index.js"} {
+		if whole := filepath.Clean(file + ending); exists(whole) && !isFolder(whole) {
+			file = whole
+			break
+		}
+	}
+	s.add(file, span, false)
 }
 
 func exists(file string) bool {
