@@ -14,8 +14,7 @@ import (
 // Key is the same for two calls in a workspace that do the same, each in its own checkouts.
 // It is empty for a call of which too little is known to say so.
 func Key(workspace string, checkouts []api.Checkout, call api.Tool) string {
-	cut := func(edit api.Edit) bool { return edit.Hunks == "" && edit.Added+edit.Removed > 0 }
-	if slices.ContainsFunc(call.Edits, cut) || len(call.Input) >= api.MaxInlineBytes {
+	if !fullyKnown(call) {
 		return ""
 	}
 	same := api.Tool{Kind: call.Kind, Command: call.Command, Dir: call.Dir, Paths: call.Paths, Edits: call.Edits, Input: call.Input, MCP: call.MCP}
@@ -37,4 +36,23 @@ func Key(workspace string, checkouts []api.Checkout, call api.Tool) string {
 	}
 	sum := sha256.Sum256([]byte(workspace + hole + text))
 	return hex.EncodeToString(sum[:12])
+}
+
+// fullyKnown reports whether a call says all that it does somewhere other than in its title, which is only a summary.
+func fullyKnown(call api.Tool) bool {
+	cut := func(edit api.Edit) bool { return edit.Hunks == "" && edit.Added+edit.Removed > 0 }
+	switch {
+	case slices.ContainsFunc(call.Edits, cut) || len(call.Input) >= api.MaxInlineBytes:
+		return false
+	case !slices.Contains([]string{"", "{}", "null"}, strings.TrimSpace(call.Input)):
+		return true
+	case call.MCP != "":
+		return false
+	case call.Command != "" || len(call.Edits) > 0:
+		return true
+	case call.Kind == api.ToolMove:
+		return len(call.Paths) > 1
+	default:
+		return len(call.Paths) > 0 && (call.Kind == api.ToolRead || call.Kind == api.ToolDelete)
+	}
 }

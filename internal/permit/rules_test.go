@@ -141,3 +141,25 @@ func TestKeyIgnoresOnlyAWorktreesOwnPath(t *testing.T) {
 	assert.NotEqual(t, Key("w", nil, fetch("a")), Key("other", nil, fetch("a")))
 	assert.Empty(t, Key("w", nil, api.Tool{Kind: api.ToolEdit, Edits: []api.Edit{{Path: "a", Added: 9000}}}), "its text is not known")
 }
+
+func TestOnlyACallThatSaysWhatItDoesHasAKey(t *testing.T) {
+	for _, c := range []struct {
+		call api.Tool
+		want bool
+	}{
+		{api.Tool{Kind: api.ToolOther, MCP: "db:query", Input: `{"sql":"SELECT 1"}`}, true},
+		{api.Tool{Kind: api.ToolOther, MCP: "db:query"}, false},
+		{api.Tool{Kind: api.ToolOther, MCP: "db:query", Input: "{}"}, false},
+		{api.Tool{Kind: api.ToolRead, MCP: "db:query", Paths: []string{"a"}}, false},
+		{api.Tool{Kind: api.ToolOther, Title: "query"}, false},
+		{api.Tool{Kind: api.ToolExecute, Title: "Shell"}, false},
+		{api.Tool{Kind: api.ToolFetch, Title: "Fetch"}, false},
+		{onFiles(api.ToolEdit, "a"), false},
+		{onFiles(api.ToolMove, "a"), false},
+		{onFiles(api.ToolMove, "a", "b"), true},
+		{onFiles(api.ToolRead, "a"), true},
+		{onFiles(api.ToolDelete, "a"), true},
+	} {
+		assert.Equal(t, c.want, Key("w", nil, c.call) != "", "%+v", c.call)
+	}
+}
