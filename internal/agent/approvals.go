@@ -52,8 +52,12 @@ func (f *pathFilter) test(path string) bool {
 
 func (m *Manager) judgeFor(ctx context.Context, agent api.Agent, config repoconfig.AgentConfig) (permit.Judge, error) {
 	own, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) ([]api.Rule, error) { return tx.RulesFor(agent.Workspace) })
+	var roots []string
+	for _, checkout := range agent.Checkouts {
+		roots = append(roots, checkout.Root)
+	}
 	return permit.Judge{
-		Permissions: agent.Permissions, Mode: agent.Mode, Dirs: pathsOf(agent), Rules: permit.Compile(own, config.Permissions),
+		Permissions: agent.Permissions, Mode: agent.Mode, Dirs: pathsOf(agent), Roots: roots, Rules: permit.Compile(own, config.Permissions),
 		Private: m.privateFrom(agent), Readable: config.Readable, Ignored: config.Ignored,
 	}, err
 }

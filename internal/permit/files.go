@@ -32,7 +32,7 @@ func (j Judge) restrictPath(tool tool, t target, whole bool) finding {
 	if j.Private != nil && slices.ContainsFunc(t.readings, j.Private) {
 		return finding{level: denied, reason: t.named + " is one of Spinney's own files."}
 	}
-	return j.Rules.restrict(tool, func(r rule) fit { return r.restricts(t, j.Dirs, whole) })
+	return j.Rules.restrict(tool, func(r rule) fit { return r.restricts(t, j.restrictedDirs(), whole) })
 }
 
 func (j Judge) readsAnywhere() bool {

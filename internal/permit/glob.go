@@ -29,7 +29,9 @@ func (r rule) anchors(dirs []string) []anchor {
 		dirs, glob = []string{volume + separator}, "."+glob[len(volume):]
 	default:
 		if r.dir != "" {
-			dirs = []string{r.dir}
+			if dirs = []string{r.dir}; restricts && r.main != "" && r.main != r.dir {
+				dirs = append(dirs, r.main)
+			}
 		}
 		if restricts && !strings.Contains(glob, "/") {
 			glob = "**/" + glob
@@ -52,6 +54,11 @@ func (r rule) anchors(dirs []string) []anchor {
 		}
 	}
 	return anchors
+}
+
+// restrictedDirs are the folders that a deny or an ask counts from.
+func (j Judge) restrictedDirs() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.Dirs, j.Roots))))
 }
 
 // covers reports whether the glob matches a file or a folder above it.
@@ -106,7 +113,7 @@ func (j Judge) Unreadable() func(path string) bool {
 	everything := false
 	for _, r := range j.Rules {
 		if r.tool == toolRead && r.effect != api.EffectAllow && !r.broken {
-			anchors = append(anchors, r.anchors(j.Dirs)...)
+			anchors = append(anchors, r.anchors(j.restrictedDirs())...)
 			everything = everything || (r.glob == "" && r.effect == api.EffectDeny)
 		}
 	}

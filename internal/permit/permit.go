@@ -20,7 +20,9 @@ type Judge struct {
 	Permissions api.Permissions
 	Mode        string
 	// Dirs are the agent's checkouts. A call's relative paths count from the first.
-	Dirs  []string
+	Dirs []string
+	// Roots are the same folders in the user's main checkouts, where deny and ask rules hold too.
+	Roots []string
 	Rules Rules
 	// Confined says that each command runs in a sandbox which follows the permissions and the mode.
 	Confined bool

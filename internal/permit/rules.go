@@ -15,6 +15,8 @@ type rule struct {
 	effect api.Effect
 	// dir is where a relative path counts from. Without it, that is each checkout.
 	dir string
+	// main is the same folder in the user's main checkout, if there is one.
+	main string
 	// name says which rule it is, and where to change it.
 	name string
 	// broken is set for a pattern that cannot be read, which might then mean any call to its tool.
@@ -24,17 +26,17 @@ type rule struct {
 // Compile prepares rules and lists. An allow that cannot be read allows nothing.
 func Compile(own []api.Rule, lists []repoconfig.Permission) Rules {
 	var rules Rules
-	add := func(text string, effect api.Effect, dir, name string) {
+	add := func(text string, effect api.Effect, dir, main, name string) {
 		parsed, err := parsePattern(text)
 		if err == nil || effect != api.EffectAllow {
-			rules = append(rules, rule{pattern: parsed, effect: effect, dir: dir, name: name, broken: err != nil})
+			rules = append(rules, rule{pattern: parsed, effect: effect, dir: dir, main: main, name: name, broken: err != nil})
 		}
 	}
 	for _, r := range own {
-		add(r.Pattern, r.Effect, "", "your rule "+r.Pattern)
+		add(r.Pattern, r.Effect, "", "", "your rule "+r.Pattern)
 	}
 	for _, entry := range lists {
-		add(entry.Pattern, entry.Effect, entry.Dir, entry.Pattern+" in "+entry.Source)
+		add(entry.Pattern, entry.Effect, entry.Dir, entry.From.Main, entry.Pattern+" in "+entry.Source)
 	}
 	return rules
 }

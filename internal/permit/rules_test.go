@@ -163,3 +163,22 @@ func TestOnlyACallThatSaysWhatItDoesHasAKey(t *testing.T) {
 		assert.Equal(t, c.want, Key("w", nil, c.call) != "", "%+v", c.call)
 	}
 }
+
+func TestOnlyRulesThatRestrictReachTheMainCheckout(t *testing.T) {
+	worktree, root := t.TempDir(), t.TempDir()
+	secret := filepath.Join(root, ".env")
+	for effect, want := range map[api.Effect]string{api.EffectDeny: "dd", api.EffectAsk: "oo", api.EffectAllow: "oa"} {
+		for _, rules := range []Rules{
+			Compile([]api.Rule{{Effect: effect, Pattern: "Read(.env)"}}, nil),
+			Compile(nil, []repoconfig.Permission{{Effect: effect, Pattern: "Read(./.env)", Dir: worktree, From: repoconfig.Origin{Main: root}}}),
+		} {
+			j, got := Judge{Dirs: []string{worktree}, Roots: []string{root}, Rules: rules}, ""
+			for _, j.Permissions = range []api.Permissions{api.PermissionsEdits, api.PermissionsAuto} {
+				got += string(j.Decide(harness.ToolCall{Tool: onFiles(api.ToolRead, secret)}).Decision[:1])
+			}
+			assert.Equal(t, want, got, "%+v", rules)
+			assert.Equal(t, want[1:], string(j.run("cat " + secret).Decision[:1]), "%+v", rules)
+			assert.Equal(t, effect != api.EffectAllow, j.Unreadable()(secret), "%+v", rules)
+		}
+	}
+}
