@@ -87,12 +87,31 @@ func (j Judge) allowCommand(p part) finding {
 	case escapes(p.commandOrSettings()):
 		f.reason = "One of its options can run or change something else, so only a rule with no * can allow it."
 	}
+	if reason := j.changesGuarded(p); reason != "" {
+		return ask(reason)
+	}
 	line, exactOnly := join(slices.Concat(p.settings, p.command)), escapes(p.commandOrSettings())
 	return j.Rules.allow(f.offering(p.shellRule()), toolShell, func(r rule) bool {
 		glob := unquote(r.glob)
 		everything := glob == "" || glob == star
 		return everything || (matchesLine(glob, line) && (!exactOnly || !strings.Contains(glob, star)))
 	})
+}
+
+// changesGuarded says why no rule may allow a part, if it is given git's data or a harness's configuration to change.
+func (j Judge) changesGuarded(p part) string {
+	for _, command := range p.candidates() {
+		o := files(command)
+		for _, t := range j.writes(o, p.folders) {
+			if reason := j.whyGuarded(t, o.whole); reason != "" {
+				return reason
+			}
+			if strings.HasSuffix(t.named, holeShown) && t.readings == nil {
+				return "It changes too many files to check, so no rule can allow it."
+			}
+		}
+	}
+	return ""
 }
 
 func (p part) commandOrSettings() []word {
@@ -147,12 +166,13 @@ func (j Judge) restrictCommand(p part) finding {
 		return best
 	})}
 	for _, command := range candidates {
-		read, written := files(command)
-		if !command[0].known() {
-			read, written = command[:1], command[:1]
+		o := files(command)
+		for _, t := range j.locateAll(o.read, p.folders) {
+			found = append(found, j.restrictPath(toolRead, t, false))
 		}
-		name := baseName(command[0].text)
-		found = append(found, j.restrictFiles(toolRead, read, p.folders, false), j.restrictFiles(toolWrite, written, p.folders, name == "rm" || name == "mv"))
+		for _, t := range j.writes(o, p.folders) {
+			found = append(found, j.restrictPath(toolWrite, t, o.whole))
+		}
 	}
 	return worst(found...)
 }
@@ -179,18 +199,6 @@ func (r rule) restrictsCommand(command []word) fit {
 		return mayFit
 	}
 	return misses
-}
-
-func (j Judge) restrictFiles(tool tool, names []word, folders []string, whole bool) finding {
-	var found finding
-	for _, name := range names {
-		for _, folder := range folders {
-			for _, path := range j.expand(name, folder) {
-				found = worst(found, j.restrictPath(tool, j.locate(path, folder), whole))
-			}
-		}
-	}
-	return found
 }
 
 // expand returns a word, and the files that the shell would now put in its place.

@@ -80,17 +80,11 @@ func (j Judge) judgeChanges(call api.Tool) finding {
 }
 
 func (j Judge) judgeWrite(t target, whole bool) finding {
-	place := t.place
-	if place == outside && slices.ContainsFunc(t.readings, func(file string) bool { return classifyNames(file) == inGit }) {
-		place = inGit
-	}
 	var f finding
-	switch place {
-	case inGit:
-		f = j.byMode(t.named + " is or holds git's own data.")
-	case inHarnessConfig:
-		f = j.byMode(t.named + " can change what a harness runs without asking.")
-	case outside:
+	switch guarded := j.whyGuarded(t, whole); {
+	case guarded != "":
+		f = j.byMode(guarded)
+	case t.place == outside:
 		f = j.byMode(t.named + " is outside this agent's checkouts.")
 		// A rule for a file out there, such as a shell's profile, may amount to running anything. The user must write it.
 		f = j.Rules.allow(f, toolWrite, func(r rule) bool { return r.glob != "" && r.allows(t, j.Dirs) })

@@ -62,6 +62,9 @@ func TestPermissionsWithoutRules(t *testing.T) {
 		"edit .git by a link":    {call(api.ToolEdit, "meta/config"), "dooa"},
 		"delete the checkout":    {call(api.ToolDelete, "."), "dooa"},
 		"delete a repository":    {call(api.ToolDelete, "nested"), "dooa"},
+		"delete .github":         {call(api.ToolDelete, ".github"), "dooa"},
+		"move to .vscode":        {call(api.ToolMove, "src", ".VSCode/"), "dooa"},
+		"delete workflows":       {call(api.ToolDelete, ".github/workflows"), "doaa"},
 		"edit harness settings":  {call(api.ToolEdit, ".claude/settings.json"), "dooa"},
 		"edit that hides a path": {api.Tool{Kind: api.ToolEdit, Paths: []string{"a"}, Edits: []api.Edit{{Path: "../b"}}}, "dooa"},
 	} {

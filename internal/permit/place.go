@@ -21,7 +21,10 @@ const (
 	outside // or not known
 )
 
-const separator = string(filepath.Separator)
+const (
+	separator = string(filepath.Separator)
+	holeShown = "…"
+)
 
 // harnessConfig names what holds a project's hooks, plugins, MCP servers and permission rules.
 var harnessConfig = []string{
@@ -45,7 +48,7 @@ type target struct {
 
 // locate finds where a path leads from the folder cwd, which is empty if it is not known.
 func (j Judge) locate(path, cwd string) target {
-	t := target{named: strings.ReplaceAll(path, hole, "…"), place: outside}
+	t := target{named: strings.ReplaceAll(path, hole, holeShown), place: outside}
 	if path == "" || strings.Contains(path, hole) {
 		return t
 	}
@@ -119,10 +122,8 @@ func classifyInside(resolved, rel string) place {
 func classifyNames(path string) place {
 	found, parent := inside, ""
 	for part := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		// Some file systems ignore case, trailing dots and stream names, or have short names.
-		name, _, _ := strings.Cut(strings.ToLower(part), ":")
-		name = strings.TrimRight(name, ". ")
-		if name == ".git" || name == "git~1" {
+		name := plainName(part)
+		if name == ".git" || name == "git~1" { // its short name on Windows
 			return inGit
 		}
 		if slices.Contains(harnessConfig, name) || slices.Contains(nestedConfig, parent+"/"+name) {
@@ -131,4 +132,49 @@ func classifyNames(path string) place {
 		parent = name
 	}
 	return found
+}
+
+// whyGuarded says why no rule allows a change to a path, or nothing if one may. With whole set, all that is below it changes too.
+func (j Judge) whyGuarded(t target, whole bool) string {
+	found, paths := t.place, t.readings
+	if paths == nil {
+		found, paths = classifyNames(t.named), []string{t.named}
+	}
+	for _, path := range paths {
+		switch {
+		case t.place == outside && (classifyNames(path) == inGit || (whole && t.readings != nil && j.holdsCheckout(path))):
+			found = inGit
+		case found == inside && whole && holdsConfig(path):
+			found = inHarnessConfig
+		}
+	}
+	switch found {
+	case inGit:
+		return t.named + " is or holds git's own data."
+	case inHarnessConfig:
+		return t.named + " can change what a harness runs without asking."
+	default:
+		return ""
+	}
+}
+
+// holdsCheckout reports whether a path is the top of a repository, or above one of the agent's or the user's checkouts.
+func (j Judge) holdsCheckout(resolved string) bool {
+	_, err := os.Lstat(filepath.Join(resolved, ".git"))
+	return err == nil || slices.ContainsFunc(j.restrictedDirs(), func(dir string) bool {
+		base, ok := harness.Resolve(dir)
+		return ok && lexical.Within(resolved, base)
+	})
+}
+
+// holdsConfig recognises a folder such as .github, of which only a part is configuration.
+func holdsConfig(path string) bool {
+	folder := plainName(filepath.Base(path)) + "/"
+	return slices.ContainsFunc(nestedConfig, func(config string) bool { return strings.HasPrefix(config, folder) })
+}
+
+// plainName allows for file systems that ignore case, trailing dots and stream names.
+func plainName(name string) string {
+	name, _, _ = strings.Cut(strings.ToLower(name), ":")
+	return strings.TrimRight(name, ". ")
 }

@@ -11,7 +11,7 @@ var (
 	// readers show or copy the files that they are given, and writers change them.
 	readers = strings.Fields(`cat tac nl head tail less more grep egrep fgrep rg ag sed awk cut sort uniq diff cmp jq yq base64 xxd od hexdump
 		strings cp mv ln scp rsync tar zip source .`)
-	writers = strings.Fields("rm rmdir unlink shred mv cp ln tee touch truncate mkdir chmod chown install")
+	writers = strings.Fields("rm rmdir unlink shred mv cp ln tee touch truncate mkdir chmod chown chgrp install")
 
 	// inspectors change nothing and run nothing, unless given one of their escaping options.
 	inspectors = strings.Fields(`ls cat tac nl head tail wc grep egrep fgrep rg find cut tr diff cmp stat du df pwd echo which
@@ -133,22 +133,4 @@ func runsInput(command []word) bool {
 		}
 	}
 	return false
-}
-
-// files returns the words that a reader reads, and those that a writer writes.
-func files(command []word) (read, written []word) {
-	name := baseName(command[0].text)
-	operands := slices.DeleteFunc(slices.Clone(command[1:]), func(w word) bool { return strings.HasPrefix(w.text, "-") })
-	inPlace := name == "sed" && slices.ContainsFunc(texts(command[1:]), regexp.MustCompile(`^(-[A-Za-z]*i|--in-place)`).MatchString)
-	copies := slices.Contains([]string{"cp", "ln", "install"}, name) && len(operands) > 1 && len(operands) == len(command)-1
-	if slices.Contains(readers, name) {
-		read = operands
-	}
-	if slices.Contains(writers, name) || inPlace {
-		written = operands
-	}
-	if last := len(operands) - 1; copies {
-		return operands[:last], operands[last:]
-	}
-	return read, written
 }

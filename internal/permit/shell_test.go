@@ -3,6 +3,7 @@ package permit
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -94,9 +95,10 @@ func TestNothingSlipsPastADeny(t *testing.T) {
 func TestPathRulesHoldForCommands(t *testing.T) {
 	j := judgeWith(t, api.PermissionsAuto, "deny Read(.env)", "deny Write(keys/id)")
 	expectLines(t, j, api.DecisionDenied,
-		"cat .env", "cat alias", "cat *", "cat .e*", "wc < .env", "cd src && grep a ../.env", "cp .env x", "source .env", "echo > keys/id", "rm -r keys", "sed -i s/a/b/ keys/id", "cp x keys/id")
+		"cat .env", "cat alias", "cat *", "cat .e*", "wc < .env", "cd src && grep a ../.env", "cp .env x", "source .env", "echo > keys/id", "rm -r keys", "sed -i s/a/b/ keys/id", "cp x keys/id",
+		"cp x/id keys/", "cp -f x/id keys", "cp -t keys x/id", "cp -r x/keys .", "mv x/id keys", "install -m 600 id keys", "cp x/id keys -S .old")
 	expectLines(t, j, api.DecisionOpen, "cat $X", "echo > $X", "cd $X; cat a", "ls | xargs cat")
-	expectLines(t, j, api.DecisionApproved, "cat keys/id", "echo .env >> .gitignore", "cp example .env", "cat src/*", "echo $X")
+	expectLines(t, j, api.DecisionApproved, "cat keys/id", "echo .env >> .gitignore", "cp example .env", "cat src/*", "echo $X", "cp x keys/", "mv x .", "cp -p keys/id x")
 }
 
 func TestAReadOnlyAgentRunsOnlyWhatLooksAndOnlyConfined(t *testing.T) {
@@ -165,4 +167,22 @@ func TestAnyLineCanBeJudged(t *testing.T) {
 			assert.Contains(t, strings.NewReplacer(`\`, "", `'`, "", `"`, "").Replace(line), "ls")
 		}
 	})
+}
+
+func TestNoRuleLetsACommandChangeGitOrConfiguration(t *testing.T) {
+	j := judgeWith(t, api.PermissionsEdits, "allow Shell")
+	for i := range maxGlobbed + 1 {
+		require.NoError(t, os.WriteFile(filepath.Join(j.Dirs[0], "keys", strconv.Itoa(i)), nil, 0o600))
+	}
+	expectLines(t, j, api.DecisionOpen,
+		"rm -rf .git", "rm -rf .g*", "rm -rf .", "rm -rf ..", "rm -rf .github", "rm -rf -- -a/../.git", "rm ../elsewhere/.git/config", "rm keys/*",
+		"cd src && rm -rf ../.git", "sudo rm -rf .git", "bash -c 'rm -rf .git'", "source x; rm -rf .git", "ls | tee .claude/settings.json",
+		"cp x .git/hooks/pre-commit", "cp -t .git/hooks x", "cp --target-directory=.git x", "cp x/.mcp.json .", "cp -r x/. .", "cp -rT x .", "cp x/mcp.json .vscode/",
+		"mv .git x", "mkdir b && cp -r .claude b", "mv x/.claude .", "mv x .github", "ln -s .git/hooks h", "ln -s ../x/.claude", "install -m 755 x .git/hooks/a", "sed -i s/a/b/ .git/config",
+	)
+	expectLines(t, j, api.DecisionApproved,
+		"rm -rf src", "rm .gitignore", "rm -r .github/workflows", "mkdir -p .github", "cp src/a.go .", "cp -r src/* ./", "mv src/a.go .", "mv -t . src/a.go",
+		"cp -r .claude ../elsewhere", "cp .git/config x", "cat .git/config", "source x; mkdir a", "uv run pip install -e .", "rm ../elsewhere/a",
+	)
+	expectLines(t, judgeWith(t, api.PermissionsAuto), api.DecisionApproved, "rm -rf .git")
 }
