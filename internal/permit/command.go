@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 )
 
 const (
@@ -84,14 +85,14 @@ func (j Judge) allowCommand(p part) finding {
 		return ask(doubtRunTime)
 	case p.idle():
 		f.reason = "It leaves this agent's checkouts."
-	case escapes(p.commandOrSettings()):
+	case p.escapes():
 		f.reason = "One of its options can run or change something else, so only a rule with no * can allow it."
 	}
 	if reason := j.changesGuarded(p); reason != "" {
 		return ask(reason)
 	}
-	line, exactOnly := join(slices.Concat(p.settings, p.command)), escapes(p.commandOrSettings())
-	return j.Rules.allow(f.offering(p.shellRule()), toolShell, func(r rule) bool {
+	line, exactOnly := join(slices.Concat(p.settings, p.command)), p.escapes()
+	return j.Rules.allow(f.offering(p.shellRule(j.inFirstCheckout(p))), toolShell, func(r rule) bool {
 		glob := unquote(r.glob)
 		everything := glob == "" || glob == star
 		return everything || (matchesLine(glob, line) && (!exactOnly || !strings.Contains(glob, star)))
@@ -114,11 +115,13 @@ func (j Judge) changesGuarded(p part) string {
 	return ""
 }
 
-func (p part) commandOrSettings() []word {
-	if len(p.command) == 0 {
-		return p.settings
-	}
-	return p.command
+// inFirstCheckout reports whether a part can only run at the top of the first checkout.
+func (j Judge) inFirstCheckout(p part) bool {
+	first, _ := harness.Resolve(j.cwd())
+	return !slices.ContainsFunc(p.folders, func(folder string) bool {
+		readings := j.locate(folder, "").readings
+		return readings == nil || readings[0] != first
+	})
 }
 
 // inspection judges a command that only looks. It must not be a way round what holds for the tool that reads.

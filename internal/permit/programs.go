@@ -17,6 +17,11 @@ var (
 	inspectors = strings.Fields(`ls cat tac nl head tail wc grep egrep fgrep rg find cut tr diff cmp stat du df pwd echo which
 		basename dirname realpath readlink sha256sum`)
 	gitInspectors = strings.Fields("status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog merge-base")
+	gitWriters    = strings.Fields("clean checkout restore reset rm mv stash")
+
+	// routineScript matches the names of the scripts for which any arguments may be allowed at once, unless shippingScript does too.
+	routineScript  = regexp.MustCompile(`^(tests?|build|lint|check|type-?check)([:_-]|$)`)
+	shippingScript = regexp.MustCompile(`deploy|publish|release|push`)
 
 	// interpreters run their input, unless they are given a file.
 	interpreters = regexp.MustCompile(`^(python[\d.]*|node|deno|bun|ruby|perl|php|lua|osascript|sqlite3|psql|mysql|ed|ex|vim?|at|crontab|patch)$`)
@@ -37,17 +42,26 @@ var families = map[string][]string{
 // escapingOptions make a program run another, or write where it otherwise would not.
 // Git and npm take the start of a long option for the whole.
 var escapingOptions = map[string]*regexp.Regexp{
-	"git":   regexp.MustCompile(`^(--(outp|op|ext|exe|upl|rece)|-[A-Za-z]*O)`),
-	"go":    regexp.MustCompile(`^--?(exec|toolexec|vettool|ldflags|gccgoflags|overlay|o)(=|$)`),
-	"cargo": regexp.MustCompile(`^(--config|-Z)`),
-	"npm":   regexp.MustCompile(`^--?(scr|node-o|userc|globalc)`),
-	"pnpm":  regexp.MustCompile(`^--(scr|node-o|config)`),
-	"rg":    regexp.MustCompile(`^--(pre|hostname-bin)(=|$)`),
-	"find":  regexp.MustCompile(`^-(exec|ok|delete|fprint|fls)`),
-	"fd":    regexp.MustCompile(`^(--exec|-[A-Za-z]*[xX])`),
+	"git":    regexp.MustCompile(`^(--(outp|op|ext|exe|upl|rece)|-[A-Za-z]*O)`),
+	"go":     regexp.MustCompile(`^--?(exec|toolexec|vettool|ldflags|gccgoflags|overlay|o|outputdir|trace|(cover|cpu|mem|block|mutex)profile)(=|$)`),
+	"cargo":  regexp.MustCompile(`^(--config|--target-dir|-Z)`),
+	"dotnet": regexp.MustCompile(`^(-o|--output|--artifacts-path|--results-directory)([=:]|$)`),
+	"pytest": regexp.MustCompile(`^(--(basetemp|junit-?xml|log-file|debug|override-ini|config-file)(=|$)|-[qvxsl]*[oc]|@)`),
+	"tsc":    regexp.MustCompile(`(?i)^--?(out|outDir|outFile|declarationDir|tsBuildInfoFile|generateTrace)$`),
+	"npm":    regexp.MustCompile(`^--?(scr|node-o|userc|globalc)`),
+	"pnpm":   regexp.MustCompile(`^--(scr|node-o|config)`),
+	"rg":     regexp.MustCompile(`^--(pre|hostname-bin)(=|$)`),
+	"find":   regexp.MustCompile(`^-(exec|ok|delete|fprint|fls)`),
+	"fd":     regexp.MustCompile(`^(--exec|-[A-Za-z]*[xX])`),
 }
 
+// escapes looks behind launchers too, as in uv run pytest.
+func (p part) escapes() bool { return slices.ContainsFunc(p.candidates(), escapes) }
+
 func escapes(command []word) bool {
+	if module := slices.Index(texts(command), "-m") + 1; module > 0 && module < len(command) && strings.HasPrefix(baseName(command[0].text), "python") {
+		command = command[module:]
+	}
 	options := escapingOptions[baseName(command[0].text)]
 	return options != nil && slices.ContainsFunc(command[1:], func(w word) bool {
 		return options.MatchString(w.text) || (w.globs && strings.IndexAny(w.text, "*?[-") == 0) // a file can be named like an option
@@ -89,20 +103,24 @@ func (p part) inspects() bool {
 
 // shellRule suggests the rule for a command: its subcommand with any arguments where
 // those cannot make it run something else, and otherwise just these words.
-func (p part) shellRule() string {
+// Exact words hold for any input and in any folder, so they are not suggested where either decides what happens.
+func (p part) shellRule(inFirstCheckout bool) string {
 	words := texts(slices.Concat(p.settings, p.command))
 	if p.doubt != "" || len(p.command) == 0 || slices.Contains(words, "") || runsInput(p.command) {
 		return ""
 	}
 	fixed := 0
 	switch name := p.command[0].text; {
-	case escapes(p.command):
-	case runsScript(p.command):
+	case p.escapes():
+	case runsScript(p.command) && routineScript.MatchString(p.command[2].text) && !shippingScript.MatchString(p.command[2].text):
 		fixed = 3
 	case len(p.command) > 1 && slices.Contains(families[name], p.command[1].text):
 		fixed = 2
 	case slices.Contains(inspectors, name) || name == "pytest" || name == "tsc":
 		fixed = 1
+	}
+	if fixed == 0 && (p.fed || (!inFirstCheckout && p.changesFiles())) {
+		return ""
 	}
 	for i, word := range words {
 		words[i] = quote(word)
@@ -111,6 +129,14 @@ func (p part) shellRule() string {
 		words = append(words[:len(p.settings)+fixed], "*")
 	}
 	return suggest(toolShell, strings.Join(words, " "))
+}
+
+// changesFiles reports whether a part is known to change files that it finds from its folder.
+func (p part) changesFiles() bool {
+	return p.escapes() || slices.ContainsFunc(p.candidates(), func(command []word) bool {
+		o, name, git := files(command), baseName(command[0].text), withoutGitOptions(command)
+		return len(o.written) > 0 || o.transfer != nil || name == "rsync" || (name == "git" && len(git) > 1 && slices.Contains(gitWriters, git[1].text))
+	})
 }
 
 // runsInput reports whether the same words could run anything, by what is piped in or by whose rights they have.

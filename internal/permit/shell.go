@@ -34,6 +34,8 @@ type part struct {
 	file   word
 	// folders are those that it might run in. An empty one is not known.
 	folders []string
+	// fed says that its input comes from a pipe, a file or a here-document.
+	fed bool
 	// doubt says why no rule can allow it.
 	doubt string
 }
@@ -106,7 +108,11 @@ func (s *splitter) statement(statement *syntax.Stmt, folders []string) ends {
 	if statement == nil || len(s.parts) > maxParts {
 		return stay(folders)
 	}
+	first := len(s.parts)
 	after := s.command(statement, folders)
+	if slices.ContainsFunc(statement.Redirs, feeds) {
+		s.feed(first)
+	}
 	for _, redirect := range statement.Redirs {
 		s.redirect(redirect, folders)
 	}
@@ -114,6 +120,18 @@ func (s *splitter) statement(statement *syntax.Stmt, folders []string) ends {
 		return stay(union(folders, after.either()))
 	}
 	return after
+}
+
+func feeds(redirect *syntax.Redirect) bool {
+	inputs := []syntax.RedirOperator{syntax.RdrIn, syntax.RdrInOut, syntax.DplIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc}
+	return slices.Contains(inputs, redirect.Op) && readWord(redirect.Word).text != "/dev/null"
+}
+
+// feed marks the parts from first on as given input.
+func (s *splitter) feed(first int) {
+	for i := first; i < len(s.parts); i++ {
+		s.parts[i].fed = true
+	}
 }
 
 func (s *splitter) command(statement *syntax.Stmt, folders []string) ends {
@@ -153,7 +171,10 @@ func (s *splitter) binary(node *syntax.BinaryCmd, folders []string) ends {
 		right := s.statement(node.Y, left.failed)
 		return ends{union(left.ok, right.ok), right.failed}
 	default: // some shells run the end of a pipe themselves
-		return stay(union(folders, s.statement(node.Y, folders).either()))
+		first := len(s.parts)
+		right := s.statement(node.Y, folders)
+		s.feed(first)
+		return stay(union(folders, right.either()))
 	}
 }
 

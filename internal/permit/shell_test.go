@@ -118,7 +118,14 @@ func TestAReadOnlyAgentRunsOnlyWhatLooksAndOnlyConfined(t *testing.T) {
 func TestSuggestedRulesAreNarrowAndEnough(t *testing.T) {
 	for line, want := range map[string]string{
 		"npm test -- a && git status -s":  "Shell(npm test *) Shell(git status *)",
-		"bash -lc 'cd src && npm run ci'": "Shell(npm run ci *)",
+		"bash -lc 'cd src && npm run ci'": "Shell(npm run ci)",
+		"npm run deploy -- --dry-run":     "Shell(npm run deploy -- --dry-run)",
+		"npm run build:deploy -- -n":      "Shell(npm run build:deploy -- -n)",
+		"npm run test:unit -- a":          "Shell(npm run test:unit *)",
+		"pytest -q a":                     "Shell(pytest *)",
+		"pytest --basetemp=tmp":           "Shell(pytest --basetemp=tmp)",
+		"make < /dev/null | grep a":       "Shell(make) Shell(grep *)",
+		"cd src && cd .. && rm a":         "Shell(rm a)",
 		"timeout 5 go test ./... | tail":  "Shell(go test *) Shell(tail *)",
 		"DEBUG=1 cargo test a":            "Shell(DEBUG=1 cargo test *)",
 		"git push origin main":            "Shell(git push origin main)",
@@ -131,6 +138,8 @@ func TestSuggestedRulesAreNarrowAndEnough(t *testing.T) {
 
 		"python3 <<EOF\nx\nEOF": "", "ls | sh": "", "ls | node -": "", "uv run python": "", "sudo make": "", "make $X": "", "ls | xargs rm": "",
 		"make > ../x": "", "make > .git/x": "", "make 'a\nb'": "", "make '": "", "eval make": "",
+		"psql mydb <<E\nx\nE": "", "sqlite3 a.db < a.sql": "", "python3 -W ignore <<< x": "", "cat a | git apply": "", "{ git apply; } < a": "", "ls | bash -c 'psql mydb'": "",
+		"cd build && rm -rf *": "", "cd src; cp a b": "", "cd src && git clean -fdx": "", "cd src && find . -delete": "", "rm -rf .git": "",
 	} {
 		j := judgeWith(t, api.PermissionsAsk)
 		always := j.run(line).Always
@@ -185,4 +194,12 @@ func TestNoRuleLetsACommandChangeGitOrConfiguration(t *testing.T) {
 		"cp -r .claude ../elsewhere", "cp .git/config x", "cat .git/config", "source x; mkdir a", "uv run pip install -e .", "rm ../elsewhere/a",
 	)
 	expectLines(t, judgeWith(t, api.PermissionsAuto), api.DecisionApproved, "rm -rf .git")
+}
+
+func TestAStarDoesNotCoverAnOptionThatWritesElsewhere(t *testing.T) {
+	j := judgeWith(t, api.PermissionsEdits, "allow Shell(pytest *)", "allow Shell(uv run *)", "allow Shell(python3 -m *)", "allow Shell(tsc *)", "allow Shell(go test *)")
+	expectLines(t, j, api.DecisionOpen,
+		"pytest --basetemp=src", "pytest --basetemp src", "pytest -o addopts=--basetemp=src", "uv run pytest --basetemp=src", "python3 -m pytest --basetemp=src",
+		"tsc --outDir ..", "go test -coverprofile=.git/config")
+	expectLines(t, j, api.DecisionApproved, "pytest -xq --cov -k a", "uv run pytest -m slow", "python3 -m pytest", "tsc --noEmit", "go test -cover")
 }
