@@ -11,7 +11,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 # One set of flags for build, test and lint: each other set would compile SQLite again.
 TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
 # The model vendors' SDKs are 400,000 generated lines that only pass requests along. Optimising them takes minutes.
-SDK_FLAGS := -N -l -dwarf=false -race=false
+SDK_FLAGS := -N -l -dwarf=false
 export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS) \
 	'-gcflags=github.com/anthropics/...=$(SDK_FLAGS)' '-gcflags=github.com/openai/...=$(SDK_FLAGS)'
 export CGO_ENABLED := 1
