@@ -13,6 +13,7 @@ import (
 
 // Each rule names its source: a page below platform.claude.com/docs/en, a type in anthropic-sdk-go,
 // or "as answered" where the API's own error, as users have published it, is the only record.
+// "Unconfirmed" marks what no source bears out.
 
 type messagesRequest struct {
 	Model     string
@@ -115,6 +116,7 @@ func (m messagesRequest) turns() (turns []turn) {
 }
 
 // prefix digests what thinking is bound to, which is all before it but the cache marks (build-with-claude/preserved-thinking).
+// This is stricter than the page, which lets the oldest thinking be removed, and laxer in leaving out the tools' descriptions.
 func (m messagesRequest) prefix(before []turn) string {
 	system, _ := m.System.unmarked()
 	parts := []any{system}
@@ -147,9 +149,9 @@ func (m messagesRequest) checkLimits() *failure {
 		return invalid("A maximum of 4 blocks with cache_control may be provided. Found %d.", marks)
 	case manual && m.Thinking.BudgetTokens < 1024: // ThinkingConfigEnabledParam
 		return invalid("thinking.enabled.budget_tokens: Input should be greater than or equal to 1024")
-	case manual && m.Thinking.BudgetTokens >= *m.MaxTokens: // ThinkingConfigEnabledParam
+	case manual && m.Thinking.BudgetTokens >= *m.MaxTokens: // ThinkingConfigEnabledParam; build-with-claude/extended-thinking exempts interleaved thinking
 		return invalid("`max_tokens` must be greater than `thinking.budget_tokens`.")
-	case m.thinks() && m.Messages[len(m.Messages)-1].Role == "assistant": // api/errors#prefill-not-supported
+	case m.thinks() && m.Messages[len(m.Messages)-1].Role == "assistant": // api/errors#prefill-not-supported, which goes by model (4.6 and later), not by thinking
 		return invalid("This model does not support assistant message prefill. The conversation must end with a user message.")
 	}
 	return nil
@@ -213,7 +215,7 @@ func checkBlocks(path string, blocks content) *failure {
 			refusal = invalid("%s.tool_result: all content must be type `text` if `is_error` is true", at)
 		case b.Type == "tool_result":
 			refusal = checkBlocks(at+".tool_result.content", b.Content)
-		case b.Type == "image" && b.Source.Data != "" && imageType(b.Source.Data) != b.Source.MediaType: // Base64ImageSourceParam, and as answered
+		case b.Type == "image" && b.Source.Data != "" && imageType(b.Source.Data) != b.Source.MediaType: // as answered
 			refusal = invalid("%s.image.source.base64: Image does not match the provided media type %s", at, b.Source.MediaType)
 		}
 		if refusal != nil {
@@ -276,10 +278,10 @@ func (m messagesRequest) checkThinking(turns []turn, issued *ledger) *failure {
 				continue
 			}
 			original := issued.signed(b.Signature)
-			if original == nil || original.text != b.Thinking { // ThinkingBlockParam
+			if original == nil || original.text != b.Thinking { // ThinkingBlockParam; build-with-claude/thinking says text put in an omitted block is ignored
 				return invalid("messages.%d.content.%d: Invalid `signature` in `thinking` block", t.at, i)
 			}
-			// build-with-claude/preserved-thinking. The block of another model is dropped without an error.
+			// build-with-claude/preserved-thinking. A block that the model cannot read is dropped without an error.
 			if original.model == m.Model && m.Thinking.BlockBinding["prefix_mismatch_behavior"] != "drop_block" && original.prefix != m.prefix(turns[:n]) {
 				return invalid("messages.%d.content.%d: Invalid `signature` in `thinking` block. The block is bound to a different conversation.", t.at, i)
 			}
@@ -289,7 +291,8 @@ func (m messagesRequest) checkThinking(turns []turn, issued *ledger) *failure {
 }
 
 // checkToolLoop follows build-with-claude/thinking/reference/tool-use: the message whose calls are being answered comes back whole.
-// Thinking whose prefix has changed cannot come back, and removing it is the documented way on.
+// Thinking whose prefix has changed cannot come back, and removing it is a way on (build-with-claude/preserved-thinking).
+// The error is as answered in manual mode. Unconfirmed in adaptive mode, where build-with-claude/thinking lets a turn start without thinking.
 func (m messagesRequest) checkToolLoop(turns []turn, issued *ledger) *failure {
 	n := len(turns) - 2
 	if n < 0 || !m.thinks() {

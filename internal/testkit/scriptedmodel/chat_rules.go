@@ -84,6 +84,7 @@ func (m chatMessage) check(at string) *failure {
 	refusal := checkFilled(at+".tool_calls", len(*m.ToolCalls))
 	for i, c := range *m.ToolCalls {
 		at := fmt.Sprintf("%s.tool_calls[%d]", at, i)
+		// The limit of 40 is as answered. That an empty ID is refused is unconfirmed.
 		refusal = cmp.Or(refusal, checkLength(at+".id", c.ID, 40), checkName(at+".function.name", c.Function.Name))
 		if json.Unmarshal([]byte(c.Function.Arguments), new(object)) != nil { // Ollama's openai/openai.go
 			refusal = cmp.Or(refusal, invalid("invalid tool call arguments"))
@@ -92,7 +93,7 @@ func (m chatMessage) check(at string) *failure {
 	return refusal
 }
 
-// checkToolMessages follows function-calling, with the errors as answered.
+// checkToolMessages pairs calls with results, as answered.
 func checkToolMessages(messages []chatMessage) *failure {
 	var open []string
 	for _, m := range append(slices.Clone(messages), chatMessage{}) {
@@ -113,6 +114,7 @@ func checkToolMessages(messages []chatMessage) *failure {
 
 // checkChatReasoning follows api-docs.deepseek.com/guides/thinking_mode, by which reasoning that led to a call comes back,
 // and openrouter.ai/docs/guides/best-practices/reasoning-tokens, by which signed details come back unchanged.
+// DeepSeek asks for more: with tools, the reasoning of every turn. That it refuses altered text, not just missing text, is unconfirmed.
 func checkChatReasoning(model string, messages []chatMessage, issued *ledger) *failure {
 	for i, m := range messages {
 		for _, detail := range m.ReasoningDetails {

@@ -11,6 +11,7 @@ import (
 
 // Each rule names its source: a guide below developers.openai.com/api/docs/guides, a type in openai-go,
 // or "as answered" where the API's own error, as users have published it, is the only record.
+// "Unconfirmed" marks what no source bears out.
 
 type responsesRequest struct {
 	Model string
@@ -50,7 +51,7 @@ func (p *parts) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(p))
 }
 
-// checkImages follows images-vision. The address is a string in Responses and an object in chat.
+// checkImages has the error as answered. The address is a string in Responses and an object in chat.
 func (p parts) checkImages() *failure {
 	for _, part := range p {
 		var address struct{ URL string }
@@ -94,7 +95,8 @@ func (f function) check(at string) *failure {
 	return checkName(at+".name", f.Name)
 }
 
-// checkName follows FunctionDefinitionParam.Name. The API holds calls in the history to it too.
+// checkName follows FunctionDefinitionParam.Name, and holds calls in the history to it too, as answered.
+// The length is chat's: Responses, as answered, now allows 128.
 func checkName(at, name string) *failure {
 	if !plainName.MatchString(name) {
 		return invalid("Invalid '%s': string does not match pattern. Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.", at).coded("invalid_value")
@@ -116,7 +118,7 @@ func checkLength(at, value string, limit int) *failure {
 
 func (item inputItem) check(at string) *failure {
 	for _, part := range item.Content {
-		// ResponseOutputMessageParam and ResponseInputMessageContentListParam
+		// ResponseOutputMessageParam and ResponseInputMessageContentListParam, and as answered
 		if item.Role != "" && strings.HasPrefix(part.Type, "input_") == (item.Role == "assistant") {
 			return invalid("Invalid value: '%s' in '%s.content'.", part.Type, at).coded("invalid_value")
 		}
@@ -130,7 +132,8 @@ func (item inputItem) check(at string) *failure {
 	return cmp.Or(item.Content.checkImages(), item.Output.checkImages())
 }
 
-// checkReasoning follows reasoning ("Keeping reasoning items in context") and ResponseReasoningItemParam, with the errors as answered.
+// checkReasoning follows function-calling, by which reasoning comes back with the results of its calls.
+// The errors, and the rules for the reasoning item itself, are as answered.
 func (r responsesRequest) checkReasoning(items []inputItem, i int, issued *ledger) *failure {
 	item := items[i]
 	if item.Type != "reasoning" {
@@ -151,7 +154,7 @@ func (r responsesRequest) checkReasoning(items []inputItem, i int, issued *ledge
 	return nil
 }
 
-// checkOutputs follows function-calling, with the errors as answered.
+// checkOutputs pairs calls with results, as answered.
 func checkOutputs(items []inputItem) *failure {
 	var called, open []string
 	for _, item := range items {
