@@ -27,5 +27,6 @@ export default defineConfig({
       external: [/^shiki(\/|$)/, "@pierre/theming/themes", "@pierre/highlights/themes/loader"],
     },
   },
-  test: { include: ["{sdk,src}/**/*.test.{ts,tsx}"] },
+  // Starting a worker for each file took ten times as long as the tests.
+  test: { include: ["{sdk,src}/**/*.test.{ts,tsx}"], isolate: false },
 });

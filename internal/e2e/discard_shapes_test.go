@@ -12,7 +12,7 @@ import (
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 )
 
-func TestAWorktreeIsRebuiltInEachShapeOfRepository(t *testing.T) {
+func TestEveryShapeOfWorktreeIsRebuilt(t *testing.T) {
 	for name, root := range map[string]func(w *world) string{
 		"SHA-256, from a subfolder with no file in git": func(w *world) string {
 			w.repo = gitrepo.Init(w.t, "--object-format=sha256")

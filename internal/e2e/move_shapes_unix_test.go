@@ -13,7 +13,7 @@ import (
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 )
 
-func TestAMoveInAwkwardRepositories(t *testing.T) {
+func TestEveryShapeThroughAMove(t *testing.T) {
 	t.Parallel()
 	for _, trait := range []string{"sparse checkout", "assume-unchanged", "autocrlf", "LFS", "submodule"} {
 		t.Run(trait, func(t *testing.T) {
