@@ -3,6 +3,7 @@ package real_test
 import (
 	"net"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,5 +17,11 @@ func TestIsolationLeavesOnlyLoopback(t *testing.T) {
 		assert.Equal(t, found.Name == "lo", found.Flags&net.FlagUp != 0, found.Name)
 	}
 	assert.Equal(t, 1, os.Getppid())
-	assert.Len(t, os.Environ(), 5)
+	var names []string
+	for _, variable := range os.Environ() {
+		name, _, _ := strings.Cut(variable, "=")
+		names = append(names, name)
+	}
+	// The last two are set by gitrepo, to shut out the user's git config.
+	assert.ElementsMatch(t, []string{"HOME", "TMPDIR", "PATH", "LANG", "SPINNEY_ISOLATE", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM"}, names)
 }
