@@ -13,9 +13,8 @@ import (
 
 const (
 	// watchInterval is the longest that a working turn goes without a look at the settings and at what other agents spent.
-	watchInterval  = 15 * time.Second
-	shortestWatch  = 20 * time.Millisecond
-	minutesInAYear = 365 * 24 * 60
+	watchInterval = 15 * time.Second
+	shortestWatch = 20 * time.Millisecond
 	// lapInterval bounds the working time that is not yet counted for the day.
 	lapInterval = time.Minute
 
@@ -53,7 +52,7 @@ func (r *runner) watch() {
 		own, daily := r.accounts()
 		next = daily.TimeLeft(own.TimeLeft(next))
 	}
-	if limit := time.Duration(min(r.m.lastGoodSettings().StallMinutes, minutesInAYear) * float64(time.Minute)); limit > 0 {
+	if limit := r.m.lastGoodSettings().StallAfter(); limit > 0 {
 		silence := time.Since(t.heardAt)
 		if silence >= limit && r.agent.Stall == nil {
 			r.agent.Stall = &api.Stall{Kind: api.StallSilent, Since: t.heardAt.UTC(), Detail: r.describeSilence()}

@@ -68,6 +68,9 @@ func (s Settings) TrashRetention() time.Duration { return hours(24 * s.TrashRete
 // SnapshotRetention is how long checkpoints, and what operations saved, are kept.
 func (s Settings) SnapshotRetention() time.Duration { return hours(24 * s.SnapshotRetentionDays) }
 
+// StallAfter is how long an agent may be silent before it is flagged. With 0 it never is.
+func (s Settings) StallAfter() time.Duration { return hours(s.StallMinutes / 60) }
+
 // hours stops at a century, so that a huge number meant as "for ever" cannot overflow into the past.
 func hours(n float64) time.Duration {
 	const century = 100 * 365 * 24
