@@ -136,10 +136,14 @@ $(UI): $(UI_PACKAGES) $(UI_SOURCES)
 	@$(NPM) run build
 	@touch $@
 
+# npm ci wants every platform's optional packages in the lock, and the harnesses' lock has only some.
+FIRST_INSTALL := ci
+$(ADAPTERS): FIRST_INSTALL := install --no-save
+
 # A second install goes on top of the first, which is quick and does not disturb a running Vite.
 %/node_modules/.installed: %/package-lock.json | need-node
 	@echo "==> Installing the npm packages of $*"
-	@cd $* && npm $$([ -d node_modules ] && echo install --no-save || echo ci) --ignore-scripts --no-audit --no-fund
+	@cd $* && npm $$([ -d node_modules ] && echo install --no-save || echo $(FIRST_INSTALL)) --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 define install-tool
