@@ -78,8 +78,13 @@ need_window() {
 }
 
 need_browser() {
-	[[ -n ${CHROMIUM:-} ]] || have chromium || have chromium-browser || have google-chrome || [[ -d '/Applications/Google Chrome.app' ]] ||
+	if [[ -n ${CHROMIUM:-} ]] || have chromium-headless-shell; then return; fi
+	# Debian has the headless shell, which is worth installing beside a whole browser: the tests take a third less time.
+	if grep -qsx ID=debian /etc/os-release; then
+		lack "Chromium's headless shell" chromium-headless-shell '' ''
+	elif ! { have chromium || have chromium-browser || have google-chrome || [[ -d '/Applications/Google Chrome.app' ]]; }; then
 		lack Chromium chromium chromium chromium google-chrome
+	fi
 }
 
 need_lfs() {

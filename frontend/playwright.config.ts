@@ -16,7 +16,9 @@ export default defineConfig({
     screenshot: "only-on-failure",
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: {
-      executablePath: process.env.CHROMIUM ?? findProgram("chromium", "chromium-browser", "google-chrome"),
+      // The headless shell draws the same pages without building a browser window for each test.
+      executablePath:
+        process.env.CHROMIUM ?? findProgram("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
     },
   },
 });
