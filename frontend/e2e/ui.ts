@@ -1,7 +1,11 @@
 import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Spinney } from "./spinney";
+
+const axeSource = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** The parts of the page, found by the roles and names that a screen reader uses. */
 export class Ui {
@@ -88,11 +92,17 @@ export class Ui {
 
   /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves a picture of each. */
   async expectAccessible(name: string): Promise<void> {
+    // AxeBuilder would send and compile its megabyte of source twice for every run.
+    for (const frame of this.page.frames()) {
+      if (!(await frame.evaluate("'axe' in window"))) await frame.evaluate(axeSource);
+    }
     for (const colorScheme of ["dark", "light"] as const) {
       await this.page.emulateMedia({ colorScheme });
       const folder = process.env.SCREENSHOTS;
       if (folder) await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
-      const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
+      const axe = new AxeBuilder({ page: this.page, axeSource: ";" })
+        .setLegacyMode()
+        .options({ reporter: "no-passes" });
       // The themes differ only in colour, so the other rules run once.
       if (colorScheme === "light") axe.withRules(["color-contrast", "link-in-text-block"]);
       const { violations } = await axe.analyze();
