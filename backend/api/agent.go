@@ -74,6 +74,7 @@ type Agent struct {
 	Pause        *Pause        `json:"pause,omitempty" doc:"Set while it is held between turns with work still to do. Its error says why."`
 	Stall        *Stall        `json:"stall,omitempty" doc:"Set while a turn seems to be getting nowhere."`
 	Pinned       bool          `json:"pinned"`
+	SnoozedUntil *time.Time    `json:"snoozedUntil,omitempty" doc:"It is kept out of sight, and raises no notification, until then."`
 	Archived     bool          `json:"archived"`
 	Unread       bool          `json:"unread" doc:"A turn ended since the user last looked."`
 	Settled      bool          `json:"settled" doc:"Its work was committed, applied or set aside since the last turn."`
@@ -166,14 +167,15 @@ type StartAgent struct {
 
 // UpdateAgent changes the fields that are set.
 type UpdateAgent struct {
-	Title       *string      `json:"title,omitempty"`
-	Model       *string      `json:"model,omitempty" doc:"Takes effect at the next turn."`
-	Permissions *Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto"`
-	Harness     *string      `json:"harness,omitempty" doc:"Only between turns. The new harness is given Spinney's record of the conversation, and starts with its own default model unless one is set too."`
-	Mode        *string      `json:"mode,omitempty" doc:"Takes effect at the next turn."`
-	Budget      *Budget      `json:"budget,omitempty" doc:"Replaces the whole budget, at once."`
-	Pinned      *bool        `json:"pinned,omitempty"`
-	Archived    *bool        `json:"archived,omitempty" doc:"Archiving stops the agent and keeps its worktrees."`
-	Unread      *bool        `json:"unread,omitempty"`
-	Settled     *bool        `json:"settled,omitempty"`
+	Title        *string      `json:"title,omitempty"`
+	Model        *string      `json:"model,omitempty" doc:"Takes effect at the next turn."`
+	Permissions  *Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto"`
+	Harness      *string      `json:"harness,omitempty" doc:"Only between turns. The new harness is given Spinney's record of the conversation, and starts with its own default model unless one is set too."`
+	Mode         *string      `json:"mode,omitempty" doc:"Takes effect at the next turn."`
+	Budget       *Budget      `json:"budget,omitempty" doc:"Replaces the whole budget, at once."`
+	Pinned       *bool        `json:"pinned,omitempty"`
+	SnoozedUntil *time.Time   `json:"snoozedUntil,omitempty" doc:"A time that has passed wakes it."`
+	Archived     *bool        `json:"archived,omitempty" doc:"Archiving stops the agent and keeps its worktrees."`
+	Unread       *bool        `json:"unread,omitempty"`
+	Settled      *bool        `json:"settled,omitempty"`
 }

@@ -12,33 +12,34 @@ type Code string
 
 // The error codes.
 const (
-	CodeInvalid        Code = "invalid"
-	CodeNotARepository Code = "not_a_repository"
-	CodeBadSettings    Code = "bad_settings"
-	CodeTooLarge       Code = "too_large"
-	CodeNotFound       Code = "not_found"
-	CodeUnauthorized   Code = "unauthorized"
-	CodeForbidden      Code = "forbidden"
-	CodeUntrusted      Code = "untrusted"
-	CodeConflict       Code = "conflict"        // a merge conflict; nothing changed
-	CodeRefused        Code = "refused"         // not safe or not possible now; nothing changed
-	CodeBranchSwitched Code = "branch_switched" // a demote wants to be confirmed; nothing changed
-	CodeNoCommits      Code = "no_commits"
-	CodeBusy           Code = "busy"
-	CodeGitFailed      Code = "git_failed"
-	CodeWorktreeFailed Code = "worktree_failed"
-	CodeSetupFailed    Code = "setup_failed"
-	CodeNeedsRepair    Code = "needs_repair"
-	CodeHarnessMissing Code = "harness_missing"
-	CodeHarnessLogin   Code = "harness_login"
-	CodeHarnessFailed  Code = "harness_failed"
-	CodeUsageLimit     Code = "usage_limit" // the provider's rate limit or quota
-	CodeOutage         Code = "outage"      // the provider is down, or cannot be reached
-	CodeOverBudget     Code = "over_budget"
-	CodeBlockedByHook  Code = "blocked_by_hook"
-	CodeInterrupted    Code = "interrupted"
-	CodeUnavailable    Code = "unavailable"
-	CodeInternal       Code = "internal"
+	CodeInvalid          Code = "invalid"
+	CodeNotARepository   Code = "not_a_repository"
+	CodeBadSettings      Code = "bad_settings"
+	CodeTooLarge         Code = "too_large"
+	CodeNotFound         Code = "not_found"
+	CodeUnauthorized     Code = "unauthorized"
+	CodeForbidden        Code = "forbidden"
+	CodeUntrusted        Code = "untrusted"
+	CodeConflict         Code = "conflict"          // a merge conflict; nothing changed
+	CodeRefused          Code = "refused"           // not safe or not possible now; nothing changed
+	CodeBranchSwitched   Code = "branch_switched"   // a demote wants to be confirmed; nothing changed
+	CodeChangedMeanwhile Code = "changed_meanwhile" // a file is no longer as the request saw it; nothing changed
+	CodeNoCommits        Code = "no_commits"
+	CodeBusy             Code = "busy"
+	CodeGitFailed        Code = "git_failed"
+	CodeWorktreeFailed   Code = "worktree_failed"
+	CodeSetupFailed      Code = "setup_failed"
+	CodeNeedsRepair      Code = "needs_repair"
+	CodeHarnessMissing   Code = "harness_missing"
+	CodeHarnessLogin     Code = "harness_login"
+	CodeHarnessFailed    Code = "harness_failed"
+	CodeUsageLimit       Code = "usage_limit" // the provider's rate limit or quota
+	CodeOutage           Code = "outage"      // the provider is down, or cannot be reached
+	CodeOverBudget       Code = "over_budget"
+	CodeBlockedByHook    Code = "blocked_by_hook"
+	CodeInterrupted      Code = "interrupted"
+	CodeUnavailable      Code = "unavailable"
+	CodeInternal         Code = "internal"
 )
 
 // Error is the body of every failed request.
@@ -83,7 +84,7 @@ func (e *Error) GetStatus() int {
 		return http.StatusUnauthorized
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
-	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook:
+	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook:
 		return http.StatusConflict
 	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage:
 		return http.StatusFailedDependency

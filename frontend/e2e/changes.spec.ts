@@ -48,7 +48,7 @@ test("the diff follows the agent, keeps its place, and shows every kind of chang
   await expect(ui.button(/^z huge.txt/, ui.diffs)).toHaveAttribute("aria-expanded", "true");
 
   const before = (await ui.changes.boundingBox())?.width ?? 0;
-  await page.getByRole("separator", { name: "Changes width" }).hover();
+  await page.getByRole("separator", { name: "Panel width" }).hover();
   await page.mouse.down();
   await page.mouse.move(700, 400);
   await page.mouse.up();

@@ -1,6 +1,11 @@
-import createFetchClient from "openapi-fetch";
-import type { paths } from "./schema";
-import { send, type Endpoint } from "./transport";
+import { fileCalls } from "./files";
+import { historyCalls } from "./history";
+import { notificationCalls } from "./notifications";
+import { reviewCalls } from "./review";
+import { runCalls } from "./runs";
+import { terminalCalls } from "./terminals";
+import { body, byId, byName, createHttp, text } from "./http";
+import type { Endpoint } from "./transport";
 import type {
   AddProvider,
   AddRule,
@@ -9,9 +14,8 @@ import type {
   AnswerQuestion,
   Apply,
   Move,
-  Range,
   Rewind,
-  Scope,
+  SaveHarness,
   SendMessage,
   StartAgent,
   UpdateAgent,
@@ -22,19 +26,24 @@ import type {
 export type Client = ReturnType<typeof createClient>;
 
 /** Every method resolves to the answer's body or throws an ApiError. */
-export function createClient({ url, token }: Endpoint) {
-  const { GET, POST, PATCH, DELETE } = createFetchClient<paths>({
-    baseUrl: url,
-    fetch: (request) => send(request, token),
-  });
-  const byId = (id: string) => ({ params: { path: { id } } });
-  const byName = (name: string) => ({ params: { path: { name } } });
+export function createClient(endpoint: Endpoint) {
+  const http = createHttp(endpoint);
+  const { GET, POST, PATCH, DELETE } = http;
 
   return {
+    ...fileCalls(http),
+    ...historyCalls(http),
+    ...notificationCalls(http),
+    ...reviewCalls(http),
+    ...runCalls(http),
+    ...terminalCalls(http),
+
     login: (code: string) => body(POST("/v1/login", { body: { code } })),
     daemon: () => body(GET("/v1/daemon")),
     settings: () => body(GET("/v1/settings")),
     updateSettings: (update: UpdateSettings) => body(PATCH("/v1/settings", { body: update })),
+    saveHarness: (harness: SaveHarness) => body(POST("/v1/settings/harnesses", { body: harness })),
+    removeHarness: (name: string) => body(DELETE("/v1/settings/harnesses/{name}", byName(name))),
     sandbox: () => body(GET("/v1/sandbox")),
     doctor: () => body(GET("/v1/doctor")),
     startDemo: () => body(POST("/v1/demo")),
@@ -110,13 +119,6 @@ export function createClient({ url, token }: Endpoint) {
     output: (id: string, number: number) =>
       text(GET("/v1/agents/{id}/items/{number}/output", { params: { path: { id, number } }, parseAs: "text" })),
 
-    changes: (id: string, scope: Scope, turn?: number) =>
-      body(GET("/v1/agents/{id}/changes", { params: { path: { id }, query: { scope, turn } } })),
-    patch: (id: string, range: Range, path?: string[]) =>
-      text(GET("/v1/agents/{id}/patch", { params: { path: { id }, query: { ...range, path } }, parseAs: "text" })),
-    /** Aborting the signal cancels the commit and ends its hooks. */
-    commit: (id: string, message: string, signal?: AbortSignal) =>
-      body(POST("/v1/agents/{id}/commit", { ...byId(id), body: { message }, signal })),
     previewApply: (id: string) => body(GET("/v1/agents/{id}/apply", byId(id))),
     apply: (id: string, apply: Apply = {}) => body(POST("/v1/agents/{id}/apply", { ...byId(id), body: apply })),
     resolve: (id: string) => body(POST("/v1/agents/{id}/resolve", byId(id))),
@@ -137,14 +139,4 @@ export function createClient({ url, token }: Endpoint) {
     operations: (query: { before?: string; limit?: number }) => body(GET("/v1/operations", { params: { query } })),
     undo: (id: string) => body(POST("/v1/operations/{id}/undo", byId(id))),
   };
-}
-
-async function body<T>(call: Promise<{ data?: T }>): Promise<T> {
-  const { data } = await call;
-  if (data === undefined) throw new Error("The daemon's answer was empty.");
-  return data;
-}
-
-async function text(call: Promise<{ data?: string }>): Promise<string> {
-  return (await call).data ?? "";
 }

@@ -954,6 +954,40 @@ export interface paths {
         patch: operations["updateSettings"];
         trace?: never;
     };
+    "/v1/settings/harnesses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Define a harness in the settings, or change one */
+        post: operations["saveHarness"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/settings/harnesses/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a harness from the settings */
+        delete: operations["removeHarness"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/trash/empty": {
         parameters: {
             query?: never;
@@ -1181,6 +1215,11 @@ export interface components {
             sandbox?: components["schemas"]["Sandbox"];
             /** @description Its work was committed, applied or set aside since the last turn. */
             settled: boolean;
+            /**
+             * Format: date-time
+             * @description It is kept out of sight, and raises no notification, until then.
+             */
+            snoozedUntil?: string;
             /** @description Set while a turn seems to be getting nowhere. */
             stall?: components["schemas"]["Stall"];
             /** @enum {string} */
@@ -1698,7 +1737,7 @@ export interface components {
             day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated or rules.updated. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated or runs.updated. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
@@ -1797,6 +1836,13 @@ export interface components {
         };
         HarnessList: {
             harnesses: components["schemas"]["Harness"][];
+        };
+        HarnessSetting: {
+            command: string[];
+            name: string;
+            terminal: boolean;
+            /** @description The names in its environment. The values may be secrets, and are never sent. */
+            variables: string[];
         };
         Item: {
             approval?: components["schemas"]["Approval"];
@@ -1898,6 +1944,13 @@ export interface components {
             root: string;
             /** @description For example, that the repository's hooks are missing from the worktree. */
             warning?: string;
+        };
+        NotificationSettings: {
+            done: boolean;
+            failed: boolean;
+            needsYou: boolean;
+            /** @description Bring the window forward when an agent finishes. */
+            raiseWhenDone: boolean;
         };
         OnLimit: {
             /** @enum {string} */
@@ -2099,6 +2152,19 @@ export interface components {
             /** @description There should be one, and it is switched off or cannot be had. */
             missing?: boolean;
         };
+        SaveHarness: {
+            /** @description May be empty under a preset's name. */
+            command: string[];
+            /** @description Variables to set. Others stay as they are. */
+            env?: {
+                [key: string]: string;
+            };
+            name: string;
+            /** @description Run it in a terminal. Otherwise it speaks ACP. */
+            terminal?: boolean;
+            /** @description Variables to remove. */
+            unset?: string[];
+        };
         ScriptFile: {
             path: string;
             /** @description Its start if it is long, or a note in brackets if it has no text. Secrets are hidden. */
@@ -2125,16 +2191,26 @@ export interface components {
             error?: components["schemas"]["Error"];
             /** @description Takes over from the built-in harness's model in an outage. */
             fallbackModel: string;
+            harnesses: components["schemas"]["HarnessSetting"][];
+            /** @description An IDE's name, auto for the first that is installed, or command for ideCommand. */
+            ide: string;
+            ideCommand: string[];
+            /** Format: int64 */
+            maxRestarts: number;
             /** Format: int64 */
             maxWorkingAgents: number;
+            notifications: components["schemas"]["NotificationSettings"];
             onLimit: components["schemas"]["OnLimit"];
             path: string;
             /** @enum {string} */
             sandbox: "auto" | "off";
+            sandboxWritable: string[];
             /** Format: double */
             snapshotRetentionDays: number;
             /** Format: double */
             stallMinutes: number;
+            /** @description Empty for the user's login shell. */
+            terminalShell: string[];
             /** Format: double */
             trashRetentionDays: number;
             unpriced: components["schemas"]["Unpriced"];
@@ -2331,6 +2407,11 @@ export interface components {
             permissions?: "read-only" | "ask" | "edits" | "auto";
             pinned?: boolean;
             settled?: boolean;
+            /**
+             * Format: date-time
+             * @description A time that has passed wakes it.
+             */
+            snoozedUntil?: string;
             title?: string;
             unread?: boolean;
         };
@@ -2350,11 +2431,29 @@ export interface components {
             defaultHarness?: string;
             defaultModel?: string;
             fallbackModel?: string;
+            ide?: string;
+            ideCommand?: string[];
+            /** Format: int64 */
+            maxRestarts?: number;
+            /** Format: int64 */
+            maxWorkingAgents?: number;
+            notifications?: components["schemas"]["NotificationSettings"];
             onLimit?: components["schemas"]["OnLimit"];
             /** @enum {string} */
             sandbox?: "auto" | "off";
+            sandboxWritable?: string[];
+            /** Format: double */
+            snapshotRetentionDays?: number;
             /** Format: double */
             stallMinutes?: number;
+            terminalShell?: string[];
+            /** Format: double */
+            trashRetentionDays?: number;
+            unpriced?: components["schemas"]["Unpriced"];
+            /** Format: double */
+            worktreeCleanupIntervalHours?: number;
+            /** Format: int64 */
+            worktreeMaxCount?: number;
         };
         Upload: {
             data: string;
@@ -4726,6 +4825,76 @@ export interface operations {
                 "application/json": components["schemas"]["UpdateSettings"];
             };
         };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveHarness: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveHarness"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeHarness: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description OK */
             200: {

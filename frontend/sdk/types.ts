@@ -1,6 +1,4 @@
-import type { components } from "./schema";
-
-type Schemas = components["schemas"];
+import type { Schemas } from "./http";
 
 export type Agent = Schemas["Agent"];
 export type AgentState = Schemas["AgentState"];
@@ -96,3 +94,6 @@ export type Status = Agent["status"];
 export type Permissions = Agent["permissions"];
 export type CheckoutKind = Checkout["kind"];
 export type Scope = "all" | "turn" | "uncommitted";
+export type HarnessSetting = Schemas["HarnessSetting"];
+export type NotificationSettings = Schemas["NotificationSettings"];
+export type SaveHarness = Schemas["SaveHarness"];

@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -93,9 +94,12 @@ func (inv *invocation) root() *cobra.Command {
 		inv.approvalsCommand(), inv.rulesCommand(), inv.replyCommand(), inv.setupCommand(), inv.queueCommand(), inv.btwCommand(),
 		inv.stopCommand(), inv.pauseCommand(), inv.continueCommand(), inv.budgetCommand(), inv.usageCommand(), inv.logCommand(), inv.renameCommand(),
 		inv.archiveCommand("archive", true), inv.archiveCommand("unarchive", false))
+	addGroup(root, "Keeping track:", slices.Concat(inv.inboxCommands(), inv.historyCommands())...)
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
 		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
 		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand())
+	addGroup(root, "Reviewing:", inv.reviewCommands()...)
+	addGroup(root, "In a checkout:", slices.Concat(inv.fileCommands(), inv.terminalCommands(), inv.scriptCommands())...)
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
 		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.daemonCommand())
 	inv.acceptShorthand(root)

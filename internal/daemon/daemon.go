@@ -30,13 +30,16 @@ import (
 	"github.com/spinney-app/spinney/internal/model/openai"
 	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/model/wire"
+	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/secret"
 	"github.com/spinney-app/spinney/internal/server"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/terminal"
 )
 
 // requestPatience is how long a shutdown lets requests finish before it cancels them.
@@ -63,6 +66,9 @@ type daemon struct {
 	agents     *agent.Manager
 	operations *oplog.Log
 	cleaner    *cleanup.Cleaner
+	terminals  *terminal.Pool
+	runs       *preview.Runs
+	notifier   *notify.Notifier
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
 }
@@ -119,6 +125,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		},
 		KeyChanged: func() { d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: new(d.settings.Public())}) },
 	})
+	d.terminals = &terminal.Pool{}
 	d.harnesses = catalog.New(catalog.Options{
 		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent,
 		Builtin: builtin.New(builtin.Options{Dir: d.path("sessions"), Models: d.providers, Tracker: tracker}),
@@ -138,6 +145,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Store: d.store, Agents: d.agents, Operations: d.operations, Settings: d.settings.Current,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), JournalDir: d.path("operations"),
 	})
+	d.runs, d.notifier = d.newRuns(), d.newNotifier()
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
 
@@ -150,6 +158,8 @@ func (d *daemon) emit(event api.Event) {
 func (d *daemon) stopWork() {
 	d.stopOnce.Do(func() {
 		d.agents.Close()
+		d.runs.Close()
+		d.terminals.Close()
 		d.harnesses.Close()
 		d.providers.Close()
 	})
@@ -173,6 +183,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	handler := server.New(server.Options{
 		Store: d.store, Agents: d.agents, Operations: d.operations, Cleaner: d.cleaner,
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
+		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
 	})
 
@@ -198,6 +209,7 @@ func (d *daemon) serve(ctx context.Context) error {
 			slog.Warn("cannot watch the settings; they are still read before each use", "error", err)
 		}
 	})
+	running.Go(func() { d.notifier.Watch(ctx) })
 	cleaned := make(chan struct{})
 	go func() {
 		defer close(cleaned)

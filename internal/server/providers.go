@@ -16,11 +16,6 @@ type keyRequest struct {
 }
 
 func (s *server) providerRoutes() {
-	route(s, operation("PATCH /v1/settings", "updateSettings", "Change settings"),
-		func(_ context.Context, in *body[api.UpdateSettings]) (api.Settings, error) {
-			err := s.Settings.Update(in.Body)
-			return s.Settings.Public(), err
-		})
 	route(s, operation("GET /v1/providers", "listProviders", "List the built-in harness's providers"),
 		func(context.Context, *none) (api.ProviderList, error) {
 			return api.ProviderList{Providers: s.Providers.Providers()}, nil

@@ -17,9 +17,12 @@ import (
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/model/provider"
+	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/terminal"
 )
 
 // Options is what the routes work with.
@@ -31,6 +34,9 @@ type Options struct {
 	Harnesses  *catalog.Catalog
 	Settings   *settings.File
 	Providers  *provider.Registry
+	Terminals  *terminal.Pool
+	Runs       *preview.Runs
+	Notifier   *notify.Notifier
 	Assets     fs.FS
 
 	Daemon     api.Daemon
@@ -87,7 +93,13 @@ func build(opts Options) (*server, http.Handler) {
 	s.controlRoutes()
 	s.configRoutes()
 	s.providerRoutes()
+	s.settingsRoutes()
 	s.workRoutes()
+	s.fileRoutes()
+	s.terminalRoutes()
+	s.runRoutes()
+	s.historyRoutes()
+	s.notificationRoutes()
 	s.applyRoutes()
 	s.promotionRoutes()
 	s.moveRoutes()

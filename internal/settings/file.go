@@ -3,8 +3,10 @@ package settings
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -61,12 +63,24 @@ func (f *File) describe(s Settings, err error) api.Settings {
 		TrashRetentionDays: s.TrashRetentionDays, SnapshotRetentionDays: s.SnapshotRetentionDays,
 		DefaultModel: s.DefaultModel, FallbackModel: s.FallbackModel, AgentBudget: s.AgentBudget, DailyBudget: s.DailyBudget,
 		Unpriced: s.Unpriced, OnLimit: s.OnLimit, StallMinutes: s.StallMinutes, Sandbox: s.Sandbox,
+		SandboxWritable: listed(s.SandboxWritable), MaxRestarts: s.MaxRestarts,
+		IDE: s.IDE, IDECommand: listed(s.IDECommand), TerminalShell: listed(s.TerminalShell), Notifications: s.Notifications,
+		Harnesses: []api.HarnessSetting{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
+		h := s.Harnesses[name]
+		public.Harnesses = append(public.Harnesses, api.HarnessSetting{
+			Name: name, Command: listed(h.Command), Terminal: h.Terminal, Variables: listed(slices.Sorted(maps.Keys(h.Env))),
+		})
 	}
 	if err != nil {
 		public.Error = api.AsError(err)
 	}
 	return public
 }
+
+// listed makes an absent list an empty one in JSON.
+func listed(words []string) []string { return append([]string{}, words...) }
 
 // Watch reloads the file whenever it is saved, until ctx ends.
 func (f *File) Watch(ctx context.Context) error {

@@ -35,16 +35,22 @@ type Settings struct {
 	// SandboxWritable is more folders that confined commands may write to.
 	SandboxWritable []string `json:"sandboxWritable"`
 
+	IDE           string                   `json:"ide"`
+	IDECommand    []string                 `json:"ideCommand"`
+	TerminalShell []string                 `json:"terminalShell"`
+	Notifications api.NotificationSettings `json:"notifications"`
+
 	WorktreeMaxCount             int     `json:"worktreeMaxCount"`
 	WorktreeCleanupIntervalHours float64 `json:"worktreeCleanupIntervalHours"`
 	TrashRetentionDays           float64 `json:"trashRetentionDays"`
 	SnapshotRetentionDays        float64 `json:"snapshotRetentionDays"`
 }
 
-// Harness is any ACP command. Under a preset's name, it adjusts that preset.
+// Harness is any ACP command, or one to run in a terminal. Under a preset's name, it adjusts that preset.
 type Harness struct {
-	Command []string          `json:"command"`
-	Env     map[string]string `json:"env"`
+	Command  []string          `json:"command"`
+	Env      map[string]string `json:"env"`
+	Terminal bool              `json:"terminal"`
 }
 
 // Defaults returns the settings in force without a file.
@@ -53,6 +59,7 @@ func Defaults() Settings {
 		DefaultHarness: "claude", MaxWorkingAgents: 16,
 		Unpriced: api.Unpriced{TokensPerUSD: 1_000_000, MinutesPerUSD: 5}, OnLimit: api.OnLimit{Action: "ask"},
 		StallMinutes: 5, MaxRestarts: 2, Sandbox: "auto",
+		IDE: "auto", Notifications: api.NotificationSettings{Done: true, Failed: true, NeedsYou: true},
 		WorktreeMaxCount: 25, WorktreeCleanupIntervalHours: 6, TrashRetentionDays: 7, SnapshotRetentionDays: 30,
 	}
 }

@@ -50,6 +50,39 @@ func (f *File) RemoveProvider(name string) error {
 	})
 }
 
+// SetHarness writes a harness's command, and keeps the variables that the change does not name.
+func (f *File) SetHarness(h api.SaveHarness) error {
+	return f.edit(func(doc *jsonc.Document, before Settings) error {
+		at := func(keys ...string) []string { return append([]string{"harnesses", h.Name}, keys...) }
+		err := doc.Set(at("command"), listed(h.Command))
+		if h.Terminal != before.Harnesses[h.Name].Terminal {
+			err = errors.Join(err, doc.Set(at("terminal"), h.Terminal))
+		}
+		for _, name := range h.Unset {
+			err = errors.Join(err, doc.Delete(at("env", name)))
+		}
+		for _, name := range slices.Sorted(maps.Keys(h.Env)) {
+			err = errors.Join(err, doc.Set(at("env", name), h.Env[name]))
+		}
+		return err
+	})
+}
+
+// RemoveHarness leaves a preset of the same name as it comes.
+func (f *File) RemoveHarness(name string) error {
+	return f.edit(func(doc *jsonc.Document, before Settings) error {
+		removed, exists := before.Harnesses[name]
+		if !exists {
+			return api.Errorf(api.CodeNotFound, "The settings define no harness named %q.", name)
+		}
+		err := doc.Delete([]string{"harnesses", name})
+		if before.DefaultHarness == name && len(removed.Command) > 0 {
+			err = errors.Join(err, doc.Delete([]string{"defaultHarness"}))
+		}
+		return err
+	})
+}
+
 // edit neither writes over a broken file nor leaves one.
 func (f *File) edit(change func(*jsonc.Document, Settings) error) error {
 	f.editing.Lock()

@@ -33,9 +33,10 @@ func firstUnmet(under []string, rules ...rule) *problem {
 }
 
 const (
-	notNegative = "be 0 or more"
-	positive    = "be more than 0"
-	modelName   = "name a model as PROVIDER/MODEL"
+	notNegative  = "be 0 or more"
+	positive     = "be more than 0"
+	modelName    = "name a model as PROVIDER/MODEL"
+	namesProgram = "start with a program"
 )
 
 func (s Settings) validate() *problem {
@@ -56,6 +57,10 @@ func (s Settings) validate() *problem {
 		{"maxRestarts", notNegative, s.MaxRestarts >= 0},
 		{"sandbox", `be "auto" or "off"`, s.Sandbox == "auto" || s.Sandbox == "off"},
 		{"sandboxWritable", `hold only absolute paths, or ones that start with "~/"`, !slices.ContainsFunc(s.SandboxWritable, isRelative)},
+		{"ide", `be "auto", "command" or the name of an IDE`, s.IDE != ""},
+		{"ideCommand", `be set, since ide is "command"`, s.IDE != "command" || len(s.IDECommand) > 0},
+		{"ideCommand", namesProgram, isCommandOrEmpty(s.IDECommand)},
+		{"terminalShell", namesProgram, isCommandOrEmpty(s.TerminalShell)},
 	}, budgetRules("agentBudget", s.AgentBudget), budgetRules("dailyBudget", s.DailyBudget))...)
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		found = cmp.Or(found, s.Harnesses[name].validate(name))
@@ -71,6 +76,8 @@ func isModelOrEmpty(name string) bool {
 	return name == "" || (provider != "" && model != "")
 }
 
+func isCommandOrEmpty(words []string) bool { return len(words) == 0 || words[0] != "" }
+
 func isRelative(path string) bool { return !filepath.IsAbs(path) && !strings.HasPrefix(path, "~/") }
 
 func budgetRules(key string, b api.Budget) []rule {
@@ -85,7 +92,7 @@ func (h Harness) validate(name string) *problem {
 	if name == "" || strings.ContainsAny(name, "/:,") {
 		return &problem{at, `a harness's name must not be empty or hold "/", ":" or ","`}
 	}
-	if len(h.Command) > 0 && h.Command[0] == "" {
+	if !isCommandOrEmpty(h.Command) || h.Terminal && len(h.Command) == 0 {
 		return &problem{append(at, "command"), "the command must start with a program"}
 	}
 	for variable := range h.Env {

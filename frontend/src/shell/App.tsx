@@ -9,7 +9,6 @@ import { PromoteDialog } from "@/features/promotion/PromoteDialog";
 import { KeyDialog } from "@/features/providers/KeyDialog";
 import { LocalModelDialog } from "@/features/providers/LocalModelDialog";
 import { RenameDialog } from "@/features/sidebar/RenameDialog";
-import { Sidebar } from "@/features/sidebar/Sidebar";
 import { Usage } from "@/features/usage/Usage";
 import { NextStep } from "@/features/welcome/NextStep";
 import { Welcome } from "@/features/welcome/Welcome";
@@ -17,17 +16,17 @@ import { AddFolderDialog } from "@/features/workspaces/AddFolderDialog";
 import { TrustDialog } from "@/features/workspaces/TrustDialog";
 import { useConnection } from "@/state/connection";
 import { useDialog } from "@/state/dialogs";
-import { prefer } from "@/state/preferences";
-import { href, useRoute, type Route } from "@/state/route";
+import { useRoute, type Route } from "@/state/route";
 import { useWorkspaces } from "@/state/workspaces";
-import { PaneBoundary } from "@/ui/PaneBoundary";
-import { Splitter } from "@/ui/Splitter";
+import { OverlayBoundary, PaneBoundary } from "@/ui/PaneBoundary";
 import { Toaster } from "@/ui/Toaster";
-import { AgentScreen } from "./AgentScreen";
 import { Banners } from "./Banners";
+import { AgentDragging, DropZones } from "./dragging";
+import { features } from "./features";
 import { NotConnected } from "./NotConnected";
 import { SettingsScreen } from "./SettingsScreen";
-import { usePaneWidths } from "./usePaneWidths";
+import { SidebarFrame } from "./SidebarFrame";
+import { Tiles } from "./Tiles";
 
 export function App() {
   const connected = useConnection(({ loaded, status }) => loaded && status !== "signed-out");
@@ -41,36 +40,33 @@ export function App() {
 
 function Panes() {
   const route = useRoute();
-  const { sidebar } = usePaneWidths();
   return (
-    <div className="flex h-full">
-      <aside
-        aria-label="Sidebar"
-        className="flex flex-none flex-col bg-sidebar select-none"
-        style={{ width: sidebar.width }}
-      >
-        <PaneBoundary name="the sidebar">
-          <Sidebar />
-        </PaneBoundary>
-      </aside>
-      <Splitter label="Sidebar width" pane="left" {...sidebar} onResize={(sidebarWidth) => prefer({ sidebarWidth })} />
-      <main className="flex min-w-0 flex-1 flex-col">
-        <Banners />
-        <PromotedBanners />
-        <div className="flex min-h-0 flex-1">
-          <PaneBoundary key={route.screen === "agent" ? href(route) : route.screen} name="this screen">
-            <Screen route={route} />
-          </PaneBoundary>
-        </div>
-      </main>
-      <Dialogs />
-    </div>
+    <AgentDragging>
+      <div className="flex h-full">
+        <SidebarFrame />
+        <main className="flex min-w-0 flex-1 flex-col">
+          <Banners />
+          <PromotedBanners />
+          <div className="relative flex min-h-0 flex-1">
+            <PaneBoundary key={route.screen} name="this screen">
+              <Screen route={route} />
+            </PaneBoundary>
+            {route.screen !== "agent" && <DropZones />}
+          </div>
+        </main>
+      </div>
+      {[Dialogs, ...features.flatMap(({ Overlay }) => Overlay ?? [])].map((Overlay, index) => (
+        <OverlayBoundary key={index}>
+          <Overlay />
+        </OverlayBoundary>
+      ))}
+    </AgentDragging>
   );
 }
 
 function Screen({ route }: { route: Route }) {
   const firstRun = useWorkspaces((all) => all.length === 0);
-  if (route.screen === "agent") return <AgentScreen id={route.id} view={route.view} />;
+  if (route.screen === "agent") return <Tiles view={route.view} />;
   if (route.screen === "activity") return <Activity />;
   if (route.screen === "approvals") return <Approvals />;
   if (route.screen === "usage") return <Usage />;

@@ -1,9 +1,14 @@
 import { expect, test } from "vitest";
-import { paneWidths } from "./layout";
+import { panelWidth, sidebarWidth } from "./layout";
 
 test("widths chosen in a large window leave room for the conversation in a small one", () => {
-  const chosen = { sidebarWidth: 400, changesWidth: 1100 };
-  expect(paneWidths(2400, chosen)).toMatchObject({ sidebar: { width: 400 }, changes: { width: 1100 } });
-  const { sidebar, changes } = paneWidths(1024, chosen);
-  expect(1024 - sidebar.width - changes.width).toBe(340);
+  expect(sidebarWidth(2400, 400).size).toBe(400);
+  expect(panelWidth(1999, false, 1100)?.size).toBe(1100);
+  const tile = 1024 - sidebarWidth(1024, 400).size - 1;
+  expect(tile - 1 - (panelWidth(tile, false, 1100)?.size ?? 0)).toBe(340);
+});
+
+test("the smallest window has room for the panel, and a narrow tile has not", () => {
+  expect(panelWidth(900 - sidebarWidth(900, undefined).size - 1, false, undefined)).toBeDefined();
+  expect(panelWidth(820, true, undefined)).toBeUndefined();
 });

@@ -1,21 +1,28 @@
-export interface PaneWidth {
-  width: number;
+interface PaneWidth {
+  size: number;
   min: number;
   max: number;
 }
 
 const minConversation = 340;
+const minPanel = 356;
+/** Among other tiles, an agent is better off with one pane than with two cramped ones. */
+const minSplitTile = 1000;
 
 function fit(wanted: number, min: number, room: number): PaneWidth {
   const max = Math.max(min, room);
-  return { width: Math.round(Math.max(min, Math.min(max, wanted))), min, max };
+  return { size: Math.round(Math.max(min, Math.min(max, wanted))), min, max };
 }
 
-/** The widths that the user chose, as far as the window has room for them and for the conversation. */
-export function paneWidths(windowWidth: number, chosen: { sidebarWidth?: number; changesWidth?: number }) {
-  const minChanges = 360;
-  const sidebarRoom = Math.min(440, windowWidth - minConversation - minChanges);
-  const sidebar = fit(chosen.sidebarWidth ?? (windowWidth < 1200 ? 232 : 272), 200, sidebarRoom);
-  const rest = windowWidth - sidebar.width;
-  return { sidebar, changes: fit(chosen.changesWidth ?? rest * 0.51, minChanges, rest - minConversation) };
+/** The width that the user chose, as far as it leaves room for a conversation and its panel. */
+export function sidebarWidth(windowWidth: number, chosen: number | undefined): PaneWidth {
+  const room = Math.min(440, windowWidth - minConversation - minPanel - 2);
+  return fit(chosen ?? (windowWidth < 1200 ? 232 : 272), 200, room);
+}
+
+/** Undefined when the tile has no room for the panel beside the conversation. */
+export function panelWidth(tileWidth: number, tiled: boolean, chosen: number | undefined): PaneWidth | undefined {
+  const room = tileWidth - minConversation - 1;
+  if (room < minPanel || (tiled && tileWidth < minSplitTile)) return undefined;
+  return fit(chosen ?? tileWidth * 0.51, minPanel, room);
 }

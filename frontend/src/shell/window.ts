@@ -1,60 +1,53 @@
-import { needsYou } from "@/state/agentFacts";
 import { releaseRead, useAgents } from "@/state/agents";
-import { bridge, onBridgeEvent } from "@/state/bridge";
+import { installFeatures } from "@/state/commands";
+import { useConnection } from "@/state/connection";
 import { isLoginLink } from "@/state/login";
 import { usePreferences } from "@/state/preferences";
-import { navigate, parseRoute } from "@/state/route";
-import { chooseFolder } from "@/state/workspaces";
-import { isShortcut } from "@/ui/keys";
+import { href, parseRoute } from "@/state/route";
+import { without } from "@/state/tileLayout";
+import { showInTile, tiledAgents, useTiles } from "@/state/tiles";
+import { features } from "./features";
+import { listenToKeys } from "./keyboard";
+import { connectNative } from "./native";
 
-const commands: Record<string, () => void> = {
-  "new-agent": () => {
-    navigate({ screen: "new" });
-    document.querySelector<HTMLElement>("main textarea")?.focus(); // for when that screen is already open
-  },
-  "add-workspace": chooseFolder,
-  settings: () => navigate({ screen: "settings" }),
-};
-const shortcuts: Record<string, string> = { n: "new-agent", ",": "settings" };
-
-/** Joins the app to what surrounds the page: its title, theme, keyboard, address and native menu. */
+/** Joins the app to what surrounds the page: its theme, keyboard, address and native window. */
 export function connectWindow(): void {
   if (/Linux(?!.*Chrome).*AppleWebKit/.test(navigator.userAgent)) document.documentElement.dataset.engine = "webkitgtk";
   showTheme();
   usePreferences.subscribe(showTheme);
-  useAgents.subscribe(showTitle);
-  addEventListener("keydown", runShortcut);
-  addEventListener("hashchange", () => isLoginLink(location.hash) && location.reload());
-  addEventListener("blur", () => {
-    const route = parseRoute(location.hash);
-    releaseRead(route.screen === "agent" ? route.id : undefined);
-  });
-
-  onBridgeEvent("spinney:menu", (command) => commands[command]?.());
-  onBridgeEvent("spinney:open-agent", openAgent);
-  void bridge()?.InitialAgent().then(openAgent);
+  installFeatures(features);
+  listenToKeys();
+  // These listen before React does, so that no frame shows the address and the tiles at odds.
+  addEventListener("hashchange", () => (isLoginLink(location.hash) ? location.reload() : followAddress()));
+  useConnection.subscribe(({ loaded }, before) => loaded && !before.loaded && restoreTiles());
+  addEventListener("blur", () => releaseRead(addressedAgent()));
+  connectNative();
 }
 
 function showTheme(): void {
   document.documentElement.dataset.theme = usePreferences.getState().theme;
 }
 
-function showTitle(): void {
-  const waiting = [...useAgents.getState().byId.values()].filter(({ agent }) => needsYou(agent)).length;
-  const title = waiting > 0 ? `(${waiting}) Spinney` : "Spinney";
-  if (title === document.title) return;
-  document.title = title;
-  window.runtime?.WindowSetTitle(title);
+function addressedAgent(): string | undefined {
+  const route = parseRoute(location.hash);
+  return route.screen === "agent" ? route.id : undefined;
 }
 
-function runShortcut(event: KeyboardEvent): void {
-  if (!isShortcut(event)) return;
-  const command = event.altKey ? event.code === "KeyN" && "new-agent" : shortcuts[event.key];
-  if (!command) return;
-  event.preventDefault();
-  commands[command]?.();
+function followAddress(): void {
+  const id = addressedAgent();
+  if (id) showInTile(id);
 }
 
-function openAgent(id: string): void {
-  if (id) navigate({ screen: "agent", id });
+/** Opens where the last window left off, less the agents that this daemon does not know. */
+function restoreTiles(): void {
+  const known = useAgents.getState().byId;
+  const { columns, active } = useTiles.getState();
+  const gone = tiledAgents().filter((id) => !known.has(id));
+  useTiles.setState({ columns: gone.reduce(without, columns) });
+  const id = known.has(active) ? active : (tiledAgents()[0] ?? "");
+  useTiles.setState({ active: id });
+  if (tiledAgents().length > 1 && parseRoute(location.hash).screen === "new") {
+    location.replace(href({ screen: "agent", id }));
+  }
+  followAddress();
 }

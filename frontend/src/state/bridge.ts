@@ -1,4 +1,3 @@
-import { modifierName } from "@/ui/keys";
 import type { Endpoint } from "@sdk";
 
 /** What the desktop window offers the page. */
@@ -26,11 +25,6 @@ declare global {
 /** Undefined in a browser. */
 export function bridge(): Bridge | undefined {
   return window.go?.main?.Shell;
-}
-
-/** Browsers keep Ctrl+N for themselves, so there the shortcut takes Alt as well. */
-export function newAgentKeys(): string {
-  return `${modifierName}${bridge() ? "" : " Alt"} N`;
 }
 
 export function onBridgeEvent(name: BridgeEvent, listener: (value: string) => void): void {

@@ -10,6 +10,7 @@ export interface Conversation {
   pageStarts: readonly number[];
   error?: unknown;
 }
+import { tiledAgents } from "./tiles";
 
 const pageSize = 100;
 const maxCached = 6;
@@ -36,7 +37,10 @@ function update(id: string, change: (current: Conversation) => Partial<Conversat
 
 export async function openConversation(id: string): Promise<void> {
   const current = conversation(id) ?? unloaded;
-  const others = [...useConversations.getState()].filter(([other]) => other !== id).slice(1 - maxCached);
+  const tiled = tiledAgents();
+  const others = [...useConversations.getState()]
+    .filter(([other]) => other !== id)
+    .filter(([other], index, all) => index > all.length - maxCached || tiled.includes(other));
   useConversations.setState(new Map([...others, [id, current]]), true);
   if (!current.entries) await loadPage(id, undefined, (_, page, missed) => entriesFromPage(page, missed));
 }

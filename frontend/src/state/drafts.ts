@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { storage } from "./storage";
+import { useTiles } from "./tiles";
 
 // Each draft is stored under its own key, so that two tabs do not overwrite each other's.
 const storageKey = (key: string) => `spinney.draft.${key}`;
@@ -32,9 +33,11 @@ export function appendToDraft(key: string, text: string): void {
   setDraft(key, [readDraft(useDrafts.getState(), key).trimEnd(), text].filter(Boolean).join("\n\n"));
 }
 
-export const composerId = "composer";
+/** Marks the field that focusComposer finds. */
+export const composerMark = { "data-composer": true };
 
-/** For when the control that had the focus goes away. */
+/** For when the control that had the focus goes away. With tiles, it is the active one's. */
 export function focusComposer(): void {
-  document.getElementById(composerId)?.focus();
+  const tile = document.querySelector(`[data-tile="${CSS.escape(useTiles.getState().active)}"]`);
+  (tile ?? document).querySelector<HTMLElement>("[data-composer]")?.focus();
 }

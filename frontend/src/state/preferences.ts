@@ -9,8 +9,9 @@ export type ThemeChoice = "system" | "light" | "dark";
 interface Preferences {
   theme: ThemeChoice;
   sidebarWidth?: number;
-  changesWidth?: number;
-  showChanges: boolean;
+  panelWidth?: number;
+  showSidebar: boolean;
+  showPanel: boolean;
   showFileList: boolean;
   diffStyle: "unified" | "split";
   workspace?: string;
@@ -23,7 +24,8 @@ interface Preferences {
 
 const defaults: Preferences = {
   theme: "system",
-  showChanges: true,
+  showSidebar: true,
+  showPanel: true,
   showFileList: true,
   diffStyle: "unified",
   models: {},

@@ -1,6 +1,6 @@
 import { useDate } from "@/ui/Age";
 import type { Agent, DaemonEvent, Day, Harness, UpdateSettings, Usage } from "@sdk";
-import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, QueryClient, useMutation, useQuery, type QueryKey } from "@tanstack/react-query";
 import { api } from "./connection";
 import { builtinHarness } from "./harnessFacts";
 import { useOnFocus } from "./useOnFocus";
@@ -139,7 +139,7 @@ export async function refreshHarnesses(): Promise<void> {
 }
 
 /** Cancels first, since a fetch that is already in flight may have been answered before the change. */
-async function refresh(queryKey: string[]): Promise<void> {
+export async function refresh(queryKey: QueryKey): Promise<void> {
   await queryClient.cancelQueries({ queryKey });
   await queryClient.invalidateQueries({ queryKey });
 }

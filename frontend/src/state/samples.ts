@@ -71,6 +71,13 @@ export function someSettings(fields: Partial<Settings> = {}): Settings {
     onLimit: { action: "ask" },
     stallMinutes: 10,
     sandbox: "auto",
+    sandboxWritable: [],
+    maxRestarts: 2,
+    ide: "auto",
+    ideCommand: [],
+    terminalShell: [],
+    notifications: { done: true, failed: true, needsYou: true, raiseWhenDone: false },
+    harnesses: [],
     ...fields,
   };
 }

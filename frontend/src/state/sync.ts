@@ -3,6 +3,7 @@ import { applyAgentEvents, loadAgents } from "./agents";
 import { bridge } from "./bridge";
 import { api, useConnection } from "./connection";
 import { applyConversationEvents } from "./conversations";
+import { announceEvents } from "./events";
 import { browserEndpoint, isLoginLink, redeemLoginLink } from "./login";
 import { applyOperationEvent } from "./operations";
 import { applyQueryEvents, queryClient } from "./queries";
@@ -88,4 +89,5 @@ function flush(): void {
     applyWorkspaceEvent(event);
     applyOperationEvent(event);
   }
+  announceEvents(events);
 }

@@ -1,5 +1,6 @@
-import { clearSent, composerId, focusComposer, setDraft, useDraft } from "@/state/drafts";
+import { clearSent, composerMark, focusComposer, setDraft, useDraft } from "@/state/drafts";
 import type { Steering } from "@/state/steering";
+import { useInActiveTile } from "@/state/tiles";
 import { Button, IconButton } from "@/ui/Button";
 import { GrowingField } from "@/ui/GrowingField";
 import { hasModifier, modifierName } from "@/ui/keys";
@@ -65,6 +66,7 @@ export function PromptBox({
     onSuccess: (sent, { text }) => sent && clearSent(draftKey, text),
   });
   const ready = draft.trim() !== "" && !send.isPending && !blocked;
+  const inActiveTile = useInActiveTile();
   const submit = (steer: boolean) => {
     if (ready) send.mutate({ text: draft, steer });
     focusComposer();
@@ -131,8 +133,8 @@ export function PromptBox({
         />
         <div className="flex items-end">
           <GrowingField
-            id={composerId}
-            autoFocus
+            {...composerMark}
+            autoFocus={inActiveTile}
             aria-label={label}
             placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
             rows={rows}

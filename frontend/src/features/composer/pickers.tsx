@@ -1,5 +1,6 @@
 import { useModels } from "@/state/queries";
-import { isShortcut, modifierName } from "@/ui/keys";
+import { useInActiveTile } from "@/state/tiles";
+import { matches, mayBeShortcut, modifierName } from "@/ui/keys";
 import type { MenuAction } from "@/ui/Menu";
 import { Picker, type Choice } from "@/ui/Picker";
 import type { Permissions } from "@sdk";
@@ -62,8 +63,9 @@ interface ModePickerProps extends Pick<ModelPickerProps, "harness" | "value" | "
 export function ModePicker({ harness, value, onChange, note = "" }: ModePickerProps) {
   const [opened, setOpened] = useState(false);
   const { data, error, isFetching, refetch } = useModels(harness, opened);
+  const inActiveTile = useInActiveTile();
   const cycle = useEffectEvent(async (event: KeyboardEvent) => {
-    if (event.key !== "." || !isShortcut(event)) return;
+    if (!inActiveTile || !matches("Mod+.", event) || !mayBeShortcut(event)) return;
     event.preventDefault();
     const next = nextMode((data ?? (await refetch({ cancelRefetch: false })).data)?.modes, value);
     if (next) onChange(next);

@@ -7,20 +7,31 @@ import { useDate } from "@/ui/Age";
 import { Button, IconButton } from "@/ui/Button";
 import { Badge } from "@/ui/labels";
 import { Menu } from "@/ui/Menu";
+import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Confinement } from "./Confinement";
 import { Whereabouts } from "./Whereabouts";
 
-export function AgentHeader({ agent, children }: { agent: Agent; children: ReactNode }) {
+interface AgentHeaderProps {
+  agent: Agent;
+  /** A tile's own controls, at the two ends. */
+  before: ReactNode;
+  after: ReactNode;
+  children: ReactNode;
+}
+
+export function AgentHeader({ agent, before, after, children }: AgentHeaderProps) {
   const { title, checkouts, promotion, discarded, archived } = agent;
   const scripted = useHarness(agent.harness)?.scripted;
   const inMain = canMove(agent);
   const notIsolated = checkouts.filter((checkout) => checkout.notIsolated).length;
   return (
     <header className="@container pane-header pr-2">
-      <h1 title={title} className="truncate text-prose font-semibold">
+      {before}
+      {before && <StatusIcon status={agent.status} />}
+      <h1 title={title} dir="auto" className="truncate text-prose font-semibold">
         {title}
       </h1>
       <HoldBadge agent={agent} />
@@ -39,6 +50,7 @@ export function AgentHeader({ agent, children }: { agent: Agent; children: React
         <Menu groups={() => agentMenu(agent)}>
           <IconButton icon={Ellipsis} label="Agent actions" />
         </Menu>
+        {after}
       </div>
     </header>
   );

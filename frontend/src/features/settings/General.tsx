@@ -1,15 +1,13 @@
-import { newAgentKeys } from "@/state/bridge";
-import { prefer, usePreferences, type ThemeChoice } from "@/state/preferences";
+import { prefer, usePreferences } from "@/state/preferences";
 import { useDoctor, useSettings } from "@/state/queries";
 import { Copyable } from "@/ui/Copy";
 import { Loading } from "@/ui/Empty";
-import { modifierName } from "@/ui/keys";
 import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
-import { Segments, type Segment } from "@/ui/Segments";
+import { Segments } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
-import { Monitor, Moon, Sun } from "lucide-react";
 import type { ReactNode } from "react";
+import { themes } from "./names";
 
 /** Its children are the sections that other features own. */
 export function General({ children }: { children: ReactNode }) {
@@ -19,16 +17,9 @@ export function General({ children }: { children: ReactNode }) {
       {children}
       <Doctor />
       <SettingsFile />
-      <Shortcuts />
     </>
   );
 }
-
-const themes: Segment<ThemeChoice>[] = [
-  { value: "system", label: "System", Icon: Monitor },
-  { value: "light", label: "Light", Icon: Sun },
-  { value: "dark", label: "Dark", Icon: Moon },
-];
 
 function ThemeSwitch() {
   const theme = usePreferences((preferences) => preferences.theme);
@@ -69,30 +60,6 @@ function SettingsFile() {
       </p>
       <Problem error={error} />
       {data && <Copyable text={data.path} label="Copy path" />}
-    </Section>
-  );
-}
-
-const shortcuts = [
-  ["New agent", newAgentKeys()],
-  ["Previous agent", `${modifierName} [`],
-  ["Next agent", `${modifierName} ]`],
-  ["Steer the running turn", `${modifierName} Enter`],
-  ["Next mode", `${modifierName} .`],
-  ["Settings", `${modifierName} ,`],
-];
-
-function Shortcuts() {
-  return (
-    <Section title="Keyboard">
-      <dl className="divide-y card">
-        {shortcuts.map(([action, keys]) => (
-          <div key={action} className="flex justify-between px-3.5 py-2">
-            <dt>{action}</dt>
-            <dd className="text-small/5 text-faint">{keys}</dd>
-          </div>
-        ))}
-      </dl>
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 import { releaseRead, useAgents } from "@/state/agents";
 import { navigate } from "@/state/route";
-import { isShortcut } from "@/ui/keys";
+import { matches, mayBeShortcut } from "@/ui/keys";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronRight } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
@@ -79,8 +79,7 @@ function Heading({ row, onToggle }: { row: SidebarRow & { kind: "heading" }; onT
 /** Ctrl or ⌘ with [ and ] opens the previous and the next agent. */
 function useAgentKeys(rows: SidebarRow[], openId: string | undefined): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (!isShortcut(event) || event.altKey) return;
-    if (event.code !== "BracketLeft" && event.code !== "BracketRight") return;
+    if (!mayBeShortcut(event) || !(matches("Mod+[", event) || matches("Mod+]", event))) return;
     event.preventDefault();
     const id = neighbour(rows, openId, event.code === "BracketRight" ? 1 : -1);
     if (id) navigate({ screen: "agent", id });

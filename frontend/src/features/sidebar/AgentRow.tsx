@@ -3,6 +3,7 @@ import { agentMenu } from "@/state/agentMenu";
 import { holdOf } from "@/state/holds";
 import { useHarness } from "@/state/queries";
 import { href } from "@/state/route";
+import { useAgentDrag } from "@/state/tiles";
 import { useWorkspace } from "@/state/workspaces";
 import { Age, useDate } from "@/ui/Age";
 import { IconButton } from "@/ui/Button";
@@ -19,9 +20,10 @@ export const AgentRow = memo(function AgentRow({ agent, open }: { agent: Agent; 
   useDate(); // "tomorrow at 09:00" changes at midnight
   const description = describeAgent(agent, useWorkspace(agent.workspace)?.name);
   const scripted = useHarness(agent.harness)?.scripted;
+  const drag = useAgentDrag("sidebar", agent.id);
   const menu = () => agentMenu(agent);
   return (
-    <div className={clsx("group relative rounded-md", open ? "bg-selected" : "hover:bg-hover")}>
+    <div {...drag} className={clsx("group relative rounded-md", open ? "bg-selected" : "hover:bg-hover")}>
       <RightClickMenu groups={menu}>
         <a
           href={href({ screen: "agent", id: agent.id })}

@@ -1,8 +1,9 @@
 import { asksInConversation } from "@/state/agentFacts";
 import { useAgentsWhere } from "@/state/agents";
-import { newAgentKeys } from "@/state/bridge";
+import { findCommand } from "@/state/commands";
 import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
 import { href, useRoute } from "@/state/route";
+import { Shortcut } from "@/ui/Shortcut";
 import clsx from "clsx";
 import { Gauge, Hand, History, Plus, Settings, Trees, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
@@ -26,9 +27,7 @@ export function Sidebar() {
       >
         <Plus />
         New agent
-        <kbd aria-hidden className="ml-auto font-sans text-tiny font-normal text-faint">
-          {newAgentKeys()}
-        </kbd>
+        <Shortcut keys={findCommand("new-agent")?.keys?.[0]} className="ml-auto" />
       </a>
       <AgentList openId={route.screen === "agent" ? route.id : undefined} />
       <ContinueAll />

@@ -1,0 +1,5 @@
+import type { PaneProps } from "@/state/panels";
+
+export default function TerminalPane(_props: PaneProps) {
+  return null;
+}

@@ -1,0 +1,28 @@
+import { composerFeature } from "@/features/composer/feature";
+import { conversationFeature } from "@/features/conversation/feature";
+import { filesFeature } from "@/features/files/feature";
+import { notificationsFeature } from "@/features/notifications/feature";
+import { paletteFeature } from "@/features/palette/feature";
+import { previewFeature } from "@/features/preview/feature";
+import { reviewFeature } from "@/features/review/feature";
+import { settingsFeature } from "@/features/settings/feature";
+import { sidebarFeature } from "@/features/sidebar/feature";
+import { terminalFeature } from "@/features/terminal/feature";
+import type { Feature } from "@/state/commands";
+import { screensFeature } from "./screenCommands";
+import { tilesFeature } from "./tileCommands";
+
+export const features: Feature[] = [
+  screensFeature,
+  paletteFeature,
+  conversationFeature,
+  sidebarFeature,
+  composerFeature,
+  reviewFeature,
+  filesFeature,
+  terminalFeature,
+  previewFeature,
+  notificationsFeature,
+  settingsFeature,
+  tilesFeature,
+];

@@ -1,0 +1,28 @@
+import { allCommands } from "@/state/commands";
+import { isTyping, matches, mayBeShortcut, onMac } from "@/ui/keys";
+
+/** Runs commands by their keys. A pane keeps a key for itself with preventDefault. */
+export function listenToKeys(): void {
+  addEventListener("keydown", (event) => inTerminal(event) || runShortcut(event));
+  // A terminal would swallow every key, so those that leave it are taken first.
+  addEventListener("keydown", (event) => inTerminal(event) && leavesTerminal(event) && runShortcut(event), true);
+}
+
+function inTerminal({ target }: KeyboardEvent): boolean {
+  return target instanceof Element && target.closest("[data-keeps-keys]") !== null;
+}
+
+/** Ctrl with a letter or a bracket is a control character, which belongs to the program. */
+function leavesTerminal({ ctrlKey, shiftKey, altKey, code }: KeyboardEvent): boolean {
+  return onMac || !ctrlKey || shiftKey || altKey || /^(Digit|Backquote)/.test(code);
+}
+
+function runShortcut(event: KeyboardEvent): void {
+  const isText = !event.ctrlKey && !event.metaKey && !/^F\d/.test(event.key) && isTyping(event);
+  if (isText || !mayBeShortcut(event)) return;
+  const matching = allCommands().filter(({ keys }) => keys?.some((each) => matches(each, event)));
+  if (matching.length === 0) return;
+  event.preventDefault(); // even where it does not apply, or a browser would print or save the page
+  event.stopPropagation();
+  matching.find(({ run }) => run)?.run?.();
+}

@@ -1,0 +1,43 @@
+import type { PaneProps, PanelTab } from "@/state/panels";
+import { FileDiff, Files, Globe, SquareTerminal, type LucideIcon } from "lucide-react";
+import { lazy, type ComponentType } from "react";
+
+interface PaneKind {
+  label: string;
+  /** For "Could not show …". */
+  name: string;
+  icon: LucideIcon;
+  keys: string[];
+  Pane: ComponentType<PaneProps>;
+}
+
+export const panes: Record<PanelTab, PaneKind> = {
+  changes: {
+    label: "Changes",
+    name: "the changes",
+    icon: FileDiff,
+    keys: ["Mod+2"],
+    Pane: lazy(() => import("@/features/review/ChangesPane")),
+  },
+  files: {
+    label: "Files",
+    name: "the files",
+    icon: Files,
+    keys: ["Mod+3"],
+    Pane: lazy(() => import("@/features/files/FilesPane")),
+  },
+  terminal: {
+    label: "Terminal",
+    name: "the terminal",
+    icon: SquareTerminal,
+    keys: ["Mod+4", "Ctrl+`"],
+    Pane: lazy(() => import("@/features/terminal/TerminalPane")),
+  },
+  preview: {
+    label: "Preview",
+    name: "the preview",
+    icon: Globe,
+    keys: ["Mod+5"],
+    Pane: lazy(() => import("@/features/preview/PreviewPane")),
+  },
+};

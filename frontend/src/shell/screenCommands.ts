@@ -1,0 +1,83 @@
+import { bridge } from "@/state/bridge";
+import type { Command, Feature } from "@/state/commands";
+import { focusComposer } from "@/state/drafts";
+import { panelTabs, setPanel, showPanel } from "@/state/panels";
+import { prefer, usePreferences } from "@/state/preferences";
+import { navigate } from "@/state/route";
+import { chooseFolder } from "@/state/workspaces";
+import type { Agent } from "@sdk";
+import { FolderPlus, Gauge, Hand, History, MessageSquare, PanelLeft, PanelRight, Plus } from "lucide-react";
+import { flushSync } from "react-dom";
+import { panes } from "./panes";
+
+export const screensFeature: Feature = { commands: (agent) => [...screenCommands(), ...paneCommands(agent)] };
+
+function screenCommands(): Command[] {
+  const group = "General";
+  const { showSidebar } = usePreferences.getState();
+  return [
+    {
+      id: "new-agent",
+      label: "New agent",
+      group,
+      icon: Plus,
+      // Browsers keep Ctrl+N for themselves.
+      keys: bridge() ? ["Mod+N", "Mod+Alt+N"] : ["Mod+Alt+N"],
+      run: () => {
+        navigate({ screen: "new" });
+        focusComposer(); // for when that screen is already open
+      },
+    },
+    { id: "add-workspace", label: "Add a workspace…", group, icon: FolderPlus, keys: ["Mod+O"], run: chooseFolder },
+    { id: "approvals", label: "Go to Approvals", group, icon: Hand, run: () => navigate({ screen: "approvals" }) },
+    { id: "usage", label: "Go to Usage", group, icon: Gauge, run: () => navigate({ screen: "usage" }) },
+    {
+      id: "activity",
+      label: "Go to Activity and undo",
+      group,
+      icon: History,
+      run: () => navigate({ screen: "activity" }),
+    },
+    {
+      id: "toggle-sidebar",
+      label: showSidebar ? "Hide the sidebar" : "Show the sidebar",
+      group,
+      icon: PanelLeft,
+      keys: ["Mod+B"],
+      run: () => prefer({ showSidebar: !showSidebar }),
+    },
+  ];
+}
+
+function paneCommands(agent: Agent | undefined): Command[] {
+  const group = "Agent";
+  const open = usePreferences.getState().showPanel;
+  return [
+    {
+      id: "show-conversation",
+      label: "Go to the conversation",
+      group,
+      icon: MessageSquare,
+      keys: ["Mod+1"],
+      run: agent && (() => showConversation(agent.id)),
+    },
+    ...panelTabs.map((tab): Command => {
+      const { label, icon, keys } = panes[tab];
+      const run = agent && (() => showPanel(agent.id, tab, { action: "focus" }));
+      return { id: `show-${tab}`, label: `Go to ${label}`, group, icon, keys, run };
+    }),
+    {
+      id: "toggle-panel",
+      label: open ? "Hide the panel" : "Show the panel",
+      group,
+      icon: PanelRight,
+      keys: ["Mod+Alt+B"],
+      run: agent && (() => prefer({ showPanel: !open })),
+    },
+  ];
+}
+
+function showConversation(id: string): void {
+  flushSync(() => setPanel(id, { inFront: false })); // a covered field takes no focus
+  focusComposer();
+}

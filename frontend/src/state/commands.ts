@@ -1,0 +1,76 @@
+import type { Agent } from "@sdk";
+import type { LucideIcon } from "lucide-react";
+import type { ComponentType } from "react";
+import { useAgents } from "./agents";
+import { parseRoute } from "./route";
+
+/** In the order in which the palette and the shortcut sheet list them. */
+export const commandGroups = [
+  "General",
+  "Agent",
+  "Sidebar",
+  "Composer",
+  "Review",
+  "Files",
+  "Terminal",
+  "Preview",
+  "Tiles",
+  "Settings",
+] as const;
+export type CommandGroup = (typeof commandGroups)[number];
+
+/** Something that the palette, a shortcut and a native menu can all do. */
+export interface Command {
+  id: string;
+  label: string;
+  group: CommandGroup;
+  icon?: LucideIcon;
+  /** Each like "Mod+Shift+P". One without a modifier is left to text fields. */
+  keys?: string[];
+  /** Absent while it does not apply, so that the shortcut sheet can still list its keys. */
+  run?: () => void;
+}
+
+/** A key that one pane handles by itself, described for the shortcut sheet. */
+export interface KeyHint {
+  label: string;
+  group: CommandGroup;
+  keys: string[];
+}
+
+/** What a feature adds to the whole window. */
+export interface Feature {
+  /** Asked afresh at each use, with the agent in the active tile. */
+  commands?: (agent: Agent | undefined) => Command[];
+  hints?: KeyHint[];
+  /** Mounted on every screen, for its dialogs. */
+  Overlay?: ComponentType;
+}
+
+let installed: Feature[] = [];
+
+export function installFeatures(features: Feature[]): void {
+  installed = features;
+}
+
+export function openAgent(): Agent | undefined {
+  const route = parseRoute(location.hash);
+  return route.screen === "agent" ? useAgents.getState().byId.get(route.id)?.agent : undefined;
+}
+
+export function allCommands(): Command[] {
+  const agent = openAgent();
+  return installed.flatMap(({ commands }) => commands?.(agent) ?? []);
+}
+
+export function allHints(): KeyHint[] {
+  return installed.flatMap(({ hints }) => hints ?? []);
+}
+
+export function findCommand(id: string): Command | undefined {
+  return allCommands().find((command) => command.id === id);
+}
+
+export function runCommand(id: string): void {
+  findCommand(id)?.run?.();
+}
