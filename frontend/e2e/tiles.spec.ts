@@ -47,7 +47,7 @@ test("agents are dragged into tiles, resized, expanded and moved by keys, and th
   await ui.expectAccessible("tiles");
 
   const before = await box(tile("Alpha"));
-  await page.getByRole("separator", { name: "Width of column 1" }).hover();
+  await page.getByRole("separator", { name: "Width of column 1" }).hover({ position: { x: 0, y: 200 } });
   await page.mouse.down();
   await page.mouse.move(before.x + before.width - 150, 400);
   await page.mouse.up();

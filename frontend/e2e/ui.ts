@@ -90,7 +90,7 @@ export class Ui {
     if (process.env.SCREENSHOTS) await this.expectAccessible(name);
   }
 
-  /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves a picture of each. */
+  /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves each, and one at 1024×700. */
   async expectAccessible(name: string): Promise<void> {
     // AxeBuilder would send and compile its megabyte of source twice for every run.
     for (const frame of this.page.frames()) {
@@ -110,6 +110,19 @@ export class Ui {
       const findings = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
       expect.soft(findings, `${name} in ${colorScheme}`).toEqual([]);
     }
+    await this.photographSmall(name);
+  }
+
+  private async photographSmall(name: string): Promise<void> {
+    const [folder, size] = [process.env.SCREENSHOTS, this.page.viewportSize()];
+    if (!folder || !size) return;
+    const resize = async (to: typeof size) => {
+      await this.page.setViewportSize(to);
+      await this.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+    };
+    await resize({ width: 1024, height: 700 });
+    await this.page.screenshot({ path: join(folder, `${name}-small.png`) });
+    await resize(size);
   }
 }
 

@@ -2,6 +2,7 @@ import type { DaemonEvent, ItemList } from "@sdk";
 import { create } from "zustand";
 import { api } from "./connection";
 import { applyEvents, entriesFromPage, prependPage, type Entry } from "./entries";
+import { tiledAgents } from "./tiles";
 
 export interface Conversation {
   /** Undefined until the latest page has arrived. */
@@ -10,7 +11,6 @@ export interface Conversation {
   pageStarts: readonly number[];
   error?: unknown;
 }
-import { tiledAgents } from "./tiles";
 
 const pageSize = 100;
 const maxCached = 6;
