@@ -32,6 +32,14 @@ type FileChange struct {
 	Binary  bool       `json:"binary,omitempty"`
 	OldMode string     `json:"oldMode,omitempty" doc:"Git's octal mode. Absent for an added file."`
 	NewMode string     `json:"newMode,omitempty" doc:"Absent for a deleted file."`
+	OldBlob string     `json:"oldBlob,omitempty" doc:"Git's ID of the content before. Absent for an added file."`
+	NewBlob string     `json:"newBlob,omitempty" doc:"Absent for a deleted file."`
+
+	OldSize        int64 `json:"oldSize,omitempty" doc:"In bytes. This and the fields after it are set only in an agent's changes."`
+	NewSize        int64 `json:"newSize,omitempty"`
+	Generated      bool  `json:"generated,omitempty" doc:"A program wrote it: it is marked linguist-generated, a lock file, minified, or says so at its top."`
+	NotUTF8        bool  `json:"notUtf8,omitempty" doc:"It is text in another encoding."`
+	WhitespaceOnly bool  `json:"whitespaceOnly,omitempty" doc:"Whitespace is being ignored, and no line changed in any other way. The patch has no hunk for it, and may leave it out."`
 }
 
 // Skipped is a path that a snapshot left out. Spinney never overwrites or deletes it.
@@ -43,9 +51,44 @@ type Skipped struct {
 
 // Range names the two trees that were compared in one root.
 type Range struct {
-	Root string `json:"root"`
-	From string `json:"from"`
-	To   string `json:"to"`
+	Root             string `json:"root"`
+	From             string `json:"from"`
+	To               string `json:"to"`
+	IgnoreWhitespace bool   `json:"ignoreWhitespace,omitempty" doc:"Lines that differ only in whitespace count as the same."`
+}
+
+// DiffSide is one of the two versions in a diff.
+type DiffSide string
+
+// The sides of a diff.
+const (
+	DiffOld DiffSide = "old"
+	DiffNew DiffSide = "new"
+)
+
+// MaxContentBytes is the largest file that the content route sends.
+const MaxContentBytes = 20 << 20
+
+// Hunk stands for the changed lines within a stretch of a file's patch. The numbers of a "@@" line name a
+// whole hunk, and narrower ones name part of it.
+type Hunk struct {
+	OldStart int `json:"oldStart" minimum:"0"`
+	OldLines int `json:"oldLines" minimum:"0" doc:"With 0, it takes no removed line."`
+	NewStart int `json:"newStart" minimum:"0"`
+	NewLines int `json:"newLines" minimum:"0" doc:"With 0, it takes no added line."`
+}
+
+// FileChoice picks a changed file, or some of its hunks.
+type FileChoice struct {
+	Root  string `json:"root" doc:"It may be empty, if only one root has the path or the path is absolute."`
+	Path  string `json:"path" doc:"A file as the changes list it, or a folder. A renamed file comes with its old name."`
+	Hunks []Hunk `json:"hunks,omitempty" doc:"Only these, which needs ranges. By default, the whole file."`
+}
+
+// Revert asks to take changes back out of an agent's files.
+type Revert struct {
+	Files  []FileChoice `json:"files" minItems:"1"`
+	Ranges []Range      `json:"ranges,omitempty" doc:"Those of the changes that the files were chosen from, in any scope. By default, all changes as they are now."`
 }
 
 // Changes lists what an agent changed.
@@ -58,12 +101,26 @@ type Changes struct {
 
 // Commit asks to commit an agent's uncommitted changes.
 type Commit struct {
+	Message string       `json:"message"`
+	Files   []FileChoice `json:"files,omitempty" doc:"Only these. By default, all."`
+	Ranges  []Range      `json:"ranges,omitempty" doc:"Those of the changes that the files were chosen from. A chosen file that has changed since is refused. Choose hunks from the scope uncommitted."`
+}
+
+// DraftCommit asks the agent for the message of a commit.
+type DraftCommit struct {
+	Files  []FileChoice `json:"files,omitempty" doc:"As in the commit."`
+	Ranges []Range      `json:"ranges,omitempty"`
+}
+
+// CommitDraft is a commit message that the agent wrote. Nothing has been committed.
+type CommitDraft struct {
 	Message string `json:"message"`
 }
 
 // CommitResult lists the new commits.
 type CommitResult struct {
-	Commits []NewCommit `json:"commits"`
+	Commits   []NewCommit `json:"commits"`
+	Remaining int         `json:"remaining,omitempty" doc:"How many paths still have changes that were not chosen."`
 }
 
 // NewCommit is the commit made in one root.

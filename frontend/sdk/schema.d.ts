@@ -143,6 +143,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Comment on lines of a file */
+        post: operations["addComment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/comments/send": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send comments to the agent as one message */
+        post: operations["sendComments"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/comments/{comment}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a comment */
+        delete: operations["removeComment"];
+        options?: never;
+        head?: never;
+        /** Edit a comment */
+        patch: operations["updateComment"];
+        trace?: never;
+    };
     "/v1/agents/{id}/commit": {
         parameters: {
             query?: never;
@@ -160,6 +212,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/commit-message": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask the agent to draft a commit message */
+        post: operations["draftCommit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/config": {
         parameters: {
             query?: never;
@@ -169,6 +238,23 @@ export interface paths {
         };
         /** List what an agent's checkouts tell it */
         get: operations["getAgentConfig"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read one side of a changed file */
+        get: operations["getContent"];
         put?: never;
         post?: never;
         delete?: never;
@@ -452,6 +538,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/revert": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take files or hunks back out of an agent's changes */
+        post: operations["revert"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/review": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the comments and viewed marks */
+        get: operations["getReview"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/rewind": {
         parameters: {
             query?: never;
@@ -515,6 +635,41 @@ export interface paths {
         get: operations["listTurns"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say how far behind its base branch an agent is, and what would conflict */
+        get: operations["previewUpdate"];
+        put?: never;
+        /** Merge the base branch into an agent's branch */
+        post: operations["updateFromBase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/viewed": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set or clear viewed marks */
+        post: operations["markViewed"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1146,6 +1301,27 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AddComment: {
+            /**
+             * Format: int64
+             * @description By default, line.
+             */
+            endLine?: number;
+            /** Format: int64 */
+            line: number;
+            /** @description As the changes list the file. */
+            path: string;
+            /** @description Those of the changes that the lines were counted in. By default, all changes as they are now. */
+            ranges?: components["schemas"]["Range"][];
+            /** @description It may be empty, if only one root has the path or the path is absolute. */
+            root: string;
+            /**
+             * @description By default, new.
+             * @enum {string}
+             */
+            side?: "old" | "new";
+            text: string;
+        };
         AddProvider: {
             /**
              * @description By default, openai-chat.
@@ -1384,6 +1560,11 @@ export interface components {
             mediaType: string;
             name: string;
         };
+        BaseCommit: {
+            author: string;
+            commit: string;
+            subject: string;
+        };
         Bases: {
             /** @description Local and then remote branches, the latest first. At most 200 of each, and none of Spinney's. */
             branches: string[];
@@ -1395,6 +1576,7 @@ export interface components {
              */
             uncommitted: number;
         };
+        "BodyStruct {}Body": Record<string, never>;
         BranchSwitch: {
             from: string;
             root: string;
@@ -1535,11 +1717,55 @@ export interface components {
             reason?: string;
             text: string;
         };
+        Comment: {
+            /** Format: date-time */
+            createdAt: string;
+            /**
+             * Format: int64
+             * @description The last.
+             */
+            endLine: number;
+            id: string;
+            /**
+             * Format: int64
+             * @description The first of its lines, from 1.
+             */
+            line: number;
+            /** @description Its lines are gone from the agent's files, or were removed and are back. An earlier turn may still place it. */
+            outdated: boolean;
+            /** @description As the changes list the file: for a renamed one its new name, on either side. */
+            path: string;
+            /** @description The ranges' diff has its file and lines, and line and endLine are their numbers there. Otherwise they are those it was written at: show it with its quote. */
+            placed: boolean;
+            /** @description Its lines when it was written. Long ones are cut short. */
+            quote: string;
+            root: string;
+            /**
+             * Format: date-time
+             * @description Set once it has gone to the agent or into its queue. It can then be removed, but not edited.
+             */
+            sentAt?: string;
+            /** @enum {string} */
+            side: "old" | "new";
+            text: string;
+        };
         Commit: {
+            /** @description Only these. By default, all. */
+            files?: components["schemas"]["FileChoice"][];
+            message: string;
+            /** @description Those of the changes that the files were chosen from. A chosen file that has changed since is refused. Choose hunks from the scope uncommitted. */
+            ranges?: components["schemas"]["Range"][];
+        };
+        CommitDraft: {
             message: string;
         };
         CommitResult: {
             commits: components["schemas"]["NewCommit"][];
+            /**
+             * Format: int64
+             * @description How many paths still have changes that were not chosen.
+             */
+            remaining?: number;
         };
         Config: {
             /** @description What a prompt can start with, after a slash. */
@@ -1696,6 +1922,11 @@ export interface components {
             /** @description Largest first. */
             worktrees: components["schemas"]["WorktreeUse"][];
         };
+        DraftCommit: {
+            /** @description As in the commit. */
+            files?: components["schemas"]["FileChoice"][];
+            ranges?: components["schemas"]["Range"][];
+        };
         Edit: {
             /** Format: int64 */
             added: number;
@@ -1774,12 +2005,27 @@ export interface components {
             /** Format: int64 */
             added: number;
             binary?: boolean;
+            /** @description A program wrote it: it is marked linguist-generated, a lock file, minified, or says so at its top. */
+            generated?: boolean;
+            /** @description Absent for a deleted file. */
+            newBlob?: string;
             /** @description Absent for a deleted file. */
             newMode?: string;
+            /** Format: int64 */
+            newSize?: number;
+            /** @description It is text in another encoding. */
+            notUtf8?: boolean;
+            /** @description Git's ID of the content before. Absent for an added file. */
+            oldBlob?: string;
             /** @description Git's octal mode. Absent for an added file. */
             oldMode?: string;
             /** @description Set for a rename. */
             oldPath?: string;
+            /**
+             * Format: int64
+             * @description In bytes. This and the fields after it are set only in an agent's changes.
+             */
+            oldSize?: number;
             /** @description Relative to the top of the root's repository. */
             path: string;
             /** Format: int64 */
@@ -1787,6 +2033,16 @@ export interface components {
             root: string;
             /** @enum {string} */
             status: "added" | "modified" | "deleted" | "renamed";
+            /** @description Whitespace is being ignored, and no line changed in any other way. The patch has no hunk for it, and may leave it out. */
+            whitespaceOnly?: boolean;
+        };
+        FileChoice: {
+            /** @description Only these, which needs ranges. By default, the whole file. */
+            hunks?: components["schemas"]["Hunk"][];
+            /** @description A file as the changes list it, or a folder. A renamed file comes with its old name. */
+            path: string;
+            /** @description It may be empty, if only one root has the path or the path is absolute. */
+            root: string;
         };
         FileRef: {
             /** @description Relative to the top of the root's repository. */
@@ -1844,6 +2100,22 @@ export interface components {
             /** @description The names in its environment. The values may be secrets, and are never sent. */
             variables: string[];
         };
+        Hunk: {
+            /**
+             * Format: int64
+             * @description With 0, it takes no added line.
+             */
+            newLines: number;
+            /** Format: int64 */
+            newStart: number;
+            /**
+             * Format: int64
+             * @description With 0, it takes no removed line.
+             */
+            oldLines: number;
+            /** Format: int64 */
+            oldStart: number;
+        };
         Item: {
             approval?: components["schemas"]["Approval"];
             attachments?: components["schemas"]["Attachment"][];
@@ -1897,6 +2169,10 @@ export interface components {
             expiresAt: string;
             /** @description The code is in the fragment, as #login=CODE. */
             url: string;
+        };
+        MarkViewed: {
+            files: components["schemas"]["ViewedFile"][];
+            viewed: boolean;
         };
         Message: {
             attachments?: components["schemas"]["Attachment"][];
@@ -1974,7 +2250,7 @@ export interface components {
             /** @description At most the first 200. */
             files: components["schemas"]["OperationFile"][];
             id: string;
-            /** @description apply, resolve, promote, demote, move, rewind, discard, restore or undo. More may appear. */
+            /** @description apply, resolve, promote, demote, move, rewind, revert, update, discard, restore or undo. More may appear. */
             kind: string;
             /** @enum {string} */
             state: "open" | "done" | "undone" | "failed";
@@ -2093,6 +2369,8 @@ export interface components {
         };
         Range: {
             from: string;
+            /** @description Lines that differ only in whitespace count as the same. */
+            ignoreWhitespace?: boolean;
             root: string;
             to: string;
         };
@@ -2108,6 +2386,17 @@ export interface components {
             outputTokens?: number;
             /** @enum {string} */
             status: "done" | "failed" | "stopped" | "interrupted";
+        };
+        Revert: {
+            files: components["schemas"]["FileChoice"][];
+            /** @description Those of the changes that the files were chosen from, in any scope. By default, all changes as they are now. */
+            ranges?: components["schemas"]["Range"][];
+        };
+        Review: {
+            /** @description All of them, sent or not, oldest first. */
+            comments: components["schemas"]["Comment"][];
+            /** @description The files of the ranges that are still as they were when marked. */
+            viewed: components["schemas"]["ViewedFile"][];
         };
         Rewind: {
             /** @description Also take the later turns out of the conversation. */
@@ -2128,6 +2417,19 @@ export interface components {
             /** @description Pass one to the patch route to see the changes. */
             ranges: components["schemas"]["Range"][];
             warnings?: string[];
+        };
+        RootUpdate: {
+            baseBranch: string;
+            /**
+             * Format: int64
+             * @description How many of the base branch's commits the agent's branch lacks.
+             */
+            behind: number;
+            /** @description The newest 20 of those. */
+            commits: components["schemas"]["BaseCommit"][];
+            root: string;
+            /** @description Why this root cannot be updated. If none can, that is an error instead. */
+            skipped?: string;
         };
         Rule: {
             /** Format: date-time */
@@ -2170,11 +2472,29 @@ export interface components {
             /** @description Its start if it is long, or a note in brackets if it has no text. Secrets are hidden. */
             text: string;
         };
+        SendComments: {
+            /** @description Their IDs. By default, all that have not been sent. */
+            comments?: string[];
+            /** @description Goes before them. */
+            text?: string;
+        };
         SendMessage: {
             attachments?: components["schemas"]["Upload"][];
             /** @description Join the running turn at its next tool call. If the harness cannot take it, it goes first in the queue. */
             steer?: boolean;
             text: string;
+        };
+        SentComments: {
+            agent: components["schemas"]["Agent"];
+            /** Format: int64 */
+            cursor: number;
+            /** @description The message waits in the agent's queue. */
+            queued: boolean;
+            /**
+             * Format: int64
+             * @description How many comments the message holds.
+             */
+            sent: number;
         };
         SetKey: {
             key: string;
@@ -2415,6 +2735,13 @@ export interface components {
             title?: string;
             unread?: boolean;
         };
+        UpdateComment: {
+            text: string;
+        };
+        UpdateFromBase: {
+            /** @description If there are conflicts, write their markers into the worktree and start a turn to resolve them. Otherwise a conflict changes nothing. */
+            resolve?: boolean;
+        };
         UpdateMessage: {
             /**
              * Format: int64
@@ -2424,6 +2751,31 @@ export interface components {
             /** @description Send it now, as when steering. */
             steer?: boolean;
             text?: string;
+        };
+        UpdatePreview: {
+            /**
+             * Format: int64
+             * @description How many commits it would bring, over all roots.
+             */
+            behind: number;
+            /** @description In their hunks, yours is the base branch. */
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description One for each repository. */
+            roots: components["schemas"]["RootUpdate"][];
+        };
+        UpdateResult: {
+            agent: components["schemas"]["Agent"];
+            /**
+             * Format: int64
+             * @description How many commits it brought.
+             */
+            commits: number;
+            /** @description The files that the agent was asked to resolve. */
+            conflicts?: components["schemas"]["FileRef"][];
+            /** @description Absent when it was up to date. */
+            operation?: components["schemas"]["Operation"];
+            /** @description Roots that were left out, and why. */
+            warnings?: string[];
         };
         UpdateSettings: {
             agentBudget?: components["schemas"]["Budget"];
@@ -2489,6 +2841,13 @@ export interface components {
              * @description The tokens for which no cost was reported.
              */
             unpricedTokens?: number;
+        };
+        ViewedFile: {
+            newBlob?: string;
+            /** @description As the changes list it. */
+            oldBlob?: string;
+            path: string;
+            root: string;
         };
         Workspace: {
             /** Format: date-time */
@@ -2890,6 +3249,7 @@ export interface operations {
                 scope?: "all" | "turn" | "uncommitted";
                 /** @description With the scope turn: which one. By default, the latest. */
                 turn?: number;
+                ignoreWhitespace?: boolean;
             };
             header?: never;
             path: {
@@ -2907,6 +3267,162 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addComment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddComment"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Comment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendComments: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SendComments"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SentComments"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeComment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                /** @description A comment's ID, or a prefix of it. */
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BodyStruct {}Body"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateComment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                /** @description A comment's ID, or a prefix of it. */
+                comment: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateComment"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BodyStruct {}Body"];
                 };
             };
             /** @description Error */
@@ -2959,6 +3475,45 @@ export interface operations {
             };
         };
     };
+    draftCommit: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["DraftCommit"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommitDraft"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getAgentConfig: {
         parameters: {
             query?: never;
@@ -2978,6 +3533,46 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Config"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getContent: {
+        parameters: {
+            query: {
+                root: string;
+                /** @description A range's from for the old side, or its to for the new. */
+                tree: string;
+                /** @description The file's name on that side. */
+                path: string;
+                /** @description Read lines that are not UTF-8 as Windows-1252. */
+                decode?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description Error */
@@ -3410,6 +4005,9 @@ export interface operations {
                 binary?: boolean;
                 /** @description Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined. */
                 fromParent?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description For showing, not applying: read lines that are not UTF-8 as Windows-1252. */
+                decode?: boolean;
             };
             header?: never;
             path: {
@@ -3685,6 +4283,82 @@ export interface operations {
             };
         };
     };
+    revert: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Revert"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getReview: {
+        parameters: {
+            query?: {
+                /** @description With from and to, once for each range to place the comments in. By default, all changes as they are now. */
+                root?: string[];
+                from?: string[];
+                to?: string[];
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     previewRewind: {
         parameters: {
             query: {
@@ -3852,6 +4526,116 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TurnList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    previewUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdatePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateFromBase: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["UpdateFromBase"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UpdateResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    markViewed: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MarkViewed"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BodyStruct {}Body"];
                 };
             };
             /** @description Error */

@@ -12,24 +12,28 @@ import (
 
 type changesQuery struct {
 	AgentRef
-	Scope api.Scope `query:"scope" enum:"all,turn,uncommitted" default:"all"`
-	Turn  int       `query:"turn" minimum:"0" doc:"With the scope turn: which one. By default, the latest."`
+	Scope            api.Scope `query:"scope" enum:"all,turn,uncommitted" default:"all"`
+	Turn             int       `query:"turn" minimum:"0" doc:"With the scope turn: which one. By default, the latest."`
+	IgnoreWhitespace bool      `query:"ignoreWhitespace"`
 }
 
 type patchQuery struct {
 	AgentRef
-	Root       string   `query:"root" required:"true"`
-	From       string   `query:"from" required:"true"`
-	To         string   `query:"to" required:"true"`
-	Paths      []string `query:"path,explode" doc:"Only these files. Name both sides of a rename."`
-	Binary     bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
-	FromParent bool     `query:"fromParent" doc:"Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined."`
+	Root             string   `query:"root" required:"true"`
+	From             string   `query:"from" required:"true"`
+	To               string   `query:"to" required:"true"`
+	Paths            []string `query:"path,explode" doc:"Only these files. Name both sides of a rename."`
+	Binary           bool     `query:"binary" doc:"Include binary files' content, as git apply needs."`
+	FromParent       bool     `query:"fromParent" doc:"Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined."`
+	IgnoreWhitespace bool     `query:"ignoreWhitespace"`
+	Decode           bool     `query:"decode" doc:"For showing, not applying: read lines that are not UTF-8 as Windows-1252."`
 }
 
 func (s *server) workRoutes() {
 	route(s, operation("GET /v1/agents/{id}/changes", "listChanges", "List the files that an agent changed"), s.listChanges)
 	stream(s, operation("GET /v1/agents/{id}/patch", "getPatch", "Read the patch of a range of changes"), "text/plain", s.openPatch)
 	route(s, operation("POST /v1/agents/{id}/commit", "commit", "Commit an agent's changes"), s.commit)
+	s.reviewRoutes()
 }
 
 func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes, error) {
