@@ -39,7 +39,7 @@ test("settings state the retention, show disk use, and clean up", async ({ page,
   spinney.run("Unreviewed", ["write b.txt B"]);
   spinney.cli("apply", applied.id);
   await page.goto(spinney.loginLink());
-  await ui.openScreen("Settings");
+  await ui.openSettings("Storage");
   const cleanup = page.getByRole("region", { name: "Cleanup" });
   await expect(cleanup.getByRole("listitem")).toHaveText([/25 worktrees/, /Every 6 hours/, /7 days/, /30 days/]);
   const worktrees = page.getByRole("list", { name: "Largest worktrees" }).getByRole("listitem");

@@ -18,6 +18,8 @@ export class Ui {
   readonly files: Locator;
   readonly promoted: Locator;
   readonly operations: Locator;
+  /** An error that the test causes on purpose. */
+  expectedFault?: RegExp;
 
   constructor(readonly page: Page) {
     this.sidebar = page.getByRole("navigation", { name: "Agents" });
@@ -54,7 +56,7 @@ export class Ui {
     await expect(this.page.getByRole("heading", { name, level: 1 })).toBeVisible();
   }
 
-  async openSettings(tab: "Harnesses" | "Limits" | "Safety"): Promise<void> {
+  async openSettings(tab: "Harnesses" | "Limits" | "Safety" | "Storage"): Promise<void> {
     await this.openScreen("Settings");
     await this.page.getByRole("link", { name: tab }).click();
   }
@@ -141,8 +143,9 @@ export const test = base.extend<{ spinney: Spinney; ui: Ui }>({
       if (message.type() === "error" && !message.text().startsWith("Failed to load resource"))
         faults.push(message.text());
     });
-    await use(new Ui(page));
-    expect(faults).toEqual([]);
+    const ui = new Ui(page);
+    await use(ui);
+    expect(faults.filter((fault) => !ui.expectedFault?.test(fault))).toEqual([]);
   },
 });
 

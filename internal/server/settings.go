@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/settings"
 )
 
 func (s *server) settingsRoutes() {
@@ -17,7 +18,11 @@ func (s *server) settingsRoutes() {
 		})
 	route(s, operation("DELETE /v1/settings/harnesses/{name}", "removeHarness", "Remove a harness from the settings"),
 		func(_ context.Context, in *harnessRef) (api.Settings, error) {
-			return s.settingsAfter(s.Settings.RemoveHarness(in.Name))
+			err := s.Settings.RemoveHarness(in.Name)
+			if err == nil && s.Settings.Public().DefaultHarness == in.Name && s.Harnesses.Preset(in.Name) == "" {
+				err = s.Settings.Update(api.UpdateSettings{DefaultHarness: new(settings.Defaults().DefaultHarness)})
+			}
+			return s.settingsAfter(err)
 		})
 }
 

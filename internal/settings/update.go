@@ -71,15 +71,10 @@ func (f *File) SetHarness(h api.SaveHarness) error {
 // RemoveHarness leaves a preset of the same name as it comes.
 func (f *File) RemoveHarness(name string) error {
 	return f.edit(func(doc *jsonc.Document, before Settings) error {
-		removed, exists := before.Harnesses[name]
-		if !exists {
+		if _, exists := before.Harnesses[name]; !exists {
 			return api.Errorf(api.CodeNotFound, "The settings define no harness named %q.", name)
 		}
-		err := doc.Delete([]string{"harnesses", name})
-		if before.DefaultHarness == name && len(removed.Command) > 0 {
-			err = errors.Join(err, doc.Delete([]string{"defaultHarness"}))
-		}
-		return err
+		return doc.Delete([]string{"harnesses", name})
 	})
 }
 

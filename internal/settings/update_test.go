@@ -31,6 +31,8 @@ func TestWrongValuesAreNamedButNeverRepeated(t *testing.T) {
 		`{"onLimit": {"action": "switch"}}`:                                 "a harness or a model to switch to",
 		`{"stallMinutes": -1}`:                                              "stallMinutes must",
 		`{"maxRestarts": -1}`:                                               "maxRestarts must",
+		`{"ide": "command"}`:                                                "ideCommand must be set",
+		`{"terminalShell": [""]}`:                                           "terminalShell must start with a program",
 		`{"sandbox": "on"}`:                                                 `sandbox must be "auto" or "off"`,
 		`{"sandboxWritable": ["cache"]}`:                                    "only absolute paths",
 		`{"providers": {"a/b": {}}}`:                                        "a provider's name must",
@@ -80,6 +82,26 @@ func TestUpdatesKeepCommentsAndAreReported(t *testing.T) {
 
 	require.NoError(t, file.RemoveProvider("lab"))
 	assert.NotContains(t, content(t, path), "lab")
+}
+
+func TestAHarnessIsEditedWithoutItsValuesBeingShown(t *testing.T) {
+	path := save(t, `{"harnesses": {"mine": {"command": ["old"], "env": {"KEY": "sk-secret", "OLD": "1"}}}} // kept`+"\n")
+	file := Open(path, func(api.Settings) {})
+	require.NoError(t, file.SetHarness(api.SaveHarness{
+		Name: "mine", Command: []string{"new"}, Terminal: true, Env: map[string]string{"MORE": "2"}, Unset: []string{"OLD"},
+	}))
+	loaded, err := Load(path)
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"KEY": "sk-secret", "MORE": "2"}, loaded.Harnesses["mine"].Env)
+	shown := api.HarnessSetting{Name: "mine", Command: []string{"new"}, Terminal: true, Variables: []string{"KEY", "MORE"}}
+	assert.Equal(t, []api.HarnessSetting{shown}, file.Public().Harnesses)
+
+	for _, bad := range []api.SaveHarness{{Name: "a/b", Command: []string{"x"}}, {Name: "b", Terminal: true}, {Name: "c", Env: map[string]string{"A=": ""}}} {
+		assert.True(t, api.HasCode(file.SetHarness(bad), api.CodeInvalid), bad.Name)
+	}
+	assert.True(t, api.HasCode(file.RemoveHarness("other"), api.CodeNotFound))
+	require.NoError(t, file.RemoveHarness("mine"))
+	assert.Equal(t, `{"harnesses": {}} // kept`+"\n", content(t, path))
 }
 
 func TestAnUpdateNeitherOverwritesNorLeavesABrokenFile(t *testing.T) {

@@ -1,5 +1,6 @@
 import { Cleanup } from "@/features/cleanup/Cleanup";
 import { DiskUse } from "@/features/cleanup/DiskUse";
+import { CustomHarnesses } from "@/features/harnesses/CustomHarnesses";
 import { Harnesses } from "@/features/harnesses/Harnesses";
 import { Providers } from "@/features/providers/Providers";
 import { Rules } from "@/features/safety/Rules";
@@ -7,42 +8,39 @@ import { SandboxSettings } from "@/features/safety/SandboxSettings";
 import { Defaults } from "@/features/settings/Defaults";
 import { General } from "@/features/settings/General";
 import { Limits } from "@/features/settings/Limits";
+import { tabLabels } from "@/features/settings/names";
 import { Workspaces } from "@/features/workspaces/Workspaces";
 import { href, settingsTabs, type SettingsTab } from "@/state/route";
 import { Page } from "@/ui/Page";
 import type { ReactNode } from "react";
 
-const tabs: Record<SettingsTab, { label: string; sections: ReactNode }> = {
-  general: {
-    label: "General",
-    sections: (
-      <General>
-        <Workspaces />
-        <Cleanup />
-        <DiskUse />
-      </General>
-    ),
-  },
-  harnesses: {
-    label: "Harnesses",
-    sections: (
-      <>
-        <Defaults />
-        <Providers />
-        <Harnesses />
-      </>
-    ),
-  },
-  limits: { label: "Limits", sections: <Limits /> },
-  safety: {
-    label: "Safety",
-    sections: (
-      <>
-        <SandboxSettings />
-        <Rules />
-      </>
-    ),
-  },
+const sections: Record<SettingsTab, ReactNode> = {
+  general: (
+    <General>
+      <Workspaces />
+    </General>
+  ),
+  harnesses: (
+    <>
+      <Defaults />
+      <Providers />
+      <Harnesses />
+      <CustomHarnesses />
+    </>
+  ),
+  limits: <Limits />,
+  safety: (
+    <>
+      <SandboxSettings />
+      <Rules />
+    </>
+  ),
+  storage: (
+    <>
+      <Cleanup />
+      <DiskUse />
+    </>
+  ),
 };
 
 export function SettingsScreen({ tab: current = "general" }: { tab?: SettingsTab }) {
@@ -56,14 +54,14 @@ export function SettingsScreen({ tab: current = "general" }: { tab?: SettingsTab
           draggable={false}
           className="-mb-px flex items-center border-y-2 border-transparent px-0.5 text-soft hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink"
         >
-          {tabs[tab].label}
+          {tabLabels[tab]}
         </a>
       ))}
     </nav>
   );
   return (
     <Page title="Settings" header={links} view={current}>
-      {tabs[current].sections}
+      {sections[current]}
     </Page>
   );
 }

@@ -1,5 +1,5 @@
 import { useDate } from "@/ui/Age";
-import type { Agent, DaemonEvent, Day, Harness, UpdateSettings, Usage } from "@sdk";
+import type { Agent, DaemonEvent, Day, Harness, Settings, UpdateSettings, Usage } from "@sdk";
 import { keepPreviousData, QueryClient, useMutation, useQuery, type QueryKey } from "@tanstack/react-query";
 import { api } from "./connection";
 import { builtinHarness } from "./harnessFacts";
@@ -61,7 +61,10 @@ export function useUpdateSettings() {
 }
 
 export async function updateSettings(update: UpdateSettings): Promise<void> {
-  const settings = await api().updateSettings(update);
+  await showSettings(await api().updateSettings(update));
+}
+
+export async function showSettings(settings: Settings): Promise<void> {
   await queryClient.cancelQueries({ queryKey: settingsKey });
   queryClient.setQueryData(settingsKey, settings);
 }

@@ -1,6 +1,6 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export const settingsTabs = ["general", "harnesses", "limits", "safety"] as const;
+export const settingsTabs = ["general", "harnesses", "limits", "safety", "storage"] as const;
 export type SettingsTab = (typeof settingsTabs)[number];
 
 export type Route =

@@ -1,7 +1,9 @@
 import { useAgents } from "@/state/agents";
 import { api } from "@/state/connection";
-import { refreshDiskUse, useSettings } from "@/state/queries";
+import { refreshDiskUse, updateSettings, useSettings } from "@/state/queries";
 import { Button } from "@/ui/Button";
+import { EditableRow } from "@/ui/EditableRow";
+import { parseNumber } from "@/ui/fieldText";
 import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { LevelIcon } from "@/ui/StatusIcon";
@@ -42,12 +44,16 @@ export function Cleanup() {
       </div>
       {settings && (
         <ul className="divide-y card">
-          {cleanupRules(settings).map(({ setting, name, value, meaning }) => (
-            <li key={setting} className="grid grid-cols-[minmax(0,1fr)_auto] gap-x-6 px-3.5 py-2.5">
-              <span className="font-medium">{name}</span>
-              <span className="text-right font-medium">{value}</span>
-              <p className="text-small text-soft">{meaning}</p>
-              <code className="w-48 text-right text-tiny/[18px] text-faint">{setting}</code>
+          {cleanupRules(settings).map(({ setting, unit, name, value, meaning }) => (
+            <li key={setting}>
+              <EditableRow
+                name={name}
+                detail={meaning}
+                summary={value}
+                label={unit}
+                text={String(settings[setting])}
+                save={(text) => updateSettings({ [setting]: parseNumber(text, { whole: unit === "Worktrees" }) })}
+              />
             </li>
           ))}
         </ul>

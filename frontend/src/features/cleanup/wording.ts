@@ -2,7 +2,8 @@ import { count, formatHours, formatTime } from "@/ui/format";
 import type { CleanupResult, Settings, TrashUse } from "@sdk";
 
 interface Rule {
-  setting: keyof Settings;
+  setting: "worktreeMaxCount" | "worktreeCleanupIntervalHours" | "trashRetentionDays" | "snapshotRetentionDays";
+  unit: "Worktrees" | "Hours" | "Days";
   name: string;
   value: string;
   meaning: string;
@@ -13,6 +14,7 @@ export function cleanupRules(settings: Settings): Rule[] {
   return [
     {
       setting: "worktreeMaxCount",
+      unit: "Worktrees",
       name: "Worktrees kept",
       value: count(settings.worktreeMaxCount, "worktree"),
       meaning:
@@ -20,12 +22,14 @@ export function cleanupRules(settings: Settings): Rule[] {
     },
     {
       setting: "worktreeCleanupIntervalHours",
+      unit: "Hours",
       name: "Cleanup runs",
       value: `Every ${formatHours(settings.worktreeCleanupIntervalHours)}`,
       meaning: "It also catches up after Spinney starts, and prunes Spinney’s merged branches.",
     },
     {
       setting: "trashRetentionDays",
+      unit: "Days",
       name: "Trash is kept",
       value: kept(settings.trashRetentionDays),
       meaning:
@@ -33,6 +37,7 @@ export function cleanupRules(settings: Settings): Rule[] {
     },
     {
       setting: "snapshotRetentionDays",
+      unit: "Days",
       name: "Snapshots are kept",
       value: kept(settings.snapshotRetentionDays),
       meaning:

@@ -1,5 +1,7 @@
-import { useSandbox, useSettings, useUpdateSettings } from "@/state/queries";
+import { updateSettings, useSandbox, useSettings, useUpdateSettings } from "@/state/queries";
 import { sandboxName } from "@/state/sandboxFacts";
+import { EditableRow } from "@/ui/EditableRow";
+import { splitLines } from "@/ui/fieldText";
 import { Section, SettingRow } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { Segments, type Segment } from "@/ui/Segments";
@@ -12,7 +14,7 @@ const switches: Segment<Settings["sandbox"]>[] = [
 ];
 
 export function SandboxSettings() {
-  const setting = useSettings().data?.sandbox;
+  const { sandbox: setting, sandboxWritable } = useSettings().data ?? {};
   const machine = useSandbox();
   const { mutate: update, error } = useUpdateSettings();
   return (
@@ -26,6 +28,17 @@ export function SandboxSettings() {
           }
         />
         {machine.data && <ThisComputer sandbox={machine.data} off={setting === "off"} />}
+        {sandboxWritable && (
+          <EditableRow
+            multiline
+            name="More writable folders"
+            detail="Such as a tool’s cache. Every confined agent may write there."
+            summary={sandboxWritable.join(", ") || "None"}
+            label="One folder on each line, absolute or starting with ~/"
+            text={sandboxWritable.join("\n")}
+            save={(text) => updateSettings({ sandboxWritable: splitLines(text) })}
+          />
+        )}
       </div>
       <Problem error={error ?? machine.error} />
     </Section>

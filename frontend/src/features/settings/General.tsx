@@ -1,8 +1,12 @@
+import { runCommand } from "@/state/commands";
 import { prefer, usePreferences } from "@/state/preferences";
-import { useDoctor, useSettings } from "@/state/queries";
+import { updateSettings, useDoctor, useSettings } from "@/state/queries";
+import { Button } from "@/ui/Button";
 import { Copyable } from "@/ui/Copy";
+import { EditableRow } from "@/ui/EditableRow";
 import { Loading } from "@/ui/Empty";
-import { Section } from "@/ui/Page";
+import { joinWords, splitWords } from "@/ui/fieldText";
+import { Section, SettingRow } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { Segments } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
@@ -13,7 +17,21 @@ import { themes } from "./names";
 export function General({ children }: { children: ReactNode }) {
   return (
     <>
-      <Section title="Theme" action={<ThemeSwitch />} />
+      <Section title="Window">
+        <div className="divide-y card">
+          <SettingRow name="Theme" control={<ThemeSwitch />} />
+          <SettingRow
+            name="Keyboard"
+            detail="The palette reaches every action, and many have keys of their own."
+            control={
+              <Button small onClick={() => runCommand("shortcuts")}>
+                Show the shortcuts
+              </Button>
+            }
+          />
+          <ShellRow />
+        </div>
+      </Section>
       {children}
       <Doctor />
       <SettingsFile />
@@ -24,6 +42,21 @@ export function General({ children }: { children: ReactNode }) {
 function ThemeSwitch() {
   const theme = usePreferences((preferences) => preferences.theme);
   return <Segments label="Theme" value={theme} segments={themes} onChange={(theme) => prefer({ theme })} />;
+}
+
+function ShellRow() {
+  const shell = useSettings().data?.terminalShell;
+  if (!shell) return null;
+  return (
+    <EditableRow
+      name="Terminal shell"
+      detail="What a new terminal runs."
+      summary={joinWords(shell) || "Your login shell"}
+      label="Program and arguments. Leave it empty for your login shell."
+      text={joinWords(shell)}
+      save={(text) => updateSettings({ terminalShell: splitWords(text) })}
+    />
+  );
 }
 
 function Doctor() {
@@ -55,8 +88,8 @@ function SettingsFile() {
   return (
     <Section title="Settings file">
       <p className="text-soft">
-        It holds what you choose on these pages, and also sets custom harnesses, how many agents work at once, and
-        cleanup. Spinney reads it when you save.
+        It holds what you choose on these pages, but for the theme. You can edit it too: Spinney reads it when you save,
+        and keeps your comments.
       </p>
       <Problem error={error} />
       {data && <Copyable text={data.path} label="Copy path" />}

@@ -1,13 +1,16 @@
 import { updateSettings, useSettings, useUpdateSettings } from "@/state/queries";
-import { describeBudget, describeUnpriced } from "@/ui/budget";
+import { describeBudget } from "@/ui/budget";
 import { BudgetForm } from "@/ui/BudgetForm";
 import { Button } from "@/ui/Button";
+import { EditableRow } from "@/ui/EditableRow";
 import { Loading } from "@/ui/Empty";
+import { parseNumber } from "@/ui/fieldText";
+import { count } from "@/ui/format";
 import { Section, SettingRow } from "@/ui/Page";
 import { Picker } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
 import { Segments, type Segment } from "@/ui/Segments";
-import type { Budget, OnLimit } from "@sdk";
+import type { Budget, OnLimit, Settings } from "@sdk";
 import { useState } from "react";
 import { HarnessSetting, ModelSetting } from "./pickers";
 import { stallChoices } from "./stalls";
@@ -17,6 +20,18 @@ export function Limits() {
   if (!settings) return error ? <Problem error={error} /> : <Loading label="Loading the settings" />;
   return (
     <>
+      <Section title="At once">
+        <div className="card">
+          <EditableRow
+            name="Working agents"
+            detail="The rest wait in order. One that waits for your approval counts as working."
+            summary={count(settings.maxWorkingAgents, "agent")}
+            label="Agents"
+            text={String(settings.maxWorkingAgents)}
+            save={(text) => updateSettings({ maxWorkingAgents: parseNumber(text, { whole: true }) })}
+          />
+        </div>
+      </Section>
       <Section title="Budgets">
         <div className="divide-y card">
           <BudgetRow
@@ -32,15 +47,51 @@ export function Limits() {
             save={(dailyBudget) => updateSettings({ dailyBudget })}
           />
         </div>
-        <p className="text-small text-faint">{describeUnpriced(settings.unpriced, undefined)}</p>
       </Section>
+      <UnpricedSection unpriced={settings.unpriced} />
       <Section title="When an agent is held up">
         <div className="divide-y card">
           <OnLimitRow saved={settings.onLimit} />
           <StallRow minutes={settings.stallMinutes} />
+          <EditableRow
+            name="Restart a harness that dies"
+            detail="After this many in a row, the turn fails."
+            summary={settings.maxRestarts > 0 ? count(settings.maxRestarts, "restart") : "Never"}
+            label="Restarts"
+            text={String(settings.maxRestarts)}
+            save={(text) => updateSettings({ maxRestarts: parseNumber(text, { whole: true }) })}
+          />
         </div>
       </Section>
     </>
+  );
+}
+
+function UnpricedSection({ unpriced }: Pick<Settings, "unpriced">) {
+  const { tokensPerUsd, minutesPerUsd } = unpriced;
+  return (
+    <Section title="Where no cost is reported">
+      <div className="divide-y card">
+        <EditableRow
+          name="A dollar in tokens"
+          detail="For a harness that reports only tokens."
+          summary={count(tokensPerUsd, "token")}
+          label="Tokens"
+          text={String(tokensPerUsd)}
+          save={(text) =>
+            updateSettings({ unpriced: { ...unpriced, tokensPerUsd: parseNumber(text, { whole: true }) } })
+          }
+        />
+        <EditableRow
+          name="A dollar in time"
+          detail="For one that reports neither."
+          summary={count(minutesPerUsd, "minute")}
+          label="Minutes"
+          text={String(minutesPerUsd)}
+          save={(text) => updateSettings({ unpriced: { ...unpriced, minutesPerUsd: parseNumber(text) } })}
+        />
+      </div>
+    </Section>
   );
 }
 

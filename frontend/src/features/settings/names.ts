@@ -8,6 +8,7 @@ export const tabLabels: Record<SettingsTab, string> = {
   harnesses: "Harnesses",
   limits: "Limits",
   safety: "Safety",
+  storage: "Storage",
 };
 
 export const themes: Segment<ThemeChoice>[] = [
