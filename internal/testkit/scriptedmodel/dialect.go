@@ -149,13 +149,27 @@ func codexCall(step Step, _ string) call {
 	}
 }
 
-// namedDir matches where harnesses tell the model their folder, inside a JSON string. After a move, the old one follows.
-var namedDir = regexp.MustCompile(`(?:[Ww]orking (?:in the )?directory: |following directories:\\n  - |<cwd>)(/.*?)(?:\\n|</cwd>| \(was /)`)
+const dirPattern = `(/.*?)(?:\\n|</cwd>| \(was /)`
 
+// namedDirs match where harnesses tell the model their folder, inside a JSON string. After a move, the old one follows.
+// Each starts with fixed text, which lets the search leap through a long request.
+var namedDirs = []*regexp.Regexp{
+	regexp.MustCompile(`orking (?:in the )?directory: ` + dirPattern),
+	regexp.MustCompile(`following directories:\\n  - ` + dirPattern),
+	regexp.MustCompile(`<cwd>` + dirPattern),
+}
+
+// workingDir returns the last folder that a request names.
 func workingDir(body []byte) string {
-	var dir string
-	if matches := namedDir.FindAllSubmatch(body, -1); len(matches) > 0 {
-		_ = json.Unmarshal(fmt.Appendf(nil, `"%s"`, matches[len(matches)-1][1]), &dir)
+	var from, to int
+	for _, named := range namedDirs {
+		for _, match := range named.FindAllSubmatchIndex(body, -1) {
+			if match[2] > from {
+				from, to = match[2], match[3]
+			}
+		}
 	}
+	var dir string
+	_ = json.Unmarshal(fmt.Appendf(nil, `"%s"`, body[from:to]), &dir)
 	return dir
 }
