@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,16 +14,31 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
-	"github.com/spinney-app/spinney/internal/testkit/scriptedagent"
+	_ "github.com/spinney-app/spinney/internal/testkit/scriptedagent" // so that a change to it discards cached results
 	"github.com/spinney-app/spinney/internal/testkit/testhome"
 )
 
-// The test binary doubles as both programs, so the daemon runs under the race detector too.
+// The test binary doubles as spinney, so the daemon runs under the race detector too.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
-		"spinney":        func() { os.Exit(spinneyMain()) },
-		"scripted-agent": func() { os.Exit(scriptedagent.Main(os.Args[1:])) },
-	})
+	testscript.Main(withScriptedAgent{m}, map[string]func(){"spinney": func() { os.Exit(spinneyMain()) }})
+}
+
+// withScriptedAgent builds the agent as a small program, which starts many times faster than the test binary.
+type withScriptedAgent struct{ *testing.M }
+
+func (m withScriptedAgent) Run() int {
+	spinney, err := exec.LookPath("spinney")
+	if err != nil {
+		log.Print(err)
+		return 1
+	}
+	agent := filepath.Join(filepath.Dir(spinney), "scripted-agent"+filepath.Ext(spinney))
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", agent, "../testkit/scriptedagent/cmd")
+	if output, err := build.CombinedOutput(); err != nil {
+		log.Printf("building the scripted agent: %v\n%s", err, output)
+		return 1
+	}
+	return m.M.Run()
 }
 
 func program(t testing.TB, name string) string {
