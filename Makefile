@@ -75,8 +75,9 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 
 test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
 
+# The race detector would otherwise hold every process for a second as it exits.
 test-go: need-compiler need-lfs need-sandbox $(UI)
-	go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
+	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
 test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
 	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog ./internal/harness/acp ./internal/harness/builtin
@@ -99,9 +100,10 @@ lint-go: need-window $(GOLANGCI_LINT)
 	go test -count=1 ./internal/importorder
 	$(TOOLS)/golangci-lint run ./app/... $(WITHOUT_GTK)
 
+# Each uses one core. The cache is Prettier's: ESLint's would miss a change to an imported type.
 lint-ui: $(UI_PACKAGES)
-	$(NPM) run lint
-	$(NPM) run typecheck
+	$(NPM) run typecheck -- --incremental --tsBuildInfoFile ../build/cache/tsconfig.tsbuildinfo & \
+		$(NPM) run lint -- --cache --cache-location ../build/cache/prettier.json; linted=$$?; wait $$! && exit $$linted
 
 lint-generated: need-compiler $(SQLC) $(UI_PACKAGES)
 	build/check-generated.sh
