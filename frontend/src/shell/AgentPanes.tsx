@@ -130,11 +130,13 @@ function Tab({ value, label, icon: Icon, keys, count = 0 }: TabProps) {
     <Tabs.Trigger
       value={value}
       title={`${label} (${keysLabel(keys)})`}
-      className="group/tab -mb-px flex flex-none items-center gap-1.5 border-y-2 border-transparent px-0.5 font-medium text-soft hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
+      className="group/tab -mb-px flex flex-none items-center border-y-2 border-transparent font-medium text-soft outline-none hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
     >
-      <Icon className="hidden group-data-tight/tabs:@max-[25rem]:block" />
-      <span className="group-data-tight/tabs:group-aria-[selected=false]/tab:@max-[25rem]:sr-only">{label}</span>{" "}
-      {count > 0 && <span className="tabular-nums">{count.toLocaleString("en-GB")}</span>}
+      <span className="-mx-1 flex h-6 items-center gap-1.5 rounded-md px-1.5 group-focus-visible/tab:bg-selected group-focus-visible/tab:inset-ring group-focus-visible/tab:inset-ring-line-strong">
+        <Icon className="hidden group-data-tight/tabs:@max-[25rem]:block" />
+        <span className="group-data-tight/tabs:group-aria-[selected=false]/tab:@max-[25rem]:sr-only">{label}</span>{" "}
+        {count > 0 && <span className="tabular-nums">{count.toLocaleString("en-GB")}</span>}
+      </span>
     </Tabs.Trigger>
   );
 }

@@ -16,7 +16,7 @@ export function PaneBoundary({ name, children }: { name: string; children: React
           title={`Could not show ${name}`}
           action={
             <div className="flex gap-2">
-              <Button onClick={() => resetErrorBoundary()}>Try again</Button>
+              {!failedToLoad(error) && <Button onClick={() => resetErrorBoundary()}>Try again</Button>}
               <Button onClick={() => location.reload()}>Reload the window</Button>
             </div>
           }
@@ -29,6 +29,11 @@ export function PaneBoundary({ name, children }: { name: string; children: React
       <Suspense fallback={<Loading label={`Loading ${name}`} />}>{children}</Suspense>
     </ErrorBoundary>
   );
+}
+
+/** A browser remembers a script that it could not fetch, so only a reload helps. */
+function failedToLoad(error: unknown): boolean {
+  return /imported module|module script|preload/.test(asApiError(error).message);
 }
 
 /** The same for dialogs, which have no place of their own to say so in. */
