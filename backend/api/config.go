@@ -13,9 +13,10 @@ const (
 
 // Config is what a repository and the user's own files tell agents, and what becomes of it under one harness.
 type Config struct {
-	Entries  []ConfigEntry `json:"entries"`
-	Commands []Command     `json:"commands" doc:"What a prompt can start with, after a slash."`
-	Warnings []string      `json:"warnings,omitempty" doc:"About what was found and could not be used."`
+	Entries         []ConfigEntry `json:"entries"`
+	Commands        []Command     `json:"commands" doc:"What a prompt can start with, after a slash."`
+	HarnessCommands []Command     `json:"harnessCommands,omitempty" doc:"The harness's own, as it last listed them in this workspace."`
+	Warnings        []string      `json:"warnings,omitempty" doc:"About what was found and could not be used."`
 }
 
 // ConfigEntry is one piece of configuration.
@@ -28,7 +29,7 @@ type ConfigEntry struct {
 	Note   string    `json:"note,omitempty" doc:"Why it is not used, or how far."`
 }
 
-// Command is a saved prompt or a skill that the user can call by name.
+// Command is a saved prompt, a skill or something of a harness's own that the user can call by name.
 type Command struct {
 	Name        string `json:"name" doc:"Without the slash."`
 	Description string `json:"description,omitempty"`

@@ -97,7 +97,7 @@ func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err
 }
 
 // Recover takes back the worktrees that the last daemon left without an agent, marks its unfinished turns as interrupted,
-// and lets the agents that were set to continue later do so.
+// and lets the agents that were set to continue or wake later do so.
 func (m *Manager) Recover(ctx context.Context) error {
 	takeBack := func(ctx context.Context, claim worktree.Claim) error { return claim.TakeBack(ctx) }
 	if err := worktreeIntent.Settle(ctx, m.opts.Store, takeBack); err != nil {
@@ -111,6 +111,9 @@ func (m *Manager) Recover(ctx context.Context) error {
 		if _, err := m.call(ctx, agent.ID, (*runner).recoverTurn); err != nil {
 			return err
 		}
+	}
+	if err := m.setAlarms(ctx); err != nil {
+		return err
 	}
 	return m.armResumes(ctx)
 }

@@ -44,11 +44,17 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 			}
 			if archiving {
 				r.liftPause()
+				r.agent.SnoozedUntil = nil
 			}
 			if r.agent.Archived && update.Archived != nil && !archiving {
 				r.write(r.relistWorkspace)
 			}
 			applyUpdate(&r.agent, update)
+			if update.SnoozedUntil != nil {
+				if err := r.snooze(*update.SnoozedUntil); err != nil {
+					return err
+				}
+			}
 			if held := r.agent.Pause; update.Budget != nil && held != nil && held.Reason == api.PauseBudget && held.ResumeAt == nil {
 				r.hold(cmp.Or(r.overBudget(true), pausedUntilContinued))
 			}
@@ -60,6 +66,9 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		if archiving {
 			r.endProcesses()
 			r.survey.due = nil // its workspace, and the trust that git needs, can now be removed
+		}
+		if update.SnoozedUntil != nil {
+			r.setAlarm()
 		}
 		if switching {
 			r.dropSession()

@@ -116,6 +116,9 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		if agent.Discarded != nil {
 			rows = append(rows, []string{"Discarded", fmt.Sprintf("Its work is saved. `spinney restore %s` brings its worktrees back.", agent.ID)})
 		}
+		if until := agent.SnoozedUntil; until != nil {
+			rows = append(rows, []string{"Snoozed", fmt.Sprintf("Until %s. `spinney unsnooze %s` brings it back now.", until.Local().Format("15:04 on Mon 2 Jan"), agent.ID)})
+		}
 		if len(agent.Queue) > 0 {
 			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
 		}
@@ -163,6 +166,12 @@ func describeStatus(agent api.Agent) string {
 	}
 	if slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return c.NotIsolated }) {
 		status += ", not isolated"
+	}
+	if agent.Pinned {
+		status += ", pinned"
+	}
+	if agent.SnoozedUntil != nil {
+		status += ", snoozed"
 	}
 	if agent.Archived {
 		status += ", archived"

@@ -39,6 +39,7 @@ type feed struct {
 	// live is false until the first prompt, so replayed history is dropped and notices wait in early.
 	live            bool
 	early           []harness.Notice
+	earlyCommands   *harness.Commands
 	noiseShown      bool
 	message, latest string
 	// compacted is the ID of the last compaction that was reported as done.
@@ -70,7 +71,10 @@ func (f *feed) beginTurn() {
 	for _, notice := range f.early {
 		f.emit(notice)
 	}
-	f.early = nil
+	if f.earlyCommands != nil {
+		f.emit(*f.earlyCommands)
+	}
+	f.early, f.earlyCommands = nil, nil
 }
 
 // flush shows the output that is being held back.

@@ -21,6 +21,7 @@ type update struct {
 	Entries                 []todo
 	Used, Size              int
 	ConfigOptions           []configOption
+	AvailableCommands       []availableCommand
 	Severity, Description   string
 	Cost                    *struct {
 		Amount   float64
@@ -65,6 +66,8 @@ func (s *session) updated(params json.RawMessage) {
 		s.feed.notice(levelOf(u.Severity), strings.TrimSpace(u.Title+"\n"+u.Description))
 	case "config_option_update":
 		s.choices.take(offer{ConfigOptions: u.ConfigOptions})
+	case "available_commands_update":
+		s.feed.commands(commandsOf(u.AvailableCommands))
 	case "session_info_update":
 		s.codexReported(u.Meta.Codex)
 	case "usage_update":

@@ -161,6 +161,7 @@ func (a *agent) open(req request) (any, *acp.RequestError) {
 	a.mode, _, _ = strings.Cut(a.modes, ",")
 	if a.id == "" {
 		a.id = rand.Text()
+		a.offerCommands()
 		return a.describe(), nil
 	}
 	data, err := os.ReadFile(filepath.Join(a.state, a.id))
@@ -172,6 +173,17 @@ func (a *agent) open(req request) (any, *acp.RequestError) {
 		a.send(acp.UpdateAgentMessageText("Replayed: " + prompt))
 	}
 	return a.describe(), nil
+}
+
+func (a *agent) offerCommands() {
+	if a.commands == "" {
+		return
+	}
+	var commands []object
+	for name := range strings.SplitSeq(a.commands, ",") {
+		commands = append(commands, object{"name": name, "description": "The scripted " + name, "input": object{"hint": "what"}})
+	}
+	a.send(object{"sessionUpdate": "available_commands_update", "availableCommands": commands})
 }
 
 func (a *agent) describe() object {

@@ -68,6 +68,7 @@
 //	-one-folder      do not offer additionalDirectories
 //	-legacy-models   list models in the old field, and take session/set_model
 //	-modes A,B       offer these modes, starting in A; in one named "yolo" it never asks; try default,plan,ask
+//	-commands A,B    offer these slash commands as a session opens
 //	-padding N       add N bytes to the answer to each prompt
 //	-state DIR       keep sessions here, not in the temp folder
 //

@@ -18,7 +18,7 @@ const selfArgument = "scripted-agent"
 type options struct {
 	banner, silent, exit, loggedOut, noResume, oneFolder, legacyModels, linger bool
 	noSteer, noFork, noImages, noHTTP                                          bool
-	modes, state                                                               string
+	modes, commands, state                                                     string
 	padding                                                                    int
 }
 
@@ -83,6 +83,7 @@ func parseFlags(args []string) (options, error) {
 	flags.BoolVar(&opts.legacyModels, "legacy-models", false, "list models in the old field")
 	flags.BoolVar(&opts.linger, "linger", false, "be the child of a spawn step")
 	flags.StringVar(&opts.modes, "modes", "", "the modes to offer")
+	flags.StringVar(&opts.commands, "commands", "", "the slash commands to offer")
 	flags.IntVar(&opts.padding, "padding", 0, "bytes to add to the answer to each prompt")
 	flags.StringVar(&opts.state, "state", filepath.Join(os.TempDir(), fmt.Sprint("spinney-scripted-agent-", os.Getuid())), "where to keep sessions")
 	err := flags.Parse(args)

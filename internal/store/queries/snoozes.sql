@@ -1,0 +1,2 @@
+-- name: AgentDocsSnoozed :many
+SELECT doc FROM agents WHERE archived = FALSE AND json_extract(doc, '$.snoozedUntil') IS NOT NULL ORDER BY position;
