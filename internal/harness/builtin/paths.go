@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
+	"github.com/spinney-app/spinney/internal/rooted"
 )
 
 // describePath names a call's file or folder before it is looked at.
@@ -26,7 +26,7 @@ func (c *call) describePath(verb string) {
 }
 
 // locate finds the call's file or folder, as hooks left it, and refuses one that is outside the roots or ignored.
-func (c *call) locate() (path files.Path, isDir bool, err error) {
+func (c *call) locate() (path rooted.Path, isDir bool, err error) {
 	asked, askedErr := c.t.roots.Resolve(cmp.Or(c.args.text("path"), "."))
 	if path, err = c.t.roots.Resolve(c.hook.Path); err != nil {
 		return path, false, err
@@ -54,18 +54,18 @@ func (c *call) failure(verb string, err error) error {
 
 func (t *turn) relative(path string) string { return harness.RelativePath(path, t.s.spec.Dirs[0]) }
 
-func (t *turn) ignored(path files.Path, isDir bool) bool {
+func (t *turn) ignored(path rooted.Path, isDir bool) bool {
 	config := t.s.spec.Config
 	return config.Ignored(path.Abs(), isDir) || (path.Named != path.Abs() && config.Ignored(path.Named, isDir))
 }
 
 // unreadable reports whether a rule keeps the agent from reading a file. Approving a search or an edit judges no such thing.
-func (t *turn) unreadable(path files.Path) bool {
+func (t *turn) unreadable(path rooted.Path) bool {
 	rules, ok := t.sink.(interface{ Unreadable(path string) bool })
 	return ok && (rules.Unreadable(path.Abs()) || (path.Named != path.Abs() && rules.Unreadable(path.Named)))
 }
 
-func (t *turn) hidden(path files.Path, isDir bool) bool {
+func (t *turn) hidden(path rooted.Path, isDir bool) bool {
 	return t.ignored(path, isDir) || t.unreadable(path)
 }
 
@@ -75,7 +75,7 @@ type seenFiles struct {
 	digests map[string]string
 }
 
-func (s *seenFiles) note(path files.Path, data []byte) {
+func (s *seenFiles) note(path rooted.Path, data []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.digests == nil {
@@ -85,7 +85,7 @@ func (s *seenFiles) note(path files.Path, data []byte) {
 }
 
 // check reports whether the model has seen the file at all, and whether as it is now.
-func (s *seenFiles) check(path files.Path, data []byte) (seen, current bool) {
+func (s *seenFiles) check(path rooted.Path, data []byte) (seen, current bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	known, seen := s.digests[path.Real()]

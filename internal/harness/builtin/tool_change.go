@@ -10,9 +10,9 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/harness/builtin/scrub"
 	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/rooted"
 )
 
 var writeTool = define("write", "Create a file, with any missing folders, or replace one that you have read. To change part of a file, use edit.", []param{
@@ -37,9 +37,9 @@ var editTool = define("edit", "Replace text in a file. old_text must match exact
 // change is a file as it was when a change to it was worked out.
 type change struct {
 	*call
-	path   files.Path
+	path   rooted.Path
 	before []byte // nil if there is no file
-	text   files.Text
+	text   rooted.Text
 }
 
 func (c *call) beginChange() (*change, error) {
@@ -59,7 +59,7 @@ func (c *call) beginChange() (*change, error) {
 		return nil, c.failure("change", errors.New("a rule covers reading it, and you have not read it"))
 	}
 	if err == nil {
-		ch.text, err = files.Decode(ch.before)
+		ch.text, err = rooted.Decode(ch.before)
 	}
 	if err != nil {
 		return nil, c.failure("change", err)
@@ -80,7 +80,7 @@ func runWrite(ctx context.Context, c *call) (string, error) {
 	case !current:
 		return "", c.failure("write", errors.New("it has changed since you read it. Read it again, and keep that change"))
 	case strings.Contains(ch.text.Content, "\n"):
-		content = files.LF(content)
+		content = rooted.LF(content)
 	}
 	return ch.save(ctx, content, true)
 }
@@ -96,7 +96,7 @@ func runEdit(ctx context.Context, c *call) (string, error) {
 	}
 	content := ch.text.Content
 	for _, edit := range c.hook.Edits {
-		edited, err := files.Substitute(content, files.LF(edit.Old), files.LF(edit.New), edit.All)
+		edited, err := rooted.Substitute(content, rooted.LF(edit.Old), rooted.LF(edit.New), edit.All)
 		if err != nil {
 			return "", ch.mismatch(ctx, err)
 		}
@@ -143,7 +143,7 @@ func (ch *change) save(ctx context.Context, content string, known bool) (string,
 	if err := ch.approve(ctx); err != nil {
 		return "", err
 	}
-	if err := ch.path.Replace(ch.before, after); errors.Is(err, files.ErrChanged) {
+	if err := ch.path.Replace(ch.before, after); errors.Is(err, rooted.ErrChanged) {
 		return "", ch.failure("change", fmt.Errorf("%w, and was left as it is. Read it again", err))
 	} else if err != nil {
 		return "", ch.failure("change", err)

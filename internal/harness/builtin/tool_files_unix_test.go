@@ -15,9 +15,9 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/harness/builtin/scrub"
 	"github.com/spinney-app/spinney/internal/model"
+	"github.com/spinney-app/spinney/internal/rooted"
 	"github.com/spinney-app/spinney/internal/testkit/harnesstest"
 )
 
@@ -142,7 +142,7 @@ func TestReadPagesThroughAnyFile(t *testing.T) {
 	assert.Contains(t, f.refused("read", "path", "dir"), "is a folder")
 	assert.Contains(t, f.refused("read", "path", "no/such"), "no/such does not exist")
 	assert.Contains(t, f.ok("read", "path", "huge", "offset", 9000, "limit", 1), "9000\ta line\n")
-	assert.Contains(t, f.refused("edit", "path", "huge", "old_text", "a", "new_text", "b"), files.ErrTooLarge.Error())
+	assert.Contains(t, f.refused("edit", "path", "huge", "old_text", "a", "new_text", "b"), rooted.ErrTooLarge.Error())
 	assert.Contains(t, f.ok("search", "pattern", "a line"), "Not searched: 1 files")
 }
 

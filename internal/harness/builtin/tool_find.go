@@ -14,8 +14,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/rooted"
 )
 
 const (
@@ -90,13 +90,13 @@ func (f *findings) result(none string, walkErr error) (string, error) {
 }
 
 // walk visits what the model may see below a folder, and matches the glob. One with no slash is for a name at any depth.
-func (c *call) walk(ctx context.Context, start files.Path, glob string, depth int, visit func(files.Entry) bool) error {
+func (c *call) walk(ctx context.Context, start rooted.Path, glob string, depth int, visit func(rooted.Entry) bool) error {
 	if glob = strings.TrimPrefix(glob, "./"); !doublestar.ValidatePattern(glob) {
 		return fmt.Errorf("%q is not a valid glob", glob)
 	}
 	ctx, cancel := context.WithTimeout(ctx, walkPatience)
 	defer cancel()
-	err := files.Walk{Depth: depth, GitIgnored: c.args.flag("include_ignored"), Hidden: c.t.hidden}.Run(ctx, start, func(entry files.Entry) bool {
+	err := rooted.Walk{Depth: depth, GitIgnored: c.args.flag("include_ignored"), Hidden: c.t.hidden}.Run(ctx, start, func(entry rooted.Entry) bool {
 		subject := entry.Rel
 		if !strings.Contains(glob, "/") {
 			subject = path.Base(subject)
@@ -110,7 +110,7 @@ func (c *call) walk(ctx context.Context, start files.Path, glob string, depth in
 }
 
 // nameOf is a path that the model can use as it is.
-func (c *call) nameOf(entry files.Entry) string { return path.Join(c.view.Paths[0], entry.Rel) }
+func (c *call) nameOf(entry rooted.Entry) string { return path.Join(c.view.Paths[0], entry.Rel) }
 
 func runList(ctx context.Context, c *call) (string, error) {
 	start, _, err := c.locate()
@@ -124,7 +124,7 @@ func runList(ctx context.Context, c *call) (string, error) {
 	if c.hook.Pattern == "" {
 		depth = max(depth, 1)
 	}
-	err = c.walk(ctx, start, c.hook.Pattern, depth, func(entry files.Entry) bool {
+	err = c.walk(ctx, start, c.hook.Pattern, depth, func(entry rooted.Entry) bool {
 		switch name := c.nameOf(entry); {
 		case entry.Type.IsDir():
 			return found.add(name+"/", true)
@@ -162,26 +162,26 @@ func runSearch(ctx context.Context, c *call) (string, error) {
 		if err != nil {
 			return "", c.failure("search", err)
 		}
-		c.searchFile(ctx, found, pattern, files.Entry{Path: start}, data)
+		c.searchFile(ctx, found, pattern, rooted.Entry{Path: start}, data)
 		return found.result("No matches.", nil)
 	}
-	err = c.walk(ctx, start, c.args.text("glob"), 0, func(entry files.Entry) bool {
+	err = c.walk(ctx, start, c.args.text("glob"), 0, func(entry rooted.Entry) bool {
 		if data, err := entry.Load(); err == nil {
 			c.searchFile(ctx, found, pattern, entry, data)
-		} else if errors.Is(err, files.ErrTooLarge) {
+		} else if errors.Is(err, rooted.ErrTooLarge) {
 			tooLarge++
 		}
 		return !found.full
 	})
 	output, err := found.result("No matches.", err)
 	if tooLarge > 0 {
-		output += fmt.Sprintf("\n[Not searched: %d files of more than %d MiB.]", tooLarge, files.MaxBytes>>20)
+		output += fmt.Sprintf("\n[Not searched: %d files of more than %d MiB.]", tooLarge, rooted.MaxBytes>>20)
 	}
 	return output, err
 }
 
-func (c *call) searchFile(ctx context.Context, found *findings, pattern *regexp.Regexp, entry files.Entry, data []byte) {
-	text, _ := files.Decode(data) // a binary file has none
+func (c *call) searchFile(ctx context.Context, found *findings, pattern *regexp.Regexp, entry rooted.Entry, data []byte) {
+	text, _ := rooted.Decode(data) // a binary file has none
 	// Keys go first, or whether a pattern matches would spell them out.
 	content := c.t.keys.From(text.Content)
 	if content == "" || !pattern.MatchString(content) {

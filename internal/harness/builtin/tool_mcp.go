@@ -7,7 +7,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/harness/mcp"
 	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/model"
@@ -51,7 +50,7 @@ func runMCP(ctx context.Context, c *call) (string, error) {
 		return result.Text, errors.New("the call failed")
 	}
 	for _, image := range result.Images {
-		if fitted, err := files.FitImage(image.Data); err != nil {
+		if fitted, err := fitImage(image.Data); err != nil {
 			result.Text += fmt.Sprintf("\n[An image was left out, because %v.]", err)
 		} else {
 			c.result.Images = append(c.result.Images, fitted)

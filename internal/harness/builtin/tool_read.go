@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/model"
+	"github.com/spinney-app/spinney/internal/rooted"
 )
 
 const (
@@ -34,7 +34,7 @@ var readTool = define("read", "Read a text file, with a line number and a tab be
 
 func runRead(ctx context.Context, c *call) (string, error) {
 	path, isDir, err := c.locate()
-	if _, outside := errors.AsType[*files.OutsideError](err); outside && c.t.s.spec.Config.Readable(path.Named) {
+	if _, outside := errors.AsType[*rooted.OutsideError](err); outside && c.t.s.spec.Config.Readable(path.Named) {
 		c.view.Paths = []string{path.Named}
 		path, err = skillFile(path.Named)
 	}
@@ -48,17 +48,17 @@ func runRead(ctx context.Context, c *call) (string, error) {
 		return "", fmt.Errorf("%s is a folder. Use list", c.view.Paths[0])
 	}
 	data, err := path.Load()
-	if errors.Is(err, files.ErrTooLarge) {
+	if errors.Is(err, rooted.ErrTooLarge) {
 		return c.readLarge(ctx, path)
 	}
 	if err != nil {
 		return "", c.failure("read", err)
 	}
-	text, err := files.Decode(data)
+	text, err := rooted.Decode(data)
 	if err := c.vet(ctx, path, text.Content); err != nil {
 		return "", err
 	}
-	if c.touched = path.Abs(); files.IsImage(data) {
+	if c.touched = path.Abs(); isImage(data) {
 		return c.readImage(data)
 	}
 	if err != nil {
@@ -69,16 +69,16 @@ func runRead(ctx context.Context, c *call) (string, error) {
 }
 
 // skillFile opens the way to one file of a skill in the user's home.
-func skillFile(name string) (files.Path, error) {
-	folder, err := files.NewRoots(filepath.Dir(name))
+func skillFile(name string) (rooted.Path, error) {
+	folder, err := rooted.NewRoots(filepath.Dir(name))
 	if err != nil {
-		return files.Path{}, err
+		return rooted.Path{}, err
 	}
 	return folder.Resolve(name)
 }
 
 // vet lets hooks see a file before the model does.
-func (c *call) vet(ctx context.Context, path files.Path, content string) error {
+func (c *call) vet(ctx context.Context, path rooted.Path, content string) error {
 	return cmp.Or(c.heed(c.t.s.spec.Hooks.BeforeRead(ctx, path.Abs(), c.t.keys.From(content))), stopped(ctx))
 }
 
@@ -86,7 +86,7 @@ func (c *call) readImage(data []byte) (string, error) {
 	if !c.t.client.Info().Images {
 		return "", c.failure("read", errors.New("it is an image, and this model takes none"))
 	}
-	image, err := files.FitImage(data)
+	image, err := fitImage(data)
 	if err != nil {
 		return "", c.failure("read", err)
 	}
@@ -95,15 +95,15 @@ func (c *call) readImage(data []byte) (string, error) {
 }
 
 // readLarge goes through a file without holding it, so hooks see only the lines that the model would.
-func (c *call) readLarge(ctx context.Context, path files.Path) (string, error) {
+func (c *call) readLarge(ctx context.Context, path rooted.Path) (string, error) {
 	file, err := path.Open()
 	if err != nil {
 		return "", c.failure("read", err)
 	}
 	defer func() { _ = file.Close() }()
 	reader := bufio.NewReaderSize(file, lineBuffer)
-	if start, _ := reader.Peek(lineBuffer); files.LooksBinary(start) {
-		return "", c.failure("read", fmt.Errorf("%w of more than %d MiB", files.ErrBinary, files.MaxBytes>>20))
+	if start, _ := reader.Peek(lineBuffer); rooted.LooksBinary(start) {
+		return "", c.failure("read", fmt.Errorf("%w of more than %d MiB", rooted.ErrBinary, rooted.MaxBytes>>20))
 	}
 	page, err := c.page(ctx, reader)
 	if err == nil {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/harness/builtin/files"
 	"github.com/spinney-app/spinney/internal/harness/builtin/history"
 	"github.com/spinney-app/spinney/internal/harness/builtin/scrub"
 	"github.com/spinney-app/spinney/internal/harness/builtin/shell"
 	"github.com/spinney-app/spinney/internal/model"
+	"github.com/spinney-app/spinney/internal/rooted"
 )
 
 // maxContinuations is how often in a row a reply that was cut at the length limit is asked to go on.
@@ -28,7 +28,7 @@ var errHeld = errors.New("the turn may not go on")
 type turn struct {
 	s     *session
 	sink  harness.Sink
-	roots files.Roots
+	roots rooted.Roots
 	keys  scrub.Keys
 	shell shell.Shell
 
@@ -59,7 +59,7 @@ func (s *session) newTurn() (*turn, error) {
 		return nil, api.Errorf(api.CodeInternal, "The built-in harness was prompted before it had a model.")
 	}
 	var err error
-	if t.roots, err = files.NewRoots(s.spec.Dirs...); err != nil {
+	if t.roots, err = rooted.NewRoots(s.spec.Dirs...); err != nil {
 		return nil, api.Errorf(api.CodeHarnessFailed, "The built-in harness cannot open the agent's folder: %v.", err)
 	}
 	t.roots.Seal(filepath.Dir(s.h.opts.Dir)) // no sandbox would, as file tools run in the daemon
@@ -159,7 +159,7 @@ func (t *turn) steer(ctx context.Context, ending bool) (steered bool, err error)
 func (t *turn) hear(message harness.Message) error {
 	var blocks []model.Block
 	for i, image := range message.Images {
-		fitted, err := files.FitImage(image.Data)
+		fitted, err := fitImage(image.Data)
 		if err != nil {
 			t.s.notice(api.LevelWarning, "Image %d was left out, because %v.", i+1, err)
 			blocks = append(blocks, note(fmt.Sprintf("The user's image %d could not be sent.", i+1)))

@@ -1,7 +1,7 @@
-// Package files gives the built-in harness's tools the files in an agent's checkouts, and no others.
+// Package rooted gives the editor and the built-in harness's tools the files in an agent's checkouts, and no others.
 // A path's links are followed once, by Resolve. Every later step goes through os.Root and follows none,
 // so what is read or written is what was judged, even if the folders change in between.
-package files
+package rooted
 
 import (
 	"errors"

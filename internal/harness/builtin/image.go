@@ -1,4 +1,4 @@
-package files
+package builtin
 
 import (
 	"bytes"
@@ -21,13 +21,13 @@ const (
 	maxPixels     = 60_000_000
 )
 
-// IsImage reports whether data starts like an image that models take.
-func IsImage(data []byte) bool {
+// isImage reports whether data starts like an image that models take.
+func isImage(data []byte) bool {
 	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(data))
 }
 
-// FitImage returns an image that every provider takes: as it is, or scaled down.
-func FitImage(data []byte) (model.Image, error) {
+// fitImage returns an image that every provider takes: as it is, or scaled down.
+func fitImage(data []byte) (model.Image, error) {
 	fitted := model.Image{MediaType: http.DetectContentType(data), Data: data}
 	if fitted.MediaType == "image/webp" { // which the standard library cannot decode
 		if len(data) > maxImageBytes {

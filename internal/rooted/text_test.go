@@ -1,11 +1,6 @@
-package files
+package rooted
 
 import (
-	"bytes"
-	"image"
-	"image/color"
-	"image/draw"
-	"image/png"
 	"strings"
 	"testing"
 
@@ -78,21 +73,4 @@ func TestSubstituteNeverGuesses(t *testing.T) {
 	all, err := Substitute("a $1 a", "a", "$1", true)
 	require.NoError(t, err)
 	assert.Equal(t, "$1 $1 $1", all)
-}
-
-func TestAnImageThatIsTooWideIsScaledDown(t *testing.T) {
-	wide, teal := image.NewRGBA(image.Rect(0, 0, 4001, 10)), color.RGBA{G: 128, B: 255, A: 255}
-	draw.Draw(wide, wide.Rect, image.NewUniform(teal), image.Point{}, draw.Src)
-	var data bytes.Buffer
-	require.NoError(t, png.Encode(&data, wide))
-
-	fitted, err := FitImage(data.Bytes())
-	require.NoError(t, err)
-	small, err := png.Decode(bytes.NewReader(fitted.Data))
-	require.NoError(t, err)
-	assert.Equal(t, image.Rect(0, 0, 1334, 4), small.Bounds())
-	assert.Equal(t, teal, small.At(1333, 3))
-
-	_, err = FitImage(data.Bytes()[:60])
-	assert.ErrorContains(t, err, "damaged")
 }

@@ -1,4 +1,4 @@
-package files
+package rooted
 
 import (
 	"bytes"
@@ -26,13 +26,18 @@ type Text struct {
 	encoding encoding.Encoding // nil for UTF-8
 }
 
+var (
+	utf16LE = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	utf16BE = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+)
+
 var marks = []struct {
 	bom      string
 	encoding encoding.Encoding
 }{
 	{"\xef\xbb\xbf", nil},
-	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
-	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
+	{"\xff\xfe", utf16LE},
+	{"\xfe\xff", utf16BE},
 }
 
 // Decode reads UTF-8, UTF-16 with a byte order mark, and anything else as one character a byte.
@@ -62,6 +67,40 @@ func Decode(data []byte) (Text, error) {
 	text.asSaved = string(data)
 	text.Content = LF(text.asSaved)
 	return text, nil
+}
+
+// Encoding names how the file spells its characters: utf-8, utf-16le, utf-16be, windows-1252 or iso-8859-1.
+func (t Text) Encoding() string {
+	switch t.encoding {
+	case nil:
+		return "utf-8"
+	case utf16LE:
+		return "utf-16le"
+	case utf16BE:
+		return "utf-16be"
+	case charmap.Windows1252:
+		return "windows-1252"
+	}
+	return "iso-8859-1"
+}
+
+// Holds reports whether the file's encoding has a character.
+func (t Text) Holds(char rune) bool {
+	single, limited := t.encoding.(*charmap.Charmap)
+	if !limited {
+		return true
+	}
+	_, held := single.EncodeRune(char)
+	return held
+}
+
+// HasBOM reports whether the file starts with a byte order mark.
+func (t Text) HasBOM() bool { return t.bom != "" }
+
+// Endings counts the file's line endings.
+func (t Text) Endings() (lf, crlf int) {
+	crlf = strings.Count(t.asSaved, "\r\n")
+	return strings.Count(t.asSaved, "\n") - crlf, crlf
 }
 
 // LooksBinary judges the start of a file as git does.
@@ -98,9 +137,9 @@ func LF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 // Encode spells new content as the file does. Lines that it keeps have their old endings, and others their neighbour's.
 func (t Text) Encode(content string) ([]byte, error) {
-	switch crlf := strings.Count(t.asSaved, "\r\n"); crlf {
-	case 0:
-	case strings.Count(t.asSaved, "\n"):
+	switch lf, crlf := t.Endings(); {
+	case crlf == 0:
+	case lf == 0:
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	default:
 		content = t.withMixedEndings(content)

@@ -1,4 +1,4 @@
-package files
+package rooted
 
 import (
 	"bytes"
@@ -44,19 +44,23 @@ func (p Path) Load() ([]byte, error) {
 }
 
 func load(dir *os.Root, name string) ([]byte, fs.FileInfo, error) {
+	return loadUpTo(dir, name, MaxBytes)
+}
+
+func loadUpTo(dir *os.Root, name string, limit int64) ([]byte, fs.FileInfo, error) {
 	file, info, err := openFile(dir, name)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = file.Close() }()
-	if info.Size() > MaxBytes {
+	if info.Size() > limit {
 		return nil, nil, ErrTooLarge
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(file, MaxBytes+1)); err != nil {
+	if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return nil, nil, plainly(err)
 	}
-	if data.Len() > MaxBytes {
+	if int64(data.Len()) > limit {
 		return nil, nil, ErrTooLarge
 	}
 	return data.Bytes(), info, nil
