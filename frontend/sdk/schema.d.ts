@@ -331,6 +331,126 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/files/bytes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a file of up to 20 MiB as it is */
+        get: operations["readFileBytes"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/content": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a file as text */
+        get: operations["readFile"];
+        put?: never;
+        /** Save or create a file */
+        post: operations["saveFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/folder": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what a folder holds */
+        get: operations["listFolder"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find an agent's files by name */
+        get: operations["findFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/roots": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List where an agent's files are */
+        get: operations["listFileRoots"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find text in an agent's files */
+        get: operations["searchFiles"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/ide": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Open an agent's checkout in an IDE */
+        post: operations["openInIDE"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/items": {
         parameters: {
             query?: never;
@@ -901,6 +1021,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/ides": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the IDEs that Spinney knows, and where they were found */
+        get: operations["listIDEs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/login": {
         parameters: {
             query?: never;
@@ -1274,6 +1411,23 @@ export interface paths {
         put?: never;
         /** Fetch a branch's upstream, to start a worktree from */
         post: operations["fetchBase"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{id}/files/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find a workspace's files by name */
+        get: operations["findWorkspaceFiles"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1771,6 +1925,8 @@ export interface components {
             /** @description What a prompt can start with, after a slash. */
             commands: components["schemas"]["Command"][];
             entries: components["schemas"]["ConfigEntry"][];
+            /** @description The harness's own, as it last listed them in this workspace. */
+            harnessCommands?: components["schemas"]["Command"][];
             /** @description About what was found and could not be used. */
             warnings?: string[];
         };
@@ -2001,6 +2157,25 @@ export interface components {
             /** @description Such as origin/main. */
             upstream: string;
         };
+        File: {
+            bom?: boolean;
+            /**
+             * @description The last two stand for any other encoding, whose bytes they keep.
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            /** @enum {string} */
+            kind: "text" | "image" | "binary" | "too_large";
+            /** @enum {string} */
+            lineEndings?: "lf" | "crlf" | "cr" | "mixed";
+            readOnly?: boolean;
+            /** Format: int64 */
+            size: number;
+            /** @description With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B. */
+            text: string;
+            /** @description Stands for its bytes. Empty if it is too large. */
+            version: string;
+        };
         FileChange: {
             /** Format: int64 */
             added: number;
@@ -2044,17 +2219,82 @@ export interface components {
             /** @description It may be empty, if only one root has the path or the path is absolute. */
             root: string;
         };
+        FileMatch: {
+            label: string;
+            lines: components["schemas"]["LineMatch"][];
+            path: string;
+            root: string;
+        };
+        FileMatches: {
+            files: components["schemas"]["FileMatch"][];
+            /**
+             * @description Set if the search ended early: at 2,000 lines, or after 20 seconds.
+             * @enum {string}
+             */
+            stopped?: "matches" | "time";
+            /**
+             * Format: int64
+             * @description How many files were passed over for being larger than 5 MiB.
+             */
+            tooLarge?: number;
+        };
+        FileName: {
+            folder?: boolean;
+            /** @description For showing: the path from its root, after the root's name unless that is the first. */
+            label: string;
+            /** @description For a prompt: it leads there from the folder in which an agent starts, in any checkout. */
+            mention: string;
+            /** @description Relative to the top of the root's repository. */
+            path: string;
+            /** @description What matched in the label. */
+            ranges: components["schemas"]["TextRange"][];
+            root: string;
+        };
+        FileNames: {
+            files: components["schemas"]["FileName"][];
+        };
         FileRef: {
             /** @description Relative to the top of the root's repository. */
             path: string;
             /** @description In a request it may be empty, if only one root has the path or the path is absolute. */
             root: string;
         };
+        FileRoot: {
+            /** @description Its path from the top of its repository. Empty if it is the top, or is in no repository. */
+            folder: string;
+            name: string;
+            /** @description What its files are named by. Of several roots in one repository, the first stands for all. */
+            root: string;
+            /** @description The absolute folder that its files' paths count from, where the agent works. */
+            top: string;
+        };
+        FileRoots: {
+            roots: components["schemas"]["FileRoot"][];
+        };
         Finding: {
             detail: string;
             fix?: string;
             /** @enum {string} */
             level: "info" | "warning" | "error";
+            name: string;
+        };
+        Folder: {
+            entries: components["schemas"]["FolderEntry"][];
+            /**
+             * Format: int64
+             * @description How many more there are, past the limit of 20,000.
+             */
+            omitted?: number;
+        };
+        FolderEntry: {
+            /** @description Git ignores it. */
+            ignored?: boolean;
+            /**
+             * @description other is a pipe, a device, or a link that leads to nothing in the roots.
+             * @enum {string}
+             */
+            kind: "file" | "folder" | "other";
+            link?: boolean;
             name: string;
         };
         Harness: {
@@ -2116,6 +2356,16 @@ export interface components {
             /** Format: int64 */
             oldStart: number;
         };
+        IDE: {
+            label: string;
+            /** @description For the setting ide. */
+            name: string;
+            /** @description Absent if it was not found. */
+            program?: string;
+        };
+        IDEList: {
+            ides: components["schemas"]["IDE"][];
+        };
         Item: {
             approval?: components["schemas"]["Approval"];
             attachments?: components["schemas"]["Attachment"][];
@@ -2151,6 +2401,16 @@ export interface components {
              */
             cursor: number;
             items: components["schemas"]["Item"][];
+        };
+        LineMatch: {
+            /** Format: int64 */
+            line: number;
+            /** @description The first match, in the whole line. */
+            match: components["schemas"]["TextRange"];
+            /** @description The matches in text. */
+            ranges: components["schemas"]["TextRange"][];
+            /** @description The line without its indent, cut round that match if it is long. */
+            text: string;
         };
         Login: {
             code: string;
@@ -2235,6 +2495,20 @@ export interface components {
             harness?: string;
             /** @description To switch to. */
             model?: string;
+        };
+        OpenInIDE: {
+            /** @description In place of the setting ide. */
+            ide?: string;
+            /** Format: int64 */
+            line?: number;
+            /** @description Relative to the top of the root's repository. */
+            path?: string;
+            /** @description By default, the first. */
+            root?: string;
+        };
+        OpenedInIDE: {
+            command: string[];
+            label: string;
         };
         Operation: {
             /** @description The agent whose work it moved. */
@@ -2454,6 +2728,15 @@ export interface components {
             /** @description There should be one, and it is switched off or cannot be had. */
             missing?: boolean;
         };
+        SaveFile: {
+            /** @description Relative to the top of the root's repository. */
+            path: string;
+            /** @description By default, the first. */
+            root?: string;
+            text: string;
+            /** @description The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile. */
+            version: string;
+        };
         SaveHarness: {
             /** @description May be empty under a preset's name. */
             command: string[];
@@ -2466,6 +2749,11 @@ export interface components {
             terminal?: boolean;
             /** @description Variables to remove. */
             unset?: string[];
+        };
+        SavedFile: {
+            /** Format: int64 */
+            size: number;
+            version: string;
         };
         ScriptFile: {
             path: string;
@@ -2647,6 +2935,12 @@ export interface components {
             worktreeBase?: string;
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
+        };
+        TextRange: {
+            /** Format: int64 */
+            end: number;
+            /** Format: int64 */
+            start: number;
         };
         Token: {
             token: string;
@@ -3721,6 +4015,305 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    readFileBytes: {
+        parameters: {
+            query?: {
+                /** @description By default, the first. */
+                root?: string;
+                /** @description Relative to the top of the root's repository. By default, the root's own folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    readFile: {
+        parameters: {
+            query?: {
+                /** @description By default, the first. */
+                root?: string;
+                /** @description Relative to the top of the root's repository. By default, the root's own folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["File"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveFile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveFile"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedFile"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listFolder: {
+        parameters: {
+            query?: {
+                /** @description By default, the first. */
+                root?: string;
+                /** @description Relative to the top of the root's repository. By default, the root's own folder. */
+                path?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Folder"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    findFiles: {
+        parameters: {
+            query?: {
+                /** @description Characters that a path holds in this order. Case and spaces do not count. */
+                query?: string;
+                /** @description Find folders too. */
+                folders?: boolean;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileNames"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listFileRoots: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileRoots"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    searchFiles: {
+        parameters: {
+            query: {
+                /** @description Taken literally, unless regex is set. It matches within one line. */
+                text: string;
+                matchCase?: boolean;
+                wholeWord?: boolean;
+                /** @description The text is a regular expression in RE2's syntax. */
+                regex?: boolean;
+                /** @description Globs with commas between them, such as *.go, src/**. One that starts with ! leaves files out. */
+                include?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileMatches"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    openInIDE: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OpenInIDE"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedInIDE"];
                 };
             };
             /** @description Error */
@@ -5096,6 +5689,35 @@ export interface operations {
             };
         };
     };
+    listIDEs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IDEList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     login: {
         parameters: {
             query?: never;
@@ -5988,6 +6610,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FetchedBase"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    findWorkspaceFiles: {
+        parameters: {
+            query?: {
+                /** @description Characters that a path holds in this order. Case and spaces do not count. */
+                query?: string;
+                /** @description Find folders too. */
+                folders?: boolean;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FileNames"];
                 };
             };
             /** @description Error */
