@@ -110,10 +110,11 @@ export function readColumns(stored: unknown): Column[] {
   const records = (list: unknown) =>
     (Array.isArray(list) ? list : []).filter((entry): entry is Record<string, unknown> => entry instanceof Object);
   const weightOf = ({ weight }: Record<string, unknown>) => (typeof weight === "number" && weight >= 0 ? weight : 1);
-  const readTile = (tile: Record<string, unknown>) =>
-    typeof tile.id === "string" && !seen.has(tile.id) && seen.add(tile.id)
-      ? [{ id: tile.id, weight: weightOf(tile) }]
-      : [];
+  const readTile = (tile: Record<string, unknown>) => {
+    if (typeof tile.id !== "string" || seen.has(tile.id)) return [];
+    seen.add(tile.id);
+    return [{ id: tile.id, weight: weightOf(tile) }];
+  };
   return records(stored)
     .map((column) => ({ weight: weightOf(column), tiles: records(column.tiles).flatMap(readTile) }))
     .filter(({ tiles }) => tiles.length > 0);
