@@ -10,10 +10,15 @@ export function isInTurn(agent: Agent): boolean {
   return isBusy(agent) || (agent.status === "needs_you" && !agent.pause);
 }
 
+/** The daemon clears the time when it comes. */
+export function isSnoozed({ snoozedUntil }: Agent): boolean {
+  return snoozedUntil !== undefined;
+}
+
 /** An open approval blocks its agent, so it counts even when the agent is settled. So does a stall. */
 export function needsYou(agent: Agent): boolean {
   const { status, settled, archived, discarded, stall } = agent;
-  if (archived || discarded) return false;
+  if (archived || discarded || isSnoozed(agent)) return false;
   if (isInTurn(agent)) return status === "needs_you" || stall !== undefined;
   return !settled && (status === "needs_you" || status === "failed" || status === "interrupted");
 }

@@ -12,6 +12,10 @@ interface Agents {
 
 export const useAgents = create<Agents>(() => ({ byId: new Map(), justRead: new Set() }));
 
+export function allAgents(): Agent[] {
+  return Array.from(useAgents.getState().byId.values(), ({ agent }) => agent);
+}
+
 export function useAgent(id: string | undefined): Agent | undefined {
   return useAgents(({ byId }) => (id ? byId.get(id)?.agent : undefined));
 }
@@ -25,7 +29,11 @@ export function storeAgents(states: AgentState[]): void {
   if (states.length === 0) return;
   const byId = new Map(useAgents.getState().byId);
   for (const state of states) {
-    if (state.cursor > (byId.get(state.agent.id)?.cursor ?? -1)) byId.set(state.agent.id, state);
+    const { id, unread } = state.agent;
+    const before = byId.get(id);
+    if (state.cursor <= (before?.cursor ?? -1)) continue;
+    byId.set(id, state);
+    if (before?.agent.unread && !unread) keptUnread.delete(id);
   }
   useAgents.setState({ byId });
 }
@@ -56,9 +64,24 @@ export function updateAgent(id: string, update: UpdateAgent): Promise<Agent> {
   return stored(api().updateAgent(id, update));
 }
 
-export function markRead(id: string): Promise<Agent> {
+/** Agents that the user marked unread. Being on screen does not read them; being opened again does. */
+const keptUnread = new Set<string>();
+
+/** For an agent that is on screen. */
+export async function markRead(id: string): Promise<void> {
+  if (keptUnread.has(id)) return;
   useAgents.setState(({ justRead }) => ({ justRead: new Set(justRead).add(id) }));
-  return updateAgent(id, { unread: false });
+  await updateAgent(id, { unread: false });
+}
+
+export function markUnread(id: string): Promise<Agent> {
+  keptUnread.add(id);
+  return updateAgent(id, { unread: true });
+}
+
+export function readOnOpening(id: string): void {
+  // A failure leaves it unread, which is true and needs no message.
+  if (keptUnread.delete(id)) markRead(id).catch(() => undefined);
 }
 
 /** Lets agents that were read move to their own group, except the one that is open. */

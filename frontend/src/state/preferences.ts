@@ -11,6 +11,8 @@ interface Preferences {
   sidebarWidth?: number;
   panelWidth?: number;
   showSidebar: boolean;
+  groupBy: "state" | "workspace";
+  collapsedGroups: string[];
   showPanel: boolean;
   showFileList: boolean;
   diffStyle: "unified" | "split";
@@ -25,6 +27,8 @@ interface Preferences {
 const defaults: Preferences = {
   theme: "system",
   showSidebar: true,
+  groupBy: "state",
+  collapsedGroups: ["Snoozed", "Settled", "Archived"],
   showPanel: true,
   showFileList: true,
   diffStyle: "unified",

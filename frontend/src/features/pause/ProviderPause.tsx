@@ -4,11 +4,11 @@ import { Field } from "@/ui/Field";
 import { formatWhen } from "@/ui/format";
 import { Popover } from "@/ui/Popover";
 import { ProblemDetails } from "@/ui/Problem";
+import { parseWhen } from "@/ui/when";
 import type { Agent, Pause } from "@sdk";
 import { Clock, CirclePause, CloudOff } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Banner } from "./Banner";
-import { parseWhen } from "./times";
 import { useStep } from "./useStep";
 
 /** A usage limit or an outage ended the turn, or the agent is set to continue by itself. */

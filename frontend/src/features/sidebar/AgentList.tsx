@@ -1,21 +1,30 @@
-import { releaseRead, useAgents } from "@/state/agents";
-import { navigate } from "@/state/route";
-import { matches, mayBeShortcut } from "@/ui/keys";
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { ChevronRight } from "lucide-react";
-import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { releaseRead } from "@/state/agents";
+import { usePreferences } from "@/state/preferences";
+import { useTiles } from "@/state/tiles";
+import { tileIds } from "@/state/tileLayout";
+import { Button } from "@/ui/Button";
+import { defaultRangeExtractor, useVirtualizer, type Range } from "@tanstack/react-virtual";
+import clsx from "clsx";
+import { ChevronRight, Hand } from "lucide-react";
+import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { AgentRow } from "./AgentRow";
-import { neighbour, sidebarRows, type Group, type SidebarRow } from "./groups";
+import { isFiltering } from "./filter";
+import type { Heading, SidebarRow } from "./groups";
+import { focusList, hideFilter, holdRows, releaseRows, selectedIn, setGroupOpen, useInbox, useRows } from "./inbox";
+import { onListKey } from "./listKeys";
+import { SelectionBar } from "./SelectionBar";
+import { StartRow } from "./StartRow";
 
-const rowHeights = { heading: 36, agent: 48 };
+const rowHeights = { heading: 36, agent: 48, start: 48 };
 
 export function AgentList({ openId }: { openId: string | undefined }) {
-  const { byId, justRead } = useAgents();
-  const [collapsed, setCollapsed] = useState<Group[]>(["Settled", "Archived"]);
-  const rows = useMemo(() => {
-    const agents = Array.from(byId.values(), ({ agent }) => agent);
-    return sidebarRows(agents, { justRead, collapsed, openId });
-  }, [byId, justRead, collapsed, openId]);
+  const rows = useRows(openId);
+  const { cursor, selected, filter } = useInbox();
+  const chosen = selectedIn(rows, selected);
+  const byWorkspace = usePreferences(({ groupBy }) => groupBy === "workspace");
+  const tiled = tileIds(useTiles(({ columns }) => columns));
+  const indexOf = (wanted: string | undefined) => rows.findIndex(({ key }) => key === wanted);
+  const tabStop = [indexOf(cursor), indexOf(openId), rows.findIndex(({ kind }) => kind !== "heading")].find((index) => index >= 0) ?? 0;
 
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
@@ -23,69 +32,135 @@ export function AgentList({ openId }: { openId: string | undefined }) {
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => rowHeights[rows[index]?.kind ?? "agent"],
+    // The tab stop is drawn even when it is scrolled away, or the focus would go with it.
+    rangeExtractor: useCallback((range: Range) => [...new Set([...defaultRangeExtractor(range), tabStop])].sort((a, b) => a - b), [tabStop]),
     overscan: 6,
   });
 
   const reveal = useEffectEvent((id: string | undefined) => {
-    const index = rows.findIndex(({ key }) => key === id);
-    if (index >= 0) list.scrollToIndex(index);
+    if (indexOf(id) >= 0 && !useInbox.getState().held) list.scrollToIndex(indexOf(id));
+    if (!scroller.current?.contains(document.activeElement)) useInbox.setState({ cursor: undefined });
   });
   useEffect(() => reveal(openId), [openId]);
-  useAgentKeys(rows, openId);
-
-  const toggle = (group: Group) =>
-    setCollapsed(collapsed.includes(group) ? collapsed.filter((other) => other !== group) : [...collapsed, group]);
+  const focusEvents = useRowFocus(scroller, rows, tabStop);
+  useReleaseOnKeys();
 
   return (
-    // Rows that were read move only once the pointer has left, so the next click lands where it was aimed.
-    <nav
-      ref={scroller}
-      aria-label="Agents"
-      className="flex-1 overflow-y-auto px-2"
-      onPointerLeave={() => releaseRead(openId)}
-    >
-      {rows.length === 0 && <p className="px-2 pt-4 text-small text-faint">Agents that you start appear here.</p>}
-      <div className="relative" style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, key, start }) => {
-          const row = rows[index];
-          return (
-            <div key={key} className="absolute inset-x-0" style={{ top: start }}>
-              {row?.kind === "heading" && <Heading row={row} onToggle={() => toggle(row.group)} />}
-              {row?.kind === "agent" && <AgentRow agent={row.agent} open={row.key === openId} />}
-            </div>
-          );
-        })}
-      </div>
-    </nav>
+    <>
+      <nav
+        ref={scroller}
+        aria-label="Agents"
+        className="flex-1 overflow-y-auto px-2 [overflow-anchor:none]"
+        onPointerMove={({ currentTarget, target }) => target instanceof Node && currentTarget.contains(target) && holdRows()}
+        onPointerLeave={() => {
+          releaseRows();
+          releaseRead(openId);
+        }}
+        onKeyDown={(event) => onListKey(event, rows)}
+        {...focusEvents}
+      >
+        {rows.length === 0 && <NoRows filtering={isFiltering(filter)} />}
+        <div className="relative" style={{ height: list.getTotalSize() }}>
+          {list.getVirtualItems().map(({ index, key, start }) => {
+            const row = rows[index];
+            const tabIndex = index === tabStop ? 0 : -1;
+            return (
+              <div key={key} className="absolute inset-x-0" style={{ top: start }}>
+                {row?.kind === "heading" && <GroupHeading row={row} tabIndex={tabIndex} fixed={isFiltering(filter)} />}
+                {row?.kind === "start" && <StartRow start={row.start} tabIndex={tabIndex} />}
+                {row?.kind === "agent" && (
+                  <AgentRow
+                    agent={row.agent}
+                    tabIndex={tabIndex}
+                    open={row.key === openId}
+                    selected={selected.has(row.key)}
+                    inOtherTile={tiled.length > 1 && row.key !== openId && tiled.includes(row.key)}
+                    underWorkspace={byWorkspace && row.group.startsWith("workspace/")}
+                  />
+                )}
+              </div>
+            );
+          })}
+        </div>
+      </nav>
+      {chosen.length > 0 && <SelectionBar agents={chosen} />}
+    </>
   );
 }
 
-function Heading({ row, onToggle }: { row: SidebarRow & { kind: "heading" }; onToggle: () => void }) {
+/** Gives the tab stop the focus when that is asked for. When the focused row goes, the one in its place takes over. */
+function useRowFocus(scroller: { current: HTMLElement | null }, rows: SidebarRow[], tabStop: number) {
+  const wanted = useInbox(({ focusWanted }) => focusWanted === "list");
+  const focused = useRef<number>(undefined);
+  useLayoutEffect(() => {
+    if (wanted) {
+      scroller.current?.querySelector<HTMLElement>("[data-row][tabindex='0']")?.focus();
+      useInbox.setState({ focusWanted: undefined });
+    } else if (focused.current !== undefined && document.activeElement === document.body) {
+      const heir = rows.slice(focused.current).find(({ kind }) => kind !== "heading") ?? rows.findLast(({ kind }) => kind !== "heading") ?? rows[0];
+      focused.current = undefined;
+      if (heir) focusList(heir.key);
+    } else if (focused.current !== undefined) {
+      focused.current = tabStop;
+    }
+  }, [wanted, rows, tabStop, scroller]);
+  return {
+    onFocus: ({ target }: { target: HTMLElement }) => {
+      const cursor = target.dataset.row;
+      if (!cursor) return;
+      focused.current = rows.findIndex(({ key }) => key === cursor);
+      useInbox.setState({ cursor });
+    },
+    onBlur: () => (focused.current = undefined),
+  };
+}
+
+/** Someone who is typing, or in another window, is not about to click a row. */
+function useReleaseOnKeys(): void {
+  useEffect(() => {
+    const listening = new AbortController();
+    const modifiers = ["Control", "Meta", "Shift", "Alt"];
+    addEventListener("keydown", ({ key }) => modifiers.includes(key) || releaseRows(), { capture: true, signal: listening.signal });
+    addEventListener("blur", releaseRows, { signal: listening.signal });
+    return () => {
+      listening.abort();
+      releaseRows();
+    };
+  }, []);
+}
+
+function NoRows({ filtering }: { filtering: boolean }) {
+  return (
+    <div className="space-y-2 px-2 pt-4 text-small text-faint">
+      <p role="status">{filtering ? "No agent matches the filter." : "Agents that you start appear here."}</p>
+      {filtering && (
+        <Button small className="text-ink" onClick={hideFilter}>
+          Show all agents
+        </Button>
+      )}
+    </div>
+  );
+}
+
+/** A group is fixed open while a filter is set. */
+function GroupHeading({ row, tabIndex, fixed }: { row: Heading; tabIndex: number; fixed: boolean }) {
   return (
     <h2 className="pt-2.5">
       <button
         type="button"
+        data-row={row.key}
+        tabIndex={tabIndex}
         aria-expanded={row.open}
-        onClick={onToggle}
+        aria-disabled={fixed || undefined}
+        onClick={() => fixed || setGroupOpen(row.key, !row.open)}
         className="group flex h-6 w-full items-center gap-1.5 rounded-md px-2 text-small font-semibold text-faint hover:text-ink"
       >
-        {row.group} · {row.size.toLocaleString("en-GB")}
-        <ChevronRight className={row.open ? "size-3 rotate-90 opacity-0 group-hover:opacity-100" : "size-3"} />
+        <span className="flex min-w-0 whitespace-pre">
+          <bdi className="truncate">{row.label}</bdi> · {row.size.toLocaleString("en-GB")}
+        </span>
+        {!fixed && <ChevronRight className={clsx("size-3", row.open && "rotate-90 opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100")} />}
+        {row.hidesUrgent && <Hand role="img" aria-label="Holds an agent that needs you" className="ml-auto text-needs-you" />}
       </button>
     </h2>
   );
-}
-
-/** Ctrl or ⌘ with [ and ] opens the previous and the next agent. */
-function useAgentKeys(rows: SidebarRow[], openId: string | undefined): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
-    if (!mayBeShortcut(event) || !(matches("Mod+[", event) || matches("Mod+]", event))) return;
-    event.preventDefault();
-    const id = neighbour(rows, openId, event.code === "BracketRight" ? 1 : -1);
-    if (id) navigate({ screen: "agent", id });
-  });
-  useEffect(() => {
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, []);
 }

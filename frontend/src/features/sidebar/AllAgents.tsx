@@ -5,7 +5,7 @@ import { Button } from "@/ui/Button";
 import { showFailure } from "@/ui/toasts";
 import { useMutation } from "@tanstack/react-query";
 import { Pause, Play } from "lucide-react";
-import { describeHeld } from "./groups";
+import { describeHeld } from "./describe";
 
 /** It shows while there is anything to pause, counting an agent that would resume by itself. */
 export function PauseAll() {
@@ -17,11 +17,11 @@ export function PauseAll() {
       small
       look="quiet"
       icon={Pause}
-      title="Ends every running turn. Conversations, files and queues are kept."
+      title="Pause all: ends every running turn. Conversations, files and queues are kept."
       busy={pause.isPending}
       onClick={() => pause.mutate()}
     >
-      {pause.isPending ? "Pausing…" : "Pause all"}
+      <span className="@max-[270px]:sr-only">{pause.isPending ? "Pausing…" : "Pause all"}</span>
     </Button>
   );
 }

@@ -1,24 +1,39 @@
 import { asksInConversation } from "@/state/agentFacts";
 import { useAgentsWhere } from "@/state/agents";
-import { findCommand } from "@/state/commands";
+import { findCommand, openAgent, runCommand } from "@/state/commands";
 import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
 import { href, useRoute } from "@/state/route";
+import { IconButton } from "@/ui/Button";
 import { Shortcut } from "@/ui/Shortcut";
+import { showToast } from "@/ui/toasts";
 import clsx from "clsx";
-import { Gauge, Hand, History, Plus, Settings, Trees, type LucideIcon } from "lucide-react";
+import { Gauge, Hand, History, LayoutGrid, ListFilter, Plus, Search, Settings, Trees, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentList } from "./AgentList";
 import { ContinueAll, PauseAll } from "./AllAgents";
+import { FilterBar } from "./FilterBar";
+import { hideFilter, showFilter, useInbox } from "./inbox";
 import { describeToday } from "./today";
 
 export function Sidebar() {
   const route = useRoute();
+  const filterShown = useInbox((inbox) => inbox.filterShown);
   return (
     <>
-      <div className="flex h-[42px] flex-none items-center gap-2 pt-0.5 pr-2 pl-4">
-        <Trees className="size-4 text-accent" />
-        <span className="flex-1 text-prose font-semibold">Spinney</span>
-        <PauseAll />
+      <div className="@container flex-none">
+        <div className="flex h-[42px] items-center pt-0.5 pr-2.5 pl-4">
+          <Trees className="size-4 text-accent" />
+          <span className="ml-2 flex-1 truncate text-prose font-semibold">Spinney</span>
+          <PauseAll />
+          <IconButton
+            small
+            icon={ListFilter}
+            label="Filter and group"
+            aria-pressed={filterShown}
+            onClick={filterShown ? hideFilter : showFilter}
+          />
+          <IconButton small icon={LayoutGrid} label="Add a tile" onClick={addTile} />
+        </div>
       </div>
       <a
         href={href({ screen: "new" })}
@@ -29,6 +44,16 @@ export function Sidebar() {
         New agent
         <Shortcut keys={findCommand("new-agent")?.keys?.[0]} className="ml-auto" />
       </a>
+      <button
+        type="button"
+        onClick={() => runCommand("palette")}
+        className="mx-2 mt-1 flex h-[30px] flex-none items-center gap-2 rounded-md border border-transparent px-2 text-soft hover:bg-hover"
+      >
+        <Search />
+        Search
+        <Shortcut keys={findCommand("palette")?.keys?.[0]} className="ml-auto" />
+      </button>
+      {filterShown && <FilterBar />}
       <AgentList openId={route.screen === "agent" ? route.id : undefined} />
       <ContinueAll />
       <nav aria-label="Screens" className="flex-none space-y-px p-2">
@@ -43,6 +68,15 @@ export function Sidebar() {
       </nav>
     </>
   );
+}
+
+function addTile(): void {
+  const split = findCommand("split-right")?.run;
+  if (split) split();
+  else {
+    const title = openAgent() ? "There is no other agent to show" : "Open an agent first";
+    showToast({ level: "info", title, lines: ["Tiles show agents side by side. Drag a row onto an open agent."] });
+  }
 }
 
 interface ScreenLinkProps {

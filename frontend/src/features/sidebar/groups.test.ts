@@ -1,10 +1,13 @@
 import { anAgent } from "@/state/samples";
-import type { Agent } from "@sdk";
+import type { PendingStart } from "@/state/starts";
+import type { Agent, Workspace } from "@sdk";
 import { expect, test } from "vitest";
-import { describeAgent, describeHeld, groupOf, neighbour, sidebarRows, type Group } from "./groups";
+import { noFilter } from "./filter";
+import { agentsIn, between, groupOf, layOut, neighbour, sidebarRows, stateOf, type Group, type View } from "./groups";
 
 const discarded = { operation: "o", at: "", automatic: true };
 const stall = { kind: "silent", since: "", detail: "No output for 10 minutes" } as const;
+const at = (minute: number) => `2026-01-01T12:${minute + 10}:00Z`;
 
 test.each<[Partial<Agent>, number, Group]>([
   [{ status: "needs_you" }, 0, "Needs you"],
@@ -23,54 +26,66 @@ test.each<[Partial<Agent>, number, Group]>([
   [{ status: "done" }, 0, "Settled"],
   [{ status: "failed", discarded }, 2, "Settled"],
   [{ status: "failed", pinned: true }, 0, "Pinned"],
+  [{ status: "needs_you", pinned: true, snoozedUntil: at(0) }, 0, "Snoozed"],
   [{ status: "failed", pinned: true, archived: true }, 0, "Archived"],
 ])("%o with %i files is in %s", (fields, files, group) => {
-  expect(groupOf(anAgent(fields, files), false)).toBe(group);
+  const agent = anAgent(fields, files);
+  expect(groupOf(agent, stateOf(agent, false), "state")).toBe(group);
 });
 
 test("an agent that was just read keeps its place", () => {
-  expect(groupOf(anAgent(), true)).toBe("Ready for review");
+  expect(stateOf(anAgent(), true)).toBe("Ready for review");
 });
 
-const agents = [
-  anAgent({ id: "early", status: "working", statusAt: "2026-01-01T12:00:00Z" }),
-  anAgent({ id: "late", status: "working", statusAt: "2026-01-01T12:00:00.5Z" }),
-  anAgent({ id: "hidden" }),
-  anAgent({ id: "open" }),
-];
-const rows = sidebarRows(agents, { justRead: new Set(), collapsed: ["Settled"], openId: "open" });
+const early = anAgent({ id: "early", status: "working", createdAt: at(1) });
+const late = anAgent({ id: "late", status: "working", createdAt: at(2), workspace: "api" });
+const rest = [anAgent({ id: "hidden", title: "Needle" }), anAgent({ id: "open" })];
+const view: View = {
+  agents: [early, late, ...rest],
+  starts: [],
+  startedAs: {},
+  workspaces: [{ id: "w", name: "Shop" } as Workspace, { id: "api", name: "API" } as Workspace],
+  justRead: new Set(),
+  groupBy: "state",
+  collapsed: ["Settled"],
+  filter: noFilter,
+  openId: "open",
+};
+const keys = (...given: Parameters<typeof sidebarRows>) => sidebarRows(...given).map(({ key }) => key);
+const rows = sidebarRows(view);
 
-test("rows are newest first, and a collapsed group shows only the open agent", () => {
-  expect(rows.map(({ key }) => key)).toEqual(["Working", "late", "early", "Settled", "open"]);
+test("rows are newest first, and a collapsed group shows only the open agent or what a filter finds", () => {
+  expect(keys(view)).toEqual(["Working", "late", "early", "Settled", "open"]);
   expect(rows[3]).toMatchObject({ size: 2, open: false });
+  expect(keys({ ...view, filter: { ...noFilter, text: "needle" } })).toEqual(["Settled", "hidden"]);
 });
 
-test("previous and next skip headings and go round", () => {
-  expect(neighbour(rows, "early", 1)).toBe("open");
-  expect(neighbour(rows, "open", 1)).toBe("late");
-  expect(neighbour(rows, "late", -1)).toBe("open");
-  expect(neighbour(rows, undefined, 1)).toBe("late");
+test("no row moves when an agent edits, takes its next message or is renamed", () => {
+  const busier = anAgent({ ...early, activity: "Editing", title: "Other", turns: 2, statusAt: at(9), unread: true }, 4);
+  expect(keys({ ...view, agents: [busier, late, ...rest] })).toEqual(keys(view));
+});
+
+test("by workspace, rows stay where they are whatever their state, and a folded group tells of one that needs you", () => {
+  const byWorkspace: View = { ...view, groupBy: "workspace" };
+  const order = ["workspace/api", "late", "workspace/w", "early", "Settled", "open"];
+  const agents: Agent[] = [{ ...early, status: "failed", statusAt: at(9) }, late, ...rest];
+  expect([keys(byWorkspace), keys({ ...byWorkspace, agents })]).toEqual([order, order]);
+  const folded = sidebarRows({ ...byWorkspace, agents, collapsed: ["workspace/w"] })[2];
+  expect(folded).toMatchObject({ label: "Shop", hidesUrgent: true });
+});
+
+test("held rows keep their places, a started agent takes its pending row's, and others come last", () => {
+  const starts = [{ key: "start", at: at(3), request: { workspace: "w" } } as PendingStart];
+  const held = layOut({ ...view, starts });
+  const agents = [anAgent({ ...early, status: "failed" }), late, ...rest, anAgent({ id: "mine" }), anAgent({ id: "new" })];
+  const later = { ...view, agents, startedAs: { mine: "start" }, openId: "late" };
+  expect(keys(later, held)).toEqual(["Working", "mine", "late", "early", "Settled", "open", "New", "new"]);
+});
+
+test("previous, next and a range skip headings", () => {
+  const next = (from: string | undefined, step: 1 | -1) => neighbour(agentsIn(rows), from, step)?.id;
+  expect([next("early", 1), next("open", 1), next("late", -1), next(undefined, 1)]).toEqual(["open", "late", "open", "late"]);
   expect(neighbour([], undefined, 1)).toBeUndefined();
-});
-
-test("the second line says what matters most", () => {
-  expect(describeAgent(anAgent({}, 3), "shop")).toBe("shop · 3 files");
-  expect(describeAgent(anAgent({ discarded }, 3), "shop")).toBe("Cleaned up · shop");
-  expect(describeAgent(anAgent({ status: "stopped", pause: { reason: "user" } }), "shop")).toBe("Paused · shop");
-  expect(describeAgent(anAgent({ status: "working", activity: "Thinking", stall }), "shop")).toBe(
-    "Stalled · No output for 10 minutes",
-  );
-  expect(describeAgent(anAgent({ status: "stopped" }), "shop")).toBe("Stopped · shop");
-  expect(describeAgent(anAgent({ status: "working", activity: "Editing a.go" }, 3), "shop")).toBe("Editing a.go");
-  expect(describeAgent(anAgent({ status: "failed", error: { code: "x", message: "It crashed." } }), "shop")).toBe(
-    "It crashed.",
-  );
-});
-
-test("the offer to continue counts paused and interrupted agents that were not put away", () => {
-  const paused = anAgent({ status: "stopped", pause: { reason: "user" } });
-  const interrupted = anAgent({ status: "interrupted" });
-  const others = [anAgent({ status: "stopped" }), { ...paused, archived: true }, { ...interrupted, settled: true }];
-  expect(describeHeld([paused, paused, interrupted, ...others])).toBe("2 paused, 1 interrupted");
-  expect(describeHeld(others)).toBe("");
+  expect(between(rows, "open", "early").map(({ id }) => id)).toEqual(["early", "open"]);
+  expect(between(rows, "gone", "late").map(({ id }) => id)).toEqual(["late"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseWhen } from "./times";
+import { parseWhen } from "./when";
 
 const at = (day: number, hour: number, minute = 0) => new Date(2026, 0, day, hour, minute);
 const now = at(31, 14, 10);
