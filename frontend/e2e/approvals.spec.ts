@@ -18,7 +18,7 @@ test("identical requests take one answer, and a rule is edited, obeyed and remov
   await ui.openScreen("Approvals");
   await expect(card.getByRole("link")).toHaveCount(2);
   await expect(ui.button("Deny all 2")).toBeVisible();
-  await ui.photograph("approvals");
+  await ui.expectAccessible("approvals");
   await card.getByRole("link", { name: "Fix prices" }).click();
   const parts = card.getByRole("listitem");
   await expect(parts.filter({ has: page.getByRole("img", { name: "Allowed" }) })).toContainText("seq 3");
@@ -32,14 +32,14 @@ test("identical requests take one answer, and a rule is edited, obeyed and remov
   await ui.button("Always allow…").click();
   await expect(card.getByLabel("Rule 1")).toHaveValue(/^Shell\(chmod/);
   await card.getByLabel("Rule 1").fill("Shell(chmod *)");
-  await ui.photograph("always-allow");
+  await ui.expectAccessible("always-allow");
   await ui.button("Add rule and allow").click();
   await expect(ui.reply("Finished")).toBeVisible();
 
   await ui.openSettings("Safety");
   const rules = page.getByRole("list", { name: "Your rules" }).getByRole("listitem");
   await expect(rules).toHaveText(["AllowShell(seq *)All workspaces", "AllowShell(chmod *)shop"]);
-  await ui.photograph("settings-safety");
+  await ui.expectAccessible("settings-safety");
   await ui.button("Remove Shell(chmod *)").click();
   await expect(rules).toHaveCount(1);
   spinney.cli("send", "--detach", first.id, "run chmod -x notes.txt");
@@ -62,7 +62,7 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   const lists = page.getByRole("region", { name: "The repository’s hooks" });
   await expect(lists).toContainText("sh .cursor/note.sh");
   await expect(lists).toContainText("echo ran >hook.txt");
-  await ui.photograph("hooks");
+  await ui.expectAccessible("hooks");
   await ui.button("Approve", lists).click();
 
   await ui.openScreen("Approvals");
@@ -78,7 +78,7 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   const proposal = page.getByRole("region", { name: "Proposed plan" });
   await expect(proposal.getByRole("heading", { name: "Steps" })).toBeVisible();
   await expect(proposal).toContainText("<img src=x");
-  await ui.photograph("plan");
+  await ui.expectAccessible("plan");
   await ui.button("Reject…").click();
   await proposal.getByLabel("Feedback").fill("Keep the name");
   await ui.button("Reject plan").click();
@@ -90,7 +90,7 @@ test("a repository's hooks, a question and a plan each wait for an answer", asyn
   await ui.act("Configuration…");
   await expect(ui.dialog.getByRole("region", { name: "Instructions" })).toContainText("AGENTS.md");
   await expect(ui.dialog.getByRole("region", { name: "Hooks" })).toContainText("Used by Spinney");
-  await ui.photograph("configuration");
+  await ui.expectAccessible("configuration");
   await ui.button("Done").click();
   await ui.openScreen("Settings");
   await ui.button("Configuration of shop").click();

@@ -15,7 +15,7 @@ test("a local model or a pasted key is all that a first agent needs", async ({ p
   await ui.dialog.getByRole("radio", { name: "LM Studio" }).click();
   await expect(address).toHaveValue(/:1234/);
   await address.fill(localUrl);
-  await ui.photograph("local-model");
+  await ui.expectAccessible("local-model");
   expect(local.requests).toBe(0);
   await ui.button("Connect").click();
   await ui.dialog.getByRole("radio", { name: /coder/ }).click();
@@ -28,7 +28,7 @@ test("a local model or a pasted key is all that a first agent needs", async ({ p
   await expect(ui.button("Provider: OpenRouter")).toBeVisible();
   await field.press("Enter");
   await expect(ui.dialog.getByRole("alert")).toContainText("That key is not known.");
-  await ui.photograph("paste-key");
+  await ui.expectAccessible("paste-key");
   await field.fill(` ${key} `);
   await field.press("Enter");
   await expect(ui.dialog).toContainText("in a file that only you can read");

@@ -13,7 +13,7 @@ test("stalls, Pause all, the daily budget, usage and a missing sandbox are all i
   await ui.expectGroups("Needs you · 2");
   await ui.button("No sandbox").click();
   await expect(page.getByRole("dialog", { name: "Sandbox" })).toContainText("off");
-  await ui.photograph("stalled");
+  await ui.expectAccessible("stalled");
 
   await ui.button("Pause all").click();
   await ui.expectToast("Paused 2 agents");
@@ -30,7 +30,7 @@ test("stalls, Pause all, the daily budget, usage and a missing sandbox are all i
   await page.getByRole("radio", { name: "Switch" }).click();
   await ui.pick("Harness to switch to", "script");
   await expect(ui.button("Model to switch to: Its default model")).toBeVisible();
-  await ui.photograph("settings-limits");
+  await ui.expectAccessible("settings-limits");
   await ui.button("Save", daily).click();
   await expect(usage).toContainText("of $1.00");
   expect(JSON.parse(spinney.read("home/settings.json"))).toMatchObject({

@@ -87,11 +87,6 @@ export class Ui {
     await box.press("Enter");
   }
 
-  /** Does what expectAccessible does, but only with SCREENSHOTS set, since axe is slow. */
-  async photograph(name: string): Promise<void> {
-    if (process.env.SCREENSHOTS) await this.expectAccessible(name);
-  }
-
   /** Runs axe on the screen in both themes. With SCREENSHOTS set to a folder, it also saves each, and one at 1024×700. */
   async expectAccessible(name: string): Promise<void> {
     // AxeBuilder would send and compile its megabyte of source twice for every run.

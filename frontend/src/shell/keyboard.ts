@@ -1,8 +1,11 @@
 import { allCommands } from "@/state/commands";
 import { isTyping, matches, mayBeShortcut, onMac } from "@/ui/keys";
+import { isComposing } from "@/ui/typing";
 
 /** Runs commands by their keys. A pane keeps a key for itself with preventDefault. */
 export function listenToKeys(): void {
+  // The Escape that cancels an IME candidate must close no dialog.
+  addEventListener("keydown", (event) => event.key === "Escape" && isComposing(event) && event.stopPropagation(), true);
   addEventListener("keydown", (event) => inTerminal(event) || runShortcut(event));
   // A terminal would swallow every key, so those that leave it are taken first.
   addEventListener("keydown", (event) => inTerminal(event) && leavesTerminal(event) && runShortcut(event), true);

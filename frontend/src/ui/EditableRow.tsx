@@ -58,7 +58,7 @@ function Editor({ label, text, multiline, save, onClose }: EditorProps & { onClo
         event.preventDefault();
         saving.mutate();
       }}
-      onKeyDown={(event) => event.key === "Escape" && !event.nativeEvent.isComposing && onClose()}
+      onKeyDown={(event) => event.key === "Escape" && onClose()}
     >
       <label htmlFor={id} className="block text-small text-soft">
         {label}

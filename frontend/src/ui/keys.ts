@@ -1,3 +1,5 @@
+import { isComposing } from "./typing";
+
 export const onMac = navigator.userAgent.includes("Mac");
 
 export const modifierName = onMac ? "⌘" : "Ctrl";
@@ -66,6 +68,6 @@ export function isTyping(event: Event): boolean {
 
 /** Whether a key may be one of the app's shortcuts. None works in a dialog, whose screen it would leave. */
 export function mayBeShortcut(event: KeyboardEvent): boolean {
-  if (event.defaultPrevented || event.isComposing || event.getModifierState("AltGraph")) return false;
+  if (event.defaultPrevented || isComposing(event) || event.getModifierState("AltGraph")) return false;
   return document.querySelector("[role=dialog]") === null;
 }
