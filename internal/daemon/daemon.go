@@ -125,7 +125,10 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		},
 		KeyChanged: func() { d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: new(d.settings.Public())}) },
 	})
-	d.terminals = &terminal.Pool{}
+	d.terminals = terminal.NewPool(terminal.Options{
+		Tracker: tracker, Dir: d.path("terminals"),
+		Changed: func(agentID string) { d.emit(api.Event{Kind: api.EventTerminalsUpdated, AgentID: agentID}) },
+	})
 	d.harnesses = catalog.New(catalog.Options{
 		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent,
 		Builtin: builtin.New(builtin.Options{Dir: d.path("sessions"), Models: d.providers, Tracker: tracker}),
