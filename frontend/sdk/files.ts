@@ -1,5 +1,6 @@
 import { body, byId, type Http, type Schemas } from "./http";
 import type { operations } from "./schema";
+import type { FileRef } from "./types";
 
 export type FileRoot = Schemas["FileRoot"];
 export type Folder = Schemas["Folder"];
@@ -15,12 +16,6 @@ export type Ide = Schemas["IDE"];
 export type OpenInIde = Schemas["OpenInIDE"];
 export type FileSearch = operations["searchFiles"]["parameters"]["query"];
 export type FileNameQuery = NonNullable<operations["findFiles"]["parameters"]["query"]>;
-
-/** A path counts from the top of the root's repository. */
-export interface FileRef {
-  root: string;
-  path: string;
-}
 
 export function fileCalls({ GET, POST }: Http) {
   const at = (id: string, { root, path }: FileRef) => ({ params: { path: { id }, query: { root, path } } });

@@ -18,12 +18,14 @@ import {
   PinOff,
   Play,
   RotateCcw,
+  SquareArrowOutUpRight,
   Trash2,
   Undo2,
 } from "lucide-react";
 import { awaitsContinue, canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
 import { openDialog } from "./dialogs";
+import { openInIde } from "./ide";
 import { demoteAgent, discardAgent, moveAgent, promoteAgent, restoreAgent } from "./operations";
 import { continueAgent, pauseAgent } from "./pausing";
 
@@ -39,7 +41,7 @@ export function agentMenu(agent: Agent): MenuAction[][] {
   return [
     [...pausing(agent), ...placing(agent)],
     organising(agent),
-    [...configuring(agent), ...copying(agent)],
+    [...opening(agent), ...configuring(agent), ...copying(agent)],
     [filing, ...discarding(agent)],
   ].filter((group) => group.length > 0);
 }
@@ -51,6 +53,11 @@ export function changeAgent(id: string, update: UpdateAgent): void {
 function pausing(agent: Agent): MenuAction[] {
   if (isInTurn(agent)) return [{ label: "Pause", icon: Pause, run: () => pauseAgent(agent) }];
   return awaitsContinue(agent) ? [{ label: "Continue", icon: Play, run: () => continueAgent(agent) }] : [];
+}
+
+function opening(agent: Agent): MenuAction[] {
+  if (agent.discarded || agent.checkouts.length === 0) return [];
+  return [{ label: "Open in IDE", icon: SquareArrowOutUpRight, run: () => openInIde(agent) }];
 }
 
 function configuring(agent: Agent): MenuAction[] {

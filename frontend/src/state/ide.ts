@@ -11,8 +11,15 @@ export function openInIde(agent: Agent, at: OpenInIde = {}): void {
       ({ label }) => showToast({ level: "done", title: `Opened in ${label}` }),
       (thrown: unknown) => {
         const { message, output } = asApiError(thrown);
-        const action = message.includes("Settings") ? { label: "Settings", run: () => runCommand("settings") } : undefined;
-        showToast({ level: "error", title: "Could not open the IDE", lines: output ? [message, output] : [message], action });
+        const action = message.includes("Settings")
+          ? { label: "Settings", run: () => runCommand("settings") }
+          : undefined;
+        showToast({
+          level: "error",
+          title: "Could not open the IDE",
+          lines: output ? [message, output] : [message],
+          action,
+        });
       },
     );
 }

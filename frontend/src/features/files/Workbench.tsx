@@ -1,0 +1,145 @@
+import { usePanelRequest, type PanelRequest, type PaneProps } from "@/state/panels";
+import { Splitter } from "@/ui/Splitter";
+import { toastOnFailure } from "@/ui/toasts";
+import { useSize } from "@/ui/useSize";
+import type { FileRef, FileRoot, LineMatch } from "@sdk";
+import clsx from "clsx";
+import { useEffect, useRef, useState } from "react";
+import { CloseFileDialog } from "./CloseFileDialog";
+import { arrange, deskOf, openTab, quickOpen, useDesk, useDesks } from "./desks";
+import type { Aim } from "./Editor";
+import { FilesToolbar } from "./FilesToolbar";
+import { FileTabs } from "./FileTabs";
+import { FileTree } from "./FileTree";
+import { findMentioned } from "./mentions";
+import { NewFileDialog } from "./NewFileDialog";
+import { OpenFile } from "./OpenFile";
+import { folderOf, sameFile } from "./paths";
+import { rootFolder } from "./rows";
+import { SearchFiles } from "./SearchFiles";
+import { withoutTab } from "./tabs";
+import { keyOf, unsavedIn, useUnsaved, type Unsaved } from "./unsaved";
+
+/** In a narrower pane, the tree or the search lies above the editor. */
+const besideFrom = 700;
+
+/** A dialog gives the focus back as it closes, so what is to have it next must wait. */
+function afterDialog(run: () => void): void {
+  requestAnimationFrame(() => setTimeout(run));
+}
+
+export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot[] }) {
+  const desk = useDesk(agent.id);
+  const { active } = desk;
+  const side = desk.side === "none" && !active ? "tree" : desk.side;
+  const [aim, setAim] = useState<Aim>();
+  const [closing, setClosing] = useState<Unsaved>();
+  const [newIn, setNewIn] = useState<FileRef>();
+  const tree = useRef<HTMLDivElement>(null);
+  const searchField = useRef<HTMLInputElement>(null);
+  const [sideFocused, focusSide] = useState<object>();
+  useEffect(() => {
+    if (!sideFocused) return;
+    (searchField.current ?? tree.current)?.focus();
+    searchField.current?.select();
+  }, [sideFocused]);
+  useEffect(() => {
+    // Unsaved text outlasts the record of the tabs.
+    for (const { agentId, file } of useUnsaved.getState().byKey.values()) {
+      if (agentId === agent.id && !deskOf(agentId).tabs.some((tab) => sameFile(tab, file))) openTab(agentId, file);
+    }
+  }, [agent.id]);
+
+  const open = (file: FileRef, glance = false, at?: Partial<LineMatch>) => {
+    openTab(agent.id, file, glance);
+    setAim({ line: at?.line, match: at?.match, focus: !glance });
+  };
+  const focus = () => (deskOf(agent.id).active ? setAim({ focus: true }) : focusSide({}));
+  const showSide = (side: "tree" | "search") => {
+    arrange(agent.id, { side });
+    focusSide({});
+  };
+  const close = (file: FileRef) => {
+    const unsaved = unsavedIn(agent.id, file);
+    if (unsaved) return setClosing(unsaved);
+    arrange(agent.id, withoutTab(deskOf(agent.id), file));
+    focus();
+  };
+  const newFile = () => setNewIn(active ? { ...active, path: folderOf(active.path) } : roots.map(rootFolder)[0]);
+  const openMentioned = async (path: string, line: number | undefined) => {
+    const file = await findMentioned(agent.id, path, roots);
+    if (file) open(file, false, { line });
+    else quickOpen(agent.id, line ? `${path}:${line}` : path);
+  };
+  usePanelRequest(agent.id, "files", ({ action, root, path, line }: PanelRequest) => {
+    if (action === "tree" || action === "search") showSide(action);
+    else if (action === "new-file") newFile();
+    else if (action === "close-file" && active) close(active);
+    else if (action === "mention" && path) toastOnFailure("Could not open the file", openMentioned(path, line));
+    else if (path) open({ root: root ?? roots[0]?.root ?? "", path }, false, { line });
+    else focus();
+  });
+
+  const [frame, size] = useSize();
+  const { sideWidth, sideHeight } = useDesks();
+  const beside = (size?.width ?? 0) >= besideFrom;
+  const room = (beside ? size?.width : size?.height) ?? 0;
+  const limits = beside ? { min: 180, max: room - 320 } : { min: 80, max: Math.max(80, room - 160) };
+  const wanted = beside ? (sideWidth ?? 250) : (sideHeight ?? Math.round(room * 0.32));
+  const sideSize = Math.max(limits.min, Math.min(wanted, limits.max));
+  return (
+    <>
+      <FilesToolbar agent={agent} side={side} onSide={showSide} onNewFile={newFile} />
+      <div ref={frame} className={clsx("flex min-h-0 flex-1", !beside && "flex-col")}>
+        {side !== "none" && (
+          <div
+            className={clsx("flex min-h-0 min-w-0 flex-col", !active && "flex-1")}
+            style={active && { flex: `0 0 ${sideSize}px` }}
+          >
+            {side === "search" ? (
+              <SearchFiles ref={searchField} agentId={agent.id} onOpen={open} />
+            ) : (
+              <FileTree ref={tree} agent={agent} roots={roots} shown={shown} onOpen={open} onNewFile={setNewIn} />
+            )}
+          </div>
+        )}
+        {side !== "none" && active && (
+          <Splitter
+            label="Size of the list of files"
+            pane={beside ? "left" : "top"}
+            size={sideSize}
+            {...limits}
+            onResize={(to) => useDesks.setState(beside ? { sideWidth: to } : { sideHeight: to })}
+          />
+        )}
+        {active && (
+          <div className="flex min-h-0 min-w-0 flex-1 flex-col">
+            <FileTabs {...desk} agentId={agent.id} onOpen={open} onClose={close} />
+            <OpenFile key={keyOf(agent.id, active)} agent={agent} file={active} aim={aim} onAim={setAim} />
+          </div>
+        )}
+      </div>
+      {closing && (
+        <CloseFileDialog
+          unsaved={closing}
+          onDone={(agreed) => {
+            setClosing(undefined);
+            if (agreed) arrange(agent.id, withoutTab(deskOf(agent.id), closing.file));
+            else openTab(agent.id, closing.file);
+            afterDialog(focus);
+          }}
+        />
+      )}
+      {newIn && (
+        <NewFileDialog
+          agentId={agent.id}
+          folder={newIn}
+          onClose={(created) => {
+            setNewIn(undefined);
+            afterDialog(() => (created ? open(created) : focus()));
+          }}
+        />
+      )}
+    </>
+  );
+}
