@@ -1,18 +1,27 @@
 import { bridge } from "@/state/bridge";
 import { toastOnFailure } from "@/ui/toasts";
-import { memo, type MouseEvent, type ReactNode } from "react";
+import { createContext, memo, use, type MouseEvent, type ReactNode } from "react";
 import { ErrorBoundary } from "react-error-boundary";
 import ReactMarkdown, { type Components } from "react-markdown";
 import gfm from "remark-gfm";
 import { CodeBlock } from "./CodeBlock";
-import { safeUrl } from "./links";
+import { FileLink } from "./FileLink";
+import { fileInCode, fileInLink, safeUrl } from "./links";
 
 const plugins = [gfm];
+// No address reaches the page as it is: links and images, which alone have one, are drawn below.
+const asWritten = (url: string) => url;
+const InLink = createContext(false);
 
 const components: Components = {
-  a: ({ href, children }) => <Link href={href}>{children}</Link>,
+  a: ({ href = "", children }) => {
+    const file = fileInLink(href);
+    const inside = <InLink value>{children}</InLink>;
+    return file ? <FileLink file={file}>{inside}</FileLink> : <Link href={safeUrl(href)}>{inside}</Link>;
+  },
+  code: ({ children }) => <InlineCode>{children}</InlineCode>,
   // Loading an image would tell its server that the reply was read, and whatever its address holds.
-  img: ({ src, alt }) => <Link href={src}>{alt ? `Image: ${alt}` : "Image"}</Link>,
+  img: ({ src = "", alt }) => <Link href={safeUrl(src)}>{alt ? `Image: ${alt}` : "Image"}</Link>,
   input: ({ checked }) => (
     <input type="checkbox" disabled checked={checked} aria-label={checked ? "Done" : "Not done"} />
   ),
@@ -30,13 +39,13 @@ const components: Components = {
   },
 };
 
-/** An agent's Markdown. HTML in it is shown as text, nothing is loaded, and links open outside. */
+/** An agent's Markdown. HTML in it is shown as text, nothing is loaded, links open outside, and files in the editor. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return (
     <div className="prose">
       {/* Thousands of nested quotes or lists overflow the parser's stack. */}
       <ErrorBoundary resetKeys={[text]} fallback={<p className="whitespace-pre-wrap">{text}</p>}>
-        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={safeUrl}>
+        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={asWritten}>
           {text}
         </ReactMarkdown>
       </ErrorBoundary>
@@ -44,7 +53,13 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   );
 });
 
-function Link({ href, children }: { href: string | undefined; children: ReactNode }) {
+function InlineCode({ children }: { children: ReactNode }) {
+  const file = !use(InLink) && typeof children === "string" && fileInCode(children);
+  const code = <code>{children}</code>;
+  return file ? <FileLink file={file}>{code}</FileLink> : code;
+}
+
+function Link({ href, children }: { href: string; children: ReactNode }) {
   if (!href) return <span>{children}</span>;
   const openOutside = (event: MouseEvent) => {
     const native = bridge();

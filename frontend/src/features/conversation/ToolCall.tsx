@@ -1,4 +1,5 @@
 import { useAgent } from "@/state/agents";
+import { Button } from "@/ui/Button";
 import { LineCounts } from "@/ui/labels";
 import { shortenPath } from "@/ui/roots";
 import type { Item, Tool } from "@sdk";
@@ -15,8 +16,9 @@ import {
   Terminal,
   Wrench,
 } from "lucide-react";
+import { openMention } from "./FileLink";
 import { Fold } from "./Fold";
-import { ToolOutput, ToolRequest } from "./ToolDetails";
+import { filesOf, ToolOutput, ToolRequest } from "./ToolDetails";
 import { summariseLookups, summariseTool } from "./toolSummary";
 
 const icons = {
@@ -52,11 +54,24 @@ export function ToolCall({ agentId, item: { number, tool }, approved }: ToolCall
       {approved && <span className="ml-auto flex-none pl-2 text-small text-faint">Approved</span>}
     </>
   );
+  const [path, ...otherPaths] = filesOf(tool);
   return (
-    <Fold id={`${agentId}/${number}`} icon={icons[tool.kind]} summary={summary}>
-      <ToolRequest tool={tool} />
-      <ToolOutput agentId={agentId} number={number} tool={tool} />
-    </Fold>
+    <div className="group/call relative">
+      <Fold id={`${agentId}/${number}`} icon={icons[tool.kind]} summary={summary}>
+        <ToolRequest tool={tool} linked />
+        <ToolOutput agentId={agentId} number={number} tool={tool} />
+      </Fold>
+      {path && otherPaths.length === 0 && (
+        <Button
+          small
+          aria-label="Open in the editor"
+          className="absolute top-[3px] right-5 opacity-0 group-hover/call:opacity-100 focus-visible:opacity-100"
+          onClick={() => openMention({ path }, agentId)}
+        >
+          Open
+        </Button>
+      )}
+    </div>
   );
 }
 

@@ -1,11 +1,21 @@
 import { FilePath, LineCounts } from "@/ui/labels";
 import { Output } from "@/ui/Output";
 import type { Edit, Tool } from "@sdk";
+import { FileLink } from "./FileLink";
 import { Hunks } from "./Hunks";
 import { LongOutput } from "./LongOutput";
 
+/** The files that a call read or left behind. */
+export function filesOf({ kind, paths = [], edits = [] }: Tool): string[] {
+  if (kind === "move") return paths.slice(-1);
+  if (kind !== "read" && kind !== "edit") return [];
+  return [...new Set(edits.length > 0 ? edits.map(({ path }) => path) : paths)];
+}
+
 /** What a tool call does, whole and as it was asked for: its command, its edits or its arguments. */
-export function ToolRequest({ tool: { title, command, dir, input, paths = [], edits = [] } }: { tool: Tool }) {
+export function ToolRequest({ tool, linked }: { tool: Tool; linked?: boolean }) {
+  const { title, command, dir, input, paths = [], edits = [] } = tool;
+  const links = linked ? filesOf(tool) : [];
   return (
     <>
       {!command && edits.length === 0 && <p className="text-soft wrap-anywhere">{title}</p>}
@@ -20,20 +30,34 @@ export function ToolRequest({ tool: { title, command, dir, input, paths = [], ed
         </p>
       )}
       {edits.map((edit, index) => (
-        <EditHunks key={index} edit={edit} />
+        <EditHunks key={index} edit={edit} linked={links.includes(edit.path)} />
       ))}
-      {edits.length === 0 && paths.length > 0 && <Output label="Paths" text={paths.join("\n")} />}
+      {edits.length === 0 && paths.length > links.length && <Output label="Paths" text={paths.join("\n")} />}
+      {edits.length === 0 &&
+        paths.length === links.length &&
+        links.map((path) => (
+          <p key={path} className="font-mono text-small wrap-anywhere">
+            <FileLink file={{ path }}>{path}</FileLink>
+          </p>
+        ))}
       {input && <Output label="Arguments" text={input} />}
     </>
   );
 }
 
-function EditHunks({ edit }: { edit: Edit }) {
+function EditHunks({ edit, linked }: { edit: Edit; linked: boolean }) {
   const lines = edit.hunks?.replace(/\n$/, "").split("\n");
+  const name = <FilePath path={edit.path} />;
   return (
     <div className="overflow-hidden rounded-md border bg-page">
       <div className="flex items-center justify-between gap-2 border-b bg-inset px-2.5 py-1">
-        <FilePath path={edit.path} />
+        {linked ? (
+          <FileLink file={edit} className="min-w-0 hover:underline">
+            {name}
+          </FileLink>
+        ) : (
+          name
+        )}
         <LineCounts added={edit.added} removed={edit.removed} />
       </div>
       {lines ? (
