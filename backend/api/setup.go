@@ -101,6 +101,7 @@ type CommandPurpose string
 const (
 	PurposeSetup    CommandPurpose = "setup"
 	PurposeTeardown CommandPurpose = "teardown"
+	PurposeRun      CommandPurpose = "run"
 	PurposeHooks    CommandPurpose = "hooks"
 	PurposeMCP      CommandPurpose = "mcp"
 	PurposeAllow    CommandPurpose = "allow" // what an agent may do without asking
@@ -108,7 +109,7 @@ const (
 
 // CommandList is the commands that one file gives for one purpose.
 type CommandList struct {
-	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown,hooks,mcp,allow"`
+	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown,run,hooks,mcp,allow"`
 	Source   string         `json:"source" doc:"The file's full path."`
 	Commands []string       `json:"commands"`
 	Script   string         `json:"script,omitempty" doc:"The text of the script, if the one command names one."`
@@ -125,6 +126,8 @@ type ScriptFile struct {
 func (l CommandList) Text() string {
 	what, mark := string(l.Purpose), "  $ "
 	switch l.Purpose {
+	case PurposeRun:
+		what = "run scripts"
 	case PurposeHooks:
 		mark = "  "
 	case PurposeMCP:

@@ -710,6 +710,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/scripts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an agent's run scripts, with the latest run of each */
+        get: operations["listScripts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/scripts/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start or restart a run script, without waiting for its page */
+        post: operations["startScript"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/scripts/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a run script and all that it started */
+        post: operations["stopScript"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/setup": {
         parameters: {
             query?: never;
@@ -1856,7 +1907,7 @@ export interface components {
         CommandList: {
             commands: string[];
             /** @enum {string} */
-            purpose: "setup" | "teardown" | "hooks" | "mcp" | "allow";
+            purpose: "setup" | "teardown" | "run" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
             /** @description The repository's files that hooks or MCP servers run. Approving covers them too. */
@@ -2719,6 +2770,26 @@ export interface components {
         RuleList: {
             rules: components["schemas"]["Rule"][];
         };
+        RunScript: {
+            approved: boolean;
+            command: string;
+            /** @description Identifies the command, for approving it. */
+            digest: string;
+            name: string;
+            /** @description The file no longer has it. It is listed only while it runs. */
+            removed?: boolean;
+            root: string;
+            /** @description Its latest run since the daemon started. */
+            run?: components["schemas"]["ScriptRun"];
+            /** @description The file's full path. */
+            source: string;
+        };
+        RunScripts: {
+            /** @description In the order of the roots, and then of their files. */
+            scripts: components["schemas"]["RunScript"][];
+            /** @description About files and entries that could not be used. */
+            warnings?: string[];
+        };
         Sandbox: {
             /** @description What it cannot enforce, or why there is none. */
             detail: string;
@@ -2759,6 +2830,42 @@ export interface components {
             path: string;
             /** @description Its start if it is long, or a note in brackets if it has no text. Secrets are hidden. */
             text: string;
+        };
+        ScriptRef: {
+            /** @description By default, the first script that is running, or else the first. */
+            name?: string;
+            /** @description Needed only if several roots have a script of that name. */
+            root?: string;
+        };
+        ScriptRun: {
+            /** @description What was started, which the file may no longer say. */
+            command: string;
+            /**
+             * Format: int64
+             * @description Set once it has exited by itself.
+             */
+            exitCode?: number;
+            /** @description While it has no page: its port, or an address that it printed, which a program that it did not start has open. That may be Docker, or a stranger. */
+            otherUrl?: string;
+            /**
+             * Format: int64
+             * @description What it was given as SPINNEY_PORT and PORT.
+             */
+            port: number;
+            /** @description Why it was stopped. */
+            reason?: string;
+            /** @description The page's headers forbid showing it inside another. */
+            refusesFrames?: boolean;
+            /** Format: date-time */
+            startedAt: string;
+            /** @enum {string} */
+            state: "starting" | "serving" | "running" | "exited" | "stopped";
+            /** @description The ID of the terminal that it runs in. */
+            terminal: string;
+            /** @description Its page, on localhost, while it is serving. The port may be one that the script chose. */
+            url?: string;
+            /** @description Says so if its usual port was taken. */
+            warnings?: string[];
         };
         SendComments: {
             /** @description Their IDs. By default, all that have not been sent. */
@@ -2935,6 +3042,16 @@ export interface components {
             worktreeBase?: string;
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
+        };
+        StartScript: {
+            /** @description The digest of the command that the user was shown and approves, for this repository, until its text changes. */
+            approve?: string;
+            /** @description By default, the first script that is running, or else the first. */
+            name?: string;
+            /** @description Stop it first if it is running. Otherwise a running script is left as it is. */
+            restart?: boolean;
+            /** @description Needed only if several roots have a script of that name. */
+            root?: string;
         };
         TextRange: {
             /** Format: int64 */
@@ -5013,6 +5130,116 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listScripts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunScripts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startScript: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartScript"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunScript"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopScript: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScriptRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunScript"];
                 };
             };
             /** @description Error */

@@ -156,6 +156,28 @@ func (d *Document) Decode(into any) error {
 	return d.errorAtOffset(d.valueStart(int(wrong.Offset)), fmt.Sprintf("%s needs %s here", name, describe(wrong.Type)))
 }
 
+// Names lists the members of the object under one of the file's keys, each once, in the order in which they are written.
+func (d *Document) Names(key string) (names []string) {
+	file, ok := d.root.Value.(*hujson.Object)
+	if !ok {
+		return nil
+	}
+	for _, outer := range file.Members {
+		object, ok := outer.Value.Value.(*hujson.Object)
+		if !ok || outer.Name.Value.(hujson.Literal).String() != key {
+			continue
+		}
+		names = nil // of repeated keys, Decode takes the last
+		seen := map[string]bool{}
+		for _, member := range object.Members {
+			if name := member.Name.Value.(hujson.Literal).String(); !seen[name] {
+				names, seen[name] = append(names, name), true
+			}
+		}
+	}
+	return names
+}
+
 // valueStart finds the innermost value that the decoder had entered by offset.
 func (d *Document) valueStart(offset int) (start int) {
 	for value := range d.root.All() {

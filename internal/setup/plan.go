@@ -1,5 +1,6 @@
 // Package setup gets a new worktree ready: it copies the ignored files that the repository asks for, and
-// runs its setup commands, and at the end its teardown. What runs is the plan that was read, whatever its files hold by then.
+// runs its setup commands, and at the end its teardown. It also says how run scripts start.
+// What runs is the plan that was read, whatever its files hold by then.
 package setup
 
 import (

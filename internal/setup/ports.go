@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 
@@ -15,7 +16,8 @@ import (
 // The range lies above the ports that servers default to, and below those that systems hand out for connections.
 const (
 	firstPort, lastPort = 20000, 32000
-	portsEach           = 10
+	// PortsEach is the size of a range.
+	PortsEach = 10
 )
 
 // AssignPorts sees that each worktree among an agent's checkouts has ten ports that are reserved for it, and sets
@@ -44,6 +46,25 @@ func AssignPorts(ctx context.Context, tx *store.Tx, agentID string, checkouts []
 	return nil
 }
 
+// FirstPort returns the first of the ten ports for what runs in one of an agent's checkouts. A main checkout has none of its
+// own, so it borrows a range of the agent's that no worktree uses, and one is reserved if need be. It is 0 when none are left.
+func FirstPort(ctx context.Context, tx *store.Tx, agent api.Agent, checkout api.Checkout) (int, error) {
+	own, err := tx.AgentPorts(ctx, agent.ID)
+	if err != nil {
+		return 0, err
+	}
+	if slices.Contains(own, int64(checkout.Port)) {
+		return checkout.Port, nil
+	}
+	own = slices.DeleteFunc(own, func(port int64) bool {
+		return slices.ContainsFunc(agent.Checkouts, func(other api.Checkout) bool { return int64(other.Port) == port })
+	})
+	if len(own) > 0 {
+		return int(slices.Min(own)), nil
+	}
+	return reservePorts(ctx, tx, agent.ID)
+}
+
 // LacksPorts reports whether a checkout is a worktree whose ports are not among those reserved for its agent.
 func LacksPorts(checkout api.Checkout, reserved []int64) bool {
 	return checkout.Kind == api.CheckoutWorktree && !slices.Contains(reserved, int64(checkout.Port))
@@ -56,7 +77,7 @@ func reservePorts(ctx context.Context, tx *store.Tx, agentID string) (int, error
 		return 0, err
 	}
 	var free []int64
-	for port := int64(firstPort); port < lastPort; port += portsEach {
+	for port := lowestPort(); port < lastPort; port += PortsEach {
 		if _, found := slices.BinarySearch(taken, port); !found {
 			free = append(free, port)
 		}
@@ -73,8 +94,14 @@ func reservePorts(ctx context.Context, tx *store.Tx, agentID string) (int, error
 	return 0, nil
 }
 
+// lowestPort lets daemons with different homes, which do not know one another's ranges, keep apart.
+func lowestPort() int64 {
+	port, _ := strconv.ParseInt(os.Getenv("SPINNEY_LOWEST_PORT"), 10, 64)
+	return min(max(port, firstPort), lastPort-PortsEach) / PortsEach * PortsEach
+}
+
 func unused(first int) bool {
-	for port := first; port < first+portsEach; port++ {
+	for port := first; port < first+PortsEach; port++ {
 		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port))
 		if err != nil {
 			return false

@@ -38,9 +38,9 @@ func TestPortsAreKeptUntilNoneAreFree(t *testing.T) {
 
 	// Only the last three ranges are left, which no other test's daemon reaches.
 	assign(&api.Agent{ID: "crowd", Workspace: "w", Checkouts: make([]api.Checkout, 3)})
-	const free = lastPort - 3*portsEach
+	const free = lastPort - 3*PortsEach
 	write(func(tx *store.Tx) (err error) {
-		for port := int64(firstPort); port < free && err == nil; port += portsEach {
+		for port := int64(firstPort); port < free && err == nil; port += PortsEach {
 			err = tx.ReservePort(ctx, db.ReservePortParams{Port: port, AgentID: "crowd"})
 		}
 		return err

@@ -26,14 +26,29 @@ var (
 
 // newDriver takes what each step runs, and what it is shown as.
 func newDriver(goos, dir string, commands, shown []string) driver {
-	all := strings.Join(commands, "\n")
 	switch {
 	case goos != "windows":
 		return bashDriver(dir, commands, shown)
-	case looksLikeCmd.MatchString(all) && !looksLikePwsh.MatchString(all):
+	case isForCmd(strings.Join(commands, "\n")):
 		return cmdDriver(dir, commands)
 	default:
 		return powerShellDriver(dir, commands)
+	}
+}
+
+func isForCmd(commands string) bool {
+	return looksLikeCmd.MatchString(commands) && !looksLikePwsh.MatchString(commands)
+}
+
+// lineArgs runs one command, which needs no driver.
+func lineArgs(goos, command string) []string {
+	switch {
+	case goos != "windows":
+		return []string{unixShell(), "-c", command}
+	case isForCmd(command):
+		return []string{"cmd", "/d", "/c", command}
+	default:
+		return []string{"powershell", "-NoProfile", "-ExecutionPolicy", "Bypass", "-Command", command}
 	}
 }
 

@@ -40,7 +40,7 @@ func Approved(ctx context.Context, st *store.Store, root string, recipes ...repo
 	return err == nil && !slices.ContainsFunc(recipes, func(r repoconfig.Recipe) bool { return !slices.Contains(digests, r.Digest()) }), err
 }
 
-// ApproveCurrent approves the commands, hooks, MCP servers and allow lists that a trusted workspace's main checkouts now hold, and returns them.
+// ApproveCurrent approves the commands, run scripts, hooks, MCP servers and allow lists that a trusted workspace's main checkouts now hold, and returns them.
 func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupCommands, error) {
 	approved := api.SetupCommands{Lists: []api.CommandList{}}
 	workspace, err := Trusted(ctx, st, id)
@@ -69,10 +69,24 @@ func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupC
 			approved.Lists = append(approved.Lists, recipe.List())
 		}
 	}
+	scripts, warnings := setup.FindScripts(MainCheckouts(workspace))
+	var grants []repoconfig.Grant
+	for i, script := range scripts {
+		if grants = append(grants, script.Grant()); i == 0 || scripts[i-1].Source != script.Source {
+			approved.Lists = append(approved.Lists, api.CommandList{Purpose: api.PurposeRun, Source: script.Source})
+		}
+		list := &approved.Lists[len(approved.Lists)-1]
+		list.Commands = append(list.Commands, script.Command)
+	}
+	for _, warning := range warnings {
+		if !slices.Contains(approved.Warnings, warning) { // a broken file is the setup's too
+			approved.Warnings = append(approved.Warnings, warning)
+		}
+	}
 	found := Config(MainCheckouts(workspace))
 	approved.Lists = append(approved.Lists, repoconfig.Lists(found.AllGrants())...)
 	approved.Warnings = append(approved.Warnings, found.Warnings...)
-	return approved, ApproveGrants(ctx, st, id, found.AllGrants())
+	return approved, ApproveGrants(ctx, st, id, append(grants, found.AllGrants()...))
 }
 
 // forgetApprovals drops the approvals of each repository that is no longer in any workspace.

@@ -25,7 +25,7 @@ func MainCheckouts(workspace api.Workspace) (checkouts []api.Checkout) {
 	return checkouts
 }
 
-// ApproveGrants lets hooks, MCP servers and allow lists of a trusted workspace be used, in their repository, for as long as their text is the same.
+// ApproveGrants lets run scripts, hooks, MCP servers and allow lists of a trusted workspace be used, in their repository, for as long as their text is the same.
 func ApproveGrants(ctx context.Context, st *store.Store, id string, grants []repoconfig.Grant) error {
 	if _, err := Trusted(ctx, st, id); err != nil || len(grants) == 0 {
 		return err
