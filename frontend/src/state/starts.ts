@@ -28,7 +28,9 @@ const cutOff = {
 function readStored(): PendingStart[] {
   try {
     const stored = JSON.parse(storage.getItem(storageKey) ?? "[]") as Partial<PendingStart>[];
-    return stored.filter((start): start is PendingStart => typeof start.typed === "string" && start.request !== undefined);
+    return stored.filter(
+      (start): start is PendingStart => typeof start.typed === "string" && start.request !== undefined,
+    );
   } catch {
     return [];
   }
@@ -42,7 +44,10 @@ export const useStarts = create<Starts>(() => ({
 
 /** Changes one entry of what is stored, which another tab may be writing too. */
 function store(key: string, start?: PendingStart): void {
-  storage.setItem(storageKey, JSON.stringify([...readStored().filter((other) => other.key !== key), ...(start ? [start] : [])]));
+  storage.setItem(
+    storageKey,
+    JSON.stringify([...readStored().filter((other) => other.key !== key), ...(start ? [start] : [])]),
+  );
 }
 
 export function putStart(start: PendingStart): void {

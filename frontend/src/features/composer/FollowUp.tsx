@@ -94,12 +94,15 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
       <PromptBox
         draftKey={id}
         label="Follow-up"
-        placeholder={inTurn ? `Queue a follow-up. ${shortcut}, /btw asks on the side` : "Follow up, / for commands"}
+        placeholder={
+          inTurn ? `Queue a follow-up. ${shortcut}, /btw asks on the side` : "Follow up, @ for files, / for commands"
+        }
         sendLabel={inTurn && !isCommand ? "Queue message" : "Send"}
         rows={2}
         onSend={(text, steer) => send(agent, text, steer, imageRefusal)}
-        steering={inTurn && !isCommand ? steering : undefined}
-        commands={offeredCommands(agent, saved)}
+        otherWay={inTurn && !isCommand ? steering : undefined}
+        commands={offeredCommands(agent, saved, harnessLabel)}
+        mentions={{ agent }}
         imageRefusal={imageRefusal}
         settings={JSON.stringify([agent.harness, agent.budget, agent.pause])}
         tray={queue}

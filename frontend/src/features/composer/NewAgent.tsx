@@ -1,11 +1,9 @@
-import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
 import { useDraft } from "@/state/drafts";
 import { describePayer } from "@/state/harnessFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { useHarnesses, useSettings } from "@/state/queries";
-import { navigate } from "@/state/route";
 import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
 import { describeUnpriced } from "@/ui/budget";
 import { Picker, type Choice } from "@/ui/Picker";
@@ -17,11 +15,13 @@ import type { ReactNode } from "react";
 import { BudgetPicker } from "./BudgetPicker";
 import { chooseHarness, chooseWorkspace, harnessChoice, offeredHarnesses } from "./choices";
 import { commandRefusal, offeredCommands, parseCommand } from "./commands";
-import { harnessRefusal, sendWithImages } from "./images";
+import { harnessRefusal, hasImages } from "./images";
 import { ordinaryMode } from "./modes";
 import { ModelPicker, ModePicker, PermissionsPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
-import { choose, forgetChoices, useStartChoices, worktreeRequest } from "./start";
+import { choose, useStartChoices, worktreeRequest } from "./start";
+import { newDraft, startAgent } from "./starting";
+import { Returned, Starts } from "./Starts";
 import { useSavedCommands } from "./useSavedCommands";
 import { WorktreeOffers, WorktreePickers } from "./WorktreeChoices";
 
@@ -29,6 +29,8 @@ const locations: Choice<CheckoutKind>[] = [
   { value: "worktree", label: "New worktree", detail: "Its own folder and branch. Your files stay as they are." },
   { value: "main", label: "Main checkout", detail: "Edits your own files directly, beside your uncommitted work." },
 ];
+
+const startAndStay = { label: "Start and stay", detail: "Starts the agent, and leaves you here for the next task" };
 
 function workspaceChoice({ id, name, roots, trusted }: Workspace): Choice<string> {
   return { value: id, label: name, detail: roots.join(", ") + (trusted ? "" : " · not trusted yet") };
@@ -50,16 +52,18 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const harness = chooseHarness(offered, remembered.harness, settings.data?.defaultHarness);
   const model = (harness && models[harness.name]) ?? "";
   const choices = useStartChoices(workspace?.id);
-  const checkout = parseCommand(useDraft("new"))?.name === "/worktree" ? "worktree" : remembered.checkout;
+  const typed = useDraft(newDraft);
+  const checkout = parseCommand(typed)?.name === "/worktree" ? "worktree" : remembered.checkout;
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
   const mode = harness && choices.modes?.[harness.name];
   const budget = choices.budget ?? settings.data?.agentBudget;
   const imageRefusal = harness && harnessRefusal(harness.label, harness.capabilities);
   const readConfig = workspace?.trusted ? () => api().workspaceConfig(workspace.id, harness?.name) : undefined;
-  const saved = useSavedCommands("new", [workspace?.id, workspace?.trusted, harness?.name], readConfig);
+  const saved = useSavedCommands(newDraft, [workspace?.id, workspace?.trusted, harness?.name], readConfig);
+  const chosenNow = JSON.stringify([workspace?.id, checkout, harness?.name, choices]);
 
-  const start = async (draft: string) => {
+  const start = async (draft: string, stay: boolean) => {
     const command = parseCommand(draft);
     const refusal = command && commandRefusal(command);
     if (refusal) throw new Error(refusal);
@@ -74,11 +78,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
     }
     const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
     const chosen = { mode, budget: choices.budget, ...(inWorktree && worktreeRequest(choices)) };
-    const { id } = await sendWithImages("new", imageRefusal, (attachments) =>
-      stored(api().startAgent({ ...request, ...chosen, attachments })),
-    );
-    forgetChoices(workspace.id);
-    navigate({ screen: "agent", id });
+    if (imageRefusal && hasImages(newDraft)) throw new Error(imageRefusal);
+    await startAgent(draft, { ...request, ...chosen }, choices, stay);
     return true;
   };
 
@@ -114,15 +115,18 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           )}
         </div>
         <PromptBox
-          draftKey="new"
+          draftKey={newDraft}
           label="Task"
-          placeholder="Describe a task. Enter starts the agent; Shift+Enter adds a line."
+          placeholder="Describe a task, @ for files, / for commands. Enter starts the agent."
           sendLabel="Start agent"
           rows={4}
           onSend={start}
-          commands={offeredCommands(undefined, saved)}
+          commands={offeredCommands(undefined, saved, harness?.label)}
+          mentions={workspace && { workspace }}
+          otherWay={startAndStay}
+          tray={<Returned task={typed + chosenNow} />}
           imageRefusal={imageRefusal}
-          settings={JSON.stringify([workspace?.id, checkout, harness?.name, choices])}
+          settings={chosenNow}
           blocked={!harness || settings.isPending}
           pickers={
             <>
@@ -170,6 +174,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             </Caution>
           )}
         </div>
+        <Starts />
         {footer}
       </div>
     </div>

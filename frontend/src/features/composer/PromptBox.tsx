@@ -1,20 +1,24 @@
-import { clearSent, composerMark, focusComposer, setDraft, useDraft } from "@/state/drafts";
-import type { Steering } from "@/state/steering";
+import { clearSent, composerMark, focusComposer, setDraft, useComposerAction, useDraft } from "@/state/drafts";
 import { useInActiveTile } from "@/state/tiles";
 import { Button, IconButton } from "@/ui/Button";
 import { GrowingField } from "@/ui/GrowingField";
 import { hasModifier, modifierName } from "@/ui/keys";
 import { Pictures } from "@/ui/Pictures";
 import { Problem } from "@/ui/Problem";
-import { isPlain, sendsMessage } from "@/ui/typing";
+import { Shortcut } from "@/ui/Shortcut";
+import { sendsMessage } from "@/ui/typing";
 import { useMutation } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ArrowUp, Paperclip } from "lucide-react";
-import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { completions, type Completion } from "./commands";
+import { useEffect, useEffectEvent, useRef, type KeyboardEvent, type ReactNode } from "react";
+import type { Completion } from "./commands";
+import { Completions, useCompletions } from "./Completions";
+import { insertWords, replaceText } from "./editing";
+import { afterSending, asideKey, backToDraft, remember } from "./history";
+import { onHistoryKey } from "./historyKeys";
 import { imageTypes, removeImage, useImages } from "./images";
-import { Suggestions, useSuggestions } from "./Suggestions";
 import { useAttaching } from "./useAttaching";
+import { useUsersFolders, type MentionSource } from "./useMentions";
 
 interface PromptBoxProps {
   draftKey: string;
@@ -23,12 +27,13 @@ interface PromptBoxProps {
   sendLabel: string;
   rows: number;
   /** Resolves to false if the text was not sent and should stay. */
-  onSend: (text: string, steer: boolean) => Promise<boolean>;
-  /** Set while there is a turn to steer. */
-  steering?: Steering;
+  onSend: (text: string, otherWay: boolean) => Promise<boolean>;
+  /** A second way to send, on Mod+Enter. */
+  otherWay?: { label: string; detail: string };
   /** Why the harness takes no images, if it takes none. */
   imageRefusal?: string;
   commands: Completion[];
+  mentions: MentionSource | undefined;
   /** Shown while the text is on its way, if that may take a while. */
   describeWait?: (text: string) => string | undefined;
   /** Stands for what is sent beside the text. A change to it clears the last error, which it may have mended. */
@@ -40,7 +45,7 @@ interface PromptBoxProps {
   buttons?: ReactNode;
 }
 
-/** The text stays in the box until the daemon has accepted it. */
+/** The text stays in the box until onSend has taken it. */
 export function PromptBox({
   draftKey,
   label,
@@ -48,9 +53,10 @@ export function PromptBox({
   sendLabel,
   rows,
   onSend,
-  steering,
+  otherWay,
   imageRefusal,
   commands,
+  mentions,
   describeWait,
   settings,
   blocked,
@@ -60,15 +66,20 @@ export function PromptBox({
 }: PromptBoxProps) {
   const draft = useDraft(draftKey);
   const images = useImages(draftKey);
-  const attaching = useAttaching(draftKey, imageRefusal);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const attaching = useAttaching({ draftKey, refusal: imageRefusal, field, roots: useUsersFolders(mentions) });
   const send = useMutation({
-    mutationFn: ({ text, steer }: { text: string; steer: boolean }) => onSend(text, steer),
-    onSuccess: (sent, { text }) => sent && clearSent(draftKey, text),
+    mutationFn: async ({ text, other }: { text: string; other: boolean }) => {
+      if (!(await onSend(text, other))) return;
+      remember(draftKey, text);
+      clearSent(draftKey, text);
+      afterSending(draftKey);
+    },
   });
   const ready = draft.trim() !== "" && !send.isPending && !blocked;
   const inActiveTile = useInActiveTile();
-  const submit = (steer: boolean) => {
-    if (ready) send.mutate({ text: draft, steer });
+  const submit = (other: boolean) => {
+    if (ready) send.mutate({ text: draft, other });
     focusComposer();
   };
   const clearError = useEffectEvent(() => {
@@ -76,24 +87,15 @@ export function PromptBox({
     if (attaching.error) attaching.reset();
   });
   useEffect(() => clearError(), [draft, settings]);
-  const [menuClosed, setMenuClosed] = useState(false);
-  const menu = useSuggestions(menuClosed ? [] : completions(draft, commands), draft);
-  const complete = ({ name }: Completion) => setDraft(draftKey, `${name} `);
+  const menu = useCompletions({ draft, field, commands, source: mentions });
   const wait = send.isPending && describeWait?.(send.variables.text);
+  useComposerAction("mention", mentions && (() => field.current && insertWords(field.current, "@")));
+  useComposerAction("listCommands", draft === "" ? () => field.current && replaceText(field.current, "/") : undefined);
 
-  const onKeyDown = (event: KeyboardEvent) => {
-    const enter = sendsMessage(event.nativeEvent);
-    const tab = event.key === "Tab" && isPlain(event.nativeEvent);
-    menu.onArrow(event);
-    if (menu.active && event.key === "Escape") setMenuClosed(true);
-    // Enter runs a command only once its whole name is in the box.
-    if (menu.active && (tab || (enter && menu.active.name !== draft))) {
-      event.preventDefault();
-      complete(menu.active);
-    } else if (enter) {
-      event.preventDefault();
-      submit(steering !== undefined && hasModifier(event));
-    }
+  const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
+    if (menu.onKeyDown(event) || onHistoryKey(draftKey, event) || !sendsMessage(event.nativeEvent)) return;
+    event.preventDefault();
+    submit(otherWay !== undefined && hasModifier(event));
   };
 
   return (
@@ -108,20 +110,8 @@ export function PromptBox({
           attaching.dragging ? "border-accent" : "has-[textarea:focus]:border-line-strong",
         )}
       >
-        <Suggestions
-          label="Commands"
-          list={menu}
-          onPick={complete}
-          className="absolute inset-x-0 bottom-full z-10 mb-1.5 max-h-[min(264px,24vh)] overflow-y-auto card p-1 shadow-float"
-        >
-          {({ name, hint, detail }) => (
-            <>
-              <code className="flex-none text-small/5">{name}</code>
-              {hint && <code className="max-w-40 flex-none truncate text-small/5 text-soft">{hint}</code>}
-              <span className="truncate text-faint">{detail}</span>
-            </>
-          )}
-        </Suggestions>
+        <Completions menu={menu} />
+        <DraftAside draftKey={draftKey} />
         <Pictures
           pictures={images}
           className="max-h-36 overflow-y-auto px-3.5 pt-3"
@@ -134,32 +124,32 @@ export function PromptBox({
         <div className="flex items-end">
           <GrowingField
             {...composerMark}
+            ref={field}
+            dir="auto"
             autoFocus={inActiveTile}
             aria-label={label}
             placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
             rows={rows}
             value={draft}
-            onChange={(event) => {
-              setDraft(draftKey, event.target.value);
-              setMenuClosed(false);
+            onChange={({ target }) => {
+              setDraft(draftKey, target.value);
+              menu.onTyped(target);
             }}
             onKeyDown={onKeyDown}
             onPaste={attaching.onPaste}
-            onFocus={() => setMenuClosed(false)}
-            onBlur={() => setMenuClosed(true)}
             {...menu.fieldProps}
             className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
           />
-          {steering && draft.trim() !== "" && !menu.active && (
+          {otherWay && draft.trim() !== "" && (
             <Button
               small
               className="mr-2"
-              title={steering.detail}
-              aria-label={steering.label}
+              title={otherWay.detail}
+              aria-label={otherWay.label}
               disabled={!ready}
               onClick={() => submit(true)}
             >
-              {steering.label}
+              {otherWay.label}
               <kbd className="font-sans text-tiny font-normal text-faint">{modifierName} Enter</kbd>
             </Button>
           )}
@@ -189,17 +179,33 @@ export function PromptBox({
   );
 }
 
+/** Says where the draft has gone while the box shows an earlier message. */
+function DraftAside({ draftKey }: { draftKey: string }) {
+  if (!useDraft(asideKey(draftKey))) return null;
+  const back = () => {
+    backToDraft(draftKey);
+    focusComposer();
+  };
+  return (
+    <div className="flex items-center gap-2 border-b py-1 pr-1.5 pl-3.5">
+      <p role="status" className="flex-1 truncate text-small text-faint">
+        An earlier message. Your draft is kept.
+      </p>
+      <Button small look="quiet" onClick={back}>
+        Back to draft <Shortcut keys="Escape" />
+      </Button>
+    </div>
+  );
+}
+
 function AttachButton({ refusal, onPick }: { refusal?: string; onPick: (files: File[]) => void }) {
   const input = useRef<HTMLInputElement>(null);
+  // Picking nothing shows the refusal, before any time is spent on finding a file.
+  const pick = () => (refusal ? onPick([]) : input.current?.click());
+  useComposerAction("attach", pick);
   return (
     <>
-      <IconButton
-        icon={Paperclip}
-        label="Attach images"
-        title={refusal ?? "Attach images"}
-        // Picking nothing shows the refusal, before any time is spent on finding a file.
-        onClick={() => (refusal ? onPick([]) : input.current?.click())}
-      />
+      <IconButton icon={Paperclip} label="Attach images" title={refusal ?? "Attach images"} onClick={pick} />
       <input
         ref={input}
         hidden

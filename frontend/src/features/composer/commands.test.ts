@@ -21,6 +21,7 @@ test("the menu offers what fits the agent, until the name is typed", () => {
   expect(offered("/", inMain)).toEqual(["/worktree", "/btw"]);
   expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", "/btw"]);
   expect(offered("/d", inWorktree)).toEqual(["/delete-worktree"]);
+  expect(offered("/worktree", inWorktree)).toEqual([]);
   expect(offered("/", promoted)).toEqual(["/btw"]);
   for (const draft of ["", "/worktree ", "/compact"]) expect(offered(draft), draft).toEqual([]);
 });
@@ -35,10 +36,12 @@ test("a command that does not fit is refused with the way on", () => {
   expect(commandRefusal({ name: "/worktree", text: "" }, inMain)).toBeUndefined();
 });
 
-test("the repository's commands follow Spinney's, and cannot take one of their names", () => {
+test("the repository's commands and then the harness's follow Spinney's, and cannot take an earlier name", () => {
   const saved = [{ name: "test-all" }, { name: "btw", description: "Shadowed" }, { name: "test" }, { name: "Tidy" }];
-  const offered = (draft: string) => completions(draft, offeredCommands(promoted, saved)).map(({ name }) => name);
-  expect(offered("/")).toEqual(["/btw", "/test-all", "/test", "/Tidy"]);
+  const found = { commands: saved, harnessCommands: [{ name: "test" }, { name: "kit:code-review" }] };
+  const offered = (draft: string) => completions(draft, offeredCommands(promoted, found)).map(({ name }) => name);
+  expect(offered("/")).toEqual(["/btw", "/test-all", "/test", "/Tidy", "/kit:code-review"]);
+  expect(offered("/rev")).toEqual(["/kit:code-review"]);
   expect(offered("/test")).toEqual(["/test", "/test-all"]);
   expect(offered("/ti")).toEqual(["/Tidy"]);
 });

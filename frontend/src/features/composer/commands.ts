@@ -1,5 +1,5 @@
 import { hasWorktree } from "@/state/agentFacts";
-import type { Agent, Command as SavedCommand } from "@sdk";
+import type { Agent, Command as SavedCommand, Config } from "@sdk";
 
 const names = ["/worktree", "/apply-worktree", "/delete-worktree", "/btw"] as const;
 
@@ -16,6 +16,8 @@ export interface Completion {
   /** What to type after it. */
   hint?: string;
   detail: string;
+  /** Whose it is. */
+  from: string;
 }
 
 /** Finds one of Spinney's own commands. Any other text, with a slash or without, is for the harness. */
@@ -25,19 +27,22 @@ export function parseCommand(draft: string): Command | undefined {
   return name && { name, text: typed.slice(name.length).trim() };
 }
 
-/** The commands that make sense for an agent, or for one that is not yet started, and then the repository's. */
-export function offeredCommands(agent?: Agent, saved: SavedCommand[] = []): Completion[] {
+type Found = Pick<Config, "commands" | "harnessCommands">;
+
+/** Spinney's commands that fit an agent, or one that is not yet started, then the repository's, then the harness's. */
+export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Harness"): Completion[] {
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
-  return [
-    ...worktreeCommands(agent),
-    ...(agent ? [btw] : []),
-    ...saved
-      .map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description }))
-      .filter(({ name }) => !parseCommand(name)),
-  ];
+  const own = [...worktreeCommands(agent), ...(agent ? [btw] : [])].map((command) => ({ ...command, from: "Spinney" }));
+  const listed = (from: string, commands: SavedCommand[] = []) =>
+    commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
+  const others = [...listed("Repository", found?.commands), ...listed(harnessLabel, found?.harnessCommands)];
+  // Of two with one name, the first is what runs.
+  const runs = ({ name }: Completion, index: number) =>
+    !parseCommand(name) && others.findIndex((other) => other.name === name) === index;
+  return [...own, ...others.filter(runs)];
 }
 
-function worktreeCommands(agent?: Agent): Completion[] {
+function worktreeCommands(agent?: Agent): Omit<Completion, "from">[] {
   if (!agent) return [{ name: "/worktree", detail: "Start the task that follows in a new worktree" }];
   if (agent.promotion) return [];
   if (!hasWorktree(agent)) return [{ name: "/worktree", detail: "Move to a worktree, then send what follows" }];
@@ -47,11 +52,20 @@ function worktreeCommands(agent?: Agent): Completion[] {
   ];
 }
 
-/** The commands whose name is being typed. One that is typed in full comes first, so that Enter runs it. */
+/** The commands whose name, or else a later word of it, is being typed. One that is typed in full comes first, so that Enter runs it. */
 export function completions(draft: string, offered: Completion[]): Completion[] {
   if (!draft.startsWith("/")) return [];
-  const matches = offered.filter(({ name }) => name.toLowerCase().startsWith(draft.toLowerCase()));
-  return matches.toSorted((a, b) => Number(b.name === draft) - Number(a.name === draft));
+  const typed = draft.toLowerCase();
+  const matches = offered.filter(({ name }) => name.toLowerCase().startsWith(typed));
+  const byWord = offered.filter(({ name }) =>
+    name
+      .toLowerCase()
+      .split(/[-_:]/)
+      .slice(1)
+      .some((word) => `/${word}`.startsWith(typed)),
+  );
+  const sorted = matches.toSorted((a, b) => Number(b.name === draft) - Number(a.name === draft));
+  return parseCommand(draft) ? sorted : [...new Set([...sorted, ...byWord])];
 }
 
 /** Why a command cannot be run, if it cannot. */

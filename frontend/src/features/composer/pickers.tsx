@@ -1,11 +1,11 @@
+import { useComposerAction } from "@/state/drafts";
 import { useModels } from "@/state/queries";
-import { useInActiveTile } from "@/state/tiles";
-import { matches, mayBeShortcut, modifierName } from "@/ui/keys";
+import { modifierName } from "@/ui/keys";
 import type { MenuAction } from "@/ui/Menu";
 import { Picker, type Choice } from "@/ui/Picker";
 import type { Permissions } from "@sdk";
 import { Hammer, ListChecks, MessageCircle, Shield, type LucideIcon } from "lucide-react";
-import { useEffect, useEffectEvent, useState } from "react";
+import { useState } from "react";
 import { modeName, nextMode } from "./modes";
 
 const permissions: Choice<Permissions>[] = [
@@ -63,18 +63,11 @@ interface ModePickerProps extends Pick<ModelPickerProps, "harness" | "value" | "
 export function ModePicker({ harness, value, onChange, note = "" }: ModePickerProps) {
   const [opened, setOpened] = useState(false);
   const { data, error, isFetching, refetch } = useModels(harness, opened);
-  const inActiveTile = useInActiveTile();
-  const cycle = useEffectEvent(async (event: KeyboardEvent) => {
-    if (!inActiveTile || !matches("Mod+.", event) || !mayBeShortcut(event)) return;
-    event.preventDefault();
+  const cycle = async () => {
     const next = nextMode((data ?? (await refetch({ cancelRefetch: false })).data)?.modes, value);
     if (next) onChange(next);
-  });
-  useEffect(() => {
-    const onKeyDown = (event: KeyboardEvent) => void cycle(event);
-    addEventListener("keydown", onKeyDown);
-    return () => removeEventListener("keydown", onKeyDown);
-  }, []);
+  };
+  useComposerAction("nextMode", () => void cycle());
 
   const modes = data?.modes ?? [];
   if (data && modes.length === 0 && !opened) return null;

@@ -44,6 +44,20 @@ export function worktreeRequest({ base, name, withChanges, skipSetup }: StartCho
   return { worktreeBase: base?.ref, worktreeName: name.trim(), withChanges, skipSetup };
 }
 
+/** The choices behind a request, as far as it shows them. */
+export function choicesFor({
+  worktreeBase: ref,
+  worktreeName = "",
+  withChanges = false,
+  skipSetup = false,
+  harness = "",
+  mode,
+  budget,
+}: StartAgent): StartChoices {
+  const [base, modes] = [ref ? { ref, label: ref } : undefined, mode ? { [harness]: mode } : undefined];
+  return { base, name: worktreeName, withChanges, skipSetup, modes, budget };
+}
+
 /** The upstream's latest commit, when the local branch lacks some of it. */
 export function fetchedBase(branch: string, fetched: FetchedBase | undefined): Base | undefined {
   if (!fetched || fetched.behind === 0) return undefined;

@@ -1,15 +1,14 @@
 import { useDraft } from "@/state/drafts";
-import type { Command, Config } from "@sdk";
-import { useQuery } from "@tanstack/react-query";
+import type { Config } from "@sdk";
+import { skipToken, useQuery } from "@tanstack/react-query";
 
-/** The repository's commands and skills. They are read afresh each time that a slash begins the draft. */
-export function useSavedCommands(draftKey: string, source: unknown[], read?: () => Promise<Config>): Command[] {
+/** The repository's and the harness's commands. They are read afresh each time that a slash begins the draft. */
+export function useSavedCommands(
+  draftKey: string,
+  source: unknown[],
+  read?: () => Promise<Config>,
+): Config | undefined {
   const typing = useDraft(draftKey).startsWith("/");
-  const { data } = useQuery({
-    queryKey: ["commands", ...source],
-    queryFn: async () => (await read?.())?.commands ?? [],
-    enabled: typing,
-    staleTime: 0,
-  });
-  return data ?? [];
+  return useQuery({ queryKey: ["commands", ...source], queryFn: read ?? skipToken, enabled: typing, staleTime: 0 })
+    .data;
 }

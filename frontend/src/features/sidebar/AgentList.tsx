@@ -24,7 +24,9 @@ export function AgentList({ openId }: { openId: string | undefined }) {
   const byWorkspace = usePreferences(({ groupBy }) => groupBy === "workspace");
   const tiled = tileIds(useTiles(({ columns }) => columns));
   const indexOf = (wanted: string | undefined) => rows.findIndex(({ key }) => key === wanted);
-  const tabStop = [indexOf(cursor), indexOf(openId), rows.findIndex(({ kind }) => kind !== "heading")].find((index) => index >= 0) ?? 0;
+  const tabStop =
+    [indexOf(cursor), indexOf(openId), rows.findIndex(({ kind }) => kind !== "heading")].find((index) => index >= 0) ??
+    0;
 
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
@@ -33,7 +35,10 @@ export function AgentList({ openId }: { openId: string | undefined }) {
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => rowHeights[rows[index]?.kind ?? "agent"],
     // The tab stop is drawn even when it is scrolled away, or the focus would go with it.
-    rangeExtractor: useCallback((range: Range) => [...new Set([...defaultRangeExtractor(range), tabStop])].sort((a, b) => a - b), [tabStop]),
+    rangeExtractor: useCallback(
+      (range: Range) => [...new Set([...defaultRangeExtractor(range), tabStop])].sort((a, b) => a - b),
+      [tabStop],
+    ),
     overscan: 6,
   });
 
@@ -51,7 +56,9 @@ export function AgentList({ openId }: { openId: string | undefined }) {
         ref={scroller}
         aria-label="Agents"
         className="flex-1 overflow-y-auto px-2 [overflow-anchor:none]"
-        onPointerMove={({ currentTarget, target }) => target instanceof Node && currentTarget.contains(target) && holdRows()}
+        onPointerMove={({ currentTarget, target }) =>
+          target instanceof Node && currentTarget.contains(target) && holdRows()
+        }
         onPointerLeave={() => {
           releaseRows();
           releaseRead(openId);
@@ -97,7 +104,10 @@ function useRowFocus(scroller: { current: HTMLElement | null }, rows: SidebarRow
       scroller.current?.querySelector<HTMLElement>("[data-row][tabindex='0']")?.focus();
       useInbox.setState({ focusWanted: undefined });
     } else if (focused.current !== undefined && document.activeElement === document.body) {
-      const heir = rows.slice(focused.current).find(({ kind }) => kind !== "heading") ?? rows.findLast(({ kind }) => kind !== "heading") ?? rows[0];
+      const heir =
+        rows.slice(focused.current).find(({ kind }) => kind !== "heading") ??
+        rows.findLast(({ kind }) => kind !== "heading") ??
+        rows[0];
       focused.current = undefined;
       if (heir) focusList(heir.key);
     } else if (focused.current !== undefined) {
@@ -120,7 +130,10 @@ function useReleaseOnKeys(): void {
   useEffect(() => {
     const listening = new AbortController();
     const modifiers = ["Control", "Meta", "Shift", "Alt"];
-    addEventListener("keydown", ({ key }) => modifiers.includes(key) || releaseRows(), { capture: true, signal: listening.signal });
+    addEventListener("keydown", ({ key }) => modifiers.includes(key) || releaseRows(), {
+      capture: true,
+      signal: listening.signal,
+    });
     addEventListener("blur", releaseRows, { signal: listening.signal });
     return () => {
       listening.abort();
@@ -158,8 +171,17 @@ function GroupHeading({ row, tabIndex, fixed }: { row: Heading; tabIndex: number
         <span className="flex min-w-0 whitespace-pre">
           <bdi className="truncate">{row.label}</bdi> · {row.size.toLocaleString("en-GB")}
         </span>
-        {!fixed && <ChevronRight className={clsx("size-3", row.open && "rotate-90 opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100")} />}
-        {row.hidesUrgent && <Hand role="img" aria-label="Holds an agent that needs you" className="ml-auto text-needs-you" />}
+        {!fixed && (
+          <ChevronRight
+            className={clsx(
+              "size-3",
+              row.open && "rotate-90 opacity-0 group-hover:opacity-100 group-focus-visible:opacity-100",
+            )}
+          />
+        )}
+        {row.hidesUrgent && (
+          <Hand role="img" aria-label="Holds an agent that needs you" className="ml-auto text-needs-you" />
+        )}
       </button>
     </h2>
   );

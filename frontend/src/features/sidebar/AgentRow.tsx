@@ -14,7 +14,17 @@ import { Menu, RightClickMenu } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
-import { AlarmClock, Columns2, Ellipsis, GitBranch, House, SquareCheck, Trash2, Wrench, type LucideIcon } from "lucide-react";
+import {
+  AlarmClock,
+  Columns2,
+  Ellipsis,
+  GitBranch,
+  House,
+  SquareCheck,
+  Trash2,
+  Wrench,
+  type LucideIcon,
+} from "lucide-react";
 import { memo, type MouseEvent } from "react";
 import { changeSize, describeAgent, formatLines } from "./describe";
 import { select, selectTo, toggleSelected, useInbox } from "./inbox";
@@ -32,7 +42,14 @@ interface AgentRowProps {
   underWorkspace: boolean;
 }
 
-export const AgentRow = memo(function AgentRow({ agent, tabIndex, open, selected, inOtherTile, underWorkspace }: AgentRowProps) {
+export const AgentRow = memo(function AgentRow({
+  agent,
+  tabIndex,
+  open,
+  selected,
+  inOtherTile,
+  underWorkspace,
+}: AgentRowProps) {
   useDate(); // "tomorrow at 09:00" changes at midnight
   const workspace = useWorkspace(agent.workspace)?.name;
   const description = describeAgent(agent);
@@ -40,7 +57,10 @@ export const AgentRow = memo(function AgentRow({ agent, tabIndex, open, selected
   const drag = useAgentDrag("sidebar", agent.id);
   const menu = () => rowMenu(agent);
   return (
-    <div {...drag} className={clsx("group relative rounded-md", selected ? "bg-yours" : open ? "bg-selected" : "hover:bg-hover")}>
+    <div
+      {...drag}
+      className={clsx("group relative rounded-md", selected ? "bg-yours" : open ? "bg-selected" : "hover:bg-hover")}
+    >
       <RightClickMenu groups={menu}>
         <a
           href={href({ screen: "agent", id: agent.id })}
@@ -53,7 +73,11 @@ export const AgentRow = memo(function AgentRow({ agent, tabIndex, open, selected
         >
           <RowIcon agent={agent} />
           <span className="flex items-center gap-1.5">
-            <span dir="auto" title={agent.title} className={clsx("flex-1 truncate text-left", agent.unread && "font-semibold")}>
+            <span
+              dir="auto"
+              title={agent.title}
+              className={clsx("flex-1 truncate text-left", agent.unread && "font-semibold")}
+            >
               {agent.title}
             </span>
             {agent.unread && <span className="sr-only">Unread</span>}
@@ -125,7 +149,13 @@ function RowIcon({ agent }: { agent: Agent }) {
 function Place({ agent }: { agent: Agent }) {
   if (agent.discarded) return null;
   if (!hasWorktree(agent)) return <Mark icon={House} label="In the main checkout" />;
-  return <Mark icon={GitBranch} label="In a worktree" detail={agent.checkouts.find(({ kind }) => kind === "worktree")?.branch} />;
+  return (
+    <Mark
+      icon={GitBranch}
+      label="In a worktree"
+      detail={agent.checkouts.find(({ kind }) => kind === "worktree")?.branch}
+    />
+  );
 }
 
 function Mark({ icon: Icon, label, detail }: { icon: LucideIcon; label: string; detail?: string }) {
@@ -141,8 +171,12 @@ function ChangeSize({ agent }: { agent: Agent }) {
   if (!size) return null;
   const { added, removed } = size;
   return (
-    <span title={`${count(added, "line")} added, ${count(removed, "line")} removed`} className="flex-none font-mono text-tiny whitespace-nowrap">
-      <span className="text-done">+{formatLines(added)}</span> <span className="text-failed">-{formatLines(removed)}</span>
+    <span
+      title={`${count(added, "line")} added, ${count(removed, "line")} removed`}
+      className="flex-none font-mono text-tiny whitespace-nowrap"
+    >
+      <span className="text-done">+{formatLines(added)}</span>{" "}
+      <span className="text-failed">-{formatLines(removed)}</span>
     </span>
   );
 }

@@ -22,9 +22,9 @@ export function FilterBar() {
   const groupBy = usePreferences((preferences) => preferences.groupBy);
   const workspaces = useWorkspaces().map(({ id, name }) => ({ value: id, label: name }));
   const known = useHarnesses().data;
-  const harnesses = useAgents(useShallow(({ byId }) => [...new Set(Array.from(byId.values(), ({ agent }) => agent.harness))].sort())).map(
-    (name) => ({ value: name, label: known?.find((harness) => harness.name === name)?.label ?? name }),
-  );
+  const harnesses = useAgents(
+    useShallow(({ byId }) => [...new Set(Array.from(byId.values(), ({ agent }) => agent.harness))].sort()),
+  ).map((name) => ({ value: name, label: known?.find((harness) => harness.name === name)?.label ?? name }));
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => {
     if (focusWanted !== "filter") return;
@@ -34,7 +34,11 @@ export function FilterBar() {
   }, [focusWanted]);
 
   return (
-    <div role="search" aria-label="Filter and group" className="mx-2 mt-1.5 flex-none rounded-md border bg-raised has-[input:focus]:border-accent">
+    <div
+      role="search"
+      aria-label="Filter and group"
+      className="mx-2 mt-1.5 flex-none rounded-md border bg-raised has-[input:focus]:border-accent"
+    >
       <div className="flex items-center pr-0.5">
         <input
           ref={field}
@@ -59,7 +63,15 @@ export function FilterBar() {
   );
 }
 
-function Part({ part, name, choices }: { part: "state" | "workspace" | "harness"; name: string; choices: Choice<string>[] }) {
+function Part({
+  part,
+  name,
+  choices,
+}: {
+  part: "state" | "workspace" | "harness";
+  name: string;
+  choices: Choice<string>[];
+}) {
   const value = useInbox(({ filter }) => filter[part]);
   return (
     <span className={clsx("flex min-w-0", value && "*:font-medium *:text-accent")}>

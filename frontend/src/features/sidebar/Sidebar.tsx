@@ -7,7 +7,18 @@ import { IconButton } from "@/ui/Button";
 import { Shortcut } from "@/ui/Shortcut";
 import { showToast } from "@/ui/toasts";
 import clsx from "clsx";
-import { Gauge, Hand, History, LayoutGrid, ListFilter, Plus, Search, Settings, Trees, type LucideIcon } from "lucide-react";
+import {
+  Gauge,
+  Hand,
+  History,
+  LayoutGrid,
+  ListFilter,
+  Plus,
+  Search,
+  Settings,
+  Trees,
+  type LucideIcon,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentList } from "./AgentList";
 import { ContinueAll, PauseAll } from "./AllAgents";

@@ -50,9 +50,16 @@ export function SnoozeDialog({ agents }: { agents: Agent[] }) {
             </button>
           ))}
         </div>
-        <Field label="Or until" placeholder="17:30, 45m, 3d, fri 2pm, or year-month-day" value={text} onChange={setText} />
+        <Field
+          label="Or until"
+          placeholder="17:30, 45m, 3d, fri 2pm, or year-month-day"
+          value={text}
+          onChange={setText}
+        />
         <p role="status" className="min-h-[18px] text-small text-faint">
-          {typed ? `Wakes ${formatWhen(typed.toISOString())}` : text.trim() && "Give a time in the next year, such as tomorrow 14:00."}
+          {typed
+            ? `Wakes ${formatWhen(typed.toISOString())}`
+            : text.trim() && "Give a time in the next year, such as tomorrow 14:00."}
         </p>
       </div>
     </Dialog>

@@ -9,7 +9,13 @@ import { rowGrid } from "./AgentRow";
 export function StartRow({ start, tabIndex }: { start: PendingStart; tabIndex: number }) {
   const { key, at, request, failure } = start;
   return (
-    <a href={href({ screen: "new" })} data-row={key} tabIndex={tabIndex} draggable={false} className={`${rowGrid} hover:bg-hover`}>
+    <a
+      href={href({ screen: "new" })}
+      data-row={key}
+      tabIndex={tabIndex}
+      draggable={false}
+      className={`${rowGrid} hover:bg-hover`}
+    >
       <StatusIcon status={failure ? "failed" : "starting"} />
       <span className="flex items-baseline gap-2">
         <span dir="auto" className="flex-1 truncate text-left text-soft">

@@ -48,14 +48,22 @@ async function change(agent: Agent, update: UpdateAgent, back: UpdateAgent): Pro
 
 function setting(field: "pinned" | "settled" | "archived" | "unread", value: boolean, may?: (agent: Agent) => boolean) {
   return {
-    applies: (agent: Agent) => agent[field] !== value && (field === "archived" || !agent.archived) && (may?.(agent) ?? true),
+    applies: (agent: Agent) =>
+      agent[field] !== value && (field === "archived" || !agent.archived) && (may?.(agent) ?? true),
     run: (agent: Agent) => change(agent, { [field]: value }, { [field]: !value }),
   };
 }
 
 const pin: Action = { id: "pin", label: "Pin %", did: "Pinned %", icon: Pin, key: "P", ...setting("pinned", true) };
 
-const unpin: Action = { id: "unpin", label: "Unpin %", did: "Unpinned %", icon: PinOff, key: "P", ...setting("pinned", false) };
+const unpin: Action = {
+  id: "unpin",
+  label: "Unpin %",
+  did: "Unpinned %",
+  icon: PinOff,
+  key: "P",
+  ...setting("pinned", false),
+};
 
 export const snooze: Action = {
   id: "snooze",
@@ -64,7 +72,8 @@ export const snooze: Action = {
   icon: AlarmClock,
   key: "H",
   applies: ({ archived }) => !archived,
-  run: (agent, until) => change(agent, { snoozedUntil: until?.toISOString() }, { snoozedUntil: agent.snoozedUntil ?? awake }),
+  run: (agent, until) =>
+    change(agent, { snoozedUntil: until?.toISOString() }, { snoozedUntil: agent.snoozedUntil ?? awake }),
 };
 
 const unsnooze: Action = {

@@ -8,7 +8,11 @@ test.each<[Partial<Agent>, number, string]>([
   [{}, 0, "No changes"],
   [{ discarded: { operation: "o", at: "", automatic: true } }, 3, "Cleaned up"],
   [{ status: "stopped", pause: { reason: "user" } }, 0, "Paused"],
-  [{ status: "working", activity: "Thinking", stall: { kind: "silent", since: "", detail: "Quiet" } }, 0, "Stalled · Quiet"],
+  [
+    { status: "working", activity: "Thinking", stall: { kind: "silent", since: "", detail: "Quiet" } },
+    0,
+    "Stalled · Quiet",
+  ],
   [{ status: "stopped" }, 1, "Stopped · 1 file"],
   [{ status: "working", activity: "Editing a.go" }, 3, "Editing a.go"],
   [{ status: "failed", error: { code: "x", message: "It crashed." } }, 0, "It crashed."],
@@ -18,7 +22,10 @@ test.each<[Partial<Agent>, number, string]>([
 
 test("the change size covers every root, and is left out when one is unknown", () => {
   const changes = { files: 1, added: 700, removed: 2, tree: "", head: "" };
-  const [known, unknown] = [aCheckout({ changes }), aCheckout({ changes: { ...changes, error: { code: "x", message: "" } } })];
+  const [known, unknown] = [
+    aCheckout({ changes }),
+    aCheckout({ changes: { ...changes, error: { code: "x", message: "" } } }),
+  ];
   expect(changeSize(anAgent({ checkouts: [known, known] }))).toEqual({ added: 1400, removed: 4 });
   expect(changeSize(anAgent({ checkouts: [known, unknown] }))).toBeUndefined();
   expect([84, 1400, 35_200].map(formatLines)).toEqual(["84", "1.4k", "35k"]);

@@ -25,10 +25,24 @@ export const sidebarFeature: Feature = {
 function movingCommands(agent: Agent | undefined): Command[] {
   const step = (by: 1 | -1) => () => open(neighbour(agentsIn(currentRows()), agent?.id, by));
   return [
-    { id: "next-needs-you", label: "Go to the next agent that needs you", group, icon: Hand, keys: ["Mod+J", "N"], run: () => goToNeeding(agent) },
+    {
+      id: "next-needs-you",
+      label: "Go to the next agent that needs you",
+      group,
+      icon: Hand,
+      keys: ["Mod+J", "N"],
+      run: () => goToNeeding(agent),
+    },
     { id: "previous-agent", label: "Previous agent", group, icon: ArrowUp, keys: ["Mod+["], run: step(-1) },
     { id: "next-agent", label: "Next agent", group, icon: ArrowDown, keys: ["Mod+]"], run: step(1) },
-    { id: "focus-sidebar", label: "Go to the list of agents", group, icon: PanelLeft, keys: ["Mod+Shift+E"], run: () => focusList(agent?.id) },
+    {
+      id: "focus-sidebar",
+      label: "Go to the list of agents",
+      group,
+      icon: PanelLeft,
+      keys: ["Mod+Shift+E"],
+      run: () => focusList(agent?.id),
+    },
   ];
 }
 
@@ -42,7 +56,13 @@ function listCommands(): Command[] {
     { id: "filter-agents", label: "Filter agents…", group, icon: ListFilter, keys: ["Mod+Shift+L"], run: showFilter },
     { id: "group-agents", label: `Group agents by ${other}`, group, icon: Layers, run: () => groupAgentsBy(other) },
     { id: "select-agents", label: "Select all listed agents", group, icon: ListChecks, run: selectAll },
-    { id: "undo-in-sidebar", label: "Undo the last action in the sidebar", group, icon: Undo2, run: usePerforming.getState().undo },
+    {
+      id: "undo-in-sidebar",
+      label: "Undo the last action in the sidebar",
+      group,
+      icon: Undo2,
+      run: usePerforming.getState().undo,
+    },
   ];
 }
 

@@ -77,14 +77,25 @@ test("by workspace, rows stay where they are whatever their state, and a folded 
 test("held rows keep their places, a started agent takes its pending row's, and others come last", () => {
   const starts = [{ key: "start", at: at(3), request: { workspace: "w" } } as PendingStart];
   const held = layOut({ ...view, starts });
-  const agents = [anAgent({ ...early, status: "failed" }), late, ...rest, anAgent({ id: "mine" }), anAgent({ id: "new" })];
+  const agents = [
+    anAgent({ ...early, status: "failed" }),
+    late,
+    ...rest,
+    anAgent({ id: "mine" }),
+    anAgent({ id: "new" }),
+  ];
   const later = { ...view, agents, startedAs: { mine: "start" }, openId: "late" };
   expect(keys(later, held)).toEqual(["Working", "mine", "late", "early", "Settled", "open", "New", "new"]);
 });
 
 test("previous, next and a range skip headings", () => {
   const next = (from: string | undefined, step: 1 | -1) => neighbour(agentsIn(rows), from, step)?.id;
-  expect([next("early", 1), next("open", 1), next("late", -1), next(undefined, 1)]).toEqual(["open", "late", "open", "late"]);
+  expect([next("early", 1), next("open", 1), next("late", -1), next(undefined, 1)]).toEqual([
+    "open",
+    "late",
+    "open",
+    "late",
+  ]);
   expect(neighbour([], undefined, 1)).toBeUndefined();
   expect(between(rows, "open", "early").map(({ id }) => id)).toEqual(["early", "open"]);
   expect(between(rows, "gone", "late").map(({ id }) => id)).toEqual(["late"]);

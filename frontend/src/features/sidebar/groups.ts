@@ -99,7 +99,10 @@ export function sidebarRows(view: View, { places, openId }: Layout = layOut(view
   for (const entry of entries) {
     const known = places.get(places.has(entry.key) ? entry.key : (view.startedAs[entry.key] ?? ""));
     if (known === null) continue;
-    const place = known ?? { group: "New", rank: Date.parse(entry.kind === "agent" ? entry.agent.createdAt : entry.start.at) };
+    const place = known ?? {
+      group: "New",
+      rank: Date.parse(entry.kind === "agent" ? entry.agent.createdAt : entry.start.at),
+    };
     if (!members.has(place.group)) members.set(place.group, []);
     members.get(place.group)?.push({ ...entry, ...place });
   }

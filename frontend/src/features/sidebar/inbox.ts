@@ -33,7 +33,17 @@ export function currentView(): View {
   const { justRead } = useAgents.getState();
   const { filter } = useInbox.getState();
   const workspaces = useWorkspaces.getState();
-  return { agents: allAgents(), starts, startedAs, workspaces, justRead, groupBy, collapsed, filter, openId: openAgent()?.id };
+  return {
+    agents: allAgents(),
+    starts,
+    startedAs,
+    workspaces,
+    justRead,
+    groupBy,
+    collapsed,
+    filter,
+    openId: openAgent()?.id,
+  };
 }
 
 export function currentRows(): SidebarRow[] {

@@ -20,7 +20,14 @@ interface At {
 
 type ListKey = Omit<KeyHint, "group"> & { run: (at: At, key: string) => void };
 
-const steps: Record<string, number> = { ArrowUp: -1, ArrowDown: 1, PageUp: -pageRows, PageDown: pageRows, Home: -Infinity, End: Infinity };
+const steps: Record<string, number> = {
+  ArrowUp: -1,
+  ArrowDown: 1,
+  PageUp: -pageRows,
+  PageDown: pageRows,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 function step({ rows, index }: At, key: string): string {
   return rows[Math.max(0, Math.min(rows.length - 1, index + (steps[key] ?? 0)))]?.key ?? "";
@@ -55,7 +62,9 @@ function escape(): void {
 /** A Mac has no key for the context menu. */
 function openMenu({ element }: At): void {
   const { left, bottom } = element.getBoundingClientRect();
-  element.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX: left + 24, clientY: bottom }));
+  element.dispatchEvent(
+    new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX: left + 24, clientY: bottom }),
+  );
 }
 
 const listKeys: ListKey[] = [
@@ -70,7 +79,11 @@ const listKeys: ListKey[] = [
   { label: "Clear the selection, then the filter", keys: ["Escape"], run: escape },
   { label: "Filter", keys: ["F"], run: showFilter },
   { label: "Open the row's menu", keys: ["M"], run: openMenu },
-  { label: "Rename", keys: ["F2"], run: ({ row }) => row.kind === "agent" && openDialog({ kind: "rename", agent: row.agent }) },
+  {
+    label: "Rename",
+    keys: ["F2"],
+    run: ({ row }) => row.kind === "agent" && openDialog({ kind: "rename", agent: row.agent }),
+  },
   { label: "Undo the last action", keys: ["Z", "Mod+Z"], run: () => usePerforming.getState().undo?.() },
 ];
 

@@ -22,7 +22,8 @@ export function describeOutcome(
 ): Pick<Toast, "level" | "title" | "lines"> {
   const remarks = new Map<string, string[]>();
   for (const { agent, failure, warnings = [] } of results) {
-    for (const text of failure ? [failure] : warnings) remarks.set(text, [...(remarks.get(text) ?? []), `“${agent.title}”`]);
+    for (const text of failure ? [failure] : warnings)
+      remarks.set(text, [...(remarks.get(text) ?? []), `“${agent.title}”`]);
   }
   const lines = Array.from(remarks, ([text, titles]) => (results.length > 1 ? `${titles.join(", ")}: ${text}` : text));
   if (skipped > 0) lines.push(`It does not apply to the other ${skipped === 1 ? "one" : skipped}.`);
@@ -31,6 +32,9 @@ export function describeOutcome(
     const attempt = label.charAt(0).toLowerCase() + label.slice(1).replace("…", "");
     return { level: "error", title: `Could not ${phrase(attempt, whom(results.map(({ agent }) => agent)))}`, lines };
   }
-  const title = phrase(did, done.length < results.length ? `${done.length} of ${count(results.length, "agent")}` : whom(done));
+  const title = phrase(
+    did,
+    done.length < results.length ? `${done.length} of ${count(results.length, "agent")}` : whom(done),
+  );
   return { level: remarks.size > 0 ? "warning" : "done", title, lines: note ? [...lines, note] : lines };
 }

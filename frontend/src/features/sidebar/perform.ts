@@ -52,11 +52,16 @@ async function takeBack({ reversal }: Action, ways: Map<Agent, Done["undo"]>): P
     await ways.get(agent)?.();
     return {};
   });
-  const words = reversal ? { label: "Continue %", did: "Continued %" } : { label: "Undo that for %", did: "Undone for %" };
+  const words = reversal
+    ? { label: "Continue %", did: "Continued %" }
+    : { label: "Undo that for %", did: "Undone for %" };
   showToast({ ...describeOutcome(words, results), subject });
 }
 
-async function each(agents: Agent[], act: (agent: Agent) => Promise<Partial<Done>>): Promise<(Result & Partial<Done>)[]> {
+async function each(
+  agents: Agent[],
+  act: (agent: Agent) => Promise<Partial<Done>>,
+): Promise<(Result & Partial<Done>)[]> {
   const ids = new Set(agents.map(({ id }) => id));
   usePerforming.setState(({ busy }) => ({ busy: new Set([...busy, ...ids]) }));
   const results = await Promise.all(

@@ -13,7 +13,11 @@ export function rowMenu(agent: Agent): MenuAction[][] {
   const selected = selectedAgents();
   const isSelected = selected.some(({ id }) => id === agent.id);
   if (isSelected && selected.length > 1) {
-    return [actionsFor(selected).map((action) => entry(action, selected, count(selected.filter(action.applies).length, "agent")))];
+    return [
+      actionsFor(selected).map((action) =>
+        entry(action, selected, count(selected.filter(action.applies).length, "agent")),
+      ),
+    ];
   }
   const { active } = useTiles.getState();
   const beside = active && active !== agent.id;

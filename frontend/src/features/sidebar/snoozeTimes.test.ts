@@ -12,7 +12,9 @@ test.each<[string, Date | undefined]>([
   ["tomorrow at 0:00", new Date(2030, 1, 1, 0)],
   ["thu 5pm", new Date(2030, 1, 7, 17)],
   ["2030-03-01 14:15", new Date(2030, 2, 1, 14, 15)],
-  ...["", "soon", "0d", "today 8:00", "fri 45m", "2030-02-30", "2029-01-01", "2040-01-01"].map((text): [string, undefined] => [text, undefined]),
+  ...["", "soon", "0d", "today 8:00", "fri 45m", "2030-02-30", "2029-01-01", "2040-01-01"].map(
+    (text): [string, undefined] => [text, undefined],
+  ),
 ])("%s is %s", (text, until) => {
   expect(parseWakeTime(text, thursday)).toEqual(until);
 });

@@ -45,7 +45,9 @@ function onDay(typed: string, now: Date): Date | undefined {
   const day = dayNamed(name, now);
   if (!day) return undefined;
   // Just before that day begins, the next such time is on it.
-  return rest.length > 0 ? parseWhen(`at ${rest.join(" ").replace(/^at /, "")}`, new Date(day.getTime() - 1)) : dayAt(day, 0, morningHour);
+  return rest.length > 0
+    ? parseWhen(`at ${rest.join(" ").replace(/^at /, "")}`, new Date(day.getTime() - 1))
+    : dayAt(day, 0, morningHour);
 }
 
 function dayNamed(name: string, now: Date): Date | undefined {

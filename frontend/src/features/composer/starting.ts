@@ -1,0 +1,120 @@
+import { stored } from "@/state/agents";
+import { atMost } from "@/state/atMost";
+import { api } from "@/state/connection";
+import { appendToDraft, draftOf, focusComposer } from "@/state/drafts";
+import { prefer, usePreferences } from "@/state/preferences";
+import { navigate, parseRoute } from "@/state/route";
+import { endStart, putStart, titleOf, useStarts, type PendingStart } from "@/state/starts";
+import { showToast, withdrawToasts } from "@/ui/toasts";
+import { asApiError, type ErrorBody, type StartAgent } from "@sdk";
+import { create } from "zustand";
+import { dropImages, hasImages, moveImages, sendWithImages } from "./images";
+import { choose, choicesFor, forgetChoices, type StartChoices } from "./start";
+
+export const newDraft = "new";
+
+const fewAtOnce = atMost(2);
+/** The choices as they were made, which say more than the request does. */
+const choicesMade = new Map<string, StartChoices>();
+let latest: string | undefined;
+
+/** Why the task that is back in the box did not start. */
+export const useReturned = create<{ failure?: ErrorBody }>(() => ({}));
+
+/** Takes the task's images and choices out of the box, and starts its agent without waiting. */
+export async function startAgent(
+  typed: string,
+  request: StartAgent,
+  choices: StartChoices,
+  stay: boolean,
+): Promise<void> {
+  const start = { key: `start/${crypto.randomUUID()}`, at: new Date().toISOString(), typed, request };
+  await moveImages(newDraft, start.key);
+  choicesMade.set(start.key, choices);
+  forgetChoices(request.workspace);
+  useReturned.setState({ failure: undefined });
+  void attempt(start, stay);
+}
+
+export function tryAgain(start: PendingStart): void {
+  withdrawToasts(start.key);
+  void attempt({ ...start, failure: undefined }, true);
+  focusComposer();
+}
+
+async function attempt(start: PendingStart, stay: boolean): Promise<void> {
+  const { key, request } = start;
+  latest = key;
+  putStart(start);
+  try {
+    const { id, title } = await fewAtOnce(() =>
+      sendWithImages(key, undefined, (attachments) => stored(api().startAgent({ ...request, attachments }))),
+    );
+    endStart(key, id);
+    choicesMade.delete(key);
+    const open = () => navigate({ screen: "agent", id });
+    if (!stay && latest === key && isWaiting()) open();
+    else {
+      withdrawToasts("started");
+      showToast({
+        level: "done",
+        subject: "started",
+        title: `Started “${title}”`,
+        action: { label: "Open", run: open },
+      });
+    }
+  } catch (thrown) {
+    const { code, message, paths, output } = asApiError(thrown);
+    fail({ ...start, failure: { code, message, paths, output } });
+  }
+}
+
+const onNewScreen = () => parseRoute(location.hash).screen === "new";
+
+/** Whether the user is still at the empty box, and has begun nothing else. */
+function isWaiting(): boolean {
+  const choosing = document.querySelector("[role=dialog], [role=menu]") !== null;
+  return onNewScreen() && !choosing && draftOf(newDraft) === "" && !hasImages(newDraft);
+}
+
+/** The task goes back into the box, unless that would mix it with the next one. */
+function fail(start: PendingStart): void {
+  putStart(start);
+  if (isWaiting()) void giveBack(start);
+  else if (!onNewScreen()) {
+    showToast({
+      level: "error",
+      subject: start.key,
+      title: `Could not start “${titleOf(start)}”`,
+      lines: [start.failure?.message ?? ""],
+      action: { label: "Show", run: () => navigate({ screen: "new" }) },
+    });
+  }
+}
+
+/** Puts a task back in the box, after anything that is there, with its images and choices. */
+export async function giveBack({ key, typed, request, failure }: PendingStart): Promise<void> {
+  await moveImages(key, newDraft);
+  if (!useStarts.getState().starts.some((start) => start.key === key)) return; // a double click
+  const { workspace, harness, model = "", permissions = "edits", checkout = "worktree" } = request;
+  const { models } = usePreferences.getState();
+  prefer({ workspace, harness, permissions, checkout, models: harness ? { ...models, [harness]: model } : models });
+  choose(workspace, choicesMade.get(key) ?? choicesFor(request));
+  appendToDraft(newDraft, typed);
+  useReturned.setState({ failure });
+  forget(key);
+  focusComposer();
+}
+
+/** Its text stays in the history. */
+export function dismiss({ key }: PendingStart): void {
+  void dropImages(key);
+  forget(key);
+  focusComposer();
+}
+
+function forget(key: string): void {
+  endStart(key);
+  choicesMade.delete(key);
+  withdrawToasts(key);
+}
