@@ -9,7 +9,7 @@ test("three agents work side by side, and opening one does not move its row", as
   await page.keyboard.press("Escape");
   await expect(ui.button(/^Permissions:/)).toBeFocused();
   for (const name of ["One", "Two", "Three"]) {
-    await page.keyboard.press(name === "Two" ? "ControlOrMeta+Alt+n" : "ControlOrMeta+n");
+    await page.keyboard.press("ControlOrMeta+Alt+n");
     await expect(page.getByLabel("Task")).toBeFocused();
     await ui.send(`say ${name}`, "model", spinney.gate(name), ...(name === "Two" ? [] : [`write ${name}.txt ${name}`]));
     await expect(ui.reply("large")).toBeVisible();
