@@ -6,6 +6,8 @@ interface Bridge {
   RestartDaemon(): Promise<void>;
   PickFolder(): Promise<string>;
   PickWorkspaceFile(): Promise<string>;
+  /** Asks where, and resolves to the path, or to "" if that is cancelled. */
+  SaveFile(name: string, text: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
   InitialAgent(): Promise<string>;
 }
