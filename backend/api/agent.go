@@ -53,6 +53,8 @@ type Agent struct {
 	Title        string        `json:"title"`
 	Status       Status        `json:"status" enum:"starting,waiting,working,needs_you,done,failed,stopped,interrupted"`
 	Harness      string        `json:"harness"`
+	Terminal     bool          `json:"terminal,omitempty" doc:"Its harness is a command in a terminal, which has the agent's ID. Permissions and budgets are not enforced."`
+	Program      string        `json:"program,omitempty" doc:"A terminal agent's command, once that has turned out to be interactive. Messages are typed into it."`
 	Host         string        `json:"host" doc:"The host that owns and runs the agent."`
 	Parent       *string       `json:"parent"`
 	Checkouts    []Checkout    `json:"checkouts"`

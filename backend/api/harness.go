@@ -27,6 +27,7 @@ type Harness struct {
 	Custom       bool          `json:"custom,omitempty" doc:"Defined in settings."`
 	Scripted     bool          `json:"scripted,omitempty" doc:"The demo's harness, which calls no model."`
 	Builtin      bool          `json:"builtin,omitempty" doc:"Spinney's own, which needs only a provider."`
+	Terminal     bool          `json:"terminal,omitempty" doc:"A command that runs in a terminal. It has no models or modes, and permissions and budgets are not enforced."`
 	CanLogIn     bool          `json:"canLogIn,omitempty" doc:"Its login route works: the harness opens a browser by itself."`
 	Login        *LoginCommand `json:"login,omitempty" doc:"What logs in, in a terminal on the daemon's machine."`
 	Untested     bool          `json:"untested,omitempty" doc:"A preset that was written from its vendor's docs, and never run."`
@@ -43,6 +44,9 @@ type LoginCommand struct {
 
 // HarnessBuiltin names Spinney's own harness.
 const HarnessBuiltin = "builtin"
+
+// HarnessTerminal names the harness whose prompt is a command line.
+const HarnessTerminal = "terminal"
 
 // Capabilities is what differs between harnesses.
 type Capabilities struct {

@@ -57,20 +57,22 @@ const (
 // TerminalMessageKind says what a TerminalMessage is for. Skip kinds that you do not know.
 type TerminalMessageKind string
 
-// The kinds of message. The first four come from the daemon.
+// The kinds of message. The first five come from the daemon.
 const (
-	TerminalReset  TerminalMessageKind = "reset"  // clear everything: a replay follows
-	TerminalSized  TerminalMessageKind = "size"   // the output that follows was written for this size
-	TerminalLive   TerminalMessageKind = "live"   // the replay is over
-	TerminalState  TerminalMessageKind = "state"  // a program started or ended
-	TerminalResize TerminalMessageKind = "resize" // the size that this viewer would like
-	TerminalShown  TerminalMessageKind = "shown"  // this viewer has drawn so many more bytes
+	TerminalReset   TerminalMessageKind = "reset"   // clear everything: a replay follows
+	TerminalSized   TerminalMessageKind = "size"    // the output that follows was written for this size
+	TerminalLive    TerminalMessageKind = "live"    // the replay is over
+	TerminalState   TerminalMessageKind = "state"   // a program started or ended
+	TerminalRefused TerminalMessageKind = "refused" // input was not taken
+	TerminalResize  TerminalMessageKind = "resize"  // the size that this viewer would like
+	TerminalShown   TerminalMessageKind = "shown"   // this viewer has drawn so many more bytes
 )
 
 // TerminalMessage is a text message on a terminal's WebSocket. Binary messages are output one way, and input the other.
 type TerminalMessage struct {
-	Kind     TerminalMessageKind `json:"kind" doc:"From the daemon: reset, size, live or state. To it: resize or shown."`
+	Kind     TerminalMessageKind `json:"kind" doc:"From the daemon: reset, size, live, state or refused. To it: resize or shown."`
 	Size     *TerminalSize       `json:"size,omitempty"`
 	Terminal *Terminal           `json:"terminal,omitempty"`
 	Bytes    int                 `json:"bytes,omitempty"`
+	Error    *Error              `json:"error,omitempty"`
 }

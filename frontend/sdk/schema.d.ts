@@ -795,6 +795,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a shell in an agent's checkout */
+        post: operations["openTerminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/turns": {
         parameters: {
             query?: never;
@@ -1331,6 +1348,95 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List terminals */
+        get: operations["listTerminals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminals/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a terminal */
+        get: operations["getTerminal"];
+        put?: never;
+        post?: never;
+        /** Close a shell's terminal, and end all that runs in it */
+        delete: operations["closeTerminal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminals/{id}/output": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a terminal's output as plain text */
+        get: operations["getTerminalOutput"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminals/{id}/restart": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a shell or a terminal agent again, once it has ended */
+        post: operations["restartTerminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/terminals/{id}/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View a terminal and type into it
+         * @description A WebSocket with the subprotocol spinney.terminal.v1. A browser sends its token as a second subprotocol, after "spinney.token.". Binary messages are output and input; text messages are a TerminalMessage. Output pauses until it is reported as shown.
+         */
+        get: operations["attachTerminal"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/trash/empty": {
         parameters: {
             query?: never;
@@ -1586,6 +1692,8 @@ export interface components {
             /** @enum {string} */
             permissions: "read-only" | "ask" | "edits" | "auto";
             pinned: boolean;
+            /** @description A terminal agent's command, once that has turned out to be interactive. Messages are typed into it. */
+            program?: string;
             /** @description Set while it is promoted. */
             promotion?: components["schemas"]["Promotion"];
             /** @description Messages that wait, in the order in which they will go. */
@@ -1610,6 +1718,8 @@ export interface components {
              * @description When the current turn was asked for, or the last one ended.
              */
             statusAt: string;
+            /** @description Its harness is a command in a terminal, which has the agent's ID. Permissions and budgets are not enforced. */
+            terminal?: boolean;
             title: string;
             /**
              * Format: int64
@@ -2378,6 +2488,8 @@ export interface components {
             scripted?: boolean;
             /** @enum {string} */
             state: "ready" | "needs_node" | "needs_install" | "installing" | "needs_login" | "logging_in" | "missing";
+            /** @description A command that runs in a terminal. It has no models or modes, and permissions and budgets are not enforced. */
+            terminal?: boolean;
             /** @description A preset that was written from its vendor's docs, and never run. */
             untested?: boolean;
         };
@@ -2556,6 +2668,11 @@ export interface components {
             path?: string;
             /** @description By default, the first. */
             root?: string;
+        };
+        OpenTerminal: {
+            /** @description By default, the first. */
+            root?: string;
+            size?: components["schemas"]["TerminalSize"];
         };
         OpenedInIDE: {
             command: string[];
@@ -3052,6 +3169,50 @@ export interface components {
             restart?: boolean;
             /** @description Needed only if several roots have a script of that name. */
             root?: string;
+        };
+        Terminal: {
+            agentId: string;
+            /** @description The name of a program that a shell is running. It is true when read; no event follows it. */
+            busy?: string;
+            /** @description How its last program ended. Absent while one runs, and when that is not known. */
+            exit?: components["schemas"]["TerminalExit"];
+            id: string;
+            /** @description The folder that its program was started in. */
+            path: string;
+            /** @enum {string} */
+            purpose: "shell" | "run" | "agent";
+            /** @description The root of the checkout that it is in. */
+            root: string;
+            running: boolean;
+            title: string;
+        };
+        TerminalExit: {
+            /**
+             * Format: int64
+             * @description After a signal, 128 plus its number.
+             */
+            code: number;
+            /** @description Set when Spinney ended it: a sentence that says why. */
+            reason?: string;
+            signal?: string;
+        };
+        TerminalList: {
+            terminals: components["schemas"]["Terminal"][];
+        };
+        TerminalMessage: {
+            /** Format: int64 */
+            bytes?: number;
+            error?: components["schemas"]["Error"];
+            /** @description From the daemon: reset, size, live, state or refused. To it: resize or shown. */
+            kind: string;
+            size?: components["schemas"]["TerminalSize"];
+            terminal?: components["schemas"]["Terminal"];
+        };
+        TerminalSize: {
+            /** Format: int64 */
+            columns: number;
+            /** Format: int64 */
+            rows: number;
         };
         TextRange: {
             /** Format: int64 */
@@ -5327,6 +5488,45 @@ export interface operations {
             };
         };
     };
+    openTerminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OpenTerminal"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listTurns: {
         parameters: {
             query?: never;
@@ -6536,6 +6736,207 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Settings"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTerminals: {
+        parameters: {
+            query?: {
+                /** @description List only this agent's. */
+                agent?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getTerminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A terminal's ID, or a prefix of it. A terminal agent's own terminal has the agent's ID. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    closeTerminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A terminal's ID, or a prefix of it. A terminal agent's own terminal has the agent's ID. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getTerminalOutput: {
+        parameters: {
+            query?: {
+                /** @description Go on until its program ends. */
+                follow?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description A terminal's ID, or a prefix of it. A terminal agent's own terminal has the agent's ID. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    restartTerminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A terminal's ID, or a prefix of it. A terminal agent's own terminal has the agent's ID. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    attachTerminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A terminal's ID, or a prefix of it. A terminal agent's own terminal has the agent's ID. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalMessage"];
                 };
             };
             /** @description Error */

@@ -83,6 +83,11 @@ func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err er
 	if err != nil {
 		return nil, err
 	}
+	if state, err := m.Get(ctx, id); err == nil && state.Agent.Terminal {
+		// Its program may edit between turns too. It is not resumed, since a script would start again from the top.
+		_, err = m.Stop(ctx, id)
+		return func() {}, err
+	}
 	waiting := false // such a turn starts wherever the agent is by then
 	err = r.call(func() error {
 		if t := r.turn; t != nil && t.pausing != nil {

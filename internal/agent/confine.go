@@ -62,6 +62,9 @@ func (m *Manager) confinementFor(agent api.Agent) confinement {
 		return confinement{shown: box, readOnly: permit.ChangesNothing(agent.Permissions, agent.Mode), eachCommand: !box.Missing}
 	}
 	if agent.Permissions != api.PermissionsAuto && agent.Permissions != api.PermissionsReadOnly {
+		if agent.Terminal {
+			return confinement{shown: api.Sandbox{Kind: api.SandboxNone, Detail: "It runs with all your rights, and Spinney cannot approve its actions.", Fix: "For a sandbox, give it auto or read-only permissions."}}
+		}
 		return confinement{shown: api.Sandbox{Kind: api.SandboxNone, Detail: "With these permissions it asks before a command, which then runs with all your rights."}}
 	}
 	box := m.Sandbox()

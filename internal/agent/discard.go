@@ -7,7 +7,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-// EndProcesses ends an idle agent's harness and what its setup left running, and returns once they are gone.
+// EndProcesses ends an idle agent's harness, its terminals' programs and what its setup left running, and returns once they are gone.
 func (m *Manager) EndProcesses(ctx context.Context, id string) error {
 	var ending sync.WaitGroup
 	defer ending.Wait()
@@ -15,6 +15,7 @@ func (m *Manager) EndProcesses(ctx context.Context, id string) error {
 		if r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn, so nothing was changed. Try again.")
 		}
+		r.endTerminals(&ending, endedByDiscard)
 		if r.session != nil {
 			ending.Go(r.session.Close)
 		}

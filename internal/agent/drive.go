@@ -85,7 +85,7 @@ func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
 		return harness.Outcome{}, err
 	}
 	d.session.prompted = true
-	outcome, err := d.session.Prompt(ctx, harness.Message{Text: text, Typed: p.typed, Images: images})
+	outcome, err := d.session.Prompt(ctx, withOwnPaths(d.agent.Checkouts, harness.Message{Text: text, Typed: p.typed, Images: images}))
 	read, can := err == nil && !outcome.Cancelled, d.session.Capabilities()
 	d.r.post(func() {
 		d.r.agent.Capabilities = &can // a custom harness shows some only by using them
@@ -102,6 +102,7 @@ func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
 func (d *drive) begin(ctx context.Context) (err error) {
 	err = d.r.call(func() error {
 		d.r.agent.Status, d.r.agent.Activity = api.StatusStarting, "Starting"
+		d.r.agent.Terminal = d.r.m.opts.Harnesses.InTerminal(d.r.agent.Harness) // the settings may have changed
 		d.agent, d.session, d.told = clone(d.r.agent), d.r.session, d.turn.firstItem-1
 		return d.r.countTurn()
 	})
@@ -124,6 +125,9 @@ func (d *drive) show(status api.Status, activity string) {
 // text is the prompt, after the conversation so far if the harness does not remember it.
 func (d *drive) text(ctx context.Context, p prompt) (string, error) {
 	text := p.sent
+	if d.agent.Terminal { // it may be a command line
+		return text, nil
+	}
 	if d.memory.Briefing != "" {
 		text = "A note from Spinney, the program that you run in:\n" + quote(d.memory.Briefing) + "\n" + text
 	}

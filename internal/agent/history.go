@@ -48,6 +48,9 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 		}
 		return true
 	})
+	if agent.Terminal {
+		return repeatInTerminal(request.Text), err
+	}
 	if !answered {
 		return prompt{shown: continueText, sent: request.Text, typed: request.Text, attachments: request.Attachments, isNew: true}, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/terminal"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -26,6 +27,9 @@ type Harnesses interface {
 	Preset(name string) string
 	// ResumesElsewhere reports whether the harness can carry on a session in another folder.
 	ResumesElsewhere(name string) bool
+	// InTerminal reports whether the harness is a command, which StartInTerminal starts.
+	InTerminal(name string) bool
+	StartInTerminal(ctx context.Context, name string, spec harness.Spec, screen *terminal.Terminal) (harness.Session, error)
 }
 
 // Options is what a Manager works with.
@@ -33,6 +37,7 @@ type Options struct {
 	Store     *store.Store
 	Harnesses Harnesses
 	Tracker   *proc.Tracker
+	Terminals *terminal.Pool
 	Settings  func() (settings.Settings, error)
 	// Home is the folder that holds everything, which a sandbox hides.
 	Home string

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,15 @@ import (
 // After a stop or a
 // failure it goes ahead of the messages still queued, since it is most likely a correction.
 func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
+	state, err := m.Get(ctx, id)
+	if err = cmp.Or(err, refuseAsCommand(state.Agent)); err != nil {
+		return api.AgentState{}, err
+	}
+	return m.SendTyped(ctx, id, message)
+}
+
+// SendTyped is Send for the user's own words, which alone may be a terminal agent's command line.
+func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
 	}

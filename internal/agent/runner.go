@@ -170,6 +170,7 @@ func (r *runner) save() error {
 
 func (r *runner) saveVia(commit transaction) error {
 	r.saveDue = nil
+	r.wakeEarly()
 	agentChanged := !reflect.DeepEqual(r.agent, r.saved)
 	if err := r.transcript.saveOutputs(); err != nil {
 		return err

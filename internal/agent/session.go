@@ -48,9 +48,11 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	}
 	var spec harness.Spec
 	spec, d.moved = m.specFor(d.agent, d.memory, sink{d.r})
-	config, err := d.equip(ctx, &spec)
-	if err != nil {
-		return err
+	config := "terminal"
+	if !d.agent.Terminal { // which reads a repository's configuration for itself, if at all
+		if config, err = d.equip(ctx, &spec); err != nil {
+			return err
+		}
 	}
 	if err := d.readChoices(); err != nil { // they may have changed while setup held the agent
 		return err
@@ -62,9 +64,7 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	version := config + "\n" + confinement
 	if d.session == nil || d.session.gone() || d.session.version != version {
 		d.closeSession()
-		started, err := hooked.Start(spec, func(spec harness.Spec) (harness.Session, error) {
-			return m.opts.Harnesses.Start(ctx, d.agent.Harness, spec)
-		})
+		started, err := d.startSession(ctx, spec)
 		if err != nil {
 			return err
 		}
@@ -72,6 +72,15 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	}
 	d.r.post(func() { d.r.agent.Sandbox = &shown })
 	return d.session.Configure(ctx, harness.Choices{Model: d.agent.Model, Mode: d.agent.Mode, Permissions: d.agent.Permissions})
+}
+
+func (d *drive) startSession(ctx context.Context, spec harness.Spec) (harness.Session, error) {
+	if d.agent.Terminal {
+		return d.startInTerminal(ctx, spec)
+	}
+	return hooked.Start(spec, func(spec harness.Spec) (harness.Session, error) {
+		return d.r.m.opts.Harnesses.Start(ctx, d.agent.Harness, spec)
+	})
 }
 
 func (d *drive) readChoices() error {
@@ -113,6 +122,7 @@ func (r *runner) switchHarness(name string) {
 		return
 	}
 	a.Harness, a.Model, a.Capabilities, a.Sandbox, r.explainedUnpriced = name, "", nil, nil, false
+	a.Terminal, a.Program = r.m.opts.Harnesses.InTerminal(name), ""
 	if a.Mode != api.ModePlan && a.Mode != api.ModeAsk {
 		a.Mode = ""
 	}

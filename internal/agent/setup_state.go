@@ -50,6 +50,7 @@ func (r *runner) abandonSetup() {
 
 // endProcesses ends all that runs for an agent between turns.
 func (r *runner) endProcesses() {
+	r.endTerminals(&r.helpers, r.whyTerminalsEnd())
 	r.dropSession()
 	for _, end := range r.setup.leftovers {
 		r.helpers.Go(end)

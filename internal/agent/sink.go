@@ -13,7 +13,9 @@ type sink struct{ r *runner }
 func (s sink) Update(update harness.Update) { s.r.post(func() { s.r.record(update) }) }
 
 func (r *runner) record(update harness.Update) {
-	r.heard()
+	if r.heard(); r.agent.Terminal {
+		r.recordInTerminal(update)
+	}
 	switch update := update.(type) {
 	case harness.Text:
 		r.recordText(update)
@@ -27,6 +29,8 @@ func (r *runner) record(update harness.Update) {
 		r.recordUsage(update)
 	case harness.Context:
 		r.agent.Context.Used, r.agent.Context.Size, r.agent.Context.Parts = update.Used, update.Size, update.Parts
+	case harness.Commands:
+		r.rememberCommands(update.Offered)
 	case harness.Compacted:
 		r.recordCompaction()
 	case harness.Steered:
@@ -102,6 +106,8 @@ func (r *runner) showWaiting() {
 		a.Status, a.Activity, a.Stall = api.StatusNeedsYou, describeWanted(*open[0].item.Tool), nil
 	case len(r.questions) > 0:
 		a.Status, a.Activity, a.Stall = api.StatusNeedsYou, describeQuestion(*r.questions[0].item.Question), nil
+	case t.awaiting != "":
+		a.Status, a.Activity = api.StatusNeedsYou, t.awaiting
 	default:
 		a.Status, a.Activity = api.StatusWorking, "Working"
 		t.heardAt, t.watchDue = time.Now(), time.After(0)

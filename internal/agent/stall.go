@@ -52,7 +52,9 @@ func (r *runner) watch() {
 		own, daily := r.accounts()
 		next = daily.TimeLeft(own.TimeLeft(next))
 	}
-	if limit := r.m.lastGoodSettings().StallAfter(); limit > 0 {
+	if r.agent.Terminal { // a script may edit in silence, which is no stall
+		r.surveySoon(slowSurveyDelay)
+	} else if limit := r.m.lastGoodSettings().StallAfter(); limit > 0 {
 		silence := time.Since(t.heardAt)
 		if silence >= limit && r.agent.Stall == nil {
 			r.agent.Stall = &api.Stall{Kind: api.StallSilent, Since: t.heardAt.UTC(), Detail: r.describeSilence()}

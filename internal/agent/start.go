@@ -64,6 +64,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Mode:        storedMode(request.Mode), Budget: *cmp.Or(request.Budget, &current.AgentBudget),
 		Queue: []api.Message{}, CreatedAt: time.Now().UTC(),
 	}
+	agent.Terminal = m.opts.Harnesses.InTerminal(agent.Harness)
 	return agent, place, m.opts.Harnesses.Check(ctx, agent.Harness)
 }
 

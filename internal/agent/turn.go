@@ -52,6 +52,7 @@ type turn struct {
 	meter              meter
 	repeats            repeats
 	heardAt            time.Time
+	awaiting           string // what a terminal agent waits for in its terminal
 	pausing            *pause
 	watchDue, pauseDue <-chan time.Time
 }

@@ -188,6 +188,9 @@ func (r *runner) accounts() (own, daily budget.Account) {
 
 // overBudget returns the pause that a budget calls for, or nil.
 func (r *runner) overBudget(newTurn bool) *pause {
+	if r.agent.Terminal { // what it spends is not known, and pausing it would end its program
+		return nil
+	}
 	own, daily := r.accounts()
 	if spent := own.Spent(newTurn); spent != "" {
 		return &pause{api.PauseBudget, api.Errorf(api.CodeOverBudget,

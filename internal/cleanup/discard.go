@@ -101,7 +101,7 @@ func (d *discarding) check(ctx context.Context) error {
 	case !slices.ContainsFunc(now.Checkouts, isWorktree):
 		return api.Errorf(api.CodeRefused,
 			"The agent %q works in your main checkout, so it has no worktree to discard. To take its changes back, run `spinney rewind %s 0`.", now.Title, now.ID)
-	case d.why.automatic && (spared(now) || now.Turns != d.agent.Turns || d.inUse(now.ID)):
+	case d.why.automatic && (spared(now) || now.Turns != d.agent.Turns || d.inUse(now.ID) || d.Agents.TerminalInUse(now.ID)):
 		return api.Errorf(api.CodeBusy, "It is in use.")
 	}
 	found, err := d.locate(ctx, now, agents)

@@ -139,7 +139,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Changed: func(changed api.Harness) { d.emit(api.Event{Kind: api.EventHarnessUpdated, Harness: &changed}) },
 	})
 	d.agents = agent.NewManager(agent.Options{
-		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Settings: d.settings.Current,
+		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)

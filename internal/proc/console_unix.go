@@ -17,7 +17,9 @@ import (
 // device is the daemon's side of a pseudo-terminal.
 type device struct {
 	master *os.File
-	child  *os.Process
+	// name is the path of the child's side.
+	name  string
+	child *os.Process
 }
 
 func startInDevice(command Command, columns, rows int) (*device, error) {
@@ -32,7 +34,7 @@ func startInDevice(command Command, columns, rows int) (*device, error) {
 		return nil, err
 	}
 	err = unix.SetNonblock(fd, true)
-	d := &device{master: os.NewFile(uintptr(fd), "terminal")}
+	d := &device{master: os.NewFile(uintptr(fd), "terminal"), name: tty.Name()}
 
 	cmd := exec.Command(command.Args[0], command.Args[1:]...)
 	cmd.Dir, cmd.Env = command.Dir, command.Env

@@ -112,3 +112,6 @@ func (d *device) hangUp(*family) {
 }
 
 func exitOf(state *os.ProcessState) Exit { return Exit{Code: state.ExitCode()} }
+
+// AwaitsLine reports whether the child is blocked in a read of its terminal. On Windows that is not known.
+func (c *Console) AwaitsLine() bool { return false }

@@ -50,7 +50,10 @@ func (s *server) authenticate(next http.Handler) http.Handler {
 
 func (s *server) scopeOf(r *http.Request) (string, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+	if !strings.EqualFold(scheme, "Bearer") {
+		token = socketToken(r)
+	}
+	if token == "" {
 		return "", api.Errorf(api.CodeUnauthorized, "The request has no token. Send \"Authorization: Bearer TOKEN\" with what `spinney daemon token` prints.")
 	}
 	if subtle.ConstantTimeCompare([]byte(token), []byte(s.OwnerToken)) == 1 {

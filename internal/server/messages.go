@@ -36,7 +36,7 @@ func (s *server) messageRoutes() {
 			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
 				return api.AgentState{}, err
 			}
-			return s.Agents.Send(ctx, in.ID, in.Body)
+			return s.Agents.SendTyped(ctx, in.ID, in.Body)
 		})
 	route(s, operation("GET /v1/agents/{id}/messages/{message}", "getMessage", "Read the whole text of a queued message"),
 		func(ctx context.Context, in *MessageRef) (api.MessageText, error) {

@@ -28,6 +28,8 @@ type Viewer struct {
 	size      api.TerminalSize
 	starts    int
 	queries   []query
+	// quiet is set for one that only reads, and so answers no query.
+	quiet bool
 }
 
 // query is for a viewer once it has drawn the output before it.
@@ -73,7 +75,7 @@ func (v *Viewer) passOnQueries() {
 }
 
 func (v *Viewer) offer(data []byte) bool {
-	if len(v.queries) >= maxQueries {
+	if v.quiet || len(v.queries) >= maxQueries {
 		return false
 	}
 	v.queries = append(v.queries, query{v.terminal.scrollback.end(), data})
@@ -171,6 +173,15 @@ func (v *Viewer) Resize(size api.TerminalSize) {
 	defer v.terminal.mu.Unlock()
 	v.lead()
 	v.terminal.resize(size)
+}
+
+func (v *Viewer) stayQuiet() {
+	t := v.terminal
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dismiss(v)
+	t.viewers, v.quiet = append([]*Viewer{v}, t.viewers...), true
+	v.passOnQueries()
 }
 
 // lead makes this the viewer that answers queries.

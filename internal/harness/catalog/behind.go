@@ -13,7 +13,7 @@ func (c *Catalog) Preset(name string) string {
 	if c.isBuiltin(name) {
 		return api.HarnessBuiltin
 	}
-	if p := presetBehind(name, c.opts.Custom()[name].Command); p != nil {
+	if p := presetBehind(name, c.opts.Custom()[name].Command); p != nil && !c.InTerminal(name) {
 		return p.name
 	}
 	return ""

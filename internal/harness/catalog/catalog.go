@@ -78,7 +78,7 @@ func (c *Catalog) begin() error {
 	return nil
 }
 
-// List looks afresh at every harness: the presets, the built-in one, those in settings, then the demo's.
+// List looks afresh at every harness: the presets, the built-in one, those in settings, the terminal, then the demo's.
 func (c *Catalog) List(ctx context.Context) []api.Harness {
 	custom := c.opts.Custom()
 	names := c.names(custom)
@@ -100,10 +100,11 @@ func (c *Catalog) names(custom map[string]settings.Harness) []string {
 		names = append(names, api.HarnessBuiltin)
 	}
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
-		if !slices.Contains(names, name) && name != demoName {
+		if !slices.Contains(names, name) && name != demoName && name != api.HarnessTerminal {
 			names = append(names, name)
 		}
 	}
+	names = append(names, api.HarnessTerminal)
 	if len(c.opts.Demo)+len(custom[demoName].Command) > 0 {
 		names = append(names, demoName)
 	}
@@ -148,6 +149,9 @@ func (c *Catalog) Start(ctx context.Context, name string, spec harness.Spec) (ha
 	e, err := c.startable(ctx, name)
 	if err != nil {
 		return nil, err
+	}
+	if e.Terminal {
+		return nil, api.Errorf(api.CodeRefused, "%s is a command in a terminal, which cannot be asked anything on the side.", e.Label)
 	}
 	if e.Builtin {
 		return c.opts.Builtin.Start(ctx, spec)

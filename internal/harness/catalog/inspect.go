@@ -27,6 +27,9 @@ func (c *Catalog) inspect(ctx context.Context, name string, custom settings.Harn
 		described.Name, described.Builtin = name, true
 		return entry{Harness: described}
 	}
+	if inTerminal(name, custom) {
+		return inspectTerminal(name, custom)
+	}
 	e := entry{
 		Harness:  api.Harness{Name: name, Label: name, State: api.HarnessReady},
 		env:      childEnvironment(custom.Env),

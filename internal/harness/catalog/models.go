@@ -29,6 +29,9 @@ func (c *Catalog) Models(ctx context.Context, name string) (api.ModelList, error
 	if err != nil {
 		return api.ModelList{}, err
 	}
+	if e.Terminal {
+		return api.ModelList{Models: []api.Model{}}, nil
+	}
 	if e.Builtin {
 		return c.opts.Builtin.Models(ctx)
 	}
