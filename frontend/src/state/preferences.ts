@@ -21,6 +21,8 @@ interface Preferences {
   /** The model last chosen for each harness. */
   models: Record<string, string>;
   permissions: Permissions;
+  /** Kept apart, because choosing a terminal's sandbox must not let the next agent do everything unasked. */
+  terminalPermissions: Permissions;
   checkout: CheckoutKind;
 }
 
@@ -34,6 +36,7 @@ const defaults: Preferences = {
   diffStyle: "unified",
   models: {},
   permissions: "edits",
+  terminalPermissions: "edits",
   checkout: "worktree",
 };
 

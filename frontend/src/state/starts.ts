@@ -10,6 +10,7 @@ export interface PendingStart {
   /** What was in the box, with any command. */
   typed: string;
   request: StartAgent;
+  terminal?: boolean;
   failure?: ErrorBody;
 }
 

@@ -1,3 +1,4 @@
+import { Marked } from "@/ui/Marked";
 import { isComposing, isPlain } from "@/ui/typing";
 import type { FileName } from "@sdk";
 import { File, Folder } from "lucide-react";
@@ -25,11 +26,12 @@ interface Completing {
   source: MentionSource | undefined;
 }
 
-/** The menu of commands after a leading slash, and of files after an @. Typing opens it; a recalled or restored text does not. */
+/** The menu of commands after a leading slash, and of files after an @. Typing opens it; a pasted, recalled or restored text does not. */
 export function useCompletions({ draft, field, commands, source }: Completing) {
   const [caret, setCaret] = useState(0);
   const [openFor, setOpenFor] = useState<string>();
   const open = openFor === draft;
+  const close = () => setOpenFor(undefined);
   const typed = open && source ? mentionAt(draft, caret) : undefined;
   const files = useMentions(source, typed?.query);
   const list = useSuggestions<Option>(typed ? files.found : open ? completions(draft, commands) : [], draft);
@@ -39,7 +41,7 @@ export function useCompletions({ draft, field, commands, source }: Completing) {
     if (!("path" in option)) replaceText(field.current, `${option.name} `, 0, draft.length);
     else if (typed) {
       const unfinished = goOn && option.folder === true;
-      const path = option.folder ? option.mention.replace(/\/?$/, "/") : option.mention;
+      const path = option.mention + (option.folder ? "/" : "");
       const end = typed.end + Number(!unfinished && draft[typed.end] === " ");
       replaceText(field.current, formatMention(path, unfinished) + (unfinished ? "" : " "), typed.start, end);
     }
@@ -63,7 +65,7 @@ export function useCompletions({ draft, field, commands, source }: Completing) {
     list.onArrow(event);
     if (key === "Escape") {
       event.preventDefault();
-      setOpenFor(undefined);
+      close();
     }
     const picks = (key === "Tab" || key === "Enter") && isPlain(nativeEvent) && !event.ctrlKey && !event.metaKey;
     if (picks && typed && files.searching) {
@@ -81,6 +83,7 @@ export function useCompletions({ draft, field, commands, source }: Completing) {
     list,
     pick,
     onKeyDown,
+    close,
     label: typed ? "Files" : "Commands",
     note: typed && !list.active ? files.note : undefined,
     onTyped: ({ value, selectionEnd }: HTMLTextAreaElement) => {
@@ -90,7 +93,7 @@ export function useCompletions({ draft, field, commands, source }: Completing) {
     fieldProps: {
       ...list.fieldProps,
       onSelect: ({ currentTarget }: SyntheticEvent<HTMLTextAreaElement>) => setCaret(currentTarget.selectionEnd),
-      onBlur: () => setOpenFor(undefined),
+      onBlur: close,
     },
   };
 }
@@ -133,24 +136,14 @@ function CommandOption({ name, hint, detail, from }: Completion) {
 function FileOption({ label, folder, ranges }: FileName) {
   const Icon = folder ? Folder : File;
   const nameStart = label.lastIndexOf("/", label.length - 2) + 1;
-  const marked = (from: number, to: number) => {
-    const edges = [
-      from,
-      ...ranges.flatMap(({ start, end }) => [start, end]).map((edge) => Math.min(to, Math.max(from, edge))),
-      to,
-    ];
-    return edges.slice(1).map((end, index) => (
-      <span key={index} className={index % 2 === 1 ? "font-semibold text-ink" : undefined}>
-        {label.slice(edges[index], end)}
-      </span>
-    ));
-  };
   return (
     <>
       <Icon className="mt-[3px] text-faint" />
-      <bdi className="max-w-[70%] flex-none truncate">{marked(nameStart, label.length)}</bdi>{" "}
+      <bdi className="max-w-[70%] flex-none truncate">
+        <Marked text={label} ranges={ranges} from={nameStart} />
+      </bdi>{" "}
       <bdi title={label} className="truncate text-small/5 text-faint">
-        {marked(0, Math.max(0, nameStart - 1))}
+        <Marked text={label} ranges={ranges} to={Math.max(0, nameStart - 1)} />
       </bdi>
     </>
   );

@@ -13,10 +13,11 @@ import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
 import { Archive, ArrowLeftRight, Square } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import { commandHarness } from "./choices";
 import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
 import { harnessRefusal, sendWithImages } from "./images";
 import { ordinaryMode } from "./modes";
-import { ModelPicker, ModePicker, PermissionsPicker } from "./pickers";
+import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
 import { RestoreCard } from "./RestoreCard";
 import { SwitchDialog } from "./SwitchDialog";
@@ -27,6 +28,8 @@ const waits: Partial<Record<CommandName, string>> = {
   "/apply-worktree": "Applying…",
   "/delete-worktree": "Discarding…",
 };
+
+const typingIn = { label: "Type in", detail: "Types it into the program, as soon as that is reading", joins: true };
 
 async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: string): Promise<boolean> {
   const command = parseCommand(draft);
@@ -61,18 +64,24 @@ interface FollowUpProps {
 }
 
 export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
-  const { id, discarded } = agent;
+  const { id, discarded, terminal } = agent;
+  const runsCommand = agent.harness === commandHarness;
   // Only opening an agent restores it: a cleanup or an undo that comes while it is open must stand.
   const [discardWhenOpened] = useState(discarded?.operation);
   const [switching, setSwitching] = useState(false);
   const harness = useHarness(agent.harness);
   const harnessLabel = harness?.label ?? agent.harness;
-  const imageRefusal = harnessRefusal(harnessLabel, agent.capabilities ?? harness?.capabilities);
-  const saved = useSavedCommands(id, [id, agent.harness], () => api().agentConfig(id));
+  const imageRefusal = harnessRefusal(harnessLabel, agent.capabilities ?? harness?.capabilities, terminal);
+  const saved = useSavedCommands(id, [id, agent.harness], terminal ? undefined : () => api().agentConfig(id));
   const isCommand = parseCommand(useDraft(id)) !== undefined;
-  const steering = describeSteering(agent);
+  const steering = terminal ? typingIn : describeSteering(agent);
   const shortcut = `${modifierName}+Enter ${steering.joins ? "steers" : "queues it first"}`;
   const inTurn = isInTurn(agent);
+  const steers = inTurn && !isCommand;
+  const idle = runsCommand ? "The next command to run" : "Follow up, @ for files, / for commands";
+  const busy = terminal
+    ? `Queue a follow-up. ${modifierName}+Enter types it into the program`
+    : `Queue a follow-up. ${shortcut}, /btw asks on the side`;
   const stop = () => toastOnFailure("Could not stop the agent", stored(api().stopAgent(id)));
 
   if (discarded) {
@@ -94,42 +103,52 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
       <PromptBox
         draftKey={id}
         label="Follow-up"
-        placeholder={
-          inTurn ? `Queue a follow-up. ${shortcut}, /btw asks on the side` : "Follow up, @ for files, / for commands"
-        }
-        sendLabel={inTurn && !isCommand ? "Queue message" : "Send"}
+        placeholder={inTurn ? busy : idle}
+        sendLabel={steers ? "Queue message" : "Send"}
         rows={2}
-        onSend={(text, steer) => send(agent, text, steer, imageRefusal)}
-        otherWay={inTurn && !isCommand ? steering : undefined}
-        commands={offeredCommands(agent, saved, harnessLabel)}
-        mentions={{ agent }}
+        onSend={(text, withModifier) => send(agent, text, steers && withModifier, imageRefusal)}
+        steering={steers ? steering : undefined}
+        textOnly={terminal}
+        commands={runsCommand ? [] : offeredCommands(agent, saved, harnessLabel)}
+        mentions={runsCommand ? undefined : { agent }}
         imageRefusal={imageRefusal}
         settings={JSON.stringify([agent.harness, agent.budget, agent.pause])}
         tray={queue}
         describeWait={describeWait}
         pickers={
-          <>
-            <ModelPicker
-              key={agent.harness}
-              harness={agent.harness}
-              prefix={harnessLabel}
-              value={agent.model}
-              onChange={(model) => changeAgent(id, { model })}
-              action={{ label: "Switch harness…", icon: ArrowLeftRight, run: () => setSwitching(true) }}
-            />
-            <ModePicker
-              key={`${agent.harness}/mode`}
-              harness={agent.harness}
-              value={agent.mode ?? ordinaryMode}
-              note={inTurn ? "It takes effect at the next turn." : undefined}
-              onChange={(mode) => changeAgent(id, { mode })}
-            />
-            <PermissionsPicker value={agent.permissions} onChange={(permissions) => changeAgent(id, { permissions })} />
-          </>
+          terminal ? (
+            <SandboxPicker value={agent.permissions} onChange={(permissions) => changeAgent(id, { permissions })} />
+          ) : (
+            <>
+              <ModelPicker
+                key={agent.harness}
+                harness={agent.harness}
+                prefix={harnessLabel}
+                value={agent.model}
+                onChange={(model) => changeAgent(id, { model })}
+                action={{ label: "Switch harness…", icon: ArrowLeftRight, run: () => setSwitching(true) }}
+              />
+              <ModePicker
+                key={`${agent.harness}/mode`}
+                harness={agent.harness}
+                value={agent.mode ?? ordinaryMode}
+                note={inTurn ? "It takes effect at the next turn." : undefined}
+                onChange={(mode) => changeAgent(id, { mode })}
+              />
+              <PermissionsPicker
+                value={agent.permissions}
+                onChange={(permissions) => changeAgent(id, { permissions })}
+              />
+            </>
+          )
         }
         buttons={
           <>
-            {ring}
+            {terminal ? (
+              <IconButton icon={ArrowLeftRight} label="Switch harness…" onClick={() => setSwitching(true)} />
+            ) : (
+              ring
+            )}
             {inTurn && (
               <IconButton
                 look="plain"

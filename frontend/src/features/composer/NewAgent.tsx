@@ -1,11 +1,11 @@
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
 import { useDraft } from "@/state/drafts";
-import { describePayer } from "@/state/harnessFacts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { useHarnesses, useSettings } from "@/state/queries";
 import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
 import { describeUnpriced } from "@/ui/budget";
+import { modifierName } from "@/ui/keys";
 import { Picker, type Choice } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
 import { rootNames } from "@/ui/roots";
@@ -13,11 +13,18 @@ import type { CheckoutKind, Harness, Workspace } from "@sdk";
 import { Bot, Folder, FolderPlus, GitBranch, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { BudgetPicker } from "./BudgetPicker";
-import { chooseHarness, chooseWorkspace, harnessChoice, offeredHarnesses } from "./choices";
+import {
+  chooseHarness,
+  chooseWorkspace,
+  commandHarness,
+  describeReady,
+  harnessChoice,
+  offeredHarnesses,
+} from "./choices";
 import { commandRefusal, offeredCommands, parseCommand } from "./commands";
 import { harnessRefusal, hasImages } from "./images";
 import { ordinaryMode } from "./modes";
-import { ModelPicker, ModePicker, PermissionsPicker } from "./pickers";
+import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
 import { choose, useStartChoices, worktreeRequest } from "./start";
 import { newDraft, startAgent } from "./starting";
@@ -30,7 +37,8 @@ const locations: Choice<CheckoutKind>[] = [
   { value: "main", label: "Main checkout", detail: "Edits your own files directly, beside your uncommitted work." },
 ];
 
-const startAndStay = { label: "Start and stay", detail: "Starts the agent, and leaves you here for the next task" };
+const taskPlaceholder = `Describe a task, @ for files, / for commands.
+Enter starts the agent; ${modifierName}+Enter starts it and stays here.`;
 
 function workspaceChoice({ id, name, roots, trusted }: Workspace): Choice<string> {
   return { value: id, label: name, detail: roots.join(", ") + (trusted ? "" : " · not trusted yet") };
@@ -43,13 +51,16 @@ interface NewAgentProps {
 }
 
 export function NewAgent({ renderSetup, footer }: NewAgentProps) {
-  const { models, permissions, ...remembered } = usePreferences();
+  const { models, ...remembered } = usePreferences();
   const workspaces = useWorkspaces();
   const harnesses = useHarnesses();
   const settings = useSettings();
   const workspace = chooseWorkspace(workspaces, remembered.workspace);
   const offered = offeredHarnesses(harnesses.data ?? [], workspace);
   const harness = chooseHarness(offered, remembered.harness, settings.data?.defaultHarness);
+  const terminal = harness?.terminal === true;
+  const runsCommand = harness?.name === commandHarness;
+  const permissions = terminal ? remembered.terminalPermissions : remembered.permissions;
   const model = (harness && models[harness.name]) ?? "";
   const choices = useStartChoices(workspace?.id);
   const typed = useDraft(newDraft);
@@ -57,9 +68,10 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
   const mode = harness && choices.modes?.[harness.name];
-  const budget = choices.budget ?? settings.data?.agentBudget;
-  const imageRefusal = harness && harnessRefusal(harness.label, harness.capabilities);
-  const readConfig = workspace?.trusted ? () => api().workspaceConfig(workspace.id, harness?.name) : undefined;
+  const budget = terminal ? undefined : (choices.budget ?? settings.data?.agentBudget);
+  const imageRefusal = harness && harnessRefusal(harness.label, harness.capabilities, terminal);
+  const readConfig =
+    workspace?.trusted && !terminal ? () => api().workspaceConfig(workspace.id, harness?.name) : undefined;
   const saved = useSavedCommands(newDraft, [workspace?.id, workspace?.trusted, harness?.name], readConfig);
   const chosenNow = JSON.stringify([workspace?.id, checkout, harness?.name, choices]);
 
@@ -77,9 +89,9 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
       return false;
     }
     const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
-    const chosen = { mode, budget: choices.budget, ...(inWorktree && worktreeRequest(choices)) };
+    const chosen = { mode, budget: budget && choices.budget, ...(inWorktree && worktreeRequest(choices)) };
     if (imageRefusal && hasImages(newDraft)) throw new Error(imageRefusal);
-    await startAgent(draft, { ...request, ...chosen }, choices, stay);
+    await startAgent({ typed: draft, request: { ...request, ...chosen }, terminal }, choices, stay);
     return true;
   };
 
@@ -105,7 +117,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           />
           {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} />}
           <span className="flex-1" />
-          {workspace && settings.data && (
+          {workspace && settings.data && !terminal && (
             <BudgetPicker
               value={budget ?? {}}
               onChange={(next) => choose(workspace.id, { budget: next })}
@@ -117,13 +129,13 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
         <PromptBox
           draftKey={newDraft}
           label="Task"
-          placeholder="Describe a task, @ for files, / for commands. Enter starts the agent."
+          placeholder={runsCommand ? "A command to run, such as ./fix.sh" : taskPlaceholder}
           sendLabel="Start agent"
           rows={4}
           onSend={start}
-          commands={offeredCommands(undefined, saved, harness?.label)}
-          mentions={workspace && { workspace }}
-          otherWay={startAndStay}
+          commands={runsCommand ? [] : offeredCommands(undefined, saved, harness?.label)}
+          mentions={workspace && !runsCommand ? { workspace } : undefined}
+          textOnly={terminal}
           tray={<Returned task={typed + chosenNow} />}
           imageRefusal={imageRefusal}
           settings={chosenNow}
@@ -138,7 +150,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
                 choices={offered.map(harnessChoice)}
                 onChange={(name) => prefer({ harness: name })}
               />
-              {harness?.state === "ready" && (
+              {harness?.state === "ready" && !terminal && (
                 <ModelPicker
                   key={harness.name}
                   harness={harness.name}
@@ -146,7 +158,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
                   onChange={(id) => prefer({ models: { ...models, [harness.name]: id } })}
                 />
               )}
-              {harness?.state === "ready" && workspace && (
+              {harness?.state === "ready" && !terminal && workspace && (
                 <ModePicker
                   key={`${harness.name}/mode`}
                   harness={harness.name}
@@ -154,14 +166,18 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
                   onChange={(id) => choose(workspace.id, { modes: { ...choices.modes, [harness.name]: id } })}
                 />
               )}
-              <PermissionsPicker value={permissions} onChange={(next) => prefer({ permissions: next })} />
+              {terminal ? (
+                <SandboxPicker value={permissions} onChange={(next) => prefer({ terminalPermissions: next })} />
+              ) : (
+                <PermissionsPicker value={permissions} onChange={(next) => prefer({ permissions: next })} />
+              )}
             </>
           }
         />
         <div className="mt-3 space-y-2">
           {inWorktree && workspace?.trusted && <WorktreeOffers workspace={workspace} />}
           <Problem error={harnesses.error} />
-          {harness?.state === "ready" && <p className="px-0.5 text-small text-faint">{describePayer(harness)}</p>}
+          {harness?.state === "ready" && <p className="px-0.5 text-small text-faint">{describeReady(harness)}</p>}
           {Boolean(budget?.usd) && harness?.capabilities?.cost === false && settings.data && (
             <Caution>{describeUnpriced(settings.data.unpriced, harness.capabilities)}</Caution>
           )}

@@ -1,4 +1,5 @@
 import { clearSent, composerMark, focusComposer, setDraft, useComposerAction, useDraft } from "@/state/drafts";
+import type { Steering } from "@/state/steering";
 import { useInActiveTile } from "@/state/tiles";
 import { Button, IconButton } from "@/ui/Button";
 import { GrowingField } from "@/ui/GrowingField";
@@ -27,11 +28,13 @@ interface PromptBoxProps {
   sendLabel: string;
   rows: number;
   /** Resolves to false if the text was not sent and should stay. */
-  onSend: (text: string, otherWay: boolean) => Promise<boolean>;
-  /** A second way to send, on Mod+Enter. */
-  otherWay?: { label: string; detail: string };
+  onSend: (text: string, withModifier: boolean) => Promise<boolean>;
+  /** Set while there is a turn to steer. */
+  steering?: Steering;
   /** Why the harness takes no images, if it takes none. */
   imageRefusal?: string;
+  /** Leaves the paperclip out. */
+  textOnly?: boolean;
   commands: Completion[];
   mentions: MentionSource | undefined;
   /** Shown while the text is on its way, if that may take a while. */
@@ -53,8 +56,9 @@ export function PromptBox({
   sendLabel,
   rows,
   onSend,
-  otherWay,
+  steering,
   imageRefusal,
+  textOnly,
   commands,
   mentions,
   describeWait,
@@ -69,8 +73,8 @@ export function PromptBox({
   const field = useRef<HTMLTextAreaElement>(null);
   const attaching = useAttaching({ draftKey, refusal: imageRefusal, field, roots: useUsersFolders(mentions) });
   const send = useMutation({
-    mutationFn: async ({ text, other }: { text: string; other: boolean }) => {
-      if (!(await onSend(text, other))) return;
+    mutationFn: async ({ text, withModifier }: { text: string; withModifier: boolean }) => {
+      if (!(await onSend(text, withModifier))) return;
       remember(draftKey, text);
       clearSent(draftKey, text);
       afterSending(draftKey);
@@ -78,8 +82,8 @@ export function PromptBox({
   });
   const ready = draft.trim() !== "" && !send.isPending && !blocked;
   const inActiveTile = useInActiveTile();
-  const submit = (other: boolean) => {
-    if (ready) send.mutate({ text: draft, other });
+  const submit = (withModifier: boolean) => {
+    if (ready) send.mutate({ text: draft, withModifier });
     focusComposer();
   };
   const clearError = useEffectEvent(() => {
@@ -95,7 +99,7 @@ export function PromptBox({
   const onKeyDown = (event: KeyboardEvent<HTMLTextAreaElement>) => {
     if (menu.onKeyDown(event) || onHistoryKey(draftKey, event) || !sendsMessage(event.nativeEvent)) return;
     event.preventDefault();
-    submit(otherWay !== undefined && hasModifier(event));
+    submit(hasModifier(event));
   };
 
   return (
@@ -131,32 +135,36 @@ export function PromptBox({
             placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
             rows={rows}
             value={draft}
-            onChange={({ target }) => {
+            onChange={({ target, nativeEvent }) => {
               setDraft(draftKey, target.value);
-              menu.onTyped(target);
+              if (!(nativeEvent instanceof InputEvent && nativeEvent.inputType === "insertFromPaste"))
+                menu.onTyped(target);
             }}
             onKeyDown={onKeyDown}
-            onPaste={attaching.onPaste}
+            onPaste={(event) => {
+              attaching.onPaste(event);
+              menu.close(); // or Enter would swap a pasted path for its nearest match
+            }}
             {...menu.fieldProps}
             className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
           />
-          {otherWay && draft.trim() !== "" && (
+          {steering && draft.trim() !== "" && !menu.list.active && (
             <Button
               small
               className="mr-2"
-              title={otherWay.detail}
-              aria-label={otherWay.label}
+              title={steering.detail}
+              aria-label={steering.label}
               disabled={!ready}
               onClick={() => submit(true)}
             >
-              {otherWay.label}
+              {steering.label}
               <kbd className="font-sans text-tiny font-normal text-faint">{modifierName} Enter</kbd>
             </Button>
           )}
         </div>
         <div className="flex items-center gap-1.5 p-2 pl-1.5">
           <div className="@container flex min-w-0 flex-1">
-            <AttachButton refusal={imageRefusal} onPick={attaching.attach} />
+            {!textOnly && <AttachButton refusal={imageRefusal} onPick={attaching.attach} />}
             {/* Short of room, the pickers that have an icon keep only that. */}
             <div className="flex min-w-0 *:has-[svg+span]:flex-none @max-[360px]:[&_svg+span]:hidden">{pickers}</div>
           </div>

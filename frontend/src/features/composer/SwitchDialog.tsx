@@ -1,7 +1,7 @@
 import { isInTurn } from "@/state/agentFacts";
 import { stored, updateAgent } from "@/state/agents";
 import { api } from "@/state/connection";
-import { describePayer, harnessStates } from "@/state/harnessFacts";
+import { harnessStates } from "@/state/harnessFacts";
 import { usePreferences } from "@/state/preferences";
 import { useHarnesses } from "@/state/queries";
 import { href } from "@/state/route";
@@ -14,7 +14,7 @@ import type { Agent } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { useState } from "react";
-import { harnessChoice, offeredHarnesses } from "./choices";
+import { describeReady, harnessChoice, offeredHarnesses } from "./choices";
 import { ModelPicker } from "./pickers";
 
 interface SwitchDialogProps {
@@ -26,7 +26,9 @@ interface SwitchDialogProps {
 
 export function SwitchDialog({ agent, andContinue, onClose }: SwitchDialogProps) {
   const workspace = useWorkspaces().find(({ id }) => id === agent.workspace);
-  const offered = offeredHarnesses(useHarnesses().data ?? [], workspace);
+  const offered = offeredHarnesses(useHarnesses().data ?? [], workspace).filter(
+    ({ name, terminal }) => !terminal || name === agent.harness,
+  );
   const lastModels = usePreferences(({ models }) => models);
   const [before] = useState({ harness: agent.harness, model: agent.model });
   const [choice, setChoice] = useState(before);
@@ -37,7 +39,9 @@ export function SwitchDialog({ agent, andContinue, onClose }: SwitchDialogProps)
   const change = useMutation({
     mutationFn: async () => {
       const update = { harness: choice.harness === agent.harness ? undefined : choice.harness };
-      await updateAgent(agent.id, { ...update, model: choice.model || undefined });
+      // A terminal's permissions chose only its sandbox, and would let another harness do everything unasked.
+      const permissions = agent.terminal && agent.permissions === "auto" ? "edits" : undefined;
+      await updateAgent(agent.id, { ...update, permissions, model: choice.model || undefined });
       if (andContinue) await stored(api().continueAgent(agent.id));
     },
     onSuccess: onClose,
@@ -68,7 +72,7 @@ export function SwitchDialog({ agent, andContinue, onClose }: SwitchDialogProps)
             setChoice(name === before.harness ? before : { harness: name, model: lastModels[name] ?? "" })
           }
         />
-        {harness?.state === "ready" && (
+        {harness?.state === "ready" && !harness.terminal && (
           <ModelPicker
             key={choice.harness}
             harness={choice.harness}
@@ -78,7 +82,7 @@ export function SwitchDialog({ agent, andContinue, onClose }: SwitchDialogProps)
         )}
       </div>
       <div aria-live="polite" className="space-y-1 text-small text-faint">
-        {harness?.state === "ready" && <p>{describePayer(harness)}</p>}
+        {harness?.state === "ready" && <p>{describeReady(harness)}</p>}
         {harness && harness.state !== "ready" && (
           <p className="text-needs-you">
             {harnessStates[harness.state]}.{" "}

@@ -25,6 +25,11 @@ test("a harness that the user chose is never swapped for one that another accoun
   expect(chooseHarness(all, undefined, "claude")?.name).toBe("codex");
 });
 
+test("a terminal, which is always ready, does not stand in for a default that needs a login", () => {
+  const all = [harness("claude", "needs_login"), { ...harness("terminal", "ready"), terminal: true }];
+  expect(chooseHarness(all, undefined, "claude")?.name).toBe("claude");
+});
+
 test("the scripted harness is offered only in the demo", () => {
   const all = [{ ...harness("demo", "ready"), scripted: true }];
   expect(offeredHarnesses(all, workspace("real"))).toEqual([]);

@@ -32,7 +32,10 @@ type Found = Pick<Config, "commands" | "harnessCommands">;
 /** Spinney's commands that fit an agent, or one that is not yet started, then the repository's, then the harness's. */
 export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Harness"): Completion[] {
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
-  const own = [...worktreeCommands(agent), ...(agent ? [btw] : [])].map((command) => ({ ...command, from: "Spinney" }));
+  const own = [...worktreeCommands(agent), ...(agent && !agent.terminal ? [btw] : [])].map((command) => ({
+    ...command,
+    from: "Spinney",
+  }));
   const listed = (from: string, commands: SavedCommand[] = []) =>
     commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
   const others = [...listed("Repository", found?.commands), ...listed(harnessLabel, found?.harnessCommands)];
@@ -72,6 +75,7 @@ export function completions(draft: string, offered: Completion[]): Completion[] 
 export function commandRefusal({ name, text }: Command, agent?: Agent): string | undefined {
   if (name === "/btw") {
     if (!agent) return "/btw asks an agent a side question. Open that agent, and send it there.";
+    if (agent.terminal) return "A program in a terminal takes no side questions. Ask it in a follow-up.";
     return text ? undefined : "Type the question after /btw.";
   }
   if (agent?.promotion) return `This agent is promoted to your main checkout. Demote it before you use ${name}.`;

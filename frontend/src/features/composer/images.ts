@@ -30,8 +30,12 @@ export function fileRefusal(name: string, bytes: number, start: Uint8Array, held
 }
 
 /** A harness that has not told yet is left to the daemon. */
-export function harnessRefusal(label: string, capabilities: Capabilities | undefined): string | undefined {
-  if (capabilities?.images !== false) return undefined;
+export function harnessRefusal(
+  label: string,
+  capabilities: Capabilities | undefined,
+  terminal = false,
+): string | undefined {
+  if (!terminal && capabilities?.images !== false) return undefined;
   return `${label} takes no images. Describe what they show, or choose another harness.`;
 }
 
@@ -50,9 +54,9 @@ function toImage({ id, name, data }: StoredImage): DraftImage {
 }
 
 /** Where the database is full or switched off, the images still last until the page closes. */
-async function ifPossible<T>(use: () => Promise<T>): Promise<T | undefined> {
+async function ifPossible<T>(reach: () => Promise<T>): Promise<T | undefined> {
   try {
-    return await use();
+    return await reach();
   } catch {
     return undefined;
   }

@@ -19,6 +19,33 @@ export function PermissionsPicker(props: { value: Permissions; onChange: (value:
   return <Picker name="Permissions" icon={Shield} choices={permissions} {...props} />;
 }
 
+const sandboxes: Choice<Permissions>[] = [
+  { value: "edits", label: "No sandbox", detail: "The program runs with all your rights." },
+  {
+    value: "auto",
+    label: "Sandbox",
+    detail: "Where a sandbox is available, it keeps the program's edits to its checkouts.",
+  },
+  {
+    value: "read-only",
+    label: "Read-only sandbox",
+    detail: "Where a sandbox is available, the program cannot edit its checkouts.",
+  },
+];
+
+/** A program in a terminal asks Spinney nothing, so its permissions only choose its sandbox. */
+export function SandboxPicker({ value, onChange }: { value: Permissions; onChange: (value: Permissions) => void }) {
+  return (
+    <Picker
+      name="Sandbox"
+      icon={Shield}
+      choices={sandboxes}
+      value={value === "ask" ? "edits" : value}
+      onChange={onChange}
+    />
+  );
+}
+
 interface ModelPickerProps {
   harness: string;
   /** Empty for the harness's default. */

@@ -6,7 +6,7 @@ import { prefer, usePreferences } from "@/state/preferences";
 import { navigate, parseRoute } from "@/state/route";
 import { endStart, putStart, titleOf, useStarts, type PendingStart } from "@/state/starts";
 import { showToast, withdrawToasts } from "@/ui/toasts";
-import { asApiError, type ErrorBody, type StartAgent } from "@sdk";
+import { asApiError, type ErrorBody } from "@sdk";
 import { create } from "zustand";
 import { dropImages, hasImages, moveImages, sendWithImages } from "./images";
 import { choose, choicesFor, forgetChoices, type StartChoices } from "./start";
@@ -23,15 +23,14 @@ export const useReturned = create<{ failure?: ErrorBody }>(() => ({}));
 
 /** Takes the task's images and choices out of the box, and starts its agent without waiting. */
 export async function startAgent(
-  typed: string,
-  request: StartAgent,
+  task: Pick<PendingStart, "typed" | "request" | "terminal">,
   choices: StartChoices,
   stay: boolean,
 ): Promise<void> {
-  const start = { key: `start/${crypto.randomUUID()}`, at: new Date().toISOString(), typed, request };
+  const start = { key: `start/${crypto.randomUUID()}`, at: new Date().toISOString(), ...task };
   await moveImages(newDraft, start.key);
   choicesMade.set(start.key, choices);
-  forgetChoices(request.workspace);
+  forgetChoices(task.request.workspace);
   useReturned.setState({ failure: undefined });
   void attempt(start, stay);
 }
@@ -93,12 +92,13 @@ function fail(start: PendingStart): void {
 }
 
 /** Puts a task back in the box, after anything that is there, with its images and choices. */
-export async function giveBack({ key, typed, request, failure }: PendingStart): Promise<void> {
+export async function giveBack({ key, typed, request, terminal, failure }: PendingStart): Promise<void> {
   await moveImages(key, newDraft);
   if (!useStarts.getState().starts.some((start) => start.key === key)) return; // a double click
   const { workspace, harness, model = "", permissions = "edits", checkout = "worktree" } = request;
   const { models } = usePreferences.getState();
-  prefer({ workspace, harness, permissions, checkout, models: harness ? { ...models, [harness]: model } : models });
+  prefer(terminal ? { terminalPermissions: permissions } : { permissions });
+  prefer({ workspace, harness, checkout, models: harness ? { ...models, [harness]: model } : models });
   choose(workspace, choicesMade.get(key) ?? choicesFor(request));
   appendToDraft(newDraft, typed);
   useReturned.setState({ failure });

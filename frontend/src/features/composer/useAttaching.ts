@@ -27,7 +27,10 @@ export function useAttaching({ draftKey, refusal, field, roots }: Attaching) {
     const others = paths.filter((path) => !images.some((file) => isFile(path, file)));
     if (images.length > 0) mutate(images);
     if (field.current && others.length > 0)
-      insertWords(field.current, `${others.map((path) => mentionOf(path, roots)).join(" ")} `);
+      insertWords(
+        field.current,
+        `${others.map((path) => (roots.length > 0 ? mentionOf(path, roots) : path)).join(" ")} `,
+      );
   };
   useComposerAction("drop", drop);
 

@@ -1,4 +1,4 @@
-import { hasWorktree, isInTurn, isSnoozed, needsRepair } from "@/state/agentFacts";
+import { hasWorktree, isInTurn, isSnoozed, needsRepair, needsYou } from "@/state/agentFacts";
 import { readOnOpening } from "@/state/agents";
 import { holdOf } from "@/state/holds";
 import { useHarness } from "@/state/queries";
@@ -54,6 +54,7 @@ export const AgentRow = memo(function AgentRow({
   const workspace = useWorkspace(agent.workspace)?.name;
   const description = describeAgent(agent);
   const scripted = useHarness(agent.harness)?.scripted;
+  const bold = agent.unread || (!open && isInTurn(agent) && needsYou(agent));
   const drag = useAgentDrag("sidebar", agent.id);
   const menu = () => rowMenu(agent);
   return (
@@ -73,11 +74,7 @@ export const AgentRow = memo(function AgentRow({
         >
           <RowIcon agent={agent} />
           <span className="flex items-center gap-1.5">
-            <span
-              dir="auto"
-              title={agent.title}
-              className={clsx("flex-1 truncate text-left", agent.unread && "font-semibold")}
-            >
+            <span dir="auto" title={agent.title} className={clsx("flex-1 truncate text-left", bold && "font-semibold")}>
               {agent.title}
             </span>
             {agent.unread && <span className="sr-only">Unread</span>}

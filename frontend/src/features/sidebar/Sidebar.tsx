@@ -1,4 +1,4 @@
-import { asksInConversation } from "@/state/agentFacts";
+import { asksInConversation, isSnoozed } from "@/state/agentFacts";
 import { useAgentsWhere } from "@/state/agents";
 import { findCommand, openAgent, runCommand } from "@/state/commands";
 import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
@@ -114,8 +114,10 @@ function ScreenLink({ screen, icon: Icon, label, children }: ScreenLinkProps) {
 }
 
 function OpenApprovals() {
-  const asking = useAgentsWhere(asksInConversation).length;
-  const open = (useApprovalGroups().data ?? []).reduce((sum, { requests }) => sum + requests.length, asking);
+  const asking = useAgentsWhere((agent) => asksInConversation(agent) && !isSnoozed(agent));
+  const snoozed = useAgentsWhere(isSnoozed).map(({ id }) => id);
+  const requests = (useApprovalGroups().data ?? []).flatMap((group) => group.requests);
+  const open = asking.length + requests.filter(({ agent }) => !snoozed.includes(agent)).length;
   return open ? <span className="text-small font-semibold text-needs-you tabular-nums">{open}</span> : null;
 }
 

@@ -2,6 +2,7 @@ import { needsYou } from "@/state/agentFacts";
 import type { Command, Feature } from "@/state/commands";
 import { usePreferences } from "@/state/preferences";
 import { navigate } from "@/state/route";
+import { useStarts } from "@/state/starts";
 import { count } from "@/ui/format";
 import { showToast, withdrawToasts } from "@/ui/toasts";
 import type { Agent } from "@sdk";
@@ -94,6 +95,10 @@ function goToNeeding(current: Agent | undefined): void {
   withdrawToasts(subject);
   if (next && next.id !== current?.id) {
     open(next);
+    return;
+  }
+  if (useStarts.getState().starts.some(({ failure }) => failure)) {
+    navigate({ screen: "new" });
     return;
   }
   const ready = all.filter((agent) => agent.id !== current?.id && stateOf(agent, false) === "Ready for review");
