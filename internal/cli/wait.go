@@ -64,7 +64,7 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 
 // askForApproval reports whether the setup, question or oldest approval was answered, here or meanwhile elsewhere.
 func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, state *api.AgentState) bool {
-	if !inv.mayAsk() || state.Agent.Pause != nil {
+	if !inv.mayAsk() || state.Agent.Pause != nil || awaitsInTerminal(state.Agent) {
 		return false
 	}
 	if state.Agent.Asking {
@@ -127,6 +127,8 @@ func (inv *invocation) conclude(agent api.Agent, waitErr error) error {
 
 func waitOutcome(agent api.Agent, waitErr error) error {
 	switch {
+	case waitErr == nil && awaitsInTerminal(agent):
+		return exitError{exitNeedsYou, fmt.Sprintf("%s\nAnswer it in its terminal: `spinney terminal %s`.", agent.Activity, agent.ID)}
 	case waitErr == nil:
 		return outcomeOf(agent)
 	case errors.Is(waitErr, context.DeadlineExceeded):

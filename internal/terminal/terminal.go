@@ -73,7 +73,7 @@ func (t *Terminal) say(line string) {
 	if t.scrollback.end() > 0 {
 		t.scrollback.add([]byte("\r\n"))
 	}
-	t.scrollback.add([]byte("\x1b[2m" + api.Clip(printable(line), maxSequenceBytes) + "\x1b[m\r\n"))
+	t.scrollback.add([]byte("\x1b[90m" + api.Clip(printable(line), maxSequenceBytes) + "\x1b[m\r\n"))
 }
 
 func (t *Terminal) wake() {

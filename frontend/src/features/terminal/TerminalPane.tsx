@@ -1,5 +1,165 @@
-import type { PaneProps } from "@/state/panels";
+import { api } from "@/state/connection";
+import { usePanelRequest, type PaneProps } from "@/state/panels";
+import { TerminalView, type TerminalHandle } from "@/state/terminal/TerminalView";
+import { Button, IconButton } from "@/ui/Button";
+import { Dialog } from "@/ui/Dialog";
+import { Empty, Loading } from "@/ui/Empty";
+import { Menu } from "@/ui/Menu";
+import { rootName } from "@/ui/roots";
+import { showFailure, toastOnFailure } from "@/ui/toasts";
+import { asApiError, type Terminal } from "@sdk";
+import { useMutation } from "@tanstack/react-query";
+import { Folder, Plus, Search, SquareTerminal, TriangleAlert } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { useCallback, useRef, useState, type ReactElement } from "react";
+import { EndBar } from "./EndBar";
+import { describeExit, tabNames } from "./facts";
+import { refreshShells, useChosenShell, useShells } from "./shells";
+import { ShellTabs } from "./ShellTabs";
 
-export default function TerminalPane(_props: PaneProps) {
-  return null;
+/** Lets the focus be asked for before the view has loaded. */
+function useView() {
+  const view = useRef<TerminalHandle | null>(null);
+  const wanted = useRef(false);
+  const handle = useCallback((ready: TerminalHandle | null) => {
+    view.current = ready;
+    if (!ready || !wanted.current) return;
+    wanted.current = false;
+    ready.focus();
+  }, []);
+  const focusNext = () => void (wanted.current = true);
+  const focus = () => (view.current ? view.current.focus() : focusNext());
+  return { handle, focus, focusNext, find: () => view.current?.find() };
+}
+
+export default function TerminalPane({ agent, shown }: PaneProps) {
+  const { data: shells, error, refetch } = useShells(agent.id);
+  const chosenId = useChosenShell((chosen) => chosen[agent.id]);
+  const chosen = shells?.find(({ id }) => id === chosenId) ?? shells?.at(-1);
+  const choose = (id: string | undefined) => useChosenShell.setState({ [agent.id]: id });
+  const { handle, focus, focusNext, find } = useView();
+  const [busy, setBusy] = useState<Terminal>();
+  const firstButton = useRef<HTMLButtonElement>(null);
+
+  const open = useMutation({
+    mutationFn: (root?: string) => api().openTerminal(agent.id, { root }),
+    onSuccess: ({ id }) => {
+      focusNext();
+      choose(id);
+      return refreshShells(agent.id);
+    },
+    onError: (error) => showFailure("Could not open a terminal", error),
+  });
+  const close = async ({ id }: Terminal) => {
+    setBusy(undefined);
+    if (id === chosen?.id && shells?.length !== 1) focusNext();
+    await api().closeTerminal(id);
+    await refreshShells(agent.id);
+    requestAnimationFrame(() => firstButton.current?.focus());
+  };
+  const closeIfIdle = async ({ id }: Terminal) => {
+    const now = await api().terminal(id);
+    if (now.busy) setBusy(now);
+    else await close(now);
+  };
+  const askToClose = (shell: Terminal) => toastOnFailure("Could not close the terminal", closeIfIdle(shell));
+  const step = (by: number) => {
+    if (!shells || !chosen || shells.length < 2) return;
+    focusNext();
+    choose(shells.at((shells.indexOf(chosen) + by) % shells.length)?.id);
+  };
+  usePanelRequest(
+    agent.id,
+    "terminal",
+    shells &&
+      (({ action, root }) => {
+        if (action === "new" || (action === "focus" && !chosen && !agent.discarded && !open.isPending))
+          open.mutate(root);
+        else if (action === "close" && chosen) askToClose(chosen);
+        else if (action === "next" || action === "previous") step(action === "next" ? 1 : -1);
+        else if (action === "find") setTimeout(find);
+        else if (chosen) focus();
+      }),
+  );
+
+  if (!shells) {
+    if (!error) return <Loading label="Loading the terminals" />;
+    const retry = <Button onClick={() => void refetch()}>Try again</Button>;
+    return (
+      <Empty icon={TriangleAlert} title="Could not list the terminals" action={retry}>
+        {asApiError(error).message}
+      </Empty>
+    );
+  }
+  const roots = agent.checkouts.map(({ root }) => ({
+    label: rootName(root, agent.checkouts),
+    icon: Folder,
+    run: () => open.mutate(root),
+  }));
+  const openFirst = roots.length > 1 ? undefined : () => open.mutate(undefined);
+  const withRoots = (button: ReactElement) => (openFirst ? button : <Menu groups={() => [roots]}>{button}</Menu>);
+  if (!chosen && agent.discarded) {
+    return (
+      <Empty icon={SquareTerminal} title="No worktree to open a terminal in">
+        Restore the agent first.
+      </Empty>
+    );
+  }
+  if (!chosen) {
+    const button = (
+      <Button ref={firstButton} icon={Plus} busy={open.isPending} onClick={openFirst}>
+        New terminal
+      </Button>
+    );
+    return (
+      <Empty icon={SquareTerminal} title="No terminal is open" action={withRoots(button)}>
+        Open a shell in this agent’s checkout. It keeps running when you close the window.
+      </Empty>
+    );
+  }
+  const names = tabNames(shells, agent.checkouts);
+  return (
+    <Tabs.Root value={chosen.id} onValueChange={choose} className="flex min-h-0 flex-1 flex-col">
+      <div className="flex h-9 flex-none items-center gap-0.5 border-b px-2">
+        <ShellTabs shells={shells} names={names} onClose={askToClose} onEnter={focus} />
+        {withRoots(<IconButton small icon={Plus} label="New terminal" onClick={openFirst} />)}
+        <IconButton small icon={Search} label="Find in the terminal" className="ml-auto" onClick={find} />
+      </div>
+      <Tabs.Content value={chosen.id} tabIndex={undefined} className="flex min-h-0 flex-1 flex-col">
+        <TerminalView
+          id={chosen.id}
+          label={`Terminal ${names[shells.indexOf(chosen)] ?? ""}`}
+          shown={shown}
+          handle={handle}
+          renderEnd={(ended) => (
+            <EndBar terminal={ended} text={describeExit("shell", ended.exit)} restartLabel="Restart" onRestart={focus}>
+              <Button small look="quiet" onClick={() => askToClose(ended)}>
+                Close
+              </Button>
+            </EndBar>
+          )}
+        />
+      </Tabs.Content>
+      {busy && (
+        <Dialog
+          title="Close this terminal?"
+          description={
+            <>
+              It is running <code dir="auto">{busy.busy}</code>. That ends, with everything else that was started there.
+            </>
+          }
+          onClose={() => setBusy(undefined)}
+          onSubmit={() => toastOnFailure("Could not close the terminal", close(busy))}
+          actions={
+            <>
+              <Button onClick={() => setBusy(undefined)}>Keep it</Button>
+              <Button type="submit" look="danger">
+                Close terminal
+              </Button>
+            </>
+          }
+        />
+      )}
+    </Tabs.Root>
+  );
 }

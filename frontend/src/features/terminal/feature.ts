@@ -1,3 +1,62 @@
-import type { Feature } from "@/state/commands";
+import type { Command, Feature } from "@/state/commands";
+import { showPanel } from "@/state/panels";
+import { terminalKeys } from "@/state/terminal/keys";
+import { useScreenReader } from "@/state/terminal/screenReader";
+import { rootName } from "@/ui/roots";
+import type { Agent } from "@sdk";
+import { ArrowLeft, ArrowRight, Ear, Plus, Search, X } from "lucide-react";
 
-export const terminalFeature: Feature = {};
+const group = "Terminal";
+
+function commands(agent: Agent | undefined): Command[] {
+  const ask = (action: string, root?: string) => agent && (() => showPanel(agent.id, "terminal", { action, root }));
+  const checkouts = agent && agent.checkouts.length > 1 ? agent.checkouts : [];
+  const { on } = useScreenReader.getState();
+  return [
+    { id: "new-terminal", label: "New terminal", group, icon: Plus, keys: ["Ctrl+Shift+`"], run: ask("new") },
+    ...checkouts.map(({ root }, index): Command => {
+      return {
+        id: `new-terminal-${index}`,
+        label: `New terminal in ${rootName(root, checkouts)}`,
+        group,
+        icon: Plus,
+        run: ask("new", root),
+      };
+    }),
+    {
+      id: "next-terminal",
+      label: "Next terminal",
+      group,
+      icon: ArrowRight,
+      keys: ["Mod+Alt+PageDown"],
+      run: ask("next"),
+    },
+    {
+      id: "previous-terminal",
+      label: "Previous terminal",
+      group,
+      icon: ArrowLeft,
+      keys: ["Mod+Alt+PageUp"],
+      run: ask("previous"),
+    },
+    { id: "find-in-terminal", label: "Find in the terminal", group, icon: Search, run: ask("find") },
+    { id: "close-terminal", label: "Close the terminal", group, icon: X, run: ask("close") },
+    {
+      id: "terminal-screen-reader",
+      label: `Switch ${on ? "off" : "on"} screen reader support in terminals`,
+      group,
+      icon: Ear,
+      run: () => useScreenReader.setState({ on: !on }),
+    },
+  ];
+}
+
+export const terminalFeature: Feature = {
+  commands,
+  hints: [
+    { label: "Leave the terminal", group, keys: terminalKeys.leave },
+    { label: "Copy from the terminal", group, keys: terminalKeys.copy },
+    { label: "Paste into the terminal", group, keys: terminalKeys.paste },
+    { label: "Find, while in a terminal", group, keys: terminalKeys.find },
+  ],
+};

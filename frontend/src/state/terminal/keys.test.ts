@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { terminalAction } from "./keys";
+
+const plain = { ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
+const control = (key: string, more = {}) => ({
+  ...plain,
+  key,
+  code: `Key${key.toUpperCase()}`,
+  ctrlKey: true,
+  ...more,
+});
+
+test("control characters are the program's, and Shift makes them the terminal's", () => {
+  expect(terminalAction(control("c"), false)).toBeUndefined();
+  expect(terminalAction(control("v"), false)).toBeUndefined();
+  expect(terminalAction(control("C", { shiftKey: true }), false)).toBe("copy");
+  expect(terminalAction({ ...plain, key: "Escape", code: "Escape" }, false)).toBeUndefined();
+  expect(terminalAction({ ...plain, key: "Escape", code: "Escape", shiftKey: true }, true)).toBe("leave");
+});
+
+test("a full-screen program keeps Ctrl+F", () => {
+  expect(terminalAction(control("f"), false)).toBe("find");
+  expect(terminalAction(control("f"), true)).toBeUndefined();
+  expect(terminalAction(control("f", { altKey: true }), true)).toBe("find");
+});
