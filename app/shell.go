@@ -131,17 +131,21 @@ func (s *Shell) attached() context.Context {
 	return s.window
 }
 
+// Raise brings the window to the front.
+func (s *Shell) Raise() {
+	runtime.WindowUnminimise(s.attached())
+	runtime.WindowShow(s.attached())
+}
+
 func (s *Shell) raise(agent string) {
-	window := s.attached()
-	runtime.WindowUnminimise(window)
-	runtime.WindowShow(window)
+	s.Raise()
 	if agent == "" {
 		return
 	}
 	s.mu.Lock()
 	s.agent = agent
 	s.mu.Unlock()
-	runtime.EventsEmit(window, "spinney:open-agent", agent)
+	runtime.EventsEmit(s.attached(), "spinney:open-agent", agent)
 }
 
 func (s *Shell) connect(ctx context.Context) (*client.Client, error) {

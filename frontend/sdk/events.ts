@@ -1,5 +1,6 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { unreachable } from "./errors";
+import type { ViewerRequest } from "./notifications";
 import { send, type Endpoint } from "./transport";
 import type { DaemonEvent } from "./types";
 
@@ -9,6 +10,8 @@ export interface FollowOptions {
   onEvent: (event: DaemonEvent) => void;
   onOpen?: () => void;
   signal?: AbortSignal;
+  /** Makes the caller a viewer while the stream is open. The daemon forgets what it showed each time that is cut. */
+  viewer?: { id: string; onJoin: () => void; onRequest: (request: ViewerRequest) => void };
 }
 
 /**
@@ -17,12 +20,17 @@ export interface FollowOptions {
  */
 export async function followEvents(endpoint: Endpoint, options: FollowOptions): Promise<never> {
   let cursor = options.after;
+  const { viewer } = options;
+  const asViewer = viewer ? `&viewer=${encodeURIComponent(viewer.id)}` : "";
   for (;;) {
-    const request = new Request(`${endpoint.url}/v1/events?after=${cursor}`, { signal: options.signal });
+    const request = new Request(`${endpoint.url}/v1/events?after=${cursor}${asViewer}`, { signal: options.signal });
     const response = await send(request, endpoint.token);
     options.onOpen?.();
+    viewer?.onJoin();
     const openedAt = cursor;
-    await readMessages(response, (data) => {
+    await readMessages(response, ({ event: name, data }) => {
+      if (name === "request") viewer?.onRequest(JSON.parse(data) as ViewerRequest);
+      if (name) return;
       const event = JSON.parse(data) as DaemonEvent;
       if (event.cursor <= cursor) return;
       cursor = event.cursor;
@@ -35,11 +43,11 @@ export async function followEvents(endpoint: Endpoint, options: FollowOptions): 
 }
 
 /** Resolves when the stream ends or breaks. A message that was cut short is not delivered. */
-async function readMessages(response: Response, onMessage: (data: string) => void): Promise<void> {
+async function readMessages(response: Response, onMessage: (message: EventSourceMessage) => void): Promise<void> {
   if (!response.body) return;
   const reader = response.body.getReader();
   const decoder = new TextDecoder();
-  const parser = createParser({ onEvent: (message) => onMessage(message.data) });
+  const parser = createParser({ onEvent: onMessage });
   try {
     for (;;) {
       const chunk = await reader.read().catch(() => undefined);

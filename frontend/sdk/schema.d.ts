@@ -1010,7 +1010,7 @@ export interface paths {
         };
         /**
          * Stream the event log
-         * @description Server-sent events. Each has its cursor as id, and an Event as data.
+         * @description Server-sent events. Each has its cursor as id, and an Event as data. A viewer also gets events named request, with no id and a ViewerRequest as data.
          */
         get: operations["streamEvents"];
         put?: never;
@@ -1134,6 +1134,23 @@ export interface paths {
         put?: never;
         /** Make a link that signs one browser in */
         post: operations["createLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/notifications/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Show a notification, or say why none can be shown */
+        post: operations["testNotification"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1465,6 +1482,23 @@ export interface paths {
         get: operations["listUsage"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/viewers/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say what a window shows, and whether it is focused */
+        post: operations["reportViewer"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2651,6 +2685,10 @@ export interface components {
             /** @description Bring the window forward when an agent finishes. */
             raiseWhenDone: boolean;
         };
+        NotificationTest: {
+            /** @enum {string} */
+            shownBy: "system" | "browser";
+        };
         OnLimit: {
             /** @enum {string} */
             action: "ask" | "wait" | "switch";
@@ -3420,6 +3458,17 @@ export interface components {
             oldBlob?: string;
             path: string;
             root: string;
+        };
+        Viewer: {
+            /** @description It is the desktop window, which can bring itself forward. */
+            desktop?: boolean;
+            focused: boolean;
+            /** @description While it is focused, it shows notifications on its own page. */
+            inside?: boolean;
+            /** @description It can show notifications while it is not focused, as a browser can with permission. */
+            notifies?: boolean;
+            /** @description The IDs of the agents on its screen. While it is focused, they raise no notification. */
+            shown: string[];
         };
         Workspace: {
             /** Format: date-time */
@@ -5958,6 +6007,8 @@ export interface operations {
                 agent?: string;
                 /** @description Wait for new events. */
                 follow?: boolean;
+                /** @description An ID of the client's choosing, under which it reports what it shows for as long as this stream is open. */
+                viewer?: string;
             };
             header?: {
                 /** @description Takes the place of after. */
@@ -6203,6 +6254,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LoginLink"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    testNotification: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NotificationTest"];
                 };
             };
             /** @description Error */
@@ -7004,6 +7087,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["DayList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reportViewer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description The viewer of an open event stream. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Viewer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Viewer"];
                 };
             };
             /** @description Error */

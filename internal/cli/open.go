@@ -11,21 +11,21 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
-type openOptions struct{ print, window bool }
+type openOptions struct{ print, window, browser bool }
 
 func (inv *invocation) openCommand() *cobra.Command {
 	var opts openOptions
-	cmd := inv.command("open [ID]", "Open Spinney in your browser", cobra.MaximumNArgs(1),
+	cmd := inv.command("open [ID]", "Open an agent: the one named, or the one whose worktree you are in", cobra.MaximumNArgs(1),
 		func(ctx context.Context, c *client.Client, args []string) error {
-			id := ""
-			if len(args) > 0 {
-				state, err := c.Agent(ctx, args[0])
-				if err != nil {
-					return err
-				}
-				id = state.Agent.ID
+			id, err := agentToOpen(ctx, c, args)
+			if err != nil {
+				return err
+			}
+			if !opts.window {
+				opts.window = !opts.print && !opts.browser && hasDisplay() && findWindow() != ""
 			}
 			if opts.window && (!hasDisplay() || findWindow() == "") {
 				return api.Errorf(api.CodeUnavailable, "The window needs a display, and spinney-desktop beside spinney or on the PATH. Leave out --window to use a browser.")
@@ -37,9 +37,44 @@ func (inv *invocation) openCommand() *cobra.Command {
 			return inv.result(link, func() { inv.open(link, id, opts) })
 		})
 	cmd.Flags().BoolVar(&opts.print, "print", false, "only print the address")
-	cmd.Flags().BoolVar(&opts.window, "window", false, "open the desktop window instead")
-	cmd.MarkFlagsMutuallyExclusive("print", "window")
+	cmd.Flags().BoolVar(&opts.window, "window", false, "insist on the desktop window")
+	cmd.Flags().BoolVar(&opts.browser, "browser", false, "use a browser even if there is a desktop window")
+	cmd.MarkFlagsMutuallyExclusive("print", "window", "browser")
 	return cmd
+}
+
+// agentToOpen returns the ID of the agent that is named, or else of the one whose worktree holds this folder, or "".
+func agentToOpen(ctx context.Context, c *client.Client, args []string) (string, error) {
+	if len(args) > 0 {
+		state, err := c.Agent(ctx, args[0])
+		return state.Agent.ID, err
+	}
+	here, err := os.Getwd()
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	if err != nil {
+		return "", nil //nolint:nilerr // a folder that is gone is in no worktree
+	}
+	agents, err := c.Agents(ctx, true)
+	for _, agent := range agents {
+		for _, checkout := range agent.Checkouts {
+			if checkout.Kind == api.CheckoutWorktree && agent.Discarded == nil && lexical.Within(topOf(checkout.Path), here) {
+				return agent.ID, nil
+			}
+		}
+	}
+	return "", err
+}
+
+// topOf returns the top of the worktree that a folder is in, since a root can be a subfolder of its repository.
+func topOf(dir string) string {
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if info, err := os.Lstat(filepath.Join(above, ".git")); err == nil && info.Mode().IsRegular() {
+			return above
+		}
+	}
+	return dir
 }
 
 func (inv *invocation) demoCommand() *cobra.Command {

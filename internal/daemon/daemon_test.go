@@ -14,12 +14,14 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/scriptedagent"
 )
 
 func TestMain(m *testing.M) {
 	scriptedagent.RunIfAsked()
+	_ = os.Setenv(notify.SwitchVariable, "off") // these daemons run in the environment of whoever runs the tests
 	goleak.VerifyTestMain(m)
 }
 

@@ -14,6 +14,7 @@ func (d *daemon) diagnose(ctx context.Context) api.Diagnosis {
 	harnesses := d.harnesses.List(ctx)
 	findings := []api.Finding{d.checkHome(), d.checkSettings(harnesses), checkGit(ctx), d.harnesses.Node(ctx), checkHarnesses(harnesses), d.agents.SandboxFinding()}
 	findings = append(findings, d.providers.Diagnose()...)
+	findings = append(findings, d.notifier.Diagnose(ctx))
 	broken := slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Level == api.LevelError })
 	return api.Diagnosis{OK: !broken, Findings: findings, Harnesses: harnesses}
 }

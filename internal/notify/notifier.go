@@ -1,10 +1,160 @@
 // Package notify tells the user of agents that finish, fail or need them.
+//
+// It follows the event log from the daemon's start, so nothing is replayed. Each piece of news is shown
+// once, in one place, and not at all if a focused viewer shows its agent. It is withdrawn when it stops being news.
 package notify
 
-import "context"
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+const (
+	// settleTime lets a burst gather, and passes over what a rule or a script answers at once.
+	settleTime = time.Second
+	retryTime  = 5 * time.Second
+)
+
+// Options is what a Notifier works with.
+type Options struct {
+	Store    *store.Store
+	Settings func() api.NotificationSettings
+	System   System
+	// Open starts a window on an agent, or on none.
+	Open func(agentID string)
+}
 
 // Notifier follows the event log.
-type Notifier struct{}
+type Notifier struct {
+	opts    Options
+	viewers viewers
 
-// Watch runs until ctx ends.
-func (*Notifier) Watch(context.Context) {}
+	// Only Watch touches the rest.
+	startedAt time.Time
+	cursor    int64
+	known     map[string]situation
+	pending   []news
+	cards     []*card
+}
+
+// New returns a notifier that does nothing until Watch runs.
+func New(opts Options) *Notifier {
+	return &Notifier{opts: opts, viewers: viewers{changed: make(chan struct{}, 1)}, known: map[string]situation{}}
+}
+
+// Watch runs until ctx ends. It then withdraws what is on screen, since nothing would answer a click.
+func (n *Notifier) Watch(ctx context.Context) {
+	defer n.opts.System.Close()
+	defer func() { n.withdraw(context.WithoutCancel(ctx), func(news) bool { return true }) }()
+	var due <-chan time.Time
+	for ctx.Err() == nil {
+		changed := n.opts.Store.Changed()
+		var retry <-chan time.Time
+		if err := n.catchUp(ctx); err != nil && ctx.Err() == nil {
+			slog.Error("cannot read the event log for notifications", "error", err)
+			retry = time.After(retryTime)
+		}
+		n.withdraw(ctx, func(about news) bool { return n.viewers.shows(about.agent.ID, true) })
+		if len(n.pending) == 0 {
+			due = nil
+		} else if due == nil {
+			due = time.After(settleTime)
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-retry:
+		case <-n.viewers.changed:
+		case id := <-n.opts.System.Clicks():
+			n.clicked(id)
+		case <-due:
+			due = nil
+			n.announce(ctx)
+		}
+	}
+}
+
+// begin notes where the log stands, and the agents that may move on without being prompted.
+func (n *Notifier) begin(tx *store.Tx) error {
+	now := time.Now()
+	unfinished, err := tx.UnfinishedAgents()
+	if err != nil {
+		return err
+	}
+	for _, agent := range unfinished {
+		n.known[agent.ID] = situationOf(agent)
+	}
+	if n.cursor, err = tx.Cursor(); err == nil {
+		n.startedAt = now
+	}
+	return err
+}
+
+func (n *Notifier) catchUp(ctx context.Context) error {
+	if n.startedAt.IsZero() {
+		return n.opts.Store.Read(ctx, n.begin)
+	}
+	for {
+		rows, err := n.opts.Store.Events(ctx, n.cursor, "")
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			n.cursor = row.Cursor
+			// Most of the log is agents' output, which is not worth decoding.
+			var event api.Event
+			if strings.Contains(row.Doc, string(api.EventAgentUpdated)) && json.Unmarshal([]byte(row.Doc), &event) == nil && event.Agent != nil {
+				n.follow(ctx, *event.Agent)
+			}
+		}
+	}
+}
+
+func (n *Notifier) follow(ctx context.Context, agent api.Agent) {
+	before, known := n.known[agent.ID]
+	now := situationOf(agent)
+	n.known[agent.ID] = now
+	isNew := now.cause != before.cause && (known || !agent.CreatedAt.Before(n.startedAt))
+	// A page marks what it shows as read even while it lies behind other windows.
+	wasRead := before.unread && !now.unread && !n.viewers.shows(agent.ID, false)
+	if isNew || wasRead || now.quiet {
+		n.withdraw(ctx, func(about news) bool { return about.agent.ID == agent.ID })
+	}
+	if isNew && !now.quiet {
+		n.pending = append(n.pending, news{kind: now.kind, agent: agent})
+	}
+}
+
+// Test shows a notification where the next real one would go if no viewer were focused.
+func (n *Notifier) Test(ctx context.Context) (api.NotificationTest, error) {
+	shownBy, err := n.showOutside(ctx, api.Notification{
+		ID: "test", Kind: api.NotifyDone, Title: "Spinney", Body: "This is how you will hear of an agent that finishes, fails or needs you.",
+	})
+	if shownBy != nil {
+		return api.NotificationTest{ShownBy: "browser"}, err
+	}
+	return api.NotificationTest{ShownBy: "system"}, err
+}
+
+// Diagnose says whether the system can show notifications.
+func (n *Notifier) Diagnose(ctx context.Context) api.Finding {
+	finding := api.Finding{Name: "Notifications", Level: api.LevelInfo}
+	name, err := n.opts.System.Name(ctx)
+	switch wanted := n.opts.Settings(); {
+	case !wanted.Done && !wanted.Failed && !wanted.NeedsYou:
+		finding.Detail = "Turned off in the settings"
+	case err == nil:
+		finding.Detail = "Shown by " + name
+	case n.viewers.latest(canNotify) != nil:
+		finding.Detail = "Shown by a browser, while its tab is open"
+	default:
+		finding.Level, finding.Detail = api.LevelWarning, api.AsError(err).Message
+	}
+	return finding
+}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -18,13 +19,17 @@ type eventQuery struct {
 	After       int64  `query:"after" default:"-1" minimum:"-1" doc:"Send the events after this cursor. 0 is the start of the log; by default only new ones are sent."`
 	Agent       string `query:"agent" doc:"Send only this agent's events."`
 	Follow      bool   `query:"follow" default:"true" doc:"Wait for new events."`
+	Viewer      string `query:"viewer" maxLength:"64" doc:"An ID of the client's choosing, under which it reports what it shows for as long as this stream is open."`
 	LastEventID int64  `header:"Last-Event-ID" doc:"Takes the place of after."`
 }
 
 func (s *server) eventRoutes() {
 	op := operation("GET /v1/events", "streamEvents", "Stream the event log")
-	op.Description = "Server-sent events. Each has its cursor as id, and an Event as data."
-	op.Responses = success("text/event-stream", s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[api.Event](), true, ""))
+	op.Description = "Server-sent events. Each has its cursor as id, and an Event as data. " +
+		"A viewer also gets events named request, with no id and a ViewerRequest as data."
+	schemas := s.api.OpenAPI().Components.Schemas
+	schemas.Schema(reflect.TypeFor[api.ViewerRequest](), true, "")
+	op.Responses = success("text/event-stream", schemas.Schema(reflect.TypeFor[api.Event](), true, ""))
 	stream(s, op, "text/event-stream", s.openEvents)
 }
 
@@ -53,6 +58,12 @@ func (s *server) openEvents(ctx context.Context, in *eventQuery) (func(http.Resp
 
 func (s *server) sendEvents(ctx context.Context, w http.ResponseWriter, query eventQuery) error {
 	control := http.NewResponseController(w)
+	var requests <-chan api.ViewerRequest
+	if query.Viewer != "" {
+		viewing := s.Notifier.Join(query.Viewer)
+		defer viewing.Leave()
+		requests = viewing.Requests()
+	}
 	// Some browsers hold the answer back until its body begins.
 	if _, err := fmt.Fprint(w, ": open\n\n"); err != nil {
 		return err
@@ -81,6 +92,12 @@ func (s *server) sendEvents(ctx context.Context, w http.ResponseWriter, query ev
 		}
 		select {
 		case <-changed:
+		case request := <-requests:
+			data, _ := json.Marshal(request) // plain fields
+			_ = control.SetWriteDeadline(time.Now().Add(slowClientPatience))
+			if _, err := fmt.Fprintf(w, "event: request\ndata: %s\n\n", data); err != nil {
+				return err
+			}
 		case <-s.Done:
 			query.Follow = false
 		case <-ctx.Done():

@@ -10,6 +10,7 @@ interface Bridge {
   SaveFile(name: string, text: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
   InitialAgent(): Promise<string>;
+  Raise(): Promise<void>;
 }
 
 type BridgeEvent = "spinney:open-agent" | "spinney:menu";

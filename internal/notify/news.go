@@ -1,0 +1,152 @@
+package notify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+const (
+	maxTitleRunes  = 80
+	maxDetailRunes = 160
+	// namedInSummary is how many agents a summary lists by title.
+	namedInSummary = 3
+)
+
+// byUrgency starts with what holds an agent up.
+var byUrgency = []api.NotificationKind{api.NotifyNeedsYou, api.NotifyFailed, api.NotifyDone}
+
+// situation is what an agent's state means for the user.
+type situation struct {
+	kind api.NotificationKind
+	// cause differs whenever there is something new to tell.
+	cause  string
+	unread bool
+	// quiet is set when the user is not to be told, or no longer.
+	quiet bool
+}
+
+func situationOf(agent api.Agent) situation {
+	s := situation{unread: agent.Unread}
+	var why string
+	switch resumes := agent.Pause != nil && agent.Pause.ResumeAt != nil; {
+	case agent.Status == api.StatusNeedsYou:
+		s.kind, why = api.NotifyNeedsYou, fmt.Sprint(agent.Pause != nil)
+	case agent.Stall != nil:
+		s.kind, why = api.NotifyNeedsYou, string(agent.Stall.Kind)
+	case agent.Status == api.StatusFailed, agent.Status == api.StatusInterrupted, resumes:
+		// One that resumes by itself is quiet. It has the failure's cause, so that calling the resume off is no news.
+		s.kind, s.quiet, why = api.NotifyFailed, resumes, errorOf(agent)
+	case agent.Status == api.StatusDone:
+		s.kind = api.NotifyDone
+	default:
+		s.quiet = true
+	}
+	s.cause = fmt.Sprint(agent.Turns, " ", s.kind, " ", why)
+	s.quiet = s.quiet || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
+	return s
+}
+
+func errorOf(agent api.Agent) string {
+	if agent.Error == nil {
+		return ""
+	}
+	return agent.Error.Message
+}
+
+// news is one thing to tell, with the agent as it was then.
+type news struct {
+	kind  api.NotificationKind
+	agent api.Agent
+}
+
+func (about news) isWanted(settings api.NotificationSettings) bool {
+	return map[api.NotificationKind]bool{api.NotifyNeedsYou: settings.NeedsYou, api.NotifyFailed: settings.Failed, api.NotifyDone: settings.Done}[about.kind]
+}
+
+// describe words one piece of news. reply is the last thing that a finished agent said.
+func describe(about news, reply string) api.Notification {
+	agent := about.agent
+	var headline, detail string
+	switch {
+	case about.kind == api.NotifyDone:
+		headline, detail = "Finished"+changesOf(agent), reply
+	case about.kind == api.NotifyFailed:
+		headline, detail = "Failed", errorOf(agent)
+	case agent.Stall != nil:
+		headline, detail = "May be stuck", agent.Stall.Detail
+	default:
+		headline, detail = "Needs you", cmp.Or(errorOf(agent), agent.Activity)
+	}
+	return api.Notification{
+		Kind: about.kind, AgentID: agent.ID, Title: oneLine(agent.Title, maxTitleRunes),
+		Body: strings.TrimSpace(headline + "\n" + oneLine(detail, maxDetailRunes)),
+	}
+}
+
+func changesOf(agent api.Agent) string {
+	files := 0
+	for _, checkout := range agent.Checkouts {
+		files += checkout.Changes.Files
+	}
+	if files == 0 {
+		return ""
+	}
+	return ", with " + count(files, "file", "files") + " changed"
+}
+
+// summarise words many pieces of news, which are in order of urgency.
+func summarise(all []news) api.Notification {
+	counts := map[api.NotificationKind]int{}
+	var parts, titles []string
+	for _, about := range all {
+		if counts[about.kind]++; len(titles) < namedInSummary {
+			titles = append(titles, oneLine(about.agent.Title, maxTitleRunes))
+		}
+	}
+	for _, kind := range byUrgency {
+		one, many := "finished", "finished"
+		switch kind {
+		case api.NotifyNeedsYou:
+			one, many = "needs you", "need you"
+		case api.NotifyFailed:
+			one, many = "failed", "failed"
+		case api.NotifyDone:
+		}
+		if len(parts) == 0 {
+			one, many = "agent "+one, "agents "+many
+		}
+		if counts[kind] > 0 {
+			parts = append(parts, count(counts[kind], one, many))
+		}
+	}
+	if more := len(all) - len(titles); more > 0 {
+		titles = append(titles, fmt.Sprintf("and %d more", more))
+	}
+	return api.Notification{Kind: all[0].kind, AgentID: all[0].agent.ID, Title: strings.Join(parts, ", "), Body: strings.Join(titles, "\n")}
+}
+
+func sortByUrgency(all []news) {
+	slices.SortStableFunc(all, func(a, b news) int { return slices.Index(byUrgency, a.kind) - slices.Index(byUrgency, b.kind) })
+}
+
+func count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", many)
+}
+
+// oneLine also leaves out what D-Bus and a command's arguments refuse: NUL, and bytes that are not UTF-8.
+func oneLine(text string, limit int) string {
+	words := strings.FieldsFunc(api.Clip(text, 16*limit), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	runes := []rune(strings.Join(words, " "))
+	if len(runes) > limit {
+		return strings.TrimSpace(string(runes[:limit-1])) + "…"
+	}
+	return string(runes)
+}
