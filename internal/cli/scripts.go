@@ -17,7 +17,8 @@ func (inv *invocation) scriptCommands() []*cobra.Command {
 		inv.command("list ID", "List an agent's run scripts, and how each is doing", cobra.ExactArgs(1), inv.listScripts),
 		inv.startScriptCommand("start", "Start a run script, and print its page's address", false),
 		inv.startScriptCommand("restart", "Stop a run script if it is running, and start it", true),
-		inv.scriptCommand("stop", "End a run script and all that it started", inv.stopScript))}
+		inv.scriptCommand("stop", "End a run script and all that it started", inv.stopScript),
+		inv.scriptLogCommand())}
 }
 
 // chosenScript is the script that a command line names.

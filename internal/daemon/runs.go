@@ -12,7 +12,7 @@ import (
 
 func (d *daemon) newRuns() *preview.Runs {
 	return preview.New(preview.Options{
-		Store: d.store, Terminals: d.terminals, Patience: time.Minute,
+		Store: d.store, Terminals: d.terminals, WhileIn: d.agents.WhileIn, Patience: time.Minute,
 		Changed: func(agentID string) { d.emit(api.Event{Kind: api.EventRunsUpdated, AgentID: agentID}) },
 		DaemonPort: func() int {
 			text, _ := os.ReadFile(d.path("port")) // written before any request is answered

@@ -89,6 +89,7 @@ func newFixture(t *testing.T, patience time.Duration) *fixture {
 	pool := terminal.NewPool(terminal.Options{Tracker: proc.NewTracker(filepath.Join(home, "processes")), Dir: home})
 	f.runs = preview.New(preview.Options{
 		Store: f.store, Terminals: pool, Patience: patience, DaemonPort: func() int { return f.daemonPort },
+		WhileIn: func(_ context.Context, _ string, _ api.Checkout, start func() error) error { return start() },
 		Changed: func(string) {
 			select {
 			case f.changed <- struct{}{}:

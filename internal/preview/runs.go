@@ -22,6 +22,8 @@ import (
 type Options struct {
 	Store     *store.Store
 	Terminals *terminal.Pool
+	// WhileIn calls start only if the agent is still in the checkout, and keeps it there meanwhile.
+	WhileIn func(ctx context.Context, agentID string, checkout api.Checkout, start func() error) error
 	// Changed is told when an agent's runs change, or with no ID when anyone's approvals may have.
 	Changed func(agentID string)
 	// DaemonPort is never offered as a page.

@@ -50,7 +50,7 @@ func (r *Runs) Start(ctx context.Context, agent api.Agent, request api.StartScri
 	if err != nil {
 		return chosen, err
 	}
-	started, err := r.launch(agent.ID, script, ports)
+	started, err := r.launch(ctx, agent.ID, script, ports)
 	if err != nil {
 		return chosen, err
 	}
@@ -81,7 +81,7 @@ func (r *Runs) approve(ctx context.Context, agent api.Agent, script setup.Script
 	return workspace.ApproveGrants(ctx, r.opts.Store, agent.Workspace, []repoconfig.Grant{grant})
 }
 
-func (r *Runs) launch(agentID string, script setup.Script, ports portChoice) (*run, error) {
+func (r *Runs) launch(ctx context.Context, agentID string, script setup.Script, ports portChoice) (*run, error) {
 	screen, err := r.opts.Terminals.Open(terminal.Spec{AgentID: agentID, Purpose: api.TerminalRun, Title: script.Name, Root: script.Checkout.Root})
 	if err != nil {
 		return nil, err
@@ -95,10 +95,14 @@ func (r *Runs) launch(agentID string, script setup.Script, ports portChoice) (*r
 		},
 	}
 	screen.Say("$ " + script.Command)
-	started.program, err = screen.Run(terminal.Command{
+	command := terminal.Command{
 		Args: script.Args(), Dir: script.Dir,
 		Env:     terminal.Environment(script.Dir, slices.Concat(ports.variables, script.Variables(ports.own))...),
 		Observe: func(activity terminal.Activity) { started.printed.add(activity.Text) },
+	}
+	err = r.opts.WhileIn(ctx, agentID, script.Checkout, func() (err error) {
+		started.program, err = screen.Run(command)
+		return err
 	})
 	if err != nil {
 		screen.Close()

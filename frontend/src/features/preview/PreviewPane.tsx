@@ -1,5 +1,60 @@
-import type { PaneProps } from "@/state/panels";
+import { usePanelRequest, type PaneProps } from "@/state/panels";
+import { Button } from "@/ui/Button";
+import { Empty, Loading } from "@/ui/Empty";
+import { shortenPath } from "@/ui/roots";
+import { asApiError } from "@sdk";
+import { CircleX, Trash2 } from "lucide-react";
+import { useRef } from "react";
+import { NoScripts } from "./notes";
+import { shownScript } from "./scripts";
+import { ScriptView } from "./ScriptView";
+import { useScripts } from "./useScripts";
+import { useView } from "./view";
 
-export default function PreviewPane(_props: PaneProps) {
-  return null;
+export default function PreviewPane({ agent, shown }: PaneProps) {
+  const { data, error, refetch } = useScripts(agent, shown);
+  const [view] = useView(agent.id);
+  const pane = useRef<HTMLDivElement>(null);
+  const script = data && shownScript(data.scripts, view.script);
+  const focus = () => pane.current?.querySelector<HTMLElement>("[data-main]")?.focus();
+  usePanelRequest(agent.id, "preview", !script && (data ?? error) ? focus : undefined);
+  const warnings = (data?.warnings ?? []).map((warning) => shortenPath(warning, agent.checkouts));
+  const retry = () => void refetch();
+
+  if (script)
+    return (
+      <ScriptView
+        key={agent.id}
+        agent={agent}
+        scripts={data.scripts}
+        script={script}
+        warnings={warnings}
+        shown={shown}
+      />
+    );
+  return (
+    <div ref={pane} className="grid min-h-0 flex-1 grid-cols-1 overflow-y-auto">
+      {agent.discarded ? (
+        <Empty icon={Trash2} title="There is nothing to run">
+          The agent’s checkout was removed. Restore the agent to run its scripts.
+        </Empty>
+      ) : data ? (
+        <NoScripts warnings={warnings} onRetry={retry} />
+      ) : error ? (
+        <Empty
+          icon={CircleX}
+          title="Could not read the run scripts"
+          action={
+            <Button data-main onClick={retry}>
+              Try again
+            </Button>
+          }
+        >
+          <p role="alert">{asApiError(error).message}</p>
+        </Empty>
+      ) : (
+        <Loading label="Reading the run scripts" />
+      )}
+    </div>
+  );
 }
