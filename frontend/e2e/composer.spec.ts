@@ -7,6 +7,15 @@ async function paste(page: Page, text: string): Promise<void> {
   await page.keyboard.press("ControlOrMeta+v");
 }
 
+/** A read waits for the writes before it, which a reload would otherwise cut off. */
+async function untilStored(page: Page): Promise<void> {
+  await page.evaluate(`new Promise((done) => {
+    indexedDB.open("keyval-store").onsuccess = ({ target }) => {
+      target.result.transaction("keyval").objectStore("keyval").count().onsuccess = () => done();
+    };
+  })`);
+}
+
 test("the box completes mentions and commands, recalls its history, and leaves an IME's keys alone", async ({
   page,
   spinney,
@@ -114,6 +123,7 @@ test("a slow start frees the box at once, and one that fails gives its text and 
   await ui.button("Edit").click();
   await expect(task).toHaveValue("images");
   await expect(image).toBeVisible();
+  await untilStored(page);
   await page.reload();
   await expect(image).toBeVisible();
   await ui.send("images");
