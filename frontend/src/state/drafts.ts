@@ -51,6 +51,7 @@ interface ComposerActions {
   mention?: () => void;
   listCommands?: () => void;
   nextMode?: () => void;
+  switchHarness?: () => void;
 }
 
 export const activeComposer: ComposerActions = {};

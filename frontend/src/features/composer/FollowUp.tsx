@@ -2,7 +2,7 @@ import { hasWorktree, isInTurn } from "@/state/agentFacts";
 import { changeAgent } from "@/state/agentMenu";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
-import { useDraft } from "@/state/drafts";
+import { useComposerAction, useDraft } from "@/state/drafts";
 import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
 import { useHarness } from "@/state/queries";
 import { askOnTheSide } from "@/state/sideQuestions";
@@ -82,6 +82,7 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
   const busy = terminal
     ? `Queue a follow-up. ${modifierName}+Enter types it into the program`
     : `Queue a follow-up. ${shortcut}, /btw asks on the side`;
+  useComposerAction("switchHarness", discarded || agent.archived ? undefined : () => setSwitching(true));
   const stop = () => toastOnFailure("Could not stop the agent", stored(api().stopAgent(id)));
 
   if (discarded) {

@@ -1,6 +1,6 @@
 import type { Feature } from "@/state/commands";
 import { activeComposer } from "@/state/drafts";
-import { AtSign, Hammer, Paperclip, SquareSlash } from "lucide-react";
+import { ArrowLeftRight, AtSign, Hammer, Paperclip, SquareSlash } from "lucide-react";
 
 const group = "Composer";
 
@@ -16,6 +16,13 @@ export const composerFeature: Feature = {
       run: activeComposer.listCommands,
     },
     { id: "next-mode", label: "Next mode", group, icon: Hammer, keys: ["Mod+."], run: activeComposer.nextMode },
+    {
+      id: "switch-harness",
+      label: "Switch harness or model…",
+      group,
+      icon: ArrowLeftRight,
+      run: activeComposer.switchHarness,
+    },
   ],
   hints: [
     { group, label: "Send, queue or start", keys: ["Enter"] },
