@@ -1,7 +1,9 @@
 import { Cleanup } from "@/features/cleanup/Cleanup";
 import { DiskUse } from "@/features/cleanup/DiskUse";
+import { IdeSettings } from "@/features/files/IdeSettings";
 import { CustomHarnesses } from "@/features/harnesses/CustomHarnesses";
 import { Harnesses } from "@/features/harnesses/Harnesses";
+import { NotificationSettings } from "@/features/notifications/NotificationSettings";
 import { Providers } from "@/features/providers/Providers";
 import { Rules } from "@/features/safety/Rules";
 import { SandboxSettings } from "@/features/safety/SandboxSettings";
@@ -17,6 +19,8 @@ import type { ReactNode } from "react";
 const sections: Record<SettingsTab, ReactNode> = {
   general: (
     <General>
+      <NotificationSettings />
+      <IdeSettings />
       <Workspaces />
     </General>
   ),

@@ -7,6 +7,7 @@ import { announceEvents } from "./events";
 import { browserEndpoint, isLoginLink, redeemLoginLink } from "./login";
 import { applyOperationEvent } from "./operations";
 import { applyQueryEvents, queryClient } from "./queries";
+import { viewer } from "./viewer";
 import { applyWorkspaceEvent, setWorkspaces } from "./workspaces";
 
 // A timer, since a hidden page gets no animation frames and its title must still count agents.
@@ -59,7 +60,7 @@ async function follow(): Promise<never> {
     if (useConnection.getState().status === "offline") void queryClient.invalidateQueries();
     useConnection.setState({ status: "online", loaded: true, problem: undefined, daemon });
   };
-  return followEvents(endpoint, { after: cursor, onOpen, onEvent: enqueue });
+  return followEvents(endpoint, { after: cursor, onOpen, onEvent: enqueue, viewer });
 }
 
 async function findEndpoint(): Promise<Endpoint> {

@@ -14,6 +14,7 @@ test.each([
   ["Mod+/", { ...ctrl, key: "/", code: "Digit7", shiftKey: true }, true], // German
   ["Mod+Shift+]", { ...ctrl, key: "}", code: "BracketRight", shiftKey: true }, true],
   ["Mod+]", { ...ctrl, key: "}", code: "BracketRight", shiftKey: true }, false],
+  ["Mod+]", { ...ctrl, key: "]", code: "BracketRight", shiftKey: true }, false],
   ["?", { ...plain, key: "?", code: "Slash", shiftKey: true }, true],
   ["F6", { ...plain, key: "F6", code: "F6", shiftKey: true }, false],
 ])("%s against %o is %s", (keys, press, expected) => {

@@ -37,7 +37,8 @@ export function matches(keys: string, event: KeyPress): boolean {
   if (event.ctrlKey !== control || event.metaKey !== (has("Mod") && onMac) || event.altKey !== has("Alt")) return false;
   const typed = event.key.toLowerCase();
   // Some layouts need Shift to type a symbol.
-  if (typed === key) return event.shiftKey === has("Shift") || (/^[^a-z0-9]$/.test(key) && !has("Shift"));
+  const needsShift = /^[^a-z0-9]$/.test(key) && keyAt(event.code) !== key;
+  if (typed === key) return event.shiftKey === has("Shift") || (needsShift && !has("Shift"));
   return !/^[a-z]$/.test(typed) && keyAt(event.code) === key && event.shiftKey === has("Shift");
 }
 

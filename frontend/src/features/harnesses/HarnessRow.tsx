@@ -106,7 +106,7 @@ function Findings({ harness }: { harness: Harness }) {
           Found at <code>{found}</code>
         </p>
       )}
-      {!harness.builtin && (account ?? state === "ready") && (
+      {!harness.builtin && !harness.terminal && (account ?? state === "ready") && (
         <p className="flex gap-1.5">
           <CreditCard className="mt-[3px] text-faint" />
           {describePayer(harness)}

@@ -33,7 +33,9 @@ export function Harnesses({ offerBuiltin }: { offerBuiltin?: boolean }) {
 /** What it takes to make a harness ready. While no harness is, it also offers the built-in one. */
 export function HarnessSetup({ harness }: { harness: Harness }) {
   const builtin = useHarness(builtinHarness);
-  const anyReady = useHarnesses().data?.some(({ state, scripted }) => state === "ready" && !scripted);
+  const anyReady = useHarnesses().data?.some(
+    ({ state, scripted, terminal }) => state === "ready" && !scripted && !terminal,
+  );
   if (harness.builtin) return <BuiltinCard harness={harness} />;
   return (
     <>
