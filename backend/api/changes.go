@@ -132,3 +132,14 @@ type NewCommit struct {
 	Output  string `json:"output" doc:"What git and its hooks printed."`
 	Warning string `json:"warning,omitempty" doc:"For example, that the repository's hooks are missing from the worktree."`
 }
+
+// TurnPrompts says what each turn was asked, to choose one to review by.
+type TurnPrompts struct {
+	Prompts []TurnPrompt `json:"prompts" doc:"Oldest first. A turn that only continued another may have none."`
+}
+
+// TurnPrompt is the start of a turn's prompt.
+type TurnPrompt struct {
+	Turn    int    `json:"turn"`
+	Preview string `json:"preview" doc:"At most 200 characters."`
+}

@@ -20,7 +20,7 @@ type Comment struct {
 	Root      string     `json:"root"`
 	Path      string     `json:"path" doc:"As the changes list the file: for a renamed one its new name, on either side."`
 	Side      DiffSide   `json:"side" enum:"old,new"`
-	Line      int        `json:"line" doc:"The first of its lines, from 1."`
+	Line      int        `json:"line" doc:"The first of its lines, from 1, or 0 for the whole file."`
 	EndLine   int        `json:"endLine" doc:"The last."`
 	Placed    bool       `json:"placed" doc:"The ranges' diff has its file and lines, and line and endLine are their numbers there. Otherwise they are those it was written at: show it with its quote."`
 	Outdated  bool       `json:"outdated" doc:"Its lines are gone from the agent's files, or were removed and are back. An earlier turn may still place it."`
@@ -35,7 +35,7 @@ type AddComment struct {
 	Root    string   `json:"root" doc:"It may be empty, if only one root has the path or the path is absolute."`
 	Path    string   `json:"path" doc:"As the changes list the file."`
 	Side    DiffSide `json:"side,omitempty" enum:"old,new" doc:"By default, new."`
-	Line    int      `json:"line" minimum:"1"`
+	Line    int      `json:"line" minimum:"0" doc:"From 1, or 0 for the whole file."`
 	EndLine int      `json:"endLine,omitempty" minimum:"0" doc:"By default, line."`
 	Text    string   `json:"text"`
 	Ranges  []Range  `json:"ranges,omitempty" doc:"Those of the changes that the lines were counted in. By default, all changes as they are now."`

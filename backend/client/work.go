@@ -2,31 +2,24 @@ package client
 
 import (
 	"context"
-	"io"
 	"net/url"
-	"strconv"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
 
 // Changes lists the files that an agent changed.
 func (c *Client) Changes(ctx context.Context, id string, scope api.Scope) (api.Changes, error) {
-	return get[api.Changes](ctx, c, agentPath(id)+"/changes", url.Values{"scope": {string(scope)}})
+	return c.QueryChanges(ctx, id, ChangesQuery{Scope: scope})
 }
 
 // TurnChanges lists the files that changed during one turn.
 func (c *Client) TurnChanges(ctx context.Context, id string, turn int) (api.Changes, error) {
-	return get[api.Changes](ctx, c, agentPath(id)+"/changes", url.Values{"scope": {string(api.ScopeTurn)}, "turn": {strconv.Itoa(turn)}})
-}
-
-// Patch writes a patch of one of Changes' ranges that git apply accepts.
-func (c *Client) Patch(ctx context.Context, id string, of api.Range, to io.Writer) error {
-	return c.download(ctx, agentPath(id)+"/patch", url.Values{"root": {of.Root}, "from": {of.From}, "to": {of.To}, "binary": {"true"}}, to)
+	return c.QueryChanges(ctx, id, ChangesQuery{Scope: api.ScopeTurn, Turn: turn})
 }
 
 // Commit commits an agent's uncommitted changes. Ending ctx cancels it.
 func (c *Client) Commit(ctx context.Context, id, message string) (api.CommitResult, error) {
-	return post[api.CommitResult](ctx, c, agentPath(id)+"/commit", api.Commit{Message: message})
+	return c.CommitChosen(ctx, id, api.Commit{Message: message})
 }
 
 // Apply merges an agent's changes into the main checkout as uncommitted edits.

@@ -12,6 +12,7 @@ export type Review = Schemas["Review"];
 export type RootUpdate = Schemas["RootUpdate"];
 export type SendComments = Schemas["SendComments"];
 export type SentComments = Schemas["SentComments"];
+export type TurnPrompt = Schemas["TurnPrompt"];
 export type UpdatePreview = Schemas["UpdatePreview"];
 export type UpdateResult = Schemas["UpdateResult"];
 export type ViewedFile = Schemas["ViewedFile"];
@@ -29,6 +30,7 @@ export function reviewCalls({ GET, POST, PATCH, DELETE }: Http) {
     /** With ignoreWhitespace, the answer's ranges carry it on to every call that takes them. */
     changes: (id: string, scope: Scope, turn?: number, ignoreWhitespace?: boolean) =>
       body(GET("/v1/agents/{id}/changes", { params: { path: { id }, query: { scope, turn, ignoreWhitespace } } })),
+    turnPrompts: (id: string) => body(GET("/v1/agents/{id}/turn-prompts", byId(id))),
     /** A patch to show: lines that are not UTF-8 are read as Windows-1252. */
     patch: (id: string, range: Range, path?: string[]) =>
       text(

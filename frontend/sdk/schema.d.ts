@@ -812,6 +812,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/turn-prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the start of each turn's prompt */
+        get: operations["listTurnPrompts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/turns": {
         parameters: {
             query?: never;
@@ -1652,7 +1669,10 @@ export interface components {
              * @description By default, line.
              */
             endLine?: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description From 1, or 0 for the whole file.
+             */
             line: number;
             /** @description As the changes list the file. */
             path: string;
@@ -1925,7 +1945,6 @@ export interface components {
              */
             uncommitted: number;
         };
-        "BodyStruct {}Body": Record<string, never>;
         BranchSwitch: {
             from: string;
             root: string;
@@ -2077,7 +2096,7 @@ export interface components {
             id: string;
             /**
              * Format: int64
-             * @description The first of its lines, from 1.
+             * @description The first of its lines, from 1, or 0 for the whole file.
              */
             line: number;
             /** @description Its lines are gone from the agent's files, or were removed and are back. An earlier turn may still place it. */
@@ -3316,6 +3335,16 @@ export interface components {
         TurnList: {
             turns: components["schemas"]["Turn"][];
         };
+        TurnPrompt: {
+            /** @description At most 200 characters. */
+            preview: string;
+            /** Format: int64 */
+            turn: number;
+        };
+        TurnPrompts: {
+            /** @description Oldest first. A turn that only continued another may have none. */
+            prompts: components["schemas"]["TurnPrompt"][];
+        };
         Unpriced: {
             /** Format: double */
             minutesPerUsd: number;
@@ -3996,14 +4025,12 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description OK */
-            200: {
+            /** @description No Content */
+            204: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content: {
-                    "application/json": components["schemas"]["BodyStruct {}Body"];
-                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -4037,14 +4064,12 @@ export interface operations {
             };
         };
         responses: {
-            /** @description OK */
-            200: {
+            /** @description No Content */
+            204: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content: {
-                    "application/json": components["schemas"]["BodyStruct {}Body"];
-                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -5576,6 +5601,38 @@ export interface operations {
             };
         };
     };
+    listTurnPrompts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TurnPrompts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listTurns: {
         parameters: {
             query?: never;
@@ -5698,14 +5755,12 @@ export interface operations {
             };
         };
         responses: {
-            /** @description OK */
-            200: {
+            /** @description No Content */
+            204: {
                 headers: {
                     [name: string]: unknown;
                 };
-                content: {
-                    "application/json": components["schemas"]["BodyStruct {}Body"];
-                };
+                content?: never;
             };
             /** @description Error */
             default: {

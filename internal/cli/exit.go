@@ -51,7 +51,7 @@ func exitStatusOf(code api.Code) int {
 	switch code {
 	case api.CodeInvalid, api.CodeNotARepository, api.CodeBadSettings, api.CodeTooLarge, api.CodeNotFound:
 		return exitUsage
-	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
+	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeChangedMeanwhile, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
 		return exitRefused
 	case api.CodeUntrusted, api.CodeOverBudget:
 		return exitNeedsYou

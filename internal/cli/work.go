@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,40 +14,25 @@ import (
 )
 
 type diffOptions struct {
-	scope, root string
-	turn        int
+	scopeFlags
+	root string
 }
 
 func (inv *invocation) diffCommand() *cobra.Command {
 	var opts diffOptions
-	args := cobra.MatchAll(cobra.ExactArgs(1), func(cmd *cobra.Command, _ []string) error {
-		switch oneTurn := cmd.Flags().Changed("turn"); {
-		case !slices.Contains([]api.Scope{api.ScopeAll, api.ScopeTurn, api.ScopeUncommitted}, api.Scope(opts.scope)):
-			return fmt.Errorf("--scope must be all, turn or uncommitted, not %q", opts.scope)
-		case oneTurn && opts.turn < 1:
-			return fmt.Errorf("--turn counts from 1, and cannot be %d", opts.turn)
-		case oneTurn && cmd.Flags().Changed("scope") && api.Scope(opts.scope) != api.ScopeTurn:
-			return fmt.Errorf("--turn cannot go with --scope %s", opts.scope)
-		}
-		return nil
-	})
+	args := cobra.MatchAll(cobra.ExactArgs(1), opts.checkScope)
 	cmd := inv.command("diff ID", "Print an agent's changes as a patch that git apply accepts", args,
 		func(ctx context.Context, c *client.Client, args []string) error {
 			return inv.diff(ctx, c, args[0], opts)
 		})
-	cmd.Flags().StringVar(&opts.scope, "scope", string(api.ScopeAll), "which `changes`: all, turn or uncommitted")
-	cmd.Flags().IntVar(&opts.turn, "turn", 0, "only the changes of the turn with this `number`")
+	opts.addScope(cmd)
+	cmd.Flags().BoolVar(&opts.ignoreWhitespace, "ignore-whitespace", false, "leave out changes to whitespace alone; git apply may refuse such a patch")
 	cmd.Flags().StringVar(&opts.root, "root", "", "only the changes in this `root`, given by its path or its folder's name")
 	return cmd
 }
 
-func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, opts diffOptions) (err error) {
-	var changes api.Changes
-	if opts.turn > 0 {
-		changes, err = c.TurnChanges(ctx, id, opts.turn)
-	} else {
-		changes, err = c.Changes(ctx, id, api.Scope(opts.scope))
-	}
+func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, opts diffOptions) error {
+	changes, err := opts.changes(ctx, c, id)
 	if err == nil && opts.root != "" {
 		changes, err = onlyRoot(changes, opts.root)
 	}
@@ -132,25 +117,64 @@ func (inv *invocation) printChanges(files []api.FileChange, severalRoots bool, r
 	}
 }
 
+type commitOptions struct {
+	choiceFlags
+	message       string
+	draft, dryRun bool
+}
+
 func (inv *invocation) commitCommand() *cobra.Command {
-	var message string
-	cmd := inv.command("commit ID -m MESSAGE", "Commit an agent's changes on its branch", cobra.ExactArgs(1),
+	var opts commitOptions
+	opts.scope = string(api.ScopeUncommitted)
+	args := cobra.MatchAll(cobra.MinimumNArgs(1), opts.check, func(*cobra.Command, []string) error {
+		if opts.dryRun && !opts.draft {
+			return errors.New("--dry-run goes only with --draft")
+		}
+		return nil
+	})
+	cmd := inv.command("commit ID [PATH...] -m MESSAGE", "Commit an agent's changes, or only those files, on its branch", args,
 		func(ctx context.Context, c *client.Client, args []string) error {
-			result, err := c.Commit(ctx, args[0], message)
-			if err != nil {
-				return err
-			}
-			for _, commit := range result.Commits {
-				inv.notes(commit.Output, commit.Warning)
-			}
-			return inv.result(result, func() {
-				for _, commit := range result.Commits {
-					where := nameInRoot(commit.Root, describeBranch(commit.Branch), len(result.Commits) > 1)
-					inv.printf("Committed %s as %.10s on %s\n", count(commit.Files, "file"), commit.Commit, where)
-				}
-			})
+			return inv.commit(ctx, c, args[0], args[1:], opts)
 		})
-	cmd.Flags().StringVarP(&message, "message", "m", "", "the commit `message`")
-	_ = cmd.MarkFlagRequired("message") // it exists
+	cmd.Flags().StringVarP(&opts.message, "message", "m", "", "the commit `message`")
+	cmd.Flags().BoolVar(&opts.draft, "draft", false, "have the agent write the message")
+	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "print the drafted message, and commit nothing")
+	opts.add(cmd)
+	cmd.MarkFlagsOneRequired("message", "draft")
+	cmd.MarkFlagsMutuallyExclusive("message", "draft")
 	return cmd
+}
+
+func (inv *invocation) commit(ctx context.Context, c *client.Client, id string, paths []string, opts commitOptions) (err error) {
+	request := api.Commit{Message: opts.message}
+	if request.Files, request.Ranges, err = opts.resolve(ctx, c, id, paths); err != nil {
+		return err
+	}
+	if opts.draft {
+		draft, err := c.DraftCommit(ctx, id, api.DraftCommit{Files: request.Files, Ranges: request.Ranges})
+		if err != nil {
+			return err
+		}
+		if opts.dryRun {
+			return inv.result(draft, func() { inv.printf("%s\n", draft.Message) })
+		}
+		request.Message = draft.Message
+		inv.note("%s", indent(draft.Message, "  ")) // before the commit, so that it outlives one that fails
+	}
+	result, err := c.CommitChosen(ctx, id, request)
+	if err != nil {
+		return err
+	}
+	for _, commit := range result.Commits {
+		inv.notes(commit.Output, commit.Warning)
+	}
+	if result.Remaining > 0 {
+		inv.note("Still uncommitted: changes to %s.", count(result.Remaining, "file"))
+	}
+	return inv.result(result, func() {
+		for _, commit := range result.Commits {
+			where := nameInRoot(commit.Root, describeBranch(commit.Branch), len(result.Commits) > 1)
+			inv.printf("Committed %s as %.10s on %s\n", count(commit.Files, "file"), commit.Commit, where)
+		}
+	})
 }

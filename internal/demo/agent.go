@@ -135,6 +135,9 @@ func (s *session) answer(ctx context.Context, t *turn, prompt string) error {
 		return say("I am the demo's scripted agent and call no model. I only work on the demo's sample repository, "+
 			"so I have changed nothing here. Choose another harness for this workspace.").play(ctx, t)
 	}
+	if asksForCommitMessage(prompt) {
+		return say(commitMessage(t.root)).play(ctx, t)
+	}
 	task := s.taskFor(prompt, t.root)
 	if task == nil {
 		return say(introduction()).play(ctx, t)

@@ -59,14 +59,43 @@ func (r *Repo) ChangesByPath(ctx context.Context, from, to string) (map[string]C
 
 // Diff describes the files that differ between two trees or commits, with renames and line counts.
 func (r *Repo) Diff(ctx context.Context, from, to string) ([]api.FileChange, error) {
-	records, err := r.DiffTree(from, to, []string{"-z", "--raw", "--numstat", "--find-renames"}).Records(ctx)
+	return r.diff(ctx, from, to, "--numstat")
+}
+
+// DiffNames is Diff without what takes reading every file: line counts, and which are binary.
+func (r *Repo) DiffNames(ctx context.Context, from, to string) ([]api.FileChange, error) {
+	return r.diff(ctx, from, to)
+}
+
+// IgnoreWhitespace is the option by which lines that differ only in whitespace count as the same.
+const IgnoreWhitespace = "--ignore-all-space"
+
+// RecountIgnoringWhitespace corrects the line counts of files that Diff found between these trees.
+func (r *Repo) RecountIgnoringWhitespace(ctx context.Context, from, to string, files []api.FileChange) error {
+	records, err := r.DiffTree(from, to, []string{"-z", "--numstat", "--find-renames", IgnoreWhitespace}).Records(ctx)
+	if err != nil {
+		return err
+	}
+	for i := range files {
+		files[i].Added, files[i].Removed = 0, 0 // git leaves out a file with nothing else
+	}
+	addCounts(files, records)
+	for i, file := range files {
+		edited := file.OldBlob != "" && file.NewBlob != "" && file.OldBlob != file.NewBlob
+		files[i].WhitespaceOnly = edited && !file.Binary && file.Added+file.Removed == 0
+	}
+	return nil
+}
+
+func (r *Repo) diff(ctx context.Context, from, to string, options ...string) ([]api.FileChange, error) {
+	records, err := r.DiffTree(from, to, append(options, "-z", "--raw", "--find-renames")).Records(ctx)
 	if err != nil {
 		return nil, err
 	}
 	files := []api.FileChange{}
 	for len(records) > 0 && strings.HasPrefix(records[0], ":") {
 		before, after, letter := parseRaw(records[0])
-		file := api.FileChange{Path: records[1], Status: statusOf(letter), OldMode: before.Mode, NewMode: after.Mode}
+		file := api.FileChange{Path: records[1], Status: statusOf(letter), OldMode: before.Mode, NewMode: after.Mode, OldBlob: before.ID, NewBlob: after.ID}
 		records = records[2:]
 		if file.Status == api.FileRenamed {
 			file.OldPath, file.Path, records = file.Path, records[0], records[1:]

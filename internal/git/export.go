@@ -60,12 +60,5 @@ func (r *Repo) BlobSizes(ctx context.Context, ids []string) ([]int64, error) {
 // Entries returns every file in a tree, by path.
 func (r *Repo) Entries(ctx context.Context, tree string) (map[string]Entry, error) {
 	records, err := r.Command("ls-tree", "-r", "-z", "--full-tree", tree).Records(ctx)
-	entries := make(map[string]Entry, len(records))
-	for _, record := range records {
-		facts, path, _ := strings.Cut(record, "\t")
-		if fields := strings.Fields(facts); len(fields) == 3 {
-			entries[path] = Entry{Mode: fields[0], ID: fields[2]}
-		}
-	}
-	return entries, err
+	return parseTree(records), err
 }

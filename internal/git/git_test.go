@@ -107,10 +107,11 @@ func TestDiff(t *testing.T) {
 
 	files, err := repo.Diff(t.Context(), from, r.Commit("To"))
 	require.NoError(t, err)
+	blob := func(name string) string { return r.Git("rev-parse", name) }
 	assert.Equal(t, []api.FileChange{
-		{Path: ":new\tname", OldPath: "old", Status: api.FileRenamed, Added: 1, OldMode: git.ModeFile, NewMode: git.ModeFile},
-		{Path: "README.md", Status: api.FileDeleted, Removed: 1, OldMode: git.ModeFile},
-		{Path: "image", Status: api.FileAdded, Binary: true, NewMode: git.ModeFile},
+		{Path: ":new\tname", OldPath: "old", Status: api.FileRenamed, Added: 1, OldMode: git.ModeFile, NewMode: git.ModeFile, OldBlob: blob(from + ":old"), NewBlob: blob("HEAD::new\tname")},
+		{Path: "README.md", Status: api.FileDeleted, Removed: 1, OldMode: git.ModeFile, OldBlob: blob(from + ":README.md")},
+		{Path: "image", Status: api.FileAdded, Binary: true, NewMode: git.ModeFile, NewBlob: blob("HEAD:image")},
 	}, files)
 	files, err = repo.Diff(t.Context(), from, from)
 	require.NoError(t, err)

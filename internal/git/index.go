@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Index is a temporary index. Commands run on it leave the user's staging alone.
@@ -76,6 +77,26 @@ func (i *Index) WriteTree(ctx context.Context) (string, error) {
 // Set adds or replaces entries, and removes those that are zero.
 func (i *Index) Set(ctx context.Context, entries map[string]Entry) error {
 	return i.repo.SetEntries(entries).KeepingFlags().Env("GIT_INDEX_FILE=" + i.Path()).Run(ctx)
+}
+
+// SetKeepingFlags is Set, but an entry that is replaced stays marked skip-worktree or assume-unchanged.
+func (i *Index) SetKeepingFlags(ctx context.Context, entries map[string]Entry) error {
+	before, err := i.Staging(ctx)
+	if err == nil {
+		err = i.Set(ctx, entries)
+	}
+	for option, tags := range map[string]string{"--skip-worktree": "Ss", "--assume-unchanged": "hs"} {
+		var marked []string
+		for path, entry := range entries {
+			if entry.Exists() && before[path] != "" && strings.Contains(tags, before[path][:1]) {
+				marked = append(marked, path)
+			}
+		}
+		if err == nil && len(marked) > 0 {
+			err = i.Command("update-index", option, "-z", "--stdin").StdinRecords(marked).KeepingFlags().Run(ctx)
+		}
+	}
+	return err
 }
 
 // SetEntries prepares the command that does Index.Set to the checkout's own index.

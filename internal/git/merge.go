@@ -87,3 +87,12 @@ func (r *Repo) MergeBase(ctx context.Context, commit string, others ...string) (
 	}
 	return base, err
 }
+
+// Contains reports whether a commit is another, or has it in its history.
+func (r *Repo) Contains(ctx context.Context, commit, other string) (bool, error) {
+	err := r.Command("merge-base", "--is-ancestor", other, commit).Run(ctx)
+	if ExitedWith(err, 1) {
+		return false, nil
+	}
+	return err == nil, err
+}

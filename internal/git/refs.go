@@ -113,6 +113,18 @@ func (r *Repo) RequireSettled() error {
 	return nil
 }
 
+// RequireMerged is RequireSettled, and also refuses while the index has conflicts.
+func (r *Repo) RequireMerged(ctx context.Context) error {
+	if err := r.RequireSettled(); err != nil {
+		return err
+	}
+	unmerged, err := r.Command("ls-files", "-z", "--unmerged").Records(ctx)
+	if err == nil && len(unmerged) > 0 {
+		return api.Errorf(api.CodeRefused, "%s has unresolved conflicts, so nothing was changed. Resolve them, \"git add\" the files, and try again.", r.Top)
+	}
+	return err
+}
+
 // inProgress names the git command that is waiting to be continued in this checkout, or returns "".
 func (r *Repo) inProgress() string {
 	for _, state := range []struct{ file, command string }{

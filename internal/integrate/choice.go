@@ -13,15 +13,9 @@ import (
 	"github.com/spinney-app/spinney/internal/review"
 )
 
-// covers reports whether a name in a request stands for a file: it is the file, or a folder above it.
-// Names that differ only in bytes which are not UTF-8 look the same to a client, so one stands for them all.
-func covers(name, file string) bool {
-	return name == "." || strings.HasPrefix(review.AsSent(file)+"/", name+"/")
-}
-
 func coversAny[T any](name string, files map[string]T) bool {
 	for file := range files {
-		if covers(name, file) {
+		if review.Covers(name, file) {
 			return true
 		}
 	}
@@ -141,7 +135,7 @@ func (m *merge) narrow(ctx context.Context) error {
 	wanted := map[string]bool{}
 	for _, changes := range []map[string]git.Change{m.agentChanges, m.userChanges} {
 		for file := range changes {
-			if slices.ContainsFunc(m.chosen, func(name string) bool { return covers(name, file) }) {
+			if slices.ContainsFunc(m.chosen, func(name string) bool { return review.Covers(name, file) }) {
 				connected(file, ties, wanted)
 			}
 		}

@@ -21,6 +21,8 @@ type merge struct {
 	roots     review.Grouping
 	// oneOfSeveral makes messages name the repository.
 	oneOfSeveral bool
+	// withBranch means that the user's side is the base branch.
+	withBranch bool
 
 	base   oplog.Base
 	ours   string // the user's files

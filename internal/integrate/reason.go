@@ -3,12 +3,26 @@ package integrate
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/internal/git"
 )
 
+// asBranch rewords the start of a reason for a merge with the base branch. File names come later in it.
+var asBranch = [][2]string{{"You have ", "The base branch has "}, {"You ", "The base branch "}, {"A rename clashes: you have ", "A rename clashes: the base branch has "}}
+
 // reason says in one sentence why a clash is one.
 func (all *conflicts) reason(c clash) string {
+	reason := all.reasonToUser(c)
+	for _, words := range asBranch {
+		if rest, starts := strings.CutPrefix(reason, words[0]); starts && all.m.withBranch {
+			return words[1] + rest
+		}
+	}
+	return reason
+}
+
+func (all *conflicts) reasonToUser(c clash) string {
 	if reason := all.reasonAboutNames(c); reason != "" {
 		return reason
 	}

@@ -26,7 +26,7 @@ func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (p
 	for _, c := range checkouts {
 		spec.Writes = append(spec.Writes, c.Repo)
 	}
-	var tasks task
+	var tasks Task
 	_, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
 		if err := RequirePlace(ctx, agents, a, checkouts); err != nil {
 			return err
@@ -44,10 +44,10 @@ func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (p
 	if len(tasks.marked)+len(tasks.folders) == 0 {
 		return "", api.Errorf(api.CodeRefused, "The agent's changes do not conflict with yours, so there is nothing to resolve. Apply them.")
 	}
-	return tasks.prompt(a.ID), nil
+	return tasks.Prompt(a.ID, "Your changes conflict with the user's."), nil
 }
 
-func planResolve(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *task) error {
+func planResolve(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *Task) error {
 	user, err := takeSettled(ctx, c.Main)
 	if err != nil {
 		return err
@@ -97,24 +97,14 @@ func (m *merge) setAside(target *oplog.Checkout, h *handover) error {
 	if len(h.aside) == 0 {
 		return nil
 	}
-	folder := asideFolder(m.Opened)
-	notes := "Conflicts that markers cannot show. Paths start at the top of the worktree.\n"
 	for _, path := range h.aside {
-		users, agents := "has no such file", "have no such file"
-		if entry := h.ours[path]; entry.Mode == git.ModeSubmodule {
-			users = "has a submodule here"
-		} else if entry.Exists() {
-			users = fmt.Sprintf("has the version at %q", folder+"/user/"+path)
-			if err := target.CopyFile(folder+"/user/"+path, m.Main, path); err != nil {
+		if entry := h.ours[path]; entry.Exists() && entry.Mode != git.ModeSubmodule {
+			if err := target.CopyFile(h.copyOf(path), m.Main, path); err != nil {
 				return err
 			}
 		}
-		if h.theirs[path].Exists() {
-			agents = "have your own version in place"
-		}
-		notes += fmt.Sprintf("\n%q: the user %s; you %s.\n", path, users, agents)
 	}
-	return target.CreateFile(folder+"/"+notesName, notes)
+	return target.CreateFile(h.notesFile(), h.notes())
 }
 
 // advance returns the base in which the handed-over paths are the user's, having checked that it leaves no conflict.

@@ -45,13 +45,7 @@ func (m *merge) settle(ctx context.Context, markers bool) (open []string, unmark
 	if err != nil {
 		return nil, false, err
 	}
-	entries := map[string]git.Entry{}
-	for path := range all.merged {
-		// Git moves a file out of the way of a folder or link, to a name that ends in its side's label.
-		if strings.HasSuffix(path, "~"+m.result.OursLabel) || strings.HasSuffix(path, "~"+m.result.TheirsLabel) {
-			entries[path] = git.Entry{}
-		}
-	}
+	entries := all.withoutDisplaced()
 	unmarkable = true
 	for _, c := range all.clashes {
 		side, err := m.sideOf(c)
@@ -76,6 +70,17 @@ func (m *merge) settle(ctx context.Context, markers bool) (open []string, unmark
 	return open, unmarkable, err
 }
 
+// withoutDisplaced returns the entries that remove each file that git moved out of the way of a folder or link, to a name that ends in its side's label.
+func (all *conflicts) withoutDisplaced() map[string]git.Entry {
+	entries := map[string]git.Entry{}
+	for path := range all.merged {
+		if strings.HasSuffix(path, "~"+all.m.result.OursLabel) || strings.HasSuffix(path, "~"+all.m.result.TheirsLabel) {
+			entries[path] = git.Entry{}
+		}
+	}
+	return entries
+}
+
 // sideOf returns the side that the request picks for a clash, or "". A choice for one
 // of its paths beats one for a folder, and an inner folder's beats an outer one's.
 func (m *merge) sideOf(c clash) (api.Side, error) {
@@ -90,7 +95,7 @@ func (m *merge) sideOf(c clash) (api.Side, error) {
 				nearness = math.MaxInt
 			}
 			switch {
-			case !covers(choice.Path, path):
+			case !review.Covers(choice.Path, path):
 			case nearness > nearest:
 				best, rival, nearest = choice, api.SideChoice{}, nearness
 			case nearness == nearest && choice.Side != best.Side:

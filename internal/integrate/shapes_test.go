@@ -146,7 +146,7 @@ func TestEveryShapeThroughCreateDiffApplyUndoAndCommit(t *testing.T) {
 			s.undo(oplog.Latest)
 			assert.Equal(t, files, user.Files())
 
-			result, err := review.Commit(t.Context(), s.agent, "Work")
+			result, err := review.Commit(t.Context(), s.agent, api.Commit{Message: "Work"})
 			require.NoError(t, err)
 			assert.Equal(t, len(want), result.Commits[0].Files)
 			assert.Empty(t, result.Commits[0].Warning)
@@ -178,7 +178,7 @@ func doWork(work *gitrepo.Repo) map[string]api.FileStatus {
 
 // checkDiff has git apply the patch to the starting tree, which must give the agent's.
 func checkDiff(t *testing.T, s *scene, want map[string]api.FileStatus) {
-	changes, err := review.Changes(t.Context(), s.agent, nil, api.ScopeAll)
+	changes, err := review.Changes(t.Context(), s.agent, review.Query{})
 	require.NoError(t, err)
 	got := map[string]api.FileStatus{}
 	for _, file := range changes.Files {

@@ -16,6 +16,7 @@ import (
 type action struct {
 	Index  *indexChange  `json:"index,omitempty"`
 	Head   *headChange   `json:"head,omitempty"`
+	Tip    *tipChange    `json:"tip,omitempty"`
 	Ref    *refChange    `json:"ref,omitempty"`
 	Shield *shieldChange `json:"shield,omitempty"`
 	Rename *rename       `json:"rename,omitempty"`
@@ -35,6 +36,8 @@ func (a action) effect() effect {
 		return a.Index
 	case a.Head != nil:
 		return a.Head
+	case a.Tip != nil:
+		return a.Tip
 	case a.Ref != nil:
 		return a.Ref
 	case a.Shield != nil:
@@ -45,7 +48,7 @@ func (a action) effect() effect {
 }
 
 func (a action) changes(place int) bool {
-	return a.Index != nil && a.Index.Place == place || a.Head != nil && a.Head.Place == place
+	return a.Index != nil && a.Index.Place == place || a.Head != nil && a.Head.Place == place || a.Tip != nil && a.Tip.Place == place
 }
 
 type headChange struct {

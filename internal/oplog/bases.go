@@ -106,7 +106,11 @@ func (c *Checkout) undoBase(ctx context.Context, move baseMove) error {
 	since := slices.DeleteFunc(slices.Clone(now.Contested), func(c Contested) bool {
 		return slices.Contains(move.After.Contested, c) || slices.Contains(move.Before.Contested, c)
 	})
-	c.MoveBase(move.Root, now, Base{Tree: tree, Fork: now.Fork, Contested: slices.Concat(move.Before.Contested, since)})
+	fork := now.Fork
+	if fork == move.After.Fork { // an update moves it
+		fork = move.Before.Fork
+	}
+	c.MoveBase(move.Root, now, Base{Tree: tree, Fork: fork, Contested: slices.Concat(move.Before.Contested, since)})
 	return nil
 }
 

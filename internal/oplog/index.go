@@ -117,24 +117,51 @@ func (c *indexChange) revert(ctx context.Context, w *writer) error {
 	if now.Digest() == c.After.Digest {
 		return w.replaceIndex(ctx, repo, c.After.Digest, c.Before)
 	}
-	after, err := w.journal.staging(ctx, repo, c.After)
-	if err != nil {
-		return err
-	}
-	index, err := w.journal.openIndex(repo, c.Before)
+	index, err := c.without(ctx, repo, w.journal, now)
 	if err != nil {
 		return err
 	}
 	defer index.Close()
-	since, _ := after.ChangesTo(now)
-	if err := index.Set(ctx, since); err != nil {
-		return err
-	}
 	both, err := w.journal.addIndex(ctx, index)
 	if err != nil {
 		return err
 	}
 	return w.replaceIndex(ctx, repo, now.Digest(), both)
+}
+
+// without returns the index from before the change, with what has been staged since. Close it.
+func (c *indexChange) without(ctx context.Context, repo *git.Repo, j journal, now git.Staging) (*git.Index, error) {
+	after, err := j.staging(ctx, repo, c.After)
+	if err != nil {
+		return nil, err
+	}
+	index, err := j.openIndex(repo, c.Before)
+	if err != nil {
+		return nil, err
+	}
+	if since, _ := after.ChangesTo(now); len(since) > 0 {
+		if err := index.Set(ctx, since); err != nil {
+			index.Close()
+			return nil, err
+		}
+	}
+	return index, nil
+}
+
+func (c *Checkout) undoIndex(ctx context.Context, change *indexChange, source journal) error {
+	now, err := c.Repo.Staging(ctx)
+	if err != nil {
+		return err
+	}
+	index, err := change.without(ctx, c.Repo, source, now)
+	if err != nil {
+		return errJournal(err, source)
+	}
+	defer index.Close()
+	if err := dropCollectedConflicts(ctx, c.Repo, index); err != nil {
+		return err
+	}
+	return c.SetIndex(ctx, index)
 }
 
 // replaceIndex does as git does: it writes index.lock, and renames that into place.

@@ -19,8 +19,9 @@ func (l *Log) Undo(ctx context.Context, id string) (api.Operation, error) {
 	if err != nil {
 		return api.Operation{}, err
 	}
-	if len(target.Actions) > 0 || slices.ContainsFunc(target.Agents, func(m agentMove) bool { return m.Do.Placement != nil }) {
-		return api.Operation{}, fmt.Errorf("operation %s changed more than files, and must be undone by running its opposite", target.ID)
+	if slices.ContainsFunc(target.Actions, func(a action) bool { return a.Index == nil && a.Tip == nil }) ||
+		slices.ContainsFunc(target.Agents, func(m agentMove) bool { return m.Do.Placement != nil }) {
+		return api.Operation{}, fmt.Errorf("operation %s changed more than files, staging and commits, and must be undone by running its opposite", target.ID)
 	}
 	repos, err := reopen(ctx, target.Places)
 	if err != nil {
@@ -88,15 +89,21 @@ func (d *Draft) planUndo(ctx context.Context, target *record) error {
 	for _, move := range target.Agents {
 		d.ChangeAgent(move.Undo, move.Do)
 	}
-	for i, c := range d.Checkouts {
-		if err := sameTenant(target.Places[i], d.rec.Places[i]); err != nil {
+	for i, then := range target.Places {
+		if err := sameTenant(then, d.rec.Places[i]); err != nil {
 			return err
 		}
+	}
+	movesTip, err := d.undoActions(ctx, target)
+	if err != nil {
+		return err
+	}
+	for i, c := range d.Checkouts {
 		c.Root = target.Places[i].Root
 		if err := c.undoSteps(ctx, target); err != nil {
 			return err
 		}
-		if c.Snapshot.Head != target.Places[i].Head && len(c.files) > 0 {
+		if c.Snapshot.Head != target.Places[i].Head && len(c.files) > 0 && !movesTip[i] {
 			d.Warn("%s is on another commit than it was then. The undo changed its files, and left its commits alone.", c.Repo.Top)
 		}
 	}
@@ -106,6 +113,22 @@ func (d *Draft) planUndo(ctx context.Context, target *record) error {
 		}
 	}
 	return nil
+}
+
+// undoActions returns the places whose tip it moves.
+func (d *Draft) undoActions(ctx context.Context, target *record) (movesTip map[int]bool, err error) {
+	movesTip = map[int]bool{}
+	for _, a := range target.Actions {
+		if a.Tip != nil {
+			movesTip[a.Tip.Place], err = true, d.Checkouts[a.Tip.Place].undoTip(ctx, a.Tip)
+		} else {
+			err = d.Checkouts[a.Index.Place].undoIndex(ctx, a.Index, d.log.journalOf(target.ID))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return movesTip, nil
 }
 
 func (c *Checkout) undoSteps(ctx context.Context, target *record) error {

@@ -34,12 +34,12 @@ func TestCancellingACommitEndsItsHook(t *testing.T) {
 			defer cancel()
 			ended := make(chan error, 1)
 			go func() {
-				_, err := review.Commit(ctx, a, "Work")
+				_, err := review.Commit(ctx, a, api.Commit{Message: "Work"})
 				ended <- err
 			}()
 			running, err := os.Open(pipe)
 			require.NoError(t, err)
-			_, err = review.Commit(t.Context(), a, "A second click")
+			_, err = review.Commit(t.Context(), a, api.Commit{Message: "A second click"})
 			assert.True(t, api.HasCode(err, api.CodeBusy), err)
 			cancel()
 			_, err = io.ReadAll(running)

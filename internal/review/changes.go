@@ -1,4 +1,5 @@
-// Package review shows and commits what an agent changed. Looking never locks or changes a checkout's index.
+// Package review shows, reverts and commits what an agent changed, and keeps the user's comments on it.
+// Looking never locks or changes a checkout's index.
 package review
 
 import (
@@ -17,11 +18,18 @@ type Listing struct {
 	SummaryIsStale bool
 }
 
-// Changes lists the files that an agent changed within a scope, which is ScopeAll if empty. For ScopeTurn, turn comes from PickTurn.
-// A root whose part in that turn is unknown is listed as skipped, and only if all are is that an error.
-func Changes(ctx context.Context, a api.Agent, turn *api.Turn, scope api.Scope) (Listing, error) {
-	if !slices.Contains([]api.Scope{"", api.ScopeAll, api.ScopeTurn, api.ScopeUncommitted}, scope) {
-		return Listing{}, api.Errorf(api.CodeInvalid, "%q is not a scope. Use all, turn or uncommitted.", scope)
+// Query chooses which changes to list.
+type Query struct {
+	Scope            api.Scope // ScopeAll if empty
+	Turn             *api.Turn // for ScopeTurn, from PickTurn
+	IgnoreWhitespace bool
+}
+
+// Changes lists the files that an agent changed.
+// A root whose part in a turn is unknown is listed as skipped, and only if all are is that an error.
+func Changes(ctx context.Context, a api.Agent, q Query) (Listing, error) {
+	if !slices.Contains([]api.Scope{"", api.ScopeAll, api.ScopeTurn, api.ScopeUncommitted}, q.Scope) {
+		return Listing{}, api.Errorf(api.CodeInvalid, "%q is not a scope. Use all, turn or uncommitted.", q.Scope)
 	}
 	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
 	if err != nil {
@@ -35,14 +43,14 @@ func Changes(ctx context.Context, a api.Agent, turn *api.Turn, scope api.Scope) 
 			return Listing{}, err
 		}
 		l.SummaryIsStale = l.SummaryIsStale || c.Changes.Tree != now.Tree || c.Changes.Error != nil
-		from, to, err := ends(ctx, c, now, turn, scope)
+		from, to, err := ends(ctx, c, now, q.Turn, q.Scope)
 		if api.HasCode(err, api.CodeRefused) && unknown < len(checkouts)-1 {
 			unknown++
 			l.Skipped = append(l.Skipped, api.Skipped{Root: c.Root, Path: ".", Reason: err.Error()})
 			from, to, err = now.Tree, now.Tree, nil
 		}
 		if err == nil {
-			err = l.add(ctx, c, GroupingOf(a, c), now, from, to)
+			err = l.add(ctx, c, GroupingOf(a, c), now, api.Range{From: from, To: to, IgnoreWhitespace: q.IgnoreWhitespace})
 		}
 		if err != nil {
 			return Listing{}, err
@@ -51,10 +59,19 @@ func Changes(ctx context.Context, a api.Agent, turn *api.Turn, scope api.Scope) 
 	return l, nil
 }
 
-func (l *Listing) add(ctx context.Context, c worktree.Opened, roots Grouping, now snapshot.Snapshot, from, to string) error {
-	files, ranges, err := roots.Diff(ctx, from, to)
+func (l *Listing) add(ctx context.Context, c worktree.Opened, roots Grouping, now snapshot.Snapshot, whole api.Range) error {
+	files, ranges, err := roots.Diff(ctx, whole.From, whole.To)
+	if err == nil && whole.IgnoreWhitespace {
+		err = c.Repo.RecountIgnoringWhitespace(ctx, whole.From, whole.To, files)
+	}
+	if err == nil {
+		err = describeFiles(ctx, c.Repo, files)
+	}
 	if err != nil {
 		return err
+	}
+	for i := range ranges {
+		ranges[i].IgnoreWhitespace = whole.IgnoreWhitespace
 	}
 	l.Files, l.Ranges = append(l.Files, files...), append(l.Ranges, ranges...)
 	skipped, err := snapshot.LeftOut(ctx, c.Repo, now)

@@ -25,34 +25,37 @@ const (
 // committing holds the top folders in which a commit is under way. A second one, built on the same HEAD, would revert the first.
 var committing sync.Map
 
-// Commit commits an agent's uncommitted changes in all its roots or in none, with the user's identity, hooks and
+// Commit commits an agent's uncommitted changes, or those chosen, in all its roots or in none, with the user's identity, hooks and
 // signing. It stages in temporary indexes, so a commit that fails or is cancelled leaves staging as it was.
-func Commit(ctx context.Context, a api.Agent, message string) (api.CommitResult, error) {
-	return commitAgent(ctx, a, message, func(pendingCommits) error { return nil })
+func Commit(ctx context.Context, a api.Agent, request api.Commit) (api.CommitResult, error) {
+	return commitAgent(ctx, a, request, func(pendingCommits) error { return nil })
 }
 
 // commitAgent calls record before the first commit, and after each.
-func commitAgent(ctx context.Context, a api.Agent, message string, record func(pendingCommits) error) (api.CommitResult, error) {
-	if strings.TrimSpace(message) == "" || strings.ContainsRune(message, 0) {
+func commitAgent(ctx context.Context, a api.Agent, request api.Commit, record func(pendingCommits) error) (api.CommitResult, error) {
+	if strings.TrimSpace(request.Message) == "" || strings.ContainsRune(request.Message, 0) {
 		return api.CommitResult{}, api.Errorf(api.CodeInvalid, "A commit needs a message, in plain text.")
 	}
 	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
 	if err != nil {
 		return api.CommitResult{}, err
 	}
-	var selections []*selection
 	for _, c := range checkouts {
 		if _, busy := committing.LoadOrStore(c.Repo.Top, true); busy {
 			return api.CommitResult{}, api.Errorf(api.CodeBusy, "Another commit is under way in %s. Wait for it and try again.", c.Repo.Top)
 		}
 		defer committing.Delete(c.Repo.Top)
-		chosen, err := choose(ctx, c, a.Promotion)
-		if err != nil {
+	}
+	selections, err := chooseAll(ctx, a, checkouts, request.Files, request.Ranges)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	for _, s := range selections {
+		if err := s.prepare(ctx, a.ID); err != nil {
 			return api.CommitResult{}, err
 		}
-		selections = append(selections, chosen)
 	}
-	return commitAll(ctx, selections, message, record)
+	return commitAll(ctx, selections, request.Message, record)
 }
 
 func commitAll(ctx context.Context, selections []*selection, message string, record func(pendingCommits) error) (result api.CommitResult, err error) {
@@ -76,7 +79,7 @@ func commitAll(ctx context.Context, selections []*selection, message string, rec
 	}
 	_ = record(pending) // without this, recovery recognises the last commit by its index
 	for _, s := range selections {
-		if s.made.Commit != "" {
+		if result.Remaining += s.remaining; s.made.Commit != "" {
 			result.Commits = append(result.Commits, s.finish(steady))
 		}
 	}
@@ -86,6 +89,9 @@ func commitAll(ctx context.Context, selections []*selection, message string, rec
 // inOrder returns the selections that have something to commit. A submodule comes before the repository that records its commit.
 func inOrder(ctx context.Context, selections []*selection) (due []*selection, err error) {
 	notes := []string{"The agent has no uncommitted changes, so there is nothing to commit."}
+	if slices.ContainsFunc(selections, func(s *selection) bool { return s.partial }) {
+		notes[0] = "What was chosen has no uncommitted changes, so there is nothing to commit."
+	}
 	for _, s := range slices.SortedStableFunc(slices.Values(selections), func(a, b *selection) int { return cmp.Compare(len(a.Nested), len(b.Nested)) }) {
 		if err := s.findSubmodules(ctx, due); err != nil {
 			return nil, err
@@ -218,16 +224,22 @@ func (s *selection) describe(failure error, output string) error {
 	return described
 }
 
-// updateIndex brings the checkout's own index in line with the commit: in a main checkout, only for the files in it.
+// updateIndex brings the checkout's own index in line with the commit: in a main checkout or after a choice, only for the files in it.
 func (s *selection) updateIndex(ctx context.Context, head git.Head) error {
 	committed, err := s.Repo.Changes(ctx, s.headTree, head.Commit)
 	if err != nil {
 		return err
 	}
+	entries := results(committed)
+	for path, entry := range results(s.changes) {
+		if staged, kept := s.stillStaged[path]; kept && entries[path] == entry { // a hook may have committed something else
+			entries[path] = staged
+		}
+	}
 	for range lockAttempts {
 		update := s.Repo.Command("read-tree", "--reset", head.Commit)
-		if s.Kind != api.CheckoutWorktree {
-			update = s.Repo.SetEntries(results(committed))
+		if s.Kind != api.CheckoutWorktree || s.partial {
+			update = s.Repo.SetEntries(entries)
 		}
 		if err = update.Run(ctx); err == nil {
 			_ = s.Repo.Command("update-index", "-q", "--refresh").Run(ctx) // only saves git rereading the files

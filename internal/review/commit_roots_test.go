@@ -32,13 +32,13 @@ func TestAHookThatFailsInTheLastRootLeavesNoCommitInAny(t *testing.T) {
 	}
 	before := fingerprints()
 
-	_, err := review.Commit(t.Context(), a, "Work")
+	_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
 	require.True(t, api.HasCode(err, api.CodeGitFailed), err)
 	assert.Contains(t, err.Error(), plain.Dir+" was taken back")
 	assert.Equal(t, before, fingerprints())
 
 	last.Write(".git/fixed", "")
-	result, err := review.Commit(t.Context(), a, "Work")
+	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
 	require.NoError(t, err)
 	assert.Len(t, result.Commits, len(repos))
 	assert.Equal(t, "A  staged", plain.Git("status", "--porcelain"))
@@ -53,7 +53,7 @@ func TestARootThatIsASubmoduleIsRecordedInItsParentsCommit(t *testing.T) {
 	a := api.Agent{Checkouts: slices.Concat(inMain(t, outer).Checkouts, inMain(t, inner).Checkouts)}
 	inner.Write("new", "x\n")
 
-	result, err := review.Commit(t.Context(), a, "Work")
+	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
 
 	require.NoError(t, err)
 	require.Len(t, result.Commits, 2)

@@ -16,7 +16,7 @@ import (
 
 func commit(t *testing.T, a api.Agent) api.NewCommit {
 	t.Helper()
-	result, err := review.Commit(t.Context(), a, "Subject\n\n# kept")
+	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Subject\n\n# kept"})
 	require.NoError(t, err)
 	require.Len(t, result.Commits, 1)
 	return result.Commits[0]
@@ -38,9 +38,9 @@ func TestCommitRunsHooksAsTheUsersGitWould(t *testing.T) {
 	assert.Equal(t, "formatted", work.Git("show", "HEAD:a.go"))
 	assert.Empty(t, work.Git("status", "--porcelain"))
 
-	_, err := review.Commit(t.Context(), a, "Again")
+	_, err := review.Commit(t.Context(), a, api.Commit{Message: "Again"})
 	assert.True(t, api.HasCode(err, api.CodeRefused), err)
-	_, err = review.Commit(t.Context(), a, " \n")
+	_, err = review.Commit(t.Context(), a, api.Commit{Message: " \n"})
 	assert.True(t, api.HasCode(err, api.CodeInvalid), err)
 }
 
@@ -58,7 +58,7 @@ func TestAFailedCommitLeavesStagingAsItWas(t *testing.T) {
 			a := inMain(t, user)
 			user.Write("new", "x\n")
 			before := user.Fingerprint()
-			_, err := review.Commit(t.Context(), a, "Work")
+			_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
 			require.True(t, api.HasCode(err, api.CodeGitFailed), err)
 			assert.Contains(t, api.AsError(err).Output, output)
 			assert.Equal(t, before, user.Fingerprint())
@@ -129,7 +129,7 @@ func TestCommitRefusals(t *testing.T) {
 		a, head := inMain(t, user), user.Head()
 		user.Write("new", "x\n")
 		prepare(user)
-		_, err := review.Commit(t.Context(), a, "Work")
+		_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
 		assert.True(t, api.HasCode(err, code), err)
 		assert.Equal(t, head, user.Head())
 	}

@@ -30,7 +30,7 @@ func TestPatchesOfSeveralRootsApplyFromTheirParent(t *testing.T) {
 	appWork.Write("website", "\x00")
 	libWork.Git("mv", "old name", "new name")
 
-	changes, err := review.Changes(t.Context(), a, nil, api.ScopeAll)
+	changes, err := review.Changes(t.Context(), a, review.Query{})
 	require.NoError(t, err)
 	var listed []string
 	for _, file := range changes.Files {
@@ -74,14 +74,14 @@ func TestChangesOfAnEarlierTurn(t *testing.T) {
 	assert.ErrorContains(t, err, "no turn 4")
 
 	turns[2].Checkpoints[0].Before = strings.Repeat("1", 40)
-	_, err = review.Changes(t.Context(), a, pick(3), api.ScopeTurn)
+	_, err = review.Changes(t.Context(), a, review.Query{Scope: api.ScopeTurn, Turn: pick(3)})
 	assert.ErrorContains(t, err, "past their retention")
 
 	other := gitrepo.New(t)
 	a.Checkouts = append(a.Checkouts, inMain(t, other).Checkouts...)
 	turns[2].Checkpoints = append(turns[2].Checkpoints, api.Checkpoint{Root: other.Dir, Before: save(t, other)})
 	other.Write("known", "x")
-	changes, err := review.Changes(t.Context(), a, pick(3), api.ScopeTurn)
+	changes, err := review.Changes(t.Context(), a, review.Query{Scope: api.ScopeTurn, Turn: pick(3)})
 	require.NoError(t, err, "one root's missing checkpoint does not hide another's changes")
 	assert.Equal(t, "known", changes.Files[0].Path)
 	assert.Equal(t, user.Dir, changes.Skipped[0].Root)

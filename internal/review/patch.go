@@ -18,25 +18,22 @@ type PatchOptions struct {
 	Paths    []string // all files if empty; give both names of a rename
 	Binary   bool     // include binary files' content, so that "git apply" accepts the patch
 	Parent   string   // if set, paths start at this folder above the main checkout, not at its top
+
+	IgnoreWhitespace bool
+	Decode           bool // read lines that are not UTF-8 as Windows-1252
 }
 
 // Patch writes a git patch. If the options are wrong, it fails before writing anything.
 func Patch(ctx context.Context, c api.Checkout, opts PatchOptions, w io.Writer) error {
-	if err := opts.validate(); err != nil {
+	if err := validatePaths(opts.Paths...); err != nil {
 		return err
 	}
 	repo, err := worktree.OpenCheckout(ctx, c)
 	if err != nil {
 		return err
 	}
-	for _, id := range []*string{&opts.From, &opts.To} {
-		tree, err := repo.Resolve(ctx, *id+"^{tree}")
-		if err != nil {
-			return err
-		} else if tree == "" {
-			return api.Errorf(api.CodeNotFound, "The repository has no tree %s. Load the agent's changes again.", *id)
-		}
-		*id = tree
+	if err := resolveTrees(ctx, repo, &opts.From, &opts.To); err != nil {
+		return err
 	}
 	paths, err := withRawNames(ctx, repo, opts)
 	if err != nil {
@@ -46,12 +43,32 @@ func Patch(ctx context.Context, c api.Checkout, opts PatchOptions, w io.Writer) 
 	if opts.Binary {
 		options = append(options, "--binary")
 	}
+	if opts.IgnoreWhitespace {
+		options = append(options, git.IgnoreWhitespace)
+	}
 	if opts.Parent != "" {
 		if opts, paths, err = moveBelowParent(ctx, repo, c, opts, paths); err != nil {
 			return err
 		}
 	}
-	return repo.DiffTree(opts.From, opts.To, options, paths...).Stream(ctx, w)
+	return stream(ctx, repo.DiffTree(opts.From, opts.To, options, paths...), opts.Decode, w)
+}
+
+// resolveTrees replaces each ID from a request with that of its tree.
+func resolveTrees(ctx context.Context, repo *git.Repo, ids ...*string) error {
+	for _, id := range ids {
+		if !git.IsObjectID(*id) {
+			return api.Errorf(api.CodeInvalid, "A range's from and to must be full object IDs. Take them from the agent's changes.")
+		}
+		tree, err := repo.Resolve(ctx, *id+"^{tree}")
+		if err != nil {
+			return err
+		} else if tree == "" {
+			return api.Errorf(api.CodeNotFound, "The repository has no tree %s. Load the agent's changes again.", *id)
+		}
+		*id = tree
+	}
+	return nil
 }
 
 // moveBelowParent wraps both trees in folders. Git's own prefix options leave a rename's header as it is.
@@ -74,11 +91,8 @@ func moveBelowParent(ctx context.Context, repo *git.Repo, c api.Checkout, opts P
 	return opts, paths, nil
 }
 
-func (opts PatchOptions) validate() error {
-	if !git.IsObjectID(opts.From) || !git.IsObjectID(opts.To) {
-		return api.Errorf(api.CodeInvalid, "from and to must be full object IDs. Take them from a range in the agent's changes.")
-	}
-	for _, path := range opts.Paths {
+func validatePaths(paths ...string) error {
+	for _, path := range paths {
 		parts := strings.Split(path, "/")
 		if strings.ContainsRune(path, 0) || slices.Contains(parts, "") || slices.Contains(parts, "..") {
 			return api.Errorf(api.CodeInvalid, "%q is not a path in the repository. Give it as the agent's changes list it.", path)

@@ -28,10 +28,10 @@ const commitIntent store.Intent[pendingCommits] = "commit"
 
 // CommitGuarded is Commit with a record from which RecoverCommits can settle it. A crash could otherwise
 // leave only some roots committed, or a branch moved and its index behind, with the commit's reverse staged.
-func CommitGuarded(ctx context.Context, st *store.Store, a api.Agent, message string) (api.CommitResult, error) {
+func CommitGuarded(ctx context.Context, st *store.Store, a api.Agent, request api.Commit) (api.CommitResult, error) {
 	id := api.NewID()
 	defer commitIntent.End(ctx, st, id)
-	return commitAgent(ctx, a, message, func(pending pendingCommits) error {
+	return commitAgent(ctx, a, request, func(pending pendingCommits) error {
 		return commitIntent.Begin(context.WithoutCancel(ctx), st, id, pending)
 	})
 }

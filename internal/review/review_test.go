@@ -47,7 +47,7 @@ func inMain(t *testing.T, user *gitrepo.Repo) api.Agent {
 
 func changed(t *testing.T, a api.Agent, last *api.Turn, scope api.Scope) (paths []string) {
 	t.Helper()
-	changes, err := review.Changes(t.Context(), a, last, scope)
+	changes, err := review.Changes(t.Context(), a, review.Query{Scope: scope, Turn: last})
 	require.NoError(t, err)
 	for _, file := range changes.Files {
 		assert.Equal(t, a.Checkouts[0].Root, file.Root)
@@ -74,9 +74,9 @@ func TestScopes(t *testing.T) {
 	assert.Equal(t, []string{"committed", "earlier", "in turn", "later"}, changed(t, a, turn, api.ScopeAll))
 
 	turn.Checkpoints[0].Before = ""
-	_, err := review.Changes(t.Context(), a, turn, api.ScopeTurn)
+	_, err := review.Changes(t.Context(), a, review.Query{Scope: api.ScopeTurn, Turn: turn})
 	assert.ErrorContains(t, err, "unknown")
-	_, err = review.Changes(t.Context(), a, turn, "everything")
+	_, err = review.Changes(t.Context(), a, review.Query{Scope: "everything", Turn: turn})
 	assert.True(t, api.HasCode(err, api.CodeInvalid), err)
 }
 
@@ -98,7 +98,7 @@ func TestPatchOfEachFileAsAClientNamesIt(t *testing.T) {
 	for _, name := range names {
 		work.Write(name, "content\n")
 	}
-	changes, err := review.Changes(t.Context(), a, nil, api.ScopeAll)
+	changes, err := review.Changes(t.Context(), a, review.Query{})
 	require.NoError(t, err)
 	sent, err := json.Marshal(changes)
 	require.NoError(t, err)

@@ -20,6 +20,12 @@ type selection struct {
 	promotion *api.Promotion
 	headTree  string
 	changes   []git.Change // from HEAD
+	// partial means that the user chose files. Of those in parts, only some hunks are committed.
+	partial   bool
+	parts     map[string]bool
+	remaining int // paths with changes that were not chosen
+	// stillStaged holds the index's entries for parts of which more was staged than is committed.
+	stillStaged map[string]git.Entry
 	// submodules holds, by path, the other roots whose new commits this one records.
 	submodules map[string]*selection
 	warnings   []string
@@ -32,11 +38,12 @@ func (s *selection) warn(format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
 }
 
-func choose(ctx context.Context, c worktree.Opened, promotion *api.Promotion) (s *selection, err error) {
-	if err := requireMerged(ctx, c.Repo); err != nil {
+// choose finds the agent's uncommitted changes, and those of the paths in named whoever made them. It changes nothing.
+func choose(ctx context.Context, c worktree.Opened, promotion *api.Promotion, named map[string]bool) (s *selection, err error) {
+	if err := c.Repo.RequireMerged(ctx); err != nil {
 		return nil, err
 	}
-	s = &selection{Opened: c}
+	s = &selection{Opened: c, promotion: promotion}
 	if s.now, err = snapshot.Take(ctx, c.Repo); err != nil {
 		return nil, err
 	}
@@ -53,19 +60,59 @@ func choose(ctx context.Context, c worktree.Opened, promotion *api.Promotion) (s
 	for _, skip := range c.WithoutNested(skipped) {
 		s.warn("%q was left out. %s", skip.Path, skip.Reason)
 	}
-	if c.Kind == api.CheckoutWorktree {
-		return s, s.warnOfMissingHooks(ctx)
+	switch {
+	case c.Kind == api.CheckoutWorktree:
+		return s, nil
+	case promotion != nil: // the user's work is parked, so the rest is the agent's
+		err = s.withoutUsersIgnored(ctx)
+	default:
+		err = s.onlySinceBase(ctx, named)
 	}
-	steps := []func(context.Context) error{s.onlySinceBase, s.withoutHidden, s.warnOfEarlierEdits, s.saveStaged}
-	if s.promotion = promotion; promotion != nil { // the user's work is parked, so the rest is the agent's
-		steps = []func(context.Context) error{s.withoutUsersIgnored, s.withoutHidden, s.saveStaged}
+	if err != nil {
+		return nil, err
 	}
-	for _, narrow := range steps {
-		if err := narrow(ctx); err != nil {
-			return nil, err
-		}
+	return s, s.withoutHidden(ctx)
+}
+
+// prepare refuses what must not be committed, and saves and warns of what the commit would replace.
+func (s *selection) prepare(ctx context.Context, agentID string) error {
+	if err := s.requireResolved(ctx, agentID); err != nil {
+		return err
 	}
-	return s, nil
+	var err error
+	if s.Kind == api.CheckoutWorktree {
+		err = s.warnOfMissingHooks(ctx)
+	} else if s.promotion == nil {
+		err = s.warnOfEarlierEdits(ctx)
+	}
+	if err != nil || s.Kind == api.CheckoutWorktree && !s.partial {
+		return err
+	}
+	return s.saveStaged(ctx)
+}
+
+// tree returns HEAD's files with the changes to commit.
+func (s *selection) tree(ctx context.Context) (string, error) {
+	return s.Repo.EditTree(ctx, s.headTree, results(s.changes))
+}
+
+// requireResolved keeps the markers of conflicts that were handed to the agent out of commits.
+func (s *selection) requireResolved(ctx context.Context, agentID string) error {
+	tree, err := s.tree(ctx)
+	if err != nil {
+		return err
+	}
+	marked, err := Marked(ctx, s.Repo, agentID, s.headTree, tree)
+	if err != nil {
+		return err
+	}
+	marked = append(marked, s.pathsWhere(func(change git.Change) bool {
+		return change.To.Exists() && strings.HasPrefix(change.Path, AsideFolder(s.Opened)+"/")
+	})...)
+	if len(marked) == 0 {
+		return nil
+	}
+	return about(api.CodeConflict, marked, "The agent has not finished resolving %s, so nothing was committed. Ask it to, or finish that yourself.")
 }
 
 func (s *selection) findSubmodules(ctx context.Context, committed []*selection) error {
@@ -83,19 +130,8 @@ func (s *selection) findSubmodules(ctx context.Context, committed []*selection) 
 	return err
 }
 
-func requireMerged(ctx context.Context, repo *git.Repo) error {
-	if err := repo.RequireSettled(); err != nil {
-		return err
-	}
-	unmerged, err := repo.Command("ls-files", "-z", "--unmerged").Records(ctx)
-	if err == nil && len(unmerged) > 0 {
-		return api.Errorf(api.CodeRefused, "%s has unresolved conflicts, so nothing was committed. Resolve them, \"git add\" the files, and try again.", repo.Top)
-	}
-	return err
-}
-
 // onlySinceBase leaves out the files that the user had edited before the agent started, and it has not.
-func (s *selection) onlySinceBase(ctx context.Context) error {
+func (s *selection) onlySinceBase(ctx context.Context, named map[string]bool) error {
 	if s.Base == "" {
 		s.changes = nil
 		return nil
@@ -104,7 +140,7 @@ func (s *selection) onlySinceBase(ctx context.Context) error {
 	touched := results(since)
 	s.changes = slices.DeleteFunc(s.changes, func(change git.Change) bool {
 		_, ok := touched[change.Path]
-		return !ok
+		return !ok && !named[change.Path]
 	})
 	return err
 }
@@ -172,7 +208,7 @@ func (s *selection) warnOfEarlierEdits(ctx context.Context) error {
 	}
 	if paths := s.pathsWhere(func(change git.Change) bool {
 		entry, edited := wasInHead[change.Path]
-		return edited && entry == change.From // otherwise those edits were committed since
+		return edited && !s.parts[change.Path] && entry == change.From // otherwise those edits were committed since
 	}); len(paths) > 0 {
 		s.warn("The commit also holds the edits that you had made before the agent started in %s.", git.NamePaths(paths))
 	}
@@ -185,9 +221,12 @@ func (s *selection) saveStaged(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.keepStagedHunks(ctx, staged); err != nil {
+		return err
+	}
 	paths := s.pathsWhere(func(change git.Change) bool {
 		entry := staged[change.Path]
-		return entry.Exists() && entry != change.From && entry != change.To
+		return entry.Exists() && entry != change.From && entry != change.To && !s.stillStaged[change.Path].Exists()
 	})
 	if len(paths) == 0 {
 		return nil

@@ -103,13 +103,13 @@ func (c *checkout) findTrees(ctx context.Context, turns []api.Turn) error {
 }
 
 // acrossMove adapts a checkpoint from before the agent moved into a worktree. What stayed in the main checkout became
-// the worktree's base. Taking that out would count as the agent's change, and the next apply would delete it for the user.
+// the worktree's base, as did what an update brought. Taking that out would count as the agent's change, and the next apply would delete it for the user.
 func (c *checkout) acrossMove(ctx context.Context, baseThen string) (string, error) {
 	from, err := c.Repo.Resolve(ctx, baseThen+"^{tree}")
 	if err != nil {
 		return "", err
 	} else if from == "" {
-		c.plan.warn("The checkpoint of %s is from before the agent moved, and may lack your own later work. Review the changes before you apply them.", c.Root)
+		c.plan.warn("The checkpoint of %s is from before the agent moved or was updated, and may lack your own later work. Review the changes before you apply them.", c.Root)
 		return c.then.Tree, nil
 	}
 	to, err := c.Repo.Tree(ctx, c.Base)
@@ -120,8 +120,13 @@ func (c *checkout) acrossMove(ctx context.Context, baseThen string) (string, err
 	if err != nil {
 		return "", err
 	}
+	merge, err := c.Repo.MergeTrees(ctx, from, to, c.then.Tree)
+	if err != nil {
+		return "", err
+	}
+	c.warnOf("The checkpoint's version of %s clashes with later changes that are not the agent's, and lacks them. An apply would take those back, so review it first.", merge.Conflicts)
 	kept, err := c.changedBetween(ctx, c.then.Tree, tree)
-	c.warnOf("The checkpoint is from before the agent moved. Later changes to %s stayed in your main checkout, so they are not rewound.", slices.Sorted(maps.Keys(kept)))
+	c.warnOf("The checkpoint is from before the agent moved or was updated. Later changes to %s stayed in your main checkout or came from the base branch, so they are not rewound.", slices.Sorted(maps.Keys(kept)))
 	return tree, err
 }
 

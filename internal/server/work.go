@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
@@ -56,7 +55,7 @@ func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes
 	} else if err := s.requireOwnFiles(ctx, agent); err != nil {
 		return api.Changes{}, err
 	}
-	listing, err := review.Changes(ctx, agent, turn, in.Scope)
+	listing, err := review.Changes(ctx, agent, review.Query{Scope: in.Scope, Turn: turn, IgnoreWhitespace: in.IgnoreWhitespace})
 	// Nothing watches for edits made by hand between turns, so this is when they are noticed.
 	if (err != nil || listing.SummaryIsStale) && !agent.Status.Busy() {
 		s.refresh(ctx, agent.ID)
@@ -65,19 +64,15 @@ func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes
 }
 
 func (s *server) openPatch(ctx context.Context, in *patchQuery) (func(http.ResponseWriter) error, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	agent, checkout, err := s.reviewedCheckout(ctx, in.ID, in.Root)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(agent.Checkouts, func(checkout api.Checkout) bool { return checkout.Root == in.Root })
-	if i < 0 {
-		return nil, api.Errorf(api.CodeInvalid, "%q is not a root of this agent. Use one from its checkouts.", in.Root)
-	}
-	opts := review.PatchOptions{From: in.From, To: in.To, Paths: in.Paths, Binary: in.Binary}
+	opts := review.PatchOptions{From: in.From, To: in.To, Paths: in.Paths, Binary: in.Binary, IgnoreWhitespace: in.IgnoreWhitespace, Decode: in.Decode}
 	if in.FromParent {
 		opts.Parent = review.Parent(agent)
 	}
-	return func(w http.ResponseWriter) error { return review.Patch(ctx, agent.Checkouts[i], opts, w) }, nil
+	return func(w http.ResponseWriter) error { return review.Patch(ctx, checkout, opts, w) }, nil
 }
 
 func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.CommitResult, error) {
@@ -94,8 +89,8 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 		return api.CommitResult{}, err
 	}
 	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
-	result, err := review.CommitGuarded(ctx, s.Store, agent, in.Body.Message)
-	if err == nil {
+	result, err := review.CommitGuarded(ctx, s.Store, agent, in.Body)
+	if err == nil && result.Remaining == 0 {
 		s.setSettled(ctx, agent.ID, true)
 	}
 	return result, err

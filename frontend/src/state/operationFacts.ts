@@ -8,6 +8,8 @@ const pastTenses: Record<string, string> = {
   Demote: "Demoted",
   Move: "Moved",
   Rewind: "Rewound",
+  Revert: "Reverted",
+  Update: "Updated",
   Discard: "Discarded",
   Restore: "Restored",
   Clean: "Cleaned",

@@ -79,6 +79,9 @@ func (t *turn) answer(err error) (any, *acp.RequestError) {
 
 func (t *turn) play(due, prompt string) error {
 	first, _ := t.parseAll(due)
+	if message, asked := commitMessage(prompt); asked {
+		return t.say(message)
+	}
 	script, ok := t.parseAll(prompt)
 	if !ok {
 		if err := t.say("You said: " + prompt); err != nil {

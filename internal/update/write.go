@@ -1,0 +1,160 @@
+package update
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/integrate"
+	"github.com/spinney-app/spinney/internal/oplog"
+)
+
+// write plans the root's files, index, branch and apply base, and returns the paths that change.
+func (m *merge) write(ctx context.Context, d *oplog.Draft, task *integrate.Task) (written []string, err error) {
+	m.target.Root = m.Root
+	files, contested, err := m.files.HandOver(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	now, err := m.target.Look(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.target.Receive(ctx, files, now.Absent, now, func(string) *oplog.Saved { return nil }); err != nil {
+		return nil, err
+	}
+	commit, err := m.mergeCommit(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.stage(ctx, d, now, commit); err != nil {
+		return nil, err
+	}
+	if err := m.target.MoveTip(ctx, commit); err != nil {
+		return nil, err
+	}
+	next := oplog.Base{Fork: m.tip, Contested: slices.Concat(m.applyBase.Contested, contested)}
+	if next.Tree, _, err = m.follow(ctx, m.applyBase.Tree, m.fork, m.tip); err != nil {
+		return nil, err
+	}
+	m.target.MoveBase(m.Root, m.applyBase, next)
+
+	changes, err := m.Repo.Changes(ctx, now.Tree, files)
+	m.explain(d, changes)
+	for _, change := range changes {
+		written = append(written, change.Path)
+	}
+	return written, err
+}
+
+func (m *merge) explain(d *oplog.Draft, changes []git.Change) {
+	switch m.behind {
+	case 0:
+		d.Touched("The agent had merged %s itself. Its changes in %s are now measured from there.", m.BaseBranch, m.Main.Top)
+	case 1:
+		d.Touched("Merged 1 commit of %s into %s in %s.", m.BaseBranch, m.head, m.Main.Top)
+	default:
+		d.Touched("Merged %d commits of %s into %s in %s.", m.behind, m.BaseBranch, m.head, m.Main.Top)
+	}
+	if len(m.replaced) > 0 {
+		d.Warn("The worktree started with changes of yours to %s that %s does not have in that form. Its version replaced them.", git.NamePaths(m.replaced), m.BaseBranch)
+	}
+	for _, change := range changes {
+		if change.To.Mode == git.ModeSubmodule && !slices.Contains(m.Nested, change.Path) {
+			d.Warn("The submodule %q has another commit on %s. If the agent uses it, run \"git submodule update\" in %s.", change.Path, m.BaseBranch, m.Repo.Top)
+		}
+	}
+}
+
+// mergeCommit returns the commit that the branch moves to. Markers are never committed: where the agent's
+// commits conflict, it holds the base branch's version, and the agent's side is uncommitted again.
+func (m *merge) mergeCommit(ctx context.Context, d *oplog.Draft) (string, error) {
+	switch m.fork {
+	case m.tip:
+		return m.head.Commit, nil
+	case m.head.Commit:
+		return m.tip, nil
+	}
+	committed, err := m.Repo.Tree(ctx, m.head.Commit)
+	if err != nil {
+		return "", err
+	}
+	tree, clashed, err := m.follow(ctx, committed, m.fork, m.tip)
+	if err != nil {
+		return "", err
+	}
+	message := fmt.Sprintf("Merge branch '%s'", m.BaseBranch)
+	if m.head.Branch != "" {
+		message += " into " + m.head.Branch
+	}
+	if len(clashed) > 0 {
+		d.Warn("The merge commit has %s's version of %s, and the agent's changes there are uncommitted again. Commit them before you push or merge its branch.", m.BaseBranch, git.NamePaths(clashed))
+		message += fmt.Sprintf("\n\nIn conflict, and taken from %s: %s.", m.BaseBranch, git.NamePaths(clashed))
+	}
+	return m.commitAsUser(ctx, tree, message)
+}
+
+// commitAsUser has the user's identity and signing, because the commit will be pushed with theirs. It runs no hook.
+func (m *merge) commitAsUser(ctx context.Context, tree, message string) (string, error) {
+	if m.Repo.Command("var", "GIT_COMMITTER_IDENT").Run(ctx) != nil {
+		return m.Repo.CommitTree(ctx, tree, message, m.head.Commit, m.tip)
+	}
+	args := []string{"commit-tree", "-p", m.head.Commit, "-p", m.tip}
+	if signs, _ := m.Repo.Command("config", "--type=bool", "commit.gpgSign").Line(ctx); signs == "true" { // unset is an error to git
+		args = append(args, "--gpg-sign")
+	}
+	commit, err := m.Repo.Command(append(args, tree)...).Stdin(strings.NewReader(message + "\n")).Line(ctx)
+	if api.HasCode(err, api.CodeGitFailed) {
+		failure := api.Errorf(api.CodeGitFailed, "Git could not make the merge commit in %s, so nothing was changed. Fix what its output names, and try again.", m.Repo.Top)
+		failure.Output = api.AsError(err).Output
+		return "", failure
+	}
+	return commit, err
+}
+
+// stage moves the index along with the branch, and keeps what was staged and each entry's flags.
+func (m *merge) stage(ctx context.Context, d *oplog.Draft, now *oplog.Saved, commit string) error {
+	staged, err := m.Repo.Tree(ctx, now.Staged)
+	if err != nil {
+		return err
+	}
+	next, clashed, err := m.follow(ctx, staged, m.head.Commit, commit)
+	if err != nil {
+		return err
+	}
+	if len(clashed) > 0 {
+		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
+	}
+	changes, err := m.Repo.Changes(ctx, staged, next)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	index, err := m.Repo.CopyIndex()
+	if err != nil {
+		return err
+	}
+	defer index.Close()
+	entries := map[string]git.Entry{}
+	for _, change := range changes {
+		entries[change.Path] = change.To
+	}
+	if err := index.SetKeepingFlags(ctx, entries); err != nil {
+		return err
+	}
+	return m.target.SetIndex(ctx, index)
+}
+
+// origin returns the checkout's new base. If that is more than the tip, it is a commit that ref keeps.
+func (m *merge) origin(ctx context.Context, ref string) (oplog.Origin, error) {
+	if m.nextBase == m.tipTree {
+		return oplog.Origin{Base: m.tip}, nil
+	}
+	base, err := m.Repo.CommitTree(ctx, m.nextBase, "Spinney: the user's uncommitted changes", m.tip)
+	if err != nil {
+		return oplog.Origin{}, err
+	}
+	return oplog.Origin{Base: base, Start: m.tip}, m.Repo.SetRef(ctx, ref, base)
+}
