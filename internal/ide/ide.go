@@ -18,7 +18,7 @@ import (
 )
 
 // failsWithin is how long a launcher is watched. One that is still running by then is taken to be the IDE itself.
-const failsWithin = 1500 * time.Millisecond
+var failsWithin = 1500 * time.Millisecond
 
 // Target is what to open. Its paths are absolute, so none can be taken for an option.
 type Target struct {
