@@ -126,7 +126,7 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await editor.fill("Closing");
   await press("Control+Alt+x");
   await expect(ui.button("Save", ui.dialog)).toBeFocused();
-  await ui.photograph("files-close");
+  await ui.expectAccessible("files-close");
   await press("Enter");
   await expect(tabs).toHaveText(["cart.go"]);
   expect(notes()).toBe("Closing");
@@ -160,7 +160,7 @@ test("the tree and the search reach every root, odd files say what they are, and
   await expect(row("cart.go")).toBeVisible();
   await press("Home", "Enter");
   await expect(row("price.go modified")).toBeVisible();
-  await ui.photograph("files-tree");
+  await ui.expectAccessible("files-tree");
   await page.keyboard.type("latin ");
   await expect(editor).toHaveText("café");
   await press("Enter");
@@ -176,7 +176,7 @@ test("the tree and the search reach every root, odd files say what they are, and
   await expect(pane).toContainText("This is a binary file");
   await row("dump.sql").click();
   await expect(pane).toContainText("It has 6.0 MiB");
-  await ui.photograph("files-too-large");
+  await ui.expectAccessible("files-too-large");
   await goTo("logo");
   await expect(pane.getByRole("figure")).toContainText("240 × 120 pixels");
   await expect(tabs).toHaveText(["latin.txt", "dump.sql", "logo.png"]);
@@ -230,7 +230,7 @@ test("the tree and the search reach every root, odd files say what they are, and
   await command.getByRole("textbox").fill("code --new-window {folder}");
   await press("Enter");
   await expect(ui.button("IDE: Your command")).toBeVisible();
-  await ui.photograph("files-settings");
+  await ui.expectAccessible("files-settings");
   await ui.row("Odd files").click();
   await ui.act("Open in IDE");
   await expect.poll(() => spinney.exists("opened") && spinney.read("opened")).toBe(`--new-window\n${shop}\n`);

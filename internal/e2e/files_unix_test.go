@@ -5,11 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,8 +45,8 @@ func TestFilesAreSavedWhereTheAgentIsEvenDuringATurn(t *testing.T) {
 func TestTheIDEOpensAtALineAndOutlivesTheDaemon(t *testing.T) {
 	w := newWorld(t)
 	agent := w.finish("write src/a.go package a")
-	record := filepath.Join(t.TempDir(), "record")
-	standIn := []string{"sh", "-c", `echo "$$ $*" > "$0.part"; mv "$0.part" "$0"; exec sleep 600`, record, "{folder}", "{file}:{line}"}
+	record, running := filepath.Join(t.TempDir(), "record"), newPause(t)
+	standIn := []string{"sh", "-c", `echo "$*" > "$0"; ` + running.command, record, "{folder}", "{file}:{line}"}
 	must(w.c.UpdateSettings(w.Ctx, api.UpdateSettings{IDE: new("command"), IDECommand: &standIn}))(t)
 
 	output, err := w.Command("ide", agent.ID, "../outside.go").CombinedOutput()
@@ -58,13 +54,12 @@ func TestTheIDEOpensAtALineAndOutlivesTheDaemon(t *testing.T) {
 	assert.Contains(t, string(output), "is not in the agent's checkouts")
 
 	w.Run("ide", agent.ID, "src/a.go:12:3")
-	require.Eventually(t, func() bool { _, err := os.Stat(record); return err == nil }, time.Minute, 10*time.Millisecond)
-	number, arguments, _ := strings.Cut(string(must(os.ReadFile(record))(t)), " ")
-	pid := must(strconv.Atoi(number))(t)
-	t.Cleanup(func() { _ = syscall.Kill(pid, syscall.SIGKILL) })
+	running.reached()
 	top := agent.Checkouts[0].Path
-	assert.Equal(t, top+" "+filepath.Join(top, "src/a.go:12")+"\n", arguments)
+	assert.Equal(t, top+" "+filepath.Join(top, "src/a.go:12")+"\n", string(must(os.ReadFile(record))(t)))
 
-	w.crashDaemon()
-	assert.True(t, isAlive(pid), "the next daemon took it for a leftover")
+	w.killDaemon()
+	w.c = w.Connect()
+	require.True(t, alive(t, running.pidFile), "the next daemon took it for a leftover")
+	running.release()
 }

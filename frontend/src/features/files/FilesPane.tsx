@@ -21,7 +21,7 @@ export default function FilesPane({ agent, shown }: PaneProps) {
     enabled: placed && online,
     placeholderData: keepPreviousData,
   });
-  if (error ?? !placed) {
+  if (!placed || (error && !data)) {
     return (
       <Empty
         icon={FolderX}

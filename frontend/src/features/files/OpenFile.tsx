@@ -44,7 +44,11 @@ export function OpenFile({ agent, file, aim, onAim }: OpenFileProps) {
   useEffect(() => {
     if (agrees && unsavedIn(agent.id, file) === mine) setUnsaved(agent.id, file, undefined);
   }, [agrees, agent.id, file, mine]);
-  useEffect(() => () => void caretLines.delete(agent.id), [agent.id]);
+  const line = disk && (caret?.line ?? 1);
+  useEffect(() => {
+    if (line !== undefined) caretLines.set(agent.id, line);
+    return () => void caretLines.delete(agent.id);
+  }, [agent.id, line]);
 
   const text = mine?.text ?? diskText;
   if (text === undefined) {
@@ -94,10 +98,7 @@ export function OpenFile({ agent, file, aim, onAim }: OpenFileProps) {
         aim={isFetchedAfterMount || aim?.line === undefined ? aim : undefined}
         onAimed={() => onAim(undefined)}
         onChange={change}
-        onCaret={(moved) => {
-          caretLines.set(agent.id, moved.line);
-          setCaret(moved);
-        }}
+        onCaret={setCaret}
       />
       <footer className="@container flex h-8 flex-none items-center gap-1 border-t pr-1 pl-3 text-small text-faint">
         <span className="min-w-0 flex-1 text-soft">

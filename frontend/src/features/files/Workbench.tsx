@@ -22,6 +22,8 @@ import { keyOf, unsavedIn, useUnsaved, type Unsaved } from "./unsaved";
 
 /** In a narrower pane, the tree or the search lies above the editor. */
 const besideFrom = 700;
+/** In a lower one, it also makes way when a file is opened. */
+const roomForBoth = 450;
 
 /** A dialog gives the focus back as it closes, so what is to have it next must wait. */
 function afterDialog(run: () => void): void {
@@ -32,6 +34,8 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
   const desk = useDesk(agent.id);
   const { active } = desk;
   const side = desk.side === "none" && !active ? "tree" : desk.side;
+  const [frame, size] = useSize();
+  const beside = (size?.width ?? 0) >= besideFrom;
   const [aim, setAim] = useState<Aim>();
   const [closing, setClosing] = useState<Unsaved>();
   const [newIn, setNewIn] = useState<FileRef>();
@@ -52,6 +56,7 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
 
   const open = (file: FileRef, glance = false, at?: Partial<LineMatch>) => {
     openTab(agent.id, file, glance);
+    if (!glance && !beside && size && size.height < roomForBoth) arrange(agent.id, { side: "none" });
     setAim({ line: at?.line, match: at?.match, focus: !glance });
   };
   const focus = () => (deskOf(agent.id).active ? setAim({ focus: true }) : focusSide({}));
@@ -80,9 +85,7 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
     else focus();
   });
 
-  const [frame, size] = useSize();
   const { sideWidth, sideHeight } = useDesks();
-  const beside = (size?.width ?? 0) >= besideFrom;
   const room = (beside ? size?.width : size?.height) ?? 0;
   const limits = beside ? { min: 180, max: room - 320 } : { min: 80, max: Math.max(80, room - 160) };
   const wanted = beside ? (sideWidth ?? 250) : (sideHeight ?? Math.round(room * 0.32));

@@ -61,11 +61,14 @@ const frame = EditorView.theme({
     padding: "6px 30px 6px 8px",
     "& input, & button, & label": { margin: "0" },
     "& br, & [name=select]": { display: "none" },
+    // Replacing gets a line of its own.
+    "&::before": { content: '""', order: "1", flexBasis: "100%", marginTop: "-4px" },
+    "& [name^=replace]": { order: "2" },
     "& label": { display: "flex", alignItems: "center", gap: "4px", padding: "0 4px", fontSize: "12px" },
     "& input[type=checkbox]": { margin: "0", accentColor: colour("accent") },
     "& [name=close]": { top: "6px", right: "4px", width: "24px", height: "24px", fontSize: "16px" },
   },
-  ".cm-textfield": { ...control, flex: "1 1 45%", minWidth: "0", borderColor: colour("line-strong") },
+  ".cm-textfield": { ...control, flex: "1 1 130px", minWidth: "0", borderColor: colour("line-strong") },
   ".cm-button, .cm-button:active": { ...control, backgroundImage: "none" },
 
   "&.cm-merge-b .cm-changedLine": { backgroundColor: colour("yours") },
