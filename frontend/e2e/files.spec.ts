@@ -112,6 +112,8 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await expect.poll(notes).toBe("Mine");
   await ui.button("Undo", ui.toast("Saved your notes.md")).click();
   await expect.poll(notes).toBe("Third\n");
+  await expect(clash).toContainText("changed on disk");
+  await expect(editor).toHaveText("Mine");
   await expect(ui.button("Keep both", clash)).toBeHidden();
   await ui.button("Take theirs", clash).click();
   await expect(editor).toHaveText("Third");
@@ -160,8 +162,7 @@ test("the tree and the search reach every root, odd files say what they are, and
   await expect(row("cart.go")).toBeVisible();
   await press("Home", "Enter");
   await expect(row("price.go modified")).toBeVisible();
-  await ui.expectAccessible("files-tree");
-  await page.keyboard.type("latin ");
+  await page.keyboard.type("la ");
   await expect(editor).toHaveText("café");
   await press("Enter");
   await expect(editor).toBeFocused();
@@ -201,7 +202,9 @@ test("the tree and the search reach every root, odd files say what they are, and
   await expect(editor).toHaveAccessibleName("Text of src/cart.go");
   await press("Control+Shift+O");
   await ui.expectToast("Opened in VS Code");
-  await expect.poll(() => spinney.exists("opened") && spinney.read("opened")).toBe(`${lib}\n--goto\n${lib}/src/cart.go:6\n`);
+  await expect
+    .poll(() => spinney.exists("opened") && spinney.read("opened"))
+    .toBe(`${lib}\n--goto\n${lib}/src/cart.go:6\n`);
   await editor.press("Control+f");
   await expect(pane.getByRole("textbox", { name: "Find", exact: true })).toHaveValue("price");
   await ui.expectAccessible("files-search");

@@ -1,7 +1,7 @@
 import { api } from "@/state/connection";
 import { queryClient, refresh } from "@/state/queries";
 import { showToast } from "@/ui/toasts";
-import { asApiError, type FileRef } from "@sdk";
+import { asApiError, type FileRef, type ReadFile } from "@sdk";
 import { create } from "zustand";
 import { openTab } from "./desks";
 import { nameOf } from "./paths";
@@ -41,18 +41,23 @@ async function send(agentId: string, file: FileRef, over: string | undefined): P
   const sent = unsavedIn(agentId, file);
   if (!sent) return;
   const { text } = sent;
-  const { queryKey } = fileQuery(agentId, file);
   let saved;
   try {
     saved = await api().saveFile(agentId, { ...file, text, version: over ?? sent.base.version });
   } catch (thrown) {
-    if (asApiError(thrown).code === "changed_meanwhile") await refresh(queryKey);
+    if (asApiError(thrown).code === "changed_meanwhile") await refresh(fileQuery(agentId, file).queryKey);
     throw thrown;
   }
-  await queryClient.cancelQueries({ queryKey });
-  queryClient.setQueryData(queryKey, (before) => ({ ...before, ...saved, kind: "text" as const, text }));
+  await showSaved(agentId, file, { ...saved, text });
   const typed = unsavedIn(agentId, file)?.text ?? text;
   setUnsaved(agentId, file, typed === text ? undefined : { text: typed, base: { text, version: saved.version } });
+}
+
+/** Unsaved text is judged against the file as last read, so that must not wait for a read. */
+async function showSaved(agentId: string, file: FileRef, saved: Pick<ReadFile, "text" | "version" | "size">) {
+  const { queryKey } = fileQuery(agentId, file);
+  await queryClient.cancelQueries({ queryKey });
+  queryClient.setQueryData(queryKey, (before) => ({ ...before, ...saved, kind: "text" as const }));
   // The agent may have written since, and the read that would have shown it was just cancelled.
   void refresh(queryKey);
 }
@@ -60,11 +65,10 @@ async function send(agentId: string, file: FileRef, over: string | undefined): P
 /** Saves the replaced text again, provided that the file is still as Keep mine left it, and returns to the clash. */
 export async function putBack(mine: Unsaved, theirText: string): Promise<void> {
   const { agentId, file } = mine;
-  const { queryKey } = fileQuery(agentId, file);
   const now = await api().readFile(agentId, file);
   if (now.text !== mine.text) throw new Error("The file has changed again since you saved it.");
-  await api().saveFile(agentId, { ...file, text: theirText, version: now.version });
-  await refresh(queryKey);
+  const saved = await api().saveFile(agentId, { ...file, text: theirText, version: now.version });
+  await showSaved(agentId, file, { ...saved, text: theirText });
   setUnsaved(agentId, file, { text: unsavedIn(agentId, file)?.text ?? mine.text, base: mine.base });
   openTab(agentId, file);
 }
