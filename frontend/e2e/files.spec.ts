@@ -24,11 +24,11 @@ function filesOf(page: Page) {
     editor: pane.getByRole("textbox", { name: /^Text of / }),
     tabs: pane.getByRole("toolbar", { name: "Open files" }).locator("[aria-current]"),
     row: (name: string | RegExp) => pane.getByRole("treeitem", { name }),
-    async press(...keys: string[]) {
+    press: async (...keys: string[]) => {
       for (const key of keys) await page.keyboard.press(key);
     },
     /** Presses Enter without waiting for the list, as a quick typist does. */
-    async goTo(typed: string) {
+    goTo: async (typed: string) => {
       await page.keyboard.press("Control+p");
       await expect(page.getByRole("combobox", { name: "File name" })).toBeFocused();
       await page.keyboard.type(typed);

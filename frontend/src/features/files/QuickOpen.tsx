@@ -73,7 +73,7 @@ function Finder({ agentId, typed: first }: { agentId: string; typed: string }) {
     else if (!stale || !name) pick(chosen);
     // Fingers are quicker than the answer, and what is on screen matches fewer letters.
     else
-      void queryClient.fetchQuery(namesQuery(agentId, name)).then(
+      void queryClient.query(namesQuery(agentId, name)).then(
         ([best]) => pick(best),
         () => undefined,
       );

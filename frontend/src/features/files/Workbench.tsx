@@ -66,7 +66,8 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
   };
   const close = (file: FileRef) => {
     const unsaved = unsavedIn(agent.id, file);
-    if (unsaved) return setClosing(unsaved);
+    setClosing(unsaved);
+    if (unsaved) return;
     arrange(agent.id, withoutTab(deskOf(agent.id), file));
     focus();
   };
