@@ -16,7 +16,6 @@ import (
 
 const appURL = "wails://wails/"
 
-// configurePlatform sets no menu: GTK would draw it as a strip above the UI, which has the same commands.
 func configurePlatform(window *options.App, _ *Shell) {
 	window.Linux = &linux.Options{Icon: icon, ProgramName: "spinney", WebviewGpuPolicy: linux.WebviewGpuPolicyNever}
 	if useGPU() {

@@ -1,4 +1,4 @@
-import { test as base, type Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { join } from "node:path";
 import { repositoryTop } from "./programs";
 import type { Spinney } from "./spinney";
@@ -18,10 +18,8 @@ createServer(({ url, method }, response) => {
 }).listen(process.env.PORT, "127.0.0.1");`;
 
 /** Each test's daemon knows only its own worktrees' ports. */
-function ownPorts(spinney: Spinney): number {
-  const lowest = 24000 + 100 * base.info().parallelIndex;
-  spinney.env.SPINNEY_LOWEST_PORT = String(lowest);
-  return lowest;
+function ownPorts(spinney: Spinney): void {
+  spinney.env.SPINNEY_LOWEST_PORT = String(24000 + 100 * test.info().parallelIndex);
 }
 
 function parts(page: Page, ui: Ui) {
@@ -56,6 +54,7 @@ test("a script is added, approved and run, and its page is browsed", async ({ pa
     dev: `${node} shop.mjs`,
     strict: `FRAMES=DENY ${node} shop.mjs`,
     check: "echo 2 tests failed; exit 3",
+    container: `echo http://localhost:${port}/elsewhere; sleep 600`,
   };
   await ui.send(`write ${project} ${JSON.stringify({ run: scripts })}`);
   await expect(pane.getByRole("group", { name: "Command" })).toHaveText(scripts.dev);
@@ -95,13 +94,24 @@ test("a script is added, approved and run, and its page is browsed", async ({ pa
   await page.keyboard.type("boots", { delay: 20 });
   await expect(frame.getByRole("textbox")).toHaveValue("boots");
 
+  spinney.write(join(spinney.repo, project), JSON.stringify({ run: scripts.container }));
+  spinney.cli("trust");
   spinney.write(join(worktree, project), JSON.stringify({ run: { ...scripts, dev: `${scripts.dev} --again` } }));
   await button("Restart").click();
   await expect(pane.getByRole("heading", { name: "dev has changed since it last ran" })).toBeVisible();
   await expect(state).toHaveText("Serving");
   await ui.expectAccessible("preview-changed");
   await button("Approve and run").click();
-  await expect(frame.getByText("Visit 1")).toBeVisible();
+  await expect(frame.getByText("Visit 1", { exact: true })).toBeVisible();
+
+  await ui.pick("Script", "container");
+  await ui.expectAccessible("preview-ready");
+  await button("Start").click();
+  await expect(pane).toContainText(`A program that this script did not start has localhost:${port}`);
+  await expect(pane.locator("iframe")).toHaveCount(0);
+  await ui.expectAccessible("preview-other-program");
+  await button("Show it anyway").click();
+  await expect(frame.getByRole("heading")).toHaveText("Shop at /elsewhere");
   await button("Stop").click();
   await expect(state).toHaveText("Stopped");
   await expect(pane.locator("iframe")).toHaveCount(0);

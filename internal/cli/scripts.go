@@ -38,6 +38,9 @@ func (inv *invocation) scriptCommand(name, short string, run func(context.Contex
 		if err != nil {
 			return err
 		}
+		if state.Agent.Discarded != nil {
+			return api.Errorf(api.CodeRefused, "The agent was discarded, which ended its scripts. Bring it back with `spinney restore %s`.", state.Agent.ID)
+		}
 		if len(args) > 1 {
 			ref.Name = args[1]
 		}

@@ -13,6 +13,7 @@ export function ScriptLog({ name, run, shown, underPage }: ScriptLogProps) {
   return (
     <div className={clsx("flex min-h-0 flex-col", underPage ? "h-1/3 flex-none border-t" : "flex-1")}>
       <TerminalView id={run.terminal} label={`Log of ${name}`} shown={shown} />
+      {run.reason && <p className="flex-none border-t bg-inset px-3 py-2 text-small text-soft">{run.reason}</p>}
     </div>
   );
 }

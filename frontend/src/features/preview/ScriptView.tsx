@@ -70,6 +70,7 @@ export function ScriptView({ agent, scripts, script, warnings, shown }: ScriptVi
   usePanelRequest(agent.id, "preview", ({ action = "focus" }) => {
     if (Object.hasOwn(actions, action)) act(action as PreviewAction);
   });
+  const cardExplains = !script.approved && step.variables?.kind === "start";
   // The card takes the keyboard's focus away with it.
   const approvedHere = script.approved && step.variables?.kind === "approve";
   useEffect(() => {
@@ -92,7 +93,7 @@ export function ScriptView({ agent, scripts, script, warnings, shown }: ScriptVi
         act={act}
       />
       <div className={clsx("space-y-2 overflow-y-auto p-3 empty:hidden", run && "max-h-2/3 flex-none border-b")}>
-        <Problem error={step.error} />
+        {!cardExplains && <Problem error={step.error} />}
         <Warnings warnings={[...warnings, ...(isRunning(script) ? (run?.warnings ?? []) : [])]} />
         {run?.otherUrl && (
           <OtherProgram

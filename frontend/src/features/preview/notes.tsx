@@ -35,7 +35,9 @@ export function NoScripts({ warnings, onRetry }: { warnings: string[]; onRetry: 
         </div>
       }
     >
-      Add a run script to the project. Each agent runs it on a port of its own, and its page shows here.
+      {warnings.length > 0
+        ? "Correct the file, as in this example."
+        : "Add a run script to the project. Each agent runs it on a port of its own, and its page shows here."}
     </Empty>
   );
 }
