@@ -87,7 +87,7 @@ test("an 11 MB reply is drawn a few blocks at a time, and long output loads on r
   spinney.open("go");
   await expect(ui.reply("The end")).toBeInViewport();
   expect((await ui.conversation.textContent())?.length).toBeLessThan(200_000);
-  await ui.button("Search").click();
+  await ui.button("Search", ui.conversation).click();
   await ui.button(/^Load the whole output/).click();
   const output = ui.conversation.getByRole("group", { name: "Output" });
   await expect.poll(async () => (await output.textContent())?.length).toBe(100_000);
