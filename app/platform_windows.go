@@ -9,4 +9,5 @@ const appURL = "http://wails.localhost/"
 
 func configurePlatform(window *options.App, _ *Shell) {
 	window.Windows = &windows.Options{Theme: windows.SystemDefault}
+	window.DragAndDrop.DisableWebViewDrop = false // the page takes drops as it does in a browser
 }

@@ -123,18 +123,13 @@ func (s *Shell) attach(window context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.window = window
+	s.attachToPlatform()
 }
 
 func (s *Shell) attached() context.Context {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.window
-}
-
-// Raise brings the window to the front.
-func (s *Shell) Raise() {
-	runtime.WindowUnminimise(s.attached())
-	runtime.WindowShow(s.attached())
 }
 
 func (s *Shell) raise(agent string) {

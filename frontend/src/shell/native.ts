@@ -1,19 +1,21 @@
 import { needsYou } from "@/state/agentFacts";
-import { useAgents } from "@/state/agents";
+import { allAgents, useAgents } from "@/state/agents";
 import { bridge, onBridgeEvent } from "@/state/bridge";
-import { runCommand } from "@/state/commands";
 import { navigate } from "@/state/route";
+import { connectDrops } from "./drops";
+import { connectMenus } from "./menus";
 
-/** The title, the native menu, and requests to open an agent. */
+/** The title, the native menus, drops, and requests to open an agent. */
 export function connectNative(): void {
   useAgents.subscribe(showTitle);
-  onBridgeEvent("spinney:menu", runCommand);
+  connectMenus();
+  connectDrops();
   onBridgeEvent("spinney:open-agent", openAgent);
   void bridge()?.InitialAgent().then(openAgent);
 }
 
 function showTitle(): void {
-  const waiting = [...useAgents.getState().byId.values()].filter(({ agent }) => needsYou(agent)).length;
+  const waiting = allAgents().filter(needsYou).length;
   const title = waiting > 0 ? `(${waiting}) Spinney` : "Spinney";
   if (title === document.title) return;
   document.title = title;

@@ -1,5 +1,18 @@
 import type { Endpoint } from "@sdk";
 
+export interface MenuBar {
+  /** An item with no ID is a separator. */
+  menus: { label: string; items: { id?: string; label?: string; keys?: string; enabled?: boolean }[] }[];
+  colours: Record<string, string>;
+}
+
+export interface DroppedFile {
+  path: string;
+  /** An image's bytes, in base64. */
+  data?: string;
+  problem?: string;
+}
+
 /** What the desktop window offers the page. */
 interface Bridge {
   Connect(): Promise<Endpoint & { version: string }>;
@@ -11,9 +24,12 @@ interface Bridge {
   OpenLink(url: string): Promise<void>;
   InitialAgent(): Promise<string>;
   Raise(): Promise<void>;
+  SetMenu(bar: MenuBar): Promise<void>;
+  /** What was last dropped on the window, once. Only Linux has it: elsewhere the page gets drops itself. */
+  TakeDrop(): Promise<DroppedFile[]>;
 }
 
-type BridgeEvent = "spinney:open-agent" | "spinney:menu";
+type BridgeEvent = "spinney:open-agent" | "spinney:menu" | "spinney:drag" | "spinney:drop";
 
 declare global {
   interface Window {

@@ -67,7 +67,7 @@ function locate(query) {
       const { x, y } = centre(element);
       if (x !== before.x || y !== before.y) throw new Error("it is moving");
       if (!element.contains(element.getRootNode().elementFromPoint(x, y))) throw new Error("it is covered");
-      return { x: Math.round(x * devicePixelRatio), y: Math.round(y * devicePixelRatio) };
+      return { x: Math.round(x * devicePixelRatio), fromBottom: Math.round((innerHeight - y) * devicePixelRatio) };
     },
   };
 }

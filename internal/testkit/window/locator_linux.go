@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/stretchr/testify/require"
 )
@@ -57,9 +56,7 @@ func (w *Window) WaitForNo(l Locator) {
 // Click waits until the element is enabled, still and uncovered, then clicks it with the real pointer.
 func (w *Window) Click(l Locator) {
 	w.t.Helper()
-	var at struct{ X, Y int }
-	w.waitOn("point", l, &at)
-	w.run("xdotool", "mousemove", "--window", w.id, strconv.Itoa(at.X), strconv.Itoa(at.Y), "click", "1")
+	w.ClickAt(w.Centre(l))
 }
 
 // Fill clicks a text field, replaces what it holds with real key presses, and waits for them to arrive.

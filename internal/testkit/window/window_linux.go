@@ -11,7 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const loaded = `document.readyState === "complete" && window.go`
+const (
+	loaded  = `document.readyState === "complete" && window.go`
+	painted = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+)
 
 // Window is one running spinney-desktop. Its methods fail the test when they cannot do their job.
 type Window struct {
@@ -114,8 +117,16 @@ func (w *Window) Screenshot(path string) {
 	path, err := filepath.Abs(path)
 	require.NoError(w.t, err)
 	w.run("xdotool", "mousemove", "0", "0") // a tooltip would leave a black box
-	w.Eval("document.fonts.ready.then(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))))", nil)
+	w.Eval("document.fonts.ready.then(() => "+painted+")", nil)
 	w.run("import", "-silent", "-window", w.id, "png:"+path)
+}
+
+// ScreenshotAll saves a PNG of the whole screen, with any open menu.
+func (d *Desktop) ScreenshotAll(path string) {
+	d.t.Helper()
+	path, err := filepath.Abs(path)
+	require.NoError(d.t, err)
+	d.run("import", "-silent", "-window", "root", "png:"+path)
 }
 
 func (w *Window) exited() bool {
