@@ -9,9 +9,12 @@ import { menuLayout } from "./menuLayout";
 
 const hiddenKey = "spinney.menuBar.hidden";
 const colourTokens = ["sidebar", "raised", "selected", "line", "ink", "soft", "faint"];
+/** These refuse a key that is held down, and on macOS the menu would then take it. */
+const oncePerPress = ["approve", "deny"];
 
 let hidden = storage.getItem(hiddenKey) !== null;
 let shown = "";
+let showing: Promise<unknown> = Promise.resolve();
 
 function toggleBar(): void {
   hidden = !hidden;
@@ -50,7 +53,8 @@ function showMenus(): void {
   const bar: MenuBar = { menus: hidden ? [] : describeMenus(), colours: themeColours() };
   if (JSON.stringify(bar) === shown) return;
   shown = JSON.stringify(bar);
-  void bridge()?.SetMenu(bar);
+  const show = () => bridge()?.SetMenu(bar);
+  showing = showing.then(show, show); // the window would run two calls in any order
 }
 
 function describeMenus(): MenuBar["menus"] {
@@ -59,7 +63,8 @@ function describeMenus(): MenuBar["menus"] {
   const describe = (id: string) => {
     const command = commands.get(id);
     if (!command) return [];
-    return [{ id, label: command.label, keys: command.keys?.[0], enabled: usable && command.run !== undefined }];
+    const keys = onMac && oncePerPress.includes(id) ? undefined : command.keys?.[0];
+    return [{ id, label: command.label, keys, enabled: usable && command.run !== undefined }];
   };
   return Object.entries(menuLayout).map(([label, groups]) => ({
     label,
