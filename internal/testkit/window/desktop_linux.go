@@ -2,9 +2,7 @@ package window
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,17 +12,15 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-)
 
-// busConfig names no services, so that the bus starts no portals or other helpers.
-const busConfig = `<busconfig>
-  <type>session</type>
-  <listen>unix:abstract=%s</listen>
-  <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
-</busconfig>`
+	"github.com/spinney-app/spinney/internal/testkit/bus"
+)
 
 // Desktop is a virtual screen with a window manager and a session bus.
 type Desktop struct {
+	// Bus is the session bus's address.
+	Bus string
+
 	t       testing.TB
 	home    string
 	session []string
@@ -33,18 +29,14 @@ type Desktop struct {
 // NewDesktop starts a desktop that lasts as long as the test.
 func NewDesktop(t testing.TB) *Desktop {
 	t.Helper()
-	d := &Desktop{t: t, home: t.TempDir()}
+	d := &Desktop{t: t, home: t.TempDir(), Bus: bus.Start(t)}
 	// Only the abstract socket is used. The files in /tmp/.X11-unix are shared with other
 	// network namespaces, where the same display number may be somebody's real screen.
 	display := startServer(t, d.tool(context.Background(), "Xvfb", "-displayfd", "3", "-screen", "0", "1600x1000x24",
 		"-dpi", "96", "-noreset", "-nolisten", "tcp", "-nolisten", "unix"))
 
-	config := filepath.Join(d.home, "bus.conf")
-	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, busConfig, rand.Text()), 0o600))
-	bus := startServer(t, d.tool(context.Background(), "dbus-daemon", "--nofork", "--print-address=3", "--config-file="+config))
-
 	d.session = []string{
-		"DISPLAY=:" + display, "DBUS_SESSION_BUS_ADDRESS=" + bus, "XDG_SESSION_TYPE=x11", "LANG=C.UTF-8",
+		"DISPLAY=:" + display, "DBUS_SESSION_BUS_ADDRESS=" + d.Bus, "XDG_SESSION_TYPE=x11", "LANG=C.UTF-8",
 		"NO_AT_BRIDGE=1", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local", "SPINNEY_GPU=off",
 	}
 	ready := filepath.Join(d.home, "ready")
