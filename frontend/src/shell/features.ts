@@ -1,3 +1,5 @@
+import { activityFeature } from "@/features/activity/feature";
+import { cleanupFeature } from "@/features/cleanup/feature";
 import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
 import { filesFeature } from "@/features/files/feature";
@@ -9,6 +11,7 @@ import { settingsFeature } from "@/features/settings/feature";
 import { sidebarFeature } from "@/features/sidebar/feature";
 import { terminalFeature } from "@/features/terminal/feature";
 import type { Feature } from "@/state/commands";
+import { menusFeature } from "./menus";
 import { screensFeature } from "./screenCommands";
 import { tilesFeature } from "./tileCommands";
 
@@ -22,7 +25,10 @@ export const features: Feature[] = [
   filesFeature,
   terminalFeature,
   previewFeature,
+  activityFeature,
+  cleanupFeature,
   notificationsFeature,
   settingsFeature,
   tilesFeature,
+  menusFeature,
 ];

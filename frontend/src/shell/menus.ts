@@ -26,7 +26,9 @@ function toggleBar(): void {
 export const menusFeature: Feature = {
   commands: () => {
     const label = hidden ? "Show the menu bar" : "Hide the menu bar";
-    return bridge() && !onMac ? [{ id: "toggle-menu-bar", label, group: "General", icon: PanelTop, run: toggleBar }] : [];
+    return bridge() && !onMac
+      ? [{ id: "toggle-menu-bar", label, group: "General", icon: PanelTop, run: toggleBar }]
+      : [];
   },
 };
 

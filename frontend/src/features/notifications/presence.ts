@@ -21,7 +21,7 @@ function currentPermission(): Outlets["permission"] {
 
 export const useOutlets = create<Outlets>(() => ({
   permission: currentPermission(),
-  inside: (storage.getItem(insideKey) ?? String(bridge() !== undefined)) === "true",
+  inside: storage.getItem(insideKey) === "true",
 }));
 
 export function showInside(inside: boolean): void {
@@ -56,7 +56,11 @@ export function followPresence(): () => void {
   const refresh = () => setTimeout(() => useOutlets.setState({ permission: currentPermission() }));
   for (const type of ["focus", "blur", "hashchange"]) addEventListener(type, refresh, { signal });
   document.addEventListener("visibilitychange", refresh, { signal });
-  for (const store of [useOutlets, useTiles]) signal.addEventListener("abort", store.subscribe(() => void report()));
+  for (const store of [useOutlets, useTiles])
+    signal.addEventListener(
+      "abort",
+      store.subscribe(() => void report()),
+    );
   void report();
   return () => listening.abort();
 }
