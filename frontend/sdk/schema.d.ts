@@ -331,6 +331,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the conversation as Markdown */
+        get: operations["exportConversation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/files/bytes": {
         parameters: {
             query?: never;
@@ -1322,6 +1339,23 @@ export interface paths {
         };
         /** Say what can confine agents on this machine */
         get: operations["getSandbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search every agent's title and conversation */
+        get: operations["search"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2555,6 +2589,40 @@ export interface components {
             terminal: boolean;
             /** @description The names in its environment. The values may be secrets, and are never sent. */
             variables: string[];
+        };
+        HistoryMatch: {
+            /** @description The agent's ID. */
+            agent: string;
+            archived?: boolean;
+            /** Format: date-time */
+            createdAt: string;
+            /**
+             * Format: int64
+             * @description The item's number. Absent for a title.
+             */
+            item?: number;
+            /** @enum {string} */
+            kind: "title" | "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "result";
+            /**
+             * Format: int64
+             * @description For a message, where the match starts in its text, in UTF-16 code units.
+             */
+            offset?: number;
+            /** @description What matched in the snippet, in order. */
+            ranges: components["schemas"]["TextRange"][];
+            /** @description A rewind took its turn out of the conversation. */
+            rewound?: boolean;
+            /** @description One line of plain text around the match. */
+            snippet: string;
+            /** @description The agent's title. */
+            title: string;
+            /** Format: int64 */
+            turn?: number;
+        };
+        HistoryMatches: {
+            matches: components["schemas"]["HistoryMatch"][];
+            /** @description Pass it as before for the next page. Absent on the last. */
+            next?: string;
         };
         Hunk: {
             /**
@@ -4367,6 +4435,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    exportConversation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/markdown": string;
                 };
             };
             /** @description Error */
@@ -6739,6 +6839,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Sandbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    search: {
+        parameters: {
+            query: {
+                /** @description Words, each found anywhere in a word, whatever its case and accents. No character is syntax. At most 1,000 characters. */
+                text: string;
+                /** @description Only this agent's. An ID, or the start of one. */
+                agent?: string;
+                /** @description The last page's next value. */
+                before?: string;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HistoryMatches"];
                 };
             };
             /** @description Error */

@@ -13,11 +13,13 @@ import (
 // A method that changes state also emits the event for it.
 type Tx struct {
 	*db.Queries
+	raw db.DBTX
 	ctx context.Context
 }
 
 func newTx(ctx context.Context, tx *sql.Tx) *Tx {
-	return &Tx{Queries: db.New(uninterrupted{tx}), ctx: ctx}
+	raw := uninterrupted{tx}
+	return &Tx{Queries: db.New(raw), raw: raw, ctx: ctx}
 }
 
 // uninterrupted hides cancellation from SQLite, which answers an interrupt by rolling

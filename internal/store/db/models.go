@@ -31,6 +31,13 @@ type Reply struct {
 	CreatedAt      int64
 }
 
+type SearchEntry struct {
+	ID        int64
+	AgentID   string
+	Number    int64
+	Unindexed int64
+}
+
 type Usage struct {
 	Day             string
 	AgentID         string

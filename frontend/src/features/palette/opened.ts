@@ -1,0 +1,13 @@
+import { create } from "zustand";
+
+type Opened = { view: "palette" | "shortcuts" } | { view: "search"; typed?: string };
+
+export const useOpened = create<{ opened?: Opened }>(() => ({}));
+
+export function open(opened: Opened): void {
+  useOpened.setState({ opened });
+}
+
+export function close(): void {
+  useOpened.setState({ opened: undefined });
+}

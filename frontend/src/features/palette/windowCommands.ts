@@ -1,0 +1,60 @@
+import { awaitsContinue, isInTurn } from "@/state/agentFacts";
+import { allAgents } from "@/state/agents";
+import type { Command } from "@/state/commands";
+import { startDemo } from "@/state/demo";
+import { openDialog } from "@/state/dialogs";
+import { continueAll, pauseAll } from "@/state/pausing";
+import { allWorkspaces } from "@/state/workspaces";
+import { toastOnFailure } from "@/ui/toasts";
+import type { Workspace } from "@sdk";
+import { Cpu, FileCog, KeyRound, Pause, Play, ShieldCheck } from "lucide-react";
+
+/** The actions that state holds for several screens, so that no one feature owns them. */
+export function windowCommands(): Command[] {
+  const agents = allAgents();
+  const working = agents.some((agent) => isInTurn(agent) || agent.pause?.resumeAt);
+  return [
+    {
+      id: "pause-all",
+      label: "Pause all agents",
+      group: "General",
+      icon: Pause,
+      run: working ? () => toastOnFailure("Could not pause", pauseAll()) : undefined,
+    },
+    {
+      id: "continue-all",
+      label: "Continue all agents",
+      group: "General",
+      icon: Play,
+      run: agents.some(awaitsContinue) ? () => toastOnFailure("Could not continue", continueAll()) : undefined,
+    },
+    { id: "try-demo", label: "Try the demo", group: "General", icon: Play, run: () => void startDemo() },
+    {
+      id: "paste-key",
+      label: "Paste an API key…",
+      group: "Settings",
+      icon: KeyRound,
+      run: () => openDialog({ kind: "paste-key" }),
+    },
+    {
+      id: "local-model",
+      label: "Use a local model…",
+      group: "Settings",
+      icon: Cpu,
+      run: () => openDialog({ kind: "local-model" }),
+    },
+    ...allWorkspaces().map(workspaceCommand),
+  ];
+}
+
+function workspaceCommand(workspace: Workspace): Command {
+  const { id, name, trusted } = workspace;
+  const kind = trusted ? "workspace-config" : "trust";
+  return {
+    id: `${kind}-${id}`,
+    label: trusted ? `Configuration of ${name}…` : `Trust ${name}…`,
+    group: "Settings",
+    icon: trusted ? FileCog : ShieldCheck,
+    run: () => openDialog({ kind, workspace }),
+  };
+}
