@@ -13,6 +13,7 @@ export interface Conversation {
 }
 
 const pageSize = 100;
+const maxPageSize = 1000;
 const maxCached = 6;
 const unloaded: Conversation = { pageStarts: [] };
 
@@ -42,31 +43,32 @@ export async function openConversation(id: string): Promise<void> {
     .filter(([other]) => other !== id)
     .filter(([other], index, all) => index > all.length - maxCached || tiled.includes(other));
   useConversations.setState(new Map([...others, [id, current]]), true);
-  if (!current.entries) await loadPage(id, undefined, (_, page, missed) => entriesFromPage(page, missed));
+  if (!current.entries) await loadPage(id, { limit: pageSize }, (_, page, missed) => entriesFromPage(page, missed));
 }
 
 export function hasOlder({ entries }: Conversation): boolean {
   return (entries?.[0]?.item.number ?? 1) > 1;
 }
 
-export async function loadOlder(id: string): Promise<void> {
+/** Reads one page, made long enough for the items that are wanted if it can be. */
+export async function loadOlder(id: string, wanted = 0): Promise<void> {
   const current = conversation(id);
   if (!current || !hasOlder(current)) return;
   await loadPage(
     id,
-    current.entries?.[0]?.item.number,
+    { before: current.entries?.[0]?.item.number, limit: Math.min(pageSize + wanted, maxPageSize) },
     (held, page, missed) => held && prependPage(held, page, missed),
   );
 }
 
 type Merge = (held: Conversation["entries"], page: ItemList, missed: DaemonEvent[]) => Conversation["entries"];
 
-async function loadPage(id: string, before: number | undefined, merge: Merge): Promise<void> {
+async function loadPage(id: string, query: { before?: number; limit: number }, merge: Merge): Promise<void> {
   if (missedEvents.has(id)) return;
   const missed: DaemonEvent[] = [];
   missedEvents.set(id, missed);
   try {
-    const page = await api().items(id, { before, limit: pageSize });
+    const page = await api().items(id, query);
     update(id, ({ entries, pageStarts }) => ({
       entries: merge(entries, page, missed),
       pageStarts: [...pageStarts, page.items[0]?.number ?? 1],

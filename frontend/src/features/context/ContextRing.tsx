@@ -1,3 +1,4 @@
+import { useOffer } from "@/state/offers";
 import { askOnTheSide } from "@/state/sideQuestions";
 import { formatTokens } from "@/ui/budget";
 import { Button } from "@/ui/Button";
@@ -15,6 +16,7 @@ const nearlyFull = 0.8;
 /** How full the context is. It opens to that, what the agent has spent, and its budget. */
 export function ContextRing({ agent }: { agent: Agent }) {
   const [open, setOpen] = useState(false);
+  useOffer("show-context", () => setOpen(true));
   const { context } = agent;
   const compacted = context.compactions > 0 ? `, ${count(context.compactions, "compaction")}` : "";
   const label = `Context, cost and budget: ${describeFullness(context)}${compacted}`;

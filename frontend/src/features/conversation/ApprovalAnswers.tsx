@@ -2,13 +2,16 @@ import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
 import { refreshApprovals } from "@/state/queries";
 import { href } from "@/state/route";
+import { useInActiveTile } from "@/state/tiles";
 import { useWorkspace } from "@/state/workspaces";
 import { Button, onSingleClick } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
+import { Shortcut } from "@/ui/Shortcut";
 import type { AnswerApprovals, ApprovalRef } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { useState, type ReactNode } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { editedRules } from "./approvalFacts";
+import { approvalKeys, useApprovalKeys } from "./approvalKeys";
 
 async function send(answer: AnswerApprovals): Promise<void> {
   const [first, second] = answer.requests;
@@ -24,15 +27,20 @@ interface ApprovalAnswersProps {
   always?: string[];
   /** These and others like them, for one more button that allows them all. */
   identical?: { requests: ApprovalRef[]; note: ReactNode };
+  /** Whether the approve and deny commands may answer too. */
+  byKey?: boolean;
 }
 
-export function ApprovalAnswers({ requests, always = [], identical }: ApprovalAnswersProps) {
+export function ApprovalAnswers({ requests, always = [], identical, byKey }: ApprovalAnswersProps) {
   const answer = useMutation({ mutationFn: send });
   const [choosingRules, setChoosingRules] = useState(false);
   const answering = answer.isPending || answer.isSuccess;
   const decide = (decision: AnswerApprovals["decision"], requests: ApprovalRef[]) =>
     onSingleClick(() => answer.mutate({ decision, requests }));
   const several = requests.length > 1;
+  const buttons = useRef<HTMLDivElement>(null);
+  const keyed = useInActiveTile() && byKey;
+  useApprovalKeys(buttons, keyed && !answering ? (decision) => answer.mutate({ decision, requests }) : undefined);
 
   if (choosingRules) {
     return (
@@ -61,9 +69,10 @@ export function ApprovalAnswers({ requests, always = [], identical }: ApprovalAn
         </div>
       )}
       <Problem error={answer.error} />
-      <div className="flex flex-wrap justify-end gap-2">
+      <div ref={buttons} className="@container flex flex-wrap justify-end gap-2">
         <Button disabled={answering} onClick={decide("denied", requests)}>
           {several ? `Deny all ${requests.length}` : "Deny"}
+          {keyed && <Shortcut keys={approvalKeys.denied} className="@max-md:hidden" />}
         </Button>
         {always.length > 0 && (
           <Button disabled={answering} onClick={() => setChoosingRules(true)}>
@@ -72,6 +81,7 @@ export function ApprovalAnswers({ requests, always = [], identical }: ApprovalAn
         )}
         <Button look="primary" disabled={answering} onClick={decide("approved", requests)}>
           {several ? `Allow for all ${requests.length}` : "Allow once"}
+          {keyed && <Shortcut keys={approvalKeys.approved} className="text-on-accent! @max-md:hidden" />}
         </Button>
       </div>
     </>

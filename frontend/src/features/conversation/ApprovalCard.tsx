@@ -45,6 +45,7 @@ function OpenApproval({ own, tool, approval }: { own: ApprovalRef; tool: Tool; a
     <WaitingCard label="Approval" title={approvalQuestion(tool)}>
       <ApprovalRequest tool={tool} approval={approval} />
       <ApprovalAnswers
+        byKey
         requests={[own]}
         always={approval.always}
         identical={requests.length > 1 ? { requests, note } : undefined}

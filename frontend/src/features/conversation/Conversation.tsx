@@ -1,6 +1,6 @@
-import { markRead } from "@/state/agents";
 import { useConnection } from "@/state/connection";
 import { openConversation, useConversation } from "@/state/conversations";
+import { useMarkRead } from "@/state/useMarkRead";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
 import { asApiError, type Agent } from "@sdk";
@@ -10,13 +10,13 @@ import { Transcript } from "./Transcript";
 import { TurnDialogs } from "./TurnDialogs";
 
 export function Conversation({ agent }: { agent: Agent }) {
-  const { id, unread } = agent;
+  const { id } = agent;
   const conversation = useConversation(id);
   const online = useConnection(({ status }) => status === "online");
   useEffect(() => {
     void openConversation(id);
   }, [id, online]);
-  useMarkRead(id, unread && online);
+  useMarkRead(agent);
 
   if (conversation.entries) {
     return (
@@ -35,18 +35,4 @@ export function Conversation({ agent }: { agent: Agent }) {
       {asApiError(conversation.error).message}
     </Empty>
   );
-}
-
-/** A turn that ends while the page is hidden stays unread until it is shown again. */
-function useMarkRead(id: string, unread: boolean): void {
-  useEffect(() => {
-    if (!unread) return;
-    const markIfVisible = () => {
-      // A failure leaves it unread, which is true and needs no message.
-      if (!document.hidden) markRead(id).catch(() => undefined);
-    };
-    markIfVisible();
-    document.addEventListener("visibilitychange", markIfVisible);
-    return () => document.removeEventListener("visibilitychange", markIfVisible);
-  }, [id, unread]);
 }

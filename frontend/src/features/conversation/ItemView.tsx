@@ -69,7 +69,7 @@ function Prompt({ id, agentId, item }: { id: string; agentId: string; item: Item
       )}
       <Pictures pictures={attachedPictures(agentId, attachments)} className="pt-1" />
       <div className="prose">
-        <p className="whitespace-pre-wrap">
+        <p dir="auto" className="whitespace-pre-wrap">
           {pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
         </p>
         {long && (

@@ -46,7 +46,7 @@ export function SetupPanel({ agentId, number, setup }: { agentId: string; number
   const { Icon, colour, border } = looks[state];
   const title = lists ? `The repository’s ${describeLists(lists)}` : "Worktree setup";
   return (
-    <section aria-label={title} className={clsx("my-2 space-y-2.5 card p-3", border)}>
+    <section data-waiting tabIndex={-1} aria-label={title} className={clsx("my-2 space-y-2.5 card p-3", border)}>
       <div className="flex items-center gap-2">
         <Icon className={colour} />
         <h2 className="font-semibold">{title}</h2>

@@ -1,10 +1,12 @@
 import { isBusy } from "@/state/agentFacts";
 import { hasOlder, loadOlder, type Conversation } from "@/state/conversations";
+import { forgetFound } from "@/state/found";
+import { useOffer } from "@/state/offers";
 import { Button } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
 import { StatusIcon, statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
-import { elementScroll, useVirtualizer } from "@tanstack/react-virtual";
+import { defaultRangeExtractor, elementScroll, useVirtualizer, type Range } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ArrowDown, Undo2 } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useMemo, useRef } from "react";
@@ -14,6 +16,7 @@ import { Markdown } from "./Markdown";
 import { estimateHeight, transcriptRows, type Row } from "./rows";
 import { Lookups } from "./ToolCall";
 import { StartLine } from "./TurnActions";
+import { useFoundRow } from "./useFoundRow";
 import { useStickToEnd } from "./useStickToEnd";
 
 /** The next older page is read once the top is this close. */
@@ -30,12 +33,20 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
     [conversation, rewoundTurns, folds, id],
   );
   const scroller = useRef<HTMLDivElement>(null);
-  const { away, jumpToEnd, restoreEnd } = useStickToEnd(scroller);
+  const { away, jumpToEnd, restoreEnd, leaveEnd } = useStickToEnd(scroller);
+  const found = useFoundRow({ agent, conversation, rows, scroller, leaveEnd });
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => estimateHeight(rows[index]),
+    rangeExtractor: useCallback(
+      (range: Range) => {
+        const inView = defaultRangeExtractor(range);
+        return found.index < 0 ? inView : [...new Set([...inView, found.index])].sort((a, b) => a - b);
+      },
+      [found.index],
+    ),
     // Holds the rows in view still when a page is put in front. Following the end is left to useStickToEnd.
     anchorTo: "end",
     scrollEndThreshold: -1,
@@ -51,6 +62,16 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
   const followNewTurn = useEffectEvent(jumpToEnd);
   useEffect(() => followNewTurn(), [agent.turns]);
 
+  const goToRequest = () => {
+    jumpToEnd();
+    // The last rows are drawn once the scroll has been seen.
+    requestAnimationFrame(() =>
+      requestAnimationFrame(() => [...(scroller.current?.querySelectorAll<HTMLElement>("[data-waiting]") ?? [])].at(-1)?.focus()),
+    );
+  };
+  useOffer("jump-to-latest", away ? jumpToEnd : undefined);
+  useOffer("go-to-request", agent.status === "needs_you" && !agent.pause ? goToRequest : undefined);
+
   const nearTop = (list.scrollOffset ?? 0) < preloadPx;
   const wantsOlder = nearTop && hasOlder(conversation) && !error;
   useEffect(() => {
@@ -65,6 +86,8 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
         aria-label="Conversation"
         tabIndex={0}
         className="h-full overflow-x-hidden overflow-y-auto px-[22px] -outline-offset-2 [overflow-anchor:none]"
+        onPointerDown={forgetFound}
+        onKeyDown={({ key }) => key === "Escape" && forgetFound()}
       >
         <div className="relative mx-auto max-w-[740px]" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, key, start }) => (
@@ -72,6 +95,7 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
               key={key}
               ref={list.measureElement}
               data-index={index}
+              data-found={index === found.index ? "" : undefined}
               className={clsx("absolute inset-x-0", rows[index]?.rewound && rewoundLook)}
               style={{ top: start }}
             >
@@ -87,6 +111,11 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
         </div>
       </div>
       <div className="absolute inset-x-4 top-2">
+        {found.loading && (
+          <p role="status" className="mx-auto w-fit card px-3 py-1 text-soft shadow-float">
+            Loading older messages…
+          </p>
+        )}
         <Problem
           error={error}
           action={

@@ -1,4 +1,5 @@
 import { useAgent } from "@/state/agents";
+import { showPanel } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { FileDiff, Undo2 } from "lucide-react";
 import { useOpenTurnDialog } from "./TurnDialogs";
@@ -19,7 +20,7 @@ export function TurnActions({ agentId, turn }: { agentId: string; turn: number }
           icon={FileDiff}
           title="Show what this turn changed"
           aria-label={`Changes in turn ${turn}`}
-          onClick={() => open({ kind: "changes", turn })}
+          onClick={() => showPanel(agentId, "changes", { action: `turn-${turn}` })}
         >
           <span className="@max-md:hidden">Changes</span>
         </Button>

@@ -1,4 +1,3 @@
-import { useInActiveTile } from "@/state/tiles";
 import type { AnswerApprovals } from "@sdk";
 import { useEffect, type RefObject } from "react";
 
@@ -15,10 +14,9 @@ addEventListener("keydown", ({ repeat }) => (keyIsHeld = repeat), true);
 for (const name of ["keyup", "blur"]) addEventListener(name, () => (keyIsHeld = false), true);
 
 export function useApprovalKeys(buttons: RefObject<HTMLElement | null>, decide: Decide | undefined): void {
-  const active = useInActiveTile();
   useEffect(() => {
     const element = buttons.current;
-    if (!active || !decide || !element) return;
+    if (!decide || !element) return;
     cards.set(element, decide);
     return () => void cards.delete(element);
   });

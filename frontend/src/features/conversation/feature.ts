@@ -2,12 +2,12 @@ import { isInTurn } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import type { Command, Feature } from "@/state/commands";
 import { api } from "@/state/connection";
+import { exportActions } from "@/state/exporting";
 import { offered } from "@/state/offers";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
 import { ArrowDown, Gauge, Hand, ShieldCheck, ShieldX, Square, Undo2 } from "lucide-react";
 import { answerOnScreen, approvalKeys } from "./approvalKeys";
-import { exportActions } from "./exporting";
 import { chooseTurn, RewindPicker } from "./RewindPicker";
 
 export const conversationFeature: Feature = {

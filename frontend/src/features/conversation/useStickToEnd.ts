@@ -54,5 +54,8 @@ export function useStickToEnd(scroller: RefObject<HTMLElement | null>) {
   const restoreEnd = () => {
     if (stuck.current) jumpToEnd();
   };
-  return { away, jumpToEnd, restoreEnd };
+  const leaveEnd = () => {
+    stuck.current = false;
+  };
+  return { away, jumpToEnd, restoreEnd, leaveEnd };
 }

@@ -4,7 +4,7 @@ import type { Command } from "@/state/commands";
 import { startDemo } from "@/state/demo";
 import { openDialog } from "@/state/dialogs";
 import { continueAll, pauseAll } from "@/state/pausing";
-import { allWorkspaces } from "@/state/workspaces";
+import { useWorkspaces } from "@/state/workspaces";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Workspace } from "@sdk";
 import { Cpu, FileCog, KeyRound, Pause, Play, ShieldCheck } from "lucide-react";
@@ -43,7 +43,7 @@ export function windowCommands(): Command[] {
       icon: Cpu,
       run: () => openDialog({ kind: "local-model" }),
     },
-    ...allWorkspaces().map(workspaceCommand),
+    ...useWorkspaces.getState().map(workspaceCommand),
   ];
 }
 

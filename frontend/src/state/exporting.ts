@@ -1,9 +1,9 @@
-import { bridge } from "@/state/bridge";
-import { api } from "@/state/connection";
 import type { MenuAction } from "@/ui/Menu";
 import { showToast, toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
 import { ClipboardCopy, FileDown } from "lucide-react";
+import { bridge } from "./bridge";
+import { api } from "./connection";
 
 export function exportActions(agent: Agent): [save: MenuAction, copy: MenuAction] {
   return [
