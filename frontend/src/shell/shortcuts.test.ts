@@ -4,9 +4,15 @@ import { afterAll, expect, test, vi } from "vitest";
 
 // As much of the desktop window as the features touch while they list their commands.
 vi.stubGlobal("addEventListener", () => undefined);
+vi.stubGlobal("navigator", { userAgent: "Linux" });
 vi.stubGlobal("location", { hash: "" });
 vi.stubGlobal("window", { go: { main: { Shell: {} } } });
-afterAll(() => vi.unstubAllGlobals());
+// Test files share their modules, and no other may get those that saw the stubs.
+vi.resetModules();
+afterAll(() => {
+  vi.unstubAllGlobals();
+  vi.resetModules();
+});
 
 const { features } = await import("./features");
 const commandsFor = (agent?: ReturnType<typeof anAgent>) => features.flatMap(({ commands }) => commands?.(agent) ?? []);

@@ -66,7 +66,9 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
     jumpToEnd();
     // The last rows are drawn once the scroll has been seen.
     requestAnimationFrame(() =>
-      requestAnimationFrame(() => [...(scroller.current?.querySelectorAll<HTMLElement>("[data-waiting]") ?? [])].at(-1)?.focus()),
+      requestAnimationFrame(() =>
+        [...(scroller.current?.querySelectorAll<HTMLElement>("[data-waiting]") ?? [])].at(-1)?.focus(),
+      ),
     );
   };
   useOffer("jump-to-latest", away ? jumpToEnd : undefined);

@@ -77,7 +77,7 @@ const maxRanges = 200;
 function rangesOf(row: Element, texts: string[]): Range[] {
   const nodes: { node: Node; start: number }[] = [];
   let whole = "";
-  for (const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+  for (const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT); walker.nextNode();) {
     nodes.push({ node: walker.currentNode, start: whole.length });
     whole += walker.currentNode.nodeValue ?? "";
   }
@@ -101,7 +101,11 @@ function centre(view: HTMLElement, row: Element, texts: string[]): boolean {
   const [range] = rangesOf(row, texts);
   let moved = false;
   for (let box = (range?.startContainer ?? row).parentElement; box && view.contains(box); box = box.parentElement) {
-    const [target, frame, before] = [(range ?? row).getBoundingClientRect(), box.getBoundingClientRect(), box.scrollTop];
+    const [target, frame, before] = [
+      (range ?? row).getBoundingClientRect(),
+      box.getBoundingClientRect(),
+      box.scrollTop,
+    ];
     if (!/auto|scroll/.test(getComputedStyle(box).overflowY)) continue;
     box.scrollTop += target.top - frame.top - frame.height * 0.4;
     if (target.right > frame.right) box.scrollLeft += target.left - frame.left - frame.width / 2;

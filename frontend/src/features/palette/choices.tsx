@@ -47,7 +47,11 @@ export function entryChoice({ entry, ranges }: Ranked, showGroup: boolean): Choi
   return { id: entry.id, content, run };
 }
 
-function commandRow({ label, group, icon: Icon = ChevronRight, keys }: Command, ranges: TextRange[], showGroup: boolean) {
+function commandRow(
+  { label, group, icon: Icon = ChevronRight, keys }: Command,
+  ranges: TextRange[],
+  showGroup: boolean,
+) {
   return (
     <>
       <Icon className="text-soft" />
