@@ -80,6 +80,11 @@ func (g *game) round() {
 	for range 8 {
 		g.edit(gitrepo.At(g.t, pick(g, checkouts)))
 	}
+	if g.random.IntN(2) == 0 { // so that there is something to update from
+		g.tell("commit everything in the main checkout")
+		g.repo.Git("add", "--all")
+		g.repo.Git("commit", "--quiet", "--allow-empty", "--message", "Move on")
+	}
 	situations := []situation{g.situation(g.repo)}
 	var done []string
 	for tries := 0; len(done) < 3 && tries < 12; tries++ {
@@ -112,16 +117,16 @@ func (g *game) round() {
 // choose mostly picks an operation that suits the agent.
 func (g *game) choose() (name, id string) {
 	agent := must(g.c.Agent(g.Ctx, pick(g, g.agents)))(g.t).Agent
-	names := []string{"apply", "apply with markers", "rewind", "promote", "promote", "discard"}
+	names := []string{"apply", "apply with markers", "rewind", "revert", "update", "update", "promote", "promote", "discard"}
 	switch {
 	case g.random.IntN(8) == 0:
 		names = slices.Sorted(maps.Keys(g.operations()))
 	case agent.Discarded != nil:
 		names = []string{"restore"}
 	case agent.Promotion != nil:
-		names = []string{"demote", "demote", "rewind"}
+		names = []string{"demote", "demote", "rewind", "revert"}
 	case agent.Checkouts[0].Kind == api.CheckoutMain:
-		names = []string{"move", "rewind"}
+		names = []string{"move", "rewind", "revert"}
 	}
 	return pick(g, names), agent.ID
 }

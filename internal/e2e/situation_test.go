@@ -53,6 +53,21 @@ func (w *world) operations() map[string]func(id string) (*api.Operation, error) 
 		"rewind": func(id string) (*api.Operation, error) {
 			return only(w.c.Rewind(w.Ctx, id, api.Rewind{Conversation: true}))
 		},
+		"revert": func(id string) (*api.Operation, error) {
+			changes, err := w.c.Changes(w.Ctx, id, api.ScopeAll)
+			if err != nil || len(changes.Files) == 0 {
+				return nil, err
+			}
+			request := api.Revert{Ranges: changes.Ranges}
+			for _, file := range changes.Files {
+				request.Files = append(request.Files, api.FileChoice{Root: file.Root, Path: file.Path})
+			}
+			return only(w.c.Revert(w.Ctx, id, request))
+		},
+		"update": func(id string) (*api.Operation, error) {
+			done, err := w.c.UpdateFromBase(w.Ctx, id, api.UpdateFromBase{})
+			return done.Operation, err
+		},
 		"promote": func(id string) (*api.Operation, error) { return only(w.c.Promote(w.Ctx, id)) },
 		"demote":  func(id string) (*api.Operation, error) { return only(w.c.Demote(w.Ctx, id, api.Demote{})) },
 		"move": func(id string) (*api.Operation, error) {

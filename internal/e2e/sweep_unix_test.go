@@ -58,6 +58,18 @@ func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
 		"rewind": func(s *sweep) (func() (*api.Operation, error), string) {
 			return s.running("rewind", s.agent.ID), s.checkout(s.agent).Path("README.md")
 		},
+		"revert": func(s *sweep) (func() (*api.Operation, error), string) {
+			return s.running("revert", s.agent.ID), s.checkout(s.agent).Path("README.md")
+		},
+		"update": (*sweep).behind,
+		"undo an update": func(s *sweep) (func() (*api.Operation, error), string) {
+			update, written := s.behind()
+			must(update())(s.t)
+			return func() (*api.Operation, error) {
+				undo, err := s.c.Undo(s.Ctx, "latest")
+				return &undo, err
+			}, written
+		},
 		"move": func(s *sweep) (func() (*api.Operation, error), string) {
 			inMain := s.finishWith(api.StartAgent{Checkout: api.CheckoutMain, Permissions: api.PermissionsAuto, Prompt: sweepWork})
 			return s.running("move", inMain.ID), s.repo.Path("README.md")
@@ -103,6 +115,16 @@ func newSweep(t *testing.T) *sweep {
 	w.repo.Write("mine.txt", "unstaged\r\n")
 	w.repo.Chmod("mine.txt", 0o600)
 	return s
+}
+
+// behind commits to both base branches, and returns the update that follows them.
+func (s *sweep) behind() (func() (*api.Operation, error), string) {
+	for i, name := range []string{"base.txt", "README.md"} {
+		s.mains[i].Write(name, "moved on\n")
+		s.mains[i].Git("add", name)
+		s.mains[i].Git("commit", "--message", "Move on", name)
+	}
+	return s.running("update", s.agent.ID), filepath.Join(s.agent.Checkouts[1].Path, "README.md")
 }
 
 func (s *sweep) running(name, id string) func() (*api.Operation, error) {
