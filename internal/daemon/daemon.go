@@ -26,6 +26,7 @@ import (
 	"github.com/spinney-app/spinney/internal/handoff"
 	"github.com/spinney-app/spinney/internal/harness/builtin"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/history"
 	"github.com/spinney-app/spinney/internal/model/anthropic"
 	"github.com/spinney-app/spinney/internal/model/openai"
 	"github.com/spinney-app/spinney/internal/model/provider"
@@ -213,6 +214,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		}
 	})
 	running.Go(func() { d.notifier.Watch(ctx) })
+	running.Go(func() { history.Index(ctx, d.store) })
 	cleaned := make(chan struct{})
 	go func() {
 		defer close(cleaned)

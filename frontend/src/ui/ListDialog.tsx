@@ -102,7 +102,6 @@ export function ListDialog(props: ListDialogProps) {
             <div className="flex h-11 items-center gap-2.5 border-b px-3.5">
               <Icon className="text-faint" />
               <Command.Input
-                autoFocus
                 dir="auto"
                 maxLength={1000}
                 placeholder={placeholder}
