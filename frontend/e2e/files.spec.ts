@@ -30,7 +30,7 @@ function filesOf(page: Page) {
     /** Presses Enter without waiting for the list, as a quick typist does. */
     goTo: async (typed: string) => {
       await page.keyboard.press("Control+p");
-      await expect(page.getByRole("combobox", { name: "File name" })).toBeFocused();
+      await expect(page.getByRole("combobox", { name: "Go to file" })).toBeFocused();
       await page.keyboard.type(typed);
       await page.keyboard.press("Enter");
       await expect(page.getByRole("dialog")).toBeHidden();

@@ -25,6 +25,7 @@ import {
 import { awaitsContinue, canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
 import { openDialog } from "./dialogs";
+import { exportActions } from "./exporting";
 import { openInIde } from "./ide";
 import { demoteAgent, discardAgent, moveAgent, promoteAgent, restoreAgent } from "./operations";
 import { continueAgent, pauseAgent } from "./pausing";
@@ -42,6 +43,7 @@ export function agentMenu(agent: Agent): MenuAction[][] {
     [...pausing(agent), ...placing(agent)],
     organising(agent),
     [...opening(agent), ...configuring(agent), ...copying(agent)],
+    exportActions(agent),
     [filing, ...discarding(agent)],
   ].filter((group) => group.length > 0);
 }
