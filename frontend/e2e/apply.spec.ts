@@ -23,7 +23,7 @@ function clash(spinney: Spinney) {
 test("a conflict changes nothing, shows its hunks, and is settled by picking sides", async ({ page, spinney, ui }) => {
   await page.goto(spinney.loginLink(clash(spinney)));
   const before = spinney.state("shop");
-  await expect(ui.button(/price.go/, ui.files)).toContainText("conflicts with yours");
+  await expect(ui.files.getByRole("treeitem", { name: /price.go/ })).toContainText("conflicts with yours");
   await ui.button("Apply").click();
   await expect(page.getByRole("heading", { name: "3 files conflict with your main checkout" })).toBeVisible();
   await expect(page.getByRole("main")).toContainText("1 other file merges cleanly");
@@ -106,8 +106,8 @@ test("chosen files are applied alone, through a conflict too, and a later apply 
   await page.goto(spinney.loginLink(spinney.run("Letters", steps, ["shop", "web", "plans"])));
   spinney.write("shop/README.md", "# Mine\n");
   const present = () => ["shop/a.txt", "shop/b.txt", "web/a.txt"].filter((path) => spinney.exists(path));
-  const choose = (name: string) => ui.files.getByRole("checkbox", { name: `Choose ${name} to apply` }).click();
-  const applied = ui.files.getByRole("button").filter({ hasText: "Applied" });
+  const choose = (name: string) => ui.files.getByRole("checkbox", { name: `Choose ${name}` }).click();
+  const applied = ui.files.getByRole("treeitem").filter({ hasText: "Applied" });
   await expect(ui.files.getByRole("heading")).toHaveText(["shop 3 files", "web 1 file", "plans Not isolated"]);
   await expect(ui.changes).toContainText("plans is not isolated");
 
@@ -132,6 +132,7 @@ test("chosen files are applied alone, through a conflict too, and a later apply 
   expect(present()).toHaveLength(3);
 
   await ui.button("Commit").click();
+  await ui.dialog.getByLabel("Commit message").fill("Letters");
   await ui.button("Commit", ui.dialog).click();
   await expect(ui.toast("Committed 4 files in 2 repositories")).toContainText(/shop: \w{7}.*web: \w{7}/);
   for (const root of ["shop", "web"]) {

@@ -21,23 +21,28 @@ test("the diff follows the agent, keeps its place, and shows every kind of chang
   const place = await line.boundingBox();
 
   spinney.open("more");
-  await expect(files.getByRole("button")).toHaveText([
+  await expect(files.getByRole("treeitem")).toHaveText([
     /README.md/,
-    /docs\/notes.txt.*renamed from notes.txt/,
-    /logo.png.*binary/,
+    "docs",
+    "notes.txt",
+    "logo.png",
     /long.txt.*\+201/,
-    /price.go.*executable/,
+    /price.go/,
     /z huge.txt.*\+5000/,
   ]);
   await expect(ui.changes).toContainText("1 path left out");
   await expect(line).toBeInViewport();
-  expect(Math.abs(((await line.boundingBox())?.y ?? 0) - (place?.y ?? 0))).toBeLessThan(160); // the list above grew
+  expect(Math.abs(((await line.boundingBox())?.y ?? 0) - (place?.y ?? 0))).toBeLessThan(200); // the list above grew
 
-  await ui.button(/docs\/\s?notes.txt/, files).click();
+  await files.getByText("notes.txt").click();
+  await expect(ui.diffs.getByRole("group", { name: "docs/notes.txt" })).toContainText("renamed from notes.txt");
+  await expect(ui.diffs.getByRole("group", { name: "logo.png" })).toContainText("binary · 2 B");
+  await expect(ui.diffs).toContainText("This is not an image that can be shown here.");
   await expect(ui.button(/^README/, ui.diffs)).toHaveAttribute("aria-expanded", "false");
   await ui.expectAccessible("changes");
-  await ui.button(/price.go/, files).click();
-  await ui.button("Split").click();
+  await files.getByText("price.go").click();
+  await expect(ui.button(/^price.go/, ui.diffs)).toContainText("executable");
+  await ui.button("Side by side").click();
   await expect(ui.diffs.locator("[data-deletions]").getByText("const price = 10")).toBeInViewport();
   await expect(ui.diffs.locator("[data-additions]").getByText("const", { exact: true })).toHaveCSS(
     "color",
@@ -45,7 +50,9 @@ test("the diff follows the agent, keeps its place, and shows every kind of chang
   );
   await ui.expectAccessible("split");
   await ui.button(/^Show large diff/).click();
-  await expect(ui.button(/^z huge.txt/, ui.diffs)).toHaveAttribute("aria-expanded", "true");
+  await expect(ui.diffs.getByText("Held back")).toBeHidden();
+  await page.keyboard.press("End");
+  await expect(ui.diffs.locator('[data-line="5000"]')).toBeInViewport();
 
   const before = (await ui.changes.boundingBox())?.width ?? 0;
   await page.getByRole("separator", { name: "Panel width" }).hover();
@@ -69,7 +76,7 @@ test("a commit shows a failing hook, can be cancelled, keeps its message, and th
   await ui.dialog.getByLabel("Commit message").fill("Add A");
   await ui.button("Commit", ui.dialog).click();
   await expect(ui.dialog.getByRole("alert")).toContainText("lint: a.txt is untidy");
-  await ui.expectAccessible("commit");
+  await ui.expectAccessible("commit-refused");
 
   spinney.write("hook.pid", "");
   spinney.write(hook, `#!/bin/sh\necho $$ >'${spinney.dir}/hook.pid'\nexec sleep 600\n`);
@@ -89,7 +96,7 @@ test("a commit shows a failing hook, can be cancelled, keeps its message, and th
 
   await ui.send("write b.txt B");
   await ui.pick("Scope", "Latest turn");
-  await expect(ui.diffs.getByRole("button")).toHaveText([/b.txt/]);
+  await expect(ui.diffs.getByRole("group")).toHaveText([/b.txt/]);
 });
 
 test("apply, undo and apply again leave the user's own edits alone", async ({ page, spinney, ui }) => {

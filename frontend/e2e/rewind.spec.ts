@@ -10,12 +10,10 @@ test("a turn's changes are shown, and files are rewound alone or with the conver
   await page.goto(spinney.loginLink(agent));
   await ui.send("write price.go package two", "run echo Made >made.txt", "delete notes.txt", "say Second");
   await ui.button("Changes in turn 2").click();
-  await expect(ui.dialog.getByRole("listitem")).toHaveText([/made.txt/, /notes.txt/, /price.go/]);
-  await ui.button(/price.go/, ui.dialog).click();
-  await expect(ui.dialog.getByRole("group", { name: "Patch of price.go" })).toHaveText("- package one+ package two");
-  await ui.expectAccessible("turn-changes");
-  await page.keyboard.press("Escape");
-  await expect(ui.button("Changes in turn 2")).toBeFocused();
+  await expect(ui.button("Scope: Turn 2")).toBeVisible();
+  await expect(ui.files.getByRole("treeitem")).toHaveText([/made.txt/, /notes.txt/, /price.go/]);
+  await expect(ui.diffs).toContainText("package one");
+  await expect(ui.diffs).toBeFocused();
 
   await ui.button("Rewind to here, after turn 1").click();
   await expect(ui.dialog.getByRole("listitem")).toHaveText([/made.txt.*is removed/, /notes.txt.*comes back/, /price/]);

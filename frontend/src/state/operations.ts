@@ -8,6 +8,7 @@ import {
   type ApplyResult,
   type DaemonEvent,
   type Operation,
+  type Revert,
 } from "@sdk";
 import { create } from "zustand";
 import { stored, useAgents } from "./agents";
@@ -18,7 +19,16 @@ import { needsPreview, outcome, reversal, whatCameBack, whereItWorks } from "./o
 
 // Each action on an agent reports its own outcome in a toast, never rejects, and resolves to whether it went through.
 
-type Action = "apply" | "hand the conflicts to" | "promote" | "demote" | "move" | "discard" | "restore";
+type Action =
+  | "apply"
+  | "hand the conflicts to"
+  | "promote"
+  | "demote"
+  | "move"
+  | "discard"
+  | "restore"
+  | "revert changes of"
+  | "update";
 
 const usePending = create<ReadonlyMap<string, Action>>(() => new Map());
 
@@ -181,4 +191,25 @@ export function discardAgent(agent: Agent): Promise<boolean> {
 
 export function restoreAgent(agent: Agent): Promise<boolean> {
   return act(agent, "restore", () => announced(api().restore(agent.id)));
+}
+
+export function revertChanges(agent: Agent, revert: Revert, explanation?: string): Promise<boolean> {
+  return act(agent, "revert changes of", () => announced(api().revert(agent.id, revert), () => explanation));
+}
+
+/** With resolve, conflicts go to the agent in a new turn. Without, a conflict changes nothing. */
+export function updateFromBase(agent: Agent, resolve: boolean): Promise<boolean> {
+  return act(agent, "update", async () => {
+    const {
+      operation,
+      commits,
+      conflicts = [],
+      warnings: leftOut = [],
+    } = await api().updateFromBase(agent.id, resolve);
+    const warnings = [...new Set([...leftOut, ...(operation?.warnings ?? [])])];
+    const resolving = conflicts.length > 0 ? ` The agent is resolving ${count(conflicts.length, "file")}.` : "";
+    if (operation) announce({ ...operation, warnings }, `It brought ${count(commits, "commit")}.${resolving}`);
+    else showToast({ level: warnings.length > 0 ? "warning" : "info", title: "Already up to date", lines: warnings });
+    return true;
+  });
 }

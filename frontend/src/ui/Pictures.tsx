@@ -95,7 +95,7 @@ function Enlarged({ picture, onClose }: { picture: Picture; onClose: () => void 
 type Decoded = Awaited<ReturnType<typeof decode>>;
 
 /** Only a scaled-down copy is kept, as a photograph's pixels take tens of megabytes. */
-async function decode({ load }: Picture, longestSide: number) {
+export async function decode({ load }: Picture, longestSide: number) {
   const bitmap = await createImageBitmap(await load());
   const { width, height } = bitmap;
   const scale = Math.min(1, longestSide / Math.max(width, height));
@@ -109,7 +109,7 @@ async function decode({ load }: Picture, longestSide: number) {
 }
 
 /** A canvas needs no address, which the page's policy would refuse, and keeps a GIF still. */
-function Drawn({ source: { canvas }, name, className }: { source: Decoded; name: string; className: string }) {
+export function Drawn({ source: { canvas }, name, className }: { source: Decoded; name: string; className: string }) {
   const draw = (element: HTMLCanvasElement | null) => {
     const context = element?.getContext("2d");
     context?.clearRect(0, 0, canvas.width, canvas.height);

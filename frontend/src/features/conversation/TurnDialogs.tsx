@@ -1,10 +1,9 @@
 import type { Agent } from "@sdk";
 import { createContext, use, useState, type ReactNode } from "react";
 import { RewindDialog } from "./RewindDialog";
-import { TurnChangesDialog } from "./TurnChangesDialog";
 
 interface TurnDialog {
-  kind: "rewind" | "changes";
+  kind: "rewind";
   turn: number;
 }
 
@@ -14,15 +13,13 @@ export function useOpenTurnDialog() {
   return use(Opener);
 }
 
-/** Draws the dialogs outside the rows that open them, which are unmounted when they scroll out of view. */
+/** Draws a rewind's dialog outside the row that opens it, which is unmounted when it scrolls out of view. */
 export function TurnDialogs({ agent, children }: { agent: Agent; children: ReactNode }) {
   const [dialog, setDialog] = useState<TurnDialog>();
-  const close = () => setDialog(undefined);
   return (
     <Opener value={setDialog}>
       {children}
-      {dialog?.kind === "rewind" && <RewindDialog agent={agent} turn={dialog.turn} onClose={close} />}
-      {dialog?.kind === "changes" && <TurnChangesDialog agent={agent} turn={dialog.turn} onClose={close} />}
+      {dialog && <RewindDialog agent={agent} turn={dialog.turn} onClose={() => setDialog(undefined)} />}
     </Opener>
   );
 }

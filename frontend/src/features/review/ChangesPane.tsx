@@ -1,141 +1,110 @@
-import { changedFiles, isInTurn } from "@/state/agentFacts";
-import { prefer, usePreferences } from "@/state/preferences";
-import { Button, IconButton } from "@/ui/Button";
-import { Empty, Loading } from "@/ui/Empty";
-import { LineCounts } from "@/ui/labels";
-import { Picker, type Choice } from "@/ui/Picker";
+import type { PaneProps } from "@/state/panels";
+import { prefer } from "@/state/preferences";
+import { Button } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
-import { asApiError, type Agent, type Scope } from "@sdk";
-import { Columns2, FileDiff, List, Rows2 } from "lucide-react";
-import { useState } from "react";
-import { CommitButton } from "./CommitButton";
+import { useRef, useState } from "react";
+import { ChosenBar, CommentsBar } from "./bars";
+import { CommitDialog } from "./CommitDialog";
 import { Diffs } from "./Diffs";
+import { FilePanel } from "./FilePanel";
+import { handleKey } from "./keys";
 import { NotIsolatedRoots, SkippedPaths } from "./leftOut";
-import type { ReviewFile } from "./loadReview";
 import { DiscardedNote, RepairNote } from "./noWorktree";
-import { PlaceButtons } from "./PlaceButtons";
-import { useApplying } from "./useApplying";
-import { useReview } from "./useReview";
+import { PaneContext, type Pane } from "./pane";
+import { runAction } from "./runAction";
+import { Toolbar, ViewBar } from "./toolbars";
+import { UpdateDialog } from "./UpdateDialog";
+import type { Viewer } from "./useCursor";
+import { useFileActions } from "./useFileActions";
+import { useRequests } from "./useRequests";
+import { useReviewState, type ReviewState } from "./useReviewState";
 
-const scopes: Choice<Scope>[] = [
-  { value: "all", label: "All changes", detail: "Since the agent started, committed or not." },
-  { value: "turn", label: "Latest turn", detail: "Since your last message." },
-  { value: "uncommitted", label: "Uncommitted", detail: "What a commit would include." },
-];
-
-const emptyTitles: Record<Scope, string> = {
-  all: "No changes",
-  turn: "No changes in the latest turn",
-  uncommitted: "Nothing is uncommitted",
-};
-
-const noFiles: ReviewFile[] = [];
-
-export default function ChangesPane({ agent }: { agent: Agent }) {
+export default function ChangesPane({ agent, shown }: PaneProps) {
   // Asking for a cleaned-up agent's changes would restore it.
-  if (!agent.discarded) return <Changes agent={agent} />;
-  return (
-    <>
-      <header className="pane-header">
-        <h2 className="font-semibold">Changes</h2>
-      </header>
-      <DiscardedNote agent={agent} discarded={agent.discarded} />
-    </>
-  );
+  if (agent.discarded) return <DiscardedNote agent={agent} discarded={agent.discarded} />;
+  return <Changes key={agent.id} agent={agent} shown={shown} />;
 }
 
-function Changes({ agent }: { agent: Agent }) {
-  const [scope, setScope] = useState<Scope>("all");
-  const { review, error, refetch, request } = useReview(agent, scope);
-  const broken = error !== null && asApiError(error).code === "needs_repair";
-  const files = (broken ? undefined : review?.files) ?? noFiles;
-  const applying = useApplying(agent, scope, files);
-  const total = (side: "added" | "removed") => files.reduce((sum, { change }) => sum + change[side], 0);
-  // An agent that has taken back work it had applied shows no changes, and still has something to apply.
-  const untouched = changedFiles(agent) === 0 && files.length === 0 && agent.turns <= 1;
-  const empty = review ? files.length === 0 : agent.checkouts.length === 0;
-  const retry = () => void refetch();
+function Changes({ agent, shown }: PaneProps) {
+  const viewer = useRef<Viewer>(null);
+  const diffs = useRef<HTMLDivElement>(null);
+  const state = useReviewState(agent, shown, viewer);
+  const [filterCalls, setFilterCalls] = useState(0);
+  const parts = {
+    ...state,
+    ...useFileActions(state),
+    nextComment: useNextComment(state, viewer),
+    focusDiffs: () => diffs.current?.focus({ preventScroll: true }),
+    focusFilter: () => {
+      prefer({ showFileList: true });
+      setFilterCalls((calls) => calls + 1);
+    },
+  };
+  const pane: Pane = { ...parts, run: (action) => runAction(action, parts) };
+  useRequests(pane);
 
+  const { error, broken, skipped, dialog } = state;
+  const retry = () => void state.refetch();
+  if (broken && error) return <RepairNote agent={agent} message={error.message} onRetry={retry} />;
   return (
-    <>
-      <header className="pane-header pr-2">
-        <h2 className="flex flex-1 items-center gap-1.5 font-semibold">
-          Changes{" "}
-          {files.length > 0 && (
-            <span className="rounded-full bg-selected px-1.5 text-small font-medium">{files.length}</span>
-          )}
-        </h2>
-        {files.length > 0 && <ViewButtons withList={files.length > 1 || agent.checkouts.length > 1} />}
-      </header>
-      {broken ? (
-        <RepairNote agent={agent} message={error.message} onRetry={retry} />
-      ) : (
-        <>
-          <div className="@container flex h-[46px] flex-none items-center gap-2 pr-3 pl-2">
-            <Picker name="Scope" value={scope} choices={scopes} onChange={setScope} />
-            {files.length > 0 && (
-              <span className="flex @max-[460px]:hidden">
-                <LineCounts added={total("added")} removed={total("removed")} />
-              </span>
-            )}
-            <div className="-ml-2 flex-1" />
-            <CommitButton agent={agent} disabled={empty && scope !== "turn"} />
-            <PlaceButtons agent={agent} untouched={untouched} choosing={Boolean(applying?.chosen.length)} />
+    <PaneContext value={pane}>
+      <div
+        className="@container flex min-h-0 flex-1 flex-col"
+        onPointerDown={({ target }) => target instanceof HTMLTextAreaElement || state.comments.setWriting(undefined)}
+        onBlur={({ relatedTarget: next }) =>
+          next && !diffs.current?.contains(next) && state.comments.setWriting(undefined)
+        }
+        onKeyDown={(event) =>
+          handleKey(event, pane, diffs.current, viewer.current?.getInstance()?.getContainerElement())
+        }
+      >
+        <Toolbar />
+        <ViewBar />
+        {error && (
+          <div className="border-t p-3">
+            <Problem
+              error={error}
+              action={
+                <Button small onClick={retry}>
+                  Try again
+                </Button>
+              }
+            />
           </div>
-          {error && (
-            <div className="px-3 pb-3">
-              <Problem
-                error={error}
-                action={
-                  <Button small onClick={retry}>
-                    Try again
-                  </Button>
-                }
-              />
-            </div>
-          )}
-          <NotIsolatedRoots checkouts={agent.checkouts} />
-          {review && <SkippedPaths skipped={review.skipped} checkouts={agent.checkouts} />}
-          {files.length > 0 && (
-            <Diffs key={scope} agent={agent} files={files} applying={applying} onRequest={request} />
-          )}
-          {empty && (
-            <Empty icon={FileDiff} title={emptyTitles[scope]}>
-              {isInTurn(agent) && "Files appear here as the agent edits them."}
-            </Empty>
-          )}
-          {!review && !empty && !error && <Loading label="Loading the changes" />}
-        </>
-      )}
-    </>
+        )}
+        <NotIsolatedRoots checkouts={agent.checkouts} />
+        <SkippedPaths skipped={skipped} checkouts={agent.checkouts} />
+        <div className="flex min-h-0 flex-1 flex-col @3xl:flex-row">
+          <FilePanel filterCalls={filterCalls} onFilterLeft={() => setFilterCalls(0)} />
+          <Diffs ref={diffs} viewer={viewer} />
+        </div>
+        <ChosenBar />
+        <CommentsBar />
+      </div>
+      {dialog === "commit" && <CommitDialog />}
+      {dialog === "update" && <UpdateDialog agent={agent} onClose={() => state.setDialog(undefined)} />}
+    </PaneContext>
   );
 }
 
-function ViewButtons({ withList }: { withList: boolean }) {
-  const { diffStyle, showFileList } = usePreferences();
-  return (
-    <div className="flex items-center gap-0.5">
-      {withList && (
-        <IconButton
-          className="mr-2"
-          icon={List}
-          label="File list"
-          aria-pressed={showFileList}
-          onClick={() => prefer({ showFileList: !showFileList })}
-        />
-      )}
-      <IconButton
-        icon={Rows2}
-        label="Unified"
-        aria-pressed={diffStyle === "unified"}
-        onClick={() => prefer({ diffStyle: "unified" })}
-      />
-      <IconButton
-        icon={Columns2}
-        label="Split"
-        aria-pressed={diffStyle === "split"}
-        onClick={() => prefer({ diffStyle: "split" })}
-      />
-    </div>
-  );
+/** Goes round the comments in the order that they are drawn. Those on files out of view lie at the end. */
+function useNextComment(
+  { files, remarksIn, comments, byId, fold, moveTo }: ReviewState,
+  viewer: { current: Viewer | null },
+) {
+  const last = useRef<string>(undefined);
+  return () => {
+    const inFiles = files.flatMap(({ id }) =>
+      (remarksIn.get(id) ?? []).toSorted((a, b) => (a.under?.number ?? 0) - (b.under?.number ?? 0)),
+    );
+    const all = [...inFiles, ...comments.remarks.filter(({ fileId }) => !byId.has(fileId))];
+    const next = all[(all.findIndex(({ id }) => id === last.current) + 1) % all.length];
+    if (!next) return;
+    last.current = next.id;
+    const file = byId.get(next.fileId);
+    if (file) {
+      fold([file], false);
+      moveTo({ fileId: file.id, line: next.under }, "top");
+    } else viewer.current?.scrollTo({ type: "position", position: Number.MAX_SAFE_INTEGER, behavior: "instant" });
+  };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commitToast } from "./commits";
+import { commitToast, hooksSaid } from "./commits";
 
 const api = { root: "/src/api", branch: "spinney/a", commit: "0123456789", files: 2, output: "" };
 const web = {
@@ -19,10 +19,14 @@ test("one commit needs no root's name", () => {
   });
 });
 
-test("several commits share a toast, each with its own warning and output", () => {
+test("several commits share a toast, each with its own warning", () => {
   expect(commitToast({ commits: [api, web] })).toEqual({
     level: "warning",
     title: "Committed 3 files in 2 repositories",
-    lines: ["api: 0123456 on spinney/a, 2 files", "web: abcdef0 on a detached HEAD, 1 file", "No hooks.", "lint ok"],
+    lines: ["api: 0123456 on spinney/a, 2 files", "web: abcdef0 on a detached HEAD, 1 file", "No hooks."],
   });
+});
+
+test("what hooks printed is kept without git's own summary", () => {
+  expect(hooksSaid({ commits: [api, web] })).toBe("lint ok");
 });

@@ -10,11 +10,11 @@ export function describeCommit(agent: Agent): string {
   const branches = listed([...new Set(checkouts.map(({ branch }) => branchName(branch)))]);
   const where =
     checkouts[0]?.kind === "main"
-      ? `your main checkout${plural}, your own edits included,`
+      ? `your main checkout${plural}, where your own edits are too,`
       : `the agent's worktree${plural}`;
   return [
-    `Commits everything uncommitted in ${where} to ${branches}.`,
-    plural && "Every repository with changes gets a commit, or none does.",
+    `Commits what you choose in ${where} to ${branches}.`,
+    plural && "Every repository with chosen changes gets a commit, or none does.",
     "Your git hooks run.",
     isInTurn(agent) && "The agent has not finished its turn.",
   ]
@@ -31,12 +31,19 @@ export function commitToast({ commits }: CommitResult): Omit<Toast, "id"> {
   return {
     level: commits.some(({ warning }) => warning) ? "warning" : "done",
     title: `Committed ${count(total, "file")}${several ? ` in ${commits.length} repositories` : ""}`,
-    lines: commits.flatMap(({ root, commit, branch, files, warning = "", output }) => {
+    lines: commits.flatMap(({ root, commit, branch, files, warning = "" }) => {
       const made = `${commit.slice(0, 7)} on ${branchName(branch)}`;
       const line = several ? `${names.get(root) ?? root}: ${made}, ${count(files, "file")}` : made;
-      return [line, warning, hookOutput(output, commit)].filter(Boolean);
+      return [line, warning].filter(Boolean);
     }),
   };
+}
+
+export function hooksSaid({ commits }: CommitResult): string {
+  return commits
+    .map(({ output, commit }) => hookOutput(output, commit))
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** Git ends with a summary that starts "[branch 0123abc] ", which would only repeat the toast. */

@@ -29,8 +29,26 @@ const styles = `
 }
 [data-line-type="change-addition"] { --diffs-line-bg: var(--color-added); }
 [data-line-type="change-deletion"] { --diffs-line-bg: var(--color-removed); }
-[data-separator-content] { padding-inline: 16px; }
-[data-separator-content], [data-unmodified-lines] { overflow: visible; }
+[data-line-annotation], [data-gutter-buffer="annotation"] { --diffs-line-bg: var(--color-page); }
+[data-line-annotation] { z-index: 4; }
+[data-separator="simple"] { min-height: 0; }
+[data-interactive-lines] [data-line] { cursor: text; }
+[data-line-type="context"] { --diffs-line-bg: var(--color-page); }
+[data-line][data-selected-line], [data-column-number][data-selected-line] {
+  background-color: color-mix(in srgb, var(--diffs-line-bg), var(--color-working) var(--cursor-wash));
+}
+[data-column-number][data-selected-line] { color: var(--color-ink); box-shadow: inset 3px 0 var(--cursor); }
+[data-column-number][data-hovered]::after {
+  content: "+";
+  position: absolute;
+  inset: 2px auto auto 1px;
+  width: 16px;
+  border-radius: 4px;
+  font: 600 13px/16px var(--font-sans);
+  text-align: center;
+  color: var(--color-on-accent);
+  background: var(--color-accent);
+}
 `;
 
 export const diffOptions: CodeViewReactOptions<undefined, undefined> = {
@@ -39,9 +57,12 @@ export const diffOptions: CodeViewReactOptions<undefined, undefined> = {
   tokenizeMaxLength: 5_000, // lines; highlighting longer files takes hundreds of megabytes
   overflow: "wrap",
   diffIndicators: "classic",
-  hunkSeparators: "line-info-basic",
+  hunkSeparators: "simple", // the bars between hunks are ours, since the viewer's take no buttons
+  lineHoverHighlight: "number",
+  enableLineSelection: true,
+  pointerEventsOnScroll: true,
   stickyHeaders: true,
-  itemMetrics: { diffHeaderHeight: fileHeaderHeight, spacing: 6 },
+  itemMetrics: { diffHeaderHeight: fileHeaderHeight, hunkSeparatorHeight: 0, spacing: 6 },
   layout: { paddingTop: 0, paddingBottom: 24, gap: 0 },
   unsafeCSS: styles,
 };

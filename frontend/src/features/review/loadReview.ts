@@ -1,8 +1,10 @@
 import { byRoot, fileId } from "@/ui/roots";
-import type { FileDiffMetadata } from "@pierre/diffs";
-import type { Changes, Client, FileChange, Range, Scope, Skipped } from "@sdk";
-import { deferredFiles, hasLines, parsePart, pathBatches, splitPatch } from "./patches";
+import type { Changes, Client, FileChange, Range, Skipped } from "@sdk";
+import { parseHunks, type PatchHunk } from "./hunks";
+import { deferredFiles, hasLines, pathBatches, splitPatch } from "./patches";
+import type { View } from "./view";
 
+/** It stays the same object for as long as the file's diff does, so that it is not drawn again. */
 export interface ReviewFile {
   id: string;
   change: FileChange;
@@ -10,48 +12,45 @@ export interface ReviewFile {
   deferred: boolean;
   /** Its part of the patch, when its lines are shown. */
   part: string | undefined;
-  diff: FileDiffMetadata;
-  /** Changes only when the file does, so that the others are not drawn again. */
-  version: number;
+  hunks: PatchHunk[];
 }
 
 export interface Review {
   files: ReviewFile[];
   skipped: Skipped[];
+  ranges: Range[];
 }
 
 interface ReviewRequest {
   agentId: string;
-  scope: Scope;
+  view: View;
   /** Large files that the user asked to see. */
   requested: ReadonlySet<string>;
   previous: Review | undefined;
 }
 
-/** A few very long lines, as in minified code, make a diff as slow to draw as many short ones. */
+/** A few very long lines, as in minified code, make a diff as slow to read as many short ones. */
 const maxPartLength = 1 << 20;
-let lastVersion = 0;
 
 export async function loadReview(
   client: Client,
-  { agentId, scope, requested, previous }: ReviewRequest,
+  { agentId, view, requested, previous }: ReviewRequest,
 ): Promise<Review> {
-  const changes = await client.changes(agentId, scope);
-  const tooManyLines = deferredFiles(changes.files, requested);
-  const parts = await loadParts((range, paths) => client.patch(agentId, range, paths), changes, tooManyLines);
+  const changes = await client.changes(agentId, view.scope, view.turn, view.ignoreWhitespace || undefined);
+  const tooLarge = deferredFiles(changes.files, requested);
+  const parts = await loadParts((range, paths) => client.patch(agentId, range, paths), changes, tooLarge);
   const before = new Map(previous?.files.map((file) => [file.id, file]));
 
   const files = [...byRoot(changes.files).values()].flat().map((change): ReviewFile => {
     const id = fileId(change);
     const fetched = parts.get(change.root)?.get(change.path);
-    const deferred = tooManyLines.has(change) || ((fetched?.length ?? 0) > maxPartLength && !requested.has(id));
+    const deferred = tooLarge.has(change) || ((fetched?.length ?? 0) > maxPartLength && !requested.has(id));
     const part = deferred ? undefined : fetched;
     const old = before.get(id);
     if (old && old.part === part && JSON.stringify(old.change) === JSON.stringify(change)) return old;
-    const version = ++lastVersion;
-    return { id, change, deferred, part, diff: parsePart(change, part, String(version)), version };
+    return { id, change, deferred, part, hunks: parseHunks(part ?? "") };
   });
-  return { files, skipped: changes.skipped };
+  return { files, skipped: changes.skipped, ranges: changes.ranges };
 }
 
 /** Each root's parts, by path. */

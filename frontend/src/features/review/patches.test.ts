@@ -1,7 +1,8 @@
 import { fileId } from "@/ui/roots";
 import type { FileChange } from "@sdk";
 import { expect, test, vi } from "vitest";
-import { deferredFiles, parsePart, pathBatches, splitPatch } from "./patches";
+import { parseHunks } from "./hunks";
+import { deferredFiles, pathBatches, splitPatch } from "./patches";
 
 // @pierre/diffs reads navigator as it loads, and Node 20 has none.
 vi.hoisted(() => vi.stubGlobal("navigator", { userAgent: "", platform: "" }));
@@ -33,10 +34,7 @@ test("a file that became a link shows both its old lines and its target", () => 
     "diff --git a/f b/f\ndeleted file mode 100644\n--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-old\n" +
       "diff --git a/f b/f\nnew file mode 120000\n--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+target\n",
   );
-  expect(parsePart(file("f"), parts.get("f"), "1")).toMatchObject({
-    deletionLines: ["old\n"],
-    additionLines: ["target\n"],
-  });
+  expect(parseHunks(parts.get("f") ?? "").map(({ body }) => body)).toEqual(["-old\n", "+target\n"]);
 });
 
 test("large files, and those past the total, wait to be asked for", () => {

@@ -1,9 +1,11 @@
 import { fileId } from "@/ui/roots";
-import { processFile, type FileDiffMetadata } from "@pierre/diffs";
+import { processFile } from "@pierre/diffs";
 import type { FileChange } from "@sdk";
 
 /** A file with more changed lines than this is shown on request. */
 const maxFileLines = 3_000;
+/** So is one of this size, whose few changed lines may be very long. */
+const maxFileBytes = 8 << 20;
 /** Once this many lines are shown, the remaining files are shown on request. */
 const maxTotalLines = 40_000;
 /** Keeps a request's address well inside what servers and browsers accept. */
@@ -19,7 +21,8 @@ export function deferredFiles(files: FileChange[], requested: ReadonlySet<string
   let total = 0;
   for (const file of files.filter((file) => hasLines(file) && !requested.has(fileId(file)))) {
     const lines = file.added + file.removed;
-    if (lines > maxFileLines || total + lines > maxTotalLines) deferred.add(file);
+    const bytes = Math.max(file.oldSize ?? 0, file.newSize ?? 0);
+    if (lines > maxFileLines || bytes > maxFileBytes || total + lines > maxTotalLines) deferred.add(file);
     else total += lines;
   }
   return deferred;
@@ -56,11 +59,4 @@ export function splitPatch(patch: string): Map<string, string> {
     parts.set(path, earlier ? earlier + text.slice(hunksStart) : text);
   }
   return parts;
-}
-
-/** Parses one file's part. Without one, the result has no hunks and draws only a header. */
-export function parsePart({ path }: FileChange, part: string | undefined, cacheKey: string): FileDiffMetadata {
-  const diff = processFile(part ?? "diff --git a/file b/file\n", { isGitDiff: true, cacheKey });
-  if (!diff) throw new Error(`The diff of ${path} could not be read.`);
-  return { ...diff, name: path };
 }

@@ -1,37 +1,41 @@
 import { api } from "@/state/connection";
 import { useOnFocus } from "@/state/useOnFocus";
-import type { Agent, Scope } from "@sdk";
+import type { Agent } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import { loadReview, type Review } from "./loadReview";
+import type { View } from "./view";
 
-/** An agent's changes, read again whenever its files move on or the window regains focus. */
-export function useReview(agent: Agent, scope: Scope) {
+/** An agent's changes, read again whenever its files move on or come back into sight, and never while they are covered. */
+export function useReview(agent: Agent, view: View, shown: boolean) {
   const [requested, setRequested] = useState<ReadonlySet<string>>(new Set());
   const stamp = JSON.stringify([
     agent.checkouts.map(({ path, base, changes }) => [path, base, changes.tree, changes.head, changes.error?.code]),
-    scope === "turn" && [agent.turns, agent.status],
+    view.scope === "turn" && [agent.turns, agent.status],
     requested.size,
   ]);
+  const enabled = shown && agent.checkouts.length > 0;
   // The key leaves the stamp out: an agent that edits faster than a diff loads must not keep cancelling it.
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: ["review", agent.id, scope],
+    queryKey: ["review", agent.id, view],
     queryFn: async ({ client, queryKey }) => {
       const previous = client.getQueryData<{ review: Review }>(queryKey)?.review;
-      return { stamp, review: await loadReview(api(), { agentId: agent.id, scope, requested, previous }) };
+      return { stamp, review: await loadReview(api(), { agentId: agent.id, view, requested, previous }) };
     },
-    enabled: agent.checkouts.length > 0,
+    enabled,
+    staleTime: 0,
+    refetchOnWindowFocus: false,
+    refetchOnReconnect: false,
     structuralSharing: false,
-    refetchOnMount: "always",
     gcTime: 60_000,
   });
 
-  const behind = data !== undefined && data.stamp !== stamp && !isFetching && !error;
+  const behind = enabled && data !== undefined && data.stamp !== stamp && !isFetching && !error;
   useEffect(() => {
     if (behind) void refetch();
   }, [behind, data, refetch]);
-  useRetryOnChange(stamp, error !== null, refetch);
-  useOnFocus(() => void refetch({ cancelRefetch: false }));
+  useRetryOnChange(stamp, enabled && error !== null, refetch);
+  useOnFocus(() => enabled && void refetch({ cancelRefetch: false }));
 
   const request = (id: string) => setRequested((ids) => new Set(ids).add(id));
   return { review: data?.review, error, refetch, request };

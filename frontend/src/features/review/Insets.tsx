@@ -1,0 +1,156 @@
+import { usePendingAction } from "@/state/operations";
+import { Button, IconButton, onSingleClick } from "@/ui/Button";
+import { Checkbox } from "@/ui/Checkbox";
+import { count } from "@/ui/format";
+import { LevelIcon } from "@/ui/StatusIcon";
+import { ArrowDownToLine, ArrowUpToLine, Undo2 } from "lucide-react";
+import { hasHunk } from "./choice";
+import type { Spot } from "./cursor";
+import type { DrawnFile } from "./drawnFiles";
+import { isImage, sizeChange } from "./fileNotes";
+import type { Bar } from "./hunks";
+import { ImageDiff } from "./ImageDiff";
+import { usePane } from "./pane";
+import { RemarkCard } from "./RemarkCard";
+import { isUnder } from "./remarks";
+import { bottomOfGap, contextStep, topOfGap } from "./useExpansion";
+
+/** The viewer leaves room in the last column only. This reaches back across the others. */
+const fullWidth = "ml-[calc(100%-100cqw)] w-[100cqw] bg-page";
+
+/** What is drawn under a line, or above a file's first. */
+export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
+  const { byId, remarksIn } = usePane();
+  const file = byId.get(fileId);
+  if (!file) return null;
+  const atTop = spot.number === 0;
+  const remarks = (remarksIn.get(fileId) ?? []).filter((remark) => isUnder(remark, atTop ? undefined : spot));
+  const bar = spot.side === "new" ? file.bars.find(({ after }) => after === spot.number) : undefined;
+  return (
+    <div className="font-sans text-base">
+      {atTop && (
+        <div className={fullWidth}>
+          <FileTop file={file} />
+        </div>
+      )}
+      {remarks.length > 0 && (
+        <div className={atTop ? `${fullWidth} space-y-2 px-4 py-2` : "space-y-2 py-2 pr-4 pl-3.5"}>
+          {remarks.map((remark) => (
+            <RemarkCard key={remark.id} remark={remark} />
+          ))}
+        </div>
+      )}
+      {bar && <HunkBar file={file} bar={bar} />}
+    </div>
+  );
+}
+
+function FileTop({ file }: { file: DrawnFile }) {
+  const { agent, ranges, requestLarge, focusDiffs } = usePane();
+  const { id, change, deferred, warnings } = file;
+  const range = ranges.find(({ root }) => root === change.root);
+  if (isImage(change) && range) return <ImageDiff agentId={agent.id} range={range} change={change} />;
+  if (deferred) {
+    const show = () => {
+      requestLarge(id);
+      focusDiffs();
+    };
+    return (
+      <div className="flex items-center gap-3 border-b px-4 py-2.5">
+        <p className="min-w-0 flex-1 text-small text-soft">
+          Held back to keep the pane quick: {count(change.added + change.removed, "changed line")}, {sizeChange(change)}
+          .
+        </p>
+        <Button small aria-label={`Show large diff of ${change.path}`} onClick={show}>
+          Show large diff
+        </Button>
+      </div>
+    );
+  }
+  return warnings.map((warning) => (
+    <p key={warning} className="flex gap-2 bg-needs-you-wash px-4 py-1 text-small">
+      <LevelIcon level="warning" className="mt-0.5" />
+      {warning}
+    </p>
+  ));
+}
+
+function HunkBar({ file, bar: { hunk: index, hidden } }: { file: DrawnFile; bar: Bar }) {
+  const pane = usePane();
+  const pending = usePendingAction(pane.agent.id);
+  const hunk = file.hunks[index ?? -1];
+  const length = hidden ? hidden[1] - hidden[0] + 1 : 0;
+  const andRefocus = (run: () => void) => () => {
+    run();
+    pane.focusDiffs();
+  };
+  return (
+    <div
+      role="group"
+      aria-label={index === undefined ? "End of the file" : `Hunk ${index + 1} of ${file.change.path}`}
+      className={`${fullWidth} flex h-7 items-center gap-0.5 px-2 text-small text-faint *:font-normal`}
+    >
+      {hidden && (
+        <>
+          <Button
+            small
+            look="quiet"
+            title="Show them all"
+            className="text-faint!"
+            onClick={andRefocus(() => pane.expand(file, hidden))}
+          >
+            {length === Infinity ? (
+              "Rest of the file"
+            ) : (
+              <span>
+                {length.toLocaleString("en-GB")} <span className="@max-sm:hidden">unchanged</span>{" "}
+                {length === 1 ? "line" : "lines"}
+              </span>
+            )}
+          </Button>
+          {length > contextStep && index !== 0 && (
+            <IconButton
+              small
+              icon={ArrowDownToLine}
+              label={`Show ${contextStep} more lines below`}
+              onClick={andRefocus(() => pane.expand(file, topOfGap(hidden)))}
+            />
+          )}
+          {length > contextStep && hunk && (
+            <IconButton
+              small
+              icon={ArrowUpToLine}
+              label={`Show ${contextStep} more lines above`}
+              onClick={andRefocus(() => pane.expand(file, bottomOfGap(hidden)))}
+            />
+          )}
+        </>
+      )}
+      <span className="min-w-0 flex-1 truncate px-1 font-mono text-tiny @max-md:invisible">
+        {hidden && hunk?.heading}
+      </span>
+      {hunk && pane.canChooseHunks(file) && (
+        <Checkbox
+          label="Choose this hunk to commit"
+          className="hover:text-ink"
+          checked={hasHunk(pane.choice, file, hunk)}
+          onChange={() => pane.chooseHunk(file, index)}
+        >
+          Choose
+        </Checkbox>
+      )}
+      {hunk && (
+        <Button
+          small
+          look="quiet"
+          icon={Undo2}
+          className="text-faint!"
+          busy={pending !== undefined}
+          onClick={onSingleClick(andRefocus(() => pane.revert(file, index)))}
+        >
+          Revert hunk
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,42 @@
+import { isTyping, matches, mayBeShortcut } from "@/ui/keys";
+import type { KeyboardEvent } from "react";
+import { actions } from "./actions";
+import { draftText, setDraftText } from "./commentDrafts";
+import type { Pane } from "./pane";
+
+/** The keys that scroll, each with how many screens. */
+const pages = { PageDown: 0.9, " ": 0.9, PageUp: -0.9, "Shift+ ": -0.9, End: 1e6, Home: -1e6 };
+
+/** Letters work wherever the focus is in the pane. Other keys belong to the control that has it, unless that is the diffs. */
+export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement | null, scroller?: HTMLElement): void {
+  const { nativeEvent: press, target, currentTarget } = event;
+  // React also passes on the keys of menus and dialogs that were opened from here.
+  if (!(target instanceof Node) || !currentTarget.contains(target) || isTyping(press) || !mayBeShortcut(press)) return;
+  if (target !== diffs && !/^\S$/.test(press.key)) return;
+  if (pane.comments.writing) {
+    keepWriting(event, pane, pane.comments.writing);
+    return;
+  }
+
+  const action = actions.find(({ paneKeys }) => paneKeys?.some((keys) => matches(keys, press)));
+  const screens = Object.entries(pages).find(([keys]) => matches(keys, press))?.[1];
+  if (!action && !screens) return;
+  event.preventDefault();
+  if (screens) {
+    pane.noteScroll();
+    scroller?.scrollBy({ top: screens * scroller.clientHeight });
+  } else if (action && (action.repeats || !press.repeat)) {
+    pane.focusDiffs();
+    pane.run(action.id);
+  }
+}
+
+/** Until a comment's box is left, even while it is off the page, what is typed is still its text: an R must not revert a hunk. */
+function keepWriting(event: KeyboardEvent, pane: Pane, id: string): void {
+  if (event.key === "Escape") pane.comments.setWriting(undefined);
+  if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  setDraftText(id, draftText(id) + event.key);
+  const remark = pane.comments.remarks.find(({ draft }) => draft?.id === id);
+  if (remark) pane.moveTo({ fileId: remark.fileId, line: remark.under }, "roomy");
+}
