@@ -28,7 +28,8 @@ export function AddressBar({ url, width, onGo, act }: AddressBarProps) {
     if (event.key === "Escape") edit();
     if (event.key !== "Enter") return;
     const path = typedPath(url, typed ?? pathOf(page));
-    if (path === undefined) return setRefused(true);
+    setRefused(path === undefined);
+    if (path === undefined) return;
     edit();
     onGo(path);
   };

@@ -58,10 +58,10 @@ export function ScriptView({ agent, scripts, script, warnings, shown }: ScriptVi
     "stop-script": () => take("stop"),
     "toggle-script-log": () => setView({ log: !view.log }),
     "reload-preview": withPage(() => setView({ loads: view.loads + 1 })),
-    "preview-address": withPage(() => {
-      find("[data-address]")?.focus();
+    "preview-address": () => {
+      (find("[data-address]") ?? find("[data-main]"))?.focus();
       find("[data-address]")?.select();
-    }),
+    },
     "preview-narrow": toggleWidth("narrow"),
     "preview-wide": toggleWidth("wide"),
     "preview-in-browser": withPage(openInBrowser),
