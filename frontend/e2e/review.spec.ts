@@ -83,6 +83,7 @@ test("a review by keyboard: comment, expand, revert and undo, mark viewed, commi
   await expect(ui.dialog.getByRole("group", { name: "What the hooks printed" })).toHaveText("lint: all tidy");
   await ui.expectAccessible("committed");
   await press(ui, "Enter");
+  await expect(ui.dialog).toBeHidden();
   expect(spinney.gitIn(inWorktree(agent), "show", "HEAD:api/routes.go")).toBe(routes({ 10: edits[10] }).trimEnd());
   expect(written()).toBe(routes(edits));
 

@@ -10,7 +10,7 @@ import { Output } from "@/ui/Output";
 import { Problem } from "@/ui/Problem";
 import { fileId } from "@/ui/roots";
 import { showToast } from "@/ui/toasts";
-import { asApiError, type CommitChoice, type CommitResult } from "@sdk";
+import { asApiError, type CommitChoice } from "@sdk";
 import { queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { Sparkles } from "lucide-react";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
@@ -32,47 +32,8 @@ function uncommittedFiles(agentId: string, ignoreWhitespace: boolean) {
 }
 
 export function CommitDialog() {
-  const { setDialog, setChoice } = usePane();
-  const [result, setResult] = useState<CommitResult>();
-  const close = () => setDialog(undefined);
-  const onCommitted = (made: CommitResult) => {
-    setChoice(new Map());
-    if (hooksSaid(made)) setResult(made);
-    else {
-      showToast(commitToast(made));
-      close();
-    }
-  };
-  if (!result) return <CommitForm onCommitted={onCommitted} onClose={close} />;
-  return <Committed result={result} onClose={close} />;
-}
-
-/** Stays open when hooks had something to say, which a toast would take away too soon. */
-function Committed({ result, onClose }: { result: CommitResult; onClose: () => void }) {
-  const { focusDiffs } = usePane();
-  const { title, lines = [] } = commitToast(result);
-  const done = () => {
-    onClose();
-    setTimeout(focusDiffs);
-  };
-  return (
-    <Dialog
-      title={title}
-      description={<span className="whitespace-pre-line">{lines.join("\n")}</span>}
-      onClose={done}
-      actions={
-        <Button autoFocus onClick={done}>
-          Done
-        </Button>
-      }
-    >
-      <Output label="What the hooks printed" text={hooksSaid(result)} />
-    </Dialog>
-  );
-}
-
-function CommitForm({ onCommitted, onClose }: { onCommitted: (result: CommitResult) => void; onClose: () => void }) {
-  const { agent, view, allFiles, choice: chosenInPane } = usePane();
+  const { agent, view, allFiles, choice: chosenInPane, setChoice, setDialog } = usePane();
+  const onClose = () => setDialog(undefined);
   const query = uncommittedFiles(agent.id, view.ignoreWhitespace);
   const { data, error, refetch } = useQuery(query);
   /** Undefined stands for everything. */
@@ -109,7 +70,10 @@ function CommitForm({ onCommitted, onClose }: { onCommitted: (result: CommitResu
     },
     onSuccess: (result) => {
       message.forget();
-      onCommitted(result);
+      setChoice(new Map());
+      if (hooksSaid(result)) return;
+      showToast(commitToast(result));
+      onClose();
     },
     onError: () => void refetch(), // a hook may have rewritten files
   });
@@ -125,6 +89,24 @@ function CommitForm({ onCommitted, onClose }: { onCommitted: (result: CommitResu
     onClose();
   };
 
+  // What hooks said stays, since a toast would go too soon. It is the same dialog, as closing one moves the focus.
+  if (commit.data && hooksSaid(commit.data)) {
+    const { title, lines = [] } = commitToast(commit.data);
+    return (
+      <Dialog
+        title={title}
+        description={<span className="whitespace-pre-line">{lines.join("\n")}</span>}
+        onClose={onClose}
+        actions={
+          <Button key="done" autoFocus onClick={onClose}>
+            Done
+          </Button>
+        }
+      >
+        <Output label="What the hooks printed" text={hooksSaid(commit.data)} />
+      </Dialog>
+    );
+  }
   return (
     <Dialog
       title="Commit"
