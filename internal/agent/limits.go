@@ -49,6 +49,10 @@ func (r *runner) meetLimit() {
 			r.transcript.warn("The agent could not be switched as the onLimit setting asks. " + err.Error())
 			return
 		}
+		if r.m.runsCommandLines(name) {
+			r.transcript.warn("The agent was not switched as the onLimit setting asks, because that harness would run its messages as commands.")
+			return
+		}
 		r.transcript.notice(api.LevelInfo, "As the onLimit setting asks, the agent carries on with "+describeChoice(name, on.Model)+".")
 		r.switchHarness(name)
 		r.agent.Model = on.Model

@@ -18,7 +18,7 @@ import (
 // failure it goes ahead of the messages still queued, since it is most likely a correction.
 func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
 	state, err := m.Get(ctx, id)
-	if err = cmp.Or(err, refuseAsCommand(state.Agent)); err != nil {
+	if err = cmp.Or(err, m.CheckReadsMessages(state.Agent)); err != nil {
 		return api.AgentState{}, err
 	}
 	return m.SendTyped(ctx, id, message)
@@ -73,6 +73,11 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool) error {
 			return err
 		})
 		r.offerSteering()
+		if t := r.turn; err == nil && t.awaiting != "" && len(t.steering.offered) > 0 { // so that whoever answered does not still see the question
+			t.awaiting = ""
+			r.showWaiting()
+			return r.save()
+		}
 		return err
 	}
 	if err := r.mayRun(ctx); err != nil {

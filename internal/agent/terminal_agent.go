@@ -102,11 +102,15 @@ func (m *Manager) StartAgain(ctx context.Context, id string) (api.AgentState, er
 	})
 }
 
-// refuseAsCommand keeps a message that Spinney wrote, such as review comments with their quoted code, from being run by a shell.
-func refuseAsCommand(agent api.Agent) error {
+func (m *Manager) runsCommandLines(harness string) bool {
+	return harness == api.HarnessTerminal && m.opts.Harnesses.InTerminal(harness)
+}
+
+// CheckReadsMessages keeps a message that Spinney wrote, such as review comments with their quoted code, from being run by a shell.
+func (m *Manager) CheckReadsMessages(agent api.Agent) error {
 	first, _, _ := strings.Cut(strings.TrimSpace(agent.Program), " ")
 	isShell := agent.Program == first && slices.Contains([]string{"sh", "bash", "zsh", "fish", "dash", "ksh", "nu", "pwsh"}, filepath.Base(first))
-	if agent.Terminal && (isShell || agent.Harness == api.HarnessTerminal && agent.Program == "") {
+	if agent.Terminal && (isShell || m.runsCommandLines(agent.Harness) && agent.Program == "") {
 		return api.Errorf(api.CodeRefused, "This agent runs each message as a command, so this one was not sent. Switch it to a harness that reads messages, or make the change yourself.")
 	}
 	return nil

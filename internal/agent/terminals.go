@@ -49,18 +49,13 @@ func (m *Manager) StartShell(ctx context.Context, agent api.Agent, t *terminal.T
 	if _, err := worktree.OpenAll(ctx, []api.Checkout{checkout}); err != nil {
 		return err
 	}
-	// On the agent's own goroutine, so that a move either ends this shell or is seen here.
-	_, err = m.call(ctx, agent.ID, func(r *runner) error {
-		if r.agent.Discarded != nil || !slices.Contains(pathsOf(r.agent), checkout.Path) {
-			return api.Errorf(api.CodeBusy, "The agent has just been moved or discarded. Try again.")
-		}
+	return m.WhileIn(ctx, agent.ID, checkout, func() error {
 		if before.Path != "" && !before.Running {
 			t.Say("A new shell, in " + checkout.Path)
 		}
 		_, err := t.Run(terminal.Command{Args: shell, Dir: checkout.Path, Env: terminal.Environment(checkout.Path, setup.Variables(checkout)...)})
 		return err
 	})
-	return err
 }
 
 func checkoutAt(agent api.Agent, root string) (api.Checkout, error) {

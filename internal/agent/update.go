@@ -34,6 +34,9 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn. Stop it, then archive it.")
 		}
 		switching := update.Harness != nil && *update.Harness != r.agent.Harness
+		if switching && r.m.runsCommandLines(*update.Harness) {
+			return api.Errorf(api.CodeRefused, "That harness would run this agent's messages as commands. Open a terminal in its checkout, or start a new agent.")
+		}
 		if switching && r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent is in a turn. Pause it or stop it, then change its harness.")
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -110,20 +109,7 @@ func (inv *invocation) terminalLogCommand() *cobra.Command {
 	var follow bool
 	cmd := inv.command("log TERMINAL", "Print a terminal's output as plain text", cobra.ExactArgs(1),
 		func(ctx context.Context, c *client.Client, args []string) error {
-			output, err := c.TerminalOutput(ctx, args[0], follow)
-			if err != nil {
-				return err
-			}
-			defer func() { _ = output.Close() }()
-			if !inv.json {
-				_, err = io.Copy(inv.stdout, output) // the daemon has taken out every control character
-				return err
-			}
-			text, err := io.ReadAll(output)
-			if err != nil {
-				return err
-			}
-			return inv.result(map[string]string{"output": string(text)}, nil)
+			return inv.printTerminal(ctx, c, args[0], follow)
 		})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until its program ends")
 	return cmd

@@ -50,6 +50,9 @@ func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, err
 	if _, err := s.Settings.Current(); err != nil {
 		return api.AgentState{}, err
 	}
+	if err := s.Agents.CheckReadsMessages(agent); err != nil {
+		return api.AgentState{}, err
+	}
 	prompt, err := integrate.Resolve(ctx, s.Operations, s.everyAgent, agent)
 	if err != nil {
 		return api.AgentState{}, err

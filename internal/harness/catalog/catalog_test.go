@@ -98,7 +98,7 @@ func TestCustomHarnesses(t *testing.T) {
 	}
 	err := f.Check(t.Context(), "typo")
 	assert.True(t, api.HasCode(err, api.CodeInvalid))
-	assert.ErrorContains(t, err, "claude, codex, gemini, opencode, qwen, copilot, cursor, absent, empty, home, mine, relative, demo")
+	assert.ErrorContains(t, err, "claude, codex, gemini, opencode, qwen, copilot, cursor, absent, empty, home, mine, relative, terminal, demo")
 	assert.True(t, f.get("demo").Scripted)
 }
 
