@@ -121,7 +121,7 @@ test("a match opens an archived agent at its item, and the conversation exports"
     await page.keyboard.press("Enter"); // before the answer has come
     await expect(found).toContainText(text);
     await expect(ui.conversation).toBeFocused();
-    await expect.poll(() => page.evaluate(markInView)).toBe(text.split(" ")[0]);
+    await expect.poll(() => page.evaluate(markInView)).toBe(text);
   }
   await ui.expectAccessible("search-found");
   await page.keyboard.press("Escape");

@@ -82,7 +82,9 @@ function rangesOf(row: Element, texts: string[]): Range[] {
     whole += walker.currentNode.nodeValue ?? "";
   }
   const ranges: Range[] = [];
-  for (const text of texts.filter(Boolean)) {
+  const present = texts.filter((text) => text && whole.includes(text));
+  // A short word of a phrase would be marked all over the row.
+  for (const text of present.filter((part) => !present.some((other) => other !== part && other.includes(part)))) {
     for (let at = whole.indexOf(text); at >= 0 && ranges.length < maxRanges; at = whole.indexOf(text, at + 1)) {
       const end = at + text.length;
       const [from, to] = [nodes.findLast(({ start }) => start <= at), nodes.findLast(({ start }) => start < end)];

@@ -105,13 +105,13 @@ export function matchChoice(match: HistoryMatch, stale: boolean): Choice {
             <Marked text={snippet} ranges={ranges} />
           </bdi>
         </p>
-        <p className="flex gap-1.5 text-small text-faint">
+        <p className="flex gap-1 text-small text-faint">
           {item > 0 && (
             <span dir="auto" className="truncate text-soft">
               {title}
             </span>
           )}
-          <span className="flex-none">{facts.join(" · ")}</span>
+          <span className="flex-none">{`${item > 0 ? "· " : ""}${facts.join(" · ")}`}</span>
         </p>
       </div>
       <Age time={createdAt} className="mt-[7px] flex-none self-start text-small text-faint" />

@@ -35,6 +35,6 @@ const own: Command[] = [
 
 export const paletteFeature: Feature = {
   commands: () => [...own, ...windowCommands()],
-  hints: [{ label: "In the palette, open an agent or a match beside this one", group, keys: ["Mod+Enter"] }],
+  hints: [{ label: "In the palette: open beside", group, keys: ["Mod+Enter"] }],
   Overlay: PaletteOverlay,
 };
