@@ -107,8 +107,8 @@ test("a review by keyboard: comment, expand, revert and undo, mark viewed, commi
   await ui.expectAccessible("scopes");
   await page.getByRole("menuitemradio", { name: /^Turn 1/ }).click();
   await expect(ui.diffs).toContainText("const burst = 10");
-  await press(ui, "Control+2", "h", "j", "o");
-  await expect(page.getByRole("region", { name: "Files" })).toContainText("step10(limited)");
+  await press(ui, "Control+2", "h", "o");
+  await expect(page.getByRole("region", { name: "Files" })).toContainText("package bucket");
 });
 
 test("comments by mouse follow their lines, and no text is lost", async ({ page, spinney, ui }) => {
