@@ -8,8 +8,8 @@ GtkWidget *find_web_view(void);
 void present_window(void);
 
 void style_menu_bar(const char *style, gboolean visible);
-GtkWidget *empty_menu(const char *label);
-void add_menu_item(GtkWidget *menu, const char *id, const char *label, gboolean enabled, const char *key, gboolean control, gboolean shift, gboolean alt);
+GtkWidget *menu_to_fill(const char *label, const char *layout);
+void put_menu_item(GtkWidget *menu, int place, const char *id, const char *label, gboolean enabled, const char *key, gboolean control, gboolean shift, gboolean alt);
 void edit_in_page(const char *command);
 
 void accept_drops(void);

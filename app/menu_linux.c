@@ -33,8 +33,8 @@ static void destroy(GtkWidget *item, gpointer unused) {
 	gtk_widget_destroy(item);
 }
 
-// empty_menu keeps a menu that is there already, since it may be open.
-GtkWidget *empty_menu(const char *label) {
+// menu_to_fill keeps a menu's items while their layout is the same, since it may be open with one of them selected.
+GtkWidget *menu_to_fill(const char *label, const char *layout) {
 	GtkWidget *menu = g_object_get_data(G_OBJECT(bar), label);
 	if (menu == NULL) {
 		GtkWidget *title = gtk_menu_item_new_with_label(label);
@@ -45,19 +45,34 @@ GtkWidget *empty_menu(const char *label) {
 		gtk_widget_show(title);
 		g_object_set_data(G_OBJECT(bar), label, menu);
 	}
-	gtk_container_foreach(GTK_CONTAINER(menu), destroy, NULL);
+	if (g_strcmp0(layout, g_object_get_data(G_OBJECT(menu), "layout")) != 0) {
+		gtk_container_foreach(GTK_CONTAINER(menu), destroy, NULL);
+		g_object_set_data_full(G_OBJECT(menu), "layout", g_strdup(layout), g_free);
+	}
 	return menu;
 }
 
-static void choose(GtkMenuItem *item, gpointer unused) {
-	menuItemChosen(g_object_get_data(G_OBJECT(item), "id"));
+static void choose(GtkMenuItem *item, gpointer id) {
+	menuItemChosen(id);
 }
 
-void add_menu_item(GtkWidget *menu, const char *id, const char *label, gboolean enabled, const char *key, gboolean control, gboolean shift, gboolean alt) {
-	GtkWidget *item = *id ? gtk_menu_item_new_with_label(label) : gtk_separator_menu_item_new();
+static GtkWidget *item_at(GtkWidget *menu, int place, const char *id) {
+	GList *items = gtk_container_get_children(GTK_CONTAINER(menu));
+	GtkWidget *item = g_list_nth_data(items, place);
+	g_list_free(items);
+	if (item == NULL) {
+		item = *id ? gtk_menu_item_new_with_label("") : gtk_separator_menu_item_new();
+		g_signal_connect_data(item, "activate", G_CALLBACK(choose), g_strdup(id), (GClosureNotify)g_free, 0);
+		gtk_menu_shell_append(GTK_MENU_SHELL(menu), item);
+		gtk_widget_show(item);
+	}
+	return item;
+}
+
+void put_menu_item(GtkWidget *menu, int place, const char *id, const char *label, gboolean enabled, const char *key, gboolean control, gboolean shift, gboolean alt) {
+	GtkWidget *item = item_at(menu, place, id);
 	if (*id) {
-		g_object_set_data_full(G_OBJECT(item), "id", g_strdup(id), g_free);
-		g_signal_connect(item, "activate", G_CALLBACK(choose), NULL);
+		gtk_menu_item_set_label(GTK_MENU_ITEM(item), label);
 		gtk_widget_set_sensitive(item, enabled);
 	}
 	if (*key) {
@@ -65,8 +80,6 @@ void add_menu_item(GtkWidget *menu, const char *id, const char *label, gboolean 
 		GdkModifierType modifiers = (control ? GDK_CONTROL_MASK : 0) | (shift ? GDK_SHIFT_MASK : 0) | (alt ? GDK_MOD1_MASK : 0);
 		gtk_accel_label_set_accel(GTK_ACCEL_LABEL(gtk_bin_get_child(GTK_BIN(item))), value, modifiers);
 	}
-	gtk_menu_shell_append(GTK_MENU_SHELL(menu), item);
-	gtk_widget_show(item);
 }
 
 void edit_in_page(const char *command) {

@@ -54,11 +54,16 @@ func (s *Shell) showMenu(bar MenuBar) {
 		defer texts.free()
 		C.style_menu_bar(texts.of(style), cBool(len(bar.Menus) > 0))
 		for _, menu := range bar.Menus {
-			list := C.empty_menu(texts.of(menu.Label))
-			for _, item := range withOwnItems(menu) {
+			items := withOwnItems(menu)
+			var ids []string
+			for _, item := range items {
+				ids = append(ids, item.ID)
+			}
+			list := C.menu_to_fill(texts.of(menu.Label), texts.of(strings.Join(ids, " ")))
+			for place, item := range items {
 				modifiers, key := item.split()
 				has := func(name string) bool { return slices.Contains(modifiers, name) }
-				C.add_menu_item(list, texts.of(item.ID), texts.of(item.Label), cBool(item.Enabled),
+				C.put_menu_item(list, C.int(place), texts.of(item.ID), texts.of(item.Label), cBool(item.Enabled),
 					texts.of(strings.Replace(key, "Enter", "Return", 1)), cBool(has("Mod") || has("Ctrl")), cBool(has("Shift")), cBool(has("Alt")))
 			}
 		}
