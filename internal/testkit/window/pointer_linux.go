@@ -108,7 +108,7 @@ func (d *Desktop) buildDragSource() string {
 	return program
 }
 
-// OpenMenu clicks the first title in the menu bar, and moves along to the one with this index.
+// OpenMenu clicks the first title in the menu bar, moves along to the one with this index, and selects its first item.
 func (w *Window) OpenMenu(index int) {
 	w.t.Helper()
 	w.WaitUntil(fmt.Sprintf("innerHeight < %d", w.size().Y))
@@ -122,4 +122,5 @@ func (w *Window) OpenMenu(index int) {
 	for range index {
 		w.Press("Right")
 	}
+	w.Press("Down")
 }
