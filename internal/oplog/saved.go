@@ -63,6 +63,12 @@ func (s *Saved) Same(path string, other *Saved) bool {
 	return s.entries[path] == other.entries[path] && s.mode(path) == other.mode(path) && s.Raw[Name(path)].Sum == other.Raw[Name(path)].Sum
 }
 
+// SameButCommitted reports whether a file is plainly its blob here, with the content and permissions that it has in other, where it may be uncommitted.
+func (s *Saved) SameButCommitted(path string, other *Saved) bool {
+	_, raw := s.Raw[Name(path)]
+	return !raw && s.entries[path] == other.entries[path] && s.mode(path) == other.mode(path)
+}
+
 // Unusual reports whether a file was uncommitted, converted by git, or had permissions of its own.
 func (s *Saved) Unusual(path string) bool {
 	_, raw := s.Raw[Name(path)]

@@ -161,7 +161,7 @@ func (l *leaver) carryAll(ctx context.Context, stale, edited string) error {
 	}
 	now := l.main.now
 	err = l.own.Receive(ctx, merge.Tree, now.Absent, now, func(path string) *oplog.Saved {
-		if now.Same(path, source(path)) {
+		if from := source(path); now.Same(path, from) || from == l.main.parked && now.SameButCommitted(path, from) {
 			return nil
 		}
 		return now
