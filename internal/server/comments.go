@@ -78,6 +78,9 @@ func (s *server) getReview(ctx context.Context, in *reviewQuery) (api.Review, er
 
 func (s *server) sendComments(ctx context.Context, in *agentBody[*api.SendComments]) (sent api.SentComments, err error) {
 	agent, err := s.agentWithOwnFiles(ctx, in.ID)
+	if err == nil {
+		err = s.Agents.CheckReadsMessages(agent) // quoted code must never run as a command line
+	}
 	if err != nil {
 		return sent, err
 	}

@@ -121,9 +121,13 @@ func (s *server) updateFromBase(ctx context.Context, in *agentBody[*api.UpdateFr
 		return api.UpdateResult{}, err
 	}
 	request := *cmp.Or(in.Body, &api.UpdateFromBase{})
-	// Conflict markers go in only if the agent can then be told about them.
-	if _, err := s.Settings.Current(); err != nil && request.Resolve {
-		return api.UpdateResult{}, err
+	if request.Resolve { // conflict markers go in only if the agent can then be told about them
+		if _, err = s.Settings.Current(); err == nil {
+			err = s.Agents.CheckReadsMessages(agent)
+		}
+		if err != nil {
+			return api.UpdateResult{}, err
+		}
 	}
 	result, err := update.Run(ctx, s.Operations, s.everyAgent, agent, request)
 	if err != nil {
