@@ -184,10 +184,11 @@ func (s *scrollback) record(kind tokenKind, data []byte) (query []byte) {
 	case tokenCommand:
 		whole, how = slices.Concat([]byte("\x1b]"), data, []byte("\x1b\\")), treatCommand(data)
 	}
+	if how == ask {
+		return whole
+	}
 	if how == draw {
 		s.add(whole)
-	} else if how == ask {
-		return whole
 	}
 	return nil
 }

@@ -37,14 +37,14 @@ func treatControl(name string) treatment {
 	case "?h", "?l", "?J", "?K", " q", "!p", "\"q", " @", " A", "'}", "'~":
 		return draw
 	}
-	if len(name) == 1 && strings.Contains("@ABCDEFGHIJKLMPSTXZ`abdefghlmrsu", name) {
+	if len(name) == 1 && strings.ContainsAny(name, "@ABCDEFGHIJKLMPSTXZ`abdefghlmrsu") {
 		return draw
 	}
 	return drop
 }
 
 func treatEscape(sequence []byte) treatment {
-	if len(sequence) == 1 && strings.Contains("78=>DEHMc", string(sequence)) || len(sequence) == 2 && strings.Contains("()#", string(sequence[:1])) {
+	if len(sequence) == 1 && bytes.ContainsAny(sequence, "78=>DEHMc") || len(sequence) == 2 && bytes.ContainsAny(sequence[:1], "()#") {
 		return draw
 	}
 	return drop

@@ -28,7 +28,7 @@ function commands(agent: Agent | undefined): Command[] {
       label: "Next terminal",
       group,
       icon: ArrowRight,
-      keys: ["Mod+Alt+PageDown"],
+      keys: ["Mod+Alt+Shift+PageDown"],
       run: ask("next"),
     },
     {
@@ -36,7 +36,7 @@ function commands(agent: Agent | undefined): Command[] {
       label: "Previous terminal",
       group,
       icon: ArrowLeft,
-      keys: ["Mod+Alt+PageUp"],
+      keys: ["Mod+Alt+Shift+PageUp"],
       run: ask("previous"),
     },
     { id: "find-in-terminal", label: "Find in the terminal", group, icon: Search, run: ask("find") },

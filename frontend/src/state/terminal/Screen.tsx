@@ -2,9 +2,9 @@ import { RightClickMenu } from "@/ui/Menu";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Terminal } from "@xterm/xterm";
 import { ClipboardPaste, Copy, Search, TextSelect } from "lucide-react";
-import { use, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from "react";
+import { use, useCallback, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { useConnection } from "../connection";
+import { useConnection } from "@/state/connection";
 import { attach, type Attachment, type AttachmentState } from "./attachment";
 import { createEmulator, fontLoaded, type Emulator } from "./emulator";
 import { FindBar } from "./FindBar";
@@ -48,17 +48,19 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
     if (action === "leave") wayOut.current?.focus();
     return false;
   });
-  const create = useEffectEvent((element: HTMLElement) => {
-    const created = createEmulator(element, label);
-    setEmulator(created);
-    return created;
-  });
-  useEffect(() => {
+  const mount = useCallback((element: HTMLElement | null) => {
     if (!element) return;
-    const { xterm, dispose } = create(element);
+    const created = createEmulator(element);
+    setElement(element);
+    setEmulator(created);
+    return created.dispose;
+  }, []);
+  useEffect(() => {
+    if (!emulator) return;
+    const { xterm } = emulator;
     xterm.attachCustomKeyEventHandler((event) => isForProgram(xterm, event));
-    return dispose;
-  }, [element]);
+    xterm.textarea?.setAttribute("aria-label", label);
+  }, [emulator, label]);
   useImperativeHandle(emulator && handle, () => ({ focus: () => emulator?.xterm.focus(), find }), [emulator]);
 
   const menu = () => {
@@ -89,13 +91,14 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
       <div className="relative min-h-0 flex-1">
         <RightClickMenu groups={menu}>
           <div
-            ref={setElement}
             dir="ltr"
             data-keeps-keys
             data-terminal={state.status}
             className="absolute inset-y-2 right-0.5 left-3 overflow-hidden font-mono [&_.xterm-viewport]:overflow-hidden! [&_.xterm-viewport]:bg-page!"
             onFocus={claimSize}
-          />
+          >
+            <div ref={mount} className="size-full" />
+          </div>
         </RightClickMenu>
       </div>
       <p

@@ -7,7 +7,7 @@ import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { bridge } from "../bridge";
+import { bridge } from "@/state/bridge";
 import { useScreenReader } from "./screenReader";
 import { currentTheme, onThemeChange } from "./theme";
 
@@ -32,7 +32,7 @@ function openLink(event: MouseEvent, url: string): void {
   else open(url, "_blank", "noopener,noreferrer");
 }
 
-export function createEmulator(element: HTMLElement, label: string): Emulator {
+export function createEmulator(element: HTMLElement): Emulator {
   // A program chooses a link's text, so the pointer shows where it really leads.
   const hover = (_: MouseEvent, url: string) => void (element.title = `${url}\n${modifierName}+click to open`);
   const leave = () => element.removeAttribute("title");
@@ -55,7 +55,6 @@ export function createEmulator(element: HTMLElement, label: string): Emulator {
   }
   xterm.unicode.activeVersion = "11";
   xterm.open(element);
-  xterm.textarea?.setAttribute("aria-label", label);
   xterm.textarea?.setAttribute("aria-description", `Press ${keysLabel("Shift+Escape")} to leave the terminal.`);
   const subscriptions = [
     onThemeChange(() => (xterm.options.theme = currentTheme())),

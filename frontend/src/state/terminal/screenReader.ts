@@ -1,6 +1,6 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
-import { storage } from "../storage";
+import { storage } from "@/state/storage";
 
 /** Whether terminals are read aloud. It slows them down, so it is asked for. */
 export const useScreenReader = create<{ on: boolean }>()(

@@ -1,6 +1,6 @@
 import type { ISearchOptions } from "@xterm/addon-search";
 import type { ITheme } from "@xterm/xterm";
-import { usePreferences } from "../preferences";
+import { usePreferences } from "@/state/preferences";
 
 /** xterm takes no CSS variables, so each is read from the page, as #rrggbb. */
 function resolve(variable: string): string {
