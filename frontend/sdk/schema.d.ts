@@ -2765,6 +2765,16 @@ export interface components {
             /** @description For example, that the repository's hooks are missing from the worktree. */
             warning?: string;
         };
+        Notification: {
+            /** @description The agent that a click opens. */
+            agentId?: string;
+            body: string;
+            /** @description One with the ID of an earlier one replaces it. */
+            id: string;
+            /** @enum {string} */
+            kind: "needs_you" | "failed" | "done";
+            title: string;
+        };
         NotificationSettings: {
             done: boolean;
             failed: boolean;
@@ -3566,6 +3576,11 @@ export interface components {
             notifies?: boolean;
             /** @description The IDs of the agents on its screen. While it is focused, they raise no notification. */
             shown: string[];
+        };
+        ViewerRequest: {
+            /** @description notify: show it outside the page. toast: show it on the page. withdraw: take it away. open: come forward and show its agent. Skip others. */
+            action: string;
+            notification: components["schemas"]["Notification"];
         };
         Workspace: {
             /** Format: date-time */
@@ -6180,7 +6195,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["Event"];
+                    "text/event-stream": components["schemas"]["Event"] | components["schemas"]["ViewerRequest"];
                 };
             };
             /** @description Error */

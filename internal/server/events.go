@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
 )
@@ -28,8 +30,9 @@ func (s *server) eventRoutes() {
 	op.Description = "Server-sent events. Each has its cursor as id, and an Event as data. " +
 		"A viewer also gets events named request, with no id and a ViewerRequest as data."
 	schemas := s.api.OpenAPI().Components.Schemas
-	schemas.Schema(reflect.TypeFor[api.ViewerRequest](), true, "")
-	op.Responses = success("text/event-stream", schemas.Schema(reflect.TypeFor[api.Event](), true, ""))
+	op.Responses = success("text/event-stream", &huma.Schema{OneOf: []*huma.Schema{
+		schemas.Schema(reflect.TypeFor[api.Event](), true, ""), schemas.Schema(reflect.TypeFor[api.ViewerRequest](), true, ""),
+	}})
 	stream(s, op, "text/event-stream", s.openEvents)
 }
 
