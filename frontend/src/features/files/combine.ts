@@ -10,8 +10,8 @@ export function asDocument(text: string): Text {
 
 /** Both sides' changes to one text, or undefined if they touch the same or neighbouring lines. */
 export function combine(base: string, mine: string, theirs: string): string | undefined {
-  // With a last line that nobody changed, every chunk ends in a line ending.
-  const padded = (text: string) => `${text}\n\0`;
+  // With a first and a last line that nobody changed, every chunk is whole lines. CodeMirror misplaces one at the very start.
+  const padded = (text: string) => `\0\n${text}\n\0`;
   const original = padded(base);
   const edits = [padded(mine), padded(theirs)]
     .flatMap((side) =>
@@ -30,5 +30,5 @@ export function combine(base: string, mine: string, theirs: string): string | un
     combined += original.slice(last?.to ?? 0, edit.from) + edit.text;
     last = edit;
   }
-  return (combined + original.slice(last?.to ?? 0)).slice(0, -padded("").length);
+  return (combined + original.slice(last?.to ?? 0)).slice(2, -2);
 }

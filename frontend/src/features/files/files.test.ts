@@ -18,6 +18,8 @@ test.each([
   ["a\nb\nc", "a\nb\nc\n", "b\nc", "b\nc\n"],
   ["a\r\rx\nb\nc", "a\r\rx\nb\nC", "new\na\r\rx\nb\nc", "new\na\r\rx\nb\nC"],
   ["a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n", "A\nb\nC\n"],
+  ["\na\nb\nc", "\n\na\nb\nc", "\na\nb\nC", "\n\na\nb\nC"],
+  ["\n", "", "\n", ""],
   ["a\nb\n", "A\nb\n", "a\nB\n", undefined],
   ["one two\n", "1 two\n", "one 2\n", undefined],
   ["", "mine", "theirs", undefined],
