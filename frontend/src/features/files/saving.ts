@@ -77,7 +77,9 @@ export function dropUnsaved(dropped: Unsaved): void {
   const { agentId, file } = dropped;
   setUnsaved(agentId, file, undefined);
   const run = () => {
-    setUnsaved(agentId, file, unsavedIn(agentId, file) ?? dropped);
+    const typedSince = unsavedIn(agentId, file);
+    if (typedSince) dropUnsaved(typedSince); // which has an Undo of its own
+    setUnsaved(agentId, file, dropped);
     openTab(agentId, file);
   };
   showToast({ level: "done", title: `Dropped your edits to ${nameOf(file.path)}`, action: { label: "Undo", run } });
