@@ -1,5 +1,5 @@
 import { allCommands } from "@/state/commands";
-import { isTyping, matches, mayBeShortcut, onMac } from "@/ui/keys";
+import { isTyping, matches, mayBeShortcut } from "@/ui/keys";
 import { isComposing } from "@/ui/typing";
 
 /** Runs commands by their keys. A pane keeps a key for itself with preventDefault. */
@@ -17,7 +17,7 @@ function inTerminal({ target }: KeyboardEvent): boolean {
 
 /** Ctrl with a letter or a bracket is a control character, which belongs to the program. */
 function leavesTerminal({ ctrlKey, shiftKey, altKey, code }: KeyboardEvent): boolean {
-  return onMac || !ctrlKey || shiftKey || altKey || /^(Digit|Backquote)/.test(code);
+  return !ctrlKey || shiftKey || altKey || /^(Digit|Backquote)/.test(code);
 }
 
 function runShortcut(event: KeyboardEvent): void {

@@ -2,7 +2,7 @@ import { needsYou } from "@/state/agentFacts";
 import { useAgents } from "@/state/agents";
 import type { Command, Feature } from "@/state/commands";
 import { alone, moved, type Direction } from "@/state/tileLayout";
-import { activateTile, closeTile, openBeside, tiledAgents, useTiles } from "@/state/tiles";
+import { activateTile, closeTile, openBeside, showInTile, tiledAgents, useTiles } from "@/state/tiles";
 import type { Agent } from "@sdk";
 import { ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Columns2, Maximize2, Rows2, Square, X } from "lucide-react";
 import { flushSync } from "react-dom";
@@ -100,6 +100,12 @@ function tileCommands(id: string | undefined): Command[] {
       run: act((id) => useTiles.setState({ columns: [alone(id)], expanded: false })),
     },
   ];
+}
+
+/** Opens an agent. One that has a tile takes the focus as a new tile does, or what is typed would go to the last one. */
+export function enterTile(id: string): void {
+  if (useTiles.getState().active !== id && tiledAgents().includes(id)) keepingFocus(() => showInTile(id));
+  else showInTile(id);
 }
 
 function step(id: string, by: number): void {

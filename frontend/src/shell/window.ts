@@ -9,6 +9,7 @@ import { showInTile, tiledAgents, useTiles } from "@/state/tiles";
 import { features } from "./features";
 import { listenToKeys } from "./keyboard";
 import { connectNative } from "./native";
+import { enterTile } from "./tileCommands";
 
 /** Joins the app to what surrounds the page: its theme, keyboard, address and native window. */
 export function connectWindow(): void {
@@ -18,7 +19,7 @@ export function connectWindow(): void {
   installFeatures(features);
   listenToKeys();
   // These listen before React does, so that no frame shows the address and the tiles at odds.
-  addEventListener("hashchange", () => (isLoginLink(location.hash) ? location.reload() : followAddress()));
+  addEventListener("hashchange", () => (isLoginLink(location.hash) ? location.reload() : followAddress(enterTile)));
   useConnection.subscribe(({ loaded }, before) => loaded && !before.loaded && restoreTiles());
   addEventListener("blur", () => releaseRead(addressedAgent()));
   connectNative();
@@ -33,9 +34,9 @@ function addressedAgent(): string | undefined {
   return route.screen === "agent" ? route.id : undefined;
 }
 
-function followAddress(): void {
+function followAddress(show: (id: string) => void): void {
   const id = addressedAgent();
-  if (id) showInTile(id);
+  if (id) show(id);
 }
 
 /** Opens where the last window left off, less the agents that this daemon does not know. */
@@ -49,5 +50,5 @@ function restoreTiles(): void {
   if (tiledAgents().length > 1 && parseRoute(location.hash).screen === "new") {
     location.replace(href({ screen: "agent", id }));
   }
-  followAddress();
+  followAddress(showInTile);
 }
