@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/testkit/isolate"
+	"github.com/spinney-app/spinney/internal/testkit/scriptedagent"
 	"github.com/spinney-app/spinney/internal/testkit/window"
 )
 
@@ -19,7 +20,10 @@ const title = "Spinney"
 
 var welcome = window.Role("heading", "Welcome to Spinney")
 
-func TestMain(m *testing.M) { isolate.Main(m) }
+func TestMain(m *testing.M) {
+	scriptedagent.RunIfAsked()
+	isolate.Main(m)
+}
 
 // user has a desktop, and has never run Spinney.
 type user struct {
