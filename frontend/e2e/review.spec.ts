@@ -107,6 +107,7 @@ test("a review by keyboard: comment, expand, revert and undo, mark viewed, commi
   await ui.expectAccessible("scopes");
   await page.getByRole("menuitemradio", { name: /^Turn 1/ }).click();
   await expect(ui.diffs).toContainText("const burst = 10");
+  await expect(ui.changes).toContainText("1 of 2 viewed");
   await press(ui, "Control+2", "h", "o");
   await expect(page.getByRole("region", { name: "Files" })).toContainText("package bucket");
 });

@@ -3,8 +3,9 @@ import { onDaemonEvents } from "@/state/events";
 import { queryClient, refresh } from "@/state/queries";
 import { showFailure } from "@/ui/toasts";
 import type { Comment, Range, ViewedFile } from "@sdk";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
+import type { View } from "./view";
 
 const noComments: Comment[] = [];
 
@@ -17,12 +18,14 @@ export function versionOf({ root, path, oldBlob = "", newBlob = "" }: ViewedFile
 }
 
 /** The comments and the viewed marks. A mark shows at once, and belongs to one version of its file. */
-export function useNotes(agentId: string, ranges: Range[] | undefined, shown: boolean) {
+export function useNotes(agentId: string, { scope, turn }: View, ranges: Range[] | undefined, shown: boolean) {
+  const scopeName = `${scope} ${turn ?? ""}`;
   const { data, error } = useQuery({
-    queryKey: ["review-notes", agentId, ranges],
+    queryKey: ["review-notes", agentId, scopeName, ranges],
     queryFn: () => api().review(agentId, ranges),
     enabled: shown && ranges !== undefined,
-    placeholderData: keepPreviousData,
+    // The last notes stand in while the agent edits. Those of another scope would fold the wrong files.
+    placeholderData: (last, lastQuery) => (lastQuery?.queryKey[2] === scopeName ? last : undefined),
     gcTime: 0,
   });
   useEffect(

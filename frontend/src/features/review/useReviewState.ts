@@ -22,7 +22,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
   const { review, error, refetch, request } = useReview(agent, view, shown);
   const broken = error !== null && asApiError(error).code === "needs_repair";
   const ranges = review?.ranges ?? noRanges;
-  const notes = useNotes(agent.id, review?.ranges, shown);
+  const notes = useNotes(agent.id, view, review?.ranges, shown);
   // Files wait for their marks, or the viewed ones would open and fold again.
   const loaded = review !== undefined && notes.loaded && !broken;
   const { drawn: allFiles, expand } = useExpansion(
