@@ -106,9 +106,10 @@ test("a review by keyboard: comment, expand, revert and undo, mark viewed, commi
   );
   await ui.expectAccessible("scopes");
   await page.getByRole("menuitemradio", { name: /^Turn 1/ }).click();
+  await expect(ui.changes).toContainText("2 of 2 viewed"); // these are the versions that were marked
+  await press(ui, "Control+2", "f", "ArrowRight");
   await expect(ui.diffs).toContainText("const burst = 10");
-  await expect(ui.changes).toContainText("1 of 2 viewed");
-  await press(ui, "Control+2", "h", "o");
+  await press(ui, "o");
   await expect(page.getByRole("region", { name: "Files" })).toContainText("package bucket");
 });
 
