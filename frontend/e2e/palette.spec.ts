@@ -70,6 +70,7 @@ test("the palette reaches commands and agents, and keys answer only the approval
   await page.keyboard.press("ControlOrMeta+k");
   await expect(page.getByRole("group", { name: "Recent" }).getByRole("option").first()).toContainText("Tidy the café");
   await page.keyboard.press("Enter");
+  await expect(page.locator(`[data-tile="${asking.id}"]`)).toHaveAttribute("aria-current", "true");
   await choose(page, "Go to what waits for your answer");
   await expect(approval).toBeFocused();
 
