@@ -22,6 +22,7 @@ async function addBridge(
     PickFolder: () => `${spinney.dir}/user`,
     PickWorkspaceFile: () => `${spinney.dir}/store.code-workspace`,
     OpenLink: (url: string) => links.push(url),
+    SetMenu: () => undefined,
     InitialAgent: () => options.agent ?? "",
   };
   for (const [name, method] of Object.entries(methods)) await page.exposeFunction(name, method);
