@@ -17,9 +17,10 @@ var mention = regexp.MustCompile(`(^|[^A-Za-z0-9_.+/-])@(?:"([^"\n]+)"|([^\s"]+)
 
 // withOwnPaths makes a message's mentions name the agent's own files, never the user's. It is done as the
 // message goes to the harness, because the agent may have moved since it was written.
-func withOwnPaths(checkouts []api.Checkout, message harness.Message) harness.Message {
-	if strings.Contains(message.Text, "@") {
-		places := placesOf(checkouts)
+// A command line has no mentions: there, an @ is the program's.
+func withOwnPaths(agent api.Agent, message harness.Message) harness.Message {
+	if isCommandLine := agent.Terminal && agent.Harness == api.HarnessTerminal; !isCommandLine && strings.Contains(message.Text, "@") {
+		places := placesOf(agent.Checkouts)
 		message.Text, message.Typed = places.mapMentions(message.Text), places.mapMentions(message.Typed)
 	}
 	return message

@@ -49,7 +49,15 @@ func TestMentionsNameTheAgentsOwnFiles(t *testing.T) {
 			c.want = c.text
 		}
 		text, want := strings.ReplaceAll(c.text, "$", dir), strings.ReplaceAll(c.want, "$", dir)
-		got := withOwnPaths(c.checkouts, harness.Message{Text: "A note\n" + text, Typed: text})
+		got := withOwnPaths(api.Agent{Checkouts: c.checkouts}, harness.Message{Text: "A note\n" + text, Typed: text})
 		assert.Equal(t, harness.Message{Text: "A note\n" + want, Typed: want}, got)
 	}
+}
+
+func TestACommandLineHasNoMentions(t *testing.T) {
+	agent := api.Agent{Checkouts: []api.Checkout{{Root: "/code/shop", Path: "/worktrees/shop", Kind: api.CheckoutWorktree}}}
+	line := harness.Message{Text: "curl -d @/code/shop/a.json"}
+	assert.NotEqual(t, line, withOwnPaths(agent, line))
+	agent.Harness, agent.Terminal = api.HarnessTerminal, true
+	assert.Equal(t, line, withOwnPaths(agent, line))
 }

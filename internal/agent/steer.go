@@ -58,7 +58,7 @@ func (r *runner) offerSteering() {
 		}
 		text, err := r.queuedText(i)
 		images, warning := r.m.images(r.id, queued.Attachments, can)
-		if err != nil || !t.session.Steer(withOwnPaths(r.agent.Checkouts, harness.Message{ID: queued.ID, Text: text, Typed: text, Images: images})) {
+		if err != nil || !t.session.Steer(withOwnPaths(r.agent, harness.Message{ID: queued.ID, Text: text, Typed: text, Images: images})) {
 			return
 		}
 		if t.steering.offered == nil {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatMention, mentionAt, mentionOf, mentionRootPaths, pathsIn } from "./mentions";
+import { formatMention, mentionAt, mentionOf, mentionRootPaths, pathsIn, shellWord } from "./mentions";
 
 test.each<[string, string | undefined, string?]>([
   ["@|", "", "@"],
@@ -43,4 +43,8 @@ test("dropped addresses become mentions, also on Windows and outside the roots",
     "# a comment\r\nfile:///C:/shop/a%20b.go\r\nhttps://example.com/\r\nfile:///D:/x.log\r\nfile:///%zz",
   );
   expect(paths.map((path) => mentionOf(path, ["C:\\shop"]))).toEqual(['@"a b.go"', "@D:/x.log"]);
+});
+
+test("a path that is dropped into a command line stays one word", () => {
+  expect(["/a/b.txt", "/a/$(rm x) it's"].map(shellWord)).toEqual(["/a/b.txt", "'/a/$(rm x) it'\\''s'"]);
 });

@@ -80,3 +80,8 @@ export function mentionRootPaths(text: string, roots: readonly string[]): string
       : line.replace(inText, (found, path: string) => (fromFirstRoot(path, roots) ? mentionOf(path, roots) : found));
   });
 }
+
+/** A path for a command line, where a file's name must not be read as more. */
+export function shellWord(path: string): string {
+  return /^[\w./:-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

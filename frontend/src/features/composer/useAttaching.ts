@@ -4,7 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState, type ClipboardEvent, type RefObject } from "react";
 import { insertWords, replaceText } from "./editing";
 import { addImages } from "./images";
-import { mentionOf, mentionRootPaths, pathsIn } from "./mentions";
+import { mentionOf, mentionRootPaths, pathsIn, shellWord } from "./mentions";
 
 interface Attaching {
   draftKey: string;
@@ -29,7 +29,7 @@ export function useAttaching({ draftKey, refusal, field, roots }: Attaching) {
     if (field.current && others.length > 0)
       insertWords(
         field.current,
-        `${others.map((path) => (roots.length > 0 ? mentionOf(path, roots) : path)).join(" ")} `,
+        `${others.map((path) => (roots.length > 0 ? mentionOf(path, roots) : shellWord(path))).join(" ")} `,
       );
   };
   useComposerAction("drop", drop);
