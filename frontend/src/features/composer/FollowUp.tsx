@@ -7,6 +7,7 @@ import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
 import { useHarness } from "@/state/queries";
 import { askOnTheSide } from "@/state/sideQuestions";
 import { describeSteering } from "@/state/steering";
+import { useInActiveTile } from "@/state/tiles";
 import { Button, IconButton } from "@/ui/Button";
 import { modifierName } from "@/ui/keys";
 import { toastOnFailure } from "@/ui/toasts";
@@ -67,7 +68,9 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
   const { id, discarded, terminal } = agent;
   const runsCommand = agent.harness === commandHarness;
   // Only opening an agent restores it: a cleanup or an undo that comes while it is open must stand.
-  const [discardWhenOpened] = useState(discarded?.operation);
+  // A tile that comes back with the layout was not opened.
+  const inActiveTile = useInActiveTile();
+  const [discardWhenOpened] = useState(inActiveTile ? discarded?.operation : undefined);
   const [switching, setSwitching] = useState(false);
   const harness = useHarness(agent.harness);
   const harnessLabel = harness?.label ?? agent.harness;
