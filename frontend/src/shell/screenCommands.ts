@@ -21,8 +21,8 @@ function screenCommands(): Command[] {
       label: "New agent",
       group,
       icon: Plus,
-      // Browsers keep Ctrl+N for themselves.
-      keys: bridge() ? ["Mod+N", "Mod+Alt+N"] : ["Mod+Alt+N"],
+      // The first is the one shown. A browser keeps Ctrl+N for itself, unless the page is installed as an app.
+      keys: bridge() ? ["Mod+N", "Mod+Alt+N"] : ["Mod+Alt+N", "Mod+N"],
       run: () => {
         navigate({ screen: "new" });
         focusComposer(); // for when that screen is already open
