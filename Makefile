@@ -45,11 +45,11 @@ REAL := /real(/|$$)
 # These repeat operations or turns hundreds of times, or move megabytes, which takes several times as long under the race detector.
 EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact|No.*SpoilsTheHistory|Huge)
 
-.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-real lint lint-go lint-ui \
+.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-screens test-real lint lint-go lint-ui \
 	lint-generated lint-platforms generate tools flags downloads clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 ifneq ($(SCREEN),)
 run: build ## Build and open the window, or print a browser address if there is no display
@@ -73,7 +73,7 @@ cli: need-compiler $(UI) ## Build build/bin/spinney: the CLI and the daemon, wit
 build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 	@build/compile.sh build/bin/spinney-desktop ./app '$(LINK)'
 
-test: test-go test-ui test-browser ## Run the Go, Vitest and Playwright tests; no key is needed
+test: test-go test-ui test-browser ## Run the Go tests, Vitest, and the main loop in a browser; no key is needed
 
 # The race detector would otherwise hold every process for a second as it exits.
 test-go: need-compiler need-lfs need-sandbox $(UI)
@@ -86,7 +86,10 @@ test-ui: $(UI_PACKAGES)
 	$(NPM) test
 
 test-browser: need-browser cli
-	$(NPM) run e2e
+	$(NPM) run e2e -- --project core
+
+test-screens: need-browser cli ## Run the rest of the Playwright tests: every other screen and pane
+	$(NPM) run e2e -- --project screens
 
 test-real: need-desktop need-sandbox build $(ADAPTERS) ## Test the real window and the real harnesses (Linux)
 	@mkdir -p build/cache

@@ -1,9 +1,16 @@
 import { defineConfig } from "@playwright/test";
 import { findProgram } from "./e2e/programs";
 
+/** The main loop, which `make test` has time for. `make test-screens` runs the others. */
+const core = /\/(agents|apply|approvals|changes|keyboard|promotion|tiles)\.spec\.ts$/;
+
 export default defineConfig({
   testDir: "e2e",
   globalSetup: "./e2e/setup.ts",
+  projects: [
+    { name: "core", testMatch: core },
+    { name: "screens", testIgnore: core },
+  ],
   fullyParallel: true,
   forbidOnly: true,
   workers: 2,
