@@ -76,7 +76,7 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 test: test-go test-ui test-browser ## Run the Go tests, Vitest, and the main loop in a browser; no key is needed
 
 # The race detector would otherwise hold every process for a second as it exits.
-test-go: need-compiler need-lfs need-sandbox $(UI)
+test-go: need-compiler need-lfs need-sandbox need-bus $(UI)
 	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
 test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step

@@ -99,12 +99,16 @@ need_mingw() {
 	have x86_64-w64-mingw32-gcc || lack 'MinGW' gcc-mingw-w64-x86-64-win32 mingw64-gcc mingw-w64-gcc mingw-w64
 }
 
+need_bus() {
+	[[ $system != Linux ]] || have dbus-daemon || lack D-Bus dbus dbus-daemon dbus
+}
+
 need_desktop() {
 	[[ $system == Linux ]] || fail 'These tests need Linux, for its namespaces and Xvfb.'
 	have Xvfb || lack Xvfb xvfb xorg-x11-server-Xvfb xorg-server-xvfb
 	have openbox || lack Openbox openbox openbox openbox
 	have xdotool || lack xdotool xdotool xdotool xdotool
-	have dbus-daemon || lack D-Bus dbus dbus-daemon dbus
+	need_bus
 	have import || lack ImageMagick imagemagick ImageMagick imagemagick
 }
 
