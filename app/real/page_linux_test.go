@@ -31,6 +31,8 @@ func TestDemoCanBeReviewedAndApplied(t *testing.T) {
 	w.Click(window.Text("Rate limit checkout"))
 	w.WaitFor(window.Text("merges this change around it"))
 	w.WaitFor(window.Text("perAccount := limit.New"))
+	// WebKit lays out a hunk's bar differently from the browser in the other tests, and its buttons must stay in sight.
+	w.WaitUntil(`document.querySelector('[aria-label^="Hunk 1 of"]')?.getBoundingClientRect().right <= innerWidth`)
 	w.Screenshot(filepath.Join(t.ArtifactDir(), "review.png"))
 	w.Click(window.Role("button", "Apply"))
 	w.WaitFor(window.Text("Applied 3 files"))

@@ -15,8 +15,8 @@ import { RemarkCard } from "./RemarkCard";
 import { isUnder } from "./remarks";
 import { bottomOfGap, contextStep, topOfGap } from "./useExpansion";
 
-/** The viewer leaves room in the last column only. This reaches back across the others. */
-const fullWidth = "ml-[calc(100%-100cqw)] w-[100cqw] bg-page";
+/** The viewer leaves room in the last column only. This reaches back across the others: WebKit drops a negative margin here. */
+const fullWidth = "w-[100cqw] self-end bg-page";
 
 /** What is drawn under a line, or above a file's first. */
 export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
@@ -27,7 +27,7 @@ export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
   const remarks = (remarksIn.get(fileId) ?? []).filter((remark) => isUnder(remark, atTop ? undefined : spot));
   const bar = spot.side === "new" ? file.bars.find(({ after }) => after === spot.number) : undefined;
   return (
-    <div className="font-sans text-base">
+    <div className="flex flex-col font-sans text-base contain-inline-size">
       {atTop && (
         <div className={fullWidth}>
           <FileTop file={file} />
