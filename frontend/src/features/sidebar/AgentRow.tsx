@@ -88,7 +88,7 @@ export const AgentRow = memo(function AgentRow({
           {selected && <SquareCheck role="img" aria-label="Selected" className="text-working" />}
           <span className="col-start-2 flex h-[18px] items-center gap-1.5 text-small text-faint">
             <span className="flex min-w-0 flex-1 whitespace-pre">
-              {workspace && !underWorkspace && (
+              {workspace && !underWorkspace && !scripted && (
                 <>
                   <bdi title={workspace} className="max-w-[40%] flex-none truncate">
                     {workspace}
