@@ -7,6 +7,7 @@
 #   browser   Chromium, for Playwright
 #   lfs       Git LFS, for the tests
 #   sandbox   bubblewrap, for the tests
+#   bus       D-Bus on Linux, for the tests of notifications
 #   mingw     the C cross-compiler for Windows
 #   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
 set -euo pipefail
