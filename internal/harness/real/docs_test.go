@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/spinney-app/spinney/backend/api"
 )
 
 func TestTheDocsTableIsTheCatalogs(t *testing.T) {
@@ -16,6 +18,9 @@ func TestTheDocsTableIsTheCatalogs(t *testing.T) {
 	words := map[bool]string{true: "Yes", false: "No"}
 	table := "| | Steer | Resume | Resume elsewhere | Fork | Roots | MCP | Images | Cost | Tokens | Context | Tested |\n|" + strings.Repeat("---|", 12) + "\n"
 	for _, h := range f.catalog.List(t.Context()) {
+		if h.Name == api.HarnessTerminal {
+			continue // it runs command lines and holds no conversation, so it has its own page and tests
+		}
 		assert.Equal(t, !h.Untested, slices.Contains(conforming, h.Name), "%s is in the suite unless it is marked", h.Name)
 		cells := []string{"`" + h.Name + "`"}
 		for _, can := range reflect.ValueOf(*h.Capabilities).Fields() {
