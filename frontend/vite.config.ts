@@ -28,5 +28,5 @@ export default defineConfig({
     },
   },
   // Starting a worker for each file took ten times as long as the tests.
-  test: { include: ["{sdk,src}/**/*.test.{ts,tsx}"], isolate: false },
+  test: { include: ["{sdk,src}/**/*.test.{ts,tsx}"], isolate: false, setupFiles: "src/testSetup.ts" },
 });

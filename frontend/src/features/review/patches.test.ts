@@ -1,11 +1,8 @@
 import { fileId } from "@/ui/roots";
 import type { FileChange } from "@sdk";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { parseHunks } from "./hunks";
 import { deferredFiles, pathBatches, splitPatch } from "./patches";
-
-// @pierre/diffs reads navigator as it loads, and Node 20 has none.
-vi.hoisted(() => vi.stubGlobal("navigator", { userAgent: "", platform: "" }));
 
 const file = (path: string, fields: Partial<FileChange> = {}): FileChange => ({
   root: "/r",

@@ -1,7 +1,5 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { terminalAction } from "./keys";
-
-vi.hoisted(() => vi.stubGlobal("navigator", { userAgent: "Linux" }));
 
 const plain = { ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
 const control = (key: string, more = {}) => ({
