@@ -1,4 +1,4 @@
-// Package lexical compares paths as they are written. It follows no links and reads no disk.
+// Package lexical works on paths and text as they are written. It follows no links and reads no disk.
 package lexical
 
 import "path/filepath"
@@ -13,4 +13,12 @@ func Below(dir, path string) (string, bool) {
 func Within(dir, path string) bool {
 	_, within := Below(dir, path)
 	return within
+}
+
+// Absolute returns a path in full and in its shortest form. One that is relative counts from dir.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -104,7 +105,7 @@ func compose(a api.Agent, text string, notes []followed) string {
 		}
 		fmt.Fprintf(&message, "\n%d. %q, %s:\n", i+1, path, n.where())
 		if n.Line > 0 {
-			message.WriteString(fenced("", n.Quote))
+			message.WriteString(lexical.Fenced("", n.Quote) + "\n")
 		}
 		message.WriteString("\n" + strings.TrimSpace(n.Text) + "\n")
 	}

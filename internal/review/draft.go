@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -54,7 +55,7 @@ func (s *selection) describeTo(ctx context.Context, question *strings.Builder, r
 		if err != nil {
 			return err
 		}
-		question.WriteString("\nRecent subjects:\n" + fenced("", api.Clip(asUTF8(subjects), draftSubjects*200)))
+		question.WriteString("\nRecent subjects:\n" + lexical.Fenced("", api.Clip(asUTF8(subjects), draftSubjects*200)) + "\n")
 	}
 	tree, err := s.tree(ctx)
 	if err != nil {
@@ -86,7 +87,7 @@ func (s *selection) describeTo(ctx context.Context, question *strings.Builder, r
 	if len(patch) > room {
 		heading = "\nThe start of their patch, without generated files:\n"
 	}
-	question.WriteString(heading + fenced("diff", asUTF8(api.Clip(string(patch), room))))
+	question.WriteString(heading + lexical.Fenced("diff", asUTF8(api.Clip(string(patch), room))) + "\n")
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -99,10 +100,7 @@ func Parent(a api.Agent) string {
 		return ""
 	}
 	parent := tops[0]
-	outside := func(top string) bool {
-		below, err := filepath.Rel(parent, top)
-		return err != nil || !filepath.IsLocal(below)
-	}
+	outside := func(top string) bool { return !lexical.Within(parent, top) }
 	for slices.ContainsFunc(tops, outside) && parent != filepath.Dir(parent) {
 		parent = filepath.Dir(parent)
 	}

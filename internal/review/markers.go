@@ -3,10 +3,11 @@ package review
 import (
 	"context"
 	"fmt"
-	"path/filepath"
+	"path"
 	"slices"
 
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -19,11 +20,10 @@ func MarkerLabels(agentID string) (users, agents string) {
 
 // AsideFolder holds the other side of the conflicts that markers cannot show. It is inside the agent's own folder, where its harness lets it write.
 func AsideFolder(c worktree.Opened) string {
-	sub, err := filepath.Rel(c.Repo.Top, c.Path)
-	if err != nil || !filepath.IsLocal(sub) {
-		return asideName
+	if sub, inside := lexical.Below(c.Repo.Top, c.Path); inside {
+		return path.Join(sub, asideName)
 	}
-	return filepath.ToSlash(filepath.Join(sub, asideName))
+	return asideName
 }
 
 // Marked returns the files that gained an agent's conflict markers between two trees.

@@ -82,7 +82,7 @@ func TestCommentsGoAsOneMessageAtMostOnce(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 2, sent)
 	assert.Equal(t, []string{"I reviewed your changes and have 2 comments. Deal with each, and say what you did.\n\nNearly.\n\n" +
-		"1. \"a\", lines 2 to 3:\n``````\n```\nkept\n``````\n\nRename this\n\n" +
+		"1. \"a\", lines 2 to 3:\n````\n```\nkept\n````\n\nRename this\n\n" +
 		"2. \"a\", on what you removed:\n```\ndropped\n```\n\nWhy?"}, messages)
 	assertCode(t, api.CodeRefused, d.Edit(t.Context(), edited.ID, "Too late"))
 }

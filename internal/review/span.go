@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -124,11 +125,11 @@ func innermost(spans []*span, absolute string) (found []reading) {
 	var nearest string
 	for _, s := range spans {
 		for _, top := range slices.Compact([]string{s.Main.Top, s.Repo.Top}) {
-			if below, err := filepath.Rel(top, absolute); err == nil && filepath.IsLocal(below) && len(top) >= len(nearest) {
+			if below, inside := lexical.Below(top, absolute); inside && len(top) >= len(nearest) {
 				if len(top) > len(nearest) {
 					found, nearest = nil, top
 				}
-				found = append(found, reading{s, AsSent(filepath.ToSlash(below))})
+				found = append(found, reading{s, AsSent(below)})
 			}
 		}
 	}

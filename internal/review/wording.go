@@ -1,17 +1,17 @@
 package review
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // AgentsName returns a file's path from the folder that the agent works in, which stays right if it is then promoted or moved.
 func AgentsName(a api.Agent, absolute string) string {
-	if below, err := filepath.Rel(a.Checkouts[0].Path, absolute); err == nil && filepath.IsLocal(below) {
-		return filepath.ToSlash(below)
+	if below, inside := lexical.Below(a.Checkouts[0].Path, absolute); inside {
+		return below
 	}
 	return absolute
 }
@@ -20,13 +20,4 @@ func AgentsName(a api.Agent, absolute string) string {
 func plainName(path string) string {
 	quoted := strconv.Quote(path)
 	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `\x22`)
-}
-
-// fenced puts text in a Markdown code block that nothing in it can end.
-func fenced(language, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
-	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n"
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxComparedBytes = 16 << 20
@@ -92,8 +93,8 @@ func readContent(raw json.RawMessage, dir string, running bool) (string, []api.E
 			texts = append(texts, unfence(item.Content.String()))
 		case "diff":
 			if running && item.OldText == nil {
-				item.OldText = overwritten(absolute(item.Path, dir), item.NewText)
-			} else if _, err := os.Lstat(absolute(item.Path, dir)); running && err != nil && *item.OldText == "" {
+				item.OldText = overwritten(lexical.Absolute(dir, item.Path), item.NewText)
+			} else if _, err := os.Lstat(lexical.Absolute(dir, item.Path)); running && err != nil && *item.OldText == "" {
 				item.OldText = nil // some programs show a new file as an empty one
 			}
 			edits = addEdit(edits, harness.NewEdit(harness.RelativePath(item.Path, dir), item.OldText, item.NewText))
@@ -107,13 +108,6 @@ func readContent(raw json.RawMessage, dir string, running bool) (string, []api.E
 		room -= len(edits[i].Hunks)
 	}
 	return strings.Join(texts, "\n"), edits
-}
-
-func absolute(path, dir string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 // overwritten finds what a write will replace. Harnesses show every whole-file write as a new file.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // sink shows hooks what a harness produces, on its way to the agent.
@@ -180,7 +180,7 @@ func partsOf(call harness.ToolCall, dir string) (parts []hook.Call) {
 	case call.Kind == api.ToolExecute:
 		part.Tool, part.Command = hook.Shell, cmp.Or(call.Command, call.Title)
 		if call.Dir != "" {
-			part.Dir = absolute(dir, call.Dir)
+			part.Dir = lexical.Absolute(dir, call.Dir)
 		}
 		return []hook.Call{part}
 	}
@@ -191,7 +191,7 @@ func partsOf(call harness.ToolCall, dir string) (parts []hook.Call) {
 	paths := slices.Clone(call.Paths)
 	for _, edit := range call.Edits {
 		file := part
-		file.Tool, file.Path, file.Edits = hook.Edit, absolute(dir, edit.Path), replacementsIn(edit.Hunks)
+		file.Tool, file.Path, file.Edits = hook.Edit, lexical.Absolute(dir, edit.Path), replacementsIn(edit.Hunks)
 		if edit.Created && len(file.Edits) <= 1 {
 			for _, whole := range file.Edits {
 				file.Content = whole.New
@@ -201,20 +201,13 @@ func partsOf(call harness.ToolCall, dir string) (parts []hook.Call) {
 		parts, paths = append(parts, file), slices.DeleteFunc(paths, func(path string) bool { return path == edit.Path })
 	}
 	for _, path := range paths {
-		part.Path = absolute(dir, path)
+		part.Path = lexical.Absolute(dir, path)
 		parts = append(parts, part)
 	}
 	if len(parts) == 0 {
 		return []hook.Call{part}
 	}
 	return parts
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, filepath.FromSlash(path))
 }
 
 // replacementsIn gives each hunk's text before and after.
