@@ -14,11 +14,7 @@ import (
 
 func TestTextTypedInTheEditorOutlastsTheWindowAndIsSaved(t *testing.T) {
 	u := newUser(t)
-	w := u.open()
-	w.Click(window.Role("button", "Try the demo"))
-	w.WaitFor(window.Text("Ready for review · 4"))
-	w.Click(window.Text("Rate limit checkout"))
-	w.WaitFor(window.Text("perAccount := limit.New"))
+	w := u.openDemo()
 	var id string
 	w.Eval(`location.hash.split("/")[2]`, &id)
 	state, err := u.daemon().Agent(t.Context(), id)

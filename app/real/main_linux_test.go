@@ -53,6 +53,23 @@ func (u *user) open(args ...string) *window.Window {
 	return u.desktop.Open(u.program, u.env, args...)
 }
 
+// openDemo opens the window on the demo's first agent.
+func (u *user) openDemo() *window.Window {
+	u.t.Helper()
+	w := u.open()
+	w.Click(window.Role("button", "Try the demo"))
+	waitForDemo(w)
+	w.Click(window.Role("link", "Rate limit checkout"))
+	w.WaitFor(window.Text("perAccount := limit.New"))
+	return w
+}
+
+// Rows move until their agents have settled, and a click could land on the wrong one.
+func waitForDemo(w *window.Window) {
+	w.WaitFor(window.Text("Ready for review · 4"))
+	w.WaitFor(window.Text("Needs you · 1"))
+}
+
 // daemon connects to a daemon that must already be running.
 func (u *user) daemon() *client.Client {
 	u.t.Helper()

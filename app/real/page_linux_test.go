@@ -20,9 +20,7 @@ func TestDemoCanBeReviewedAndApplied(t *testing.T) {
 	w.Screenshot(filepath.Join(t.ArtifactDir(), "welcome.png"))
 
 	w.Click(window.Role("button", "Try the demo"))
-	// Rows move until their agents have settled, and a click could land on the wrong one.
-	w.WaitFor(window.Text("Ready for review · 4"))
-	w.WaitFor(window.Text("Needs you · 1"))
+	waitForDemo(w)
 	w.Click(window.Text("Remove the export script"))
 	w.Click(window.Role("button", "Allow once"))
 	w.WaitFor(window.Text("The script is gone"))

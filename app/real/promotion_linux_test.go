@@ -14,11 +14,7 @@ import (
 
 func TestDemoCanBePromotedAndItsConflictSettled(t *testing.T) {
 	u := newUser(t)
-	w := u.open()
-	w.Click(window.Role("button", "Try the demo"))
-	w.WaitFor(window.Text("Ready for review · 4"))
-	w.Click(window.Text("Rate limit checkout"))
-	w.WaitFor(window.Text("perAccount := limit.New"))
+	w := u.openDemo()
 
 	list, err := u.daemon().Workspaces(t.Context())
 	require.NoError(t, err)

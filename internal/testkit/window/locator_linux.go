@@ -53,10 +53,11 @@ func (w *Window) WaitForNo(l Locator) {
 	w.waitOn("absent", l, new(any))
 }
 
-// Click waits until the element is enabled, still and uncovered, then clicks it with the real pointer.
+// Click waits until the element is enabled, still and uncovered, clicks it with the real pointer, and waits for the click to arrive.
 func (w *Window) Click(l Locator) {
 	w.t.Helper()
-	w.ClickAt(w.Centre(l))
+	w.moveTo(w.Centre(l), "mousedown", "1")
+	w.release()
 }
 
 // Fill clicks a text field, replaces what it holds with real key presses, and waits for them to arrive.

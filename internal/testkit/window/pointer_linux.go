@@ -49,10 +49,13 @@ func (w *Window) moveTo(at image.Point, then ...string) {
 	w.run("xdotool", append([]string{"mousemove", "--window", w.id, strconv.Itoa(at.X), strconv.Itoa(at.Y)}, then...)...)
 }
 
-// ClickAt clicks with the real pointer.
-func (w *Window) ClickAt(at image.Point) {
+// release lets go of the button, and waits until the page knows. WebKit queues the pointer's events apart from keys,
+// so on a busy machine a key pressed any sooner arrives first.
+func (w *Window) release() {
 	w.t.Helper()
-	w.moveTo(at, "click", "1")
+	w.Eval(`(window.buttonDown = true, addEventListener("pointerup", () => window.buttonDown = false, {capture: true, once: true}))`, nil)
+	w.run("xdotool", "mouseup", "1")
+	w.WaitUntil("!window.buttonDown")
 }
 
 // Drag presses at one point, and lets go at another once the page has drawn each step on the way.
@@ -63,7 +66,7 @@ func (w *Window) Drag(from, to image.Point) {
 		w.moveTo(from.Add(to.Sub(from).Mul(step).Div(dragSteps)))
 		w.Eval(painted, nil)
 	}
-	w.run("xdotool", "mouseup", "1")
+	w.release()
 }
 
 // DropFrom drags URIs out of another program, as from a file manager, and drops them on a point.
