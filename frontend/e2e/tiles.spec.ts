@@ -46,6 +46,17 @@ test("agents are dragged into tiles, resized, expanded and moved by keys, and th
   await expect(tile("Beta").getByRole("tab", { selected: true })).toHaveText("Conversation");
   await ui.expectAccessible("tiles");
 
+  // A pane that loads after the user has moved on takes nothing.
+  let load = () => {};
+  const loaded = new Promise<void>((resolve) => (load = resolve));
+  await page.route("**/TerminalPane-*.js", (route) => loaded.then(() => route.continue()));
+  await page.keyboard.press("Control+4");
+  await composer("Beta").click();
+  load();
+  await expect(tile("Alpha")).toContainText("No terminal is open");
+  await expect(composer("Beta")).toBeFocused();
+  await tile("Alpha").getByRole("tab", { name: "Changes" }).click();
+
   const before = await box(tile("Alpha"));
   await page.getByRole("separator", { name: "Width of column 1" }).hover({ position: { x: 0, y: 200 } });
   await page.mouse.down();

@@ -5,6 +5,7 @@ import { createJSONStorage, persist } from "zustand/middleware";
 import { prefer } from "./preferences";
 import { navigate } from "./route";
 import { storage } from "./storage";
+import { useTiles } from "./tiles";
 
 export const panelTabs = ["changes", "files", "terminal", "preview"] as const;
 export type PanelTab = (typeof panelTabs)[number];
@@ -40,6 +41,12 @@ const usePanels = create<{ recent: [agent: string, Panel][] }>()(
   }),
 );
 const useRequest = create<{ pending?: { agentId: string; tab: PanelTab; request: PanelRequest } }>(() => ({}));
+
+// A pane that was slow to load would pull the focus back, and take the keys that are meant for another agent.
+useTiles.subscribe(({ active }, before) => {
+  const asked = useRequest.getState().pending?.agentId;
+  if (active !== before.active && asked === before.active) useRequest.setState({ pending: undefined });
+});
 
 function panelOf(recent: [string, Panel][], agentId: string): Panel {
   return recent.find(([id]) => id === agentId)?.[1] ?? firstPanel;
