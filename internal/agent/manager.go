@@ -22,6 +22,8 @@ import (
 type Harnesses interface {
 	// Check fails if the harness is unknown or plainly cannot start.
 	Check(ctx context.Context, name string) error
+	// CheckChoices also fails if the harness is sure to refuse the model or the mode.
+	CheckChoices(ctx context.Context, name string, choices harness.Choices) error
 	Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error)
 	// Preset names the preset behind a harness, or is empty for a custom one.
 	Preset(name string) string

@@ -3,11 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
@@ -35,6 +37,9 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 // draft checks all that can be checked before anything is made.
 func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.Agent, place api.Workspace, err error) {
 	if err := checkPrompt(request.Prompt); err != nil {
+		return agent, place, err
+	}
+	if err := checkMode(request.Mode); err != nil {
 		return agent, place, err
 	}
 	if _, err := describeUploads(request.Attachments); err != nil {
@@ -65,7 +70,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Queue: []api.Message{}, CreatedAt: time.Now().UTC(),
 	}
 	agent.Terminal = m.opts.Harnesses.InTerminal(agent.Harness)
-	return agent, place, m.opts.Harnesses.Check(ctx, agent.Harness)
+	return agent, place, m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.
@@ -97,6 +102,13 @@ func checkPrompt(text string) error {
 	}
 	if strings.TrimSpace(text) == "" {
 		return api.Errorf(api.CodeInvalid, "The prompt is empty. Say what the agent should do.")
+	}
+	return nil
+}
+
+func checkMode(mode string) error {
+	if !slices.Contains([]string{"", api.ModeAgent, api.ModePlan, api.ModeAsk}, mode) {
+		return api.Errorf(api.CodeInvalid, "There is no mode %q. Choose one of: agent, plan, ask.", mode)
 	}
 	return nil
 }

@@ -18,6 +18,11 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		}
 		update.Title = &title
 	}
+	if update.Mode != nil {
+		if err := checkMode(*update.Mode); err != nil {
+			return api.AgentState{}, err
+		}
+	}
 	if update.Harness != nil {
 		if err := m.opts.Harnesses.Check(ctx, *update.Harness); err != nil {
 			return api.AgentState{}, err

@@ -55,7 +55,7 @@ func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
 	flags.StringVar(&opts.title, "title", "", "the agent's `title` (default: the start of the prompt)")
 	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
 	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
-	flags.StringVar(&opts.mode, "mode", "", "the `name` of one of the harness's modes, such as plan or ask (default: agent)")
+	flags.StringVar(&opts.mode, "mode", "", "the `name` of the mode: agent, plan or ask (default: agent)")
 	flags.BoolVar(&opts.plan, "plan", false, "the same as --mode plan")
 	opts.budget.add(flags, "budget", "budget-")
 	addImageFlag(cmd, &opts.images)

@@ -88,7 +88,7 @@ func (inv *invocation) turnCommand(use, short string, arguments cobra.Positional
 	})
 	cmd.Flags().StringVar(&opts.harness, "harness", "", "give the conversation to the harness of this `name`")
 	cmd.Flags().StringVar(&opts.model, "model", "", "use the model of this `name` from now on")
-	cmd.Flags().StringVar(&opts.mode, "mode", "", "use the harness's mode of this `name` from now on, such as agent, plan or ask")
+	cmd.Flags().StringVar(&opts.mode, "mode", "", "use the mode of this `name` from now on: agent, plan or ask")
 	cmd.Flags().StringVar(&opts.permissions, "permissions", "", "use this `mode` from now on: read-only, ask, edits or auto")
 	opts.budget.add(cmd.Flags(), "budget", "budget-")
 	cmd.Flags().BoolVar(&opts.detach, "detach", false, "return as soon as it is accepted")

@@ -139,7 +139,19 @@ func TestTheModelCanChangeBetweenTurns(t *testing.T) {
 	assert.Equal(t, "small", models.Default)
 	assert.Len(t, models.Models, 2)
 
-	id := w.startWith(api.StartAgent{Prompt: "model", Model: "enormous"}).ID
+	for flag, choices := range map[string]string{"--model=enormous": "small, large", "--mode=plam": "agent, plan, ask"} {
+		run := w.Command("run", "--trust", "--workspace", w.repo.Dir, flag, "model")
+		said, _ := run.CombinedOutput()
+		assert.Equal(t, 2, run.ProcessState.ExitCode(), flag)
+		assert.Contains(t, string(said), choices)
+	}
+	assert.JSONEq(t, "[]", w.Run("list", "--json"))
+
+	id := w.finish("say ready").ID
+	_, err := w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Mode: new("plam")})
+	requireCode(t, api.CodeInvalid, err)
+	must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Model: new("enormous")}))(t)
+	must(w.c.Send(w.Ctx, id, api.SendMessage{Text: "model"}))(t)
 	assert.Contains(t, w.expect(id, api.StatusFailed).Error.Message, "small, large")
 
 	w.Run("continue", id, "--model", "large")
