@@ -13,6 +13,7 @@ const (
 
 // Config is what a repository and the user's own files tell agents, and what becomes of it under one harness.
 type Config struct {
+	Harness         string        `json:"harness" doc:"The name of the harness that this holds for."`
 	Entries         []ConfigEntry `json:"entries"`
 	Commands        []Command     `json:"commands" doc:"What a prompt can start with, after a slash."`
 	HarnessCommands []Command     `json:"harnessCommands,omitempty" doc:"The harness's own, as it last listed them in this workspace."`

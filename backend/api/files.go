@@ -94,30 +94,63 @@ const (
 	FileIsTooLarge FileKind = "too_large"
 )
 
-// File is a file as it is now.
-type File struct {
-	Kind        FileKind `json:"kind" enum:"text,image,binary,too_large"`
-	Size        int64    `json:"size"`
-	Version     string   `json:"version" doc:"Stands for its bytes. Empty if it is too large."`
-	Text        string   `json:"text" doc:"With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B."`
-	Encoding    string   `json:"encoding,omitempty" enum:"utf-8,utf-16le,utf-16be,windows-1252,iso-8859-1" doc:"The last two stand for any other encoding, whose bytes they keep."`
-	BOM         bool     `json:"bom,omitempty"`
-	LineEndings string   `json:"lineEndings,omitempty" enum:"lf,crlf,cr,mixed"`
-	ReadOnly    bool     `json:"readOnly,omitempty"`
+// Spelling is how a text file's bytes stand for its text.
+type Spelling struct {
+	Encoding    string `json:"encoding,omitempty" enum:"utf-8,utf-16le,utf-16be,windows-1252,iso-8859-1" doc:"The last two stand for any other encoding, whose bytes they keep."`
+	BOM         bool   `json:"bom,omitempty"`
+	LineEndings string `json:"lineEndings,omitempty" enum:"lf,crlf,cr,mixed"`
+	StrayBytes  bool   `json:"strayBytes,omitempty" doc:"It is UTF-8 but for some bytes."`
+	CRLFLines   []int  `json:"crlfLines,omitempty" doc:"Where the endings are mixed, the lines that end in CRLF, in order and from 1."`
 }
 
-// SaveFile gives a file new text, spelt as the file is, or makes a file in UTF-8.
+// SpeltText says all that a text file's bytes do.
+type SpeltText struct {
+	Text string `json:"text" doc:"With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B."`
+	Spelling
+}
+
+// File is a file as it is now.
+type File struct {
+	Kind    FileKind `json:"kind" enum:"text,image,binary,too_large"`
+	Size    int64    `json:"size"`
+	Version string   `json:"version" doc:"Stands for its bytes. Empty if it is too large."`
+	SpeltText
+	ReadOnly bool `json:"readOnly,omitempty"`
+}
+
+// SaveFile gives a file new text, spelt as the file is, or makes a file.
 type SaveFile struct {
-	Root    string `json:"root,omitempty" doc:"By default, the first."`
-	Path    string `json:"path" doc:"Relative to the top of the root's repository."`
-	Text    string `json:"text"`
-	Version string `json:"version" doc:"The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile."`
+	Root    string     `json:"root,omitempty" doc:"By default, the first."`
+	Path    string     `json:"path" doc:"Relative to the top of the root's repository."`
+	Text    string     `json:"text"`
+	Version string     `json:"version" doc:"The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile."`
+	Was     *SpeltText `json:"was,omitempty" doc:"To bring back a deleted file as it was spelt: what was last read of it. Any other new file is UTF-8."`
 }
 
 // SavedFile is a file after a save.
 type SavedFile struct {
 	Version string `json:"version"`
 	Size    int64  `json:"size"`
+	Spelling
+}
+
+// The operations that a person does in the tree.
+const (
+	OperationRename OperationKind = "rename"
+	OperationDelete OperationKind = "delete"
+)
+
+// DeleteFile removes a file, a link, or a folder with all that it holds.
+type DeleteFile struct {
+	Root string `json:"root,omitempty" doc:"By default, the first."`
+	Path string `json:"path" doc:"Relative to the top of the root's repository."`
+}
+
+// RenameFile moves a file, a link or a folder within its repository.
+type RenameFile struct {
+	Root string `json:"root,omitempty" doc:"By default, the first."`
+	Path string `json:"path" doc:"Relative to the top of the root's repository."`
+	To   string `json:"to" doc:"Its new path, at which there must be nothing. Missing folders are made."`
 }
 
 // IDE is one that Spinney knows how to open.

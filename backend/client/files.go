@@ -41,6 +41,16 @@ func (c *Client) SaveFile(ctx context.Context, id string, file api.SaveFile) (ap
 	return post[api.SavedFile](ctx, c, agentPath(id)+"/files/content", file)
 }
 
+// RenameFile moves a file, a link or a folder, as an operation.
+func (c *Client) RenameFile(ctx context.Context, id string, request api.RenameFile) (api.AgentOperation, error) {
+	return post[api.AgentOperation](ctx, c, agentPath(id)+"/files/rename", request)
+}
+
+// DeleteFile removes a file, a link or a folder, as an operation.
+func (c *Client) DeleteFile(ctx context.Context, id string, request api.DeleteFile) (api.AgentOperation, error) {
+	return post[api.AgentOperation](ctx, c, agentPath(id)+"/files/delete", request)
+}
+
 // OpenInIDE opens an agent's checkout in an IDE, on the daemon's machine.
 func (c *Client) OpenInIDE(ctx context.Context, id string, request api.OpenInIDE) (api.OpenedInIDE, error) {
 	return post[api.OpenedInIDE](ctx, c, agentPath(id)+"/ide", request)

@@ -383,6 +383,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/files/delete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete a file or folder, as an operation */
+        post: operations["deleteFile"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/files/folder": {
         parameters: {
             query?: never;
@@ -411,6 +428,23 @@ export interface paths {
         get: operations["findFiles"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/files/rename": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Rename or move a file or folder, as an operation */
+        post: operations["renameFile"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2173,6 +2207,8 @@ export interface components {
             /** @description What a prompt can start with, after a slash. */
             commands: components["schemas"]["Command"][];
             entries: components["schemas"]["ConfigEntry"][];
+            /** @description The name of the harness that this holds for. */
+            harness: string;
             /** @description The harness's own, as it last listed them in this workspace. */
             harnessCommands?: components["schemas"]["Command"][];
             /** @description About what was found and could not be used. */
@@ -2272,6 +2308,12 @@ export interface components {
         };
         DayList: {
             days: components["schemas"]["Day"][];
+        };
+        DeleteFile: {
+            /** @description Relative to the top of the root's repository. */
+            path: string;
+            /** @description By default, the first. */
+            root?: string;
         };
         Demo: {
             agents: components["schemas"]["Agent"][];
@@ -2407,6 +2449,8 @@ export interface components {
         };
         File: {
             bom?: boolean;
+            /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
+            crlfLines?: number[];
             /**
              * @description The last two stand for any other encoding, whose bytes they keep.
              * @enum {string}
@@ -2419,6 +2463,8 @@ export interface components {
             readOnly?: boolean;
             /** Format: int64 */
             size: number;
+            /** @description It is UTF-8 but for some bytes. */
+            strayBytes?: boolean;
             /** @description With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B. */
             text: string;
             /** @description Stands for its bytes. Empty if it is too large. */
@@ -2951,6 +2997,14 @@ export interface components {
             root: string;
             to: string;
         };
+        RenameFile: {
+            /** @description Relative to the top of the root's repository. */
+            path: string;
+            /** @description By default, the first. */
+            root?: string;
+            /** @description Its new path, at which there must be nothing. Missing folders are made. */
+            to: string;
+        };
         Result: {
             /** Format: double */
             costUsd?: number;
@@ -3059,6 +3113,8 @@ export interface components {
             text: string;
             /** @description The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile. */
             version: string;
+            /** @description To bring back a deleted file as it was spelt: what was last read of it. Any other new file is UTF-8. */
+            was?: components["schemas"]["SpeltText"];
         };
         SaveHarness: {
             /** @description May be empty under a preset's name. */
@@ -3074,8 +3130,20 @@ export interface components {
             unset?: string[];
         };
         SavedFile: {
+            bom?: boolean;
+            /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
+            crlfLines?: number[];
+            /**
+             * @description The last two stand for any other encoding, whose bytes they keep.
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            /** @enum {string} */
+            lineEndings?: "lf" | "crlf" | "cr" | "mixed";
             /** Format: int64 */
             size: number;
+            /** @description It is UTF-8 but for some bytes. */
+            strayBytes?: boolean;
             version: string;
         };
         ScriptFile: {
@@ -3252,6 +3320,22 @@ export interface components {
             path: string;
             reason: string;
             root: string;
+        };
+        SpeltText: {
+            bom?: boolean;
+            /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
+            crlfLines?: number[];
+            /**
+             * @description The last two stand for any other encoding, whose bytes they keep.
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            /** @enum {string} */
+            lineEndings?: "lf" | "crlf" | "cr" | "mixed";
+            /** @description It is UTF-8 but for some bytes. */
+            strayBytes?: boolean;
+            /** @description With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B. */
+            text: string;
         };
         Stall: {
             detail: string;
@@ -4608,6 +4692,45 @@ export interface operations {
             };
         };
     };
+    deleteFile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeleteFile"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listFolder: {
         parameters: {
             query?: {
@@ -4669,6 +4792,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FileNames"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    renameFile: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RenameFile"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
                 };
             };
             /** @description Error */

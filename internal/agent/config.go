@@ -213,5 +213,7 @@ func (m *Manager) describeConfig(ctx context.Context, agent api.Agent) (api.Conf
 	if err != nil {
 		return api.Config{}, err
 	}
-	return e.found.Select(e.preset, e.unapproved).Report, nil
+	report := e.found.Select(e.preset, e.unapproved).Report
+	report.Harness = agent.Harness
+	return report, nil
 }

@@ -61,6 +61,7 @@ func (inv *invocation) printConfig(config api.Config) {
 		}
 		bySource[entry.Source], unapproved = append(bySource[entry.Source], entry), unapproved || entry.Use == api.UseUnapproved
 	}
+	inv.printf("With the harness %s:\n", oneLine(config.Harness))
 	for _, source := range sources {
 		inv.printf("%s\n", oneLine(source))
 		for _, entry := range bySource[source] {
@@ -71,7 +72,7 @@ func (inv *invocation) printConfig(config api.Config) {
 		}
 	}
 	if len(sources) == 0 {
-		inv.note("There is no configuration for agents here, such as an AGENTS.md.")
+		inv.printf("There is no configuration for agents here, such as an AGENTS.md.\n")
 	}
 	if inv.notes(config.Warnings...); unapproved {
 		inv.note("`spinney trust` approves what the main checkout holds. An agent asks about the rest at its next turn.")

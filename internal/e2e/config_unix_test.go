@@ -49,7 +49,7 @@ func TestHooksAndServersWaitForOneApprovalAndAreAskedAboutWhenChanged(t *testing
 	}
 	shown := w.Run("setup", first.ID)
 	assert.Regexp(t, `(?s)stop: ./stop.sh.*echo approved.*db: cat.*DB_PASSWORD = \[hidden\]`, shown)
-	assert.Contains(t, w.Run("config", first.ID), "mcp db: not approved")
+	assert.Regexp(t, `^With the harness \w+:\n(?s:.*)mcp db: not approved`, w.Run("config", first.ID))
 
 	w.answerSetup(third.ID, api.SetupSkip)
 	w.expect(third.ID, api.StatusDone)

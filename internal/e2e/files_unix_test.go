@@ -36,6 +36,13 @@ func TestFilesAreSavedWhereTheAgentIsEvenDuringATurn(t *testing.T) {
 	_, err = w.c.ReadFile(w.Ctx, agent.ID, "", w.repo.Path("README.md"))
 	requireCode(t, api.CodeInvalid, err)
 
+	renamed := must(w.c.RenameFile(w.Ctx, agent.ID, api.RenameFile{Path: "docs", To: "guide"}))(t)
+	deleted := must(w.c.DeleteFile(w.Ctx, agent.ID, api.DeleteFile{Path: "guide/new.md"}))(t)
+	assert.Equal(t, 1, deleted.Agent.Checkouts[0].Changes.Files)
+	w.undo(deleted.Operation.ID)
+	w.undo(renamed.Operation.ID)
+	assert.Equal(t, "a.b\n", w.checkout(agent).Read("docs/new.md"))
+
 	second := must(w.c.ReadFile(w.Ctx, agent.ID, "", "notes.txt"))(t)
 	must(w.c.Promote(w.Ctx, agent.ID))(t)
 	must(w.c.SaveFile(w.Ctx, agent.ID, api.SaveFile{Path: "notes.txt", Text: "at home\n", Version: second.Version}))(t)

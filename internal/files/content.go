@@ -34,8 +34,7 @@ func (p Place) Read() (api.File, error) {
 	} else if text, err := decode(data); err != nil {
 		file.Kind = api.FileIsBinary
 	} else {
-		file.Kind, file.Text = api.FileIsText, text.shown
-		file.Encoding, file.BOM, file.LineEndings = text.Encoding(), text.HasBOM(), text.lineEndings()
+		file.Kind, file.Text, file.Spelling = api.FileIsText, text.shown, text.spelling()
 	}
 	return file, nil
 }
@@ -59,8 +58,9 @@ func versionOf(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Save replaces a file's text in one step, if it is still at that version. The empty version stands for no file.
-func (p Place) Save(shown, version string) (api.SavedFile, error) {
+// Save replaces a file's text in one step, if it is still at that version. The empty version stands for no file,
+// which is then spelt like was, or in UTF-8 if that is nil.
+func (p Place) Save(shown, version string, was *api.SpeltText) (api.SavedFile, error) {
 	before, err := p.at.Load()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, rooted.ErrTooLarge) {
 		return api.SavedFile{}, p.explain(err)
@@ -68,7 +68,13 @@ func (p Place) Save(shown, version string) (api.SavedFile, error) {
 	if errors.Is(err, rooted.ErrTooLarge) || versionOf(before) != version {
 		return api.SavedFile{}, p.changed(version)
 	}
-	text, err := decode(before)
+	like := before
+	if before == nil && was != nil {
+		if like, err = bytesOf(*was); err != nil {
+			return api.SavedFile{}, err
+		}
+	}
+	text, err := decode(like)
 	if err != nil {
 		return api.SavedFile{}, api.Errorf(api.CodeRefused, "%q is a binary file, so text cannot be saved over it.", p.name)
 	}
@@ -84,7 +90,11 @@ func (p Place) Save(shown, version string) (api.SavedFile, error) {
 			return api.SavedFile{}, p.changed(version)
 		}
 	}
-	return api.SavedFile{Version: versionOf(append([]byte{}, after...)), Size: int64(len(after))}, p.explain(err)
+	saved := api.SavedFile{Version: versionOf(append([]byte{}, after...)), Size: int64(len(after))}
+	if now, err := decode(after); err == nil {
+		saved.Spelling = now.spelling()
+	}
+	return saved, p.explain(err)
 }
 
 func (p Place) changed(version string) error {

@@ -77,10 +77,16 @@ func TestASaveKeepsHowAFileIsSpelt(t *testing.T) {
 		assert.Equal(t, c.shown, file.Text, name)
 		assert.Equal(t, c.spelling, file.Encoding+" "+file.LineEndings, name)
 
-		saved, err := place.Save(strings.Replace(file.Text, "old", "é\nn", 1), file.Version)
+		saved, err := place.Save(strings.Replace(file.Text, "old", "é\nn", 1), file.Version, nil)
 		require.NoError(t, err, name)
 		assert.Equal(t, c.after, dir.Read(name), name)
-		assert.Equal(t, read(t, place).Version, saved.Version, name)
+		now := read(t, place)
+		assert.Equal(t, api.SavedFile{Version: now.Version, Size: now.Size, Spelling: now.Spelling}, saved, name)
+
+		dir.Remove(name)
+		_, err = place.Save(now.Text, "", &file.SpeltText)
+		require.NoError(t, err, name)
+		assert.Equal(t, c.after, dir.Read(name), "%s, brought back after it was deleted", name)
 	}
 }
 
@@ -92,6 +98,9 @@ func TestAnyTextThatIsShownSavesBackToTheSameBytes(t *testing.T) {
 			again, err := text.encode(strings.ToValidUTF8(text.shown, "?"))
 			require.NoError(t, err)
 			require.Equal(t, data, string(again))
+			again, err = bytesOf(api.SpeltText{Text: text.shown, Spelling: text.spelling()})
+			require.NoError(t, err)
+			require.Equal(t, data, string(again), "from its spelling alone")
 		}
 	})
 }
@@ -102,11 +111,11 @@ func TestASaveThatWouldLoseSomethingChangesNothing(t *testing.T) {
 	dir.Write("a.txt", "caf\xe9\n")
 	first := read(t, place)
 
-	_, err := place.Save("café\n日本\n", first.Version)
+	_, err := place.Save("café\n日本\n", first.Version, nil)
 	assert.ErrorContains(t, err, `windows-1252 has no "日" (line 2)`)
-	_, err = place.Save(strings.Repeat("x", api.MaxEditedBytes+1), first.Version)
+	_, err = place.Save(strings.Repeat("x", api.MaxEditedBytes+1), first.Version, nil)
 	assertCode(t, api.CodeTooLarge, err)
-	_, err = place.Save("new", "")
+	_, err = place.Save("new", "", nil)
 	assertCode(t, api.CodeChangedMeanwhile, err, "it exists")
 	assert.Equal(t, "caf\xe9\n", dir.Read("a.txt"))
 
@@ -114,16 +123,16 @@ func TestASaveThatWouldLoseSomethingChangesNothing(t *testing.T) {
 	require.NoError(t, err)
 	dir.Write("a.txt", "caf\xe8\n")
 	require.NoError(t, os.Chtimes(dir.Path("a.txt"), info.ModTime(), info.ModTime()))
-	_, err = place.Save("mine", first.Version)
+	_, err = place.Save("mine", first.Version, nil)
 	assertCode(t, api.CodeChangedMeanwhile, err, "the same size and time")
 	assert.Equal(t, "caf\xe8\n", dir.Read("a.txt"))
 
 	dir.Write("a.txt", "\x00\x01")
-	_, err = place.Save("mine", read(t, place).Version)
+	_, err = place.Save("mine", read(t, place).Version, nil)
 	assert.ErrorContains(t, err, "binary")
 
 	dir.Remove("a.txt")
-	_, err = place.Save("mine", first.Version)
+	_, err = place.Save("mine", first.Version, nil)
 	assertCode(t, api.CodeChangedMeanwhile, err, "deleted")
 	left, err := os.ReadDir(dir.Dir)
 	require.NoError(t, err)
@@ -133,7 +142,7 @@ func TestASaveThatWouldLoseSomethingChangesNothing(t *testing.T) {
 func TestOfSeveralSavesOfOneVersionOneWins(t *testing.T) {
 	dir, checkout := plainFolder(t)
 	place := find(t, open(t, checkout), "new/folder/a.txt")
-	created, err := place.Save("", "")
+	created, err := place.Save("", "", nil)
 	require.NoError(t, err)
 	assert.Equal(t, read(t, place).Version, created.Version)
 
@@ -141,7 +150,7 @@ func TestOfSeveralSavesOfOneVersionOneWins(t *testing.T) {
 	var savers sync.WaitGroup
 	for i := range cap(winners) {
 		savers.Go(func() {
-			if _, err := place.Save(fmt.Sprint(i), created.Version); err == nil {
+			if _, err := place.Save(fmt.Sprint(i), created.Version, nil); err == nil {
 				winners <- fmt.Sprint(i)
 			} else {
 				assertCode(t, api.CodeChangedMeanwhile, err)
@@ -170,7 +179,7 @@ func TestAFileThatIsNotTextSaysWhatItIs(t *testing.T) {
 		assert.Equal(t, kind, file.Kind, name)
 		assert.Empty(t, file.Text, name)
 	}
-	_, err := find(t, roots, "huge").Save("", "")
+	_, err := find(t, roots, "huge").Save("", "", nil)
 	assertCode(t, api.CodeChangedMeanwhile, err)
 	_, err = find(t, roots, "missing").Read()
 	assertCode(t, api.CodeNotFound, err)

@@ -1,5 +1,5 @@
-// Package files lists, finds, reads and saves the files in an agent's roots for a person. It reaches nothing outside
-// them and nothing of git's own, and a save replaces only the bytes that were read.
+// Package files lists, finds, reads, saves, renames and deletes the files in an agent's roots for a person. It reaches nothing
+// outside them and nothing of git's own. A save replaces only the bytes that were read, and the last two can be undone.
 package files
 
 import (
@@ -23,6 +23,7 @@ import (
 type Roots struct {
 	list  []*root
 	reach rooted.Roots
+	home  string
 }
 
 type root struct {
@@ -34,7 +35,7 @@ type root struct {
 
 // Open runs no git, and passes over a root that is gone until it is asked for. Nothing in home, which is Spinney's, can be reached from a root above it.
 func Open(checkouts []api.Checkout, home string) (*Roots, error) {
-	var r Roots
+	r := Roots{home: home}
 	var present []string
 	for i, checkout := range checkouts {
 		each := &root{checkout: checkout}
@@ -109,7 +110,7 @@ func (r *Roots) Find(rootName, name string) (Place, error) {
 	}
 	local, err := filepath.Localize(name)
 	if err != nil {
-		return Place{}, api.Errorf(api.CodeInvalid, `%q is not a path in a root. Give it from the top of the repository, with "/" between names and no "..".`, name)
+		return Place{}, errNotAPath(name)
 	}
 	place := Place{roots: r, name: name}
 	place.at, err = r.reach.Resolve(filepath.Join(from.Top, local))
@@ -128,9 +129,17 @@ func (r *Roots) Find(rootName, name string) (Place, error) {
 		}
 	}
 	if place.at.InGit() {
-		return Place{}, api.Errorf(api.CodeForbidden, "%q is git's own data, which Spinney does not open. Use git for it.", name)
+		return Place{}, errInGit(name)
 	}
 	return place, nil
+}
+
+func errNotAPath(name string) error {
+	return api.Errorf(api.CodeInvalid, `%q is not a path in a root. Give it from the top of the repository, with "/" between names and no "..".`, name)
+}
+
+func errInGit(name string) error {
+	return api.Errorf(api.CodeForbidden, "%q is git's own data, which Spinney does not open. Use git for it.", name)
 }
 
 // Abs is the place's absolute path.

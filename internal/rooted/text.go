@@ -103,6 +103,17 @@ func (t Text) Endings() (lf, crlf int) {
 	return strings.Count(t.asSaved, "\n") - crlf, crlf
 }
 
+// CRLFLines numbers, from 1, the lines that end in CRLF.
+func (t Text) CRLFLines() (numbers []int) {
+	number := 0
+	for line := range strings.Lines(t.asSaved) {
+		if number++; strings.HasSuffix(line, "\r\n") {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
 // LooksBinary judges the start of a file as git does.
 func LooksBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 }
 

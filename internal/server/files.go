@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/files"
 	"github.com/spinney-app/spinney/internal/ide"
+	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/workspace"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // FileRef names a file or folder of an agent.
@@ -71,6 +74,8 @@ func (s *server) fileRoutes() {
 			}, err
 		}))
 	route(s, operation("POST /v1/agents/{id}/files/content", "saveFile", "Save or create a file"), s.saveFile)
+	route(s, operation("POST /v1/agents/{id}/files/rename", "renameFile", "Rename or move a file or folder, as an operation"), editing(s, files.Editing.Rename))
+	route(s, operation("POST /v1/agents/{id}/files/delete", "deleteFile", "Delete a file or folder, as an operation"), editing(s, files.Editing.Delete))
 	route(s, operation("GET /v1/ides", "listIDEs", "List the IDEs that Spinney knows, and where they were found"),
 		func(context.Context, *none) (api.IDEList, error) { return ide.List(), nil })
 	route(s, operation("POST /v1/agents/{id}/ide", "openInIDE", "Open an agent's checkout in an IDE"), s.openInIDE)
@@ -110,6 +115,23 @@ func atPlace[Out any](s *server, use func(files.Place, context.Context) (Out, er
 	}
 }
 
+func editing[Request any](s *server, edit func(files.Editing, context.Context, Request) (*api.Operation, error)) func(context.Context, *agentBody[Request]) (api.AgentOperation, error) {
+	return func(ctx context.Context, in *agentBody[Request]) (api.AgentOperation, error) {
+		return s.operate(ctx, in.ID, func(agent api.Agent) (*api.Operation, error) {
+			roots, err := files.Open(agent.Checkouts, s.Daemon.Home)
+			if err != nil {
+				return nil, err
+			}
+			inPlace := func(checkouts []worktree.Opened) error {
+				shared := slices.DeleteFunc(slices.Clone(checkouts), func(c worktree.Opened) bool { return c.Kind == api.CheckoutWorktree })
+				return integrate.RequirePlace(ctx, s.everyAgent, agent, shared)
+			}
+			defer s.refresh(context.WithoutCancel(ctx), agent.ID)
+			return edit(files.Editing{Log: s.Operations, Agent: agent, Roots: roots, InPlace: inPlace}, ctx, in.Body)
+		})
+	}
+}
+
 // saveFile waits for operations but not for turns: the version keeps it from overwriting the agent's work.
 func (s *server) saveFile(ctx context.Context, in *agentBody[api.SaveFile]) (saved api.SavedFile, err error) {
 	place, err := s.findPlace(ctx, in.ID, in.Body.Root, in.Body.Path)
@@ -121,11 +143,11 @@ func (s *server) saveFile(ctx context.Context, in *agentBody[api.SaveFile]) (sav
 		return saved, err
 	}
 	if repo == nil {
-		return place.Save(in.Body.Text, in.Body.Version)
+		return place.Save(in.Body.Text, in.Body.Version, in.Body.Was)
 	}
 	err = s.Operations.Between(ctx, repo, func() error {
 		if err = s.requireStillIn(ctx, in.ID, place.Checkout()); err == nil {
-			saved, err = place.Save(in.Body.Text, in.Body.Version)
+			saved, err = place.Save(in.Body.Text, in.Body.Version, in.Body.Was)
 		}
 		return err
 	})
