@@ -108,9 +108,17 @@ test("a slow start frees the box at once, and one that fails gives its text and 
   await task.fill("say Second");
   await ui.expectAccessible("starting");
 
+  // Another tab knows that the start is under way, and hears how it ends.
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(page.url());
+  const startsThere = otherTab.getByRole("list", { name: "Starting agents" });
+  await expect(startsThere).toHaveText("imagesMaking its worktree");
+
   spinney.write(broken, "yes");
   spinney.open("checkout");
   await expect(ui.row("images")).toContainText("Could not start");
+  await expect(startsThere).toContainText("filter");
+  await otherTab.close();
   await page.reload();
   await expect(task).toHaveValue("say Second");
   await expect(page.getByRole("list", { name: "Starting agents" })).toContainText("filter");

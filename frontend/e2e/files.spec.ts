@@ -118,13 +118,6 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await ui.button("Take theirs", clash).click();
   await expect(editor).toHaveText("Third");
 
-  await editor.fill("Rescued");
-  spinney.cli("send", agent.id, "delete notes.md");
-  await expect(clash).toContainText("was deleted");
-  await ui.button("Keep mine", clash).click();
-  await expect(tabs).toHaveText(["cart.go", "notes.md"]);
-  expect(notes()).toBe("Rescued");
-
   await editor.fill("Closing");
   await press("Control+Alt+x");
   await expect(ui.button("Save", ui.dialog)).toBeFocused();
@@ -132,6 +125,30 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await press("Enter");
   await expect(tabs).toHaveText(["cart.go"]);
   expect(notes()).toBe("Closing");
+
+  // Unsaved text follows a rename and its undo, and outlasts a delete, with the file's spelling.
+  const saved = spinney.read(path);
+  await expect(editor).toBeFocused();
+  await press("Control+End");
+  await page.keyboard.type("// end");
+  await press("Control+Alt+e");
+  await expect(pane.getByRole("tree")).toBeFocused();
+  await press("F2");
+  await expect(ui.dialog.getByLabel("Path")).toBeFocused();
+  await page.keyboard.type("basket\n");
+  await expect(tabs).toHaveText(["basket.go (unsaved)"]);
+  expect(spinney.read(join(path, "../basket.go"))).toBe(saved);
+  await ui.button("Undo", ui.toast("Renamed src/cart.go to src/basket.go")).click();
+  await expect(tabs).toHaveText(["cart.go (unsaved)"]);
+  await ui.expectToast("Undid");
+  await pane.getByRole("tree").press("Delete");
+  await expect(ui.button("Delete", ui.dialog)).toBeFocused();
+  await ui.expectAccessible("files-delete");
+  await press("Enter");
+  await expect(clash).toContainText("was deleted");
+  await ui.button("Keep mine", clash).click();
+  await expect(tabs).toHaveText(["cart.go"]);
+  expect(spinney.read(path)).toBe(`${saved}// end`);
 });
 
 test("the tree and the search reach every root, odd files say what they are, and the IDE opens at the line", async ({
@@ -173,6 +190,8 @@ test("the tree and the search reach every root, odd files say what they are, and
   await press("Backspace", "Control+s");
   await expect.poll(() => readFileSync(join(shop, "latin.txt"), "latin1")).toBe("\x80caf\xe9\n");
 
+  await expect(pane.getByRole("tree")).toBeHidden();
+  await ui.button("File tree").click();
   await row("program").click();
   await expect(pane).toContainText("This is a binary file");
   await row("dump.sql").click();

@@ -84,6 +84,17 @@ test("a branch that is behind offers the fetched commit, and an unreachable remo
   await page.keyboard.press("Escape");
   await expect(page.getByRole("alert")).toHaveCount(0);
   await expect(ui.button("Start from it")).toBeHidden();
+
+  // The agent is made, but a reload comes before the answer. Trying again makes no second one.
+  let starts = 0;
+  await page.route("**/v1/agents", (route) =>
+    route.request().method() === "POST" && starts++ === 0 ? route.fetch() : route.continue(),
+  );
   await ui.send("say Offline");
+  await expect(ui.row("say Offline").filter({ hasText: "No changes" })).toBeVisible();
+  await page.reload();
+  await ui.button("Try again").click();
+  await ui.button("Open", ui.toast("Started “say Offline”")).click();
   await expect(ui.reply("Offline")).toBeVisible();
+  await expect(ui.row("say Offline")).toHaveCount(1);
 });

@@ -75,7 +75,9 @@ export function createClient(endpoint: Endpoint) {
     agents: (query: { archived?: "true" | "false" | "all"; limit?: number; before?: string }) =>
       body(GET("/v1/agents", { params: { query } })),
     agent: (id: string) => body(GET("/v1/agents/{id}", byId(id))),
-    startAgent: (start: StartAgent) => body(POST("/v1/agents", { body: start })),
+    /** Calls with the same key start one agent between them. */
+    startAgent: (start: StartAgent, key?: string) =>
+      body(POST("/v1/agents", { body: start, params: { header: { "Idempotency-Key": key } } })),
     updateAgent: (id: string, update: UpdateAgent) => body(PATCH("/v1/agents/{id}", { ...byId(id), body: update })),
     stopAgent: (id: string) => body(POST("/v1/agents/{id}/stop", byId(id))),
     continueAgent: (id: string) => body(POST("/v1/agents/{id}/continue", byId(id))),

@@ -11,6 +11,7 @@ export type FileMatches = Schemas["FileMatches"];
 export type LineMatch = Schemas["LineMatch"];
 export type TextRange = Schemas["TextRange"];
 export type ReadFile = Schemas["File"];
+export type SpeltText = Schemas["SpeltText"];
 export type SaveFile = Schemas["SaveFile"];
 export type Ide = Schemas["IDE"];
 export type OpenInIde = Schemas["OpenInIDE"];
@@ -33,6 +34,10 @@ export function fileCalls({ GET, POST }: Http) {
     fileBytes: (id: string, file: FileRef) =>
       body(GET("/v1/agents/{id}/files/bytes", { ...at(id, file), parseAs: "blob" })),
     saveFile: (id: string, file: SaveFile) => body(POST("/v1/agents/{id}/files/content", { ...byId(id), body: file })),
+    renameFile: (id: string, request: Schemas["RenameFile"]) =>
+      body(POST("/v1/agents/{id}/files/rename", { ...byId(id), body: request })),
+    deleteFile: (id: string, { root, path }: FileRef) =>
+      body(POST("/v1/agents/{id}/files/delete", { ...byId(id), body: { root, path } })),
     ides: () => body(GET("/v1/ides")),
     openInIde: (id: string, request: OpenInIde) => body(POST("/v1/agents/{id}/ide", { ...byId(id), body: request })),
   };

@@ -6,6 +6,7 @@ export interface Endpoint {
   token: string;
 }
 
+const keyHeader = "Idempotency-Key";
 const retryDelaysMs = [100, 400];
 
 /**
@@ -14,7 +15,7 @@ const retryDelaysMs = [100, 400];
  */
 export async function send(request: Request, token: string): Promise<Response> {
   if (token) request.headers.set("Authorization", `Bearer ${token}`);
-  if (request.method !== "GET") request.headers.set("Idempotency-Key", crypto.randomUUID());
+  if (request.method !== "GET" && !request.headers.has(keyHeader)) request.headers.set(keyHeader, crypto.randomUUID());
   const response = await fetchWithRetries(request);
   if (!response.ok) throw await errorFromResponse(response);
   return response;

@@ -8,6 +8,13 @@ const storageKey = (key: string) => `spinney.draft.${key}`;
 
 const useDrafts = create<Record<string, string>>(() => ({}));
 
+// What another tab writes must not be hidden, and then overwritten, by the copy in memory.
+if (typeof window === "object") {
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key?.startsWith(storageKey(""))) useDrafts.setState({ [key.slice(storageKey("").length)]: newValue ?? "" });
+  });
+}
+
 function readDraft(drafts: Record<string, string>, key: string): string {
   return drafts[key] ?? storage.getItem(storageKey(key)) ?? "";
 }

@@ -9,6 +9,8 @@ const pastTenses: Record<string, string> = {
   Move: "Moved",
   Rewind: "Rewound",
   Revert: "Reverted",
+  Rename: "Renamed",
+  Delete: "Deleted",
   Update: "Updated",
   Discard: "Discarded",
   Restore: "Restored",

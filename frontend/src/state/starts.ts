@@ -20,51 +20,81 @@ interface Starts {
   startedAs: Readonly<Record<string, string>>;
 }
 
-const storageKey = "spinney.starts";
+// Each start is stored under its own key, so that two tabs do not overwrite each other's.
+const prefix = "spinney.";
+const isStart = (storageKey: string) => storageKey.startsWith(`${prefix}start/`);
 const cutOff = {
   code: "unreachable",
   message: "The window was closed or reloaded while this was starting. Unless the agent is in the sidebar, try again.",
 };
 
-function readStored(): PendingStart[] {
-  try {
-    const stored = JSON.parse(storage.getItem(storageKey) ?? "[]") as Partial<PendingStart>[];
-    return stored.filter(
-      (start): start is PendingStart => typeof start.typed === "string" && start.request !== undefined,
-    );
-  } catch {
-    return [];
-  }
+export const useStarts = create<Starts>(() => ({ starts: [], startedAs: {} }));
+
+export function newStartKey(): string {
+  return `start/${crypto.randomUUID()}`;
 }
 
-/** The daemon gives up a start whose request is cut off, so one that an earlier page left is offered again. */
-export const useStarts = create<Starts>(() => ({
-  starts: readStored().map((start) => ({ failure: cutOff, ...start })),
-  startedAs: {},
-}));
-
-/** Changes one entry of what is stored, which another tab may be writing too. */
-function store(key: string, start?: PendingStart): void {
-  storage.setItem(
-    storageKey,
-    JSON.stringify([...readStored().filter((other) => other.key !== key), ...(start ? [start] : [])]),
-  );
+function show(start: PendingStart): void {
+  const others = useStarts.getState().starts.filter(({ key }) => key !== start.key);
+  useStarts.setState({ starts: [...others, start].sort((a, b) => a.at.localeCompare(b.at)) });
 }
 
-export function putStart(start: PendingStart): void {
-  store(start.key, start);
-  const { starts } = useStarts.getState();
-  const index = starts.findIndex(({ key }) => key === start.key);
-  useStarts.setState({ starts: index < 0 ? [...starts, start] : starts.with(index, start) });
-}
-
-export function endStart(key: string, agentId?: string): void {
-  store(key);
+function hide(key: string, agentId?: string): void {
   useStarts.setState(({ starts, startedAs }) => ({
     starts: starts.filter((start) => start.key !== key),
     startedAs: agentId ? { ...startedAs, [agentId]: key } : startedAs,
   }));
 }
+
+export function putStart(start: PendingStart): void {
+  storage.setItem(prefix + start.key, JSON.stringify(start));
+  show(start);
+}
+
+export function endStart(key: string, agentId?: string): void {
+  storage.removeItem(prefix + key);
+  hide(key, agentId);
+}
+
+/** Runs once no page is at work on a start, and keeps others waiting meanwhile. A page's lock ends with the page. */
+export async function withStart(key: string, run: () => Promise<void> | void): Promise<void> {
+  const locked = { started: false };
+  try {
+    await navigator.locks.request(prefix + key, () => {
+      locked.started = true;
+      return run();
+    });
+  } catch (thrown) {
+    if (locked.started) throw thrown;
+    await run(); // this browser has no locks to give
+  }
+}
+
+function readStored(key: string): PendingStart | undefined {
+  try {
+    const start = JSON.parse(storage.getItem(prefix + key) ?? "") as Partial<PendingStart>;
+    const whole = start.key === key && start.request && start.at && typeof start.typed === "string";
+    return whole ? (start as PendingStart) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Shows what another page has stored. The daemon gives up a start whose page has gone, so that one is offered again. */
+function adopt(storageKey: string): void {
+  const key = storageKey.slice(prefix.length);
+  const start = readStored(key);
+  if (start) show(start);
+  else hide(key);
+  if (!start || start.failure) return;
+  void withStart(key, () => {
+    const left = readStored(key);
+    if (left) show({ failure: cutOff, ...left });
+  });
+}
+
+storage.keys().filter(isStart).forEach(adopt);
+if (typeof window === "object") addEventListener("storage", ({ key }) => key && isStart(key) && adopt(key));
 
 export function titleOf({ request }: PendingStart): string {
   return /[^\s#].{0,79}/u.exec(request.prompt)?.[0] ?? "Untitled";

@@ -14,6 +14,13 @@ export const storage = {
       // The value still lives in memory until the page closes.
     }
   },
+  keys(): string[] {
+    try {
+      return Object.keys(localStorage);
+    } catch {
+      return [];
+    }
+  },
   removeItem(key: string): void {
     try {
       localStorage.removeItem(key);

@@ -1,7 +1,16 @@
 import { Check, Copy } from "lucide-react";
 import { useEffect, useState } from "react";
 import { IconButton } from "./Button";
-import { toastOnFailure } from "./toasts";
+import { showToast, toastOnFailure } from "./toasts";
+
+/** For a menu or a command, which has no button to show that it worked. */
+export function copyText(name: string, text: string): void {
+  const copy = async () => {
+    await navigator.clipboard.writeText(text);
+    showToast({ level: "done", title: `Copied the ${name}`, lines: [text] });
+  };
+  toastOnFailure("Could not copy", copy());
+}
 
 export function CopyButton({ text, label, className }: { text: string; label: string; className?: string }) {
   const [copied, setCopied] = useState(false);

@@ -7,7 +7,7 @@ import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
 import { useHarness } from "@/state/queries";
 import { askOnTheSide } from "@/state/sideQuestions";
 import { describeSteering } from "@/state/steering";
-import { useInActiveTile } from "@/state/tiles";
+import { useInActiveTile, useTiles } from "@/state/tiles";
 import { Button, IconButton } from "@/ui/Button";
 import { modifierName } from "@/ui/keys";
 import { toastOnFailure } from "@/ui/toasts";
@@ -71,6 +71,10 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
   // A tile that comes back with the layout was not opened.
   const inActiveTile = useInActiveTile();
   const [discardWhenOpened] = useState(inActiveTile ? discarded?.operation : undefined);
+  const isLow = useTiles(
+    ({ columns, expanded }) =>
+      !expanded && columns.some(({ tiles }) => tiles.length > 1 && tiles.some((tile) => tile.id === id)),
+  );
   const [switching, setSwitching] = useState(false);
   const harness = useHarness(agent.harness);
   const harnessLabel = harness?.label ?? agent.harness;
@@ -109,7 +113,7 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
         label="Follow-up"
         placeholder={inTurn ? busy : idle}
         sendLabel={steers ? "Queue message" : "Send"}
-        rows={2}
+        rows={isLow ? 1 : 2}
         onSend={(text, withModifier) => send(agent, text, steers && withModifier, imageRefusal)}
         steering={steers ? steering : undefined}
         textOnly={terminal}

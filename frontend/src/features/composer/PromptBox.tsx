@@ -146,7 +146,7 @@ export function PromptBox({
               menu.close(); // or Enter would swap a pasted path for its nearest match
             }}
             {...menu.fieldProps}
-            className="max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none"
+            className={clsx("max-h-[36vh] px-3.5 pt-2.5 text-prose outline-none", rows === 1 && "placeholder:truncate")}
           />
           {steering && draft.trim() !== "" && !menu.list.active && (
             <Button

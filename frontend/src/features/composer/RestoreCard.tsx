@@ -26,9 +26,9 @@ export function RestoreCard({ agent, discarded, atOnce }: RestoreCardProps) {
   const noun = worktreeNoun(agent);
   const cause = `${discarded.automatic ? "Cleanup" : "You"} discarded this agent's ${noun}`;
   return (
-    <section aria-label="Discarded" className="flex items-start gap-2 card py-2.5 pr-2.5 pl-3.5">
+    <section aria-label="Discarded" className="flex flex-wrap items-start gap-2 card py-2.5 pr-2.5 pl-3.5">
       {isPending ? <CircleDashed className="mt-[3px] text-working" /> : <Trash2 className="mt-[3px] text-faint" />}
-      <div className="min-w-0 flex-1">
+      <div className="min-w-0 flex-1 basis-56">
         <h2 aria-live="polite" className="font-semibold">
           {isPending ? `Restoring the ${noun}…` : cause}
         </h2>
@@ -42,7 +42,7 @@ export function RestoreCard({ agent, discarded, atOnce }: RestoreCardProps) {
       <Button
         look="primary"
         icon={ArchiveRestore}
-        className="ml-2 self-center"
+        className="ml-auto self-center"
         busy={isPending}
         onClick={() => void restoreAgent(agent)}
       >

@@ -4,7 +4,7 @@ import { api } from "@/state/connection";
 import { appendToDraft, draftOf, focusComposer } from "@/state/drafts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { navigate, parseRoute } from "@/state/route";
-import { endStart, putStart, titleOf, useStarts, type PendingStart } from "@/state/starts";
+import { endStart, newStartKey, putStart, titleOf, useStarts, withStart, type PendingStart } from "@/state/starts";
 import { showToast, withdrawToasts } from "@/ui/toasts";
 import { asApiError, type ErrorBody } from "@sdk";
 import { create } from "zustand";
@@ -27,27 +27,33 @@ export async function startAgent(
   choices: StartChoices,
   stay: boolean,
 ): Promise<void> {
-  const start = { key: `start/${crypto.randomUUID()}`, at: new Date().toISOString(), ...task };
+  const start = { key: newStartKey(), at: new Date().toISOString(), ...task };
   await moveImages(newDraft, start.key);
   choicesMade.set(start.key, choices);
   forgetChoices(task.request.workspace);
   useReturned.setState({ failure: undefined });
-  void attempt(start, stay);
+  begin(start, stay);
 }
 
 export function tryAgain(start: PendingStart): void {
   withdrawToasts(start.key);
-  void attempt({ ...start, failure: undefined }, true);
+  begin({ ...start, failure: undefined }, true);
   focusComposer();
 }
 
+function begin(start: PendingStart, stay: boolean): void {
+  latest = start.key;
+  // The lock is asked for first, or another tab would find the start and no one at work on it.
+  void withStart(start.key, () => attempt(start, stay));
+  putStart(start);
+}
+
+/** Its key goes to the daemon, which answers a start that did get through with the agent that it made. */
 async function attempt(start: PendingStart, stay: boolean): Promise<void> {
   const { key, request } = start;
-  latest = key;
-  putStart(start);
   try {
     const { id, title } = await fewAtOnce(() =>
-      sendWithImages(key, undefined, (attachments) => stored(api().startAgent({ ...request, attachments }))),
+      sendWithImages(key, undefined, (attachments) => stored(api().startAgent({ ...request, attachments }, key))),
     );
     endStart(key, id);
     choicesMade.delete(key);

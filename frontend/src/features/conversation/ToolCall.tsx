@@ -3,6 +3,7 @@ import { Button } from "@/ui/Button";
 import { LineCounts } from "@/ui/labels";
 import { shortenPath } from "@/ui/roots";
 import type { Item, Tool } from "@sdk";
+import clsx from "clsx";
 import {
   Brain,
   Check,
@@ -33,6 +34,8 @@ const icons = {
   other: Wrench,
 };
 
+const underOpen = "group-hover/call:opacity-0 group-has-[>button:focus-visible]/call:opacity-0";
+
 interface ToolCallProps {
   agentId: string;
   item: Item;
@@ -45,23 +48,26 @@ export function ToolCall({ agentId, item: { number, tool }, approved }: ToolCall
   const { verb, subject } = summariseTool(tool, (path) => shortenPath(path, checkouts));
   const edits = tool.edits ?? [];
   const total = (side: "added" | "removed") => edits.reduce((sum, edit) => sum + edit[side], 0);
+  const [path, ...otherPaths] = filesOf(tool);
+  const opens = path !== undefined && otherPaths.length === 0;
   const summary = (
     <>
       <span className={subject ? "flex-none" : "truncate"}>{verb}</span>
       {subject && <code className="truncate text-small">{subject.slice(0, 300)}</code>}
       {edits.length > 0 && <LineCounts added={total("added")} removed={total("removed")} />}
       <Outcome tool={tool} />
-      {approved && <span className="ml-auto flex-none pl-2 text-small text-faint">Approved</span>}
+      {approved && (
+        <span className={clsx("ml-auto flex-none pl-2 text-small text-faint", opens && underOpen)}>Approved</span>
+      )}
     </>
   );
-  const [path, ...otherPaths] = filesOf(tool);
   return (
     <div className="group/call relative">
       <Fold id={`${agentId}/${number}`} icon={icons[tool.kind]} summary={summary}>
         <ToolRequest tool={tool} linked />
         <ToolOutput agentId={agentId} number={number} tool={tool} />
       </Fold>
-      {path && otherPaths.length === 0 && (
+      {opens && (
         <Button
           small
           aria-label="Open in the editor"

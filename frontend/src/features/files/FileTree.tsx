@@ -1,16 +1,27 @@
 import { openInIde } from "@/state/ide";
 import { showPanel } from "@/state/panels";
+import { copyText } from "@/ui/Copy";
 import { FileStatusIcon } from "@/ui/FileStatusIcon";
 import { RightClickMenu, type MenuAction } from "@/ui/Menu";
 import { fileId } from "@/ui/roots";
-import { toastOnFailure } from "@/ui/toasts";
 import type { Agent, FileRef, FileRoot } from "@sdk";
 import { keepPreviousData, useQueries, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Copy, File, FileDiff, FilePlus, FileQuestionMark, FileSymlink, SquareArrowOutUpRight } from "lucide-react";
-import { useMemo, useState, type Ref } from "react";
+import {
+  Copy,
+  File,
+  FileDiff,
+  FilePlus,
+  FileQuestionMark,
+  FileSymlink,
+  Pencil,
+  SquareArrowOutUpRight,
+  Trash2,
+} from "lucide-react";
+import { useMemo, type Ref } from "react";
 import { arrange, useDesk } from "./desks";
-import { absolutePath, folderOf, foldersAbove } from "./paths";
+import type { EntryAction } from "./EntryDialogs";
+import { absolutePath, fileOf, folderOf, foldersAbove } from "./paths";
 import { changesQuery, folderQuery } from "./queries";
 import { changeMarks, fileRows, rootFolder, type FileRow, type Listing } from "./rows";
 import { RowTree } from "./RowTree";
@@ -21,12 +32,14 @@ interface FileTreeProps {
   shown: boolean;
   ref: Ref<HTMLDivElement>;
   onOpen: (file: FileRef, glance: boolean) => void;
-  onNewFile: (folder: FileRef) => void;
+  onAction: (action: EntryAction) => void;
 }
 
 function listingsOf(results: UseQueryResult<Listing>[]): Listing[] {
   return results.map(({ data, error }) => data ?? error?.message);
 }
+
+const isEntry = ({ kind }: FileRow) => kind !== "root" && kind !== "note";
 
 /** The folders that are open, and are not inside one that is closed. */
 function foldersInView(roots: FileRoot[], unfolded: string[]): FileRef[] {
@@ -37,14 +50,11 @@ function foldersInView(roots: FileRoot[], unfolded: string[]): FileRef[] {
     const depth = within.root === root ? chain.indexOf(within.folder) : -1;
     return depth >= 0 && chain.slice(0, depth + 1).every((folder) => open.has(fileId({ root, path: folder })));
   };
-  return [...open]
-    .map((id) => JSON.parse(id) as [string, string])
-    .map(([root, path]) => ({ root, path }))
-    .filter((folder) => roots.some((root) => isInView(folder, root)));
+  return [...open].map(fileOf).filter((folder) => roots.some((root) => isInView(folder, root)));
 }
 
-export function FileTree({ agent, roots, shown, ref, onOpen, onNewFile }: FileTreeProps) {
-  const { unfolded, active } = useDesk(agent.id);
+export function FileTree({ agent, roots, shown, ref, onOpen, onAction }: FileTreeProps) {
+  const { unfolded, cursor } = useDesk(agent.id);
   const folders = useMemo(() => foldersInView(roots, unfolded), [roots, unfolded]);
   const listings = useQueries({ queries: folders.map((folder) => folderQuery(agent.id, folder)), combine: listingsOf });
   const rows = useMemo(() => {
@@ -54,12 +64,7 @@ export function FileTree({ agent, roots, shown, ref, onOpen, onNewFile }: FileTr
   const changes = useQuery({ ...changesQuery(agent), enabled: shown, placeholderData: keepPreviousData }).data;
   const marks = useMemo(() => changeMarks(changes ?? []), [changes]);
 
-  // The cursor goes to each file that comes to the front.
-  const front = active && fileId(active);
-  const [moved, setMoved] = useState<{ from: string | undefined; to: string }>();
-  if (moved && moved.from !== front) setMoved(undefined);
-  const cursor = moved?.to ?? front;
-
+  const change = (kind: EntryAction["kind"]) => (row: FileRow) => isEntry(row) && onAction({ kind, entry: row.file });
   const toggle = ({ file, expanded }: FileRow) => {
     const id = fileId(file);
     arrange(agent.id, { unfolded: expanded ? unfolded.filter((each) => each !== id) : [...unfolded, id] });
@@ -69,18 +74,22 @@ export function FileTree({ agent, roots, shown, ref, onOpen, onNewFile }: FileTr
     if (!row) return [];
     const { file, kind } = row;
     const folder = kind === "file" || kind === "other" ? { ...file, path: folderOf(file.path) } : file;
-    const copy = (text: string) => () => toastOnFailure("Could not copy", navigator.clipboard.writeText(text));
     const toChanges = { label: "Show its changes", icon: FileDiff, run: () => showPanel(agent.id, "changes", file) };
+    const changing = [
+      { label: "Rename…", icon: Pencil, run: () => change("rename")(row) },
+      { label: "Delete…", icon: Trash2, run: () => change("delete")(row) },
+    ];
     return [
       [
-        { label: "New file…", icon: FilePlus, run: () => onNewFile(folder) },
+        { label: "New file…", icon: FilePlus, run: () => onAction({ kind: "new", entry: folder }) },
         { label: "Open in IDE", icon: SquareArrowOutUpRight, run: () => openInIde(agent, file) },
         ...(kind === "file" && marks.has(fileId(file)) ? [toChanges] : []),
       ],
       [
-        { label: "Copy path", icon: Copy, run: copy(absolutePath(file, roots)) },
-        { label: "Copy relative path", icon: Copy, run: copy(file.path || ".") },
+        { label: "Copy path", icon: Copy, run: () => copyText("path", absolutePath(file, roots)) },
+        { label: "Copy relative path", icon: Copy, run: () => copyText("path", file.path || ".") },
       ],
+      ...(row.key === cursor && isEntry(row) ? [changing] : []),
     ];
   };
   return (
@@ -90,7 +99,8 @@ export function FileTree({ agent, roots, shown, ref, onOpen, onNewFile }: FileTr
         label="Files and folders"
         rows={rows}
         cursor={cursor}
-        onCursor={(to) => setMoved({ from: front, to })}
+        onCursor={(to) => arrange(agent.id, { cursor: to })}
+        keys={{ F2: change("rename"), Delete: change("delete") }}
         onToggle={toggle}
         onOpen={({ file, kind }, glance) => kind !== "note" && onOpen(file, glance)}
       >

@@ -1,15 +1,19 @@
 import { api } from "@/state/connection";
 import { Empty, Loading } from "@/ui/Empty";
 import { formatBytes } from "@/ui/format";
+import { decode, Drawn } from "@/ui/Pictures";
 import type { FileRef, ReadFile } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { ImageOff } from "lucide-react";
 import { nameOf } from "./paths";
 
+const longestSidePx = 2000;
+
 export function ImageFile({ agentId, file, disk }: { agentId: string; file: FileRef; disk: ReadFile }) {
+  const picture = { id: disk.version, name: nameOf(file.path), load: () => api().fileBytes(agentId, file) };
   const { data, error } = useQuery({
-    queryKey: ["image-file", disk.version],
-    queryFn: async () => createImageBitmap(await api().fileBytes(agentId, file)),
+    queryKey: ["image-file", picture.id],
+    queryFn: () => decode(picture, longestSidePx),
     gcTime: 0,
   });
   if (error) {
@@ -22,14 +26,7 @@ export function ImageFile({ agentId, file, disk }: { agentId: string; file: File
   if (!data) return <Loading label="Loading the image" />;
   return (
     <figure className="m-auto space-y-2 p-4 text-center">
-      <canvas
-        ref={(c) => c?.getContext("2d")?.drawImage(data, 0, 0)}
-        role="img"
-        aria-label={nameOf(file.path)}
-        width={data.width}
-        height={data.height}
-        className="mx-auto max-w-full border bg-inset"
-      />
+      <Drawn source={data} name={picture.name} className="mx-auto max-w-full border bg-inset" />
       <figcaption className="text-small text-faint">
         {data.width} × {data.height} pixels · {formatBytes(disk.size)}
       </figcaption>

@@ -59,7 +59,7 @@ export function OpenFile({ agent, file, aim, onAim }: OpenFileProps) {
 
   const change = (typed: string) => {
     const earlier = unsavedIn(agent.id, file);
-    const base = earlier?.base ?? { text, version: disk?.version ?? "" };
+    const base = earlier?.base ?? { ...disk, text, version: disk?.version ?? "" };
     setUnsaved(agent.id, file, { text: typed, base });
     forgetSaveError(agent.id, file);
     if (!earlier) openTab(agent.id, file);

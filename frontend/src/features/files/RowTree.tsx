@@ -24,6 +24,8 @@ interface RowTreeProps<T extends Row> extends Omit<ComponentProps<"div">, "child
   onToggle: (row: T) => void;
   /** A glance leaves the focus here. */
   onOpen: (row: T, glance: boolean) => void;
+  /** What more keys do to the row under the cursor. */
+  keys?: Record<string, (row: T) => void>;
   /** How far each level is indented. */
   indent?: number;
   children: (row: T) => ReactNode;
@@ -31,7 +33,7 @@ interface RowTreeProps<T extends Row> extends Omit<ComponentProps<"div">, "child
 
 /** A tree of any length that is one stop for Tab. */
 export function RowTree<T extends Row>(props: RowTreeProps<T>) {
-  const { label, rows, cursor, onCursor, onToggle, onOpen, indent = 12, children, ref, ...rest } = props;
+  const { label, rows, cursor, onCursor, onToggle, onOpen, keys, indent = 12, children, ref, ...rest } = props;
   const id = useId();
   const scroller = useRef<HTMLDivElement>(null);
   useImperativeHandle(ref, () => scroller.current as HTMLDivElement);
@@ -66,6 +68,7 @@ export function RowTree<T extends Row>(props: RowTreeProps<T>) {
     if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
     const step = stepFrom(rows, at, key, Math.floor(event.currentTarget.clientHeight / rowPx));
     if (key === "Enter" || key === " ") press(row, key === " ");
+    else if (keys?.[key]) keys[key](row);
     else if (step === "toggle") onToggle(row);
     else if (step !== undefined) onCursor((rows[step] ?? row).key);
     else if (/^[\p{L}\p{N}._-]$/u.test(key)) onCursor((findTyped(event) ?? row).key);

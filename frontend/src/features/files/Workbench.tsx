@@ -1,4 +1,6 @@
+import { openAgent } from "@/state/commands";
 import { usePanelRequest, type PanelRequest, type PaneProps } from "@/state/panels";
+import { copyText } from "@/ui/Copy";
 import { Splitter } from "@/ui/Splitter";
 import { toastOnFailure } from "@/ui/toasts";
 import { useSize } from "@/ui/useSize";
@@ -6,23 +8,22 @@ import type { FileRef, FileRoot, LineMatch } from "@sdk";
 import clsx from "clsx";
 import { useEffect, useRef, useState } from "react";
 import { CloseFileDialog } from "./CloseFileDialog";
-import { arrange, deskOf, openTab, quickOpen, useDesk, useDesks } from "./desks";
-import type { Aim } from "./Editor";
+import { arrange, closeTab, deskOf, openTab, quickOpen, useDesk, useDesks } from "./desks";
+import { EntryDialog, type EntryAction } from "./EntryDialogs";
 import { FilesToolbar } from "./FilesToolbar";
 import { FileTabs } from "./FileTabs";
 import { FileTree } from "./FileTree";
 import { findMentioned } from "./mentions";
-import { NewFileDialog } from "./NewFileDialog";
 import { OpenFile } from "./OpenFile";
-import { folderOf, sameFile } from "./paths";
+import { absolutePath, folderOf, sameFile } from "./paths";
 import { rootFolder } from "./rows";
 import { SearchFiles } from "./SearchFiles";
-import { withoutTab } from "./tabs";
 import { keyOf, unsavedIn, useUnsaved, type Unsaved } from "./unsaved";
+import { useAim } from "./useAim";
 
-/** In a narrower pane, the tree or the search lies above the editor. */
+/** In a narrower pane, the tree or the search lies above the editor, and the tree makes way when a file is opened. */
 const besideFrom = 700;
-/** In a lower one, it also makes way when a file is opened. */
+/** In a lower one, so does the search. */
 const roomForBoth = 450;
 
 /** A dialog gives the focus back as it closes, so what is to have it next must wait. */
@@ -36,9 +37,9 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
   const side = desk.side === "none" && !active ? "tree" : desk.side;
   const [frame, size] = useSize();
   const beside = (size?.width ?? 0) >= besideFrom;
-  const [aim, setAim] = useState<Aim>();
+  const [aim, setAim] = useAim();
   const [closing, setClosing] = useState<Unsaved>();
-  const [newIn, setNewIn] = useState<FileRef>();
+  const [acting, setActing] = useState<EntryAction & { inTree?: boolean }>();
   const tree = useRef<HTMLDivElement>(null);
   const searchField = useRef<HTMLInputElement>(null);
   const [sideFocused, focusSide] = useState<object>();
@@ -54,10 +55,14 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
     }
   }, [agent.id]);
 
-  const open = (file: FileRef, glance = false, at?: Partial<LineMatch>) => {
+  const show = (file: FileRef, glance = false, at?: Partial<LineMatch>) => {
     openTab(agent.id, file, glance);
-    if (!glance && !beside && size && size.height < roomForBoth) arrange(agent.id, { side: "none" });
     setAim({ line: at?.line, match: at?.match, focus: !glance });
+  };
+  const open = (file: FileRef, glance = false, at?: Partial<LineMatch>) => {
+    const crowded = size && !beside && (side === "tree" || size.height < roomForBoth);
+    if (!glance && crowded) arrange(agent.id, { side: "none" });
+    show(file, glance, at);
   };
   const focus = () => (deskOf(agent.id).active ? setAim({ focus: true }) : focusSide({}));
   const showSide = (side: "tree" | "search") => {
@@ -68,19 +73,25 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
     const unsaved = unsavedIn(agent.id, file);
     setClosing(unsaved);
     if (unsaved) return;
-    arrange(agent.id, withoutTab(deskOf(agent.id), file));
+    closeTab(agent.id, file);
     focus();
   };
-  const newFile = () => setNewIn(active ? { ...active, path: folderOf(active.path) } : roots.map(rootFolder)[0]);
+  const newFile = () => {
+    const entry = active ? { ...active, path: folderOf(active.path) } : roots.map(rootFolder)[0];
+    setActing(entry && { kind: "new", entry });
+  };
   const openMentioned = async (path: string, line: number | undefined) => {
     const file = await findMentioned(agent.id, path, roots);
-    if (file) open(file, false, { line });
-    else quickOpen(agent.id, line ? `${path}:${line}` : path);
+    const stillHere = openAgent()?.id === agent.id;
+    if (file) open(file, !stillHere, { line });
+    else if (stillHere) quickOpen(agent.id, line ? `${path}:${line}` : path);
   };
   usePanelRequest(agent.id, "files", ({ action, root, path, line }: PanelRequest) => {
     if (action === "tree" || action === "search") showSide(action);
     else if (action === "new-file") newFile();
     else if (action === "close-file" && active) close(active);
+    else if ((action === "rename" || action === "delete") && active) setActing({ kind: action, entry: active });
+    else if (action === "copy-path" && active) copyText("path", absolutePath(active, roots));
     else if (action === "mention" && path) toastOnFailure("Could not open the file", openMentioned(path, line));
     else if (path) open({ root: root ?? roots[0]?.root ?? "", path }, false, { line });
     else focus();
@@ -89,7 +100,7 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
   const { sideWidth, sideHeight } = useDesks();
   const room = (beside ? size?.width : size?.height) ?? 0;
   const limits = beside ? { min: 180, max: room - 320 } : { min: 80, max: Math.max(80, room - 160) };
-  const wanted = beside ? (sideWidth ?? 250) : (sideHeight ?? Math.round(room * 0.32));
+  const wanted = beside ? (sideWidth ?? 250) : (sideHeight ?? Math.round(room * 0.28));
   const sideSize = Math.max(limits.min, Math.min(wanted, limits.max));
   return (
     <>
@@ -103,7 +114,14 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
             {side === "search" ? (
               <SearchFiles ref={searchField} agentId={agent.id} onOpen={open} />
             ) : (
-              <FileTree ref={tree} agent={agent} roots={roots} shown={shown} onOpen={open} onNewFile={setNewIn} />
+              <FileTree
+                ref={tree}
+                agent={agent}
+                roots={roots}
+                shown={shown}
+                onOpen={open}
+                onAction={(action) => setActing({ ...action, inTree: true })}
+              />
             )}
           </div>
         )}
@@ -118,7 +136,7 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
         )}
         {active && (
           <div className="flex min-h-0 min-w-0 flex-1 flex-col">
-            <FileTabs {...desk} agentId={agent.id} onOpen={open} onClose={close} />
+            <FileTabs {...desk} agentId={agent.id} onOpen={show} onClose={close} />
             <OpenFile key={keyOf(agent.id, active)} agent={agent} file={active} aim={aim} onAim={setAim} />
           </div>
         )}
@@ -128,19 +146,19 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
           unsaved={closing}
           onDone={(agreed) => {
             setClosing(undefined);
-            if (agreed) arrange(agent.id, withoutTab(deskOf(agent.id), closing.file));
+            if (agreed) closeTab(agent.id, closing.file);
             else openTab(agent.id, closing.file);
             afterDialog(focus);
           }}
         />
       )}
-      {newIn && (
-        <NewFileDialog
-          agentId={agent.id}
-          folder={newIn}
+      {acting && (
+        <EntryDialog
+          {...acting}
+          agent={agent}
           onClose={(created) => {
-            setNewIn(undefined);
-            afterDialog(() => (created ? open(created) : focus()));
+            setActing(undefined);
+            afterDialog(() => (created ? open(created) : acting.inTree ? focusSide({}) : focus()));
           }}
         />
       )}

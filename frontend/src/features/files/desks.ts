@@ -5,13 +5,15 @@ import type { Agent, FileRef, FileSearch } from "@sdk";
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 import { foldersAbove } from "./paths";
-import { withTab, type Tabs } from "./tabs";
+import { withoutTab, withTab, type Tabs } from "./tabs";
 
 /** How one agent's Files pane is arranged. */
 export interface Desk extends Tabs {
   side: "tree" | "search" | "none";
   /** The IDs of the open folders. */
   unfolded: string[];
+  /** The key of the tree's row that the keyboard is on. */
+  cursor?: string;
   search: FileSearch;
 }
 
@@ -45,11 +47,20 @@ export function arrange(agentId: string, change: Partial<Desk>): void {
   useDesks.setState({ recent: [[agentId, { ...deskOf(agentId), ...change }], ...others.slice(0, remembered - 1)] });
 }
 
-/** Gives a file a tab, and opens the folders above it. */
-export function openTab(agentId: string, { root, path }: FileRef, glance = false): void {
-  const desk = deskOf(agentId);
+/** Puts the tree's cursor on a file or folder, and opens the folders above it. */
+export function reveal(agentId: string, { root, path }: FileRef): void {
   const above = foldersAbove(path).map((folder) => fileId({ root, path: folder }));
-  arrange(agentId, { ...withTab(desk, { root, path }, glance), unfolded: [...new Set([...desk.unfolded, ...above])] });
+  arrange(agentId, { cursor: fileId({ root, path }), unfolded: [...new Set([...deskOf(agentId).unfolded, ...above])] });
+}
+
+export function openTab(agentId: string, { root, path }: FileRef, glance = false): void {
+  arrange(agentId, withTab(deskOf(agentId), { root, path }, glance));
+  reveal(agentId, { root, path });
+}
+
+export function closeTab(agentId: string, file: FileRef): void {
+  const left = withoutTab(deskOf(agentId), file);
+  arrange(agentId, { ...left, cursor: fileId(left.active ?? file) });
 }
 
 /** Where the caret is in each agent's editor. */

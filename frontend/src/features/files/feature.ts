@@ -1,17 +1,22 @@
 import type { Command, Feature } from "@/state/commands";
 import { showPanel } from "@/state/panels";
+import { copyText } from "@/ui/Copy";
 import type { Agent } from "@sdk";
 import {
   ArrowLeftToLine,
   ArrowRightToLine,
+  Copy,
+  FileDiff,
   FilePlus,
   FileSearch,
   Hash,
   ListTree,
+  Pencil,
   Save,
   SquareArrowOutUpRight,
   TextSearch,
   TextWrap,
+  Trash2,
   X,
 } from "lucide-react";
 import { arrange, deskOf, openCaretInIde, quickOpen, useDesks } from "./desks";
@@ -67,6 +72,21 @@ function commands(open: Agent | undefined): Command[] {
       run: when(true, openCaretInIde),
     },
     { id: "new-file", label: "New file…", icon: FilePlus, run: ask("new-file") },
+    { id: "rename-file", label: "Rename or move the file…", icon: Pencil, run: ask("rename", active) },
+    { id: "delete-file", label: "Delete the file…", icon: Trash2, run: ask("delete", active) },
+    { id: "copy-file-path", label: "Copy the file's path", icon: Copy, run: ask("copy-path", active) },
+    {
+      id: "copy-file-relative-path",
+      label: "Copy the file's relative path",
+      icon: Copy,
+      run: active && (() => copyText("path", active.path)),
+    },
+    {
+      id: "show-file-changes",
+      label: "Show the file's changes",
+      icon: FileDiff,
+      run: when(active, ({ id }) => showPanel(id, "changes", active)),
+    },
     {
       id: "save-file",
       label: "Save the file",
@@ -112,6 +132,8 @@ export const filesFeature: Feature = {
     { label: "Find and replace in the file", group: "Files", keys: ["Mod+F"] },
     { label: "Let Tab leave the editor", group: "Files", keys: ["Escape"] },
     { label: "Glance at a file or a match in a list", group: "Files", keys: ["Space"] },
+    { label: "Rename or move, in the tree", group: "Files", keys: ["F2"] },
+    { label: "Delete, in the tree", group: "Files", keys: ["Delete"] },
   ],
   Overlay: QuickOpen,
 };

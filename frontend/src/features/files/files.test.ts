@@ -5,7 +5,7 @@ import { combine } from "./combine";
 import { indentOf } from "./fileFacts";
 import { locate, splitLine } from "./paths";
 import { fileRows, stepFrom } from "./rows";
-import { withoutTab, withTab, type Tabs } from "./tabs";
+import { withMoved, withoutTab, withTab, type Tabs } from "./tabs";
 
 const file = (path: string): FileRef => ({ root: "/shop", path });
 const roots: FileRoot[] = [
@@ -84,4 +84,12 @@ test("the tree shows what is unfolded, and the arrows walk it", () => {
   expect(stepFrom(rows, 4, "ArrowRight", 10)).toBe("toggle");
   expect(stepFrom(rows, 3, "ArrowLeft", 10)).toBe(0);
   expect(stepFrom(rows, 1, "PageDown", 10)).toBe(4);
+});
+
+test("tabs follow a folder that is renamed, and none is then open twice", () => {
+  const before = { tabs: ["src/a", "src2/a", "lib/a"].map(file), active: file("src/a") };
+  expect(withMoved(before, file("src"), file("lib"))).toEqual({
+    tabs: ["lib/a", "src2/a"].map(file),
+    active: file("lib/a"),
+  });
 });

@@ -21,6 +21,21 @@ export function sameFile(a: FileRef | undefined, b: FileRef | undefined): boolea
   return a?.root === b?.root && a?.path === b?.path;
 }
 
+/** The opposite of fileId. */
+export function fileOf(id: string): FileRef {
+  const [root, path] = JSON.parse(id) as [string, string];
+  return { root, path };
+}
+
+export function isWithin(file: FileRef, entry: FileRef): boolean {
+  return file.root === entry.root && `${file.path}/`.startsWith(`${entry.path}/`);
+}
+
+/** Where a file is after a rename of it or of a folder above it. */
+export function moved(file: FileRef, from: FileRef, to: FileRef): FileRef {
+  return isWithin(file, from) ? { root: to.root, path: to.path + file.path.slice(from.path.length) } : file;
+}
+
 /** Takes "name:12", also with a column as compilers print it, and a lone ":12". */
 export function splitLine(typed: string): { name: string; line?: number } {
   const [, name = "", line] = /^(.*?)(?::(\d*)(?::\d*){0,2})?$/s.exec(typed.trim()) ?? [];

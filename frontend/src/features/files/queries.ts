@@ -39,9 +39,10 @@ export function refreshFiles(agentId: string): void {
   void refresh(filesKey(agentId));
 }
 
-/** A tool can change what git ignores, or a root outside any repository, which no summary of changes tells of. */
-function mayHaveWritten({ kind, item }: DaemonEvent): boolean {
-  const tool = kind === "item.updated" ? item?.tool : undefined;
+/** A tool or an operation can change what git ignores, or a root outside any repository, which no summary of changes tells of. */
+function mayHaveWritten({ kind, agentId, item, operation }: DaemonEvent, id: string): boolean {
+  if (operation) return operation.agent === id && operation.state === "done";
+  const tool = kind === "item.updated" && agentId === id ? item?.tool : undefined;
   return tool !== undefined && tool.status !== "running" && !["read", "search", "think", "fetch"].includes(tool.kind);
 }
 
@@ -60,7 +61,7 @@ export function useFreshFiles({ id, checkouts, status }: Agent, shown: boolean):
     if (!watching) return;
     let timer: number | undefined;
     const stop = onDaemonEvents((events) => {
-      if (!events.some((event) => event.agentId === id && mayHaveWritten(event))) return;
+      if (!events.some((event) => mayHaveWritten(event, id))) return;
       timer ??= window.setTimeout(() => {
         timer = undefined;
         refreshFiles(id);

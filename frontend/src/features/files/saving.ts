@@ -41,23 +41,26 @@ async function send(agentId: string, file: FileRef, over: string | undefined): P
   const sent = unsavedIn(agentId, file);
   if (!sent) return;
   const { text } = sent;
+  const version = over ?? sent.base.version;
+  const { encoding, bom, lineEndings, strayBytes, crlfLines } = sent.base;
+  const was = version ? undefined : { text: sent.base.text, encoding, bom, lineEndings, strayBytes, crlfLines };
   let saved;
   try {
-    saved = await api().saveFile(agentId, { ...file, text, version: over ?? sent.base.version });
+    saved = await api().saveFile(agentId, { ...file, text, version, was });
   } catch (thrown) {
     if (asApiError(thrown).code === "changed_meanwhile") await refresh(fileQuery(agentId, file).queryKey);
     throw thrown;
   }
   await showSaved(agentId, file, { ...saved, text });
   const typed = unsavedIn(agentId, file)?.text ?? text;
-  setUnsaved(agentId, file, typed === text ? undefined : { text: typed, base: { text, version: saved.version } });
+  setUnsaved(agentId, file, typed === text ? undefined : { text: typed, base: { ...saved, text } });
 }
 
 /** Unsaved text is judged against the file as last read, so that must not wait for a read. */
-async function showSaved(agentId: string, file: FileRef, saved: Pick<ReadFile, "text" | "version" | "size">) {
+async function showSaved(agentId: string, file: FileRef, saved: Omit<ReadFile, "kind">) {
   const { queryKey } = fileQuery(agentId, file);
   await queryClient.cancelQueries({ queryKey });
-  queryClient.setQueryData(queryKey, (before) => ({ ...before, ...saved, kind: "text" as const }));
+  queryClient.setQueryData(queryKey, { ...saved, kind: "text" as const });
   // The agent may have written since, and the read that would have shown it was just cancelled.
   void refresh(queryKey);
 }

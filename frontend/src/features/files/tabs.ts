@@ -1,5 +1,5 @@
 import type { FileRef } from "@sdk";
-import { sameFile } from "./paths";
+import { moved, sameFile } from "./paths";
 
 export interface Tabs {
   tabs: FileRef[];
@@ -24,5 +24,14 @@ export function withoutTab({ tabs, active, glanced }: Tabs, file: FileRef): Tabs
     tabs: tabs.filter((_, index) => index !== place),
     active: sameFile(active, file) ? (tabs[place + 1] ?? tabs[place - 1]) : active,
     glanced: sameFile(glanced, file) ? undefined : glanced,
+  };
+}
+
+export function withMoved({ tabs, active, glanced }: Tabs, from: FileRef, to: FileRef): Tabs {
+  const now = tabs.map((tab) => moved(tab, from, to));
+  return {
+    tabs: now.filter((tab, index) => now.findIndex((other) => sameFile(other, tab)) === index),
+    active: active && moved(active, from, to),
+    glanced: glanced && moved(glanced, from, to),
   };
 }
