@@ -2,12 +2,12 @@ import { Checkbox } from "@/ui/Checkbox";
 import { FileStatusIcon } from "@/ui/FileStatusIcon";
 import { count } from "@/ui/format";
 import { Badge, LineCounts } from "@/ui/labels";
-import type { Checkout, FileChange } from "@sdk";
+import type { Checkout } from "@sdk";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useEffect, useEffectEvent, useId, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
-import { ticked, type Choice } from "./choice";
+import { ticked, type Choice, type Listed } from "./choice";
 import { hasLines } from "./patches";
 import { treeRows, type TreeRow } from "./tree";
 
@@ -26,7 +26,7 @@ interface FileTreeProps<File> {
 }
 
 /** One stop for Tab. Arrows move and fold, Enter opens, and Space chooses. */
-export function FileTree<File extends { id: string; change: FileChange }>(props: FileTreeProps<File>) {
+export function FileTree<File extends Listed>(props: FileTreeProps<File>) {
   const { label, checkouts, files, current, choice, onChoose, onOpen, marks, className } = props;
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
   const [activeKey, setActiveKey] = useState<string>();
@@ -119,7 +119,11 @@ export function FileTree<File extends { id: string; change: FileChange }>(props:
                     label={`Choose ${row.kind === "file" ? "" : "all of "}${path}`}
                     tabIndex={-1}
                     checked={ticked(choice, row.files)}
-                    onChange={() => onChoose(row.files)}
+                    onChange={() => {
+                      scroller.current?.focus();
+                      setActiveKey(row.key);
+                      onChoose(row.files);
+                    }}
                   />
                 ) : (
                   <span className="block w-6" />
@@ -134,7 +138,7 @@ export function FileTree<File extends { id: string; change: FileChange }>(props:
   );
 }
 
-function RowLabel({ row, children }: { row: TreeRow<{ change: FileChange }>; children: ReactNode }) {
+function RowLabel({ row, children }: { row: TreeRow<Listed>; children: ReactNode }) {
   if (row.kind === "file") {
     const { change } = row.file;
     return (

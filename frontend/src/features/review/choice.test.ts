@@ -24,3 +24,11 @@ test("chosen hunks lapse when their file changes, and a whole file stays chosen"
   const choice = withHunkToggled(withFiles(new Map(), [b], true), a, one, true);
   expect(fileChoices(choice, [file("a", "c"), file("b", "c")]).map(({ path }) => path)).toEqual(["b"]);
 });
+
+test("hunks count only in the diff that they were chosen from, with or without whitespace", () => {
+  const choice = withHunkToggled(new Map(), a, one, true);
+  expect([false, true].map((ignoreWhitespace) => ticked(choice, [{ ...a, ignoreWhitespace }]))).toEqual([
+    "indeterminate",
+    false,
+  ]);
+});

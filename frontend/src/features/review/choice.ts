@@ -1,9 +1,11 @@
 import { count, listed } from "@/ui/format";
 import type { FileChange, FileChoice, Hunk } from "@sdk";
 
-interface Listed {
+export interface Listed {
   id: string;
   change: FileChange;
+  /** Whether its hunks are counted that way. */
+  ignoreWhitespace?: boolean;
 }
 
 /** A whole file, or some hunks of one version of its diff. */
@@ -14,13 +16,14 @@ export type Choice = ReadonlyMap<string, Part>;
 
 export type Ticked = boolean | "indeterminate";
 
-const versionOf = ({ oldBlob, newBlob }: FileChange) => `${oldBlob ?? ""} ${newBlob ?? ""}`;
+const versionOf = ({ change, ignoreWhitespace = false }: Listed) =>
+  [change.oldBlob, change.newBlob, ignoreWhitespace].join();
 const sameHunk = (a: Hunk, b: Hunk) => a.oldStart === b.oldStart && a.newStart === b.newStart;
 
-/** Hunks that were chosen before the file changed no longer count: their numbers may mean other lines. */
-export function partOf(choice: Choice, { id, change }: Listed): Part | undefined {
-  const part = choice.get(id);
-  return part === "whole" || part?.version === versionOf(change) ? part : undefined;
+/** Hunks that were chosen in another diff of the file do not count: their numbers may mean other lines. */
+export function partOf(choice: Choice, file: Listed): Part | undefined {
+  const part = choice.get(file.id);
+  return part === "whole" || part?.version === versionOf(file) ? part : undefined;
 }
 
 export function ticked(choice: Choice, files: Listed[]): Ticked {
@@ -54,7 +57,7 @@ export function withHunkToggled(
     .map(({ oldStart, oldLines, newStart, newLines }) => ({ oldStart, oldLines, newStart, newLines }));
   if (hunks.length === 0 || (allIsWhole && hunks.length === file.hunks.length))
     return withFiles(choice, [file], hunks.length > 0);
-  return new Map(choice).set(file.id, { version: versionOf(file.change), hunks });
+  return new Map(choice).set(file.id, { version: versionOf(file), hunks });
 }
 
 export function fileChoices(choice: Choice, files: Listed[]): FileChoice[] {

@@ -1,10 +1,6 @@
 import { rootNames } from "@/ui/roots";
-import type { Checkout, FileChange } from "@sdk";
-
-interface Listed {
-  id: string;
-  change: FileChange;
-}
+import type { Checkout } from "@sdk";
+import type { Listed } from "./choice";
 
 export type TreeRow<File> = { key: string; name: string; depth: number; files: File[] } & (
   | { kind: "root"; open: boolean; notIsolated: boolean }
