@@ -70,10 +70,16 @@ test("a review by keyboard: comment, expand, revert and undo, mark viewed, commi
   spinney.cli("wait", agent.id);
 
   spinney.write("shop/.git/hooks/pre-commit", "#!/bin/sh\necho 'lint: all tidy'\n", 0o755);
+  let draftsAsked = 0;
+  page.on("request", (request) => request.url().endsWith("/commit-message") && draftsAsked++);
   await press(ui, "Control+Shift+S");
   const message = ui.dialog.getByLabel("Commit message");
   await expect(ui.dialog).toContainText("Drafted by the agent");
+  await press(ui, "Escape");
+  await expect(ui.diffs).toBeFocused();
+  await press(ui, "Control+Shift+S");
   await expect(message).toHaveValue("Change api/routes.go");
+  expect(draftsAsked).toBe(1);
   await page.keyboard.type("Limit step 10");
   await ui.button("Draft a message").press("Enter");
   await expect(ui.button("Use this instead")).toBeVisible();
@@ -178,6 +184,50 @@ test("comments by mouse follow their lines, and no text is lost", async ({ page,
   await expect(others).toBeHidden();
 });
 
+test("a long review keeps its place and what is typed, off the screen and without the daemon", async ({
+  page,
+  spinney,
+  ui,
+}) => {
+  const agent = spinney.run("Count", ["run seq 1500 >long.txt"]);
+  const line = (number: number) => ui.diffs.locator(`[data-line="${number}"]`);
+  const box = ui.diffs.getByRole("textbox", { name: "Comment" });
+  await page.goto(spinney.loginLink(agent));
+  await line(3).click();
+  await press(ui, "c");
+  await page.keyboard.type("Too manx");
+  await page.mouse.wheel(0, 20_000);
+  await expect(line(3)).not.toBeAttached();
+  await expect(ui.diffs).toBeFocused();
+  await press(ui, "Backspace");
+  await expect(box).toBeInViewport();
+  await page.keyboard.type("y rows");
+  await expect(box).toHaveValue("Too many rows");
+  await press(ui, "Escape", "End");
+  await expect(line(1500)).toBeInViewport();
+  await press(ui, "Shift+R");
+  await ui.expectToast("The cursor was not in sight");
+
+  const place = await line(1500).boundingBox();
+  await ui.openScreen("Activity and undo");
+  await expect(page.getByText("No operations yet")).toBeVisible();
+  await page.goBack();
+  await expect(line(1500)).toBeInViewport();
+  expect(await line(1500).boundingBox()).toEqual(place);
+
+  await ui.button("1 draft").click();
+  await box.click();
+  spinney.cli("daemon", "stop");
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  await press(ui, "Enter");
+  await expect(ui.button("1 not saved")).toBeVisible();
+  await ui.expectAccessible("review-offline");
+  spinney.cli("daemon", "start");
+  await expect(page.getByText("Reconnecting")).toBeHidden();
+  await box.press("Enter");
+  await expect(comment(ui, "Too many rows")).toContainText("Line 3 · not sent yet");
+});
+
 test("odd files are shown sensibly, thousands are listed, and a covered pane reads nothing", async ({
   page,
   spinney,
@@ -261,5 +311,6 @@ test("an update says how far behind it is, and offers conflicts to the agent", a
   await ui.expectAccessible("update");
   await ui.button("Update and ask the agent to resolve").click();
   await expect(ui.reply("You said")).toContainText("README.md");
+  await expect(ui.diffs).toBeFocused(); // the button that opened the dialog is gone
   await expect(ui.diffs).toContainText("<<<<<<<");
 });

@@ -48,7 +48,7 @@ export function Activity() {
             </Section>
           ))}
           {hasNextPage && (
-            <Button disabled={isFetchingNextPage} onClick={() => void fetchNextPage()}>
+            <Button busy={isFetchingNextPage} onClick={() => void fetchNextPage()}>
               Show older
             </Button>
           )}

@@ -29,7 +29,7 @@ import {
   Undo2,
   type LucideIcon,
 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { describeExpiry, describeReach } from "./wording";
 
 const icons: Record<string, LucideIcon> = {
@@ -54,12 +54,21 @@ export function OperationRow({ operation }: { operation: Operation }) {
   const retentionDays = useSettings().data?.snapshotRetentionDays;
   const [open, setOpen] = useState(false);
   const undo = useMutation({ mutationFn: () => undoOperation(operation) });
+  const row = useRef<HTMLLIElement>(null);
+  const takeBack = () => {
+    row.current?.focus(); // the button is about to go
+    undo.mutate();
+  };
   const Icon = icons[kind] ?? History;
   const reach = describeReach(operation);
   const undoable = state === "done" && !expired;
   const reverse = reversal(operation);
   return (
-    <li className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-3 px-3.5 py-2.5">
+    <li
+      ref={row}
+      tabIndex={-1}
+      className="grid grid-cols-[auto_minmax(0,1fr)_auto] items-center gap-x-3 px-3.5 py-2.5 -outline-offset-2"
+    >
       <span
         role="img"
         aria-label={kind}
@@ -76,7 +85,12 @@ export function OperationRow({ operation }: { operation: Operation }) {
           </time>
           {agent && "·"}
           {agent && (
-            <a href={href({ screen: "agent", id: agent.id })} title="Open the agent" className={`truncate ${link}`}>
+            <a
+              href={href({ screen: "agent", id: agent.id })}
+              title="Open the agent"
+              dir="auto"
+              className={`truncate ${link}`}
+            >
               {agent.title}
             </a>
           )}
@@ -95,7 +109,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
         </div>
       </div>
       {undoable ? (
-        <Button small icon={reverse === "Redo" ? Redo2 : Undo2} busy={undo.isPending} onClick={() => undo.mutate()}>
+        <Button small icon={reverse === "Redo" ? Redo2 : Undo2} busy={undo.isPending} onClick={takeBack}>
           {undo.isPending ? `${reverse}ing…` : reverse}
         </Button>
       ) : (

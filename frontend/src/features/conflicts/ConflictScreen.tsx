@@ -41,7 +41,7 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
           Conflicts
         </h1>
         <span className="truncate text-small text-faint">
-          Applying {files && `${count(files.length, "chosen file")} of `}“{agent.title}”
+          Applying {files && `${count(files.length, "chosen file")} of `}“<bdi>{agent.title}</bdi>”
         </span>
       </header>
       {error && (

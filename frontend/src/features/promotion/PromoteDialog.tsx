@@ -74,7 +74,11 @@ function Part({ title, children }: { title: string; children: ReactNode }) {
 
 function Demoted({ id }: { id: string }) {
   const title = useAgent(id)?.title ?? id;
-  return <p className="text-soft">“{title}” returns to its worktree, with whatever was edited meanwhile.</p>;
+  return (
+    <p className="text-soft">
+      “<bdi>{title}</bdi>” returns to its worktree, with whatever was edited meanwhile.
+    </p>
+  );
 }
 
 function Switches({ switches }: { switches: BranchSwitch[] }) {

@@ -29,7 +29,7 @@ function PromotedBanner({ agent, promotion }: { agent: Agent; promotion: Promoti
       <p className="min-w-0 flex-1 wrap-anywhere">
         <strong className="font-semibold">
           <a href={href({ screen: "agent", id: agent.id })} className="underline-offset-2 hover:underline">
-            “{agent.title}”
+            “<bdi>{agent.title}</bdi>”
           </a>{" "}
           is promoted.
         </strong>{" "}

@@ -2,11 +2,12 @@ import type { PaneProps } from "@/state/panels";
 import { prefer } from "@/state/preferences";
 import { Button } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
-import { useRef, useState } from "react";
+import { useCallback, useRef, useState } from "react";
 import { ChosenBar, CommentsBar } from "./bars";
 import { CommitDialog } from "./CommitDialog";
 import { Diffs } from "./Diffs";
 import { FilePanel } from "./FilePanel";
+import { keepFocusIn } from "./keptFocus";
 import { handleKey } from "./keys";
 import { NotIsolatedRoots, SkippedPaths } from "./leftOut";
 import { DiscardedNote, RepairNote } from "./noWorktree";
@@ -42,13 +43,15 @@ function Changes({ agent, shown }: PaneProps) {
   };
   const pane: Pane = { ...parts, run: (action) => runAction(action, parts) };
   useRequests(pane);
+  const keepFocus = useCallback((element: HTMLDivElement) => keepFocusIn(element, diffs), []);
 
   const { error, broken, skipped, dialog } = state;
-  const retry = () => void state.refetch();
+  const retry = () => void state.reread();
   if (broken && error) return <RepairNote agent={agent} message={error.message} onRetry={retry} />;
   return (
     <PaneContext value={pane}>
       <div
+        ref={keepFocus}
         className="@container flex min-h-0 flex-1 flex-col"
         onPointerDown={({ target }) => target instanceof HTMLTextAreaElement || state.comments.setWriting(undefined)}
         onBlur={({ relatedTarget: next }) =>

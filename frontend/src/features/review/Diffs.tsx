@@ -28,7 +28,7 @@ export function Diffs({ ref, viewer }: { ref: Ref<HTMLDivElement>; viewer: RefOb
       aria-label="Diffs"
       tabIndex={0}
       className={clsx(
-        "relative flex min-h-0 min-w-0 flex-1 flex-col border-t -outline-offset-2",
+        "relative flex min-h-0 min-w-0 grow basis-56 flex-col border-t -outline-offset-2",
         "[--cursor-wash:0%] [--cursor:var(--color-line-strong)] focus-within:[--cursor-wash:9%] focus-within:[--cursor:var(--color-working)]",
         (cursor ?? files.length === 0) && "outline-none",
       )}

@@ -93,7 +93,7 @@ export function FileHeader({ id }: { id: string }) {
         }}
         className="text-small text-soft hover:text-ink"
       >
-        Viewed
+        <span className="@max-[350px]:hidden">Viewed</span>
       </Checkbox>
       <Menu groups={() => fileMenu(pane, file)}>
         <IconButton small icon={Ellipsis} label="File actions" />

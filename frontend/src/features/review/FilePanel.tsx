@@ -48,7 +48,11 @@ export function FilePanel({ filterCalls, onFilterLeft }: FilePanelProps) {
     else if (files[0]) open(files[0]);
   };
   return (
-    <nav aria-label="Changed files" className="flex flex-none flex-col border-t @3xl:w-72 @3xl:border-r">
+    // In a short tile it gives up its room before the diffs do.
+    <nav
+      aria-label="Changed files"
+      className="flex min-h-9 shrink-100 flex-col overflow-hidden border-t @3xl:w-72 @3xl:flex-none @3xl:border-r"
+    >
       {(filtering || allFiles.length >= manyFiles) && (
         <label className="mx-2 mt-1.5 flex h-7 flex-none items-center gap-2 rounded-md border px-2 -outline-offset-1 outline-accent focus-within:outline-2">
           <ListFilter className="text-faint" />

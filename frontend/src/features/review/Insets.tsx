@@ -11,6 +11,7 @@ import { isImage, sizeChange } from "./fileNotes";
 import type { Bar } from "./hunks";
 import { ImageDiff } from "./ImageDiff";
 import { usePane } from "./pane";
+import { isTooLarge } from "./patches";
 import { RemarkCard } from "./RemarkCard";
 import { isUnder } from "./remarks";
 import { bottomOfGap, contextStep, topOfGap } from "./useExpansion";
@@ -46,33 +47,46 @@ export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
 }
 
 function FileTop({ file }: { file: DrawnFile }) {
-  const { agent, ranges, requestLarge, focusDiffs } = usePane();
-  const { id, change, deferred, warnings } = file;
+  const { agent, ranges } = usePane();
+  const { change, deferred, warnings } = file;
   const range = ranges.find(({ root }) => root === change.root);
   if (isImage(change) && range) return <ImageDiff agentId={agent.id} range={range} change={change} />;
-  if (deferred) {
-    const show = () => {
-      requestLarge(id);
-      focusDiffs();
-    };
-    return (
-      <div className="flex items-center gap-3 border-b px-4 py-2.5">
-        <p className="min-w-0 flex-1 text-small text-soft">
-          Held back to keep the pane quick: {count(change.added + change.removed, "changed line")}, {sizeChange(change)}
-          .
-        </p>
-        <Button small aria-label={`Show large diff of ${change.path}`} onClick={show}>
-          Show large diff
-        </Button>
-      </div>
-    );
-  }
+  if (deferred) return <HeldBack file={file} />;
   return warnings.map((warning) => (
     <p key={warning} className="flex gap-2 bg-needs-you-wash px-4 py-1 text-small">
       <LevelIcon level="warning" className="mt-0.5" />
       {warning}
     </p>
   ));
+}
+
+function HeldBack({ file }: { file: DrawnFile }) {
+  const { requested, requestLarge, openInIde, focusDiffs, error } = usePane();
+  const { id, change } = file;
+  const tooLarge = isTooLarge(change);
+  const loading = requested.has(id) && !error;
+  const show = () => {
+    requestLarge(id);
+    focusDiffs();
+  };
+  return (
+    <div className="flex items-center gap-3 border-b px-4 py-2.5">
+      <p className="min-w-0 flex-1 text-small text-soft">
+        {tooLarge ? "Too large to show here" : "Held back to keep the pane quick"}:{" "}
+        {count(change.added + change.removed, "changed line")}, {sizeChange(change)}.
+      </p>
+      {!tooLarge && (
+        <Button small aria-label={`Show large diff of ${change.path}`} busy={loading} onClick={show}>
+          {loading ? "Loading…" : "Show large diff"}
+        </Button>
+      )}
+      {tooLarge && change.status !== "deleted" && (
+        <Button small onClick={() => openInIde(file)}>
+          Open in IDE
+        </Button>
+      )}
+    </div>
+  );
 }
 
 function HunkBar({ file, bar: { hunk: index, hidden } }: { file: DrawnFile; bar: Bar }) {

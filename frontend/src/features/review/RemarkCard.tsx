@@ -1,3 +1,4 @@
+import { useInActiveTile } from "@/state/tiles";
 import { Button } from "@/ui/Button";
 import { GrowingField } from "@/ui/GrowingField";
 import { Badge, FilePath } from "@/ui/labels";
@@ -69,13 +70,15 @@ function Editor({ remark, id }: { remark: Remark; id: string }) {
   const text = useDraftText(id);
   const field = useRef<HTMLTextAreaElement>(null);
   const [active, saving, empty] = [comments.writing === id, comments.saving.has(id), text.trim() === ""];
+  const inActiveTile = useInActiveTile();
   useEffect(() => {
     const element = field.current;
     // The box is mounted again whenever its line moves, and must not take the focus from outside the diffs.
-    if (!active || !element || document.activeElement === element || !document.activeElement?.contains(element)) return;
+    const focused = document.activeElement;
+    if (!active || !inActiveTile || !element || focused === element || !focused?.contains(element)) return;
     element.focus({ preventScroll: true });
     element.setSelectionRange(element.value.length, element.value.length);
-  }, [active]);
+  }, [active, inActiveTile]);
 
   const leave = (then?: (remark: Remark) => void) => {
     comments.setWriting(undefined);
@@ -96,6 +99,7 @@ function Editor({ remark, id }: { remark: Remark; id: string }) {
       <GrowingField
         ref={field}
         aria-label="Comment"
+        data-writing={active || undefined}
         placeholder="What should the agent change?"
         dir="auto"
         rows={2}
@@ -108,7 +112,11 @@ function Editor({ remark, id }: { remark: Remark; id: string }) {
       />
       <Problem error={comments.failures[id]} />
       <div className="flex items-center gap-1.5 py-1">
-        <p className="min-w-0 flex-1 truncate text-small text-faint">{describeRange(remark.range)} · draft</p>
+        <p className="min-w-0 flex-1 truncate text-small text-faint">
+          {describeRange(remark.range)}
+          <span className="@max-sm:hidden"> · draft</span>
+          <span className="@max-xl:hidden"> · Shift+Enter adds a line</span>
+        </p>
         <Button small look="quiet" onClick={() => leave(comments.discard)}>
           Cancel
         </Button>

@@ -2,6 +2,7 @@ import { worksInWorktree } from "@/state/agentFacts";
 import { applyAgent, usePendingAction } from "@/state/operations";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
+import clsx from "clsx";
 import { MessageSquare } from "lucide-react";
 import { describeChoice, fileChoices } from "./choice";
 import { usePane } from "./pane";
@@ -47,8 +48,10 @@ export function CommentsBar() {
   if (remarks.length === 0) return null;
   const sent = remarks.filter(({ comment }) => comment?.sentAt).length;
   const unsent = remarks.filter(({ comment }) => comment && !comment.sentAt).length;
-  const drafts = remarks.filter(({ draft }) => draft).length;
+  const failed = remarks.filter(({ draft }) => draft && comments.failures[draft.id]).length;
+  const drafts = remarks.filter(({ draft }) => draft).length - failed;
   const counts = [
+    failed > 0 && `${failed} not saved`,
     unsent > 0 && count(unsent, "comment"),
     drafts > 0 && count(drafts, "draft"),
     sent > 0 && (unsent > 0 ? `${sent} sent` : `${count(sent, "comment")} sent`),
@@ -70,7 +73,7 @@ export function CommentsBar() {
         className="min-w-0 shrink! font-normal"
         onClick={andRefocus(() => run("next-comment"))}
       >
-        <span className="truncate">{counts.filter(Boolean).join(" · ")}</span>
+        <span className={clsx("truncate", failed > 0 && "text-failed")}>{counts.filter(Boolean).join(" · ")}</span>
       </Button>
       <span className="flex-1" />
       {unsent === 0 && sent > 0 ? (

@@ -1,7 +1,6 @@
-import { storage } from "@/state/storage";
+import { draftOf, setDraft, useDraft } from "@/state/drafts";
 import type { Comment, Range } from "@sdk";
 import { useMemo } from "react";
-import { create } from "zustand";
 
 /** A comment that is being written or rewritten. Its text is kept apart, so that typing redraws only its own box. */
 export interface Draft extends Pick<Comment, "root" | "path" | "side" | "line" | "endLine" | "quote"> {
@@ -11,17 +10,8 @@ export interface Draft extends Pick<Comment, "root" | "path" | "side" | "line" |
   ranges: Range[];
 }
 
-const listKey = (agentId: string) => `spinney.comment-drafts.${agentId}`;
-const textKey = (id: string) => `spinney.comment-draft.${id}`;
-
-const useStored = create<Record<string, string>>(() => ({}));
-const read = (key: string, stored = useStored.getState()) => stored[key] ?? storage.getItem(key) ?? "";
-
-function write(key: string, value: string): void {
-  if (value) storage.setItem(key, value);
-  else storage.removeItem(key);
-  useStored.setState({ [key]: value });
-}
+const listKey = (agentId: string) => `${agentId}.comments`;
+const textKey = (id: string) => `comment.${id}`;
 
 function parse(list: string): Draft[] {
   try {
@@ -33,26 +23,26 @@ function parse(list: string): Draft[] {
 }
 
 function keep(agentId: string, change: (drafts: Draft[]) => Draft[]): void {
-  const drafts = change(parse(read(listKey(agentId))));
-  write(listKey(agentId), drafts.length > 0 ? JSON.stringify(drafts) : "");
+  const drafts = change(parse(draftOf(listKey(agentId))));
+  setDraft(listKey(agentId), drafts.length > 0 ? JSON.stringify(drafts) : "");
 }
 
 /** They survive a change of scope, a reload and a failure to save. */
 export function useCommentDrafts(agentId: string): Draft[] {
-  const list = useStored((stored) => read(listKey(agentId), stored));
+  const list = useDraft(listKey(agentId));
   return useMemo(() => parse(list), [list]);
 }
 
 export function useDraftText(id: string): string {
-  return useStored((stored) => read(textKey(id), stored));
+  return useDraft(textKey(id));
 }
 
 export function draftText(id: string): string {
-  return read(textKey(id));
+  return draftOf(textKey(id));
 }
 
 export function setDraftText(id: string, text: string): void {
-  write(textKey(id), text);
+  setDraft(textKey(id), text);
 }
 
 /** Boxes in which nothing was typed give way to it. */

@@ -31,6 +31,8 @@ const styles = `
 [data-line-type="change-deletion"] { --diffs-line-bg: var(--color-removed); }
 [data-line-annotation], [data-gutter-buffer="annotation"] { --diffs-line-bg: var(--color-page); }
 [data-line-annotation] { z-index: 4; }
+[data-no-newline] { padding-inline-start: 2ch; font-style: italic; }
+[data-no-newline]::before { display: none !important; }
 [data-separator="simple"] { min-height: 0; }
 [data-interactive-lines] [data-line] { cursor: text; }
 [data-line-type="context"] { --diffs-line-bg: var(--color-page); }

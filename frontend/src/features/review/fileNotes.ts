@@ -1,6 +1,6 @@
 import { formatBytes } from "@/ui/format";
 import type { FileChange } from "@sdk";
-import { hasLongLines } from "./hunks";
+import { changesLineEndings, hasLongLines } from "./hunks";
 import type { ReviewFile } from "./loadReview";
 
 const modeNames: Record<string, string> = {
@@ -43,6 +43,7 @@ export function lineWarnings({ change, part = "", hunks }: ReviewFile): string[]
   return [
     change.notUtf8 && "This file is not UTF-8. It is shown as Windows-1252, so some characters may be wrong.",
     hunks.some(hasLongLines) && "Very long lines are cut short here.",
+    hunks.some(changesLineEndings) && "Some lines differ only in their endings, CRLF or LF.",
     /[\u202A-\u202E\u2066-\u2069]/.test(part) &&
       "It has hidden characters that change the direction of text, so a line may not run as it reads.",
   ].filter((warning) => typeof warning === "string");

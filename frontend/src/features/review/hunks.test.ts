@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { layOut, parseHunks, withSpan, type Span } from "./hunks";
+import { changesLineEndings, layOut, parseHunks, withSpan, type Span } from "./hunks";
 
 const old = Array.from({ length: 40 }, (_, index) => `l${index + 1}`);
 const edited = old.flatMap((line) => (line === "l10" ? ["a", "b"] : line === "l30" ? [] : [line]));
@@ -56,4 +56,13 @@ test("a minified line is cut, and says by how much", () => {
 
 test("spans that touch become one", () => {
   expect(withSpan(withSpan([[1, 2]], [9, 12]), [3, 8])).toEqual([[1, 12]]);
+});
+
+test.each([
+  ["-a\n+a\r\n", true],
+  ["-a\r\n+a\n", true],
+  ["-a\r\n+b\r\n", false],
+  ["-a\r\n b\r\n+a\r\n", false],
+])("%j changes line endings: %s", (body, changes) => {
+  expect(parseHunks(`@@ -1 +1 @@\n${body}`).some(changesLineEndings)).toBe(changes);
 });

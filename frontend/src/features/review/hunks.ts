@@ -45,6 +45,15 @@ export function hasLongLines({ body }: PatchHunk): boolean {
   return body.length > maxLineLength && body.split("\n").some((line) => line.length > maxLineLength);
 }
 
+/** Whether a line is removed and added with only its ending changed, which makes the two look the same. */
+export function changesLineEndings({ body }: PatchHunk): boolean {
+  if (!body.includes("\r\n")) return false;
+  const lines = body.split("\n");
+  const removed = new Set(lines.filter((line) => line.startsWith("-")).map((line) => line.slice(1)));
+  const otherEnding = (line: string) => (line.endsWith("\r") ? line.slice(0, -1) : `${line}\r`);
+  return lines.some((line) => line.startsWith("+") && removed.has(otherEnding(line.slice(1))));
+}
+
 function shortened(body: string): string {
   if (body.length <= maxLineLength) return body;
   const cut = (line: string) =>

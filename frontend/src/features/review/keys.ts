@@ -1,4 +1,5 @@
 import { isTyping, matches, mayBeShortcut } from "@/ui/keys";
+import { sendsMessage } from "@/ui/typing";
 import type { KeyboardEvent } from "react";
 import { actions } from "./actions";
 import { draftText, setDraftText } from "./commentDrafts";
@@ -14,7 +15,7 @@ export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement |
   if (!(target instanceof Node) || !currentTarget.contains(target) || isTyping(press) || !mayBeShortcut(press)) return;
   if (target !== diffs && !/^\S$/.test(press.key)) return;
   if (pane.comments.writing) {
-    keepWriting(event, pane, pane.comments.writing);
+    keepWriting(event, pane, diffs?.querySelector<HTMLElement>("[data-writing]"));
     return;
   }
 
@@ -32,11 +33,24 @@ export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement |
 }
 
 /** Until a comment's box is left, even while it is off the page, what is typed is still its text: an R must not revert a hunk. */
-function keepWriting(event: KeyboardEvent, pane: Pane, id: string): void {
-  if (event.key === "Escape") pane.comments.setWriting(undefined);
-  if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  setDraftText(id, draftText(id) + event.key);
-  const remark = pane.comments.remarks.find(({ draft }) => draft?.id === id);
-  if (remark) pane.moveTo({ fileId: remark.fileId, line: remark.under }, "roomy");
+function keepWriting(event: KeyboardEvent, { comments, moveTo }: Pane, box: HTMLElement | null | undefined): void {
+  const remark = comments.remarks.find(({ draft }) => draft?.id === comments.writing);
+  if (event.key === "Escape") comments.setWriting(undefined);
+  const typed = /^.$/u.test(event.key) ? event.key : event.key === "Enter" ? "\n" : "";
+  if (!remark?.draft || event.ctrlKey || event.metaKey || !(typed || /^(Backspace|Delete|Arrow)/.test(event.key)))
+    return;
+  const text = draftText(remark.draft.id);
+  if (sendsMessage(event.nativeEvent)) {
+    event.preventDefault();
+    if (text.trim() === "") return;
+    comments.setWriting(undefined);
+    comments.save(remark);
+  } else if (box?.getClientRects().length) {
+    box.focus(); // the key then does there what it always does
+    return;
+  } else {
+    event.preventDefault();
+    setDraftText(remark.draft.id, event.key === "Backspace" ? text.replace(/.$/su, "") : text + typed);
+  }
+  moveTo({ fileId: remark.fileId, line: remark.under }, "roomy");
 }

@@ -1,6 +1,6 @@
 import type { Comment } from "@sdk";
 import { expect, test } from "vitest";
-import { placeRemarks } from "./remarks";
+import { draftFrom, placeRemarks } from "./remarks";
 
 const lines = [
   { old: 4, new: 7, hunk: 0, text: "}" },
@@ -33,4 +33,9 @@ test("a draft follows its text to the nearest line that has it", () => {
 test("a rewrite outlives the sending of its comment", () => {
   expect(place([comment], [draft])).toMatchObject([{ comment, draft }]);
   expect(place([{ ...comment, sentAt: "now" }], [draft]).map((remark) => remark.draft)).toEqual([undefined, draft]);
+});
+
+test("a comment whose lines are gone does not come back on whatever has their numbers now", () => {
+  expect(draftFrom(comment, [])).toEqual(draft);
+  expect(draftFrom({ ...comment, placed: false }, [])).toEqual({ ...draft, line: 0, endLine: 0 });
 });

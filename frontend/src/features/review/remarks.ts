@@ -1,5 +1,5 @@
 import { fileId } from "@/ui/roots";
-import type { Comment } from "@sdk";
+import type { Comment, Range } from "@sdk";
 import type { Draft } from "./commentDrafts";
 import { indexOf, spotOf, type Line, type LineRange, type Spot } from "./cursor";
 
@@ -42,6 +42,11 @@ function nearestMatch(lines: Line[], { side, endLine, quote }: Draft): Line | un
   const text = quote.split("\n").at(-1);
   const distance = (line: Line) => Math.abs((line[side] ?? 0) - endLine);
   return lines.filter((line) => line[side] && line.text === text).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** The numbers of a comment that is not placed count in another version of its file, so saved anew it is on the whole file. */
+export function draftFrom({ id, root, path, side, line, endLine, quote, placed }: Comment, ranges: Range[]): Draft {
+  return { id, root, path, side, quote, ranges, ...(placed ? { line, endLine } : { line: 0, endLine: 0 }) };
 }
 
 export function quoteOf(lines: Line[], { side, first, last }: LineRange): string {

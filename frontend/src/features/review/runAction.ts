@@ -11,6 +11,9 @@ import { setScope, setView } from "./view";
 
 type Handlers = Partial<Record<ActionId, () => void>>;
 
+/** These need a cursor that the user has seen, and never guess at the top of the screen. */
+const destructive: ActionId[] = ["revert-hunk", "revert-file", "delete-comment"];
+
 export interface Parts extends Omit<Pane, "run"> {
   focusFilter: () => void;
   /** Goes to the comment after the one that it went to last. */
@@ -27,15 +30,25 @@ export function runAction(action: ActionId, pane: Parts): void {
   const file = cursor && pane.byId.get(cursor.fileId);
   if (!cursor || !file) return;
   pane.moveTo(cursor, "none");
+  if (cursor !== pane.cursor && destructive.includes(action)) {
+    const lines = [`It is now in ${file.change.path}. Do that again to act there.`];
+    showToast({ level: "info", title: "The cursor was not in sight", lines });
+    return;
+  }
   ({ ...movements(pane, cursor), ...onFile(pane, cursor, file), ...onLine(pane, cursor, file) })[action]?.();
 }
 
 function onPane(pane: Parts): Handlers {
   const { agent, view } = pane;
   const { diffStyle, showFileList } = usePreferences.getState();
+  // A dialog gives the focus back to what had it, and the button that opens one may be gone or disabled by then.
+  const open = (dialog: "commit" | "update") => () => {
+    pane.focusDiffs();
+    pane.setDialog(dialog);
+  };
   return {
-    commit: () => pane.setDialog("commit"),
-    "update-from-base": () => pane.setDialog("update"),
+    commit: open("commit"),
+    "update-from-base": open("update"),
     "send-comments": pane.comments.send,
     "next-comment": pane.nextComment,
     "undo-revert": pane.undoRevert,
@@ -43,7 +56,10 @@ function onPane(pane: Parts): Handlers {
     "unfold-all-files": () => pane.fold(pane.files, false),
     "filter-changes": pane.focusFilter,
     "toggle-file-tree": () => prefer({ showFileList: !showFileList }),
-    "toggle-whitespace": () => setView(agent.id, { ignoreWhitespace: !view.ignoreWhitespace }),
+    "toggle-whitespace": () => {
+      pane.holdPlace();
+      setView(agent.id, { ignoreWhitespace: !view.ignoreWhitespace });
+    },
     "toggle-split": () => prefer({ diffStyle: diffStyle === "split" ? "unified" : "split" }),
     "review-all": () => setScope(agent.id, "all"),
     "review-uncommitted": () => setScope(agent.id, "uncommitted"),

@@ -28,7 +28,7 @@ export function Toolbar() {
   const untouched = changedFiles(agent) === 0 && allFiles.length === 0 && agent.turns <= 1;
   const empty = loaded ? allFiles.length === 0 : agent.checkouts.length === 0;
   return (
-    <div className="flex h-[46px] flex-none items-center gap-2 pr-3 pl-2 @max-sm:gap-1.5">
+    <div className="flex h-[46px] flex-none items-center gap-2 pr-3 pl-2 @max-sm:gap-1.5 @max-[350px]:gap-1 @max-[350px]:pr-2 @max-[350px]:[&>button]:px-1.5">
       <ScopePicker agent={agent} view={view} />
       {allFiles.length > 0 && (
         <span className="flex @max-[460px]:hidden">
@@ -50,11 +50,12 @@ export function Toolbar() {
 
 /** How far the review has come, how the branch stands, and how the diffs are drawn. */
 export function ViewBar() {
-  const { agent, shown, view, allFiles, viewedIds, run } = usePane();
+  const { agent, shown, view, loaded, allFiles, viewedIds, run } = usePane();
   const { diffStyle, showFileList } = usePreferences();
   const update = useBehind(agent, shown);
   const total = allFiles.length;
-  if (total === 0 && !update && !view.ignoreWhitespace) return null;
+  const empty = loaded ? total === 0 : changedFiles(agent) === 0;
+  if (empty && !update && !view.ignoreWhitespace) return null;
   const groups = (): MenuAction[][] => [
     [
       { label: "Fold all files", icon: ChevronsDownUp, run: () => run("fold-all-files") },

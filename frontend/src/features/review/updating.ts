@@ -1,5 +1,6 @@
 import { isBusy, worksInWorktree } from "@/state/agentFacts";
 import { api } from "@/state/connection";
+import { refresh } from "@/state/queries";
 import { useOnFocus } from "@/state/useOnFocus";
 import { listed } from "@/ui/format";
 import type { Agent, UpdatePreview } from "@sdk";
@@ -16,7 +17,7 @@ export function useUpdatePreview({ id, checkouts }: Agent, enabled: boolean) {
     refetchOnWindowFocus: false,
     refetchOnReconnect: false,
   });
-  useOnFocus(() => enabled && void query.refetch({ cancelRefetch: false }));
+  useOnFocus(() => enabled && void refresh(["update-preview", id]));
   return query;
 }
 

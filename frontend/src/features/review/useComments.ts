@@ -8,7 +8,7 @@ import { useMemo, useRef, useState } from "react";
 import { closeDraft, draftText, openDraft, useCommentDrafts, type Draft } from "./commentDrafts";
 import type { LineRange } from "./cursor";
 import type { DrawnFile } from "./drawnFiles";
-import { placeRemarks, quoteOf, type Remark } from "./remarks";
+import { draftFrom, placeRemarks, quoteOf, type Remark } from "./remarks";
 import { rereadNotes } from "./useNotes";
 
 /** Writing, rewriting, removing and sending comments. Whatever throws text away offers it back. */
@@ -31,6 +31,7 @@ export function useComments(
 
   const open = (draft: Draft, text: string) => {
     openDraft(agentId, draft, text);
+    setFailures((all) => ({ ...all, [draft.id]: undefined }));
     setWriting(draft.id);
   };
   const start = ({ change: { root, path }, lines }: DrawnFile, range: LineRange) => {
@@ -43,7 +44,7 @@ export function useComments(
   };
   const edit = ({ comment, draft }: Remark) => {
     if (draft && !saving.has(draft.id)) setWriting(draft.id);
-    else if (comment && !draft) open(draftOf(comment, ranges), comment.text);
+    else if (comment && !draft) open(draftFrom(comment, ranges), comment.text);
   };
   const discard = ({ comment, draft }: Remark) => {
     if (!draft) return;
@@ -68,17 +69,17 @@ export function useComments(
     }
     setSaving((ids) => new Set([...ids].filter((other) => other !== id)));
   };
-  const save = ({ comment, draft }: Remark) => {
+  const save = ({ comment, draft }: Pick<Remark, "comment" | "draft">) => {
     if (!draft || saving.has(draft.id)) return;
     saves.current = Promise.all([saves.current, store(draft, comment !== undefined)]);
   };
 
   const remove = async (comment: Comment) => {
     await api().removeComment(agentId, comment.id);
-    const draft = { ...draftOf(comment, ranges), id: newId() };
+    const draft = { ...draftFrom(comment, ranges), id: newId() };
     const restore = () => {
       openDraft(agentId, draft, comment.text);
-      if (comment.placed) void store(draft, false);
+      if (comment.placed) save({ draft });
     };
     showToast({ level: "info", title: "Comment deleted", action: { label: "Undo", run: restore } });
   };
@@ -94,12 +95,17 @@ export function useComments(
       await rereadNotes(agentId);
       return answer;
     },
-    onSuccess: ({ sent, queued }) =>
+    onSuccess: ({ sent, queued }) => {
+      const left = drafts.filter(({ id }) => draftText(id).trim()).length;
       showToast({
-        level: "done",
+        level: left > 0 ? "warning" : "done",
         title: `${queued ? "Queued" : "Sent"} ${count(sent, "comment")}`,
-        lines: queued ? ["The agent gets them when it is free."] : [],
-      }),
+        lines: [
+          queued && "The agent gets them when it is free.",
+          left > 0 && `${count(left, "draft is", "drafts are")} not saved, and did not go.`,
+        ].filter((line) => line !== false),
+      });
+    },
     onError: (thrown) => showFailure("Could not send the comments", thrown),
   });
 
@@ -120,10 +126,6 @@ export function useComments(
     },
     sending: sending.isPending,
   };
-}
-
-function draftOf({ id, root, path, side, line, endLine, quote }: Comment, ranges: Range[]): Draft {
-  return { id, root, path, side, line, endLine, quote, ranges };
 }
 
 function newId(): string {

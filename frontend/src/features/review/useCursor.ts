@@ -3,6 +3,7 @@ import { useEffectEvent, useLayoutEffect, useMemo, useRef, useState, type RefObj
 import { settled, spotOf, type Cursor, type Stop } from "./cursor";
 import { fileHeaderHeight } from "./diffOptions";
 import { viewerSides } from "./drawnFiles";
+import { scopeName, type View } from "./view";
 
 export type Viewer = CodeViewHandle<undefined, undefined>;
 type Instance = NonNullable<ReturnType<Viewer["getInstance"]>>;
@@ -11,12 +12,50 @@ type Instance = NonNullable<ReturnType<Viewer["getInstance"]>>;
 export type Reveal = "near" | "roomy" | "top" | "none";
 
 const margins = { near: 48, roomy: 200, top: 200 };
+const behavior = "instant";
+
+interface Wanted {
+  cursor: Cursor;
+  /** Its file's place in the list, for when that file goes. */
+  place: number;
+  scope: string;
+  reveal: Reveal;
+  /** How far from the top to put it when the diffs are drawn afresh. */
+  height?: number;
+}
+
+/** Where each agent's review stood when the user went to another. */
+const leftAt = new Map<string, Wanted | undefined>();
 
 /** The place in the diffs that keys act on. It stays in sight, unless the user scrolls away from it. */
-export function useCursor(stops: Stop[], viewer: RefObject<Viewer | null>) {
-  const [wanted, setWanted] = useState<{ cursor: Cursor; place: number; reveal: Reveal }>();
-  const cursor = useMemo(() => wanted && settled(stops, wanted.cursor, wanted.place), [stops, wanted]);
+export function useCursor(agentId: string, view: View, stops: Stop[], viewer: RefObject<Viewer | null>) {
+  const scope = scopeName(view);
+  const [wanted, setWanted] = useState(() => leftAt.get(agentId));
+  const cursor = useMemo(() => {
+    const applies = wanted?.scope === scope || stops.some(({ id }) => id === wanted?.cursor.fileId);
+    return wanted && applies ? settled(stops, wanted.cursor, wanted.place) : undefined;
+  }, [stops, wanted, scope]);
   const scrolledAway = useRef(false);
+
+  const want = (cursor: Cursor, reveal: Reveal): Wanted => {
+    const place = stops.findIndex(({ id }) => id === cursor.fileId);
+    return { cursor, reveal, scope, place: Math.max(0, place) };
+  };
+  const moveTo = (cursor: Cursor, reveal: Reveal = "near") => {
+    scrolledAway.current = false;
+    setWanted(want(cursor, reveal));
+  };
+  /** A key never acts on a place that was scrolled out of sight: it starts from the top of what can be seen. */
+  const inSight = (): Cursor | undefined => {
+    const instance = viewer.current?.getInstance();
+    if (!instance || (cursor && (!scrolledAway.current || isInSight(instance, cursor)))) return cursor;
+    return firstInSight(instance, stops);
+  };
+  const placeNow = (): Wanted | undefined => {
+    const [instance, seen] = [viewer.current?.getInstance(), inSight()];
+    if (!instance || !seen || (!cursor && instance.getScrollTop() === 0)) return wanted;
+    return { ...want(seen, "none"), height: heightOf(instance, seen) };
+  };
 
   // More context, a revert or the agent's edit may push it off the screen.
   const lines = stops.find(({ id }) => id === cursor?.fileId)?.lines;
@@ -30,34 +69,43 @@ export function useCursor(stops: Stop[], viewer: RefObject<Viewer | null>) {
     if (instance && wanted && wanted.reveal !== "none") bringIntoSight(instance, wanted.cursor, wanted.reveal);
   }, [wanted, viewer]);
 
-  const moveTo = (cursor: Cursor, reveal: Reveal = "near") => {
-    scrolledAway.current = false;
-    setWanted({
-      cursor,
-      reveal,
-      place: Math.max(
-        0,
-        stops.findIndex(({ id }) => id === cursor.fileId),
-      ),
-    });
-  };
-  /** A key never acts on a place that was scrolled out of sight: it starts from the top of what can be seen. */
-  const inSight = (): Cursor | undefined => {
+  const comeBack = useEffectEvent(() => {
     const instance = viewer.current?.getInstance();
-    if (!instance || (cursor && (!scrolledAway.current || isInSight(instance, cursor)))) return cursor;
-    return firstInSight(instance, stops);
+    if (!instance) return;
+    scrolledAway.current = false;
+    if (cursor && wanted?.height !== undefined) putAt(instance, cursor, wanted.height);
+    else if (cursor) bringIntoSight(instance, cursor, "top");
+    else if (instance.getScrollTop() > 0) instance.scrollTo({ type: "position", position: 0, behavior });
+  });
+  const drawn = stops.length > 0;
+  useLayoutEffect(() => comeBack(), [drawn, view]);
+  const leave = useEffectEvent(() => leftAt.set(agentId, placeNow()));
+  useLayoutEffect(() => () => void leave(), []);
+
+  return {
+    cursor,
+    moveTo,
+    inSight,
+    /** Call it before the same files are drawn another way, to come back to what is in sight now. */
+    holdPlace: () => setWanted(placeNow()),
+    noteScroll: () => {
+      scrolledAway.current = true;
+    },
   };
-  const noteScroll = () => {
-    scrolledAway.current = true;
-  };
-  return { cursor, moveTo, inSight, noteScroll };
+}
+
+function putAt(viewer: Instance, { fileId: id, line }: Cursor, height: number): void {
+  const offset = Math.max(0, Math.min(height, viewer.getHeight() - margins.near) - (line ? fileHeaderHeight : 0));
+  const target = line
+    ? { type: "line" as const, lineNumber: line.number, side: viewerSides[line.side] }
+    : { type: "item" as const };
+  viewer.scrollTo({ ...target, id, align: "start", offset, behavior });
 }
 
 function bringIntoSight(viewer: Instance, { fileId: id, line }: Cursor, reveal: keyof typeof margins): void {
   const top = viewer.getTopForItem(id);
   if (top === undefined) return;
   const offset = Math.min(margins[reveal], viewer.getHeight() / 3);
-  const behavior = "instant";
   const lowest = viewer.getScrollTop() + viewer.getHeight() - fileHeaderHeight - offset;
   if (line) {
     const side = viewerSides[line.side];

@@ -1,11 +1,13 @@
 import { api } from "@/state/connection";
 import { queryClient } from "@/state/queries";
+import { count } from "@/ui/format";
 import { toastOnFailure } from "@/ui/toasts";
 import type { DiffSide, FileChange, Range } from "@sdk";
 import { useMemo, useState } from "react";
 import { drawFile } from "./drawnFiles";
 import { splitLines, withSpan, type Context, type Span } from "./hunks";
 import type { ReviewFile } from "./loadReview";
+import { maxShownLines } from "./patches";
 
 export const contextStep = 20;
 
@@ -32,6 +34,10 @@ export function useExpansion(agentId: string, files: ReviewFile[], ranges: Range
       queryKey: ["review-lines", key],
       queryFn: async () => splitLines(await api().sideText(agentId, range, change, side)),
     });
+    if (wanted.some(([first, last]) => Math.min(last, lines.length) - first >= maxShownLines))
+      throw new Error(
+        `That is more than ${count(maxShownLines, "line")}. Show a few at a time, or open it in your IDE.`,
+      );
     setContexts((all) => {
       const spans = wanted.reduce(withSpan, all.get(id + key)?.spans ?? []);
       return new Map(all).set(id + key, { spans, side, lines });

@@ -21,8 +21,8 @@ export function useFileActions(state: ReviewState) {
       { oldStart: hunk.oldStart, oldLines: hunk.oldLines, newStart: hunk.newStart, newLines: hunk.newLines },
     ];
     const stays = view.scope === "turn" ? "The turn’s diff still shows what the turn did." : undefined;
-    reverting.current = revertChanges(agent, { ranges, files: [{ root, path, hunks: numbers }] }, stays).then(() =>
-      state.refetch({ cancelRefetch: false }),
+    reverting.current = revertChanges(agent, { ranges, files: [{ root, path, hunks: numbers }] }, stays).then(
+      state.reread,
     );
   };
   const undoRevert = async () => {

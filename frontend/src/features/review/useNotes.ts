@@ -5,7 +5,7 @@ import { showFailure } from "@/ui/toasts";
 import type { Comment, Range, ViewedFile } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
-import type { View } from "./view";
+import { scopeName, type View } from "./view";
 
 const noComments: Comment[] = [];
 
@@ -18,14 +18,14 @@ export function versionOf({ root, path, oldBlob = "", newBlob = "" }: ViewedFile
 }
 
 /** The comments and the viewed marks. A mark shows at once, and belongs to one version of its file. */
-export function useNotes(agentId: string, { scope, turn }: View, ranges: Range[] | undefined, shown: boolean) {
-  const scopeName = `${scope} ${turn ?? ""}`;
+export function useNotes(agentId: string, view: View, ranges: Range[] | undefined, shown: boolean) {
+  const scope = scopeName(view);
   const { data, error } = useQuery({
-    queryKey: ["review-notes", agentId, scopeName, ranges],
+    queryKey: ["review-notes", agentId, scope, ranges],
     queryFn: () => api().review(agentId, ranges),
     enabled: shown && ranges !== undefined,
     // The last notes stand in while the agent edits. Those of another scope would fold the wrong files.
-    placeholderData: (last, lastQuery) => (lastQuery?.queryKey[2] === scopeName ? last : undefined),
+    placeholderData: (last, lastQuery) => (lastQuery?.queryKey[2] === scope ? last : undefined),
     gcTime: 0,
   });
   useEffect(

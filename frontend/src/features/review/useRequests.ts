@@ -1,10 +1,13 @@
 import { usePanelRequest, type PanelRequest } from "@/state/panels";
+import { useInActiveTile } from "@/state/tiles";
 import { showToast } from "@/ui/toasts";
 import { useEffect, useEffectEvent, useRef } from "react";
-import { actions } from "./actions";
+import { actions, type ActionId } from "./actions";
 import { indexOf } from "./cursor";
 import type { Pane } from "./pane";
 import { setScope } from "./view";
+
+const opensDialog = (action: ActionId | undefined) => action === "commit" || action === "update-from-base";
 
 /** Does what the rest of the window asks: an action, "turn-N", or a file. The focus moves at once; the rest waits for the files. */
 export function useRequests(pane: Pane): void {
@@ -26,9 +29,9 @@ export function useRequests(pane: Pane): void {
   };
   const act = () => {
     const request = waiting.current;
-    if (!request || !(loaded || error)) return;
+    const action = actions.find(({ id }) => id === request?.action);
+    if (!request || !(loaded || error || opensDialog(action?.id))) return;
     waiting.current = undefined;
-    const action = actions.find(({ id }) => id === request.action);
     const cursor = pane.inSight();
     if (action) pane.run(action.id);
     else if (request.path) reveal(request);
@@ -43,6 +46,12 @@ export function useRequests(pane: Pane): void {
   };
   usePanelRequest(agent.id, "changes", shown ? take : undefined);
 
-  const actWhenReady = useEffectEvent(act);
+  // What had to wait lapses if the user has gone elsewhere meanwhile, as it may take the focus.
+  const active = useInActiveTile();
+  const actWhenReady = useEffectEvent(() => {
+    const elsewhere = !active || !shown || document.activeElement?.matches("input, textarea");
+    if (elsewhere && waiting.current?.action) waiting.current = undefined;
+    act();
+  });
   useEffect(() => actWhenReady(), [loaded, error, filter, view]);
 }

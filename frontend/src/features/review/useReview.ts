@@ -1,4 +1,5 @@
 import { api } from "@/state/connection";
+import { refresh } from "@/state/queries";
 import { useOnFocus } from "@/state/useOnFocus";
 import type { Agent } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
@@ -35,10 +36,11 @@ export function useReview(agent: Agent, view: View, shown: boolean) {
     if (behind) void refetch();
   }, [behind, data, refetch]);
   useRetryOnChange(stamp, enabled && error !== null, refetch);
-  useOnFocus(() => enabled && void refetch({ cancelRefetch: false }));
+  const reread = () => refresh(["review", agent.id]);
+  useOnFocus(() => enabled && void reread());
 
   const request = (id: string) => setRequested((ids) => new Set(ids).add(id));
-  return { review: data?.review, error, refetch, request };
+  return { review: data?.review, error, reread, requested, request };
 }
 
 /** After a failure, tries once for each stamp. */

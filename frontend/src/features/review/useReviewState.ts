@@ -19,7 +19,7 @@ const noRanges: Range[] = [];
 /** Everything that one Changes pane knows. */
 export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<Viewer | null>) {
   const view = useView(agent.id);
-  const { review, error, refetch, request } = useReview(agent, view, shown);
+  const { review, error, reread, requested, request } = useReview(agent, view, shown);
   const broken = error !== null && asApiError(error).code === "needs_repair";
   const ranges = review?.ranges ?? noRanges;
   const notes = useNotes(agent.id, view, review?.ranges, shown);
@@ -60,8 +60,10 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     view,
     loaded,
     broken,
-    error: error ?? notes.error,
-    refetch,
+    // The window says when the daemon is unreachable, and the diffs stay as they were.
+    error: [error, notes.error].find((each) => each && !(loaded && asApiError(each).code === "unreachable")) ?? null,
+    reread,
+    requested,
     ranges,
     skipped: review?.skipped ?? [],
     allFiles,
@@ -84,7 +86,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     dialog,
     setDialog,
     stops,
-    ...useCursor(stops, viewer),
+    ...useCursor(agent.id, view, stops, viewer),
   };
 }
 

@@ -26,6 +26,10 @@ export function setScope(agentId: string, scope: Scope, turn?: number): void {
   setView(agentId, { scope, turn });
 }
 
+export function scopeName({ scope, turn }: View): string {
+  return `${scope} ${turn ?? ""}`;
+}
+
 export function emptyTitle({ scope, turn }: View): string {
   if (scope === "turn") return `No changes in ${turn ? `turn ${turn}` : "the latest turn"}`;
   return scope === "all" ? "No changes" : "Nothing is uncommitted";
