@@ -21,6 +21,32 @@ type Provider struct {
 	KeyEnv    string      `json:"keyEnv,omitempty" doc:"The variable that is read for its key."`
 	KeySource string      `json:"keySource,omitempty" enum:"environment,keyring,file" doc:"Absent when it has no key."`
 	KeyHint   string      `json:"keyHint,omitempty" doc:"The key's last four characters."`
+
+	TimeoutSeconds float64                  `json:"timeoutSeconds,omitempty" doc:"How long a request may be silent. Absent for the default."`
+	Models         map[string]ModelSettings `json:"models,omitempty" doc:"What the settings say of its models, by their IDs there."`
+}
+
+// ModelSettings is what the user knows of a model. What is left out is asked of its provider.
+type ModelSettings struct {
+	ContextTokens int     `json:"contextTokens,omitempty"`
+	OutputTokens  int     `json:"outputTokens,omitempty"`
+	Images        *bool   `json:"images,omitempty"`
+	Reasoning     *bool   `json:"reasoning,omitempty"`
+	Prices        *Prices `json:"prices,omitempty"`
+}
+
+// Prices are in dollars for a million tokens. Input and Output are needed, and those of the cache default to Input.
+type Prices struct {
+	Input      *float64 `json:"input,omitempty"`
+	Output     *float64 `json:"output,omitempty"`
+	CacheRead  *float64 `json:"cacheRead,omitempty"`
+	CacheWrite *float64 `json:"cacheWrite,omitempty"`
+}
+
+// UpdateProvider writes the fields that are set into settings.json.
+type UpdateProvider struct {
+	TimeoutSeconds *float64                  `json:"timeoutSeconds,omitempty" doc:"0 for the default."`
+	Models         *map[string]ModelSettings `json:"models,omitempty" doc:"Replaces all that the settings say of its models."`
 }
 
 // ProviderList holds every provider.

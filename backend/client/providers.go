@@ -19,6 +19,11 @@ func (c *Client) AddProvider(ctx context.Context, provider api.AddProvider) (api
 	return post[api.ProviderModels](ctx, c, "/v1/providers", provider)
 }
 
+// UpdateProvider sets a provider's time-out, or its models' sizes and prices.
+func (c *Client) UpdateProvider(ctx context.Context, name string, change api.UpdateProvider) (api.Provider, error) {
+	return send[api.Provider](ctx, c, http.MethodPatch, providerPath(name), change)
+}
+
 // RemoveProvider removes a provider from the settings, with its stored key.
 func (c *Client) RemoveProvider(ctx context.Context, name string) (api.ProviderList, error) {
 	return send[api.ProviderList](ctx, c, http.MethodDelete, providerPath(name), nil)

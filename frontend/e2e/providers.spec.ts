@@ -49,6 +49,20 @@ test("a local model or a pasted key is all that a first agent needs", async ({ p
   await ui.button(/^Built-in/).click();
   await expect(page.getByRole("list", { name: "Capabilities" })).toContainText("Steering");
   await ui.expectAccessible("settings-harnesses");
+
+  await ui.button("Adjust…", openRouter).click();
+  await ui.dialog.getByLabel("Time-out").fill("900");
+  await ui.button("Add a model").click();
+  await page.keyboard.type("wise");
+  await ui.dialog.getByLabel("Input, $").fill("0.5");
+  await ui.pick("Images", "No");
+  await ui.button("Save").click();
+  await expect(ui.dialog.getByRole("alert")).toContainText("Give wise both an input and an output price");
+  await ui.expectAccessible("adjust-provider");
+  await ui.dialog.getByLabel("Output, $").fill("$2");
+  await ui.button("Save").click();
+  await expect(ui.dialog).toBeHidden();
+
   await ui.button("Remove the key", openRouter).click();
   await ui.button("Delete the stored key").click();
   await expect(openRouter).toContainText("No key");
@@ -56,6 +70,13 @@ test("a local model or a pasted key is all that a first agent needs", async ({ p
     defaultHarness: "builtin",
     defaultModel: "lmstudio/coder",
     fallbackModel: "openrouter/wise",
+    providers: {
+      openrouter: {
+        baseUrl,
+        timeoutSeconds: 900,
+        models: { wise: { images: false, prices: { input: 0.5, output: 2 } } },
+      },
+    },
   });
   local.close();
   hosted.close();

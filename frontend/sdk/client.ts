@@ -1,13 +1,13 @@
 import { fileCalls } from "./files";
 import { historyCalls } from "./history";
 import { notificationCalls } from "./notifications";
+import { providerCalls } from "./providers";
 import { reviewCalls } from "./review";
 import { runCalls } from "./runs";
 import { terminalCalls } from "./terminals";
 import { body, byId, byName, createHttp, text } from "./http";
 import type { Endpoint } from "./transport";
 import type {
-  AddProvider,
   AddRule,
   AnswerApproval,
   AnswerApprovals,
@@ -34,6 +34,7 @@ export function createClient(endpoint: Endpoint) {
     ...fileCalls(http),
     ...historyCalls(http),
     ...notificationCalls(http),
+    ...providerCalls(http),
     ...reviewCalls(http),
     ...runCalls(http),
     ...terminalCalls(http),
@@ -65,12 +66,6 @@ export function createClient(endpoint: Endpoint) {
     installHarness: (name: string) => body(POST("/v1/harnesses/{name}/install", byName(name))),
     models: (name: string) => body(GET("/v1/harnesses/{name}/models", byName(name))),
     logInHarness: (name: string) => body(POST("/v1/harnesses/{name}/login", byName(name))),
-
-    providers: () => body(GET("/v1/providers")),
-    addProvider: (provider: AddProvider) => body(POST("/v1/providers", { body: provider })),
-    removeProvider: (name: string) => body(DELETE("/v1/providers/{name}", byName(name))),
-    setKey: (name: string, key: string) => body(POST("/v1/providers/{name}/key", { ...byName(name), body: { key } })),
-    removeKey: (name: string) => body(DELETE("/v1/providers/{name}/key", byName(name))),
 
     agents: (query: { archived?: "true" | "false" | "all"; limit?: number; before?: string }) =>
       body(GET("/v1/agents", { params: { query } })),

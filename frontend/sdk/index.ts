@@ -7,6 +7,7 @@ export type * from "./types";
 export type * from "./files";
 export type * from "./history";
 export type * from "./notifications";
+export type * from "./providers";
 export type * from "./review";
 export type * from "./runs";
 export type * from "./terminals";

@@ -1308,7 +1308,8 @@ export interface paths {
         delete: operations["removeProvider"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Set a provider's time-out, or its models' sizes and prices */
+        patch: operations["updateProvider"];
         trace?: never;
     };
     "/v1/providers/{name}/key": {
@@ -2792,6 +2793,15 @@ export interface components {
             /** @description Absent when there is no choice. */
             modes?: components["schemas"]["Mode"][];
         };
+        ModelSettings: {
+            /** Format: int64 */
+            contextTokens?: number;
+            images?: boolean;
+            /** Format: int64 */
+            outputTokens?: number;
+            prices?: components["schemas"]["Prices"];
+            reasoning?: boolean;
+        };
         Move: {
             /** @description Run none of the repository's setup commands. */
             skipSetup?: boolean;
@@ -2924,6 +2934,16 @@ export interface components {
             status: "pending" | "in_progress" | "completed";
             text: string;
         };
+        Prices: {
+            /** Format: double */
+            cacheRead?: number;
+            /** Format: double */
+            cacheWrite?: number;
+            /** Format: double */
+            input?: number;
+            /** Format: double */
+            output?: number;
+        };
         PromotePreview: {
             /** @description The IDs of the agents that would be demoted first. */
             demotes: string[];
@@ -2967,10 +2987,19 @@ export interface components {
              */
             keySource?: "environment" | "keyring" | "file";
             label: string;
+            /** @description What the settings say of its models, by their IDs there. */
+            models?: {
+                [key: string]: components["schemas"]["ModelSettings"];
+            };
             /** @description What comes before the slash in a model's name. */
             name: string;
             /** @description It has a key, or needs none. */
             ready: boolean;
+            /**
+             * Format: double
+             * @description How long a request may be silent. Absent for the default.
+             */
+            timeoutSeconds?: number;
         };
         ProviderList: {
             providers: components["schemas"]["Provider"][];
@@ -3563,6 +3592,17 @@ export interface components {
             conflicts: components["schemas"]["Conflict"][];
             /** @description One for each repository. */
             roots: components["schemas"]["RootUpdate"][];
+        };
+        UpdateProvider: {
+            /** @description Replaces all that the settings say of its models. */
+            models?: {
+                [key: string]: components["schemas"]["ModelSettings"];
+            };
+            /**
+             * Format: double
+             * @description 0 for the default.
+             */
+            timeoutSeconds?: number;
         };
         UpdateResult: {
             agent: components["schemas"]["Agent"];
@@ -6816,6 +6856,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ProviderList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateProvider: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateProvider"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Provider"];
                 };
             };
             /** @description Error */

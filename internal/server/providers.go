@@ -10,6 +10,11 @@ type providerRef struct {
 	Name string `path:"name"`
 }
 
+type providerUpdate struct {
+	Name string `path:"name"`
+	Body api.UpdateProvider
+}
+
 type keyRequest struct {
 	Name string `path:"name"`
 	Body api.SetKey
@@ -23,6 +28,10 @@ func (s *server) providerRoutes() {
 	route(s, operation("POST /v1/providers", "addProvider", "Add a provider, such as a local model server"),
 		func(ctx context.Context, in *body[api.AddProvider]) (api.ProviderModels, error) {
 			return s.Providers.Add(ctx, in.Body)
+		})
+	route(s, operation("PATCH /v1/providers/{name}", "updateProvider", "Set a provider's time-out, or its models' sizes and prices"),
+		func(_ context.Context, in *providerUpdate) (api.Provider, error) {
+			return s.Providers.Update(in.Name, in.Body)
 		})
 	route(s, operation("DELETE /v1/providers/{name}", "removeProvider", "Remove a provider from the settings, with its stored key"),
 		func(_ context.Context, in *providerRef) (api.ProviderList, error) {

@@ -18,24 +18,7 @@ type Provider struct {
 	// TimeoutSeconds is how long a request may be silent.
 	TimeoutSeconds float64 `json:"timeoutSeconds,omitempty"`
 	// Models overrides what the provider says of its models, by their IDs there.
-	Models map[string]Model `json:"models,omitempty"`
-}
-
-// Model is what the user knows of a model. What is left out is asked of its provider.
-type Model struct {
-	ContextTokens int     `json:"contextTokens"`
-	OutputTokens  int     `json:"outputTokens"`
-	Images        *bool   `json:"images"`
-	Reasoning     *bool   `json:"reasoning"`
-	Prices        *Prices `json:"prices"`
-}
-
-// Prices are in dollars for a million tokens. Those of the cache default to Input.
-type Prices struct {
-	Input      *float64 `json:"input"`
-	Output     *float64 `json:"output"`
-	CacheRead  *float64 `json:"cacheRead"`
-	CacheWrite *float64 `json:"cacheWrite"`
+	Models map[string]api.ModelSettings `json:"models,omitempty"`
 }
 
 var knownProviders = map[string]Provider{

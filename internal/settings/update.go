@@ -36,6 +36,25 @@ func (f *File) SetProvider(name string, p Provider) error {
 	})
 }
 
+// UpdateProvider writes the fields that are set, and removes those that are set to nothing.
+func (f *File) UpdateProvider(name string, change api.UpdateProvider) error {
+	return f.edit(func(doc *jsonc.Document, _ Settings) (err error) {
+		write := func(key string, value any, empty bool) error {
+			if empty {
+				return doc.Delete([]string{"providers", name, key})
+			}
+			return doc.Set([]string{"providers", name, key}, value)
+		}
+		if seconds := change.TimeoutSeconds; seconds != nil {
+			err = write("timeoutSeconds", *seconds, *seconds == 0)
+		}
+		if models := change.Models; models != nil {
+			err = errors.Join(err, write("models", *models, len(*models) == 0))
+		}
+		return err
+	})
+}
+
 // RemoveProvider also removes a default or fallback model that would be left without its provider.
 func (f *File) RemoveProvider(name string) error {
 	return f.edit(func(doc *jsonc.Document, before Settings) error {

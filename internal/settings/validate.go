@@ -135,13 +135,16 @@ func (s Settings) validateProvider(name string) *problem {
 		rule{"apiKeyEnv", "be the name of the variable that holds the key, such as LAB_KEY", variableName.MatchString(p.APIKeyEnv)},
 		rule{"timeoutSeconds", positive, p.TimeoutSeconds >= 0},
 	)
+	if _, unnamed := p.Models[""]; unnamed {
+		found = cmp.Or(found, &problem{append(at, "models"), "a model's ID must not be empty"})
+	}
 	for _, id := range slices.Sorted(maps.Keys(p.Models)) {
-		found = cmp.Or(found, firstUnmet([]string{"providers", name, "models", id}, p.Models[id].rules()...))
+		found = cmp.Or(found, firstUnmet([]string{"providers", name, "models", id}, modelRules(p.Models[id])...))
 	}
 	return found
 }
 
-func (m Model) rules() []rule {
+func modelRules(m api.ModelSettings) []rule {
 	rules := []rule{{"contextTokens", positive, m.ContextTokens >= 0}, {"outputTokens", positive, m.OutputTokens >= 0}}
 	if p := m.Prices; p != nil {
 		isNegative := func(price *float64) bool { return price != nil && *price < 0 }

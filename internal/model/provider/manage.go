@@ -180,6 +180,20 @@ func (r *Registry) keep(p provider, key string, models []api.Model) (api.Provide
 	return r.answered(p.name, models)
 }
 
+// Update changes a provider's time-out, or what the settings say of its models. It contacts nothing.
+func (r *Registry) Update(name string, change api.UpdateProvider) (api.Provider, error) {
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	if _, err := r.find(name); err != nil {
+		return api.Provider{}, err
+	}
+	if err := r.opts.Settings.UpdateProvider(name, change); err != nil {
+		return api.Provider{}, err
+	}
+	p, err := r.find(name)
+	return p.public(), err
+}
+
 // Remove takes a provider out of the settings, with its stored key. A known one goes back to how it came.
 func (r *Registry) Remove(name string) error {
 	r.changing.Lock()

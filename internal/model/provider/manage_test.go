@@ -189,3 +189,30 @@ func TestDoctorWarnsOfAKeyInTheClearAndOfAModelWithoutItsProvider(t *testing.T) 
 		"defaultModel is gone/m1, and there is no provider gone.", "fallbackModel is openai/m1, and OpenAI has no key.",
 	}, details)
 }
+
+func TestUpdatingAProviderKeepsTheRestOfIt(t *testing.T) {
+	f := newFixture(t)
+	f.lab(api.APIOpenAIChat, object{"timeoutSeconds": 9})
+	models := map[string]api.ModelSettings{"m1": {ContextTokens: 4000, Images: new(false), Prices: &api.Prices{Input: new(0.0), Output: new(2.0)}}}
+	updated, err := f.Update("lab", api.UpdateProvider{Models: &models})
+	require.NoError(t, err)
+	assert.Equal(t, models, updated.Models)
+	assert.InDelta(t, 9, updated.TimeoutSeconds, 0)
+	assert.Equal(t, model.Info{Name: "lab/m1", ContextTokens: 4000, Priced: true}, f.open("lab/m1").Info())
+
+	f.refuses(api.CodeNotFound, "no provider")(f.Update("zoo", api.UpdateProvider{}))
+	f.refuses(api.CodeInvalid, "timeoutSeconds")(f.Update("lab", api.UpdateProvider{TimeoutSeconds: new(-1.0)}))
+	f.refuses(api.CodeInvalid, "must not be empty")(f.Update("lab", api.UpdateProvider{Models: &map[string]api.ModelSettings{"": {}}}))
+	half := map[string]api.ModelSettings{"m1": {Prices: &api.Prices{Input: new(1.0)}}}
+	f.refuses(api.CodeInvalid, `"output"`)(f.Update("lab", api.UpdateProvider{Models: &half}))
+	assert.Equal(t, updated, f.provider("lab"))
+
+	nothing := api.UpdateProvider{TimeoutSeconds: new(0.0), Models: &map[string]api.ModelSettings{}}
+	for _, name := range []string{"lab", "openai"} {
+		_, err = f.Update(name, nothing)
+		require.NoError(t, err)
+	}
+	text, err := os.ReadFile(f.settingsPath())
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"providers": {"lab": {"api": "openai-chat", "baseUrl": "`+f.server.URL+`/v1"}}}`, string(text))
+}

@@ -114,6 +114,7 @@ func (p provider) public() api.Provider {
 	return api.Provider{
 		Name: p.name, Label: p.label(), API: p.API, BaseURL: p.BaseURL, Ready: p.ready(), Custom: p.custom,
 		KeyEnv: p.APIKeyEnv, KeySource: string(p.key.Place), KeyHint: p.key.Hint,
+		TimeoutSeconds: p.TimeoutSeconds, Models: p.Models,
 	}
 }
 

@@ -9,6 +9,7 @@ import type { Provider } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
 import { useState } from "react";
+import { ProviderDialog } from "./ProviderDialog";
 import { describeKey, hostOf } from "./providerFacts";
 
 export function Providers() {
@@ -35,6 +36,7 @@ function ProviderRow({ provider }: { provider: Provider }) {
   const { name, label, custom, keySource, ready } = provider;
   const stored = keySource === "keyring" || keySource === "file";
   const [confirming, setConfirming] = useState(false);
+  const [adjusting, setAdjusting] = useState(false);
   const remove = useMutation({
     mutationFn: async () => {
       await (stored ? api().removeKey(name) : api().removeProvider(name));
@@ -54,6 +56,9 @@ function ProviderRow({ provider }: { provider: Provider }) {
     </>
   ) : (
     <>
+      <Button small look="quiet" onClick={() => setAdjusting(true)}>
+        Adjust…
+      </Button>
       {(keySource !== undefined || !ready) && (
         <Button small onClick={() => openDialog({ kind: "paste-key", provider: name })}>
           {stored ? "Replace the key…" : "Paste a key…"}
@@ -69,6 +74,7 @@ function ProviderRow({ provider }: { provider: Provider }) {
   return (
     <SettingRow name={label} detail={`${hostOf(provider)} · ${describeKey(provider)}`} control={control}>
       <Problem error={remove.error} />
+      {adjusting && <ProviderDialog provider={provider} onClose={() => setAdjusting(false)} />}
     </SettingRow>
   );
 }
