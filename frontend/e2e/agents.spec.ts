@@ -174,6 +174,7 @@ test("thousands of agents are listed, and only those in view are drawn", async (
   await expect(ui.button(/^Ready for review · 5,00[01]$/)).toBeVisible();
   await ui.sidebar.evaluate((list) => list.scrollTo({ top: list.scrollHeight }));
   await expect(ui.row("Copy 14999")).toBeInViewport();
+  await expect(ui.sidebar.locator("[data-top-label]")).toHaveText(/^Ready for review · 5,00[01]$/);
   expect(await ui.sidebar.getByRole("link").count()).toBeLessThan(40);
 });
 

@@ -126,4 +126,21 @@ test("the sidebar is worked as an inbox: rows hold still, and are filtered, grou
     await expect(ui.toast("Undone for “Café")).toBeVisible();
     expect(spinney.read(`${worktree}/a.txt`)).toBe("One\n");
   });
+
+  await test.step("an action on many passes over those that it does not fit", async () => {
+    const busy = spinney.start(["write e.txt Five", "say Begun", "wait"], "auto", "Still busy");
+    await expect(ui.row("Still busy")).toContainText("Replying");
+    const actOnBoth = async (action: string, outcome: string) => {
+      await ui.row("Still busy").press("Escape");
+      for (const title of ["Still busy", japanese]) await ui.row(title).press("x");
+      await ui.button(action, bar).click();
+      await expect(ui.toast(outcome)).toBeVisible();
+      await expect(bar).toBeHidden();
+    };
+    await actOnBoth("Stop", "Stopped “Still busy”");
+    await expect(ui.row("Still busy")).toContainText("Stopped");
+    await actOnBoth("Mark read", "read");
+    await actOnBoth("Mark settled", "Marked 2 agents settled");
+    expect(spinney.agent(busy.id)).toMatchObject({ status: "stopped", unread: false, settled: true });
+  });
 });

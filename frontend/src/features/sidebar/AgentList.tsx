@@ -16,6 +16,7 @@ import { SelectionBar } from "./SelectionBar";
 import { StartRow } from "./StartRow";
 
 const rowHeights = { heading: 36, agent: 48, start: 48 };
+const topLabelHeight = 26;
 
 export function AgentList({ openId }: { openId: string | undefined }) {
   const rows = useRows(openId);
@@ -40,7 +41,11 @@ export function AgentList({ openId }: { openId: string | undefined }) {
       [tabStop],
     ),
     overscan: 6,
+    scrollPaddingStart: topLabelHeight,
   });
+  const topGroup = list.scrollOffset ? rows[list.range?.startIndex ?? 0]?.group : undefined;
+  const topHeading = rows.find((row): row is Heading & SidebarRow => row.kind === "heading" && row.key === topGroup);
+  const overflows = list.getTotalSize() > (list.scrollRect?.height ?? Infinity);
 
   const reveal = useEffectEvent((id: string | undefined) => {
     if (indexOf(id) >= 0 && !useInbox.getState().held) list.scrollToIndex(indexOf(id));
@@ -55,7 +60,11 @@ export function AgentList({ openId }: { openId: string | undefined }) {
       <nav
         ref={scroller}
         aria-label="Agents"
-        className="flex-1 overflow-y-auto px-2 [overflow-anchor:none]"
+        className={clsx(
+          "flex-1 overflow-y-auto border-b px-2 [overflow-anchor:none]",
+          !overflows && "border-transparent",
+        )}
+        style={{ scrollPaddingTop: topLabelHeight }}
         onPointerMove={({ currentTarget, target }) =>
           target instanceof Node && currentTarget.contains(target) && holdRows()
         }
@@ -68,6 +77,7 @@ export function AgentList({ openId }: { openId: string | undefined }) {
       >
         {rows.length === 0 && <NoRows filtering={isFiltering(filter)} />}
         <div className="relative" style={{ height: list.getTotalSize() }}>
+          {topHeading && <TopLabel heading={topHeading} />}
           {list.getVirtualItems().map(({ index, key, start }) => {
             const row = rows[index];
             const tabIndex = index === tabStop ? 0 : -1;
@@ -155,6 +165,28 @@ function NoRows({ filtering }: { filtering: boolean }) {
   );
 }
 
+/** Names the group whose heading has scrolled away. */
+function TopLabel({ heading }: { heading: Heading }) {
+  return (
+    <div
+      aria-hidden
+      data-top-label
+      className="sticky top-0 z-10 -mx-2 flex items-center border-b bg-sidebar px-4 text-small font-semibold text-faint"
+      style={{ height: topLabelHeight }}
+    >
+      <GroupName heading={heading} />
+    </div>
+  );
+}
+
+function GroupName({ heading }: { heading: Heading }) {
+  return (
+    <span className="flex min-w-0 whitespace-pre">
+      <bdi className="truncate">{heading.label}</bdi> · {heading.size.toLocaleString("en-GB")}
+    </span>
+  );
+}
+
 /** A group is fixed open while a filter is set. */
 function GroupHeading({ row, tabIndex, fixed }: { row: Heading; tabIndex: number; fixed: boolean }) {
   return (
@@ -168,9 +200,7 @@ function GroupHeading({ row, tabIndex, fixed }: { row: Heading; tabIndex: number
         onClick={() => fixed || setGroupOpen(row.key, !row.open)}
         className="group flex h-6 w-full items-center gap-1.5 rounded-md px-2 text-small font-semibold text-faint hover:text-ink"
       >
-        <span className="flex min-w-0 whitespace-pre">
-          <bdi className="truncate">{row.label}</bdi> · {row.size.toLocaleString("en-GB")}
-        </span>
+        <GroupName heading={row} />
         {!fixed && (
           <ChevronRight
             className={clsx(

@@ -79,13 +79,16 @@ export const AgentRow = memo(function AgentRow({
             </span>
             {agent.unread && <span className="sr-only">Unread</span>}
             {inOtherTile && <Mark icon={Columns2} label="In another tile" />}
-            <Place agent={agent} />
             <Age
               time={agent.statusAt}
               className="min-w-6 text-right text-small text-faint tabular-nums group-hover:opacity-0 group-has-[button[data-state=open]]:opacity-0"
             />
           </span>
-          {selected && <SquareCheck role="img" aria-label="Selected" className="text-working" />}
+          {selected ? (
+            <SquareCheck role="img" aria-label="Selected" className="text-working" />
+          ) : (
+            <Place agent={agent} />
+          )}
           <span className="col-start-2 flex h-[18px] items-center gap-1.5 text-small text-faint">
             <span className="flex min-w-0 flex-1 whitespace-pre">
               {workspace && !underWorkspace && !scripted && (
@@ -158,7 +161,7 @@ function Place({ agent }: { agent: Agent }) {
 function Mark({ icon: Icon, label, detail }: { icon: LucideIcon; label: string; detail?: string }) {
   return (
     <span role="img" aria-label={label} title={detail ? `${label}, on ${detail}` : label} className="text-faint">
-      <Icon className="size-3" />
+      <Icon className="mx-auto size-3" />
     </span>
   );
 }
