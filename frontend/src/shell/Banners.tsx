@@ -10,12 +10,12 @@ import { showFailure } from "@/ui/toasts";
 import { useMutation } from "@tanstack/react-query";
 import { FileWarning, RefreshCw, Unplug, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { offlineAdvice } from "./NotConnected";
 
 export function Banners() {
   const { status, problem, daemon, windowVersion } = useConnection();
   const brokenSettings = useSettings().data?.error;
   if (status === "offline") {
-    const advice = bridge() ? "" : "If it was stopped, run “spinney daemon start”.";
     return (
       <Banner
         icon={Unplug}
@@ -26,7 +26,7 @@ export function Banners() {
           </Button>
         }
       >
-        {problem ?? `What you see may be out of date. ${advice}`}
+        {problem ?? `What you see may be out of date. ${offlineAdvice()}`}
       </Banner>
     );
   }

@@ -1,9 +1,15 @@
+import { bridge } from "@/state/bridge";
 import { useConnection } from "@/state/connection";
 import { reconnectNow } from "@/state/sync";
 import { Button } from "@/ui/Button";
 import { Copyable } from "@/ui/Copy";
 import { Empty } from "@/ui/Empty";
 import { KeyRound, Trees, Unplug } from "lucide-react";
+
+/** The desktop window starts a stopped daemon by itself. */
+export function offlineAdvice(): string {
+  return bridge() ? "" : "If it was stopped, run “spinney daemon start”.";
+}
 
 /** Fills the page until there is something from the daemon to show. */
 export function NotConnected() {
@@ -17,7 +23,7 @@ export function NotConnected() {
       )}
       {status === "offline" && (
         <Empty icon={Unplug} title="The daemon is unreachable" action={<Button onClick={reconnectNow}>Try now</Button>}>
-          {problem ?? "Spinney keeps trying to reconnect."}
+          {problem ?? `Spinney keeps trying to reconnect. ${offlineAdvice()}`}
         </Empty>
       )}
       {status === "connecting" && <Empty icon={Trees} title="Starting Spinney…" />}

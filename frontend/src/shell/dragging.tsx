@@ -59,7 +59,7 @@ function Dragged() {
   return (
     <div className="flex w-56 items-center gap-2 card px-2.5 py-1.5 shadow-float">
       <StatusIcon status={agent.status} />
-      <span className="truncate font-medium">{agent.title}</span>
+      <bdi className="truncate font-medium">{agent.title}</bdi>
     </div>
   );
 }

@@ -42,7 +42,7 @@ export function Dialog({ title, description, actions, onClose, onSubmit, busy, w
             <div className="space-y-3 overflow-y-auto p-5 wrap-anywhere">
               <div className="space-y-1">
                 <Radix.Title className="pr-6 text-[15px] font-semibold">{title}</Radix.Title>
-                <Radix.Description className="text-soft">{description}</Radix.Description>
+                <Radix.Description className="text-pretty text-soft">{description}</Radix.Description>
               </div>
               {children}
             </div>

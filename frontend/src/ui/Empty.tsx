@@ -16,7 +16,7 @@ export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
         <Icon className="size-[18px]" />
       </div>
       <h2 className="text-prose font-semibold">{title}</h2>
-      {children && <div className="max-w-96 text-soft wrap-anywhere">{children}</div>}
+      {children && <div className="max-w-96 text-balance text-soft wrap-anywhere">{children}</div>}
       {action && <div className="mt-3 max-w-full">{action}</div>}
     </div>
   );

@@ -1,13 +1,16 @@
 import { asApiError, type ErrorBody } from "@sdk";
 import { CircleX } from "lucide-react";
 import type { ReactNode } from "react";
+import { Message } from "./Message";
 import { Output } from "./Output";
 
 /** A failure's message, with the paths and the output that came with it. */
 export function ProblemDetails({ problem }: { problem: ErrorBody }) {
   return (
     <div className="min-w-0 flex-1 space-y-2">
-      <p className="whitespace-pre-wrap wrap-anywhere">{problem.message}</p>
+      <p className="whitespace-pre-wrap wrap-anywhere">
+        <Message text={problem.message} />
+      </p>
       {problem.paths && problem.paths.length > 0 && <Output label="Files" text={problem.paths.join("\n")} />}
       {problem.output && <Output label="Output" text={problem.output} />}
     </div>

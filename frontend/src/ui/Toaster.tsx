@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { Button, IconButton } from "./Button";
 import { LevelIcon } from "./StatusIcon";
+import { Message } from "./Message";
 import { dismissToast, useToasts, type Toast } from "./toasts";
 
 export function Toaster() {
@@ -37,7 +38,7 @@ function ToastCard({ toast: { id, level, title, lines = [], action } }: { toast:
         <p className="font-medium">{title}</p>
         {lines.map((line, index) => (
           <p key={index} className="mt-0.5 text-small text-soft">
-            {line}
+            <Message text={line} />
           </p>
         ))}
       </div>

@@ -114,7 +114,7 @@ function Row({ use, note, children }: { use: WorktreeUse; note?: string; childre
           href={href({ screen: "agent", id: use.agent })}
           className="block w-fit max-w-full truncate underline-offset-2 hover:underline"
         >
-          {use.title}
+          <bdi>{use.title}</bdi>
         </a>
         {note && <p className="text-small text-faint wrap-anywhere">{note}</p>}
       </div>

@@ -6,6 +6,7 @@ import { Copyable } from "@/ui/Copy";
 import { EditableRow } from "@/ui/EditableRow";
 import { Loading } from "@/ui/Empty";
 import { joinWords, splitWords } from "@/ui/fieldText";
+import { Message } from "@/ui/Message";
 import { Section, SettingRow } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
 import { Segments } from "@/ui/Segments";
@@ -72,8 +73,14 @@ function Doctor() {
               <LevelIcon level={level === "info" ? "done" : level} className="mt-[3px]" />
               <span className="w-24 flex-none font-medium">{name}</span>
               <div className="min-w-0 wrap-anywhere">
-                <p className="text-soft">{detail}</p>
-                {fix && <p>{fix}</p>}
+                <p className="text-soft">
+                  <Message text={detail} />
+                </p>
+                {fix && (
+                  <p>
+                    <Message text={fix} />
+                  </p>
+                )}
               </div>
             </li>
           ))}

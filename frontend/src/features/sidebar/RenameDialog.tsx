@@ -28,7 +28,13 @@ export function RenameDialog({ agent }: { agent: Agent }) {
         </>
       }
     >
-      <input aria-label="Title" className="field" value={title} onChange={(event) => setTitle(event.target.value)} />
+      <input
+        dir="auto"
+        aria-label="Title"
+        className="field"
+        value={title}
+        onChange={(event) => setTitle(event.target.value)}
+      />
       <Problem error={rename.error} />
     </Dialog>
   );

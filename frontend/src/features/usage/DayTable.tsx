@@ -64,7 +64,7 @@ function AgentRow({ share: { agent, title, harness, usage } }: { share: AgentUsa
     <tr className="h-8 text-soft hover:bg-hover">
       <th scope="row" className="pl-9 font-normal">
         <a href={href({ screen: "agent", id: agent })} className="flex items-baseline gap-2 hover:text-ink">
-          <span className="truncate">{name}</span>
+          <bdi className="truncate">{name}</bdi>
           <span className="flex-none text-small text-faint">{label}</span>
         </a>
       </th>

@@ -3,6 +3,7 @@ import { closeDialog } from "@/state/dialogs";
 import { addWorkspace, useWorkspaces } from "@/state/workspaces";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
+import { Field } from "@/ui/Field";
 import { Problem } from "@/ui/Problem";
 import { rootNames } from "@/ui/roots";
 import { toastOnFailure } from "@/ui/toasts";
@@ -86,15 +87,7 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
           ))}
         </div>
       </div>
-      <label className="block space-y-1">
-        <span className="block font-medium">Name</span>
-        <input
-          placeholder="Taken from the folders or the file"
-          className="field"
-          value={name}
-          onChange={(event) => setName(event.target.value)}
-        />
-      </label>
+      <Field label="Name" placeholder="Taken from the folders or the file" value={name} onChange={setName} />
       {paths.length > 1 && (
         <p className="text-small text-soft">
           An agent gets a worktree of each repository, laid out as these are. A folder outside a repository is not
