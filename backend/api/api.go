@@ -5,6 +5,8 @@ package api
 
 import (
 	"crypto/rand"
+	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -49,4 +51,23 @@ func Clip(text string, limit int) string {
 		}
 	}
 	return text[:limit]
+}
+
+// OneLine folds text into a line of at most limit characters, cut between words if it can be.
+// It leaves out what D-Bus and a command's arguments refuse: NUL, and bytes that are not UTF-8.
+func OneLine(text string, limit int) string {
+	isGap := func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }
+	start := Clip(strings.TrimLeftFunc(text, isGap), 16*limit)
+	line := []rune(strings.Join(strings.FieldsFunc(start, isGap), " "))
+	if len(line) <= limit {
+		return string(line)
+	}
+	end := limit - 1
+	for i := end; i > limit/2; i-- {
+		if line[i] == ' ' {
+			end = i
+			break
+		}
+	}
+	return string(line[:end]) + "…"
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -60,20 +59,4 @@ func titleFrom(prompt string) string {
 	return "Untitled"
 }
 
-// oneLine folds text into a line of at most limit characters, cut between words if it can be.
-func oneLine(text string, limit int) string {
-	isGap := func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }
-	start := api.Clip(strings.TrimLeftFunc(text, isGap), 16*limit)
-	line := []rune(strings.Join(strings.FieldsFunc(start, isGap), " "))
-	if len(line) <= limit {
-		return string(line)
-	}
-	end := limit - 1
-	for i := end; i > limit/2; i-- {
-		if line[i] == ' ' {
-			end = i
-			break
-		}
-	}
-	return string(line[:end]) + "…"
-}
+var oneLine = api.OneLine
