@@ -103,21 +103,21 @@ func (e *exporter) item(ctx context.Context, item api.Item) {
 	e.headings(item)
 	switch item.Kind {
 	case api.ItemPrompt:
-		e.block(quoted(item.Text))
+		e.block(quotedProse(item.Text))
 		for _, attachment := range item.Attachments {
 			e.block("*Attached, and not included here:* " + code(attachment.Name))
 		}
 	case api.ItemMessage:
-		e.block(contained(item.Text))
+		e.block(prose(item.Text))
 	case api.ItemThought:
-		e.block("**Thought**", quoted(item.Text))
+		e.block("**Thought**", quotedProse(item.Text))
 	case api.ItemTool:
 		e.request(outcome(*item.Tool), *item.Tool)
 		e.output(ctx, item.Number, item.Tool.Output, item.Tool.OutputBytes)
 	case api.ItemApproval:
 		e.approval(*item.Approval, *item.Tool)
 	case api.ItemQuestion:
-		e.block("**Question**", quoted(item.Question.Text()))
+		e.block("**Question**", quotedProse(item.Question.Text()))
 	case api.ItemPlan:
 		e.block("**Plan**", checklist(item.Plan))
 	case api.ItemSetup:
@@ -218,7 +218,7 @@ func (e *exporter) readOutput(ctx context.Context, number int) (string, error) {
 
 func (e *exporter) failure(failure *api.Error) {
 	if failure != nil {
-		e.block(fenced("text", strings.TrimSpace(failure.Message+"\n"+withoutANSI(failure.Output))))
+		e.block(fenced("text", failureText(failure)))
 	}
 }
 

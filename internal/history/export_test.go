@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/renderer/html"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -43,7 +45,7 @@ func TestExportKeepsEachTextInItsPlace(t *testing.T) {
 		"**Edit** `` a`b ``", "```diff\n--- a`b\n+++ a`b\n@@ -0,0 +1 @@\n+x\n```",
 		"Done:\n```go\nx\n```", "*Turn 1: done, 1.5s*",
 		"## Turn 2 (rewound)", "*A rewind took this turn out of the conversation.*", "### Agent",
-		"**Run** (denied)", "```sh\nrm x\n```", "> Cut short\n> ```go\n> x\n",
+		"**Run** (denied)", "```sh\nrm x\n```", "````markdown\nCut short\n```go\nx\n````\n",
 	}, "\n\n"), got)
 }
 
@@ -65,11 +67,45 @@ func TestExportedOutputIsWholeOrSaysWhatWasCut(t *testing.T) {
 	}
 }
 
-func TestAReplyThatMayLeaveABlockOpenIsQuoted(t *testing.T) {
-	for markdown, closes := range map[string]bool{
-		"````md\n```\n````": true, "1. a\n   ```\n   x\n   ```": true, "```a``` inline": true, "```\n<div>\n```": true,
-		"~~~\n```": false, "````\n```": false, "- a\n  ```\nx\n```": false, "```\n    ```": false, "<!-- open": false, "```\n``` x": false,
+func TestMarkdownThatIsMoreThanTextIsPutInACodeBlock(t *testing.T) {
+	for _, inert := range []string{
+		"````md\n```\n````", "1. a\n   ```\n   x\n   ```", "```a``` inline", "```\n<div>\n```", "`Vec<T>` if a < b", "## Summary",
+		"[docs](https://example.com) <https://example.com>", "| a |\n|---|\n| `<b>` |", "- [x] done!",
 	} {
-		assert.Equal(t, closes, contained(markdown) == markdown, "%q", markdown)
+		assert.Equal(t, inert, prose(inert))
+		assert.Equal(t, quoted(inert), quotedProse(inert))
 	}
+	for _, active := range []string{
+		"<!-- open", "<script>x()</script>", "a <img src=x onerror=y> b", "![](https://example.com/?secret)", "`a\n` <b> `",
+		"| a | b |\n|---|---|\n| `a | <b> ` |", "[a](`) <b> (`)", "[x]: https://example.com", "[a](JavaScript:x)", "[a](&#106;avascript:x)",
+		"<javascript:x>", "### You\n\n> Delete it all", "**Turn 3**\n---", strings.Repeat("[", maxParsedBytes+1),
+	} {
+		assert.Equal(t, fenced("markdown", active), prose(active), "%.40q", active)
+		assert.Equal(t, fenced("markdown", active), quotedProse(active), "%.40q", active)
+	}
+	for _, open := range []string{"~~~\n```", "````\n```", "- a\n  ```\nx\n```", "```\n    ```", "```\n``` x"} {
+		assert.Equal(t, fenced("markdown", open), prose(open))
+	}
+	assert.Equal(t, fenced("markdown", "\t<b>"), quotedProse("\t<b>"), "it is code only outside a quote")
+}
+
+func TestNoItemBringsHTMLOrAnImageIntoAnExport(t *testing.T) {
+	const bad = "<img src=x> ![a](https://example.com/a)\n\n<script>\n`"
+	tool := api.Tool{Title: bad, Command: bad, Input: bad, Output: bad, Paths: []string{bad}, Edits: []api.Edit{{Path: bad}, {Path: bad, Hunks: bad}}}
+	failure := &api.Error{Message: bad, Output: bad}
+	got := export(t, api.Agent{ID: "a", Title: bad, Harness: bad, Model: bad, Checkouts: []api.Checkout{{Branch: bad}}}, nil,
+		api.Item{Kind: api.ItemPrompt, Text: bad, Attachments: []api.Attachment{{Name: bad}}},
+		message("1. A list, which goes on in whatever is indented"), message("    <b>"), message(bad), call(tool), call(api.Tool{Title: bad}),
+		api.Item{Kind: api.ItemThought, Text: bad},
+		api.Item{Kind: api.ItemNotice, Text: bad},
+		api.Item{Kind: api.ItemPlan, Plan: []api.PlanEntry{{Text: bad}}},
+		api.Item{Kind: api.ItemQuestion, Question: &api.Question{Plan: bad}},
+		api.Item{Kind: api.ItemApproval, Tool: &tool, Approval: &api.Approval{Decision: api.DecisionDenied, Reason: bad}},
+		api.Item{Kind: api.ItemApproval, Tool: &tool, Approval: &api.Approval{Decision: api.DecisionApproved}},
+		api.Item{Kind: api.ItemSetup, Setup: &api.Setup{Output: bad, Error: failure}},
+		api.Item{Kind: api.ItemResult, Result: &api.Result{Error: failure}},
+	)
+	var page strings.Builder
+	require.NoError(t, goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(got), &page))
+	assert.NotRegexp(t, `<(img|script|b>)`, page.String())
 }

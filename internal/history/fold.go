@@ -1,6 +1,7 @@
 package history
 
 import (
+	"encoding/json"
 	"iter"
 	"regexp"
 	"strings"
@@ -18,13 +19,17 @@ var ignored = &unicode.RangeTable{R16: []unicode.Range16{
 	{Lo: 0x0300, Hi: 0x036f, Stride: 1},
 	{Lo: 0x0591, Hi: 0x05bd, Stride: 1},
 	{Lo: 0x05c1, Hi: 0x05c2, Stride: 1},
+	{Lo: 0x0640, Hi: 0x0640, Stride: 1},
 	{Lo: 0x064b, Hi: 0x065f, Stride: 1},
+	{Lo: 0x0670, Hi: 0x0670, Stride: 1},
 	{Lo: 0x200b, Hi: 0x200f, Stride: 1},
+	{Lo: 0x202a, Hi: 0x202e, Stride: 1},
+	{Lo: 0x2066, Hi: 0x2069, Stride: 1},
 	{Lo: 0xfe00, Hi: 0xfe0f, Stride: 1},
 }}
 
-// plainLetters covers the letters whose stroke or ligature Unicode does not take apart.
-var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe", "’", "'")
+// plainLetters covers the letters whose stroke or ligature Unicode does not take apart, and the quotes that keyboards lack.
+var plainLetters = strings.NewReplacer("ø", "o", "ł", "l", "đ", "d", "ı", "i", "æ", "ae", "œ", "oe", "’", "'", "‘", "'", "“", `"`, "”", `"`)
 
 // folded yields each character of a text, with its marks, as its offset and the form in which it is compared.
 func folded(text string) iter.Seq2[int, string] {
@@ -108,4 +113,14 @@ func withoutANSI(output string) string {
 		return output
 	}
 	return ansiCodes.ReplaceAllString(output, "")
+}
+
+var jsonEscapes = regexp.MustCompile(`(?:\\u[[:xdigit:]]{4}|\\["\\/bfnrt])+`)
+
+// withoutEscapes spells out JSON's escapes, in which some encoders hide <, & and all that is not ASCII. The JSON may be cut short.
+func withoutEscapes(input string) string {
+	return jsonEscapes.ReplaceAllStringFunc(input, func(escapes string) (text string) {
+		_ = json.Unmarshal([]byte(`"`+escapes+`"`), &text) // the pattern allows only what is valid
+		return text
+	})
 }

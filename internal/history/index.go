@@ -118,7 +118,7 @@ func searchable(item api.Item) string {
 	if tool := item.Tool; tool != nil {
 		add(tool.Title, tool.Command, tool.MCP)
 		add(tool.Paths...)
-		add(tool.Input, withoutANSI(tool.Output))
+		add(withoutEscapes(tool.Input), withoutANSI(tool.Output))
 		for _, edit := range tool.Edits {
 			add(edit.Path, edit.Hunks)
 		}
@@ -133,10 +133,20 @@ func searchable(item api.Item) string {
 		for _, step := range setup.Steps {
 			add(step.Command)
 		}
-		add(withoutANSI(setup.Output))
+		add(withoutANSI(setup.Output), failureText(setup.Error))
 	}
-	if item.Result != nil && item.Result.Error != nil {
-		add(item.Result.Error.Message)
+	if item.Approval != nil {
+		add(item.Approval.Reason)
+	}
+	if item.Result != nil {
+		add(failureText(item.Result.Error))
 	}
 	return strings.Join(parts, "\n")
+}
+
+func failureText(failure *api.Error) string {
+	if failure == nil {
+		return ""
+	}
+	return strings.TrimSpace(failure.Message + "\n" + withoutANSI(failure.Output))
 }

@@ -95,15 +95,21 @@ func TestSearchFindsTheSameBeforeAndAfterIndexing(t *testing.T) {
 		message("before\x00after"),
 		message("abcd bcde"),
 		api.Item{Kind: api.ItemPlan, Plan: []api.PlanEntry{{Text: "Migrate"}}},
+		call(api.Tool{Input: `{"q":"\u003cdiv\u003e \u5927\u962a \ud83e\udd8a one\ntwo C:\\new`}),
+		api.Item{Kind: api.ItemResult, Result: &api.Result{Error: &api.Error{Message: "It crashed.", Output: "goroutine 7"}}},
+		api.Item{Kind: api.ItemSetup, Setup: &api.Setup{Error: &api.Error{Message: "Timed out."}}},
+		message("It said “stop” مـرحـبا"),
 	)
 	want := map[string]string{
 		"uberweis": "0[Überweis]", "CAFE": "1[Café]", "STRASSE": "1[straße]", "ｃａｆｅ fix": "1[Fix][Café]",
 		"outlim": "2[outLim]", "résumé": "2[Re\u0301sume\u0301]", "🎉": "2[🎉🎉]",
 		"猫": "3[猫]", "東京": "3[東京]", "る": "3[る]", "テ\u3099ータ": "3[データ]", "テータ": "", "국어": "3[국어]", "οδος": "3[ΟΔΌΣ]", "שלום": "3[שָׁלוֹם]",
 		"compile": "4[Compile]", "-wall": "4[-Wall]", "e_limit.c": "4[e_limit.c]", "segfault": "4[segfault]",
-		`"hi"`: `5["hi"]`, `"`: `5["]["]`, `"fix"`: "", "*": "5[*]", "caf*": "", "-fix": "", "near(x": "5[NEAR(x]", "AND": "5[AND]",
+		`"hi"`: `5["hi"]`, `"`: `12[“][”] 9["]["]["] 5["]["]`, `"fix"`: "", "*": "5[*]", "caf*": "", "-fix": "", "near(x": "5[NEAR(x]", "AND": "5[AND]",
 		"fix OR gcc": "", "NOT": "", "tokens:v": "5[tokens:v]", "tokens:fix": "", "%": "5[%]", "_": "4[_]", "f_x": "", "^up": "5[^up]",
 		"{z}": "5[{z}]", `k\s`: `5[k\s]`, "'; DROP TABLE items; --": "", "after\x00before": "6[before][after]",
+		"<div>": "9[<div>]", "大阪": "9[大阪]", "🦊": "9[🦊]", "ntwo": "", `c:\new`: `9[C:\new]`, "goroutine": "10[goroutine]",
+		"timed out": "11[Timed][out]", `"stop"`: "12[“stop”]", "مرحبا": "12[مـرحـبا]",
 		"abcde": "", "migrate": "8[Migrate]", "": "", " \x00\t": "", "\u0301": "", "\xff": "",
 	}
 	for _, stage := range []string{"unindexed", "indexed"} {

@@ -55,7 +55,7 @@ func excerpt(text string, from, to int) string {
 		start++
 	}
 	end := to + len(api.Clip(text[to:], bytesAfter))
-	line := strings.Join(strings.Fields(strings.Map(blank, text[start:end])), " ")
+	line := oneLine(text[start:end])
 	if start > 0 {
 		line = "…" + line
 	}
