@@ -30,7 +30,7 @@ type Notification struct {
 
 // ViewerRequest is something that the daemon asks of one viewer. It is not in the event log, and is never sent again.
 type ViewerRequest struct {
-	Action       ViewerAction `json:"action" doc:"notify: show it outside the page. toast: show it on the page. withdraw: take it away. open: come forward and show its agent. Skip others."`
+	Action       ViewerAction `json:"action" doc:"notify: show it outside the page. toast: show it on the page. withdraw: take it away. open: come forward and show its agent. raise: the same, unless the user is in the middle of something there. Skip others."`
 	Notification Notification `json:"notification"`
 }
 
@@ -43,6 +43,7 @@ const (
 	ViewerToast    ViewerAction = "toast"
 	ViewerWithdraw ViewerAction = "withdraw"
 	ViewerOpen     ViewerAction = "open"
+	ViewerRaise    ViewerAction = "raise"
 )
 
 // NotificationTest says where a test notification went.

@@ -30,14 +30,18 @@ type card struct {
 	shownBy *Viewing
 }
 
-// announce shows the pending news.
+// announce shows the pending news that has waited long enough.
 func (n *Notifier) announce(ctx context.Context) {
-	settings, fresh := n.opts.Settings(), n.pending
-	n.pending = nil
+	ripe := slices.IndexFunc(n.pending, func(about news) bool { return time.Since(about.since) < leastWait })
+	if ripe < 0 {
+		ripe = len(n.pending)
+	}
+	settings, fresh := n.opts.Settings(), slices.Clone(n.pending[:ripe])
+	n.pending = slices.Delete(n.pending, 0, ripe)
 	if i := slices.IndexFunc(fresh, func(about news) bool { return about.kind == api.NotifyDone }); i >= 0 && settings.RaiseWhenDone {
 		// A window that is in use is left on what it shows.
 		if window := n.viewers.latest(isDesktop); window != nil && n.viewers.latest(isFocused) == nil {
-			window.ask(api.ViewerOpen, describe(fresh[i], ""))
+			window.ask(api.ViewerRaise, describe(fresh[i], ""))
 		}
 	}
 	if fresh = slices.DeleteFunc(fresh, func(about news) bool { return !about.isWanted(settings) }); len(fresh) == 0 {
@@ -75,7 +79,7 @@ func (n *Notifier) sumUp(ctx context.Context, burst []news, covers func(*card) b
 		return covered
 	})
 	n.show(ctx, summary, summarise(burst))
-	if earlier != nil && earlier.shownBy != summary.shownBy {
+	if earlier != nil && !earlier.shownBy.isSameAs(summary.shownBy) {
 		n.takeDown(ctx, earlier)
 	}
 }
@@ -118,8 +122,8 @@ func (n *Notifier) withdraw(ctx context.Context, isOver func(news) bool) {
 func (n *Notifier) takeDown(ctx context.Context, c *card) {
 	if c.shownBy == nil {
 		n.opts.System.Withdraw(ctx, c.id)
-	} else {
-		c.shownBy.ask(api.ViewerWithdraw, api.Notification{ID: c.id, Kind: api.NotifyDone})
+	} else if viewer := n.viewers.rejoined(c.shownBy); viewer != nil {
+		viewer.ask(api.ViewerWithdraw, api.Notification{ID: c.id, Kind: api.NotifyDone})
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -62,6 +62,7 @@ func errorOf(agent api.Agent) string {
 type news struct {
 	kind  api.NotificationKind
 	agent api.Agent
+	since time.Time
 }
 
 func (about news) isWanted(settings api.NotificationSettings) bool {
@@ -83,8 +84,8 @@ func describe(about news, reply string) api.Notification {
 		headline, detail = "Needs you", cmp.Or(errorOf(agent), agent.Activity)
 	}
 	return api.Notification{
-		Kind: about.kind, AgentID: agent.ID, Title: oneLine(agent.Title, maxTitleRunes),
-		Body: strings.TrimSpace(headline + "\n" + oneLine(detail, maxDetailRunes)),
+		Kind: about.kind, AgentID: agent.ID, Title: api.OneLine(agent.Title, maxTitleRunes),
+		Body: strings.TrimSpace(headline + "\n" + api.OneLine(detail, maxDetailRunes)),
 	}
 }
 
@@ -105,7 +106,7 @@ func summarise(all []news) api.Notification {
 	var parts, titles []string
 	for _, about := range all {
 		if counts[about.kind]++; len(titles) < namedInSummary {
-			titles = append(titles, oneLine(about.agent.Title, maxTitleRunes))
+			titles = append(titles, api.OneLine(about.agent.Title, maxTitleRunes))
 		}
 	}
 	for _, kind := range byUrgency {
@@ -139,14 +140,4 @@ func count(n int, one, many string) string {
 		return "1 " + one
 	}
 	return fmt.Sprint(n, " ", many)
-}
-
-// oneLine also leaves out what D-Bus and a command's arguments refuse: NUL, and bytes that are not UTF-8.
-func oneLine(text string, limit int) string {
-	words := strings.FieldsFunc(api.Clip(text, 16*limit), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	runes := []rune(strings.Join(words, " "))
-	if len(runes) > limit {
-		return strings.TrimSpace(string(runes[:limit-1])) + "…"
-	}
-	return string(runes)
 }

@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// settleTime lets a burst gather, and passes over what a rule or a script answers at once.
+	// settleTime lets a burst gather.
 	settleTime = time.Second
-	retryTime  = 5 * time.Second
+	// leastWait passes over what a rule or a script answers at once, also when it comes at the end of a burst.
+	leastWait = settleTime / 2
+	retryTime = 5 * time.Second
 )
 
 // Options is what a Notifier works with.
@@ -127,7 +129,7 @@ func (n *Notifier) follow(ctx context.Context, agent api.Agent) {
 		n.withdraw(ctx, func(about news) bool { return about.agent.ID == agent.ID })
 	}
 	if isNew && !now.quiet {
-		n.pending = append(n.pending, news{kind: now.kind, agent: agent})
+		n.pending = append(n.pending, news{kind: now.kind, agent: agent, since: time.Now()})
 	}
 }
 

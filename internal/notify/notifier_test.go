@@ -72,6 +72,30 @@ func TestNewsIsToldOnceAndWithdrawnWhenItIsOver(t *testing.T) {
 	})
 }
 
+func TestWhatIsAnsweredAtOnceIsNotToldWithOtherNews(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.save(agent("a", api.StatusDone))
+		time.Sleep(settleTime - time.Millisecond)
+		f.save(agent("answered", api.StatusNeedsYou), agent("b", api.StatusFailed))
+		time.Sleep(100 * time.Millisecond)
+		f.save(agent("answered", api.StatusWorking))
+		assert.Equal(t, []string{"Agent a: Finished", "Agent b: Failed"}, f.settle())
+		assert.Equal(t, 2, f.alerts)
+	})
+}
+
+func TestABrowserThatHasReconnectedStillWithdrawsItsOwn(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		tab := f.view("tab", api.Viewer{Notifies: true})
+		f.save(agent("a", api.StatusDone))
+		f.settle()
+		tab.Leave()
+		again := f.view("tab", api.Viewer{Notifies: true})
+		f.save(agent("a", api.StatusDone, read))
+		assert.Equal(t, []string{"withdraw "}, asked(again))
+	})
+}
+
 func TestNothingIsReplayedAtStartUp(t *testing.T) {
 	before := []api.Agent{agent("a", api.StatusDone, old), agent("b", api.StatusInterrupted, old, broke)}
 	scenario(t, func(t *testing.T, f *fixture) {
@@ -186,7 +210,7 @@ func TestSettingsChooseTheKindsAndRaiseAnUnusedWindow(t *testing.T) {
 		window := f.view("window", api.Viewer{Desktop: true})
 		f.save(agent("a", api.StatusNeedsYou), agent("b", api.StatusFailed), agent("c", api.StatusDone))
 		assert.Equal(t, []string{"Agent b: Failed"}, f.settle())
-		assert.Equal(t, []string{"open c"}, asked(window))
+		assert.Equal(t, []string{"raise c"}, asked(window))
 
 		f.report("window", api.Viewer{Desktop: true, Focused: true})
 		f.save(agent("d", api.StatusDone))

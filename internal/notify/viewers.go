@@ -32,11 +32,24 @@ func (n *Notifier) Join(id string) *Viewing {
 	v := &Viewing{id: id, all: &n.viewers, requests: make(chan api.ViewerRequest, requestBacklog)}
 	n.viewers.mu.Lock()
 	defer n.viewers.mu.Unlock()
-	n.viewers.list = slices.Insert(slices.DeleteFunc(n.viewers.list, v.hasSameID), 0, v)
+	n.viewers.list = slices.Insert(slices.DeleteFunc(n.viewers.list, v.isSameAs), 0, v)
 	return v
 }
 
-func (v *Viewing) hasSameID(other *Viewing) bool { return other.id == v.id }
+// isSameAs holds across a viewer's connections. Either may be nil, for the system.
+func (v *Viewing) isSameAs(other *Viewing) bool {
+	return v == other || (v != nil && other != nil && v.id == other.id)
+}
+
+// rejoined returns a viewer's present connection, or nil. A page keeps its notifications while its stream is cut.
+func (all *viewers) rejoined(v *Viewing) *Viewing {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if i := slices.IndexFunc(all.list, v.isSameAs); i >= 0 {
+		return all.list[i]
+	}
+	return nil
+}
 
 // Requests yields what the viewer is asked to do.
 func (v *Viewing) Requests() <-chan api.ViewerRequest { return v.requests }

@@ -10,6 +10,13 @@ export function carryOut({ action, notification }: ViewerRequest): void {
   if (action === "toast") toast(notification);
   if (action === "withdraw") withdraw(notification.id);
   if (action === "open") open(notification);
+  if (action === "raise") raise(notification);
+}
+
+/** Nobody asked just now, so it leaves alone a user who is in a preview, and the screen under a dialog. */
+function raise(note: AgentNotification): void {
+  if (document.hasFocus()) return;
+  open(document.querySelector("[role=dialog]") ? { ...note, agentId: undefined } : note);
 }
 
 function open({ agentId }: AgentNotification): void {
