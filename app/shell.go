@@ -113,10 +113,13 @@ func (*Shell) OpenLink(link string) error {
 }
 
 // InitialAgent is the ID that the latest launch named, if any. A page that has only just loaded has missed its event.
+// It is given once, so that a reload stays where it is.
 func (s *Shell) InitialAgent() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.agent
+	agent := s.agent
+	s.agent = ""
+	return agent
 }
 
 func (s *Shell) attach(window context.Context) {

@@ -10,7 +10,10 @@ export function connectNative(): void {
   useAgents.subscribe(showTitle);
   connectMenus();
   connectDrops();
-  onBridgeEvent("spinney:open-agent", openAgent);
+  onBridgeEvent("spinney:open-agent", (id) => {
+    openAgent(id);
+    void bridge()?.InitialAgent(); // or a reload would open it again
+  });
   void bridge()?.InitialAgent().then(openAgent);
 }
 

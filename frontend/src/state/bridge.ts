@@ -37,6 +37,7 @@ declare global {
     runtime?: {
       EventsOn(name: BridgeEvent, listener: (value: string) => void): () => void;
       WindowSetTitle(title: string): void;
+      ClipboardGetText(): Promise<string>;
     };
   }
 }
