@@ -1,4 +1,4 @@
-import { allCommands } from "@/state/commands";
+import { commandWithKeys } from "@/state/commands";
 import { isTyping, matches, mayBeShortcut } from "@/ui/keys";
 import { isComposing } from "@/ui/typing";
 
@@ -21,11 +21,15 @@ function leavesTerminal({ ctrlKey, shiftKey, altKey, code }: KeyboardEvent): boo
 }
 
 function runShortcut(event: KeyboardEvent): void {
-  const isText = !event.ctrlKey && !event.metaKey && !/^F\d/.test(event.key) && isTyping(event);
-  if (isText || !mayBeShortcut(event)) return;
-  const matching = allCommands().filter(({ keys }) => keys?.some((each) => matches(each, event)));
-  if (matching.length === 0) return;
-  event.preventDefault(); // even where it does not apply, or a browser would print or save the page
+  const hasModifier = event.ctrlKey || event.metaKey;
+  const isText = !hasModifier && !/^F\d/.test(event.key) && isTyping(event);
+  const mayRun = mayBeShortcut(event);
+  if (isText || (!mayRun && (!hasModifier || event.getModifierState("AltGraph")))) return;
+  const command = commandWithKeys((keys) => matches(keys, event));
+  if (!command) return;
+  event.preventDefault(); // even in a dialog or where it does not apply, or a browser would print or save the page
+  if (!mayRun) return;
   event.stopPropagation();
-  matching.find(({ run }) => run)?.run?.();
+  // A key that is held would answer every approval, or close every tile.
+  if (!event.repeat) command.run?.();
 }

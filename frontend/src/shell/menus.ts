@@ -9,8 +9,6 @@ import { menuLayout } from "./menuLayout";
 
 const hiddenKey = "spinney.menuBar.hidden";
 const colourTokens = ["sidebar", "raised", "selected", "line", "ink", "soft", "faint"];
-/** These refuse a key that is held down, and on macOS the menu would then take it. */
-const oncePerPress = ["approve", "deny"];
 
 let hidden = storage.getItem(hiddenKey) !== null;
 let shown = "";
@@ -65,8 +63,7 @@ function describeMenus(): MenuBar["menus"] {
   const describe = (id: string) => {
     const command = commands.get(id);
     if (!command) return [];
-    const keys = onMac && oncePerPress.includes(id) ? undefined : command.keys?.[0];
-    return [{ id, label: command.label, keys, enabled: usable && command.run !== undefined }];
+    return [{ id, label: command.label, keys: command.keys?.[0], enabled: usable && command.run !== undefined }];
   };
   return Object.entries(menuLayout).map(([label, groups]) => ({
     label,

@@ -1,5 +1,5 @@
 import { needsYou } from "@/state/agentFacts";
-import { useAgents } from "@/state/agents";
+import { allAgents } from "@/state/agents";
 import type { Command, Feature } from "@/state/commands";
 import { alone, moved, type Direction } from "@/state/tileLayout";
 import { activateTile, closeTile, openBeside, showInTile, tiledAgents, useTiles } from "@/state/tiles";
@@ -14,16 +14,25 @@ export const tilesFeature: Feature = {
   hints: [{ group, label: "Move a tile, from its grip", keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"] }],
 };
 
+function untiledAgents(): Agent[] {
+  const tiled = tiledAgents();
+  return allAgents().filter(({ id, archived }) => !archived && !tiled.includes(id));
+}
+
 /** The agent without a tile that most wants one: one that needs you, or else the latest to change. */
 export function nextToTile(): Agent | undefined {
-  const tiled = tiledAgents();
-  return Array.from(useAgents.getState().byId.values(), ({ agent }) => agent)
-    .filter(({ id, archived }) => !archived && !tiled.includes(id))
-    .sort((a, b) => Number(needsYou(b)) - Number(needsYou(a)) || Date.parse(b.statusAt) - Date.parse(a.statusAt))[0];
+  return untiledAgents().sort(
+    (a, b) => Number(needsYou(b)) - Number(needsYou(a)) || Date.parse(b.statusAt) - Date.parse(a.statusAt),
+  )[0];
+}
+
+function addTile(side: Direction): void {
+  const next = nextToTile();
+  if (next) openBeside(next.id, side);
 }
 
 function splitCommands(agent: Agent | undefined): Command[] {
-  const next = agent && nextToTile();
+  const applies = agent && untiledAgents().length > 0;
   return [
     {
       id: "split-right",
@@ -31,7 +40,7 @@ function splitCommands(agent: Agent | undefined): Command[] {
       group,
       icon: Columns2,
       keys: ["Mod+\\"],
-      run: next && (() => openBeside(next.id, "right")),
+      run: applies ? () => addTile("right") : undefined,
     },
     {
       id: "split-down",
@@ -39,7 +48,7 @@ function splitCommands(agent: Agent | undefined): Command[] {
       group,
       icon: Rows2,
       keys: ["Mod+Shift+\\"],
-      run: next && (() => openBeside(next.id, "bottom")),
+      run: applies ? () => addTile("bottom") : undefined,
     },
   ];
 }

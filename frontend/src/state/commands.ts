@@ -40,7 +40,7 @@ export interface KeyHint {
 
 /** What a feature adds to the whole window. */
 export interface Feature {
-  /** Asked afresh at each use, with the agent in the active tile. */
+  /** Asked afresh at each use, with the agent in the active tile. Those that have keys are listed even with none. */
   commands?: (agent: Agent | undefined) => Command[];
   hints?: KeyHint[];
   /** Mounted on every screen, for its dialogs. */
@@ -48,9 +48,20 @@ export interface Feature {
 }
 
 let installed: Feature[] = [];
+let keysOf = new Map<Feature, string[]>();
 
 export function installFeatures(features: Feature[]): void {
   installed = features;
+  keysOf = new Map(features.map((each) => [each, each.commands?.(undefined).flatMap(({ keys = [] }) => keys) ?? []]));
+}
+
+/** Asks only the feature that has the keys, so that a press that is no shortcut builds no command. */
+export function commandWithKeys(arePressed: (keys: string) => boolean): Command | undefined {
+  const commands = installed
+    .filter((feature) => keysOf.get(feature)?.some(arePressed))
+    .flatMap(({ commands }) => commands?.(openAgent()) ?? [])
+    .filter(({ keys }) => keys?.some(arePressed));
+  return commands.find(({ run }) => run) ?? commands[0];
 }
 
 export function openAgent(): Agent | undefined {
