@@ -6,6 +6,7 @@ import { filesFeature } from "@/features/files/feature";
 import { notificationsFeature } from "@/features/notifications/feature";
 import { paletteFeature } from "@/features/palette/feature";
 import { previewFeature } from "@/features/preview/feature";
+import { queueFeature } from "@/features/queue/feature";
 import { reviewFeature } from "@/features/review/feature";
 import { settingsFeature } from "@/features/settings/feature";
 import { sidebarFeature } from "@/features/sidebar/feature";
@@ -21,6 +22,7 @@ export const features: Feature[] = [
   conversationFeature,
   sidebarFeature,
   composerFeature,
+  queueFeature,
   reviewFeature,
   filesFeature,
   terminalFeature,

@@ -4,7 +4,7 @@ import { Search, type LucideIcon } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { flushSync } from "react-dom";
-import { hasModifier } from "./keys";
+import { hasModifier, matches } from "./keys";
 import { Problem } from "./Problem";
 import { isComposing } from "./typing";
 
@@ -38,8 +38,14 @@ interface ListDialogProps {
   error?: unknown;
   footer?: ReactNode;
   wide?: boolean;
+  /** The keys that opened it, which close it again. */
+  toggleKeys?: string[];
   onClose: () => void;
 }
+
+/** More than fit. Drawing the rest waits until the list is scrolled, since each key would pay for it. */
+const drawnAtFirst = 16;
+const rowHeight = 32;
 
 /** A field over a list of choices, open for as long as it is mounted. The caller filters and orders them. */
 export function ListDialog(props: ListDialogProps) {
@@ -49,6 +55,8 @@ export function ListDialog(props: ListDialogProps) {
   const choices = groups.flatMap((group) => group.choices);
   const [moved, setMoved] = useState<{ typed: string; to: string }>();
   const chosen = choices.find(({ id }) => moved?.typed === typed && id === moved.to) ?? choices[0];
+  const [browsed, setBrowsed] = useState<string>();
+  const drawn = new Set(browsed === typed ? choices : choices.slice(0, drawnAtFirst));
 
   const close = () => {
     flushSync(onClose);
@@ -69,7 +77,14 @@ export function ListDialog(props: ListDialogProps) {
     if (!loading) takeEarlyEnter();
   }, [loading]);
   const onKeyDown = (event: KeyboardEvent) => {
+    if (!event.repeat && props.toggleKeys?.some((keys) => matches(keys, event))) {
+      event.preventDefault();
+      close();
+    }
     if (event.key === "Home" || event.key === "End") event.stopPropagation(); // they move the caret
+    // cmdk steps only among the choices that are drawn.
+    const edge = { ArrowUp: choices[0], ArrowDown: choices[drawnAtFirst - 1] }[event.key];
+    if (edge && (edge === chosen || event.metaKey)) flushSync(() => setBrowsed(typed));
     if (event.key !== "Enter" || isComposing(event.nativeEvent)) return;
     event.preventDefault();
     if (event.repeat) return; // the Enter that opened this list
@@ -107,7 +122,11 @@ export function ListDialog(props: ListDialogProps) {
                 placeholder={placeholder}
                 className="h-full min-w-0 flex-1 text-prose outline-none"
                 value={typed}
-                onValueChange={onTyped}
+                onValueChange={(now) => {
+                  setBrowsed(undefined);
+                  setMoved(undefined);
+                  onTyped(now);
+                }}
                 onKeyDown={onKeyDown}
               />
             </div>
@@ -116,24 +135,29 @@ export function ListDialog(props: ListDialogProps) {
               hidden={choices.length === 0}
               className="max-h-[min(420px,60vh)] scroll-py-1.5 overflow-y-auto p-1.5"
               onMouseDown={(event) => event.preventDefault()} // typing goes on after a click
+              onScroll={({ currentTarget }) => currentTarget.scrollTop > rowHeight && setBrowsed(typed)}
             >
-              {groups.map(({ heading, choices }) => (
-                <Command.Group
-                  key={heading ?? ""}
-                  heading={heading && <p className="px-2 pt-2 pb-1 text-small font-medium text-faint">{heading}</p>}
-                >
-                  {choices.map((choice) => (
-                    <Command.Item
-                      key={choice.id}
-                      value={choice.id}
-                      className="flex min-h-8 cursor-pointer items-center gap-2.5 rounded-md px-2 data-[selected=true]:bg-selected"
-                      onSelect={() => pick(choice, false)}
-                    >
-                      {choice.content}
-                    </Command.Item>
-                  ))}
-                </Command.Group>
-              ))}
+              {groups
+                .filter(({ choices }) => choices.some((choice) => drawn.has(choice)))
+                .map(({ heading, choices }) => (
+                  <Command.Group
+                    key={heading ?? ""}
+                    heading={heading && <p className="px-2 pt-2 pb-1 text-small font-medium text-faint">{heading}</p>}
+                  >
+                    {choices
+                      .filter((choice) => drawn.has(choice))
+                      .map((choice) => (
+                        <Command.Item
+                          key={choice.id}
+                          value={choice.id}
+                          className="flex min-h-8 cursor-pointer items-center gap-2.5 rounded-md px-2 data-[selected=true]:bg-selected"
+                          onSelect={() => pick(choice, false)}
+                        >
+                          {choice.content}
+                        </Command.Item>
+                      ))}
+                  </Command.Group>
+                ))}
             </Command.List>
             <p role="status" className="px-3.5 py-3 text-soft empty:hidden">
               {choices.length === 0 && !error && (loading ? "Looking…" : props.empty)}

@@ -3,13 +3,19 @@ import type { Feature } from "@/state/commands";
 import { api } from "@/state/connection";
 import { refreshDiskUse } from "@/state/queries";
 import { showToast, toastOnFailure, withdrawToasts } from "@/ui/toasts";
-import { BrushCleaning } from "lucide-react";
+import { BrushCleaning, Trash2 } from "lucide-react";
+import { askToEmptyTrash, TrashOverlay } from "./TrashOverlay";
 import { describeCleanup } from "./wording";
 
 const run = () => toastOnFailure("Could not clean up", cleanUp());
+const emptyTrash = () => toastOnFailure("Could not measure the trash", askToEmptyTrash());
 
 export const cleanupFeature: Feature = {
-  commands: () => [{ id: "clean-up", label: "Clean up now", group: "General", icon: BrushCleaning, run }],
+  commands: () => [
+    { id: "clean-up", label: "Clean up now", group: "General", icon: BrushCleaning, run },
+    { id: "empty-trash", label: "Empty the trash…", group: "General", icon: Trash2, run: emptyTrash },
+  ],
+  Overlay: TrashOverlay,
 };
 
 async function cleanUp(): Promise<void> {

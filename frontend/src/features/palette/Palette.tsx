@@ -1,32 +1,18 @@
-import { agentMenu } from "@/state/agentMenu";
-import { allAgents } from "@/state/agents";
-import { allCommands, commandGroups, openAgent } from "@/state/commands";
+import { commandGroups } from "@/state/commands";
 import { ListDialog, type Choice, type ChoiceGroup } from "@/ui/ListDialog";
-import { wordsOf } from "@/ui/matching";
+import { foldText, matchWords, wordsOf } from "@/ui/matching";
 import { TextSearch } from "lucide-react";
 import { useMemo, useState } from "react";
 import { entryChoice, matchChoice } from "./choices";
 import { Legend } from "./Legend";
-import { close, open } from "./opened";
-import { agentEntries, commandEntries, rank, type Entry } from "./ranking";
-import { recentChoices } from "./recent";
+import { readOffer, type Offer } from "./offer";
+import { close, open, paletteKeys } from "./opened";
+import { rank, type Entry } from "./ranking";
 import { useMatches } from "./useMatches";
 
 const shown = { recent: 5, latestAgents: 4, agents: 20, matches: 5 };
 
-/** Read once, so that no row moves under the user's hand. */
-function readOffer() {
-  const agent = openAgent();
-  return {
-    commands: commandEntries(allCommands(), agent ? agentMenu(agent).flat() : []),
-    agents: agentEntries(allAgents()),
-    recent: recentChoices(),
-    here: agent && `agent/${agent.id}`,
-  };
-}
-type Offer = ReturnType<typeof readOffer>;
-
-/** Every command, every agent and the history. After ">" it lists only commands. */
+/** Every command, button on screen and agent, and the history. After ">" it lists only the first two. */
 export function Palette() {
   const [offer] = useState(readOffer);
   const [typed, setTyped] = useState("");
@@ -39,7 +25,8 @@ export function Palette() {
 
   const searched = onlyCommands ? "" : text;
   const { matches, loading, error, more } = useMatches(searched, 20);
-  const items = matches.filter(({ item }) => item); // titles are listed as agents
+  // Titles are listed as agents, but for those that only the daemon's wider rules find, such as "lodz" in "Łódź".
+  const items = matches.filter(({ item, title }) => item ?? !matchWords(foldText(title), wordsOf(text)));
   const history = items.slice(0, shown.matches).map((match) => matchChoice(match, loading));
   if (more || items.length > shown.matches) history.push(searchAll(searched));
   return (
@@ -53,12 +40,13 @@ export function Palette() {
       error={error}
       empty={onlyCommands ? "No command that applies here has that name." : "No command, agent or message matches."}
       footer={<Legend keys={{ Enter: "Choose", "Mod+Enter": "Open beside", ">": "Only commands" }} />}
+      toggleKeys={paletteKeys}
       onClose={close}
     />
   );
 }
 
-function everything({ commands, agents, recent, here }: Offer): ChoiceGroup[] {
+function everything({ commands, buttons, agents, recent, here }: Offer): ChoiceGroup[] {
   const others = agents.filter(({ id }) => id !== here);
   const entries = [...commands, ...others];
   const first = recent.flatMap((id) => entries.find((entry) => entry.id === id) ?? []).slice(0, shown.recent);
@@ -73,14 +61,16 @@ function everything({ commands, agents, recent, here }: Offer): ChoiceGroup[] {
     group("Recent", first),
     group("Agents", rest(unarchived).slice(0, shown.latestAgents)),
     ...commandGroups.map((name) => group(name === "Agent" ? "This agent" : name, rest(inGroup(name)))),
+    group("On screen", buttons),
   ];
 }
 
 /** The group with the best match leads. */
-function matching({ commands, agents, recent }: Offer, words: string[]): ChoiceGroup[] {
+function matching({ commands, buttons, agents, recent }: Offer, words: string[]): ChoiceGroup[] {
   return [
     { heading: "Commands", ranked: rank(commands, words, recent) },
     { heading: "Agents", ranked: rank(agents, words, recent).slice(0, shown.agents) },
+    { heading: "On screen", ranked: rank(buttons, words, []) },
   ]
     .sort((a, b) => (b.ranked[0]?.score ?? 0) - (a.ranked[0]?.score ?? 0))
     .map(({ heading, ranked }) => ({ heading, choices: ranked.map((each) => entryChoice(each, true)) }));

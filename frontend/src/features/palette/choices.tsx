@@ -20,44 +20,61 @@ import {
   Heading,
   Info,
   ListChecks,
+  MousePointerClick,
   Package,
+  Square,
+  SquareCheck,
   User,
   Wrench,
 } from "lucide-react";
+import type { ReactNode } from "react";
+import { flushSync } from "react-dom";
+import { sayItIsOver } from "./buttons";
+import { stillApplies } from "./offer";
 import type { Ranked } from "./ranking";
 import { rememberChoice } from "./recent";
 
+/** It is drawn before this returns, so that the next key cannot go to the agent that was left. */
 function goToAgent(id: string, beside: boolean): void {
-  if (beside && tiledAgents().length > 0) openBeside(id);
-  else navigate({ screen: "agent", id });
+  flushSync(() => {
+    if (beside && tiledAgents().length > 0) openBeside(id);
+    else navigate({ screen: "agent", id });
+    dispatchEvent(new HashChangeEvent("hashchange"));
+  });
+  focusComposer();
 }
 
 export function entryChoice({ entry, ranges }: Ranked, showGroup: boolean): Choice {
-  const run = (beside: boolean) => {
-    rememberChoice(entry.id);
-    if ("command" in entry) {
-      entry.command.run?.();
-      return;
-    }
-    goToAgent(entry.agent.id, beside);
-    // Its tile is drawn once the address has changed.
-    requestAnimationFrame(() => setTimeout(focusComposer));
-  };
-  const content = "command" in entry ? commandRow(entry.command, ranges, showGroup) : agentRow(entry.agent, ranges);
-  return { id: entry.id, content, run };
+  const choice = (content: ReactNode, run: Choice["run"]): Choice => ({
+    id: entry.id,
+    content,
+    run: (beside) => {
+      rememberChoice(entry);
+      run(beside);
+    },
+  });
+  if ("agent" in entry) return choice(agentRow(entry.agent, ranges), (beside) => goToAgent(entry.agent.id, beside));
+  if ("button" in entry) {
+    const { name, place, checked, press } = entry.button;
+    const icon = checked === undefined ? MousePointerClick : checked ? SquareCheck : Square;
+    return choice(actionRow({ label: name, icon }, ranges, place), press);
+  }
+  const { label, group, run } = entry.command;
+  const content = actionRow(entry.command, ranges, showGroup && group !== "General" ? group : "");
+  return choice(content, () => (stillApplies(entry) ? run?.() : sayItIsOver(label)));
 }
 
-function commandRow(
-  { label, group, icon: Icon = ChevronRight, keys }: Command,
+function actionRow(
+  { label, icon: Icon = ChevronRight, keys }: Pick<Command, "label" | "icon" | "keys">,
   ranges: TextRange[],
-  showGroup: boolean,
+  place: string,
 ) {
   return (
     <>
       <Icon className="text-soft" />
       <span className="min-w-0 flex-1 truncate">
         <Marked text={label} ranges={ranges} />
-        {showGroup && group !== "General" && <span className="pl-1.5 text-small text-faint"> {group}</span>}
+        {place && <bdi className="pl-1.5 text-small text-faint"> {place}</bdi>}
       </span>
       <Shortcut keys={keys?.[0]} />
     </>

@@ -1,6 +1,6 @@
 import type { Command, Feature } from "@/state/commands";
 import { Keyboard, SquareChevronRight, TextSearch } from "lucide-react";
-import { open } from "./opened";
+import { open, paletteKeys } from "./opened";
 import { PaletteOverlay } from "./PaletteOverlay";
 import { windowCommands } from "./windowCommands";
 
@@ -12,7 +12,7 @@ const own: Command[] = [
     label: "Open the palette",
     group,
     icon: SquareChevronRight,
-    keys: ["Mod+K", "Mod+Shift+P"],
+    keys: paletteKeys,
     run: () => open({ view: "palette" }),
   },
   {

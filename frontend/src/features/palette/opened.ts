@@ -1,5 +1,7 @@
 import { create } from "zustand";
 
+export const paletteKeys = ["Mod+K", "Mod+Shift+P"];
+
 type Opened = { view: "palette" | "shortcuts" } | { view: "search"; typed?: string };
 
 export const useOpened = create<{ opened?: Opened }>(() => ({}));

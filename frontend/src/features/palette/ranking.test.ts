@@ -3,7 +3,8 @@ import { aCheckout, anAgent } from "@/state/samples";
 import { wordsOf } from "@/ui/matching";
 import { Pin } from "lucide-react";
 import { expect, test } from "vitest";
-import { agentEntries, commandEntries, rank, type Entry } from "./ranking";
+import { agentEntries, buttonEntries, commandEntries, rank, type Entry } from "./ranking";
+import { mayBeRecent } from "./recent";
 
 const run = () => undefined;
 const command = (label: string): Command => ({ id: label, label, group: "General", run });
@@ -37,4 +38,29 @@ test("finds one agent in thousands by its title, branch or ID, whatever the acce
   expect(found(entries, "pastry")).toEqual(["k7"]);
   expect(found(entries, "n49")[0]).toBe("n49");
   expect(rank(entries, ["eclair"], [])[0]?.ranges).toEqual([{ start: 3, end: 9 }]);
+});
+
+test("a button is found by how its name starts, unless a command has that name", () => {
+  const buttons = ["Commit", "Change", "Remove “deploy it” from the queue"].map((name) => ({
+    name,
+    place: "Cleanup",
+    press: run,
+  }));
+  const entries = buttonEntries(buttons, commandEntries([command("Commit…")], []));
+  expect(found(entries, "c")).toEqual(["1"]);
+  expect(found(entries, "clean change")).toEqual(["1"]);
+  expect(found(entries, "deploy")).toEqual([]);
+  expect(found(entries, "remove deploy")).toEqual(["2"]);
+  expect(entries.some(mayBeRecent)).toBe(false);
+});
+
+test("only what shows something or asks first can be a recent choice", () => {
+  const labels = [
+    "Go to Usage",
+    "Commit…",
+    "Discard 12 selected agents",
+    "Close the terminal",
+    "Send comments to the agent",
+  ];
+  expect(commandEntries(labels.map(command), []).map(mayBeRecent)).toEqual([true, true, false, false, false]);
 });

@@ -2,9 +2,12 @@ import type { Command } from "@/state/commands";
 import type { MenuAction } from "@/ui/Menu";
 import { foldText, matchInitials, matchWords, type TextMatch } from "@/ui/matching";
 import type { Agent } from "@sdk";
+import type { ScreenButton } from "./buttons";
 
-/** A command or an agent, with its texts folded once for all that is typed. */
-export type Entry = { id: string; name: string; all: string } & ({ command: Command } | { agent: Agent });
+/** A command, an agent or a button, with its texts folded once for all that is typed. */
+export type Entry = { id: string; name: string; all: string } & (
+  { command: Command } | { agent: Agent } | { button: ScreenButton }
+);
 export type Ranked = TextMatch & { entry: Entry };
 
 /** The commands that apply, with those of the open agent's menu that have no command of the same name. */
@@ -16,6 +19,18 @@ export function commandEntries(commands: Command[], menu: MenuAction[]): Entry[]
   return [...usable, ...fromMenu].map((command) => {
     const name = foldText(command.label);
     return { id: `command/${command.id}`, name, all: `${name} ${foldText(command.group)}`, command };
+  });
+}
+
+/** Those that have no command of the same name. */
+export function buttonEntries(buttons: ScreenButton[], commands: Entry[]): Entry[] {
+  const bare = (name: string) => name.replace(/…$/, "");
+  const taken = new Set(commands.map(({ name }) => bare(name)));
+  return buttons.flatMap((button, index) => {
+    const name = foldText(button.name);
+    return taken.has(bare(name))
+      ? []
+      : { id: `button/${index}`, name, all: `${name} ${foldText(button.place)}`, button };
   });
 }
 
@@ -39,7 +54,7 @@ export function rank(entries: Entry[], words: string[], recent: string[]): Ranke
     if (!match) continue;
     const place = recent.indexOf(entry.id);
     const bonus = place < 0 ? 0 : 1.5 - place / 100;
-    const penalty = "agent" in entry && entry.agent.archived ? 1 : 0;
+    const penalty = "button" in entry ? 2 : "agent" in entry && entry.agent.archived ? 1 : 0;
     ranked.push({ entry, ranges: match.ranges, score: match.score + bonus - penalty });
   }
   return ranked.sort((a, b) => b.score - a.score);
@@ -48,6 +63,8 @@ export function rank(entries: Entry[], words: string[], recent: string[]): Ranke
 function matchEntry(entry: Entry, words: string[]): TextMatch | undefined {
   const [first = "", second] = words;
   if ("agent" in entry && first === entry.agent.id && !second) return { score: 10, ranges: [] };
+  // A name may quote a message, and a search for one of its words must not press "Remove".
+  if ("button" in entry && !words.some((word) => entry.name.startsWith(word))) return undefined;
   const inName = matchWords(entry.name, words);
   if (inName) return inName;
   const anywhere = matchWords(entry.all, words);

@@ -1,17 +1,24 @@
 import { storage } from "@/state/storage";
+import type { Entry } from "./ranking";
 
 const key = "spinney.palette.recent";
 const kept = 30;
 
-/** The first recent choice is one Enter away, so what answers an agent or moves files is never one. */
-const weighty = /^command\/(approve|deny|stop|pause-all|promote|apply|update-from-base|clean-up|revert|menu\/(?!Copy))/;
+/**
+ * The first recent choice is one Enter away, so it never answers an agent or changes files.
+ * These labels only show something, or ask before they act.
+ */
+const harmless = /…$|^(Go to|Show|Hide|Open|Copy|Review|Search|Settings|Theme|Keyboard|New agent)\b/;
 
 /** The IDs of what was chosen in the palette, latest first. */
 export function recentChoices(): string[] {
   return storage.getItem(key)?.split("\n") ?? [];
 }
 
-export function rememberChoice(id: string): void {
-  if (weighty.test(id)) return;
-  storage.setItem(key, [...new Set([id, ...recentChoices()])].slice(0, kept).join("\n"));
+export function mayBeRecent(entry: Entry): boolean {
+  return "agent" in entry || ("command" in entry && harmless.test(entry.command.label));
+}
+
+export function rememberChoice(entry: Entry): void {
+  if (mayBeRecent(entry)) storage.setItem(key, [...new Set([entry.id, ...recentChoices()])].slice(0, kept).join("\n"));
 }

@@ -4,10 +4,10 @@ import type { Command } from "@/state/commands";
 import { startDemo } from "@/state/demo";
 import { openDialog } from "@/state/dialogs";
 import { continueAll, pauseAll } from "@/state/pausing";
-import { useWorkspaces } from "@/state/workspaces";
+import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Workspace } from "@sdk";
-import { Cpu, FileCog, KeyRound, Pause, Play, ShieldCheck } from "lucide-react";
+import { Cpu, FileCog, Folders, KeyRound, Pause, Play, ShieldCheck } from "lucide-react";
 
 /** The actions that state holds for several screens, so that no one feature owns them. */
 export function windowCommands(): Command[] {
@@ -27,6 +27,13 @@ export function windowCommands(): Command[] {
       group: "General",
       icon: Play,
       run: agents.some(awaitsContinue) ? () => toastOnFailure("Could not continue", continueAll()) : undefined,
+    },
+    {
+      id: "compose-workspace",
+      label: "Add a workspace of several folders…",
+      group: "General",
+      icon: Folders,
+      run: composeWorkspace,
     },
     { id: "try-demo", label: "Try the demo", group: "General", icon: Play, run: () => void startDemo() },
     {
