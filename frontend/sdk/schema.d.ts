@@ -3702,7 +3702,7 @@ export interface components {
             shown: string[];
         };
         ViewerRequest: {
-            /** @description notify: show it outside the page. toast: show it on the page. withdraw: take it away. open: come forward and show its agent. Skip others. */
+            /** @description notify: show it outside the page. toast: show it on the page. withdraw: take it away. open: come forward and show its agent. raise: the same, unless the user is in the middle of something there. Skip others. */
             action: string;
             notification: components["schemas"]["Notification"];
         };
