@@ -17,7 +17,7 @@ test("the palette reaches commands and agents, and keys answer only the approval
   spinney,
   ui,
 }) => {
-  const done = spinney.run("Raise the price", ["write price.go package shop"]);
+  const done = spinney.run("Raise the price in Łódź", ["write price.go package shop"]);
   const asking = spinney.start(["run echo one", "run echo two", "wait"], "ask", "Tidy the café");
   await page.goto(spinney.loginLink(done));
   const box = page.getByRole("textbox", { name: "Follow-up" });
@@ -26,10 +26,15 @@ test("the palette reaches commands and agents, and keys answer only the approval
   await page.keyboard.press("ControlOrMeta+Shift+p");
   await expect(page.getByRole("option", { name: /Approve the request/ })).toHaveCount(0);
   await ui.expectAccessible("palette");
+  await expect(page.getByRole("option")).toHaveCount(16); // each key pays for every row that is drawn
+  await page.keyboard.press("ArrowUp");
+  await expect(page.getByRole("group", { name: "On screen" }).getByRole("option", { selected: true })).toBeInViewport();
   const field = page.getByRole("combobox", { name: "Palette" });
   await field.fill(asking.id);
   await expect(chosen(page)).toContainText("Tidy the café");
   await field.dispatchEvent("keydown", { key: "Enter", keyCode: 229 }); // it ends an IME's composition
+  await field.fill("lodz");
+  await expect(chosen(page)).toContainText("Łódź");
   await field.fill("price");
   await expect(page.getByRole("group", { name: "History" })).toContainText("price.go");
   await ui.expectAccessible("palette-matches");
@@ -76,16 +81,45 @@ test("the palette reaches commands and agents, and keys answer only the approval
 
   for (const key of ["ControlOrMeta", "Shift", "y"]) await page.keyboard.down(key);
   await expect(approval).toContainText("echo two");
+  await expect(ui.button("Deny", approval)).toBeInViewport();
   await page.keyboard.down("y"); // a repeat
   for (const key of ["y", "Shift", "ControlOrMeta"]) await page.keyboard.up(key);
   await page.keyboard.press("ControlOrMeta+Shift+x");
   await expect(ui.reply("Denied.")).toBeVisible();
   expect(spinney.cli("log", asking.id)).toMatch(/approval approved\] run echo one[^]*approval denied\] run echo two/);
 
+  spinney.cli("send", "--detach", asking.id, "say Later");
+  await expect(page.getByRole("list", { name: "Queued messages" })).toBeVisible();
+  await choose(page, "Edit the last queued message");
+  await expect(page.getByRole("textbox", { name: "Queued message" })).toBeFocused();
+  await page.keyboard.press("Escape");
+  await choose(page, "Remove “say Later”"); // a button, which has no command
+  await expect(page.getByRole("list", { name: "Queued messages" })).toBeHidden();
+  await choose(page, "Permissions: Ask");
+  await expect(page.getByRole("menu")).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(ui.button(/^Permissions: Ask/)).toBeFocused();
+
+  await choose(page, "Stop the turn", "End");
+  spinney.cli("stop", asking.id);
+  await expect(page.locator("[aria-label=Stop]")).toHaveCount(0);
+  await page.keyboard.press("Enter");
+  await ui.expectToast("“Stop the turn” no longer applies");
+  spinney.cli("send", "--detach", asking.id, "wait");
+  await expect(ui.button("Stop")).toBeVisible();
   await choose(page, "Stop the turn");
-  await expect.poll(() => spinney.agent(asking.id).status).toBe("stopped");
+  await expect(ui.button("Stop")).toBeHidden();
+  expect(spinney.agent(asking.id).status).toBe("stopped");
   await choose(page, "Clean up now");
   await ui.expectToast("There was nothing to clean up.");
+  spinney.cli("discard", done.id);
+  await choose(page, "Empty the trash…");
+  await ui.button(/^Delete .* for good/).click();
+  await ui.expectToast("Deleted 1 folder");
+
+  for (const key of ["ControlOrMeta", "b", "b"]) await page.keyboard.down(key); // the second is a repeat
+  for (const key of ["b", "ControlOrMeta"]) await page.keyboard.up(key);
+  await expect(ui.sidebar).toBeHidden();
 
   await page.keyboard.press("ControlOrMeta+/");
   await expect(ui.dialog.getByRole("heading", { name: "Tiles" })).toBeVisible();
