@@ -28,6 +28,9 @@ func (inv *invocation) terminalCommands() []*cobra.Command {
 			if inv.json {
 				return inv.result(chosen, nil)
 			}
+			if err := awaitProgram(ctx, c, chosen); err != nil {
+				return err
+			}
 			return inv.attach(ctx, c, chosen)
 		})
 	cmd.Long = "Attach to a terminal. ID is a terminal's, or an agent's: that takes a terminal agent's own, or else the agent's latest shell, " +
@@ -75,6 +78,28 @@ func chooseTerminal(ctx context.Context, c *client.Client, id, root string, fres
 	return c.OpenTerminal(ctx, id, api.OpenTerminal{Root: root, Size: ownSize()})
 }
 
+// awaitProgram waits while a terminal agent's turn has yet to start its program, which would pass for one that has ended.
+func awaitProgram(ctx context.Context, c *client.Client, chosen api.Terminal) error {
+	if chosen.Purpose != api.TerminalAgent {
+		return nil
+	}
+	for {
+		state, err := c.Agent(ctx, chosen.AgentID)
+		if err != nil || !state.Agent.InTurn() || state.Agent.Status == api.StatusNeedsYou {
+			return err
+		}
+		if chosen, err = c.Terminal(ctx, chosen.ID); err != nil || chosen.Running {
+			return err
+		}
+		for _, err = range c.Events(ctx, client.EventQuery{After: state.Cursor, Agent: chosen.AgentID, Follow: true}) {
+			break // any news is worth another look
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 func (inv *invocation) listTerminals(ctx context.Context, c *client.Client, args []string) error {
 	list, err := c.Terminals(ctx, cmp.Or(args...))
 	if err != nil {
@@ -109,7 +134,14 @@ func (inv *invocation) terminalLogCommand() *cobra.Command {
 	var follow bool
 	cmd := inv.command("log TERMINAL", "Print a terminal's output as plain text", cobra.ExactArgs(1),
 		func(ctx context.Context, c *client.Client, args []string) error {
-			return inv.printTerminal(ctx, c, args[0], follow)
+			chosen, err := c.Terminal(ctx, args[0])
+			if err == nil && follow {
+				err = awaitProgram(ctx, c, chosen)
+			}
+			if err != nil {
+				return err
+			}
+			return inv.printTerminal(ctx, c, chosen.ID, follow)
 		})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until its program ends")
 	return cmd

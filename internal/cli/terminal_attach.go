@@ -18,7 +18,7 @@ const (
 	// clearScreen keeps what was on the screen in the user's scrollback, where their terminal does that.
 	clearScreen = "\x1b[H\x1b[2J"
 	// plainModes undoes all that a program may have switched on. It saves the cursor first, since leaving the other screen restores it.
-	plainModes = "\x1b7\x1b[?1049;1047;47;1;1000;1002;1003;1004;1006;2004l\x1b7\x1b[r\x1b8\x1b[?7;25h\x1b>\x1b(B\x1b[0 q\x1b[m"
+	plainModes = "\x1b7\x1b[?1049;1047;47;1;5;45;66;9;1000;1002;1003;1004;1006;2004;2026l\x1b7\x1b[?6l\x1b[r\x1b8\x1b[?7;25h\x1b[4;20l\x1b>\x1b]8;;\x1b\\\x0f\x1b(B\x1b[0 q\x1b[m"
 )
 
 var errDetached = errors.New("detached")

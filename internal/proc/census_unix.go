@@ -6,14 +6,7 @@ import "slices"
 
 // Census notes a child's present descendants. The function that it returns reports whether any other is running by then.
 func (p *Process) Census() (grown func() bool) {
-	members := func() ([]info, error) {
-		// A family of its own, since End may be using the child's.
-		own := &family{markers: p.family.markers, known: map[int]string{}, session: p.cmd.Process.Pid}
-		if row, ok := lookUp(own.session); ok {
-			own.known[row.pid] = row.started
-		}
-		return own.members()
-	}
+	members := func() ([]info, error) { return p.family.afresh(p.cmd.Process.Pid).members() }
 	before, _ := members()
 	return func() bool {
 		now, err := members()

@@ -56,6 +56,15 @@ func recall(records []record) *family {
 	return f
 }
 
+// afresh is the family of a child that is running, for looking at while End may be using f.
+func (f *family) afresh(child int) *family {
+	own := &family{markers: f.markers, known: map[int]string{}, session: child}
+	if row, ok := lookUp(child); ok {
+		own.known[row.pid] = row.started
+	}
+	return own
+}
+
 // note remembers the present members, so that they are still found once orphaned.
 func (f *family) note() { _, _ = f.members() }
 

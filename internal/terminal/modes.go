@@ -6,7 +6,24 @@ import (
 )
 
 // switches are the private modes that outlast the output which set them, in the order in which they are restored.
-var switches = [...]string{"1049", "1047", "47", "1", "7", "25", "1000", "1002", "1003", "1004", "1006", "2004"}
+var switches = [...]string{"1049", "1047", "47", "1", "5", "6", "7", "25", "45", "66", "9", "1000", "1002", "1003", "1004", "1006", "2004"}
+
+// rivals are switches of which only one is on at a time: the other screens, and the ways to follow the mouse.
+var rivals = [][]string{{"1049", "1047", "47"}, {"9", "1000", "1002", "1003"}}
+
+// isKnownMode leaves out the private modes that could not be undone, or that make some terminals type or resize themselves.
+func isKnownMode(name string) bool {
+	const blinking, savedCursor, wholeFrames = "12", "1048", "2026"
+	return slices.Contains(switches[:], name) || name == blinking || name == savedCursor || name == wholeFrames
+}
+
+func knownModes(parameters []byte) []byte {
+	each := bytes.Split(parameters, []byte(";"))
+	return bytes.Join(slices.DeleteFunc(each, func(name []byte) bool { return !isKnownMode(string(name)) }), []byte(";"))
+}
+
+// plainPen undoes what is not tracked: colours, a link, line drawing, inserting, and the cursor's shape.
+const plainPen = "\x1b[m\x1b]8;;\x1b\\\x0f\x1b(B\x1b[4;20l\x1b[0 q"
 
 // modes is what a replay must set first when the output that set it is gone. The zero value is a fresh terminal.
 type modes struct {
@@ -22,19 +39,36 @@ func (m *modes) on(name string) bool {
 	return m.flipped[slices.Index(switches[:], name)] != startsOn(name)
 }
 
-func (m *modes) fullScreen() bool     { return m.on("1049") || m.on("1047") || m.on("47") }
+func (m *modes) fullScreen() bool     { return slices.ContainsFunc(rivals[0], m.on) }
 func (m *modes) bracketedPaste() bool { return m.on("2004") }
+func (m *modes) reportsFocus() bool   { return m.on("1004") }
+
+func (m *modes) set(name string, on bool) {
+	for _, group := range rivals {
+		if slices.Contains(group, name) {
+			for _, rival := range group {
+				m.flipped[slices.Index(switches[:], rival)] = false
+			}
+		}
+	}
+	if i := slices.Index(switches[:], name); i >= 0 {
+		m.flipped[i] = on != startsOn(name)
+	}
+}
 
 func (m *modes) noteControl(parameters []byte, name string) {
 	switch name {
 	case "?h", "?l":
 		for parameter := range bytes.SplitSeq(parameters, []byte(";")) {
-			if i := slices.Index(switches[:], string(parameter)); i >= 0 {
-				m.flipped[i] = (name == "?h") != startsOn(switches[i])
-			}
+			m.set(string(parameter), name == "?h")
 		}
 	case "r":
 		m.region = string(parameters)
+	case "!p": // a soft reset, which leaves the screen and the mouse
+		for _, name := range []string{"1", "6", "7", "25", "45", "66", "1004", "2004"} {
+			m.set(name, startsOn(name))
+		}
+		m.keypad, m.region = false, ""
 	}
 }
 
@@ -68,7 +102,7 @@ func (m *modes) undo() (out []byte) {
 	if m.keypad {
 		out = append(out, "\x1b>"...)
 	}
-	return append(out, "\x1b[m"...)
+	return append(out, plainPen...)
 }
 
 func (m *modes) setSwitches(flip bool) (out []byte) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/proc"
@@ -28,7 +29,8 @@ type Options struct {
 
 // Pool owns every terminal. It is safe for concurrent use, as are they.
 type Pool struct {
-	opts Options
+	opts           Options
+	answerPatience time.Duration
 
 	mu        sync.Mutex
 	terminals []*Terminal // oldest first
@@ -53,7 +55,7 @@ func NewPool(opts Options) *Pool {
 	if opts.Changed == nil {
 		opts.Changed = func(string) {}
 	}
-	return &Pool{opts: opts}
+	return &Pool{opts: opts, answerPatience: answerPatience}
 }
 
 // Open makes a terminal in which nothing runs yet. It stays until it is closed.

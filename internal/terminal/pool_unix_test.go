@@ -20,6 +20,7 @@ import (
 
 func poolIn(t *testing.T, dir string) *Pool {
 	pool := NewPool(Options{Tracker: proc.NewTracker(filepath.Join(dir, "processes")), Dir: dir})
+	pool.answerPatience = time.Minute
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -102,6 +103,43 @@ func TestAQueryIsAnsweredOnce(t *testing.T) {
 	assert.NotContains(t, idle.output, "\x1b[6n")
 }
 
+func TestAViewerThatDoesNotAnswerKeepsNoProgramWaiting(t *testing.T) {
+	terminal := open(t)
+	const ask = `printf '\033[6n'; head -c 6 | tr '\033' E; echo .; `
+	program := run(t, terminal, "stty raw -echo; echo ready; head -c 1; "+ask+"head -c 1; "+ask+"head -c 1; echo :")
+	gone, stuck := view(t, terminal), view(t, terminal)
+	gone.until("ready")
+	require.NoError(t, gone.Type([]byte("a")))
+	gone.until("\x1b[6n")
+	gone.Detach()
+	stuck.until("aE[1;1R.")
+
+	terminal.mu.Lock()
+	terminal.pool.answerPatience = 200 * time.Millisecond
+	terminal.mu.Unlock()
+	require.NoError(t, stuck.Type([]byte("b")))
+	require.Eventually(t, func() bool { return strings.Contains(program.Text(), "bE[1;1R.") }, time.Minute, 5*time.Millisecond)
+	require.NoError(t, stuck.Type([]byte("\x1b[I")), "no program has asked about the focus")
+	require.NoError(t, stuck.Type([]byte("c")))
+	assert.Zero(t, program.Exit().Code)
+	assert.Contains(t, program.Text(), "c:")
+}
+
+func TestAnAnswerThatComesLateIsNotTyped(t *testing.T) {
+	asker := &Program{keyboard: newKeyboard()}
+	ask := func(qs *queries) {
+		qs.unsent = append(qs.unsent, &query{program: asker, data: []byte("\x1b[6n")})
+		require.NotNil(t, qs.nextQuery(0, asker))
+	}
+	var qs queries
+	ask(&qs)
+	qs.passOnQueries()
+	ask(&qs)
+	assert.Equal(t, "\x1b[2;2Rx", string(qs.withoutLateAnswers([]byte("\x1b[9;9R\x1b[2;2Rx"), asker)))
+	ask(&qs)
+	assert.Empty(t, qs.withoutLateAnswers([]byte("\x1b[3;3R"), &Program{}), "another program runs by now")
+}
+
 func TestAFloodLeavesASlowViewerBehind(t *testing.T) {
 	terminal := open(t)
 	program := run(t, terminal, `echo start; read go; head -c 3000000 /dev/zero | tr '\0' x; echo; echo over`)
@@ -153,6 +191,24 @@ func TestOnlyAnAgentsOwnOutputIsKeptForTheNextDaemon(t *testing.T) {
 	require.NoError(t, own.WriteText(t.Context(), &text, true))
 	assert.Equal(t, "result\n", text.String())
 	assert.Equal(t, &api.TerminalExit{Code: 2}, own.Describe().Exit)
+}
+
+func TestAProgramAfterACrashStartsInPlainModes(t *testing.T) {
+	pool := open(t).pool
+	crashed, err := pool.OfAgent("a")
+	require.NoError(t, err)
+	run(t, crashed, `printf '\033[?1049;1003;2004hpicture'; exec sleep 600`)
+	view(t, crashed).until("picture")
+	crashed.Save()
+
+	own, err := poolIn(t, pool.opts.Dir).OfAgent("a")
+	require.NoError(t, err)
+	assert.True(t, own.scrollback.modes.fullScreen(), "its last picture is shown")
+	own.Say("$ one\ntwo")
+	assert.False(t, run(t, own, "exec sleep 600").TakesPastes())
+	screen := view(t, own)
+	screen.until("two")
+	assert.Regexp(t, `(?s)\?1049l.*\?1003l.*\$ one\S*\r\n\S*two`, screen.output)
 }
 
 func TestAShellIsNeverTakenFromTheRepository(t *testing.T) {

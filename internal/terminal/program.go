@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -24,7 +25,7 @@ type Command struct {
 
 // Activity is a piece of output, or of what a viewer typed.
 type Activity struct {
-	// Text is output without its escape sequences. It may be part of a line, and lines end in "\r\n".
+	// Text is output without its escape sequences. It may be part of a line, and lines end in "\r\n". A move of the cursor is white space.
 	Text []byte
 	// Alert is set by the bell or a desktop notification, whose words are in Notice.
 	Alert  bool
@@ -69,6 +70,7 @@ func (t *Terminal) start(command Command) (*Program, error) {
 	if t.program != nil {
 		return nil, api.Errorf(api.CodeRefused, "A program is still running in the terminal. End it first.")
 	}
+	t.leaveLastPicture()
 	size := t.scrollback.last().size
 	console, err := t.pool.opts.Tracker.StartConsole(proc.Command{Args: command.Args, Dir: command.Dir, Env: command.Env}, size.Columns, size.Rows)
 	if err != nil {
@@ -106,8 +108,7 @@ func (p *Program) attend() {
 	t := p.terminal
 	t.mu.Lock()
 	p.exit = api.TerminalExit{Code: exit.Code, Signal: exit.Signal, Reason: p.reason}
-	t.scrollback.add(t.scrollback.modes.undo())
-	t.scrollback.modes = modes{}
+	t.scrollback.resetModes()
 	t.program, t.exit = nil, &p.exit
 	t.starts++
 	t.wake()
@@ -147,22 +148,17 @@ func (p *Program) take(output []byte) (seen Activity) {
 			if text, ok := notice(data); ok {
 				seen.Alert, seen.Notice = true, text
 			}
-		case tokenEscape, tokenControl:
+		case tokenControl:
+			if _, name := splitControl(data); p.observer.tell != nil {
+				seen.Text = append(seen.Text, movement(name)...)
+			}
+		case tokenEscape:
 		}
 		if query := t.scrollback.record(kind, data); query != nil {
 			p.ask(query)
 		}
 	})
 	return seen
-}
-
-// ask hands a query, or the bell, to the viewer that was last used.
-func (p *Program) ask(query []byte) {
-	t := p.terminal
-	if len(t.viewers) > 0 && t.viewers[len(t.viewers)-1].offer(query) {
-		return
-	}
-	_ = p.keyboard.press([]byte(unattendedAnswers[string(query)]))
 }
 
 // record keeps a token that draws. It returns one that is only for a viewer who is there now.
@@ -180,6 +176,12 @@ func (s *scrollback) record(kind tokenKind, data []byte) (query []byte) {
 	case tokenControl:
 		parameters, name := splitControl(data)
 		whole, how = slices.Concat([]byte("\x1b["), data), treatControl(name)
+		if strings.HasPrefix(name, "?") && slices.Contains([]string{"h", "l", "$p"}, name[1:]) { // sets, resets or asks about modes
+			if parameters = knownModes(parameters); len(parameters) == 0 {
+				return nil
+			}
+			whole = slices.Concat([]byte("\x1b[?"), parameters, []byte(name[1:]))
+		}
 		defer s.modes.noteControl(parameters, name)
 	case tokenCommand:
 		whole, how = slices.Concat([]byte("\x1b]"), data, []byte("\x1b\\")), treatCommand(data)
@@ -192,6 +194,9 @@ func (s *scrollback) record(kind tokenKind, data []byte) (query []byte) {
 	}
 	return nil
 }
+
+// Listens reports whether a TCP port belongs to the program, or to something that it started.
+func (p *Program) Listens(port int) bool { return p.console.Listens(port) }
 
 // Done is closed once the program and all that it started are gone, and their output has been taken.
 func (p *Program) Done() <-chan struct{} { return p.done }

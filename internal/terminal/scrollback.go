@@ -58,9 +58,17 @@ func (s *scrollback) add(whole []byte) {
 	s.last().data = append(s.last().data, whole...)
 }
 
+func (s *scrollback) resetModes() {
+	s.add(s.modes.undo())
+	s.modes = modes{}
+}
+
 func (s *scrollback) turnPage(size api.TerminalSize) {
+	if size != s.last().size {
+		s.modes.region = "" // as a terminal forgets it
+	}
 	if len(s.last().data) == 0 {
-		s.last().size = size
+		s.last().size, s.last().modes = size, s.modes
 		return
 	}
 	s.pages = append(s.pages, &page{start: s.end(), size: size, modes: s.modes})

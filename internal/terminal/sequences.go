@@ -43,6 +43,17 @@ func treatControl(name string) treatment {
 	return drop
 }
 
+// movement is the white space that stands for a move of the cursor, with which many programs lay out their words.
+func movement(name string) string {
+	switch name {
+	case "A", "B", "E", "F", "H", "d", "f":
+		return "\r"
+	case "C", "G":
+		return " "
+	}
+	return ""
+}
+
 func treatEscape(sequence []byte) treatment {
 	if len(sequence) == 1 && bytes.ContainsAny(sequence, "78=>DEHMc") || len(sequence) == 2 && bytes.ContainsAny(sequence[:1], "()#") {
 		return draw
@@ -86,11 +97,4 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// unattendedAnswers are for the queries that programs wait on, when no viewer is there to answer.
-var unattendedAnswers = map[string]string{
-	"\x1b[c": "\x1b[?1;2c", "\x1b[0c": "\x1b[?1;2c",
-	"\x1b[5n": "\x1b[0n",
-	"\x1b[6n": "\x1b[1;1R", "\x1b[?6n": "\x1b[?1;1R",
 }

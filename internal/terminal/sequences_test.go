@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/spinney-app/spinney/backend/api"
 )
 
 // feed gives output to a scrollback in reads of one size.
@@ -23,6 +25,7 @@ func TestOnlyWhatDrawsIsKept(t *testing.T) {
 		"colours and CJK":        {"\x1b[1;38:2::1:2:3m日本\x1b[m\r\n", "\x1b[1;38:2::1:2:3m日本\x1b[m\r\n", ""},
 		"a hyperlink":            {"\x1b]8;;https://example.com\ax\x1b]8;;\x1b\\", "\x1b]8;;https://example.com\x1b\\x\x1b]8;;\x1b\\", ""},
 		"queries":                {"a\x1b[6n\x1b[c\x1b]11;?\a\x1b[?2026$pb", "ab", "\x1b[6n\x1b[c\x1b]11;?\x1b\\\x1b[?2026$p"},
+		"modes that type":        {"a\x1b[?2048h\x1b[?3;25;2031l\x1b[?2048$pb", "a\x1b[?25lb", ""},
 		"the bell":               {"a\ab", "ab", "\a"},
 		"the clipboard":          {"a\x1b]52;c;aGk=\a\x1b]52;c;?\x1b\\b", "ab", ""},
 		"the title":              {"a\x1b]0;rm -rf\a\x1b[21t\x1bktitle\x1b\\b", "ab", ""},
@@ -53,6 +56,23 @@ func TestTheScrollbackIsCutAtSafePointsAndRemembersModes(t *testing.T) {
 		assert.True(t, strings.HasPrefix(strings.TrimPrefix(string(kept), "語"), piece))
 		assert.Equal(t, "\x1b[?1049h\x1b[?25l\x1b[?2004h\x1b[2;20r", string(s.pages[0].modes.restore()))
 	}
+}
+
+func TestModesAreTrackedAsATerminalHasThem(t *testing.T) {
+	for output, want := range map[string]string{
+		"\x1b[?1003h\x1b[?1000l":                "",
+		"\x1b[?1003h\x1b[?1000h":                "\x1b[?1000h",
+		"\x1b[?47h\x1b[?1049l":                  "",
+		"\x1b[?1049;2004h\x1b[?25l\x1b=\x1b[!p": "\x1b[?1049h",
+	} {
+		s := newScrollback(defaultSize)
+		feed(&s, output, 1)
+		assert.Equal(t, want, string(s.modes.restore()), "%q", output)
+	}
+	s := newScrollback(defaultSize)
+	feed(&s, "\x1b[2;20r", 1)
+	s.turnPage(api.TerminalSize{Columns: 80, Rows: 50})
+	assert.Empty(t, s.last().modes.restore(), "a new size ends a region")
 }
 
 func TestNotices(t *testing.T) {

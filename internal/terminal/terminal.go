@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -61,19 +62,22 @@ func (t *Terminal) Program() *Program {
 	return t.program
 }
 
-// Say writes a faint line of Spinney's own.
-func (t *Terminal) Say(line string) {
+// Say writes faint lines of Spinney's own.
+func (t *Terminal) Say(text string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.say(line)
+	t.say(text)
 	t.wake()
 }
 
-func (t *Terminal) say(line string) {
+func (t *Terminal) say(text string) {
+	t.leaveLastPicture()
 	if t.scrollback.end() > 0 {
 		t.scrollback.add([]byte("\r\n"))
 	}
-	t.scrollback.add([]byte("\x1b[90m" + api.Clip(printable(line), maxSequenceBytes) + "\x1b[m\r\n"))
+	for line := range strings.Lines(api.Clip(text, maxSequenceBytes)) {
+		t.scrollback.add([]byte("\x1b[90m" + printable(strings.ReplaceAll(line, "\t", " ")) + "\x1b[m\r\n"))
+	}
 }
 
 func (t *Terminal) wake() {

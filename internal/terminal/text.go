@@ -49,15 +49,27 @@ func (p *plainText) add(output []byte) (lines []byte) {
 
 // Text returns what is kept of the program's output, as plain text.
 func (p *Program) Text() string {
-	p.terminal.mu.Lock()
-	output := p.terminal.scrollback.since(p.start)
-	p.terminal.mu.Unlock()
+	return p.terminal.textSince(p.start)
+}
+
+func (t *Terminal) textSince(position int64) string {
+	t.mu.Lock()
+	output := t.scrollback.since(position)
+	t.mu.Unlock()
 	var text plainText
 	return string(text.add(output)) + string(text.line)
 }
 
 // WriteText writes the scrollback as plain text. With follow, it goes on until no program is running.
 func (t *Terminal) WriteText(ctx context.Context, to io.Writer, follow bool) error {
+	if !follow { // taken at once, since a slow reader would never catch up with a flood
+		text := t.textSince(0)
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		_, err := io.WriteString(to, text)
+		return err
+	}
 	viewer, err := t.Attach()
 	if err != nil {
 		return err
@@ -71,7 +83,7 @@ func (t *Terminal) WriteText(ctx context.Context, to io.Writer, follow bool) err
 			return err
 		}
 		lines, message := text.add(frame.Output), frame.Message
-		over := err != nil || message != nil && message.Kind == api.TerminalState && (!follow || !message.Terminal.Running)
+		over := err != nil || message != nil && message.Kind == api.TerminalState && !message.Terminal.Running
 		if over && len(text.line) > 0 {
 			lines = append(append(lines, text.line...), '\n')
 		}

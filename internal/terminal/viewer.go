@@ -10,7 +10,6 @@ import (
 
 const (
 	maxViewers = 32
-	maxQueries = 64
 	// redrawDelay lets a program see one size before it is given the other.
 	redrawDelay = 60 * time.Millisecond
 )
@@ -27,15 +26,9 @@ type Viewer struct {
 	preamble  []byte
 	size      api.TerminalSize
 	starts    int
-	queries   []query
+	queries
 	// quiet is set for one that only reads, and so answers no query.
 	quiet bool
-}
-
-// query is for a viewer once it has drawn the output before it.
-type query struct {
-	position int64
-	data     []byte
 }
 
 // Frame is either output or a message.
@@ -63,23 +56,6 @@ func (v *Viewer) Detach() {
 	defer t.mu.Unlock()
 	t.dismiss(v)
 	v.passOnQueries()
-}
-
-func (v *Viewer) passOnQueries() {
-	for _, q := range v.queries {
-		if program := v.terminal.program; program != nil {
-			_ = program.keyboard.press([]byte(unattendedAnswers[string(q.data)]))
-		}
-	}
-	v.queries = nil
-}
-
-func (v *Viewer) offer(data []byte) bool {
-	if v.quiet || len(v.queries) >= maxQueries {
-		return false
-	}
-	v.queries = append(v.queries, query{v.terminal.scrollback.end(), data})
-	return true
 }
 
 // Next waits for what to show next. It returns io.EOF once the terminal is closed and all has been shown.
@@ -124,14 +100,16 @@ func (v *Viewer) next() (frame Frame) {
 		v.replayEnd = -1
 		t.redrawIfCut()
 		frame.Message = &api.TerminalMessage{Kind: api.TerminalLive}
-	case len(v.queries) > 0 && v.queries[0].position <= v.position:
-		frame.Output, v.queries = v.queries[0].data, v.queries[1:]
+	case len(v.unsent) > 0 && v.unsent[0].position <= v.position:
+		if frame.Output = v.nextQuery(v.position, t.program); frame.Output == nil {
+			return v.next()
+		}
 	case v.starts != t.starts && v.replayEnd < 0 && (t.program != nil || len(output) == 0): // an end comes after its output
 		v.starts = t.starts
 		frame.Message = &api.TerminalMessage{Kind: api.TerminalState, Terminal: new(t.describe())}
 	case len(output) > 0:
-		if len(v.queries) > 0 {
-			output = output[:min(int64(len(output)), v.queries[0].position-v.position)]
+		if len(v.unsent) > 0 {
+			output = output[:min(int64(len(output)), v.unsent[0].position-v.position)]
 		}
 		frame.Output, v.position = output, v.position+int64(len(output))
 	}
@@ -157,15 +135,22 @@ func (t *Terminal) redrawIfCut() {
 func (v *Viewer) Type(keys []byte) error {
 	t := v.terminal
 	t.mu.Lock()
-	v.lead()
 	program := t.program
+	if isFocusReport(keys) && !t.scrollback.modes.reportsFocus() { // a replay switched that on for a program that is gone
+		keys = nil
+	}
+	if keys = v.withoutLateAnswers(keys, program); len(keys) > 0 {
+		v.lead()
+	}
 	t.mu.Unlock()
-	if program == nil {
+	if program == nil || len(keys) == 0 {
 		return nil
 	}
 	program.observer.observe(Activity{Typed: keys})
 	return program.keyboard.press(keys)
 }
+
+func isFocusReport(keys []byte) bool { return string(keys) == "\x1b[I" || string(keys) == "\x1b[O" }
 
 // Resize sets the size for the program and for every viewer.
 func (v *Viewer) Resize(size api.TerminalSize) {
