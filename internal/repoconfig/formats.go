@@ -15,25 +15,29 @@ type format struct {
 	read func(*reading) error
 }
 
-const spinneyFile, conductorFile = ".spinney/project.json", "conductor.json"
+const spinneyFile = ".spinney/project.json"
 
 // formats are the files that can name commands, in order of precedence.
 var formats = map[api.CommandPurpose][]format{
 	api.PurposeSetup: {
 		{spinneyFile, commandsAt("setup")},
 		{".cursor/worktrees.json", (*reading).cursor},
+		{conductorLocalFile, commandsAt("scripts", "setup")},
 		{conductorFile, commandsAt("scripts", "setup")},
+		{conductorOldFile, commandsAt("scripts", "setup")},
 	},
 	api.PurposeTeardown: {
 		{spinneyFile, commandsAt("teardown")},
+		{conductorLocalFile, commandsAt("scripts", "archive")},
 		{conductorFile, commandsAt("scripts", "archive")},
+		{conductorOldFile, commandsAt("scripts", "archive")},
 	},
 }
 
 // reading is one file being read into a Recipe.
 type reading struct {
 	recipe     *Recipe
-	doc        *jsonc.Document
+	doc        document
 	path, goos string
 	dirs       []string
 }

@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
 const (
@@ -35,13 +34,15 @@ var runFormats = []struct {
 	read func(r *runReading, file map[string]any)
 }{
 	{spinneyFile, (*runReading).spinney},
+	{conductorLocalFile, (*runReading).conductor},
 	{conductorFile, (*runReading).conductor},
+	{conductorOldFile, (*runReading).conductor},
 	{".cursor/environment.json", (*runReading).cursor},
 }
 
 // runReading is one file being read for its run scripts.
 type runReading struct {
-	doc      *jsonc.Document
+	doc      document
 	path     string
 	scripts  []RunScript
 	warnings []string
@@ -51,7 +52,7 @@ type runReading struct {
 // has it, and the first file with a script wins. A bad entry becomes a warning, and the rest are kept.
 func FindRunScripts(dirs []string) (scripts []RunScript, warnings []string) {
 	for _, format := range runFormats {
-		path, doc, err := firstOf(dirs, format.name, jsonc.Read)
+		path, doc, err := firstOf(dirs, format.name, readDocument)
 		if path == "" {
 			continue
 		}
@@ -74,7 +75,7 @@ func FindRunScripts(dirs []string) (scripts []RunScript, warnings []string) {
 func (r *runReading) spinney(file map[string]any) {
 	switch run := file["run"].(type) {
 	case map[string]any:
-		for _, name := range r.doc.Names("run") {
+		for _, name := range namesIn(r.doc, "run") {
 			r.add(name, run[name], "run", name)
 		}
 	case string, nil:
@@ -82,11 +83,6 @@ func (r *runReading) spinney(file map[string]any) {
 	default:
 		r.warn([]string{"run"}, `"run" needs names and commands, such as {"dev": "npm run dev"}`)
 	}
-}
-
-func (r *runReading) conductor(file map[string]any) {
-	scripts, _ := file["scripts"].(map[string]any)
-	r.add(soleScript, scripts["run"], "scripts", "run")
 }
 
 func (r *runReading) cursor(file map[string]any) {

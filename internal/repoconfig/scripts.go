@@ -112,7 +112,7 @@ func (s *scriptSearch) line(dir, line string, outermost bool) {
 		}
 		switch {
 		case len(words) == 2 && words[0] == "cd":
-			dir = absolute(dir, words[1])
+			dir = lexical.Absolute(dir, words[1])
 		case outermost:
 			s.command(dir, words, func(i int) Span {
 				return Span{int(command.Args[i].Pos().Offset()), int(command.Args[i].End().Offset())}
@@ -142,13 +142,6 @@ func literal(settings *expand.Config, word *syntax.Word) string {
 	return text
 }
 
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
 // command takes the first word that is not an interpreter or one of its options. Later words are the script's data.
 func (s *scriptSearch) command(dir string, words []string, spanOf func(word int) Span) {
 	if spanOf == nil {
@@ -160,12 +153,12 @@ func (s *scriptSearch) command(dir string, words []string, spanOf func(word int)
 		if !joined && i+1 < len(words) {
 			value = words[i+1]
 		}
-		switch file := absolute(dir, word); {
+		switch file := lexical.Absolute(dir, word); {
 		case lineOption.MatchString(word) && slices.ContainsFunc(words[:i], shell.MatchString):
 			s.line(dir, value, false)
 			return
-		case folderOption.MatchString(option) && (option != "-C" || isFolder(absolute(dir, value))): // -C means other things to a shell and to node
-			if dir = absolute(dir, value); !joined {
+		case folderOption.MatchString(option) && (option != "-C" || isFolder(lexical.Absolute(dir, value))): // -C means other things to a shell and to node
+			if dir = lexical.Absolute(dir, value); !joined {
 				i++
 			}
 		case fileOption.MatchString(option) && value != "" && !launcher.MatchString(value):
@@ -174,7 +167,7 @@ func (s *scriptSearch) command(dir string, words []string, spanOf func(word int)
 				i++
 				span = spanOf(i)
 			}
-			s.addLoaded(option, absolute(dir, value), span)
+			s.addLoaded(option, lexical.Absolute(dir, value), span)
 		case launcher.MatchString(word), filepath.IsAbs(word) && !lexical.Within(s.from.Dir, word) && launcher.MatchString(filepath.Base(word)):
 		case strings.HasPrefix(word, "-"), joined, dependency.MatchString(filepath.ToSlash(word)) && launcher.MatchString(filepath.Base(word)):
 		case word == "" || strings.HasPrefix(word, "~") || isFolder(file):

@@ -67,7 +67,7 @@ func (r Recipe) List() api.CommandList {
 func Find(purpose api.CommandPurpose, dirs []string, goos string) (Recipe, error) {
 	recipe := Recipe{Purpose: purpose}
 	for _, format := range formats[purpose] {
-		path, doc, err := firstOf(dirs, format.name, jsonc.Read)
+		path, doc, err := firstOf(dirs, format.name, readDocument)
 		if path == "" {
 			continue
 		}
