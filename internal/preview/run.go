@@ -3,6 +3,7 @@ package preview
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -35,6 +36,10 @@ type run struct {
 
 func (r *run) is(root, name string) bool {
 	return r.script.Checkout.Root == root && r.script.Name == name
+}
+
+func (r *run) isIn(agent api.Agent) bool {
+	return slices.ContainsFunc(agent.Checkouts, func(c api.Checkout) bool { return c.Path == r.script.Checkout.Path })
 }
 
 func (r *run) describe() api.ScriptRun {

@@ -64,7 +64,10 @@ func TestScriptsAndAgentsHavePortsOfTheirOwn(t *testing.T) {
 
 	promoted := other
 	promoted.Checkouts = []api.Checkout{{Root: f.repo.Dir, Path: f.repo.Dir, Kind: api.CheckoutMain}}
-	inMain := f.start(promoted, "web", api.RunServing)
+	f.start(other, "web", api.RunServing)
+	_, err = f.runs.Start(f.ctx, promoted, api.StartScript{})
+	require.NoError(t, err, "the run in the worktree does not count, though it has yet to end")
+	inMain := f.expect(promoted, "web", api.RunServing)
 	assert.Equal(t, other.Checkouts[0].Port, inMain.Port, "it keeps its worktree's")
 	assert.Equal(t, f.repo.Dir, f.variable(inMain, "PWD"))
 

@@ -25,8 +25,13 @@ func (r *Runs) Start(ctx context.Context, agent api.Agent, request api.StartScri
 		return api.RunScript{}, err
 	}
 	chosen, err := api.RunScripts{Scripts: listed, Warnings: warnings}.Find(request.ScriptRef)
-	if err != nil || chosen.Running() && !request.Restart {
+	if err != nil {
 		return chosen, err
+	}
+	_, runs := r.of(agent.ID)
+	previous := runOf(runs, chosen.Root, chosen.Name)
+	if chosen.Running() && !request.Restart && previous.isIn(agent) { // one in a folder that the agent has left is being ended
+		return chosen, nil
 	}
 	if chosen.Removed {
 		return chosen, api.Errorf(api.CodeRefused, "%s no longer has the script %q, so it could not be started again. It was left running.", chosen.Source, chosen.Name)
@@ -41,8 +46,6 @@ func (r *Runs) Start(ctx context.Context, agent api.Agent, request api.StartScri
 		return chosen, api.Errorf(api.CodeNeedsRepair, "The agent's folder cannot be opened (%v), so nothing was run. Put it back, or discard the agent.", err)
 	}
 
-	_, runs := r.of(agent.ID)
-	previous := runOf(runs, chosen.Root, chosen.Name)
 	if previous != nil {
 		previous.stop("The script was restarted.")
 	}
