@@ -15,14 +15,7 @@ func (m *Manager) EndProcesses(ctx context.Context, id string) error {
 		if r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn, so nothing was changed. Try again.")
 		}
-		r.endTerminals(&ending, endedByDiscard)
-		if r.session != nil {
-			ending.Go(r.session.Close)
-		}
-		for _, end := range r.setup.leftovers {
-			ending.Go(end)
-		}
-		r.session, r.setup.leftovers = nil, nil
+		r.endAll(&ending, endedByDiscard)
 		return nil
 	})
 	return err

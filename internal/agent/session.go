@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
@@ -97,9 +98,11 @@ func (d *drive) closeSession() {
 	}
 }
 
-func (r *runner) dropSession() {
+func (r *runner) dropSession() { r.endSession(&r.helpers) }
+
+func (r *runner) endSession(ending *sync.WaitGroup) {
 	if r.session != nil {
-		r.helpers.Go(r.session.Close) // it may be waiting to post an update
+		ending.Go(r.session.Close) // it may be waiting to post an update
 		r.session = nil
 	}
 }

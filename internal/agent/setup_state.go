@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -48,12 +49,14 @@ func (r *runner) abandonSetup() {
 	r.setup.item, r.setup.answer = nil, nil
 }
 
-// endProcesses ends all that runs for an agent between turns.
-func (r *runner) endProcesses() {
-	r.endTerminals(&r.helpers, r.whyTerminalsEnd())
-	r.dropSession()
+// endProcesses ends all that runs for an agent between turns, without waiting.
+func (r *runner) endProcesses() { r.endAll(&r.helpers, r.whyTerminalsEnd()) }
+
+func (r *runner) endAll(ending *sync.WaitGroup, reason string) {
+	r.endTerminals(ending, reason)
+	r.endSession(ending)
 	for _, end := range r.setup.leftovers {
-		r.helpers.Go(end)
+		ending.Go(end)
 	}
 	r.setup.leftovers = nil
 }

@@ -3,12 +3,11 @@ package agent
 import (
 	"context"
 	"log/slog"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	interminal "github.com/spinney-app/spinney/internal/harness/terminal"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -108,9 +107,7 @@ func (m *Manager) runsCommandLines(harness string) bool {
 
 // CheckReadsMessages keeps a message that Spinney wrote, such as review comments with their quoted code, from being run by a shell.
 func (m *Manager) CheckReadsMessages(agent api.Agent) error {
-	first, _, _ := strings.Cut(strings.TrimSpace(agent.Program), " ")
-	isShell := agent.Program == first && slices.Contains([]string{"sh", "bash", "zsh", "fish", "dash", "ksh", "nu", "pwsh"}, filepath.Base(first))
-	if agent.Terminal && (isShell || m.runsCommandLines(agent.Harness) && agent.Program == "") {
+	if agent.Terminal && interminal.RunsMessages(m.lastGoodSettings().Harnesses[agent.Harness].Command, agent.Program) {
 		return api.Errorf(api.CodeRefused, "This agent runs each message as a command, so this one was not sent. Switch it to a harness that reads messages, or make the change yourself.")
 	}
 	return nil

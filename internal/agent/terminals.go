@@ -2,10 +2,12 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/setup"
@@ -75,6 +77,30 @@ func (m *Manager) TerminalInUse(id string) bool {
 		now := t.Describe()
 		return now.Running && (now.Purpose != api.TerminalShell || now.Busy != "")
 	})
+}
+
+// PruneTerminals lets go of the terminals and saved output of agents that are gone for good: those whose trash was emptied,
+// and archived ones whose last turn ended before a time.
+func (m *Manager) PruneTerminals(ctx context.Context, before time.Time) (err error) {
+	isGone := func(a api.Agent) bool {
+		return !a.Pinned && (a.Discarded != nil && a.Discarded.TrashEmptied || a.Archived && a.StatusAt.Before(before))
+	}
+	for _, id := range m.opts.Terminals.Holders() {
+		state, failure := m.Get(ctx, id)
+		switch {
+		case api.HasCode(failure, api.CodeNotFound):
+			failure = m.opts.Terminals.Forget(id)
+		case failure == nil && isGone(state.Agent):
+			_, failure = m.call(ctx, id, func(r *runner) error { // where its programs start
+				if !isGone(r.agent) || r.turn != nil || r.session != nil {
+					return nil
+				}
+				return m.opts.Terminals.Forget(id)
+			})
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
 }
 
 // endTerminals ends what runs in the agent's terminals, which keep their output.

@@ -59,6 +59,9 @@ func (c *Cleaner) sweep(ctx context.Context, do func(*sweep) error) (api.Cleanup
 	defer c.sweeping.Unlock()
 	s := &sweep{Cleaner: c, limits: limits, result: api.CleanupResult{Discarded: []string{}, Branches: []string{}}}
 	if err = do(s); err == nil {
+		if err := c.Agents.PruneTerminals(ctx, time.Now().Add(-limits.SnapshotRetention())); err != nil {
+			s.warn("Kept the output of some terminals. %v", err)
+		}
 		err = ctx.Err()
 	}
 	return s.result, err

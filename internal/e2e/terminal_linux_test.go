@@ -177,7 +177,9 @@ func TestTheTerminalCommandAttachesResizesAndDetaches(t *testing.T) {
 
 func TestAScriptIsAnAgentWithCheckpointsAndKeptOutput(t *testing.T) {
 	w := newWorld(t)
-	agent := w.expect(w.startWith(api.StartAgent{Harness: api.HarnessTerminal, Prompt: "echo one > one.txt; echo $((6*7))"}).ID, api.StatusDone)
+	agent := w.startWith(api.StartAgent{Harness: api.HarnessTerminal, Prompt: "echo one > one.txt; echo $((6*7))"})
+	assert.Contains(t, w.Run("terminal", "log", "--follow", agent.ID), "\n42", "it waits for the program to start")
+	agent = w.expect(agent.ID, api.StatusDone)
 	dir := agent.Checkouts[0].Path
 	assert.True(t, agent.Terminal)
 	assert.Equal(t, 1, agent.Checkouts[0].Changes.Files)
@@ -202,6 +204,14 @@ func TestAScriptIsAnAgentWithCheckpointsAndKeptOutput(t *testing.T) {
 	must(w.c.UpdateAgent(w.Ctx, agent.ID, api.UpdateAgent{Harness: new("scripted")}))(t)
 	_, err = w.c.UpdateAgent(w.Ctx, agent.ID, api.UpdateAgent{Harness: new(api.HarnessTerminal)})
 	requireCode(t, api.CodeRefused, err)
+
+	saved := filepath.Join(w.Dir, "terminals", agent.ID+".json")
+	w.Run("discard", agent.ID)
+	w.Run("gc")
+	assert.FileExists(t, saved, "it can still be restored whole")
+	w.Run("gc", "--empty-trash")
+	assert.NoFileExists(t, saved)
+	assert.Empty(t, must(w.c.Terminals(w.Ctx, agent.ID))(t).Terminals)
 }
 
 func TestAnInteractiveAgentHasTurnsAndLeavesTheOldFolder(t *testing.T) {

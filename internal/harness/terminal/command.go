@@ -54,7 +54,7 @@ func (s *session) start(prompt string) (r run, err error) {
 	if earlier := screen.Program(); earlier != nil { // of a session that is closing
 		earlier.End("Spinney ended the program.")
 	}
-	screen.Say("$ " + strings.ReplaceAll(r.name, "\n", "; "))
+	screen.Say("$ " + r.name)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.program, err = screen.Run(terminal.Command{Args: command.Args, Dir: command.Dir, Env: command.Env, Observe: s.watch.observe})

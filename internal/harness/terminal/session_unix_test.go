@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -157,6 +158,25 @@ func TestAnInteractiveProgramStaysBetweenTurns(t *testing.T) {
 	assert.False(t, stirred.Pending())
 	require.NoError(t, <-typed)
 	f.expectFile("typed", "\x1b[200~one\ntwo\x1b[201~\nthree\n")
+}
+
+func TestAnInteractiveProgramThatAsksWithoutTheBellNeedsTheUser(t *testing.T) {
+	f := newFixture(t, "")
+	require.NoError(t, syscall.Mkfifo(filepath.Join(f.dir, "gate"), 0o600))
+	wait := f.prompt(t.Context(), `printf '\033[?2004hEdit\033[1Cit?\033[2;1H❯ 1. Yes\033[3;1H  2. No'; read a; read b < gate; printf 'Push? [y/N] '; read c; exec cat`)
+	assert.Equal(t, "Edit it?", next[harness.Awaiting](f).What)
+	require.NoError(t, f.viewer.Type([]byte("1\r")))
+	_, err := wait()
+	require.NoError(t, err)
+
+	// It thought in silence, so its turn is over by the time that it asks again.
+	require.NoError(t, os.WriteFile(filepath.Join(f.dir, "gate"), []byte("\n"), 0o600))
+	assert.False(t, next[harness.Stirred](f).Typed)
+	wait = f.prompt(t.Context(), "")
+	assert.Equal(t, "Push? [y/N]", next[harness.Awaiting](f).What)
+	require.NoError(t, f.viewer.Type([]byte("y\r")))
+	_, err = wait()
+	require.NoError(t, err)
 }
 
 func TestAMessageForAProgramThatHasEndedIsNotRunAsACommand(t *testing.T) {

@@ -51,6 +51,7 @@ func (s *session) follow(ctx context.Context, r run) (harness.Outcome, error) {
 		case <-r.program.Done():
 			return s.conclude(r)
 		case message := <-s.steering:
+			s.watch.typing()
 			if err := r.program.Submit(message.Text); err != nil {
 				s.spec.Sink.Update(harness.Declined{ID: message.ID})
 			} else {
@@ -71,7 +72,8 @@ func (s *session) judgeSilence(r *run) (over bool, err error) {
 	if s.watch.untilQuiet() > 0 {
 		return false, nil
 	}
-	pastes, alert := r.program.TakesPastes(), s.watch.alerted()
+	pastes := r.program.TakesPastes()
+	alert := s.watch.alerted(pastes)
 	if pastes && s.interactive != r.name {
 		s.interactive = r.name
 		s.spec.Sink.Update(harness.Interactive{Program: r.name})

@@ -19,6 +19,7 @@ const (
 	checkpointPatience = 5 * time.Second
 	reportInterval     = time.Second
 	maxLineBytes       = 400
+	rangTheBell        = "Rang the bell in its terminal"
 )
 
 // watch works out what a program is doing from its output and from what is typed into it.
@@ -38,6 +39,9 @@ type watch struct {
 	// lastText is the latest output. Output that only repeats it, as an idle program's redrawing does, is no sign of work.
 	lastText []byte
 	line     string
+	recent   recent
+	// writing is set from a key between turns until the next turn.
+	writing bool
 
 	heardAt, typedAt, reportedAt time.Time
 	// busySince is the start of output that has had no quiet spell, and no key.
@@ -78,9 +82,12 @@ func (w *watch) noteKeys(keys []byte) []harness.Update {
 	switch {
 	case len(keys) > 1 && keys[0] == 0x1b: // moving about, or a viewer's answer to a query
 		return nil
-	case !w.inTurn && isEnter(keys):
-		return w.stir(true)
+	case isEnter(keys):
+		if w.recent = nil; !w.inTurn {
+			return w.stir(true)
+		}
 	}
+	w.recent, w.writing = w.recent.lastLine(), !w.inTurn
 	return w.resume()
 }
 
@@ -88,8 +95,9 @@ func (w *watch) noteOutput(activity terminal.Activity) (updates []harness.Update
 	now := time.Now()
 	isEcho := now.Sub(w.typedAt) < echoWindow
 	if activity.Alert && !isEcho && w.inTurn {
-		w.alert = cmp.Or(activity.Notice, "Rang the bell in its terminal")
+		w.alert = cmp.Or(activity.Notice, rangTheBell)
 	}
+	w.recent = w.recent.with(activity.Text)
 	text := bytes.TrimSpace(activity.Text)
 	if len(text) == 0 || bytes.Equal(text, w.lastText) {
 		return nil
@@ -102,7 +110,7 @@ func (w *watch) noteOutput(activity terminal.Activity) (updates []harness.Update
 
 	// A short burst may be only a redraw for a new size.
 	switch lasting := now.Sub(w.busySince) >= w.quiet; {
-	case lasting && !w.inTurn:
+	case !w.inTurn && (lasting || w.asksAnew()):
 		updates = w.stir(false)
 	case lasting && !activity.Alert, w.awaiting && w.alert == "":
 		updates = w.resume()
@@ -113,6 +121,9 @@ func (w *watch) noteOutput(activity terminal.Activity) (updates []harness.Update
 	}
 	return updates
 }
+
+// asksAnew reports a question between turns, unless the user is writing a message that only looks like one.
+func (w *watch) asksAnew() bool { return !w.writing && w.recent.question() != "" }
 
 func (w *watch) stir(typed bool) []harness.Update {
 	if w.stirred != nil && !typed {
@@ -147,9 +158,11 @@ func (w *watch) beginTurn() (stirred bool) {
 	defer w.mu.Unlock()
 	if stirred = w.stirred != nil; stirred {
 		close(w.stirred)
+	} else {
+		w.recent = nil
 	}
 	w.inTurn, w.stirred, w.awaiting, w.alert, w.line, w.lastText = true, nil, false, "", "", nil
-	w.heardAt, w.busySince, w.reportedAt = time.Now(), time.Now(), time.Time{}
+	w.heardAt, w.busySince, w.reportedAt, w.writing = time.Now(), time.Now(), time.Time{}, false
 	return stirred
 }
 
@@ -180,6 +193,13 @@ func (w *watch) answered() {
 	}
 }
 
+// typing comes before a message that Spinney types, which answers any question.
+func (w *watch) typing() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent = nil
+}
+
 // lookLater is for a script that works in silence, and may yet come to ask something.
 func (w *watch) lookLater() {
 	w.mu.Lock()
@@ -199,9 +219,13 @@ func (w *watch) isAwaiting() bool {
 	return w.awaiting
 }
 
-func (w *watch) alerted() string {
+// alerted says why the program wants the user, if it has rung or, being interactive, shows a question.
+func (w *watch) alerted(interactive bool) string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if interactive && (w.alert == "" || w.alert == rangTheBell) {
+		w.alert = cmp.Or(w.recent.question(), w.alert)
+	}
 	return w.alert
 }
 
