@@ -26,6 +26,7 @@ test("HTML, scripts and images in a reply, a title or a file name stay text", as
     "<script>alert(1)</script>",
     "Inline <img src=x onerror=alert(1)> and [a trap](javascript:alert(1)) and [the docs](https://example.invalid/docs).",
     "![pixel](https://example.invalid/pixel.png)",
+    "`a.go` הוא קובץ",
     "- [x] Checked\n- [ ] Not yet",
     "| Name | Size |\n|---|---|\n| a | 1 |",
     '```go\nfunc main() { print("<b>") } // runs\n```',
@@ -41,6 +42,7 @@ test("HTML, scripts and images in a reply, a title or a file name stay text", as
   await expect(message).toContainText("<script>alert(1)</script>");
   await expect(message.getByRole("link")).toHaveText(["the docs", "Image: pixel"]);
   await expect(message.getByRole("link").first()).toHaveAttribute("target", "_blank");
+  await expect(message.getByText("הוא קובץ")).toHaveCSS("direction", "rtl");
   await message.getByText("a trap").click();
   await expect(ui.diffs).toContainText(name);
   await expect(ui.diffs).toContainText("<b>bold</b>");

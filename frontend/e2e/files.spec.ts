@@ -66,7 +66,7 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await ui.row("Totals").click();
   await page.reload();
   await expect(editor).toContainText("// 合計");
-  await press("Control+s");
+  await editor.press("Control+s");
   const first = `\ufeff${cart.replace("sum := 0", "sum := 0\r\n\t// 合計")}`;
   await onDisk().toBe(first);
   await expect(tabs).toHaveText(["cart.go"]);
@@ -100,12 +100,14 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await expect(editor.locator(".cm-deletedChunk").first()).toContainText("package theirs");
   await ui.expectAccessible("files-compare");
   await ui.button("Keep both", clash).click();
+  await expect(clash).toBeHidden();
   await press("Control+s");
   await onDisk().toMatch(/package theirs\r\n[^]*\/\* mine \*\//);
 
   await tabs.filter({ hasText: "notes.md" }).click();
   await expect(editor).toHaveText("Second");
   await editor.fill("Mine");
+  await expect(tabs).toHaveText(["cart.go", "notes.md (unsaved)"]);
   spinney.cli("send", agent.id, "write notes.md Third");
   await ui.button("Keep mine", clash).click();
   const notes = () => spinney.read(join(path, "../../notes.md"));
@@ -119,6 +121,7 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await expect(editor).toHaveText("Third");
 
   await editor.fill("Closing");
+  await expect(tabs).toHaveText(["cart.go", "notes.md (unsaved)"]);
   await press("Control+Alt+x");
   await expect(ui.button("Save", ui.dialog)).toBeFocused();
   await ui.expectAccessible("files-close");
@@ -131,6 +134,7 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await expect(editor).toBeFocused();
   await press("Control+End");
   await page.keyboard.type("// end");
+  await expect(tabs).toHaveText(["cart.go (unsaved)"]);
   await press("Control+Alt+e");
   await expect(pane.getByRole("tree")).toBeFocused();
   await press("F2");
@@ -149,6 +153,13 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await ui.button("Keep mine", clash).click();
   await expect(tabs).toHaveText(["cart.go"]);
   expect(spinney.read(path)).toBe(`${saved}// end`);
+
+  // Text is never saved over what is no longer text.
+  await editor.fill("Mine");
+  await expect(tabs).toHaveText(["cart.go (unsaved)"]);
+  spinney.write(path, "\0");
+  await press("Control+s");
+  await expect(clash.getByRole("button")).toHaveText(["Take theirs"]);
 });
 
 test("the tree and the search reach every root, odd files say what they are, and the IDE opens at the line", async ({
@@ -229,6 +240,7 @@ test("the tree and the search reach every root, odd files say what they are, and
   await ui.expectAccessible("files-search");
 
   await press("Control+p");
+  await expect(page.getByRole("combobox", { name: "Go to file" })).toBeFocused();
   await page.keyboard.type("md");
   await expect(ui.dialog.getByRole("option")).toHaveText([/^README.md/, /^שלום 日本語.md lib/]);
   await ui.expectAccessible("files-go-to");

@@ -22,7 +22,7 @@ func (c *Checkout) Rename(from, to string) error {
 	if found, err := c.disk.kindAt(to); err != nil {
 		return err
 	} else if found != absent {
-		return about(api.CodeRefused, "Nothing was renamed, because %s already exists in %s. Choose another name.", []string{to}, c.Repo.Top)
+		return api.Errorf(api.CodeRefused, "%q already exists. Choose another name.", to)
 	}
 	return c.takeAway(from, func(name string, content state) error {
 		name = to + strings.TrimPrefix(name, from)
@@ -63,7 +63,7 @@ func (c *Checkout) takeAway(top string, taken func(name string, content state) e
 // allAt lists a path and what lies below it, and refuses what an undo could not bring back.
 func (c *Checkout) allAt(top string) ([]string, error) {
 	refuse := func(name, why string) error {
-		return about(api.CodeRefused, "Nothing was changed, because %s in %s "+why+" Use a terminal for it.", []string{name}, c.Repo.Top)
+		return api.Errorf(api.CodeRefused, "Nothing was changed, because %q %s Use a terminal for it.", name, why)
 	}
 	names, size := []string{top}, int64(0)
 	for i := 0; i < len(names); i++ {

@@ -15,5 +15,5 @@ export function GrowingField({ ref, className, ...rest }: ComponentProps<"textar
     if (rest.value) element.style.height = `${element.scrollHeight + borders}px`;
     element.style.marginBottom = "";
   }, [rest.value]);
-  return <textarea ref={field} className={clsx("block w-full resize-none", className)} {...rest} />;
+  return <textarea ref={field} dir="auto" className={clsx("block w-full resize-none", className)} {...rest} />;
 }

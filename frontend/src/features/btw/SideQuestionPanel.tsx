@@ -34,7 +34,7 @@ export function SideQuestionPanel({ agent, renderMarkdown, onHandOver }: SideQue
     <section aria-label="Side question" className="space-y-1.5 card py-2 pr-2 pl-3.5">
       <div className="flex items-start gap-2">
         <MessageCircleQuestionMark className="mt-[5px] text-faint" />
-        <h2 title={title} className="line-clamp-2 flex-1 pt-0.5 font-semibold wrap-anywhere">
+        <h2 title={title} dir="auto" className="line-clamp-2 flex-1 pt-0.5 text-left font-semibold wrap-anywhere">
           {title}
         </h2>
         <IconButton small icon={X} label={`${waiting ? "Cancel" : "Close"} the side question`} onClick={close} />
@@ -62,7 +62,9 @@ export function SideQuestionPanel({ agent, renderMarkdown, onHandOver }: SideQue
       </div>
       {answer && reply === undefined && (
         <div className="flex items-center gap-1 pl-[22px]">
-          <p className="min-w-0 flex-1 text-small text-faint">{describeSource(answer)}</p>
+          <p title={describeSource(answer)} className="flex-1 truncate text-small text-faint">
+            {describeSource(answer)}
+          </p>
           <CopyButton text={answer.answer} label="Copy the answer" />
           {forHandover ? (
             <Button small look="primary" onClick={() => onHandOver(answer.answer)}>

@@ -61,7 +61,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const terminal = harness?.terminal === true;
   const runsCommand = harness?.name === commandHarness;
   const permissions = terminal ? remembered.terminalPermissions : remembered.permissions;
-  const model = (harness && models[harness.name]) ?? "";
+  const model = (harness && !terminal ? models[harness.name] : undefined) ?? "";
   const choices = useStartChoices(workspace?.id);
   const typed = useDraft(newDraft);
   const checkout = parseCommand(typed)?.name === "/worktree" ? "worktree" : remembered.checkout;

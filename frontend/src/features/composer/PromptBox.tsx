@@ -129,7 +129,6 @@ export function PromptBox({
           <GrowingField
             {...composerMark}
             ref={field}
-            dir="auto"
             autoFocus={inActiveTile}
             aria-label={label}
             placeholder={attaching.dragging ? "Drop images to attach them" : placeholder}
@@ -165,8 +164,10 @@ export function PromptBox({
         <div className="flex items-center gap-1.5 p-2 pl-1.5">
           <div className="@container flex min-w-0 flex-1">
             {!textOnly && <AttachButton refusal={imageRefusal} onPick={attaching.attach} />}
-            {/* Short of room, the pickers that have an icon keep only that. */}
-            <div className="flex min-w-0 *:has-[svg+span]:flex-none @max-[360px]:[&_svg+span]:hidden">{pickers}</div>
+            {/* Short of room, the pickers that have an icon keep only that, and then all lose their arrows. */}
+            <div className="flex min-w-0 *:has-[svg+span]:flex-none @max-[360px]:[&_svg+span]:hidden @max-[240px]:*:px-1.5 @max-[240px]:[&_span+svg]:hidden">
+              {pickers}
+            </div>
           </div>
           {wait && (
             <span role="status" className="flex-none text-small text-faint">

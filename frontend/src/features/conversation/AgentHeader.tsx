@@ -40,7 +40,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       {promotion && <Badge>Promoted</Badge>}
       {discarded && <Badge>Discarded</Badge>}
       {notIsolated > 0 && <Badge>{notIsolated} not isolated</Badge>}
-      <div className="-ml-1 flex min-w-6 flex-1 @lg:min-w-24">
+      <div className="@container/place -ml-1 flex min-w-6 flex-1 @lg:min-w-24">
         <Whereabouts agent={agent} />
       </div>
       <div className="flex items-center gap-0.5">

@@ -69,7 +69,10 @@ export function ApprovalAnswers({ requests, always = [], identical, byKey }: App
         </div>
       )}
       <Problem error={answer.error} />
-      <div ref={buttons} className="@container flex flex-wrap justify-end gap-2">
+      <div
+        ref={buttons}
+        className="@container flex flex-wrap justify-end gap-2 *:@max-2xs:px-1.5 *:@max-2xs:text-small"
+      >
         <Button disabled={answering} onClick={decide("denied", requests)}>
           {several ? `Deny all ${requests.length}` : "Deny"}
           {keyed && <Shortcut keys={approvalKeys.denied} className="@max-md:hidden" />}

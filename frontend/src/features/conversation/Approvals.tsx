@@ -50,7 +50,9 @@ function AskingAgent({ agent: { id, title, activity } }: { agent: Agent }) {
   return (
     <a href={href({ screen: "agent", id })} className="flex h-10 items-center gap-2 px-3 hover:bg-hover">
       <Hand className="text-needs-you" />
-      <span className="max-w-1/2 flex-none truncate font-medium">{title}</span>
+      <span dir="auto" className="max-w-1/2 flex-none truncate font-medium">
+        {title}
+      </span>
       <span className="flex-1 truncate text-soft">{activity}</span>
       <ChevronRight className="size-3 text-faint" />
     </a>
@@ -81,6 +83,7 @@ function AgentLink({ id }: { id: string }) {
       <a
         href={href({ screen: "agent", id })}
         title={title}
+        dir="auto"
         className="max-w-64 truncate rounded-md bg-selected px-2 py-[3px] text-small text-soft hover:text-ink"
       >
         {title}

@@ -70,7 +70,15 @@ function Prompt({ id, agentId, item }: { id: string; agentId: string; item: Item
       <Pictures pictures={attachedPictures(agentId, attachments)} className="pt-1" />
       <div className="prose">
         <p dir="auto" className="whitespace-pre-wrap">
-          {pieces.map((piece, index) => (index % 2 === 1 ? <code key={index}>{piece}</code> : piece))}
+          {pieces.map((piece, index) =>
+            index % 2 === 1 ? (
+              <code key={index} dir="ltr">
+                {piece}
+              </code>
+            ) : (
+              piece
+            ),
+          )}
         </p>
         {long && (
           <Button small aria-expanded={open} onClick={toggle}>
@@ -87,7 +95,9 @@ function Thought({ id, blocks }: { id: string; blocks: readonly string[] }) {
   const summary = (
     <>
       <span className="flex-none">Thought</span>
-      <span className="truncate text-faint">{opening}</span>
+      <span dir="auto" className="truncate text-faint">
+        {opening}
+      </span>
     </>
   );
   return (
@@ -123,7 +133,7 @@ function Plan({ steps }: { steps: PlanEntry[] }) {
           return (
             <li key={index} className={clsx("flex gap-2 wrap-anywhere", status !== "in_progress" && "text-soft")}>
               <Icon role="img" aria-label={label} className={`mt-[3px] ${colour}`} />
-              {text}
+              <bdi>{text}</bdi>
             </li>
           );
         })}

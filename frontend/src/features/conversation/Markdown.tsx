@@ -2,16 +2,22 @@ import { bridge } from "@/state/bridge";
 import { toastOnFailure } from "@/ui/toasts";
 import { createContext, memo, use, type MouseEvent, type ReactNode } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type ExtraProps, type Options } from "react-markdown";
 import gfm from "remark-gfm";
 import { CodeBlock } from "./CodeBlock";
 import { FileLink } from "./FileLink";
 import { fileInCode, fileInLink, safeUrl } from "./links";
 
 const plugins = [gfm];
+const laterPlugins: Options["rehypePlugins"] = [() => findDirections];
 // No address reaches the page as it is: links and images, which alone have one, are drawn below.
 const asWritten = (url: string) => url;
 const InLink = createContext(false);
+
+/** Each block runs the way of its own first letters. Marking those inside it too would hide their letters from it. */
+function findDirections({ children }: NonNullable<ExtraProps["node"]>): void {
+  for (const block of children) if (block.type === "element") block.properties.dir = "auto";
+}
 
 const components: Components = {
   a: ({ href = "", children }) => {
@@ -27,7 +33,7 @@ const components: Components = {
   ),
   table: ({ children }) => (
     <div role="group" aria-label="Table" tabIndex={0} className="overflow-x-auto">
-      <table>{children}</table>
+      <table dir="auto">{children}</table>
     </div>
   ),
   pre: ({ node }) => {
@@ -45,7 +51,12 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
     <div className="prose">
       {/* Thousands of nested quotes or lists overflow the parser's stack. */}
       <ErrorBoundary resetKeys={[text]} fallback={<p className="whitespace-pre-wrap">{text}</p>}>
-        <ReactMarkdown remarkPlugins={plugins} components={components} urlTransform={asWritten}>
+        <ReactMarkdown
+          remarkPlugins={plugins}
+          rehypePlugins={laterPlugins}
+          components={components}
+          urlTransform={asWritten}
+        >
           {text}
         </ReactMarkdown>
       </ErrorBoundary>
@@ -55,7 +66,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
 
 function InlineCode({ children }: { children: ReactNode }) {
   const file = !use(InLink) && typeof children === "string" && fileInCode(children);
-  const code = <code>{children}</code>;
+  const code = <code dir="ltr">{children}</code>;
   return file ? <FileLink file={file}>{code}</FileLink> : code;
 }
 

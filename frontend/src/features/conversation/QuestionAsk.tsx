@@ -19,7 +19,7 @@ export function QuestionAsk({ ask, answer, onChange }: QuestionAskProps) {
   return (
     <fieldset className="min-w-0 space-y-1.5">
       <legend className="whitespace-pre-wrap wrap-anywhere">
-        {ask.text} {multiple && <span className="text-small text-faint">Choose any.</span>}
+        <bdi>{ask.text}</bdi> {multiple && <span className="text-small text-faint">Choose any.</span>}
       </legend>
       {options.length > 0 && (
         <div className="divide-y overflow-hidden rounded-md border bg-page">

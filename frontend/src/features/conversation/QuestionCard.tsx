@@ -127,7 +127,9 @@ function QuestionRecord({ agentId, number, question }: QuestionProps) {
   const summary = (
     <>
       <span className="flex-none">{outcome}</span>
-      <span className="truncate text-faint">{detail.slice(0, 300)}</span>
+      <span dir="auto" className="truncate text-faint">
+        {detail.slice(0, 300)}
+      </span>
     </>
   );
   return (
@@ -144,8 +146,10 @@ function QuestionRecord({ agentId, number, question }: QuestionProps) {
 function Exchange({ asked, said }: { asked: string; said: string }) {
   return (
     <p className="whitespace-pre-wrap wrap-anywhere">
-      <span className="block text-soft">{asked}</span>
-      {said}
+      <span className="block text-soft">
+        <bdi>{asked}</bdi>
+      </span>
+      <bdi>{said}</bdi>
     </p>
   );
 }

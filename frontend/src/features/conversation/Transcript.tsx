@@ -55,7 +55,7 @@ export function Transcript({ agent, conversation }: { agent: Agent; conversation
       restoreEnd();
     },
     paddingStart: 10,
-    paddingEnd: activityHeight,
+    paddingEnd: isBusy(agent) ? activityHeight : 10,
     overscan: 3,
   });
 

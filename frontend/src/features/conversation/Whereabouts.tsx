@@ -29,7 +29,7 @@ export function Whereabouts({ agent }: { agent: Agent }) {
       className="flex h-6 min-w-0 items-center gap-1.5 rounded-md px-1.5 text-small text-faint hover:bg-selected hover:text-ink data-[state=open]:bg-selected"
     >
       <GitBranch className="size-3" />
-      <span className="truncate">{text}</span>
+      <span className="truncate @max-[88px]/place:hidden">{text}</span>
     </button>
   );
   return (

@@ -21,6 +21,7 @@ interface ClashProps {
 export function Clash({ mine, theirs, comparing, onCompare, onSettled }: ClashProps) {
   const { agentId, file, base, text } = mine;
   const theirText = theirs?.kind === "text" ? theirs.text : undefined;
+  const replaceable = !theirs || theirText !== undefined;
   const calmText = useDeferredValue(text);
   const combinable = useMemo(
     () => theirText !== undefined && combine(base.text, calmText, theirText) !== undefined,
@@ -47,6 +48,8 @@ export function Clash({ mine, theirs, comparing, onCompare, onSettled }: ClashPr
       <div className="min-w-0 flex-1 space-y-1.5">
         <p>
           This file {theirs ? "changed on disk" : "was deleted"} while you were editing it. Your text is not saved.
+          {!replaceable &&
+            " The file is now binary or too large. Your text can take its place once you have deleted it."}
           {comparing && " Your lines are blue, and those on disk are amber."}
         </p>
         <div className="flex flex-wrap gap-1.5">
@@ -60,9 +63,11 @@ export function Clash({ mine, theirs, comparing, onCompare, onSettled }: ClashPr
               {comparing ? "Stop comparing" : "Compare"}
             </Button>
           )}
-          <Button small title="Save the text in the editor in place of what is on disk" onClick={settle(keepMine)}>
-            Keep mine
-          </Button>
+          {replaceable && (
+            <Button small title="Save the text in the editor in place of what is on disk" onClick={settle(keepMine)}>
+              Keep mine
+            </Button>
+          )}
           <Button small onClick={settle(() => dropUnsaved(mine))}>
             {theirs ? "Take theirs" : "Drop my text"}
           </Button>

@@ -1,9 +1,9 @@
+import { isInTurn } from "@/state/agentFacts";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
 import { Problem } from "@/ui/Problem";
 import type { Agent, FileRef } from "@sdk";
-import { isInTurn } from "@/state/agentFacts";
 import { useMutation } from "@tanstack/react-query";
 import { useCallback, useState } from "react";
 import { createFile, deleteEntry, renameEntry, unsavedWithin } from "./entries";
@@ -38,6 +38,7 @@ export function EntryDialog({ kind, ...props }: EntryDialogProps & EntryAction) 
       title={`Rename ${nameOf(entry.path)}`}
       description={`Change its folder to move it. ${undoNote(agent)}`}
       verb="Rename"
+      blocked={isInTurn(agent)}
       first={entry.path}
       onSubmit={(path) => renameEntry(agent.id, entry, path).then(() => onClose())}
       onClose={onClose}
@@ -46,7 +47,7 @@ export function EntryDialog({ kind, ...props }: EntryDialogProps & EntryAction) 
 }
 
 function undoNote(agent: Agent): string {
-  return isInTurn(agent) ? "The agent's turn must end first." : "You can undo this.";
+  return isInTurn(agent) ? "The agent is in a turn: stop it, or let it end." : "You can undo this.";
 }
 
 interface PathDialogProps {
@@ -54,11 +55,12 @@ interface PathDialogProps {
   description: string;
   verb: string;
   first: string;
+  blocked?: boolean;
   onSubmit: (path: string) => Promise<void>;
   onClose: () => void;
 }
 
-function PathDialog({ title, description, verb, first, onSubmit, onClose }: PathDialogProps) {
+function PathDialog({ title, description, verb, first, blocked, onSubmit, onClose }: PathDialogProps) {
   const [typed, setTyped] = useState(first);
   const path = typed.trim().replace(/^\.\//, "");
   const { mutate, isPending, error } = useMutation({ mutationFn: onSubmit });
@@ -75,12 +77,19 @@ function PathDialog({ title, description, verb, first, onSubmit, onClose }: Path
       title={title}
       description={description}
       busy={isPending}
-      onClose={() => onClose()}
+      onClose={() => !isPending && onClose()}
       onSubmit={() => !isPending && mutate(path)}
       actions={
         <>
-          <Button onClick={() => onClose()}>Cancel</Button>
-          <Button type="submit" look="primary" disabled={!nameOf(path) || path === first} busy={isPending}>
+          <Button disabled={isPending} onClick={() => onClose()}>
+            Cancel
+          </Button>
+          <Button
+            type="submit"
+            look="primary"
+            disabled={blocked === true || !nameOf(path) || path === first}
+            busy={isPending}
+          >
             {verb}
           </Button>
         </>
@@ -102,12 +111,14 @@ function DeleteDialog({ agent, entry, onClose }: EntryDialogProps) {
       title={`Delete ${entry.path}?`}
       description={undoNote(agent) + unsaved}
       busy={isPending}
-      onClose={() => onClose()}
+      onClose={() => !isPending && onClose()}
       onSubmit={() => !isPending && mutate()}
       actions={
         <>
-          <Button onClick={() => onClose()}>Cancel</Button>
-          <Button autoFocus type="submit" look="primary" busy={isPending}>
+          <Button disabled={isPending} onClick={() => onClose()}>
+            Cancel
+          </Button>
+          <Button autoFocus type="submit" look="danger" disabled={isInTurn(agent)} busy={isPending}>
             Delete
           </Button>
         </>

@@ -66,7 +66,9 @@ export function OpenFile({ agent, file, aim, onAim }: OpenFileProps) {
   };
   const note = disk?.readOnly ? "This file is read-only." : disk && encodingNote(disk);
   const explained = clashes && saveError !== undefined && asApiError(saveError).code === "changed_meanwhile";
-  const problem = explained ? undefined : (saveError ?? (deleted ? undefined : error));
+  // The window's banner tells of a daemon that is away, and the file is read again when it is back.
+  const readError = deleted || failure?.code === "unreachable" ? undefined : error;
+  const problem = explained ? undefined : (saveError ?? readError);
   return (
     <>
       {clashes && (

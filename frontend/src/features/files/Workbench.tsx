@@ -97,10 +97,11 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
     else focus();
   });
 
-  const { sideWidth, sideHeight } = useDesks();
+  const setting = beside ? "sideWidth" : side === "search" ? "searchHeight" : "treeHeight";
+  const chosenSize = useDesks((desks) => desks[setting]);
   const room = (beside ? size?.width : size?.height) ?? 0;
   const limits = beside ? { min: 180, max: room - 320 } : { min: 80, max: Math.max(80, room - 160) };
-  const wanted = beside ? (sideWidth ?? 250) : (sideHeight ?? Math.round(room * 0.28));
+  const wanted = chosenSize ?? (beside ? 250 : Math.round(room * (side === "search" ? 0.45 : 0.28)));
   const sideSize = Math.max(limits.min, Math.min(wanted, limits.max));
   return (
     <>
@@ -131,7 +132,7 @@ export function Workbench({ agent, roots, shown }: PaneProps & { roots: FileRoot
             pane={beside ? "left" : "top"}
             size={sideSize}
             {...limits}
-            onResize={(to) => useDesks.setState(beside ? { sideWidth: to } : { sideHeight: to })}
+            onResize={(to) => useDesks.setState({ [setting]: to })}
           />
         )}
         {active && (

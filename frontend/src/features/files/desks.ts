@@ -21,7 +21,8 @@ interface Desks {
   recent: [agent: string, Desk][];
   wrapLines: boolean;
   sideWidth?: number;
-  sideHeight?: number;
+  treeHeight?: number;
+  searchHeight?: number;
 }
 
 const remembered = 50;

@@ -1,7 +1,7 @@
 import { api } from "@/state/connection";
 import { queryClient, refresh } from "@/state/queries";
 import { showToast } from "@/ui/toasts";
-import { asApiError, type FileRef, type ReadFile } from "@sdk";
+import { ApiError, asApiError, type FileRef, type ReadFile } from "@sdk";
 import { create } from "zustand";
 import { openTab } from "./desks";
 import { nameOf } from "./paths";
@@ -12,6 +12,8 @@ interface Saving {
   underWay?: Promise<boolean>;
   error?: unknown;
 }
+
+const unanswered = "Not saved, since the daemon did not answer. Your text is kept here: save it again.";
 
 /** By the key of the file. */
 export const useSaving = create<Record<string, Saving | undefined>>(() => ({}));
@@ -48,8 +50,9 @@ async function send(agentId: string, file: FileRef, over: string | undefined): P
   try {
     saved = await api().saveFile(agentId, { ...file, text, version, was });
   } catch (thrown) {
-    if (asApiError(thrown).code === "changed_meanwhile") await refresh(fileQuery(agentId, file).queryKey);
-    throw thrown;
+    const { code } = asApiError(thrown);
+    if (code === "changed_meanwhile") await refresh(fileQuery(agentId, file).queryKey);
+    throw code === "unreachable" ? new ApiError({ code, message: unanswered }) : thrown;
   }
   await showSaved(agentId, file, { ...saved, text });
   const typed = unsavedIn(agentId, file)?.text ?? text;

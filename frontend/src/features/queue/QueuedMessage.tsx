@@ -55,12 +55,12 @@ export function QueuedMessage({ agent, message }: MessageProps) {
           ) : (
             <CornerDownRight className={clsx("mx-1.5 size-3", steering ? "text-working" : "text-faint")} />
           )}
-          <span title={preview} className="min-w-16 flex-1 truncate">
+          <span title={preview} dir="auto" className="min-w-16 flex-1 truncate text-left">
             {preview}
           </span>
           <Pictures small pictures={attachedPictures(agent.id, attachments)} className="min-w-0 overflow-hidden" />
           {steering ? (
-            <span className="flex-none px-2 text-small text-working">Steering at the next tool call</span>
+            <span className="truncate px-2 text-small text-working">Steering at the next tool call</span>
           ) : (
             <Actions agent={agent} message={message} />
           )}
