@@ -212,8 +212,7 @@ test("a long review keeps its place and what is typed, off the screen and withou
   await ui.openScreen("Activity and undo");
   await expect(page.getByText("No operations yet")).toBeVisible();
   await page.goBack();
-  await expect(line(1500)).toBeInViewport();
-  expect(await line(1500).boundingBox()).toEqual(place);
+  await expect.poll(() => line(1500).boundingBox()).toEqual(place);
 
   await ui.button("1 draft").click();
   await box.click();

@@ -60,6 +60,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
     undo.mutate();
   };
   const Icon = icons[kind] ?? History;
+  const summary = readableSummary(operation);
   const reach = describeReach(operation);
   const undoable = state === "done" && !expired;
   const reverse = reversal(operation);
@@ -78,7 +79,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
         <Icon />
       </span>
       <div>
-        <p className={clsx("wrap-anywhere", undoable ? "font-medium" : "text-soft")}>{readableSummary(operation)}</p>
+        <p className={clsx("wrap-anywhere", undoable ? "font-medium" : "text-soft")}>{summary}</p>
         <div className="flex gap-1.5 text-small whitespace-nowrap text-faint">
           <time dateTime={createdAt} title={formatTime(createdAt)}>
             {new Date(createdAt).toLocaleTimeString(undefined, { timeStyle: "short" })}
@@ -91,7 +92,7 @@ export function OperationRow({ operation }: { operation: Operation }) {
               dir="auto"
               className={`truncate ${link}`}
             >
-              {agent.title}
+              {summary.includes(`“${agent.title}”`) ? "Open the agent" : agent.title}
             </a>
           )}
           {reach && "·"}

@@ -15,10 +15,10 @@ import { PaneContext, type Pane } from "./pane";
 import { runAction } from "./runAction";
 import { Toolbar, ViewBar } from "./toolbars";
 import { UpdateDialog } from "./UpdateDialog";
-import type { Viewer } from "./useCursor";
 import { useFileActions } from "./useFileActions";
 import { useRequests } from "./useRequests";
 import { useReviewState, type ReviewState } from "./useReviewState";
+import { scrollToEdge, type Viewer } from "./viewer";
 
 export default function ChangesPane({ agent, shown }: PaneProps) {
   // Asking for a cleaned-up agent's changes would restore it.
@@ -57,13 +57,12 @@ function Changes({ agent, shown }: PaneProps) {
         onBlur={({ relatedTarget: next }) =>
           next && !diffs.current?.contains(next) && state.comments.setWriting(undefined)
         }
-        onKeyDown={(event) =>
-          handleKey(event, pane, diffs.current, viewer.current?.getInstance()?.getContainerElement())
-        }
+        onKeyDown={(event) => handleKey(event, pane, diffs.current, viewer.current)}
       >
         <Toolbar />
         <ViewBar />
-        {error && (
+        {/* The window has a banner for a daemon that is unreachable. */}
+        {error && !state.unreachable && (
           <div className="border-t p-3">
             <Problem
               error={error}
@@ -92,7 +91,7 @@ function Changes({ agent, shown }: PaneProps) {
 
 /** Goes round the comments in the order that they are drawn. Those on files out of view lie at the end. */
 function useNextComment(
-  { files, remarksIn, comments, byId, fold, moveTo }: ReviewState,
+  { files, remarksIn, comments, byId, fold, moveTo, noteScroll }: ReviewState,
   viewer: { current: Viewer | null },
 ) {
   const last = useRef<string>(undefined);
@@ -108,6 +107,9 @@ function useNextComment(
     if (file) {
       fold([file], false);
       moveTo({ fileId: file.id, line: next.under }, "top");
-    } else viewer.current?.scrollTo({ type: "position", position: Number.MAX_SAFE_INTEGER, behavior: "instant" });
+    } else {
+      noteScroll();
+      scrollToEdge(viewer.current?.getInstance(), "end");
+    }
   };
 }

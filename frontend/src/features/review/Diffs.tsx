@@ -5,7 +5,7 @@ import { Empty, Loading } from "@/ui/Empty";
 import type { SelectedLineRange } from "@pierre/diffs";
 import { CodeView, type CodeViewReactOptions } from "@pierre/diffs/react";
 import clsx from "clsx";
-import { FileDiff, ListFilter } from "lucide-react";
+import { FileDiff, ListFilter, Unplug } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, type Ref, type RefObject } from "react";
 import { describeRange, indexOf, rangeOf, spotOf, type Cursor } from "./cursor";
 import { diffOptions } from "./diffOptions";
@@ -14,8 +14,8 @@ import { FileHeader } from "./FileHeader";
 import { Insets } from "./Insets";
 import { usePane, type Pane } from "./pane";
 import { OtherRemarks } from "./RemarkCard";
-import type { Viewer } from "./useCursor";
-import { emptyTitle } from "./view";
+import { emptyReasons, emptyTitle } from "./view";
+import type { Viewer } from "./viewer";
 
 /** The one element that holds the keyboard's focus for all the diffs, whatever the viewer adds and removes. */
 export function Diffs({ ref, viewer }: { ref: Ref<HTMLDivElement>; viewer: RefObject<Viewer | null> }) {
@@ -45,7 +45,18 @@ export function Diffs({ ref, viewer }: { ref: Ref<HTMLDivElement>; viewer: RefOb
 }
 
 function NoDiffs() {
-  const { agent, view, loaded, error, allFiles, setFilter } = usePane();
+  const { agent, view, loaded, error, unreachable, reread, allFiles, setFilter } = usePane();
+  if (!loaded && unreachable) {
+    return (
+      <Empty
+        icon={Unplug}
+        title="Waiting for the daemon"
+        action={<Button onClick={() => void reread()}>Try again</Button>}
+      >
+        The changes show as soon as it answers.
+      </Empty>
+    );
+  }
   if (!loaded && agent.checkouts.length > 0) return !error && <Loading label="Loading the changes" />;
   return (
     <div className="flex min-h-0 flex-1 flex-col overflow-y-auto *:first:h-auto">
@@ -57,7 +68,7 @@ function NoDiffs() {
         />
       ) : (
         <Empty icon={FileDiff} title={emptyTitle(view)}>
-          {isInTurn(agent) && !view.turn && "Files appear here as the agent edits them."}
+          {isInTurn(agent) && !view.turn ? "Files appear here as the agent edits them." : emptyReasons[view.scope]}
         </Empty>
       )}
       <OtherRemarks />
@@ -127,6 +138,7 @@ function FileDiffs({ viewer }: { viewer: RefObject<Viewer | null> }) {
       items={items}
       options={options}
       selectedLines={selected}
+      onScroll={pane.followScroll}
       renderCustomHeader={renderHeader}
       renderAnnotation={renderInsets}
       renderCodeViewFooter={renderFooter}

@@ -76,7 +76,7 @@ export function FilePanel({ filterCalls, onFilterLeft }: FilePanelProps) {
           label="Files"
           checkouts={agent.checkouts}
           files={files}
-          current={pane.cursor?.fileId}
+          current={pane.current}
           choice={pane.choice}
           onChoose={pane.chooseFiles}
           onOpen={open}

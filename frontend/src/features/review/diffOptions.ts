@@ -1,8 +1,15 @@
 import { codeTheme } from "@/ui/codeTheme";
-import { registerCustomTheme } from "@pierre/diffs";
+import { preloadHighlighter, registerCustomTheme } from "@pierre/diffs";
 import type { CodeViewReactOptions } from "@pierre/diffs/react";
 
 registerCustomTheme(codeTheme.name, () => Promise.resolve(codeTheme), "zed");
+
+const preferredHighlighter = "highlights";
+
+/** The viewer is blank until then. If it fails, the viewer tries again and reports that. */
+export const viewerReady = preloadHighlighter({ themes: [codeTheme.name], langs: [], preferredHighlighter }).catch(
+  () => undefined,
+);
 
 /** The viewer places files without measuring them, so the header must be exactly this tall. */
 export const fileHeaderHeight = 34;
@@ -55,7 +62,7 @@ const styles = `
 
 export const diffOptions: CodeViewReactOptions<undefined, undefined> = {
   theme: codeTheme.name,
-  preferredHighlighter: "highlights",
+  preferredHighlighter,
   tokenizeMaxLength: 5_000, // lines; highlighting longer files takes hundreds of megabytes
   overflow: "wrap",
   diffIndicators: "classic",

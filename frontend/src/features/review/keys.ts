@@ -4,12 +4,13 @@ import type { KeyboardEvent } from "react";
 import { actions } from "./actions";
 import { draftText, setDraftText } from "./commentDrafts";
 import type { Pane } from "./pane";
+import { scrollToEdge, type Viewer } from "./viewer";
 
 /** The keys that scroll, each with how many screens. */
 const pages = { PageDown: 0.9, " ": 0.9, PageUp: -0.9, "Shift+ ": -0.9, End: 1e6, Home: -1e6 };
 
 /** Letters work wherever the focus is in the pane. Other keys belong to the control that has it, unless that is the diffs. */
-export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement | null, scroller?: HTMLElement): void {
+export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement | null, viewer: Viewer | null): void {
   const { nativeEvent: press, target, currentTarget } = event;
   // React also passes on the keys of menus and dialogs that were opened from here.
   if (!(target instanceof Node) || !currentTarget.contains(target) || isTyping(press) || !mayBeShortcut(press)) return;
@@ -25,7 +26,9 @@ export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement |
   event.preventDefault();
   if (screens) {
     pane.noteScroll();
-    scroller?.scrollBy({ top: screens * scroller.clientHeight });
+    const instance = viewer?.getInstance();
+    if (screens === pages.End) scrollToEdge(instance, "end");
+    else instance?.getContainerElement()?.scrollBy({ top: screens * instance.getHeight() });
   } else if (action && (action.repeats || !press.repeat)) {
     pane.focusDiffs();
     pane.run(action.id);

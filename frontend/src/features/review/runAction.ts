@@ -5,9 +5,9 @@ import { byFile, byHunk, byLine, extended, indexOf, rangeOf, type Cursor, type S
 import type { DrawnFile } from "./drawnFiles";
 import type { Pane } from "./pane";
 import { isUnder } from "./remarks";
-import type { Reveal } from "./useCursor";
 import { bottomOfGap, topOfGap } from "./useExpansion";
 import { setScope, setView } from "./view";
+import type { Reveal } from "./viewer";
 
 type Handlers = Partial<Record<ActionId, () => void>>;
 

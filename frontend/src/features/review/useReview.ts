@@ -4,6 +4,7 @@ import { useOnFocus } from "@/state/useOnFocus";
 import type { Agent } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { viewerReady } from "./diffOptions";
 import { loadReview, type Review } from "./loadReview";
 import type { View } from "./view";
 
@@ -21,7 +22,9 @@ export function useReview(agent: Agent, view: View, shown: boolean) {
     queryKey: ["review", agent.id, view],
     queryFn: async ({ client, queryKey }) => {
       const previous = client.getQueryData<{ review: Review }>(queryKey)?.review;
-      return { stamp, review: await loadReview(api(), { agentId: agent.id, view, requested, previous }) };
+      const review = await loadReview(api(), { agentId: agent.id, view, requested, previous });
+      if (review.files.length > 0) await viewerReady;
+      return { stamp, review };
     },
     enabled,
     staleTime: 0,

@@ -6,12 +6,13 @@ import type { Remark } from "./remarks";
 import { filtered } from "./tree";
 import { useApplyStates } from "./useApplyStates";
 import { useComments } from "./useComments";
-import { useCursor, type Viewer } from "./useCursor";
+import { useCursor } from "./useCursor";
 import { useExpansion } from "./useExpansion";
 import { useFolding } from "./useFolding";
 import { useNotes, versionOf } from "./useNotes";
 import { useReview } from "./useReview";
 import { useView } from "./view";
+import type { Viewer } from "./viewer";
 
 const noFiles: ReviewFile[] = [];
 const noRanges: Range[] = [];
@@ -60,8 +61,8 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     view,
     loaded,
     broken,
-    // The window says when the daemon is unreachable, and the diffs stay as they were.
-    error: [error, notes.error].find((each) => each && !(loaded && asApiError(each).code === "unreachable")) ?? null,
+    error: error ?? notes.error,
+    unreachable: asApiError(error ?? notes.error).code === "unreachable",
     reread,
     requested,
     ranges,

@@ -34,3 +34,9 @@ export function emptyTitle({ scope, turn }: View): string {
   if (scope === "turn") return `No changes in ${turn ? `turn ${turn}` : "the latest turn"}`;
   return scope === "all" ? "No changes" : "Nothing is uncommitted";
 }
+
+export const emptyReasons: Record<Scope, string> = {
+  all: "The files are as they were when the agent started.",
+  uncommitted: "The files are as they are in the last commit.",
+  turn: "The files were the same after it as before.",
+};
