@@ -3,9 +3,9 @@ package oplog
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
+	"strings"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 var (
@@ -23,21 +23,14 @@ func keepLineEndings(raw, old, next []byte) ([]byte, bool) {
 	if 2*bytes.Count(raw, crlf) > bytes.Count(raw, lf) {
 		ending = crlf
 	}
-	differ := diffmatchpatch.New()
-	oldRunes, nextRunes, _ := differ.DiffLinesToRunes(string(toLF(old)), string(toLF(next)))
-	rawLines, nextLines := slices.Collect(bytes.Lines(raw)), slices.Collect(bytes.Lines(toLF(next)))
+	linesOf := func(text []byte) []string { return slices.Collect(strings.Lines(string(toLF(text)))) }
+	rawLines, nextLines := slices.Collect(bytes.Lines(raw)), linesOf(next)
 	var result []byte
-	for _, run := range differ.DiffMainRunes(oldRunes, nextRunes, false) {
-		lines := utf8.RuneCountInString(run.Text)
-		switch run.Type {
-		case diffmatchpatch.DiffEqual:
-			result = append(result, bytes.Join(rawLines[:lines], nil)...)
-			rawLines, nextLines = rawLines[lines:], nextLines[lines:]
-		case diffmatchpatch.DiffDelete:
-			rawLines = rawLines[lines:]
-		case diffmatchpatch.DiffInsert:
-			result = append(result, bytes.ReplaceAll(bytes.Join(nextLines[:lines], nil), lf, ending)...)
-			nextLines = nextLines[lines:]
+	for j, i := range lexical.PairLines(linesOf(old), nextLines) {
+		if i >= 0 {
+			result = append(result, rawLines[i]...)
+		} else {
+			result = append(result, bytes.ReplaceAll([]byte(nextLines[j]), lf, ending)...)
 		}
 	}
 	return result, bytes.Equal(toLF(result), toLF(next))

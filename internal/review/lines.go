@@ -4,33 +4,22 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // lineMap relates the lines of two versions of a file. Indentation and line endings do not count.
 type lineMap struct {
 	old, next []string
-	kept      map[int]int // from 0, in both
+	now       []int // for each of old, its number in next, or 0
 }
 
 func newLineMap(old, next string) *lineMap {
-	m := &lineMap{old: trimmedLines(old), next: trimmedLines(next), kept: map[int]int{}}
-	differ := diffmatchpatch.New()
-	oldRunes, nextRunes, _ := differ.DiffLinesToRunes(strings.Join(m.old, ""), strings.Join(m.next, ""))
-	i, j := 0, 0
-	for _, run := range differ.DiffMainRunes(oldRunes, nextRunes, false) {
-		for range utf8.RuneCountInString(run.Text) {
-			if run.Type == diffmatchpatch.DiffEqual {
-				m.kept[i] = j
-			}
-			if run.Type != diffmatchpatch.DiffInsert {
-				i++
-			}
-			if run.Type != diffmatchpatch.DiffDelete {
-				j++
-			}
+	m := &lineMap{old: trimmedLines(old), next: trimmedLines(next)}
+	m.now = make([]int, len(m.old))
+	for j, i := range lexical.PairLines(m.old, m.next) {
+		if i >= 0 {
+			m.now[i] = j + 1
 		}
 	}
 	return m
@@ -38,7 +27,7 @@ func newLineMap(old, next string) *lineMap {
 
 func trimmedLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		lines = append(lines, strings.TrimSpace(line)+"\n")
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return lines
 }
@@ -52,11 +41,12 @@ func (m *lineMap) follow(first, last int) (newFirst, newLast int, found bool) {
 	wanted := m.old[first-1 : last]
 	telling, whole := slices.ContainsFunc(wanted, hasWords), true
 	for i, line := range wanted {
-		j, kept := m.kept[first-1+i]
-		if whole = whole && kept; !kept {
+		now := m.now[first-1+i]
+		if now == 0 {
+			whole = false
 			continue
 		}
-		if newLast = j + 1; newFirst == 0 {
+		if newLast = now; newFirst == 0 {
 			newFirst = newLast
 		}
 		found = found || !telling || hasWords(line)
