@@ -14,18 +14,18 @@ import (
 )
 
 // Send starts the next turn, or queues the message behind one that is running or set to resume.
-// After a stop or a
-// failure it goes ahead of the messages still queued, since it is most likely a correction.
-func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
+// After a stop or a failure it goes ahead of the messages still queued, since it is most likely a correction.
+// Any writes are stored with the message, so both happen or neither does.
+func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, writes ...func(*store.Tx) error) (api.AgentState, error) {
 	state, err := m.Get(ctx, id)
 	if err = cmp.Or(err, m.CheckReadsMessages(state.Agent)); err != nil {
 		return api.AgentState{}, err
 	}
-	return m.SendTyped(ctx, id, message)
+	return m.SendTyped(ctx, id, message, writes...)
 }
 
 // SendTyped is Send for the user's own words, which alone may be a terminal agent's command line.
-func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage) (api.AgentState, error) {
+func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage, writes ...func(*store.Tx) error) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
 	}
@@ -37,7 +37,7 @@ func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMess
 		return api.AgentState{}, err
 	}
 	err = m.withUploads(r.id, message.Attachments, func(attachments []api.Attachment) error {
-		return r.callOnceStopped(func() error { return r.send(ctx, newPrompt(message.Text, attachments), message.Steer) })
+		return r.callOnceStopped(func() error { return r.send(ctx, newPrompt(message.Text, attachments), message.Steer, writes) })
 	})
 	if err != nil {
 		return api.AgentState{}, err
@@ -63,10 +63,14 @@ func (r *runner) callOnceStopped(fn func() error) error {
 	}
 }
 
-func (r *runner) send(ctx context.Context, p prompt, steer bool) error {
+func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []func(*store.Tx) error) error {
+	enqueue := func() error {
+		r.writes = append(r.writes, writes...)
+		return r.enqueue(p)
+	}
 	if r.turn != nil {
 		err := r.request(func() error {
-			err := r.enqueue(p)
+			err := enqueue()
 			if err == nil && steer {
 				r.hurry(len(r.agent.Queue) - 1)
 			}
@@ -85,23 +89,23 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool) error {
 	}
 	held := r.agent.Pause
 	if held != nil && held.ResumeAt != nil && !steer {
-		return r.request(func() error { return r.enqueue(p) })
+		return r.request(enqueue)
 	}
 	if over := r.overBudget(true); over != nil {
 		return r.request(func() error {
 			r.hold(over)
-			return r.enqueue(p)
+			return enqueue()
 		})
 	}
 	if held == nil || atLimit(held) {
-		return r.startTurn(p)
+		return r.startTurn(p, writes...)
 	}
 	earlier, unfinished, _ := r.workLeft(ctx) // with none left, this message is all there is to do
 	if !unfinished || !earlier.isNew {
-		return r.startTurn(p)
+		return r.startTurn(p, writes...)
 	}
 	// The harness never saw the prompt that was paused, so that goes first.
-	if err := r.request(func() error { return r.enqueue(p) }); err != nil {
+	if err := r.request(enqueue); err != nil {
 		return err
 	}
 	return r.startTurn(earlier)

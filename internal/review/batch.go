@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +14,12 @@ import (
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
-// Send hands comments to deliver as one message, and returns how many. They are marked as sent first, so that
-// neither a second request nor a crash can send one twice, and the marks come off again if deliver fails.
-func (n Notes) Send(ctx context.Context, request api.SendComments, deliver func(ctx context.Context, message string) error) (int, error) {
+// Deliver gives the agent a message, and runs markSent in the transaction that stores it.
+type Deliver func(ctx context.Context, message string, markSent func(*store.Tx) error) error
+
+// Send hands comments to deliver as one message, and returns how many. Since they are marked as sent
+// with that message, neither a second request nor a crash can lose one or send it twice.
+func (n Notes) Send(ctx context.Context, request api.SendComments, deliver Deliver) (int, error) {
 	batch, err := n.unsent(ctx, request.Comments)
 	if err != nil {
 		return 0, err
@@ -35,11 +37,8 @@ func (n Notes) Send(ctx context.Context, request api.SendComments, deliver func(
 		return 0, api.Errorf(api.CodeTooLarge, "Together these comments are larger than a message's limit of 1 MiB. Send some of them first.")
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := n.markSent(ctx, batch, new(time.Now().UTC())); err != nil {
+	if err := deliver(ctx, message, func(tx *store.Tx) error { return n.markSent(ctx, tx, batch) }); err != nil {
 		return 0, err
-	}
-	if err := deliver(ctx, message); err != nil {
-		return 0, errors.Join(err, n.markSent(ctx, batch, nil))
 	}
 	return len(batch), nil
 }
@@ -63,26 +62,24 @@ func (n Notes) unsent(ctx context.Context, prefixes []string) ([]note, error) {
 	return notes, nil
 }
 
-// markSent sets or, with nil, clears the time. It sets none unless all the comments are still as the message has them.
-func (n Notes) markSent(ctx context.Context, batch []note, at *time.Time) error {
-	return n.write(ctx, func(tx *store.Tx) error {
-		notes, err := n.load(ctx, tx)
-		if err != nil {
+// markSent fails unless all the comments are still as the message has them.
+func (n Notes) markSent(ctx context.Context, tx *store.Tx, batch []note) error {
+	notes, err := n.load(ctx, tx)
+	if err != nil {
+		return err
+	}
+	at := time.Now().UTC()
+	for _, one := range batch {
+		i := slices.IndexFunc(notes, func(now note) bool { return now.ID == one.ID })
+		if i < 0 || notes[i].SentAt != nil || notes[i].Text != one.Text {
+			return api.Errorf(api.CodeChangedMeanwhile, "A comment was sent, edited or removed at the same moment, so none was sent now. Look at them, and send again.")
+		}
+		one.SentAt = &at
+		if err := n.put(ctx, tx, one); err != nil {
 			return err
 		}
-		for _, one := range batch {
-			i := slices.IndexFunc(notes, func(now note) bool { return now.ID == one.ID })
-			if at != nil && (i < 0 || notes[i].SentAt != nil || notes[i].Text != one.Text) {
-				return api.Errorf(api.CodeChangedMeanwhile, "A comment was sent, edited or removed at the same moment, so none was sent now. Look at them, and send again.")
-			}
-			if one.SentAt = at; i >= 0 {
-				if err := n.put(ctx, tx, one); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
+	}
+	return n.announce(tx)
 }
 
 func compose(a api.Agent, text string, notes []followed) string {

@@ -177,8 +177,12 @@ func (n Notes) write(ctx context.Context, change func(*store.Tx) error) error {
 		if err := change(tx); err != nil {
 			return err
 		}
-		return tx.Emit(api.Event{Kind: api.EventReviewUpdated, AgentID: n.Agent.ID})
+		return n.announce(tx)
 	})
+}
+
+func (n Notes) announce(tx *store.Tx) error {
+	return tx.Emit(api.Event{Kind: api.EventReviewUpdated, AgentID: n.Agent.ID})
 }
 
 func (n Notes) load(ctx context.Context, tx *store.Tx) ([]note, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 func (d *desk) comment(request api.AddComment) api.Comment {
@@ -58,7 +59,7 @@ func TestCommentsFollowTheirLinesAndAreNeverLost(t *testing.T) {
 	}
 }
 
-func TestCommentsGoAsOneMessageAtMostOnce(t *testing.T) {
+func TestCommentsGoAsOneMessageExactlyOnce(t *testing.T) {
 	d := newDesk(t, "a", "```\nkept\ndropped\n")
 	d.work.Write("a", "```\nkept\n")
 	d.comment(api.AddComment{Path: "a", Line: 3, Side: api.DiffOld, Text: "Why?"})
@@ -67,19 +68,29 @@ func TestCommentsGoAsOneMessageAtMostOnce(t *testing.T) {
 	require.NoError(t, d.Remove(t.Context(), removed.ID))
 	d.work.Write("a", "top\n```\nkept\n")
 
-	failure := errors.New("cannot")
-	_, err := d.Send(t.Context(), api.SendComments{}, func(context.Context, string) error { return failure })
+	failure := errors.New("the message could not be stored")
+	_, err := d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, _ string, markSent func(*store.Tx) error) error {
+		return d.Store.Write(ctx, func(tx *store.Tx) error { return errors.Join(markSent(tx), failure) })
+	})
 	require.ErrorIs(t, err, failure)
 	var messages []string
-	var deliver func(context.Context, string) error
-	deliver = func(ctx context.Context, message string) error {
-		messages = append(messages, message)
-		_, err := d.Send(ctx, api.SendComments{}, deliver) // a second click
-		assertCode(t, api.CodeRefused, err)
-		return nil
+	deliver := func(ctx context.Context, message string, markSent func(*store.Tx) error) error {
+		err := d.Store.Write(ctx, markSent)
+		if err == nil {
+			messages = append(messages, message)
+		}
+		return err
 	}
-	sent, err := d.Send(t.Context(), api.SendComments{Text: "Nearly."}, deliver)
-	require.NoError(t, err)
+	var sent int
+	// Until its message is stored, a batch has marked nothing: a crash here loses no comment, and a second click wins.
+	_, err = d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, message string, markSent func(*store.Tx) error) (err error) {
+		sent, err = d.Send(ctx, api.SendComments{Text: "Nearly."}, deliver)
+		require.NoError(t, err)
+		return deliver(ctx, message, markSent)
+	})
+	assertCode(t, api.CodeChangedMeanwhile, err)
+	_, err = d.Send(t.Context(), api.SendComments{}, deliver)
+	assertCode(t, api.CodeRefused, err)
 	assert.Equal(t, 2, sent)
 	assert.Equal(t, []string{"I reviewed your changes and have 2 comments. Deal with each, and say what you did.\n\nNearly.\n\n" +
 		"1. \"a\", lines 2 to 3:\n````\n```\nkept\n````\n\nRename this\n\n" +

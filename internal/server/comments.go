@@ -7,6 +7,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 type reviewQuery struct {
@@ -84,10 +85,11 @@ func (s *server) sendComments(ctx context.Context, in *agentBody[*api.SendCommen
 	if err != nil {
 		return sent, err
 	}
-	sent.Sent, err = review.Notes{Store: s.Store, Agent: agent}.Send(ctx, *cmp.Or(in.Body, &api.SendComments{}), func(ctx context.Context, message string) (err error) {
-		sent.AgentState, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: message})
+	deliver := func(ctx context.Context, message string, markSent func(*store.Tx) error) (err error) {
+		sent.AgentState, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: message}, markSent)
 		return err
-	})
+	}
+	sent.Sent, err = review.Notes{Store: s.Store, Agent: agent}.Send(ctx, *cmp.Or(in.Body, &api.SendComments{}), deliver)
 	sent.Queued = slices.ContainsFunc(sent.Agent.Queue, func(queued api.Message) bool {
 		return !slices.ContainsFunc(agent.Queue, func(earlier api.Message) bool { return earlier.ID == queued.ID })
 	})
