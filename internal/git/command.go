@@ -18,12 +18,13 @@ import (
 
 // Command is one run of git.
 type Command struct {
-	dir    string
-	repo   *Repo
-	args   []string
-	env    []string
-	stdin  io.Reader
-	asUser bool
+	dir      string
+	repo     *Repo
+	args     []string
+	env      []string
+	settings []string
+	stdin    io.Reader
+	asUser   bool
 }
 
 // Command prepares a git command that runs in the repository's top folder.
@@ -114,7 +115,7 @@ func (c *Command) options() []string {
 		// Naming both means that a checkout which lost its .git is an error, never the repository above it.
 		options = append(options, "--git-dir="+c.repo.GitDir, "--work-tree="+c.repo.Top)
 	}
-	for _, setting := range overrides {
+	for _, setting := range slices.Concat(overrides, c.settings) {
 		options = append(options, "-c", setting)
 	}
 	return options

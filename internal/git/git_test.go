@@ -151,3 +151,16 @@ func TestASlowReaderGetsAllTheOutput(t *testing.T) {
 	require.NoError(t, open(t, r.Dir).Command("cat-file", "blob", r.Git("hash-object", "-w", "file")).Stream(t.Context(), &reader))
 	assert.Equal(t, size, reader.bytes)
 }
+
+func TestAnEntryIsSetInsideACollapsedFolderOfASparseIndex(t *testing.T) {
+	user := gitrepo.New(t)
+	user.Write("out/a", "1\n")
+	user.Commit("A folder")
+	user.Git("sparse-checkout", "set", "--cone", "--sparse-index", "in")
+	repo, err := git.Open(t.Context(), user.Dir)
+	require.NoError(t, err)
+	entry := git.Entry{Mode: git.ModeFile, ID: user.Git("rev-parse", "HEAD:README.md")}
+	require.NoError(t, repo.SetEntries(map[string]git.Entry{"out/a": entry}).Run(t.Context()))
+	assert.Equal(t, "README.md\nout/a", user.Git("ls-files"))
+	assert.Equal(t, entry.ID, user.Git("rev-parse", ":out/a"))
+}

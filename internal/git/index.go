@@ -92,11 +92,19 @@ func (i *Index) SetKeepingFlags(ctx context.Context, entries map[string]Entry) e
 				marked = append(marked, path)
 			}
 		}
-		if err == nil && len(marked) > 0 {
-			err = i.Command("update-index", option, "-z", "--stdin").StdinRecords(marked).KeepingFlags().Run(ctx)
+		if err == nil {
+			err = i.Mark(ctx, option, marked)
 		}
 	}
 	return err
+}
+
+// Mark sets or clears a flag of some entries, by an option of "git update-index".
+func (i *Index) Mark(ctx context.Context, option string, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	return i.Command("update-index", option, "-z", "--stdin").onFullIndex().StdinRecords(paths).KeepingFlags().Run(ctx)
 }
 
 // SetEntries prepares the command that does Index.Set to the checkout's own index.
@@ -109,7 +117,13 @@ func (r *Repo) SetEntries(entries map[string]Entry) *Command {
 			removals = append(removals, "0 "+r.ZeroID()+"\t"+path)
 		}
 	}
-	return r.Command("update-index", "-z", "--index-info").StdinRecords(append(removals, additions...))
+	return r.Command("update-index", "-z", "--index-info").onFullIndex().StdinRecords(append(removals, additions...))
+}
+
+// onFullIndex expands a sparse index first. Otherwise git may add an entry beside the collapsed folder that holds it, and corrupt the index.
+func (c *Command) onFullIndex() *Command {
+	c.settings = append(c.settings, "index.sparse=false")
+	return c
 }
 
 // copyKeepingTime keeps the modification time, by which git knows to reread files
