@@ -134,3 +134,17 @@ func TestTheUsersOwnSwitchAfterACrashDoesNotPassForTheDemote(t *testing.T) {
 	s.demote(s.id)
 	assert.Equal(t, user, s.user.State())
 }
+
+func TestADemoteKeepsTheUsersPermissionsOutOfTheWorktree(t *testing.T) {
+	s := start(t)
+	s.user.Write("a.txt", "the same on both sides\n")
+	s.user.Chmod("a.txt", 0o600)
+	s.work.Write("a.txt", "the same on both sides\n")
+	s.work.Chmod("a.txt", 0o644)
+	s.work.Commit("Work")
+	user, work := s.user.State(), s.work.Files()
+	s.promote(s.id)
+	s.demote(s.id)
+	assert.Equal(t, work, s.work.Files())
+	assert.Equal(t, user, s.user.State())
+}
