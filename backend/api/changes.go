@@ -103,7 +103,7 @@ type Changes struct {
 type Commit struct {
 	Message string       `json:"message"`
 	Files   []FileChoice `json:"files,omitempty" doc:"Only these. By default, all."`
-	Ranges  []Range      `json:"ranges,omitempty" doc:"Those of the changes that the files were chosen from. A chosen file that has changed since is refused. Choose hunks from the scope uncommitted."`
+	Ranges  []Range      `json:"ranges,omitempty" doc:"Those of the changes that the files were chosen from. A file to commit that has changed since is refused, also when no files are given. Choose hunks from the scope uncommitted."`
 }
 
 // DraftCommit asks the agent for the message of a commit.

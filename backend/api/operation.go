@@ -34,7 +34,7 @@ const (
 // Operation is a recorded, undoable change to files or refs.
 type Operation struct {
 	ID        string          `json:"id"`
-	Kind      OperationKind   `json:"kind" doc:"apply, resolve, promote, demote, move, rewind, revert, update, discard, restore or undo. More may appear."`
+	Kind      OperationKind   `json:"kind" doc:"apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore or undo. More may appear."`
 	State     OperationState  `json:"state" enum:"open,done,undone,failed"`
 	Summary   string          `json:"summary"`
 	Agent     string          `json:"agent,omitempty" doc:"The agent whose work it moved."`

@@ -102,6 +102,8 @@ func needs(agent api.Agent, ref agentRef, all []agentRef) bool {
 		return true
 	case ref.kind == "discards":
 		return restoresFrom(agent, ref.name)
+	case ref.kind == "commits":
+		return false
 	case ref.kind != "turns":
 		return true
 	}

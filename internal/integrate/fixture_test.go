@@ -26,6 +26,7 @@ type scene struct {
 	user, work *gitrepo.Repo
 	agent      api.Agent
 	log        *oplog.Log
+	store      *store.Store
 	home       string
 	others     []api.Agent
 }
@@ -54,7 +55,7 @@ func startIn(t *testing.T, user *gitrepo.Repo, root string) *scene {
 	st, err := store.Open(t.Context(), filepath.Join(s.home, "spinney.db"))
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, st.Close()) })
-	s.log = oplog.New(st, filepath.Join(s.home, "journal"), idlegate.Gate{Store: st})
+	s.store, s.log = st, oplog.New(st, filepath.Join(s.home, "journal"), idlegate.Gate{Store: st})
 	s.work = s.addRoot(root)
 	return s
 }

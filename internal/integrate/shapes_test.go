@@ -146,7 +146,7 @@ func TestEveryShapeThroughCreateDiffApplyUndoAndCommit(t *testing.T) {
 			s.undo(oplog.Latest)
 			assert.Equal(t, files, user.Files())
 
-			result, err := review.Commit(t.Context(), s.agent, api.Commit{Message: "Work"})
+			result, err := review.Commit(t.Context(), s.store, s.log, s.agent, api.Commit{Message: "Work"}, func() error { return nil })
 			require.NoError(t, err)
 			assert.Equal(t, len(want), result.Commits[0].Files)
 			assert.Empty(t, result.Commits[0].Warning)

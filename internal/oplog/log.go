@@ -36,8 +36,9 @@ type Log struct {
 	dir   string
 	gate  Gate
 
-	mu    sync.Mutex
-	locks map[string]chan struct{} // by common git directory
+	mu       sync.Mutex
+	locks    map[string]chan struct{} // by common git directory
+	reserved []string                 // top folders in which a commit is under way
 }
 
 // New returns a log that keeps its journals in dir.
@@ -65,7 +66,8 @@ type Spec struct {
 // checkouts or in none. If that is nothing, nothing is recorded and the operation is nil.
 func (l *Log) Run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api.Operation, error) {
 	places := placesOf(slices.Concat(spec.Writes, spec.Locks))
-	release, err := l.gate.Hold(ctx, append(topsOf(places[:len(spec.Writes)]), spec.Holds...))
+	tops := append(topsOf(places[:len(spec.Writes)]), spec.Holds...)
+	release, err := l.gate.Hold(ctx, tops)
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +80,9 @@ func (l *Log) Run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api
 		return nil, err
 	}
 	defer unlock()
+	if err := l.requireUnreserved(tops); err != nil {
+		return nil, err
+	}
 
 	rec, err := l.prepare(ctx, spec, plan)
 	if err != nil || rec == nil {

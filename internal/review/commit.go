@@ -8,11 +8,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -22,17 +23,10 @@ const (
 	lockPause    = 100 * time.Millisecond
 )
 
-// committing holds the top folders in which a commit is under way. A second one, built on the same HEAD, would revert the first.
-var committing sync.Map
-
 // Commit commits an agent's uncommitted changes, or those chosen, in all its roots or in none, with the user's identity, hooks and
 // signing. It stages in temporary indexes, so a commit that fails or is cancelled leaves staging as it was.
-func Commit(ctx context.Context, a api.Agent, request api.Commit) (api.CommitResult, error) {
-	return commitAgent(ctx, a, request, func(pendingCommits) error { return nil })
-}
-
-// commitAgent calls record before the first commit, and after each.
-func commitAgent(ctx context.Context, a api.Agent, request api.Commit, record func(pendingCommits) error) (api.CommitResult, error) {
+// Once nothing else can change the checkouts, inPlace says whether they are still the agent's.
+func Commit(ctx context.Context, st *store.Store, log *oplog.Log, a api.Agent, request api.Commit, inPlace func() error) (api.CommitResult, error) {
 	if strings.TrimSpace(request.Message) == "" || strings.ContainsRune(request.Message, 0) {
 		return api.CommitResult{}, api.Errorf(api.CodeInvalid, "A commit needs a message, in plain text.")
 	}
@@ -40,24 +34,35 @@ func commitAgent(ctx context.Context, a api.Agent, request api.Commit, record fu
 	if err != nil {
 		return api.CommitResult{}, err
 	}
+	var repos []*git.Repo
 	for _, c := range checkouts {
-		if _, busy := committing.LoadOrStore(c.Repo.Top, true); busy {
-			return api.CommitResult{}, api.Errorf(api.CodeBusy, "Another commit is under way in %s. Wait for it and try again.", c.Repo.Top)
-		}
-		defer committing.Delete(c.Repo.Top)
+		repos = append(repos, c.Repo)
+	}
+	release, err := log.Reserve(ctx, repos)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	defer release()
+	if err := inPlace(); err != nil {
+		return api.CommitResult{}, err
 	}
 	selections, err := chooseAll(ctx, a, checkouts, request.Files, request.Ranges)
 	if err != nil {
 		return api.CommitResult{}, err
 	}
 	for _, s := range selections {
-		if err := s.prepare(ctx, a.ID); err != nil {
+		if err := s.prepare(ctx); err != nil {
 			return api.CommitResult{}, err
 		}
 	}
-	return commitAll(ctx, selections, request.Message, record)
+	id := api.NewID()
+	defer commitIntent.End(ctx, st, id)
+	return commitAll(ctx, selections, request.Message, func(pending pendingCommits) error {
+		return commitIntent.Begin(context.WithoutCancel(ctx), st, id, pending)
+	})
 }
 
+// commitAll calls record before the first commit, and after each.
 func commitAll(ctx context.Context, selections []*selection, message string, record func(pendingCommits) error) (result api.CommitResult, err error) {
 	due, err := inOrder(ctx, selections)
 	if err != nil {
@@ -79,9 +84,10 @@ func commitAll(ctx context.Context, selections []*selection, message string, rec
 	}
 	_ = record(pending) // without this, recovery recognises the last commit by its index
 	for _, s := range selections {
-		if result.Remaining += s.remaining; s.made.Commit != "" {
+		if s.made.Commit != "" {
 			result.Commits = append(result.Commits, s.finish(steady))
 		}
+		result.Remaining += len(s.remaining)
 	}
 	return result, nil
 }
@@ -116,6 +122,7 @@ func takeBackAll(ctx context.Context, earlier []*selection, cause error) error {
 		} else {
 			described.Message += fmt.Sprintf(" The commit in %s was taken back, since roots are committed together.", s.Repo.Top)
 		}
+		described.Message = strings.TrimSpace(described.Message + " " + s.rewritten)
 	}
 	return &described
 }
@@ -136,14 +143,20 @@ func (s *selection) commit(ctx context.Context, message string) error {
 		return err
 	}
 	defer index.Close()
-	output, failure := index.Command("commit", "--cleanup=whitespace", "--file=-").AsUser().Stdin(strings.NewReader(message)).Transcript(ctx)
+	if err := s.saveFromHooks(ctx); err != nil {
+		return err
+	}
+	// Git's own summary has a line for each new file, which would push the hooks' output out of the transcript.
+	output, failure := index.Command("commit", "--quiet", "--cleanup=whitespace", "--file=-").AsUser().Stdin(strings.NewReader(message)).Transcript(ctx)
 
 	ctx = context.WithoutCancel(ctx)
+	s.lookAfterHooks(ctx)
 	head, err := s.Repo.Head(ctx)
 	if err != nil {
 		return errors.Join(failure, err)
 	}
 	if failure != nil && !s.madeAnyway(ctx, index, head) {
+		s.dropSaved(ctx)
 		return s.describe(failure, output)
 	}
 	s.made, s.output = head, output
@@ -154,6 +167,9 @@ func (s *selection) finish(ctx context.Context) api.NewCommit {
 	files, err := s.Repo.Diff(ctx, s.headTree, s.made.Commit)
 	if err != nil {
 		s.warn("The commit's files could not be counted: %v", err)
+	}
+	if err := s.allowForHooks(ctx); err != nil {
+		s.warn("What the hooks did to the commit could not be checked: %v", err)
 	}
 	if err := s.updateIndex(ctx, s.made); err != nil {
 		s.warn("The index could not be updated, so git shows the reverse of this commit as staged. Run \"git reset\" on its files: %v", err)
@@ -177,6 +193,7 @@ func (s *selection) stage(ctx context.Context) (*git.Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.chosenTree = tree
 	// Starting from a copy keeps what git knows of unchanged files, and which ones a sparse checkout hides.
 	index, err := s.Repo.CopyIndex()
 	if err != nil {
@@ -220,7 +237,7 @@ func (s *selection) describe(failure error, output string) error {
 	if api.HasCode(failure, api.CodeInterrupted) {
 		described = api.Errorf(api.CodeInterrupted, "The commit in %s was cancelled. Nothing was committed or staged.", s.Repo.Top)
 	}
-	described.Output = output
+	described.Message, described.Output = strings.TrimSpace(described.Message+" "+s.rewritten), output
 	return described
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 )
 
@@ -18,7 +17,7 @@ func TestAHookThatFailsInTheLastRootLeavesNoCommitInAny(t *testing.T) {
 	plain.Write("staged", "the user's\n")
 	plain.Git("add", "staged")
 	repos := []*gitrepo.Repo{unborn, detached, plain, last}
-	var a api.Agent
+	a := api.Agent{ID: api.NewID()}
 	for _, r := range repos {
 		a.Checkouts = append(a.Checkouts, inMain(t, r).Checkouts...)
 		r.Write("new", "x\n")
@@ -32,13 +31,13 @@ func TestAHookThatFailsInTheLastRootLeavesNoCommitInAny(t *testing.T) {
 	}
 	before := fingerprints()
 
-	_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
+	_, err := commitAs(t.Context(), a, api.Commit{Message: "Work"})
 	require.True(t, api.HasCode(err, api.CodeGitFailed), err)
 	assert.Contains(t, err.Error(), plain.Dir+" was taken back")
 	assert.Equal(t, before, fingerprints())
 
 	last.Write(".git/fixed", "")
-	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
+	result, err := commitAs(t.Context(), a, api.Commit{Message: "Work"})
 	require.NoError(t, err)
 	assert.Len(t, result.Commits, len(repos))
 	assert.Equal(t, "A  staged", plain.Git("status", "--porcelain"))
@@ -53,7 +52,7 @@ func TestARootThatIsASubmoduleIsRecordedInItsParentsCommit(t *testing.T) {
 	a := api.Agent{Checkouts: slices.Concat(inMain(t, outer).Checkouts, inMain(t, inner).Checkouts)}
 	inner.Write("new", "x\n")
 
-	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
+	result, err := commitAs(t.Context(), a, api.Commit{Message: "Work"})
 
 	require.NoError(t, err)
 	require.Len(t, result.Commits, 2)

@@ -9,14 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 )
 
 func commit(t *testing.T, a api.Agent) api.NewCommit {
 	t.Helper()
-	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Subject\n\n# kept"})
+	result, err := commitAs(t.Context(), a, api.Commit{Message: "Subject\n\n# kept"})
 	require.NoError(t, err)
 	require.Len(t, result.Commits, 1)
 	return result.Commits[0]
@@ -38,9 +37,9 @@ func TestCommitRunsHooksAsTheUsersGitWould(t *testing.T) {
 	assert.Equal(t, "formatted", work.Git("show", "HEAD:a.go"))
 	assert.Empty(t, work.Git("status", "--porcelain"))
 
-	_, err := review.Commit(t.Context(), a, api.Commit{Message: "Again"})
+	_, err := commitAs(t.Context(), a, api.Commit{Message: "Again"})
 	assert.True(t, api.HasCode(err, api.CodeRefused), err)
-	_, err = review.Commit(t.Context(), a, api.Commit{Message: " \n"})
+	_, err = commitAs(t.Context(), a, api.Commit{Message: " \n"})
 	assert.True(t, api.HasCode(err, api.CodeInvalid), err)
 }
 
@@ -58,7 +57,7 @@ func TestAFailedCommitLeavesStagingAsItWas(t *testing.T) {
 			a := inMain(t, user)
 			user.Write("new", "x\n")
 			before := user.Fingerprint()
-			_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
+			_, err := commitAs(t.Context(), a, api.Commit{Message: "Work"})
 			require.True(t, api.HasCode(err, api.CodeGitFailed), err)
 			assert.Contains(t, api.AsError(err).Output, output)
 			assert.Equal(t, before, user.Fingerprint())
@@ -70,6 +69,8 @@ func TestCommitInAMainCheckoutTakesOnlyTheAgentsFiles(t *testing.T) {
 	user := gitrepo.New(t)
 	user.Write("secrets", "placeholder\n")
 	user.Write("shared", "1\n")
+	user.Write(".git/info/exclude", ".env\n")
+	user.Write(".env", "a key\n")
 	user.Commit("More")
 	user.Git("update-index", "--assume-unchanged", "secrets")
 	user.Write("README.md", "unstaged\n")
@@ -82,13 +83,15 @@ func TestCommitInAMainCheckoutTakesOnlyTheAgentsFiles(t *testing.T) {
 	user.Write("shared", "1\nmine\nthe agent's\n")
 	user.Write("new", "y\n")
 	user.Write("secrets", "real key\n")
+	user.Remove(".git/info/exclude")
 
 	made := commit(t, a)
 	assert.Equal(t, "new\nshared", committedFiles(user))
-	assert.Equal(t, " M README.md\nA  staged\n?? untracked", user.Git("status", "--porcelain"))
+	assert.Equal(t, " M README.md\nA  staged\n?? .env\n?? untracked", user.Git("status", "--porcelain"))
 	assert.Equal(t, "h secrets", user.Git("ls-files", "-v", "secrets"))
 	assert.Contains(t, made.Warning, `before the agent started in "shared"`)
 	assert.Contains(t, made.Warning, `skip-worktree: "secrets"`)
+	assert.Contains(t, made.Warning, `ignores them: ".env"`)
 	saved := regexp.MustCompile(`saved in commit (\w+)`).FindStringSubmatch(made.Warning)[1]
 	assert.Equal(t, "only staged", user.Git("show", saved+":shared"))
 
@@ -129,7 +132,7 @@ func TestCommitRefusals(t *testing.T) {
 		a, head := inMain(t, user), user.Head()
 		user.Write("new", "x\n")
 		prepare(user)
-		_, err := review.Commit(t.Context(), a, api.Commit{Message: "Work"})
+		_, err := commitAs(t.Context(), a, api.Commit{Message: "Work"})
 		assert.True(t, api.HasCode(err, code), err)
 		assert.Equal(t, head, user.Head())
 	}

@@ -20,9 +20,10 @@ import (
 // desk is a stored agent in a worktree, with its notes and a log of operations.
 type desk struct {
 	review.Notes
-	t    *testing.T
-	work *gitrepo.Repo
-	log  *oplog.Log
+	t     *testing.T
+	work  *gitrepo.Repo
+	log   *oplog.Log
+	turns []api.Turn
 }
 
 // newDesk starts the agent from a commit of these names and contents.
@@ -36,7 +37,7 @@ func newDesk(t *testing.T, files ...string) *desk {
 	user.Commit("Files")
 	d := &desk{t: t}
 	d.Agent, d.work = inWorktree(t, user)
-	d.Agent.ID, d.Agent.Title = api.NewID(), "Task"
+	d.Agent.Title = "Task"
 	gate := idlegate.With(t, &d.Agent)
 	d.Store, d.log = gate.Store, oplog.New(gate.Store, filepath.Join(gitrepo.TempDir(t), "journal"), gate)
 	return d
@@ -51,7 +52,7 @@ func (d *desk) changes(q review.Query) api.Changes {
 
 func (d *desk) revert(ranges []api.Range, path string, hunks ...api.Hunk) (*api.Operation, error) {
 	request := api.Revert{Ranges: ranges, Files: []api.FileChoice{{Path: path, Hunks: hunks}}}
-	return review.Revert(d.t.Context(), d.log, d.Agent, request, func([]worktree.Opened) error { return nil })
+	return review.Revert(d.t.Context(), d.log, d.Agent, d.turns, request, func([]worktree.Opened) error { return nil })
 }
 
 func assertCode(t *testing.T, code api.Code, err error) {

@@ -70,10 +70,11 @@ func (s *selection) describeTo(ctx context.Context, question *strings.Builder, r
 	}
 	question.WriteString("\nFiles:\n")
 	var shown []string
+	unread := int64(maxSniffedFile) // the whole patch is read before it is cut short
 	for _, file := range files[:min(len(files), draftFiles)] {
 		fmt.Fprintf(question, "    %s %q (+%d -%d)\n", file.Status, file.Path, file.Added, file.Removed)
-		if !file.Generated && max(file.OldSize, file.NewSize) <= maxSniffedFile {
-			shown = append(shown, oldName(file), file.Path)
+		if size := max(file.OldSize, file.NewSize); !file.Generated && size <= unread {
+			shown, unread = append(shown, oldName(file), file.Path), unread-size
 		}
 	}
 	if more := len(files) - draftFiles; more > 0 {

@@ -13,8 +13,13 @@ import (
 // chooseAll works out what a commit of these files, or of all, would hold in each checkout. It changes nothing.
 func chooseAll(ctx context.Context, a api.Agent, checkouts []worktree.Opened, files []api.FileChoice, ranges []api.Range) (selections []*selection, err error) {
 	var picks []pick
+	var listed []*span
 	if len(files) > 0 {
 		if picks, err = pickFrom(ctx, a, checkouts, files, ranges, api.ScopeUncommitted); err != nil {
+			return nil, err
+		}
+	} else if len(ranges) > 0 {
+		if listed, err = openSpans(ctx, a, checkouts, ranges, api.ScopeUncommitted); err != nil {
 			return nil, err
 		}
 	}
@@ -24,9 +29,11 @@ func chooseAll(ctx context.Context, a api.Agent, checkouts []worktree.Opened, fi
 		for _, p := range own {
 			named[p.Path], named[oldName(p.FileChange)] = p.named, p.named
 		}
-		s, err := choose(ctx, c, a.Promotion, named)
+		s, err := choose(ctx, a, c, named)
 		if err == nil && len(files) > 0 {
 			err = s.narrow(ctx, own)
+		} else if err == nil && len(listed) > 0 {
+			err = s.requireAllListed(ctx, listed)
 		}
 		if err != nil {
 			return nil, err
@@ -34,6 +41,29 @@ func chooseAll(ctx context.Context, a api.Agent, checkouts []worktree.Opened, fi
 		selections = append(selections, s)
 	}
 	return selections, nil
+}
+
+// requireAllListed keeps out of a commit of everything the changes that came after the user saw them listed.
+// Roots that share a repository have a span each, with only their own files.
+func (s *selection) requireAllListed(ctx context.Context, spans []*span) error {
+	unseen := results(s.changes)
+	for _, listed := range spans {
+		if listed.Repo != s.Repo {
+			continue
+		}
+		since, err := s.Repo.ChangesByPath(ctx, listed.to, s.now.Tree)
+		if err != nil {
+			return err
+		}
+		maps.DeleteFunc(unseen, func(path string, _ git.Entry) bool {
+			_, differs := since[path]
+			return !differs
+		})
+	}
+	if len(unseen) > 0 {
+		return about(api.CodeChangedMeanwhile, slices.Sorted(maps.Keys(unseen)), "Nothing was committed, because %s changed after it was listed. Look at the uncommitted changes again.")
+	}
+	return nil
 }
 
 // narrow keeps only the picked files and hunks among the changes to commit.
@@ -63,7 +93,7 @@ func (s *selection) narrow(ctx context.Context, picks []pick) error {
 	}
 	for path := range possible {
 		if _, chosen := entries[path]; !chosen || s.parts[path] {
-			s.remaining++
+			s.remaining = append(s.remaining, path)
 		}
 	}
 	tree, err := s.Repo.EditTree(ctx, s.headTree, entries)

@@ -32,7 +32,7 @@ func TestCommitOfChosenHunksLeavesTheRestAndTheStaging(t *testing.T) {
 	assert.Regexp(t, `(?s)Recent subjects:.*Files\n.*\+two\n.*\+whole\n`, question)
 	assert.NotRegexp(t, `eighteen|unstaged|left`, question)
 
-	result, err := review.Commit(t.Context(), d.Agent, request)
+	result, err := commitAs(t.Context(), d.Agent, request)
 	require.NoError(t, err)
 	assert.Equal(t, 3, result.Remaining)
 	assert.Empty(t, result.Commits[0].Warning)
@@ -45,7 +45,7 @@ func TestCommitOfChosenHunksLeavesTheRestAndTheStaging(t *testing.T) {
 
 	d.work.Write("left", "unseen\n")
 	request.Files = []api.FileChoice{{Path: "left"}}
-	_, err = review.Commit(t.Context(), d.Agent, request)
+	_, err = commitAs(t.Context(), d.Agent, request)
 	assertCode(t, api.CodeChangedMeanwhile, err)
 }
 
@@ -60,7 +60,7 @@ func TestCommitOfTheAgentsHunkLeavesOutTheUsersEarlierEdit(t *testing.T) {
 	all, err := review.Changes(t.Context(), a, review.Query{})
 	require.NoError(t, err)
 
-	result, err := review.Commit(t.Context(), a, api.Commit{Message: "Part", Ranges: all.Ranges, Files: []api.FileChoice{{Path: "a", Hunks: []api.Hunk{at(18)}}}})
+	result, err := commitAs(t.Context(), a, api.Commit{Message: "Part", Ranges: all.Ranges, Files: []api.FileChoice{{Path: "a", Hunks: []api.Hunk{at(18)}}}})
 	require.NoError(t, err)
 	assert.Empty(t, result.Commits[0].Warning)
 	assert.Equal(t, lines("line 18\n", "the agent's\n"), user.Git("show", "HEAD:a")+"\n")
@@ -72,4 +72,23 @@ func TestADraftLosesOnlyACodeBlockAroundAllOfIt(t *testing.T) {
 	for answer, want := range map[string]string{"Fix it\r\n": "Fix it", "```text\nFix it\n\nWhy\n```": "Fix it\n\nWhy", "Here it is:\n\n```\nFix it\n```": "Fix it", withCode: withCode} {
 		assert.Equal(t, want, review.DraftFrom(answer).Message, strings.TrimSpace(answer))
 	}
+}
+
+func TestACommitOfEverythingTakesOnlyWhatWasListedAndNothingHidden(t *testing.T) {
+	d := newDesk(t, "secrets", "placeholder\n")
+	d.work.Git("update-index", "--skip-worktree", "secrets")
+	d.work.Write("secrets", "real key\n")
+	d.work.Write("seen", "x\n")
+	request := api.Commit{Message: "All", Ranges: d.changes(review.Query{Scope: api.ScopeUncommitted}).Ranges}
+	d.work.Write("unseen", "y\n")
+	_, err := commitAs(t.Context(), d.Agent, request)
+	assertCode(t, api.CodeChangedMeanwhile, err)
+	assert.Equal(t, []string{"unseen"}, api.AsError(err).Paths)
+
+	d.work.Remove("unseen")
+	result, err := commitAs(t.Context(), d.Agent, request)
+	require.NoError(t, err)
+	assert.Equal(t, "seen", committedFiles(d.work))
+	assert.Contains(t, result.Commits[0].Warning, `skip-worktree: "secrets"`)
+	assert.Equal(t, "S secrets", d.work.Git("ls-files", "-v", "secrets"))
 }

@@ -24,17 +24,8 @@ type pendingCommit struct {
 	Made     string       `json:"made,omitempty"`
 }
 
+// Without this record, a crash could leave only some roots committed, or a branch moved and its index behind, with the commit's reverse staged.
 const commitIntent store.Intent[pendingCommits] = "commit"
-
-// CommitGuarded is Commit with a record from which RecoverCommits can settle it. A crash could otherwise
-// leave only some roots committed, or a branch moved and its index behind, with the commit's reverse staged.
-func CommitGuarded(ctx context.Context, st *store.Store, a api.Agent, request api.Commit) (api.CommitResult, error) {
-	id := api.NewID()
-	defer commitIntent.End(ctx, st, id)
-	return commitAgent(ctx, a, request, func(pending pendingCommits) error {
-		return commitIntent.Begin(context.WithoutCancel(ctx), st, id, pending)
-	})
-}
 
 // RecoverCommits finishes each commit that a crash cut short after its last root, and takes back the others. Its git must have ended.
 func RecoverCommits(ctx context.Context, st *store.Store) error {

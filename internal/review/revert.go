@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -21,7 +23,7 @@ type reversal struct {
 
 // Revert takes chosen changes back out of an agent's files, and keeps what was edited since. It leaves HEAD and the index alone.
 // Under the operation's lock, inPlace says whether the checkouts are still the agent's to write.
-func Revert(ctx context.Context, log *oplog.Log, a api.Agent, request api.Revert, inPlace func([]worktree.Opened) error) (*api.Operation, error) {
+func Revert(ctx context.Context, log *oplog.Log, a api.Agent, turns []api.Turn, request api.Revert, inPlace func([]worktree.Opened) error) (*api.Operation, error) {
 	if len(request.Files) == 0 {
 		return nil, api.Errorf(api.CodeInvalid, "Name a file to revert.")
 	}
@@ -30,6 +32,10 @@ func Revert(ctx context.Context, log *oplog.Log, a api.Agent, request api.Revert
 		return nil, err
 	}
 	picks, err := pickFrom(ctx, a, checkouts, request.Files, request.Ranges, api.ScopeAll)
+	if err != nil {
+		return nil, err
+	}
+	picks, warnings, err := spareOnceIgnored(ctx, turns, picks)
 	if err != nil {
 		return nil, err
 	}
@@ -59,9 +65,50 @@ func Revert(ctx context.Context, log *oplog.Log, a api.Agent, request api.Revert
 				return err
 			}
 		}
+		for _, warning := range warnings {
+			d.Warn("%s", warning)
+		}
 		tellOfRevert(d, a, what, reversals)
 		return nil
 	})
+}
+
+// spareOnceIgnored looks for files that are listed as added only because git has stopped ignoring them, as
+// it does the user's .env when the agent rewrites .gitignore. Such a file is deleted only by name, and with a warning.
+func spareOnceIgnored(ctx context.Context, turns []api.Turn, picks []pick) (rest []pick, warnings []string, err error) {
+	wasIgnored := map[*span]func(string) bool{}
+	for s := range bySpan(picks) {
+		snapshots := strings.Fields(s.Base)
+		for _, turn := range turns {
+			if point, _ := CheckpointOf(turn, s.Root); point.Before != "" {
+				snapshots = append(snapshots, point.Before)
+			}
+		}
+		if wasIgnored[s], err = snapshot.OmittedByAny(ctx, s.Repo, snapshots); err != nil {
+			return nil, nil, err
+		}
+	}
+	var spared, named []string
+	for _, p := range picks {
+		switch {
+		case p.Status != api.FileAdded || !wasIgnored[p.span](p.Path):
+			rest = append(rest, p)
+		case p.named:
+			rest, named = append(rest, p), append(named, p.Path)
+		default:
+			spared = append(spared, p.Path)
+		}
+	}
+	if len(rest) == 0 {
+		return nil, nil, about(api.CodeRefused, spared, "Nothing was reverted, because git used to ignore %s, which may be yours and not the agent's. To delete one, revert it by name.")
+	}
+	if len(spared) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Left as they are, because git used to ignore them, so they may be yours: %s.", git.NamePaths(spared)))
+	}
+	if len(named) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Git used to ignore %s, which may have been yours and not the agent's. Undo takes this revert back.", git.NamePaths(named)))
+	}
+	return rest, warnings, nil
 }
 
 func reverse(ctx context.Context, s *span, picks []pick) (r reversal, err error) {

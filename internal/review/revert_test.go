@@ -93,3 +93,24 @@ func TestRevertFromAnEarlierTurnOnlyWhileItStillApplies(t *testing.T) {
 	}
 	assert.Equal(t, want, d.work.Read("b"))
 }
+
+func TestRevertSparesWhatOnlyLooksAddedBecauseItIsNoLongerIgnored(t *testing.T) {
+	d := newDesk(t, ".gitignore", "local/\n")
+	d.work.Write("local/.env", "the user's\n")
+	d.turns = []api.Turn{{Checkpoints: []api.Checkpoint{{Root: d.Agent.Checkouts[0].Root, Before: save(t, d.work)}}}}
+	d.work.Write(".gitignore", "")
+	d.work.Write("new", "x\n")
+
+	_, err := d.revert(nil, "local")
+	assertCode(t, api.CodeRefused, err)
+	op, err := d.revert(nil, ".")
+	require.NoError(t, err)
+	assert.Contains(t, op.Warnings[0], `may be yours: "local/.env"`)
+	assert.True(t, d.work.Exists("local/.env") && !d.work.Exists("new"))
+
+	d.work.Write(".gitignore", "")
+	op, err = d.revert(nil, "local/.env")
+	require.NoError(t, err)
+	assert.Contains(t, op.Warnings[0], `used to ignore "local/.env"`)
+	assert.False(t, d.work.Exists("local/.env"))
+}

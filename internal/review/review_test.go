@@ -37,12 +37,12 @@ func inWorktree(t *testing.T, user *gitrepo.Repo) (api.Agent, *gitrepo.Repo) {
 	require.NoError(t, err)
 	c, err := w.Checkout(user.Dir)
 	require.NoError(t, err)
-	return api.Agent{Checkouts: []api.Checkout{c}}, gitrepo.At(t, w.Path)
+	return api.Agent{ID: api.NewID(), Checkouts: []api.Checkout{c}}, gitrepo.At(t, w.Path)
 }
 
 func inMain(t *testing.T, user *gitrepo.Repo) api.Agent {
 	t.Helper()
-	return api.Agent{Checkouts: []api.Checkout{{Root: user.Dir, Path: user.Dir, Kind: api.CheckoutMain, Base: save(t, user)}}}
+	return api.Agent{ID: api.NewID(), Checkouts: []api.Checkout{{Root: user.Dir, Path: user.Dir, Kind: api.CheckoutMain, Base: save(t, user)}}}
 }
 
 func changed(t *testing.T, a api.Agent, last *api.Turn, scope api.Scope) (paths []string) {

@@ -96,7 +96,11 @@ func (s *server) draftCommit(ctx context.Context, in *agentBody[*api.DraftCommit
 func (s *server) revert(ctx context.Context, in *agentBody[api.Revert]) (api.AgentOperation, error) {
 	return s.operate(ctx, in.ID, func(agent api.Agent) (*api.Operation, error) {
 		defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a refusal may mean that the files have changed
-		done, err := review.Revert(ctx, s.Operations, agent, in.Body, func(checkouts []worktree.Opened) error {
+		turns, err := s.turnsOf(ctx, agent.ID)
+		if err != nil {
+			return nil, err
+		}
+		done, err := review.Revert(ctx, s.Operations, agent, turns, in.Body, func(checkouts []worktree.Opened) error {
 			shared := slices.DeleteFunc(slices.Clone(checkouts), func(c worktree.Opened) bool { return c.Kind == api.CheckoutWorktree })
 			return integrate.RequirePlace(ctx, s.everyAgent, agent, shared)
 		})

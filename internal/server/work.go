@@ -1,11 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/review"
 )
 
@@ -80,16 +82,10 @@ func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.Com
 	if err != nil {
 		return api.CommitResult{}, err
 	}
-	release, err := s.Agents.HoldAgent(ctx, agent)
-	if err != nil {
-		return api.CommitResult{}, err
-	}
-	defer release()
-	if err := s.requireOwnFiles(ctx, agent); err != nil {
-		return api.CommitResult{}, err
-	}
 	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
-	result, err := review.CommitGuarded(ctx, s.Store, agent, in.Body)
+	result, err := review.Commit(ctx, s.Store, s.Operations, agent, in.Body, func() error {
+		return cmp.Or(integrate.RequirePlace(ctx, s.everyAgent, agent, nil), s.requireOwnFiles(ctx, agent))
+	})
 	if err == nil && result.Remaining == 0 {
 		s.setSettled(ctx, agent.ID, true)
 	}

@@ -50,14 +50,37 @@ func Message(ctx context.Context, repo *git.Repo, snap Snapshot) (string, error)
 }
 
 // Omitted returns the files and folders that a snapshot commit's message names.
-func Omitted(ctx context.Context, repo *git.Repo, commit string) (paths []string, err error) {
+func Omitted(ctx context.Context, repo *git.Repo, commit string) ([]string, error) {
 	raw, err := repo.Command("cat-file", "commit", commit).Line(ctx)
-	for line := range strings.SplitSeq(raw, "\n") {
+	return omittedIn(raw), err
+}
+
+// OmittedByAny returns a test for the files that any of these snapshots left out, by name or by a folder. It skips commits that git has collected.
+func OmittedByAny(ctx context.Context, repo *git.Repo, commits []string) (func(path string) bool, error) {
+	objects, err := repo.Blobs(ctx, commits...)
+	omitted := map[string]bool{}
+	for _, raw := range objects {
+		for _, path := range omittedIn(raw) {
+			omitted[path] = true
+		}
+	}
+	return func(path string) bool {
+		for folder := range git.Folders(path) {
+			if omitted[folder] {
+				return true
+			}
+		}
+		return omitted[path]
+	}, err
+}
+
+func omittedIn(commit string) (paths []string) {
+	for line := range strings.SplitSeq(commit, "\n") {
 		if quoted, ok := strings.CutPrefix(line, omittedPrefix); ok {
 			if path, err := strconv.Unquote(quoted); err == nil {
 				paths = append(paths, path)
 			}
 		}
 	}
-	return paths, err
+	return paths
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/review"
 )
 
 // merge is the update of one root. The agent's changes run from its base to its files: the base moves
@@ -23,6 +24,9 @@ type merge struct {
 
 func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merge, err error) {
 	m = &merge{root: r}
+	if files, err = r.withSubmodulesCaughtUp(ctx, files); err != nil {
+		return nil, err
+	}
 	if m.applyBase, err = integrate.ApplyBase(ctx, log, r.agent, r.Opened, r.head.Commit, files); err != nil {
 		return nil, err
 	}
@@ -41,6 +45,19 @@ func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merg
 	}
 	m.files, err = integrate.MergeBranch(ctx, r.agent, r.Opened, base, m.nextBase, files)
 	return m, err
+}
+
+// withSubmodulesCaughtUp keeps a submodule that an earlier update left behind from counting as the agent's change.
+func (r *root) withSubmodulesCaughtUp(ctx context.Context, files string) (string, error) {
+	uncommitted, err := r.Repo.Changes(ctx, r.head.Commit, files)
+	if err != nil {
+		return "", err
+	}
+	lagging, err := review.LaggingSubmodules(ctx, r.Repo, r.head.Commit, uncommitted)
+	if err != nil {
+		return "", err
+	}
+	return r.Repo.EditTree(ctx, files, lagging)
 }
 
 // follow makes in tree the changes that lead from one commit of the base branch to another. It also returns the paths where they clashed, and won.

@@ -198,7 +198,11 @@ func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 		}
 	}
 	if len(written) > 0 {
-		do.Briefing = oplog.Briefing(fmt.Sprintf("The user merged the base branch, %s, into your branch.", p.branches), written)
+		merged := fmt.Sprintf("The user merged the base branch, %s, into your branch.", p.branches)
+		if len(p.conflicts) > 0 { // unlike the prompt, this is stored with the operation, so no crash comes between them
+			merged += " That left conflicts in your files."
+		}
+		do.Briefing = oplog.Briefing(merged, written)
 		undo.Briefing = oplog.Briefing(fmt.Sprintf("The user undid the merge of %s into your branch.", p.branches), written)
 	}
 	if len(p.merges) > 0 {

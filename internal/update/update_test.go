@@ -84,6 +84,10 @@ func (s *scene) apply() (api.ApplyResult, error) {
 	return integrate.Apply(s.t.Context(), s.log, s.agents, s.agent(), api.Apply{})
 }
 
+func (s *scene) commit() (api.CommitResult, error) {
+	return review.Commit(s.t.Context(), s.store, s.log, s.agent(), api.Commit{Message: "Work"}, func() error { return nil })
+}
+
 func (s *scene) changed() (files []string) {
 	for _, file := range must(review.Changes(s.t.Context(), s.agent(), review.Query{}))(s.t).Files {
 		files = append(files, fmt.Sprintf("%s +%d -%d", file.Path, file.Added, file.Removed))
@@ -174,7 +178,7 @@ func TestConflictsChangeNothingUnlessHandedToTheAgent(t *testing.T) {
 	assert.Empty(t, s.work.Git("diff", "HEAD", s.user.Head()), "no marker is committed")
 	_, err = s.apply()
 	assert.True(t, api.HasCode(err, api.CodeConflict), err)
-	_, err = review.Commit(t.Context(), s.agent(), api.Commit{Message: "Too soon"})
+	_, err = s.commit()
 	assert.True(t, api.HasCode(err, api.CodeConflict), err)
 
 	s.work.Write("a", text("a", "a2", "both"))

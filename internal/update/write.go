@@ -23,14 +23,11 @@ func (m *merge) write(ctx context.Context, d *oplog.Draft, task *integrate.Task)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.target.Receive(ctx, files, now.Absent, now, func(string) *oplog.Saved { return nil }); err != nil {
-		return nil, err
-	}
 	commit, err := m.mergeCommit(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.stage(ctx, d, now, commit); err != nil {
+	if err := m.checkOut(ctx, d, now, files, commit); err != nil {
 		return nil, err
 	}
 	if err := m.target.MoveTip(ctx, commit); err != nil {
@@ -113,38 +110,6 @@ func (m *merge) commitAsUser(ctx context.Context, tree, message string) (string,
 		return "", failure
 	}
 	return commit, err
-}
-
-// stage moves the index along with the branch, and keeps what was staged and each entry's flags.
-func (m *merge) stage(ctx context.Context, d *oplog.Draft, now *oplog.Saved, commit string) error {
-	staged, err := m.Repo.Tree(ctx, now.Staged)
-	if err != nil {
-		return err
-	}
-	next, clashed, err := m.follow(ctx, staged, m.head.Commit, commit)
-	if err != nil {
-		return err
-	}
-	if len(clashed) > 0 {
-		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
-	}
-	changes, err := m.Repo.Changes(ctx, staged, next)
-	if err != nil || len(changes) == 0 {
-		return err
-	}
-	index, err := m.Repo.CopyIndex()
-	if err != nil {
-		return err
-	}
-	defer index.Close()
-	entries := map[string]git.Entry{}
-	for _, change := range changes {
-		entries[change.Path] = change.To
-	}
-	if err := index.SetKeepingFlags(ctx, entries); err != nil {
-		return err
-	}
-	return m.target.SetIndex(ctx, index)
 }
 
 // origin returns the checkout's new base. If that is more than the tip, it is a commit that ref keeps.
