@@ -2190,7 +2190,7 @@ export interface components {
             /** @description Only these. By default, all. */
             files?: components["schemas"]["FileChoice"][];
             message: string;
-            /** @description Those of the changes that the files were chosen from. A chosen file that has changed since is refused. Choose hunks from the scope uncommitted. */
+            /** @description Those of the changes that the files were chosen from. A file to commit that has changed since is refused, also when no files are given. Choose hunks from the scope uncommitted. */
             ranges?: components["schemas"]["Range"][];
         };
         CommitDraft: {
@@ -2883,7 +2883,7 @@ export interface components {
             /** @description At most the first 200. */
             files: components["schemas"]["OperationFile"][];
             id: string;
-            /** @description apply, resolve, promote, demote, move, rewind, revert, update, discard, restore or undo. More may appear. */
+            /** @description apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore or undo. More may appear. */
             kind: string;
             /** @enum {string} */
             state: "open" | "done" | "undone" | "failed";

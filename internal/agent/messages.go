@@ -170,9 +170,8 @@ func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
 	var ending sync.WaitGroup
 	defer ending.Wait()
 	return m.call(ctx, id, func(r *runner) error {
-		if r.turn == nil && r.session != nil {
-			ending.Go(r.session.Close)
-			r.session = nil
+		if r.turn == nil {
+			r.endSession(&ending)
 		}
 		if r.agent.Pause == nil {
 			return nil

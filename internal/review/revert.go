@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -189,10 +190,10 @@ func describePicks(picks []pick) string {
 	case len(picks) > 1:
 		return fmt.Sprintf("%d files", len(picks))
 	case len(first.hunks) > 1:
-		return fmt.Sprintf("%d hunks of %s", len(first.hunks), plainName(first.Path))
+		return fmt.Sprintf("%d hunks of %s", len(first.hunks), lexical.PlainName(first.Path))
 	case len(first.hunks) == 1:
-		return "a hunk of " + plainName(first.Path)
+		return "a hunk of " + lexical.PlainName(first.Path)
 	default:
-		return plainName(first.Path)
+		return lexical.PlainName(first.Path)
 	}
 }

@@ -1,9 +1,6 @@
 package review
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/lexical"
 )
@@ -14,10 +11,4 @@ func AgentsName(a api.Agent, absolute string) string {
 		return below
 	}
 	return absolute
-}
-
-// plainName is a path for the middle of a sentence: on one line, and with no double quote to confuse with a title's.
-func plainName(path string) string {
-	quoted := strconv.Quote(path)
-	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `\x22`)
 }
