@@ -131,12 +131,14 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
 
   // Unsaved text follows a rename and its undo, and outlasts a delete, with the file's spelling.
   const saved = spinney.read(path);
+  const cursor = pane.getByRole("treeitem", { selected: true });
   await expect(editor).toBeFocused();
   await press("Control+End");
   await page.keyboard.type("// end");
   await expect(tabs).toHaveText(["cart.go (unsaved)"]);
   await press("Control+Alt+e");
   await expect(pane.getByRole("tree")).toBeFocused();
+  await expect(cursor).toHaveText("cart.go");
   await press("F2");
   await expect(ui.dialog.getByLabel("Path")).toBeFocused();
   await page.keyboard.type("basket\n");
@@ -145,6 +147,7 @@ test("a file is found, edited and saved by keys, and neither side's change is ev
   await ui.button("Undo", ui.toast("Renamed src/cart.go to src/basket.go")).click();
   await expect(tabs).toHaveText(["cart.go (unsaved)"]);
   await ui.expectToast("Undid");
+  await expect(cursor).toHaveText("cart.go");
   await pane.getByRole("tree").press("Delete");
   await expect(ui.button("Delete", ui.dialog)).toBeFocused();
   await ui.expectAccessible("files-delete");

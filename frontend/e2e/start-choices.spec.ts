@@ -86,12 +86,13 @@ test("a branch that is behind offers the fetched commit, and an unreachable remo
   await expect(ui.button("Start from it")).toBeHidden();
 
   // The agent is made, but a reload comes before the answer. Trying again makes no second one.
-  let starts = 0;
-  await page.route("**/v1/agents", (route) =>
-    route.request().method() === "POST" && starts++ === 0 ? route.fetch() : route.continue(),
-  );
+  let made = false;
+  await page.route("**/v1/agents", async (route) => {
+    if (made || route.request().method() !== "POST") await route.continue();
+    else made = (await route.fetch()).ok();
+  });
   await ui.send("say Offline");
-  await expect(ui.row("say Offline").filter({ hasText: "No changes" })).toBeVisible();
+  await expect.poll(() => made).toBe(true);
   await page.reload();
   await ui.button("Try again").click();
   await ui.button("Open", ui.toast("Started “say Offline”")).click();

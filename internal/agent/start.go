@@ -31,7 +31,8 @@ func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentS
 	if err != nil {
 		return api.AgentState{}, p.abandon(ctx, err)
 	}
-	return m.Get(ctx, agent.ID)
+	// It exists now, and a client that has gone must be told so when it repeats the request.
+	return m.Get(context.WithoutCancel(ctx), agent.ID)
 }
 
 // draft checks all that can be checked before anything is made.

@@ -56,17 +56,12 @@ export function endStart(key: string, agentId?: string): void {
   hide(key, agentId);
 }
 
-/** Runs once no page is at work on a start, and keeps others waiting meanwhile. A page's lock ends with the page. */
-export async function withStart(key: string, run: () => Promise<void> | void): Promise<void> {
-  const locked = { started: false };
+/** Tells other pages that this one is at work on a start, until that work or the page ends. */
+export async function holdStart(key: string, work: Promise<void>): Promise<void> {
   try {
-    await navigator.locks.request(prefix + key, () => {
-      locked.started = true;
-      return run();
-    });
-  } catch (thrown) {
-    if (locked.started) throw thrown;
-    await run(); // this browser has no locks to give
+    await navigator.locks.request(prefix + key, () => work);
+  } catch {
+    // Without locks, a start in another tab looks cut off. Its key still keeps it from starting twice.
   }
 }
 
@@ -87,7 +82,7 @@ function adopt(storageKey: string): void {
   if (start) show(start);
   else hide(key);
   if (!start || start.failure) return;
-  void withStart(key, () => {
+  void holdStart(key, Promise.resolve()).then(() => {
     const left = readStored(key);
     if (left) show({ failure: cutOff, ...left });
   });

@@ -198,7 +198,7 @@ function DraftAside({ draftKey }: { draftKey: string }) {
   return (
     <div className="flex items-center gap-2 border-b py-1 pr-1.5 pl-3.5">
       <p role="status" className="flex-1 truncate text-small text-faint">
-        An earlier message. Your draft is kept.
+        Your draft is kept. This is an earlier message.
       </p>
       <Button small look="quiet" onClick={back}>
         Back to draft <Shortcut keys="Escape" />

@@ -4,7 +4,7 @@ import { api } from "@/state/connection";
 import { appendToDraft, draftOf, focusComposer } from "@/state/drafts";
 import { prefer, usePreferences } from "@/state/preferences";
 import { navigate, parseRoute } from "@/state/route";
-import { endStart, newStartKey, putStart, titleOf, useStarts, withStart, type PendingStart } from "@/state/starts";
+import { endStart, holdStart, newStartKey, putStart, titleOf, useStarts, type PendingStart } from "@/state/starts";
 import { showToast, withdrawToasts } from "@/ui/toasts";
 import { asApiError, type ErrorBody } from "@sdk";
 import { create } from "zustand";
@@ -44,7 +44,7 @@ export function tryAgain(start: PendingStart): void {
 function begin(start: PendingStart, stay: boolean): void {
   latest = start.key;
   // The lock is asked for first, or another tab would find the start and no one at work on it.
-  void withStart(start.key, () => attempt(start, stay));
+  void holdStart(start.key, attempt(start, stay));
   putStart(start);
 }
 
