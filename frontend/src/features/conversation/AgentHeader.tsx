@@ -9,6 +9,7 @@ import { Badge } from "@/ui/labels";
 import { Menu } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
+import clsx from "clsx";
 import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Confinement } from "./Confinement";
@@ -35,8 +36,18 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
         {title}
       </h1>
       <HoldBadge agent={agent} />
-      {scripted && <Badge>Scripted</Badge>}
-      {inMain && <Badge>Main checkout</Badge>}
+      {scripted && (
+        <span className="contents @max-xs:hidden">
+          <Badge>Scripted</Badge>
+        </span>
+      )}
+      {inMain && (
+        <Badge title="Main checkout">
+          <span>
+            Main<span className="@max-sm:sr-only"> checkout</span>
+          </span>
+        </Badge>
+      )}
       {promotion && <Badge>Promoted</Badge>}
       {discarded && <Badge>Discarded</Badge>}
       {notIsolated > 0 && <Badge>{notIsolated} not isolated</Badge>}
@@ -45,7 +56,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       </div>
       <div className="flex items-center gap-0.5">
         {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} />}
-        {inMain && !archived && <MoveButton agent={agent} />}
+        {inMain && !archived && <MoveButton agent={agent} inTile={Boolean(before)} />}
         {children}
         <Menu groups={() => agentMenu(agent)}>
           <IconButton icon={Ellipsis} label="Agent actions" />
@@ -67,12 +78,13 @@ function HoldBadge({ agent }: { agent: Agent }) {
   );
 }
 
-function MoveButton({ agent }: { agent: Agent }) {
+/** A narrow tile needs its room for the tile's own buttons, and the menu offers the same. */
+function MoveButton({ agent, inTile }: { agent: Agent; inTile: boolean }) {
   const moving = usePendingAction(agent.id) === "move";
   return (
     <Button
       icon={FolderOutput}
-      className="mr-1"
+      className={clsx("mr-1", inTile && "@max-md:hidden")}
       title="Take this agent, its changes and its conversation out of your main checkout"
       busy={moving}
       onClick={() => void moveAgent(agent)}
