@@ -104,7 +104,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 
 	d.assemble(tracker)
 	defer d.stopWork()
-	err = errors.Join(d.operations.Recover(ctx), handoff.Recover(ctx, d.store, d.operations), review.RecoverCommits(ctx, d.store), d.agents.Recover(ctx))
+	err = errors.Join(d.operations.Recover(ctx), handoff.Recover(ctx, d.store, d.operations), review.RecoverCommits(ctx, d.store, d.agents), d.agents.Recover(ctx))
 	if err != nil {
 		return err
 	}

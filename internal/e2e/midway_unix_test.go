@@ -48,7 +48,7 @@ func TestACrashDuringACommitNeverLeavesItsReverseStaged(t *testing.T) {
 			agent := w.startWith(api.StartAgent{Prompt: script("write README.md edited", "write new.txt x"), Checkout: api.CheckoutMain})
 			w.expect(agent.ID, api.StatusDone)
 			slow := newPause(t)
-			w.repo.Hook(hook, slow.command)
+			w.repo.Hook(hook, "echo rewritten >untracked.txt; "+slow.command)
 
 			commit := w.Command("commit", agent.ID, "-m", "Edit")
 			require.NoError(t, commit.Start())
@@ -60,6 +60,7 @@ func TestACrashDuringACommitNeverLeavesItsReverseStaged(t *testing.T) {
 			assert.False(t, alive(t, slow.pidFile))
 			assert.Equal(t, status, w.repo.Git("status", "--porcelain"))
 			assert.False(t, w.repo.Exists(".git/index.lock"))
+			assert.Regexp(t, `stopped during a commit.*"untracked.txt".*git restore`, script(w.texts(agent.ID, api.ItemNotice)...))
 		})
 	}
 }

@@ -27,7 +27,7 @@ func Apply(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent, requ
 		spec.Summary = fmt.Sprintf("Apply chosen files of %q", a.Title)
 	}
 	for _, c := range checkouts {
-		spec.Writes = append(spec.Writes, c.Main)
+		spec.Writes, spec.Reads = append(spec.Writes, c.Main), append(spec.Reads, c.Repo.Top)
 	}
 	var result api.ApplyResult
 	result.Operation, err = log.Run(ctx, spec, func(d *oplog.Draft) error {

@@ -56,6 +56,7 @@ type Spec struct {
 	Agent   string
 	Writes  []*git.Repo // the checkouts that it may change
 	Holds   []string    // more top folders to keep turns out of
+	Reads   []string    // more top folders that it takes files from, which a commit's hooks may have half changed
 	Locks   []*git.Repo // more repositories to lock
 	// Undoes names the operation that this one is run to undo. It is then shown as an undo, and Kind is its Effect.
 	Undoes    string
@@ -80,7 +81,7 @@ func (l *Log) Run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api
 		return nil, err
 	}
 	defer unlock()
-	if err := l.requireUnreserved(tops); err != nil {
+	if err := l.requireUnreserved(slices.Concat(tops, spec.Reads)); err != nil {
 		return nil, err
 	}
 

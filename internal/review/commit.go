@@ -68,13 +68,17 @@ func commitAll(ctx context.Context, selections []*selection, message string, rec
 	if err != nil {
 		return result, err
 	}
-	pending := pendingCommits{Message: message}
+	pending := pendingCommits{Agent: due[0].agent.ID, Message: message}
 	for _, s := range due {
 		pending.Roots = append(pending.Roots, pendingCommit{Checkout: s.Checkout, Head: s.now.Head})
 	}
 	steady := context.WithoutCancel(ctx) // once there is a commit, it is either taken back or followed by the index
 	for i, s := range due {
-		if err = record(pending); err == nil {
+		if err = s.saveFromHooks(ctx); err == nil {
+			pending.Roots[i].Saved = s.now.Commit
+			err = record(pending)
+		}
+		if err == nil {
 			err = s.commit(ctx, message)
 		}
 		if err != nil {
@@ -143,14 +147,13 @@ func (s *selection) commit(ctx context.Context, message string) error {
 		return err
 	}
 	defer index.Close()
-	if err := s.saveFromHooks(ctx); err != nil {
-		return err
-	}
 	// Git's own summary has a line for each new file, which would push the hooks' output out of the transcript.
 	output, failure := index.Command("commit", "--quiet", "--cleanup=whitespace", "--file=-").AsUser().Stdin(strings.NewReader(message)).Transcript(ctx)
 
 	ctx = context.WithoutCancel(ctx)
-	s.lookAfterHooks(ctx)
+	if s.savedRef != "" {
+		s.hookEffect = effectOfHooks(ctx, s.Repo, s.now.Commit)
+	}
 	head, err := s.Repo.Head(ctx)
 	if err != nil {
 		return errors.Join(failure, err)

@@ -12,13 +12,12 @@ import (
 	"github.com/spinney-app/spinney/internal/snapshot"
 )
 
-// hookWatch is what a commit's hooks did to the checkout. Some rewrite files. Others take the
+// hookEffect is what a commit's hooks did to the checkout. Some rewrite files. Others take the
 // changes that are not being committed off the disk, and lose them if they are cut short.
-type hookWatch struct {
-	savedRef  string // empty if there are no hooks
+type hookEffect struct {
 	afterTree string
 	touched   []string
-	rewritten string // tells the user of those
+	rewritten string // tells the user of those, and where the files from before are
 }
 
 // hooksIn returns the folder that git takes a checkout's hooks from, and the names in it.
@@ -49,30 +48,28 @@ func (s *selection) saveFromHooks(ctx context.Context) (err error) {
 	return err
 }
 
-// lookAfterHooks says where the files from before are, if they are no longer all on disk.
-func (s *selection) lookAfterHooks(ctx context.Context) {
-	if s.savedRef == "" {
-		return
-	}
-	after, err := snapshot.Take(ctx, s.Repo)
+// effectOfHooks compares a checkout with the snapshot commit that was saved before them.
+func effectOfHooks(ctx context.Context, repo *git.Repo, saved string) (effect hookEffect) {
+	after, err := snapshot.Take(ctx, repo)
 	var changes []git.Change
 	if err == nil {
-		s.afterTree = after.Tree
-		changes, err = s.Repo.Changes(ctx, s.now.Tree, after.Tree)
+		effect.afterTree = after.Tree
+		changes, err = repo.Changes(ctx, saved, after.Tree)
 	}
 	var replaced []string
 	for _, change := range changes {
-		if s.touched = append(s.touched, change.Path); change.From.Exists() {
+		if effect.touched = append(effect.touched, change.Path); change.From.Exists() {
 			replaced = append(replaced, change.Path)
 		}
 	}
-	back := fmt.Sprintf("\"git restore --source=%.12s PATH\" in %s brings one back as it was.", s.now.Commit, s.Repo.Top)
+	back := fmt.Sprintf("\"git restore --source=%.12s PATH\" in %s brings one back as it was.", saved, repo.Top)
 	switch {
 	case err != nil:
-		s.rewritten = fmt.Sprintf("The files could not be read after the hooks: %v. %s", err, back)
+		effect.rewritten = fmt.Sprintf("The files could not be read after the hooks: %v. %s", err, back)
 	case len(replaced) > 0:
-		s.rewritten = fmt.Sprintf("Files changed on disk while the hooks ran: %s. %s", git.NamePaths(replaced), back)
+		effect.rewritten = fmt.Sprintf("Files have changed on disk since the hooks started: %s. %s", git.NamePaths(replaced), back)
 	}
+	return effect
 }
 
 // allowForHooks warns of what they changed or added to the commit, and counts again what is left uncommitted.

@@ -21,7 +21,7 @@ func TestWhatAHookDestroysIsSavedAndWhatItAddsIsNamed(t *testing.T) {
 
 	user.Hook("pre-commit", "git checkout -- a; exit 1")
 	_, err := commitAs(t.Context(), d.Agent, request)
-	require.ErrorContains(t, err, `while the hooks ran: "a"`)
+	require.ErrorContains(t, err, `since the hooks started: "a"`)
 	d.work.Git("restore", regexp.MustCompile(`--source=\w+`).FindString(err.Error()), "a")
 	assert.Equal(t, edited, d.work.Read("a"))
 	assert.Contains(t, user.Git("for-each-ref", "refs/spinney/agents/"+d.Agent.ID), "/commits/")

@@ -8,19 +8,22 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // pendingCommits is a commit under way, in the order of the roots that it is made in.
 type pendingCommits struct {
+	Agent   string          `json:"agent"`
 	Message string          `json:"message"`
 	Roots   []pendingCommit `json:"roots"`
 }
 
 type pendingCommit struct {
 	Checkout api.Checkout `json:"checkout"`
-	Head     string       `json:"head"` // before the commit
+	Head     string       `json:"head"`            // before the commit
+	Saved    string       `json:"saved,omitempty"` // a snapshot from before its hooks
 	Made     string       `json:"made,omitempty"`
 }
 
@@ -28,8 +31,32 @@ type pendingCommit struct {
 const commitIntent store.Intent[pendingCommits] = "commit"
 
 // RecoverCommits finishes each commit that a crash cut short after its last root, and takes back the others. Its git must have ended.
-func RecoverCommits(ctx context.Context, st *store.Store) error {
-	return commitIntent.Settle(ctx, st, settleCommits)
+func RecoverCommits(ctx context.Context, st *store.Store, agents oplog.Gate) error {
+	return commitIntent.Settle(ctx, st, func(ctx context.Context, pending pendingCommits) error {
+		return errors.Join(settleCommits(ctx, pending), tellOfHooks(ctx, agents, pending))
+	})
+}
+
+// tellOfHooks puts a notice in the agent's conversation, because nobody is left to get the commit's answer.
+func tellOfHooks(ctx context.Context, agents oplog.Gate, pending pendingCommits) error {
+	var found []string
+	for _, root := range pending.Roots {
+		if root.Saved == "" {
+			continue
+		}
+		repo, err := worktree.OpenCheckout(ctx, root.Checkout)
+		if err != nil {
+			return err
+		}
+		if rewritten := effectOfHooks(ctx, repo, root.Saved).rewritten; rewritten != "" {
+			found = append(found, rewritten)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	notice := oplog.AgentChange{Agent: pending.Agent, Notice: "Spinney stopped during a commit. " + strings.Join(found, " ")}
+	return agents.Change(ctx, []oplog.AgentChange{notice}, func(*store.Tx) error { return nil })
 }
 
 func settleCommits(ctx context.Context, pending pendingCommits) (err error) {

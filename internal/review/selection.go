@@ -30,7 +30,8 @@ type selection struct {
 	submodules map[string]*selection
 	warnings   []string
 
-	hookWatch
+	hookEffect
+	savedRef   string // keeps the files from before the hooks, if there are any
 	chosenTree string // what git was given to commit
 	made       git.Head
 	output     string
