@@ -1,9 +1,10 @@
+import { useConnection } from "@/state/connection";
 import { usePanelRequest, type PaneProps } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
 import { shortenPath } from "@/ui/roots";
 import { asApiError } from "@sdk";
-import { CircleX, Trash2 } from "lucide-react";
+import { CircleX, Trash2, Unplug } from "lucide-react";
 import { useRef } from "react";
 import { NoScripts } from "./notes";
 import { shownScript } from "./scripts";
@@ -13,6 +14,7 @@ import { useView } from "./view";
 
 export default function PreviewPane({ agent, shown }: PaneProps) {
   const { data, error, refetch } = useScripts(agent, shown);
+  const online = useConnection(({ status }) => status === "online");
   const [view] = useView(agent.id);
   const pane = useRef<HTMLDivElement>(null);
   const script = data && shownScript(data.scripts, view.script);
@@ -37,6 +39,10 @@ export default function PreviewPane({ agent, shown }: PaneProps) {
       {agent.discarded ? (
         <Empty icon={Trash2} title="There is nothing to run">
           The agent’s checkout was removed. Restore the agent to run its scripts.
+        </Empty>
+      ) : !online ? (
+        <Empty icon={Unplug} title="Waiting for the daemon">
+          It reads and runs the scripts, so none can be shown until it is back.
         </Empty>
       ) : data ? (
         <NoScripts warnings={warnings} onRetry={retry} />

@@ -1,3 +1,4 @@
+import { useConnection } from "@/state/connection";
 import { Button, IconButton } from "@/ui/Button";
 import { Picker } from "@/ui/Picker";
 import { rootName } from "@/ui/roots";
@@ -21,7 +22,8 @@ interface ScriptBarProps {
 export function ScriptBar({ agent, scripts, script, logOpen, busy, onChoose, act }: ScriptBarProps) {
   const severalRoots = scripts.some(({ root }) => root !== script.root);
   const nameOf = ({ root, name }: RunScript) => (severalRoots ? `${rootName(root, agent.checkouts)}: ${name}` : name);
-  const { text, look } = describeRun(script.run);
+  const online = useConnection(({ status }) => status === "online");
+  const { text, look } = online ? describeRun(script.run) : { text: "Unknown" };
   const running = isRunning(script);
   return (
     <div className="flex h-10 flex-none items-center gap-1.5 border-b px-2">
@@ -62,7 +64,7 @@ export function ScriptBar({ agent, scripts, script, logOpen, busy, onChoose, act
           busy={busy}
           onClick={() => act(running ? "stop-script" : "run-script")}
         >
-          {running ? "Stop" : "Start"}
+          {running ? <span className="@max-sm:sr-only">Stop</span> : "Start"}
         </Button>
       )}
     </div>

@@ -1,11 +1,12 @@
 import { useConnection } from "@/state/connection";
 import { usePanelRequest } from "@/state/panels";
+import { useInActiveTile } from "@/state/tiles";
 import { Problem } from "@/ui/Problem";
 import { showToast } from "@/ui/toasts";
 import { Warnings } from "@/ui/Warnings";
 import type { Agent, RunScript } from "@sdk";
 import clsx from "clsx";
-import { useEffect, useRef } from "react";
+import { useEffect, useEffectEvent, useRef } from "react";
 import { pageAt, whyNotFramed } from "./address";
 import { AddressBar } from "./AddressBar";
 import { ApprovalCard } from "./ApprovalCard";
@@ -73,9 +74,12 @@ export function ScriptView({ agent, scripts, script, warnings, shown }: ScriptVi
   const cardExplains = !script.approved && step.variables?.kind === "start";
   // The card takes the keyboard's focus away with it.
   const approvedHere = script.approved && step.variables?.kind === "approve";
+  const inActiveTile = useInActiveTile();
+  const keepFocus = useEffectEvent(() => {
+    if (inActiveTile && document.activeElement === document.body) find("[data-main]")?.focus();
+  });
   useEffect(() => {
-    if (approvedHere && document.activeElement === document.body)
-      pane.current?.querySelector<HTMLElement>("[data-main]")?.focus();
+    if (approvedHere) keepFocus();
   }, [approvedHere]);
 
   return (

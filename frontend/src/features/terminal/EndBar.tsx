@@ -10,7 +10,8 @@ import type { ReactNode } from "react";
 interface EndBarProps {
   terminal: Terminal;
   text: string;
-  restartLabel: string;
+  /** Absent if it cannot be started again. */
+  restartLabel: string | undefined;
   onRestart: () => void;
   children?: ReactNode;
 }
@@ -24,17 +25,21 @@ export function EndBar({ terminal: { id, exit }, text, restartLabel, onRestart, 
   });
   const failed = exit !== undefined && exit.code !== 0 && !exit.reason;
   return (
-    <div className="flex flex-none items-center gap-2 border-t bg-inset py-1.5 pr-2 pl-3">
+    <div className="flex flex-none flex-wrap items-center justify-end gap-x-2 gap-y-1 border-t bg-inset py-1.5 pr-2 pl-3">
       <p
         role="status"
-        className={clsx("min-w-0 flex-1 text-small wrap-anywhere", failed ? "text-failed" : "text-soft")}
+        className={clsx("min-w-0 flex-1 basis-36 text-small wrap-anywhere", failed ? "text-failed" : "text-soft")}
       >
         {text}
       </p>
-      <Button small icon={RotateCw} busy={restart.isPending} onClick={() => restart.mutate()}>
-        {restartLabel}
-      </Button>
-      {children}
+      <div className="flex gap-1 empty:hidden">
+        {restartLabel && (
+          <Button small icon={RotateCw} busy={restart.isPending} onClick={() => restart.mutate()}>
+            {restartLabel}
+          </Button>
+        )}
+        {children}
+      </div>
     </div>
   );
 }

@@ -6,21 +6,34 @@ import { Tabs } from "radix-ui";
 interface ShellTabsProps {
   shells: Terminal[];
   names: string[];
+  chosen: string;
   onClose: (shell: Terminal) => void;
   /** A click, unlike the arrow keys, goes on into the terminal. */
-  onEnter: () => void;
+  onEnter: (id: string) => void;
 }
 
-export function ShellTabs({ shells, names, onClose, onEnter }: ShellTabsProps) {
+/** Keeps a tab in sight in a list that is too long for its tile. */
+function reveal(tab: HTMLElement | null) {
+  const list = tab?.parentElement;
+  if (!tab || !list) return;
+  const observer = new ResizeObserver(
+    () => (list.scrollLeft = tab.offsetLeft - (list.clientWidth - tab.offsetWidth) / 2),
+  );
+  observer.observe(list);
+  return () => observer.disconnect();
+}
+
+export function ShellTabs({ shells, names, chosen, onClose, onEnter }: ShellTabsProps) {
   return (
-    <Tabs.List aria-label="Terminals" className="flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]">
+    <Tabs.List aria-label="Terminals" className="relative flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]">
       {shells.map((shell, index) => (
         <Tabs.Trigger
           key={shell.id}
+          ref={shell.id === chosen ? reveal : undefined}
           value={shell.id}
           title={shell.path}
           className="group/shell flex h-6 flex-none items-center gap-1.5 rounded-md pr-1 pl-2 text-small text-soft hover:bg-hover aria-selected:bg-selected aria-selected:text-ink"
-          onClick={onEnter}
+          onClick={() => onEnter(shell.id)}
           onAuxClick={({ button }) => button === 1 && onClose(shell)}
           onKeyDown={({ key }) => key === "Delete" && onClose(shell)}
         >

@@ -1,6 +1,6 @@
-import { api } from "@/state/connection";
+import { api, useConnection } from "@/state/connection";
 import { usePanelRequest, type PaneProps } from "@/state/panels";
-import { TerminalView, type TerminalHandle } from "@/state/terminal/TerminalView";
+import { TerminalView } from "@/state/terminal/TerminalView";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Empty, Loading } from "@/ui/Empty";
@@ -9,53 +9,67 @@ import { rootName } from "@/ui/roots";
 import { showFailure, toastOnFailure } from "@/ui/toasts";
 import { asApiError, type Terminal } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { Folder, Plus, Search, SquareTerminal, TriangleAlert } from "lucide-react";
+import { Folder, Plus, Search, SquareTerminal, TriangleAlert, Unplug } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { useCallback, useRef, useState, type ReactElement } from "react";
+import { useEffect, useRef, useState, type ReactElement } from "react";
 import { EndBar } from "./EndBar";
 import { describeExit, tabNames } from "./facts";
 import { refreshShells, useChosenShell, useShells } from "./shells";
 import { ShellTabs } from "./ShellTabs";
+import { useWayIn, type WayIn } from "./useWayIn";
 
-/** Lets the focus be asked for before the view has loaded. */
-function useView() {
-  const view = useRef<TerminalHandle | null>(null);
-  const wanted = useRef(false);
-  const handle = useCallback((ready: TerminalHandle | null) => {
-    view.current = ready;
-    if (!ready || !wanted.current) return;
-    wanted.current = false;
-    ready.focus();
-  }, []);
-  const focusNext = () => void (wanted.current = true);
-  const focus = () => (view.current ? view.current.focus() : focusNext());
-  return { handle, focus, focusNext, find: () => view.current?.find() };
+export default function TerminalPane(props: PaneProps) {
+  const { wayIn, doorway } = useWayIn();
+  return (
+    <>
+      {doorway}
+      <Shells {...props} wayIn={wayIn} />
+    </>
+  );
 }
 
-export default function TerminalPane({ agent, shown }: PaneProps) {
+function Shells({ agent, shown, wayIn }: PaneProps & { wayIn: WayIn }) {
+  const online = useConnection(({ status }) => status === "online");
   const { data: shells, error, refetch } = useShells(agent.id);
   const chosenId = useChosenShell((chosen) => chosen[agent.id]);
   const chosen = shells?.find(({ id }) => id === chosenId) ?? shells?.at(-1);
   const choose = (id: string | undefined) => useChosenShell.setState({ [agent.id]: id });
-  const { handle, focus, focusNext, find } = useView();
+  // A shell that is opened from elsewhere must not take the place of the one in use.
+  const byDefault = chosenId === undefined ? chosen?.id : undefined;
+  useEffect(() => {
+    if (byDefault) useChosenShell.setState({ [agent.id]: byDefault });
+  }, [agent.id, byDefault]);
+  const { handle, find } = wayIn;
+  const focus = () => chosen && wayIn.enter(chosen.id);
   const [busy, setBusy] = useState<Terminal>();
   const firstButton = useRef<HTMLButtonElement>(null);
 
   const open = useMutation({
     mutationFn: (root?: string) => api().openTerminal(agent.id, { root }),
     onSuccess: ({ id }) => {
-      focusNext();
+      wayIn.leadTo(id);
       choose(id);
       return refreshShells(agent.id);
     },
-    onError: (error) => showFailure("Could not open a terminal", error),
+    onError: (error) => {
+      wayIn.giveUp();
+      showFailure("Could not open a terminal", error);
+    },
   });
+  const openIn = (root?: string) => {
+    wayIn.enter();
+    open.mutate(root);
+  };
   const close = async ({ id }: Terminal) => {
     setBusy(undefined);
-    if (id === chosen?.id && shells?.length !== 1) focusNext();
     await api().closeTerminal(id);
+    if (id === chosen?.id) {
+      const next = shells?.findLast((shell) => shell.id !== id)?.id;
+      wayIn.leadTo(next);
+      choose(next);
+    }
     await refreshShells(agent.id);
-    requestAnimationFrame(() => firstButton.current?.focus());
+    requestAnimationFrame(() => wayIn.isFocusFree() && firstButton.current?.focus());
   };
   const closeIfIdle = async ({ id }: Terminal) => {
     const now = await api().terminal(id);
@@ -65,16 +79,16 @@ export default function TerminalPane({ agent, shown }: PaneProps) {
   const askToClose = (shell: Terminal) => toastOnFailure("Could not close the terminal", closeIfIdle(shell));
   const step = (by: number) => {
     if (!shells || !chosen || shells.length < 2) return;
-    focusNext();
-    choose(shells.at((shells.indexOf(chosen) + by) % shells.length)?.id);
+    const id = shells.at((shells.indexOf(chosen) + by) % shells.length)?.id;
+    wayIn.enter(id);
+    choose(id);
   };
   usePanelRequest(
     agent.id,
     "terminal",
     shells &&
       (({ action, root }) => {
-        if (action === "new" || (action === "focus" && !chosen && !agent.discarded && !open.isPending))
-          open.mutate(root);
+        if (action === "new" || (action === "focus" && !chosen && !agent.discarded && !open.isPending)) openIn(root);
         else if (action === "close" && chosen) askToClose(chosen);
         else if (action === "next" || action === "previous") step(action === "next" ? 1 : -1);
         else if (action === "find") setTimeout(find);
@@ -82,6 +96,13 @@ export default function TerminalPane({ agent, shown }: PaneProps) {
       }),
   );
 
+  if (!online && !chosen) {
+    return (
+      <Empty icon={Unplug} title="Waiting for the daemon">
+        It runs the terminals, so none can be shown or opened until it is back.
+      </Empty>
+    );
+  }
   if (!shells) {
     if (!error) return <Loading label="Loading the terminals" />;
     const retry = <Button onClick={() => void refetch()}>Try again</Button>;
@@ -94,9 +115,9 @@ export default function TerminalPane({ agent, shown }: PaneProps) {
   const roots = agent.checkouts.map(({ root }) => ({
     label: rootName(root, agent.checkouts),
     icon: Folder,
-    run: () => open.mutate(root),
+    run: () => openIn(root),
   }));
-  const openFirst = roots.length > 1 ? undefined : () => open.mutate(undefined);
+  const openFirst = roots.length > 1 ? undefined : () => openIn();
   const withRoots = (button: ReactElement) => (openFirst ? button : <Menu groups={() => [roots]}>{button}</Menu>);
   if (!chosen && agent.discarded) {
     return (
@@ -121,7 +142,7 @@ export default function TerminalPane({ agent, shown }: PaneProps) {
   return (
     <Tabs.Root value={chosen.id} onValueChange={choose} className="flex min-h-0 flex-1 flex-col">
       <div className="flex h-9 flex-none items-center gap-0.5 border-b px-2">
-        <ShellTabs shells={shells} names={names} onClose={askToClose} onEnter={focus} />
+        <ShellTabs shells={shells} names={names} chosen={chosen.id} onClose={askToClose} onEnter={wayIn.enter} />
         {withRoots(<IconButton small icon={Plus} label="New terminal" onClick={openFirst} />)}
         <IconButton small icon={Search} label="Find in the terminal" className="ml-auto" onClick={find} />
       </div>
@@ -132,7 +153,12 @@ export default function TerminalPane({ agent, shown }: PaneProps) {
           shown={shown}
           handle={handle}
           renderEnd={(ended) => (
-            <EndBar terminal={ended} text={describeExit("shell", ended.exit)} restartLabel="Restart" onRestart={focus}>
+            <EndBar
+              terminal={ended}
+              text={describeExit("shell", ended.exit)}
+              restartLabel={agent.discarded ? undefined : "Restart"}
+              onRestart={focus}
+            >
               <Button small look="quiet" onClick={() => askToClose(ended)}>
                 Close
               </Button>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeExit, tabNames } from "./facts";
+import { describeExit, noteOn, tabNames } from "./facts";
 
 test("tabs are named by shell, or by root where there are several", () => {
   const [api, web] = [
@@ -15,4 +15,9 @@ test("Spinney's reason for an end comes before the signal that it used", () => {
   expect(describeExit("shell", { code: 129, signal: "SIGHUP", reason: "It moved." })).toBe("It moved.");
   expect(describeExit("shell", { code: 137, signal: "SIGKILL" })).toBe("The shell was ended by SIGKILL.");
   expect(describeExit("program", { code: 2 })).toBe("The program exited with code 2.");
+});
+
+test("an interactive program that is quiet is not said to be done", () => {
+  expect(noteOn({ status: "done", activity: "", program: "my-agent" })).toContain("gone quiet");
+  expect(noteOn({ status: "done", activity: "" })).toContain("cannot approve");
 });

@@ -1,5 +1,5 @@
 import { rootName, type Place } from "@/ui/roots";
-import type { Terminal, TerminalExit } from "@sdk";
+import type { Agent, Terminal, TerminalExit } from "@sdk";
 
 /** Names each tab by its root, where there are several, or else by its shell. Later ones of the same name are numbered. */
 export function tabNames(terminals: Pick<Terminal, "root" | "title">[], places: Place[]): string[] {
@@ -15,4 +15,15 @@ export function describeExit(what: string, exit: TerminalExit | undefined): stri
   if (exit.reason) return exit.reason;
   if (exit.signal) return `The ${what} was ended by ${exit.signal}.`;
   return exit.code === 0 ? `The ${what} has ended.` : `The ${what} exited with code ${exit.code}.`;
+}
+
+/** What Spinney can say of a terminal agent, of which it sees only the output. */
+export function noteOn({
+  status,
+  activity,
+  program,
+}: Pick<Agent, "status" | "activity" | "program">): string | undefined {
+  if (status === "needs_you" || status === "starting") return activity;
+  if (status === "done" && program) return "It has gone quiet: it may be done, or asking.";
+  return "Spinney cannot approve its actions or limit its spending.";
 }

@@ -1,15 +1,23 @@
 import type { Command, Feature } from "@/state/commands";
-import { showPanel } from "@/state/panels";
+import { setPanel, showPanel } from "@/state/panels";
 import { terminalKeys } from "@/state/terminal/keys";
 import { useScreenReader } from "@/state/terminal/screenReader";
 import { rootName } from "@/ui/roots";
 import type { Agent } from "@sdk";
-import { ArrowLeft, ArrowRight, Ear, Plus, Search, X } from "lucide-react";
+import { ArrowLeft, ArrowRight, Ear, History, Plus, Search, SquareTerminal, X } from "lucide-react";
+import { useWantedView, type View } from "./wantedView";
 
 const group = "Terminal";
 
 function commands(agent: Agent | undefined): Command[] {
   const ask = (action: string, root?: string) => agent && (() => showPanel(agent.id, "terminal", { action, root }));
+  const show = (view: View) =>
+    agent?.terminal
+      ? () => {
+          setPanel(agent.id, { inFront: false });
+          useWantedView.setState({ agentId: agent.id, view });
+        }
+      : undefined;
   const checkouts = agent && agent.checkouts.length > 1 ? agent.checkouts : [];
   const { on } = useScreenReader.getState();
   return [
@@ -39,6 +47,8 @@ function commands(agent: Agent | undefined): Command[] {
       keys: ["Mod+Alt+Shift+PageUp"],
       run: ask("previous"),
     },
+    { id: "agent-terminal", label: "Type into the terminal agent", group, icon: SquareTerminal, run: show("terminal") },
+    { id: "agent-turns", label: "Show the terminal agent’s turns", group, icon: History, run: show("turns") },
     { id: "find-in-terminal", label: "Find in the terminal", group, icon: Search, run: ask("find") },
     { id: "close-terminal", label: "Close the terminal", group, icon: X, run: ask("close") },
     {

@@ -3,7 +3,7 @@ import { isComposing } from "@/ui/typing";
 import type { ISearchResultChangeEvent, SearchAddon } from "@xterm/addon-search";
 import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { useEffect, useState, type Ref } from "react";
-import { matchColours } from "./theme";
+import { matchColours, onThemeChange } from "./theme";
 
 interface FindBarProps {
   search: SearchAddon;
@@ -26,6 +26,14 @@ export function FindBar({ search, field, onClose }: FindBarProps) {
   }, [search]);
   const earlier = (wanted = text) => search.findPrevious(wanted, { decorations: matchColours() });
   const later = () => search.findNext(text, { decorations: matchColours() });
+  useEffect(
+    () =>
+      onThemeChange(() => {
+        search.clearDecorations();
+        search.findPrevious(text, { decorations: matchColours() });
+      }),
+    [search, text],
+  );
   const close = () => {
     search.clearDecorations();
     onClose();

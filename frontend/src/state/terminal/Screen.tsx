@@ -1,27 +1,27 @@
 import { RightClickMenu } from "@/ui/Menu";
-import { toastOnFailure } from "@/ui/toasts";
 import type { Terminal } from "@xterm/xterm";
 import { ClipboardPaste, Copy, Search, TextSelect } from "lucide-react";
-import { use, useCallback, useEffect, useEffectEvent, useImperativeHandle, useRef, useState } from "react";
+import {
+  use,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { flushSync } from "react-dom";
 import { useConnection } from "@/state/connection";
 import { attach, type Attachment, type AttachmentState } from "./attachment";
+import { copy, paste, pasteFromEvent } from "./clipboard";
 import { createEmulator, fontLoaded, type Emulator } from "./emulator";
 import { FindBar } from "./FindBar";
-import { terminalAction } from "./keys";
+import { isStray, terminalAction } from "./keys";
 import type { TerminalViewProps } from "./TerminalView";
 
 /** A program redraws for each size, so it gets only the one at which a drag rests. */
 const resizeDelayMs = 80;
-
-function copy(xterm: Terminal): void {
-  if (xterm.hasSelection()) toastOnFailure("Could not copy", navigator.clipboard.writeText(xterm.getSelection()));
-}
-
-async function paste(xterm: Terminal): Promise<void> {
-  xterm.paste(await navigator.clipboard.readText());
-  xterm.focus();
-}
 
 export default function Screen({ id, label, shown = true, handle, renderEnd }: TerminalViewProps) {
   use(fontLoaded);
@@ -38,6 +38,10 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
     findField.current?.select();
   };
   const isForProgram = useEffectEvent((xterm: Terminal, event: KeyboardEvent) => {
+    if (isStray(event)) {
+      event.preventDefault();
+      return false;
+    }
     const action = terminalAction(event, xterm.buffer.active.type === "alternate");
     if (!action || action === "paste") return !action; // the web view pastes by itself, and needs no permission to
     event.preventDefault();
@@ -61,7 +65,11 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
     xterm.attachCustomKeyEventHandler((event) => isForProgram(xterm, event));
     xterm.textarea?.setAttribute("aria-label", label);
   }, [emulator, label]);
-  useImperativeHandle(emulator && handle, () => ({ focus: () => emulator?.xterm.focus(), find }), [emulator]);
+  useImperativeHandle(
+    emulator && handle,
+    () => ({ id, focus: () => emulator?.xterm.focus(), type: (keys) => emulator?.xterm.input(keys), find }),
+    [id, emulator],
+  );
 
   const menu = () => {
     if (!emulator) return [];
@@ -69,13 +77,16 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
     return [
       [
         ...(xterm.hasSelection() ? [{ label: "Copy", icon: Copy, run: () => copy(xterm) }] : []),
-        { label: "Paste", icon: ClipboardPaste, run: () => toastOnFailure("Could not paste", paste(xterm)) },
+        { label: "Paste", icon: ClipboardPaste, run: () => paste(xterm) },
         { label: "Select all", icon: TextSelect, run: () => xterm.selectAll() },
       ],
       [{ label: "Find", icon: Search, run: () => void setTimeout(find) }], // once the menu has given the focus back
     ];
   };
-  const trouble = { reconnecting: "Reconnecting…", closed: "This terminal has been closed." };
+  const trouble = {
+    reconnecting: "Reconnecting… What you type is not sent.",
+    closed: "This terminal has been closed.",
+  };
   return (
     <div className="relative isolate flex min-h-0 min-w-0 flex-1 flex-col">
       {finding && emulator && (
@@ -96,6 +107,7 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
             data-terminal={state.status}
             className="absolute inset-y-2 right-0.5 left-3 overflow-hidden font-mono [&_.xterm-viewport]:overflow-hidden! [&_.xterm-viewport]:bg-page!"
             onFocus={claimSize}
+            onPasteCapture={(event) => emulator && pasteFromEvent(emulator.xterm, event)}
           >
             <div ref={mount} className="size-full" />
           </div>
@@ -123,7 +135,8 @@ function useAttachment(id: string, emulator: Emulator | undefined, element: HTML
   const attachment = useRef<Attachment>(undefined);
   const client = useConnection(({ client, status }) => (status === "online" ? client : undefined));
   const isShown = useEffectEvent(() => shown);
-  useEffect(() => {
+  // Before the handle is given out, through which keys may come at once.
+  useLayoutEffect(() => {
     if (!emulator || !client) return;
     attachment.current = attach({ client, id, emulator, isShown: () => isShown(), onState: setState });
     return attachment.current.detach;

@@ -5,7 +5,9 @@ import { lazy, Suspense, type ReactNode, type Ref } from "react";
 const Screen = lazy(() => import("./Screen"));
 
 export interface TerminalHandle {
+  id: string;
   focus: () => void;
+  type: (keys: string) => void;
   find: () => void;
 }
 

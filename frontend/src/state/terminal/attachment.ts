@@ -15,8 +15,6 @@ const retryDelaysMs = [200, 1000, 3000];
 const slowestRetryMs = 10_000;
 /** The daemon's limit for input that waits. */
 const maxInputBytes = 2 << 20;
-/** What xterm types when a replay switches on the reporting of focus. */
-const focusReports = ["\x1b[I", "\x1b[O"];
 
 interface AttachOptions {
   client: Client;
@@ -30,7 +28,9 @@ interface AttachOptions {
 export function attach({ client, id, emulator: { xterm, fit }, isShown, onState }: AttachOptions): Attachment {
   let socket: WebSocket;
   let retry: ReturnType<typeof setTimeout> | undefined;
-  let [failures, replaying, detached] = [0, true, false];
+  let [failures, detached] = [0, false];
+  /** Keys wait only for the first connection. After a break, they could reach a program that the user has not seen. */
+  let typedAhead: Uint8Array<ArrayBuffer>[] | undefined = [];
 
   const send = (data: string | Uint8Array<ArrayBuffer>, to = socket) =>
     to.readyState === WebSocket.OPEN && to.send(data);
@@ -42,13 +42,13 @@ export function attach({ client, id, emulator: { xterm, fit }, isShown, onState 
 
   const handle = ({ kind, size, terminal, error }: TerminalMessage) => {
     if (kind === "reset") xterm.reset();
-    if (kind === "reset" || kind === "live") replaying = kind === "reset";
     if (size) xterm.resize(size.columns, size.rows);
     if (terminal) onState({ status: "attached", terminal });
     if (error) showFailure("Could not type into the terminal", error);
   };
 
   const reconnect = async () => {
+    typedAhead = undefined;
     onState({ status: "reconnecting" });
     const failure = await client.terminal(id).then(() => undefined, asApiError);
     if (detached) return;
@@ -58,7 +58,11 @@ export function attach({ client, id, emulator: { xterm, fit }, isShown, onState 
 
   function connect() {
     const own = (socket = client.attachTerminal(id));
-    own.onopen = claimSize;
+    own.onopen = () => {
+      claimSize();
+      for (const keys of typedAhead ?? []) send(keys);
+      typedAhead = undefined;
+    };
     own.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       failures = 0;
       // A message waits for the output before it to be drawn.
@@ -70,10 +74,11 @@ export function attach({ client, id, emulator: { xterm, fit }, isShown, onState 
 
   const inputs = [
     xterm.onData((keys) => {
-      if (replaying && focusReports.includes(keys)) return;
       const bytes = new TextEncoder().encode(keys);
-      if (bytes.length <= maxInputBytes) send(bytes);
-      else showToast({ level: "error", title: "Nothing was pasted", lines: ["A terminal takes 2 MiB at most."] });
+      if (bytes.length > maxInputBytes)
+        showToast({ level: "error", title: "Nothing was pasted", lines: ["A terminal takes 2 MiB at most."] });
+      else if (typedAhead) typedAhead.push(bytes);
+      else send(bytes);
     }),
     xterm.onBinary((report) => send(Uint8Array.from(report, (byte) => byte.charCodeAt(0)))),
   ];

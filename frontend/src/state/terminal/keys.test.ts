@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { terminalAction } from "./keys";
+import { asPaste, isStray, terminalAction } from "./keys";
 
 const plain = { ctrlKey: false, metaKey: false, altKey: false, shiftKey: false };
 const control = (key: string, more = {}) => ({
@@ -22,4 +22,14 @@ test("a full-screen program keeps Ctrl+F", () => {
   expect(terminalAction(control("f"), false)).toBe("find");
   expect(terminalAction(control("f"), true)).toBeUndefined();
   expect(terminalAction(control("f", { altKey: true }), true)).toBe("find");
+});
+
+test("a paste cannot press keys", () => {
+  expect(asPaste("日本\tone\r\n\x1b[201~\x03\x9btwo\n")).toBe("日本\tone\r\n[201~two\n");
+});
+
+test("the Escape that closes the find bar, for which WebKit sends a keypress, is not the program's", () => {
+  expect(isStray({ type: "keypress", key: "Escape" })).toBe(true);
+  expect(isStray({ type: "keydown", key: "Escape" })).toBe(false);
+  expect(isStray({ type: "keypress", key: "A" })).toBe(false);
 });

@@ -17,3 +17,13 @@ export function terminalAction(event: Parameters<typeof matches>[1], fullScreen:
   const actions = Object.keys(terminalKeys) as TerminalAction[];
   return actions.find((action) => terminalKeys[action].some((keys) => matches(keys, event)));
 }
+
+/** Takes out the control characters with which copied text could end a bracketed paste, and then press keys. */
+export function asPaste(text: string): string {
+  return text.replace(/[^\P{Cc}\t\r\n]/gu, "");
+}
+
+/** The end of a key that closed something else, which gave the terminal the focus. Its own Escape and Enter end at keydown. */
+export function isStray({ type, key }: Pick<KeyboardEvent, "type" | "key">): boolean {
+  return type === "keypress" && (key === "Escape" || key === "Enter");
+}
