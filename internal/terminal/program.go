@@ -30,6 +30,8 @@ type Activity struct {
 	// Alert is set by the bell or a desktop notification, whose words are in Notice.
 	Alert  bool
 	Notice string
+	// TakesPastes is what Program.TakesPastes said just after this output.
+	TakesPastes bool
 	// Typed is a viewer's input.
 	Typed []byte
 }
@@ -158,6 +160,7 @@ func (p *Program) take(output []byte) (seen Activity) {
 			p.ask(query)
 		}
 	})
+	seen.TakesPastes = t.scrollback.modes.bracketedPaste()
 	return seen
 }
 

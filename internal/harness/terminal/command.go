@@ -54,6 +54,7 @@ func (s *session) start(prompt string) (r run, err error) {
 	if earlier := screen.Program(); earlier != nil { // of a session that is closing
 		earlier.End("Spinney ended the program.")
 	}
+	s.watch.starting()
 	screen.Say("$ " + r.name)
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -69,25 +69,24 @@ func (s *session) follow(ctx context.Context, r run) (harness.Outcome, error) {
 
 // judgeSilence decides what it means that the program prints nothing, and reports whether the turn is over.
 func (s *session) judgeSilence(r *run) (over bool, err error) {
-	if s.watch.untilQuiet() > 0 {
+	now, isQuiet := s.watch.silence()
+	if !isQuiet {
 		return false, nil
 	}
-	pastes := r.program.TakesPastes()
-	alert := s.watch.alerted(pastes)
-	if pastes && s.interactive != r.name {
+	if now.pastes && s.interactive != r.name {
 		s.interactive = r.name
 		s.spec.Sink.Update(harness.Interactive{Program: r.name})
 	}
 	switch {
-	case alert != "":
-		s.watch.await(alert)
-	case pastes && r.toType != "":
+	case now.alert != "":
+		s.watch.await(now.alert, now.since)
+	case now.pastes && r.toType != "":
 		err, r.toType = r.program.Submit(r.toType), ""
 		s.watch.answered()
-	case pastes:
+	case now.pastes:
 		return true, nil
 	case r.program.AwaitsInput():
-		s.watch.await(cmp.Or(s.watch.lastLine(), "Waiting for input in its terminal"))
+		s.watch.await(cmp.Or(s.watch.lastLine(), "Waiting for input in its terminal"), now.since)
 	default:
 		s.watch.lookLater()
 	}

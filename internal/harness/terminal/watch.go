@@ -35,6 +35,7 @@ type watch struct {
 	// stirred is set while a turn has been asked for, and is closed when it begins.
 	stirred  chan struct{}
 	awaiting bool
+	pastes   bool
 	alert    string
 	// lastText is the latest output. Output that only repeats it, as an idle program's redrawing does, is no sign of work.
 	lastText []byte
@@ -97,7 +98,7 @@ func (w *watch) noteOutput(activity terminal.Activity) (updates []harness.Update
 	if activity.Alert && !isEcho && w.inTurn {
 		w.alert = cmp.Or(activity.Notice, rangTheBell)
 	}
-	w.recent = w.recent.with(activity.Text)
+	w.recent, w.pastes = w.recent.with(activity.Text), activity.TakesPastes
 	text := bytes.TrimSpace(activity.Text)
 	if len(text) == 0 || bytes.Equal(text, w.lastText) {
 		return nil
@@ -172,11 +173,11 @@ func (w *watch) endTurn() {
 	w.inTurn, w.awaiting = false, false
 }
 
-func (w *watch) await(what string) {
+func (w *watch) await(what string, since time.Time) {
 	w.sink.Update(harness.Awaiting{What: what}) // first, so that news of its end cannot overtake it
 	w.mu.Lock()
 	w.awaiting = true
-	overtaken := time.Since(w.heardAt) < w.quiet
+	overtaken := !w.heardAt.Equal(since)
 	w.mu.Unlock()
 	if overtaken {
 		w.answered()
@@ -191,6 +192,13 @@ func (w *watch) answered() {
 	for _, update := range updates {
 		w.sink.Update(update)
 	}
+}
+
+// starting comes before a new program.
+func (w *watch) starting() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent, w.pastes = nil, false
 }
 
 // typing comes before a message that Spinney types, which answers any question.
@@ -219,14 +227,24 @@ func (w *watch) isAwaiting() bool {
 	return w.awaiting
 }
 
-// alerted says why the program wants the user, if it has rung or, being interactive, shows a question.
-func (w *watch) alerted(interactive bool) string {
+// silence is what was known of a program at one moment when it had gone quiet.
+type silence struct {
+	since  time.Time
+	pastes bool
+	// alert says why it wants the user, if it has rung or, being interactive, shows a question.
+	alert string
+}
+
+func (w *watch) silence() (s silence, isQuiet bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if interactive && (w.alert == "" || w.alert == rangTheBell) {
+	if time.Since(w.heardAt) < w.quiet {
+		return s, false
+	}
+	if w.pastes && (w.alert == "" || w.alert == rangTheBell) {
 		w.alert = cmp.Or(w.recent.question(), w.alert)
 	}
-	return w.alert
+	return silence{w.heardAt, w.pastes, w.alert}, true
 }
 
 func (w *watch) lastLine() string {
