@@ -285,6 +285,8 @@ test("odd files are shown sensibly, thousands are listed, and a covered pane rea
   await press(ui, "Shift+R");
   await expect(ui.changes).toContainText("0 of 5,005 viewed");
   expect(spinney.exists(inWorktree(agent, "z/999.txt"))).toBe(false);
+  await press(ui, "Home");
+  await expect(ui.files.locator("[aria-current]")).toContainText("a-logo.png");
 });
 
 test("an update says how far behind it is, and offers conflicts to the agent", async ({ page, spinney, ui }) => {

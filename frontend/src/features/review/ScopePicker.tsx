@@ -11,12 +11,17 @@ const scopes: Choice<Scope>[] = [
   { value: "turn", label: "Latest turn", detail: "Since your last message." },
 ];
 
+/** About a line of the list, which has a row for every turn. */
+function firstWords(prompt: string): string {
+  return prompt.replace(/\s+/g, " ").replace(/^(.{52}).{2,}$/u, "$1…");
+}
+
 export function ScopePicker({ agent, view }: { agent: Agent; view: View }) {
   const [opened, setOpened] = useState(0);
   const { data: prompts } = useQuery({
     queryKey: ["turn-prompts", agent.id, opened],
     queryFn: async () =>
-      new Map((await api().turnPrompts(agent.id)).prompts.map(({ turn, preview }) => [turn, preview])),
+      new Map((await api().turnPrompts(agent.id)).prompts.map(({ turn, preview }) => [turn, firstWords(preview)])),
     enabled: opened > 0,
   });
   const turns = Array.from({ length: agent.turns }, (_, index): Choice<string> => {
