@@ -6,7 +6,7 @@ SHELL := bash
 MAKEFLAGS += --no-print-directory
 
 SQLC_VERSION := v1.31.1
-GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT_VERSION := v2.12.2
 
 # One set of flags for build, test and lint: each other set would compile SQLite again.
 TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
@@ -151,14 +151,15 @@ $(ADAPTERS): FIRST_INSTALL := install --no-save
 	@cd $* && npm $$([ -d node_modules ] && echo install --no-save || echo $(FIRST_INSTALL)) --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-define install-tool
-	@echo "==> Building $(1). This takes a few minutes, once"
-	@GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install -gcflags='all=-dwarf=false $(2)' -ldflags='-s -w' $(1)
-	@rm -f $(firstword $(subst -v, ,$@))-v* && touch $@
-endef
+compile-tool = echo "==> Building $(1). This takes a few minutes, once" && \
+	GOBIN='$(CURDIR)/$(TOOLS)' GOFLAGS= CGO_ENABLED=0 go install -gcflags='all=-dwarf=false $(2)' -ldflags='-s -w' $(1)
+mark-installed = rm -f $(firstword $(subst -v, ,$@))-v* && touch $@
 
 $(SQLC):
-	$(call install-tool,github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION),-N -l)
+	@$(call compile-tool,github.com/sqlc-dev/sqlc/cmd/sqlc@$(SQLC_VERSION),-N -l)
+	@$(mark-installed)
 
 $(GOLANGCI_LINT):
-	$(call install-tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION))
+	@build/ready-linter.sh $(GOLANGCI_LINT_VERSION) $(TOOLS) || \
+		{ $(call compile-tool,github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)); }
+	@$(mark-installed)
