@@ -7,6 +7,7 @@ package history
 import (
 	"context"
 	"log/slog"
+	"regexp"
 	"strings"
 	"time"
 
@@ -97,6 +98,8 @@ func itemOf(tx *store.Tx, entry db.SearchEntry) (api.Item, error) {
 	return items[0], nil
 }
 
+var hunkHeader = regexp.MustCompile(`(?m)^@@ .*\n`)
+
 // searchable returns all that can be read in an item, its own text first.
 func searchable(item api.Item) string {
 	if item.Approval != nil && item.Approval.Decision == api.DecisionApproved {
@@ -120,7 +123,7 @@ func searchable(item api.Item) string {
 		add(tool.Paths...)
 		add(withoutEscapes(tool.Input), withoutANSI(tool.Output))
 		for _, edit := range tool.Edits {
-			add(edit.Path, edit.Hunks)
+			add(edit.Path, hunkHeader.ReplaceAllString(edit.Hunks, ""))
 		}
 	}
 	for _, step := range item.Plan {

@@ -99,6 +99,7 @@ func TestSearchFindsTheSameBeforeAndAfterIndexing(t *testing.T) {
 		api.Item{Kind: api.ItemResult, Result: &api.Result{Error: &api.Error{Message: "It crashed.", Output: "goroutine 7"}}},
 		api.Item{Kind: api.ItemSetup, Setup: &api.Setup{Error: &api.Error{Message: "Timed out."}}},
 		message("It said “stop” مـرحـبا"),
+		call(api.Tool{Edits: []api.Edit{{Hunks: "@@ -41,0 +42 @@\n+@@lock\n"}}}),
 	)
 	want := map[string]string{
 		"uberweis": "0[Überweis]", "CAFE": "1[Café]", "STRASSE": "1[straße]", "ｃａｆｅ fix": "1[Fix][Café]",
@@ -109,7 +110,7 @@ func TestSearchFindsTheSameBeforeAndAfterIndexing(t *testing.T) {
 		"fix OR gcc": "", "NOT": "", "tokens:v": "5[tokens:v]", "tokens:fix": "", "%": "5[%]", "_": "4[_]", "f_x": "", "^up": "5[^up]",
 		"{z}": "5[{z}]", `k\s`: `5[k\s]`, "'; DROP TABLE items; --": "", "after\x00before": "6[before][after]",
 		"<div>": "9[<div>]", "大阪": "9[大阪]", "🦊": "9[🦊]", "ntwo": "", `c:\new`: `9[C:\new]`, "goroutine": "10[goroutine]",
-		"timed out": "11[Timed][out]", `"stop"`: "12[“stop”]", "مرحبا": "12[مـرحـبا]",
+		"timed out": "11[Timed][out]", `"stop"`: "12[“stop”]", "مرحبا": "12[مـرحـبا]", "@@": "13[@@]", "41": "",
 		"abcde": "", "migrate": "8[Migrate]", "": "", " \x00\t": "", "\u0301": "", "\xff": "",
 	}
 	for _, stage := range []string{"unindexed", "indexed"} {

@@ -44,7 +44,7 @@ function screenCommands(): Command[] {
       group,
       icon: PanelLeft,
       keys: ["Mod+B"],
-      run: () => prefer({ showSidebar: !showSidebar }),
+      run: () => showOrHide({ showSidebar: !showSidebar }),
     },
   ];
 }
@@ -72,7 +72,7 @@ function paneCommands(agent: Agent | undefined): Command[] {
       group,
       icon: PanelRight,
       keys: ["Mod+Alt+B"],
-      run: agent && (() => prefer({ showPanel: !open })),
+      run: agent && (() => showOrHide({ showPanel: !open })),
     },
   ];
 }
@@ -80,4 +80,11 @@ function paneCommands(agent: Agent | undefined): Command[] {
 function showConversation(id: string): void {
   flushSync(() => setPanel(id, { inFront: false })); // a covered field takes no focus
   focusComposer();
+}
+
+/** The focus may be in what goes, and the next keys would then be taken for shortcuts. */
+function showOrHide(change: Parameters<typeof prefer>[0]): void {
+  const focused = document.activeElement;
+  flushSync(() => prefer(change));
+  if (focused && (!focused.isConnected || focused.closest("[inert], [hidden]"))) focusComposer();
 }
