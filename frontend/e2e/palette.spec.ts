@@ -49,6 +49,11 @@ test("the palette reaches commands and agents, and keys answer only the approval
   await page.keyboard.press("Escape");
   await expect(box).toBeFocused();
 
+  await choose(page, "Go to Changes");
+  await expect(ui.diffs).toBeFocused();
+  await choose(page, "Hide the panel");
+  await expect(box).toBeFocused();
+
   await choose(page, "Rewind…");
   await expect(chosen(page)).toContainText("After turn 1");
   await ui.expectAccessible("rewind-picker");

@@ -59,4 +59,5 @@ func titleFrom(prompt string) string {
 	return "Untitled"
 }
 
+// oneLine is short for what this package does to every text that an agent's row shows.
 var oneLine = api.OneLine

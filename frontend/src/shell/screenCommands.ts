@@ -44,7 +44,7 @@ function screenCommands(): Command[] {
       group,
       icon: PanelLeft,
       keys: ["Mod+B"],
-      run: () => showOrHide({ showSidebar: !showSidebar }),
+      run: () => showOrHide(() => prefer({ showSidebar: !showSidebar })),
     },
   ];
 }
@@ -72,7 +72,7 @@ function paneCommands(agent: Agent | undefined): Command[] {
       group,
       icon: PanelRight,
       keys: ["Mod+Alt+B"],
-      run: agent && (() => showOrHide({ showPanel: !open })),
+      run: agent && (() => showOrHide(() => setPanelShown(agent.id, !open))),
     },
   ];
 }
@@ -82,9 +82,14 @@ function showConversation(id: string): void {
   focusComposer();
 }
 
+function setPanelShown(id: string, shown: boolean): void {
+  prefer({ showPanel: shown });
+  setPanel(id, { inFront: shown }); // a narrow tile goes by this alone
+}
+
 /** The focus may be in what goes, and the next keys would then be taken for shortcuts. */
-function showOrHide(change: Parameters<typeof prefer>[0]): void {
+function showOrHide(change: () => void): void {
   const focused = document.activeElement;
-  flushSync(() => prefer(change));
+  flushSync(change);
   if (focused && (!focused.isConnected || focused.closest("[inert], [hidden]"))) focusComposer();
 }

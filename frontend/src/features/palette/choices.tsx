@@ -1,6 +1,7 @@
 import type { Command } from "@/state/commands";
 import { focusComposer } from "@/state/drafts";
 import { showMatch } from "@/state/found";
+import { holdOf } from "@/state/holds";
 import { navigate } from "@/state/route";
 import { openBeside, tiledAgents } from "@/state/tiles";
 import { Age } from "@/ui/Age";
@@ -81,10 +82,16 @@ function actionRow(
   );
 }
 
-function agentRow({ title, status, archived, checkouts, statusAt }: Agent, ranges: TextRange[]) {
+function agentRow(agent: Agent, ranges: TextRange[]) {
+  const { title, status, archived, checkouts, statusAt } = agent;
+  const hold = holdOf(agent);
   return (
     <>
-      <StatusIcon status={status} muted={archived} />
+      {hold ? (
+        <hold.Icon role="img" aria-label={hold.label} className={hold.urgent ? "text-needs-you" : "text-faint"} />
+      ) : (
+        <StatusIcon status={status} muted={archived} />
+      )}
       <span dir="auto" className="max-w-2/3 flex-none truncate">
         <Marked text={title} ranges={ranges} />
       </span>

@@ -21,6 +21,7 @@ test("prefers the whole name, then its start, then a word's, and among equals a 
   const entries = commandEntries(["Unpin", "Go to pins", "Pin all", "Pin", "New agent"].map(command), []);
   expect(found(entries, "pin")).toEqual(["Pin", "Pin all", "Go to pins", "Unpin"]);
   expect(found(entries, "pin", ["command/Go to pins"])).toEqual(["Pin", "Go to pins", "Pin all", "Unpin"]);
+  expect(found(entries, "pi").slice(0, 2)).toEqual(["Pin", "Pin all"]);
   expect(found(entries, "agent NEW")).toEqual(["New agent"]);
   expect(found(entries, "na")).toEqual(["New agent"]);
   expect(found(entries, ".*(")).toEqual([]);

@@ -46,7 +46,7 @@ export function agentEntries(agents: Agent[]): Entry[] {
     });
 }
 
-/** Best first. Among matches of one sort, a recent choice wins, and otherwise the order stays. */
+/** Best first. Among matches of one sort a recent choice wins, then the shorter action: "Pause" before "Pause all agents". */
 export function rank(entries: Entry[], words: string[], recent: string[]): Ranked[] {
   const ranked: Ranked[] = [];
   for (const entry of entries) {
@@ -57,7 +57,8 @@ export function rank(entries: Entry[], words: string[], recent: string[]): Ranke
     const penalty = "button" in entry ? 2 : "agent" in entry && entry.agent.archived ? 1 : 0;
     ranked.push({ entry, ranges: match.ranges, score: match.score + bonus - penalty });
   }
-  return ranked.sort((a, b) => b.score - a.score);
+  const length = ({ entry }: Ranked) => ("agent" in entry ? 0 : entry.name.length);
+  return ranked.sort((a, b) => b.score - a.score || length(a) - length(b));
 }
 
 function matchEntry(entry: Entry, words: string[]): TextMatch | undefined {
