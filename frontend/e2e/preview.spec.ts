@@ -43,6 +43,9 @@ test("a script is added, approved and run, and its page is browsed", async ({ pa
   await page.getByRole("tab", { name: "Preview" }).click();
   await expect(pane).toContainText("SPINNEY_PORT");
   await ui.expectAccessible("preview-empty");
+  await page.keyboard.press("Control+Shift+D");
+  await expect(button("Look again")).toBeFocused();
+  await ui.expectToast("This agent has no run script");
 
   spinney.write(join(worktree, project), '{"run": {"dev" "oops"}}');
   await button("Look again").click();

@@ -102,6 +102,8 @@ test("shells open as tabs, outlast the page, and are found in, copied from, rest
   await ui.button("Close terminal", ui.dialog).click();
   await expect(tabs).toHaveText(["shop"]);
   await expect(rows).toContainText("30000");
+  await tabs.press("Delete");
+  await expect(ui.button("New terminal", pane)).toBeFocused();
 });
 
 test("a command is an agent, with its terminal in place of the conversation and its turns to rewind", async ({

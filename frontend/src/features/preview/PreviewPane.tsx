@@ -1,8 +1,9 @@
 import { useConnection } from "@/state/connection";
-import { usePanelRequest, type PaneProps } from "@/state/panels";
+import { usePanelRequest, type PanelRequest, type PaneProps } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
 import { shortenPath } from "@/ui/roots";
+import { showToast } from "@/ui/toasts";
 import { asApiError } from "@sdk";
 import { CircleX, Trash2, Unplug } from "lucide-react";
 import { useRef } from "react";
@@ -18,8 +19,11 @@ export default function PreviewPane({ agent, shown }: PaneProps) {
   const [view] = useView(agent.id);
   const pane = useRef<HTMLDivElement>(null);
   const script = data && shownScript(data.scripts, view.script);
-  const focus = () => pane.current?.querySelector<HTMLElement>("[data-main]")?.focus();
-  usePanelRequest(agent.id, "preview", !script && (data ?? error) ? focus : undefined);
+  const withoutScript = ({ action = "focus" }: PanelRequest) => {
+    if (action !== "focus") showToast({ level: "info", title: "This agent has no run script" });
+    pane.current?.querySelector<HTMLElement>("[data-main]")?.focus();
+  };
+  usePanelRequest(agent.id, "preview", !script && (data ?? error) ? withoutScript : undefined);
   const warnings = (data?.warnings ?? []).map((warning) => shortenPath(warning, agent.checkouts));
   const retry = () => void refetch();
 

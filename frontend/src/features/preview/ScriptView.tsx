@@ -50,17 +50,19 @@ export function ScriptView({ agent, scripts, script, warnings, shown }: ScriptVi
     setView({ script: id });
     if (!step.isPending) step.mutate({ kind, script });
   };
-  const withPage = (use: (url: string) => void) => () =>
-    url ? use(url) : showToast({ level: "info", title: `${script.name} has no page now` });
-  const toggleWidth = (width: Width) => () => setView({ width: view.width === width ? "fit" : width });
+  const sayNoPage = () => showToast({ level: "info", title: `${script.name} has no page now` });
+  const withPage = (use: (url: string) => void) => () => (url ? use(url) : sayNoPage());
+  const toggleWidth = (width: Width) => withPage(() => setView({ width: view.width === width ? "fit" : width }));
   const actions: Record<PreviewAction, () => void> = {
     focus,
     "run-script": () => (script.approved ? take("start") : focus()),
-    "stop-script": () => take("stop"),
-    "toggle-script-log": () => setView({ log: !view.log }),
+    "stop-script": () =>
+      isRunning(script) ? take("stop") : showToast({ level: "info", title: `${script.name} is not running` }),
+    "toggle-script-log": withPage(() => setView({ log: !view.log })),
     "reload-preview": withPage(() => setView({ loads: view.loads + 1 })),
     "preview-address": () => {
-      (find("[data-address]") ?? find("[data-main]"))?.focus();
+      if (!url) sayNoPage();
+      find("[data-address]")?.focus();
       find("[data-address]")?.select();
     },
     "preview-narrow": toggleWidth("narrow"),

@@ -6,7 +6,7 @@ import { Dialog } from "@/ui/Dialog";
 import { Empty, Loading } from "@/ui/Empty";
 import { Menu } from "@/ui/Menu";
 import { rootName } from "@/ui/roots";
-import { showFailure, toastOnFailure } from "@/ui/toasts";
+import { showFailure, showToast, toastOnFailure } from "@/ui/toasts";
 import { asApiError, type Terminal } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { Folder, Plus, Search, SquareTerminal, TriangleAlert, Unplug } from "lucide-react";
@@ -43,6 +43,23 @@ function Shells({ agent, shown, wayIn }: PaneProps & { wayIn: WayIn }) {
   const focus = () => chosen && wayIn.enter(chosen.id);
   const [busy, setBusy] = useState<Terminal>();
   const firstButton = useRef<HTMLButtonElement>(null);
+  const { mutate: close, isSuccess: hasClosed } = useMutation({
+    mutationFn: ({ id }: Terminal) => api().closeTerminal(id),
+    onMutate: () => setBusy(undefined),
+    onSuccess: ({ id }) => {
+      if (id === chosen?.id || id === chosenId) {
+        const next = shells?.findLast((shell) => shell.id !== id)?.id;
+        wayIn.leadTo(next);
+        choose(next);
+      }
+      return refreshShells(agent.id);
+    },
+    onError: (error) => showFailure("Could not close the terminal", error),
+  });
+  const closedLast = hasClosed && !chosen;
+  useEffect(() => {
+    if (closedLast && wayIn.isFocusFree()) firstButton.current?.focus();
+  }, [closedLast, wayIn]);
 
   const open = useMutation({
     mutationFn: (root?: string) => api().openTerminal(agent.id, { root }),
@@ -60,21 +77,10 @@ function Shells({ agent, shown, wayIn }: PaneProps & { wayIn: WayIn }) {
     wayIn.enter();
     open.mutate(root);
   };
-  const close = async ({ id }: Terminal) => {
-    setBusy(undefined);
-    await api().closeTerminal(id);
-    if (id === chosen?.id) {
-      const next = shells?.findLast((shell) => shell.id !== id)?.id;
-      wayIn.leadTo(next);
-      choose(next);
-    }
-    await refreshShells(agent.id);
-    requestAnimationFrame(() => wayIn.isFocusFree() && firstButton.current?.focus());
-  };
   const closeIfIdle = async ({ id }: Terminal) => {
     const now = await api().terminal(id);
     if (now.busy) setBusy(now);
-    else await close(now);
+    else close(now);
   };
   const askToClose = (shell: Terminal) => toastOnFailure("Could not close the terminal", closeIfIdle(shell));
   const step = (by: number) => {
@@ -89,10 +95,12 @@ function Shells({ agent, shown, wayIn }: PaneProps & { wayIn: WayIn }) {
     shells &&
       (({ action, root }) => {
         if (action === "new" || (action === "focus" && !chosen && !agent.discarded && !open.isPending)) openIn(root);
-        else if (action === "close" && chosen) askToClose(chosen);
+        else if (!chosen) {
+          if (action !== "focus") showToast({ level: "info", title: "No terminal is open" });
+        } else if (action === "close") askToClose(chosen);
         else if (action === "next" || action === "previous") step(action === "next" ? 1 : -1);
         else if (action === "find") setTimeout(find);
-        else if (chosen) focus();
+        else focus();
       }),
   );
 
@@ -175,7 +183,7 @@ function Shells({ agent, shown, wayIn }: PaneProps & { wayIn: WayIn }) {
             </>
           }
           onClose={() => setBusy(undefined)}
-          onSubmit={() => toastOnFailure("Could not close the terminal", close(busy))}
+          onSubmit={() => close(busy)}
           actions={
             <>
               <Button onClick={() => setBusy(undefined)}>Keep it</Button>

@@ -58,7 +58,10 @@ export function useWayIn() {
         arrive();
       },
       enter(id) {
-        if (id !== undefined && id === view.current?.id) return view.current.focus();
+        if (id !== undefined && id === view.current?.id) {
+          view.current.focus();
+          return;
+        }
         if (document.activeElement !== field.current) {
           cameFrom.current = document.activeElement;
           takeTyped(); // meant for a terminal that never came
