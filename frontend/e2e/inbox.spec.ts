@@ -45,6 +45,8 @@ test("the sidebar is worked as an inbox: rows hold still, and are filtered, grou
   await test.step("one key finds who needs you, and a snoozed agent does not", async () => {
     await keyboard.press("ControlOrMeta+j");
     await expect(title).toContainText("Asks first");
+    await keyboard.press("ControlOrMeta+b");
+    await expect(ui.sidebar).toBeHidden();
     await keyboard.press("ControlOrMeta+Shift+e");
     await expect(ui.row("Asks first")).toBeFocused();
     await expect(ui.sidebar.locator("a:not([tabindex='-1']), button:not([tabindex='-1'])")).toHaveCount(1);

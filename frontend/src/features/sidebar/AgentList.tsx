@@ -52,7 +52,7 @@ export function AgentList({ openId }: { openId: string | undefined }) {
     if (!scroller.current?.contains(document.activeElement)) useInbox.setState({ cursor: undefined });
   });
   useEffect(() => reveal(openId), [openId]);
-  const focusEvents = useRowFocus(scroller, rows, tabStop);
+  const focusEvents = useRowFocus(scroller, rows, tabStop, list.getVirtualItems().length > 0);
   useReleaseOnKeys();
 
   return (
@@ -106,11 +106,12 @@ export function AgentList({ openId }: { openId: string | undefined }) {
 }
 
 /** Gives the tab stop the focus when that is asked for. When the focused row goes, the one in its place takes over. */
-function useRowFocus(scroller: { current: HTMLElement | null }, rows: SidebarRow[], tabStop: number) {
+function useRowFocus(scroller: { current: HTMLElement | null }, rows: SidebarRow[], tabStop: number, drawn: boolean) {
   const wanted = useInbox(({ focusWanted }) => focusWanted === "list");
   const focused = useRef<number>(undefined);
   useLayoutEffect(() => {
     if (wanted) {
+      if (!drawn && rows.length > 0) return; // a list that was hidden has no size yet
       scroller.current?.querySelector<HTMLElement>("[data-row][tabindex='0']")?.focus();
       useInbox.setState({ focusWanted: undefined });
     } else if (focused.current !== undefined && document.activeElement === document.body) {
@@ -123,7 +124,7 @@ function useRowFocus(scroller: { current: HTMLElement | null }, rows: SidebarRow
     } else if (focused.current !== undefined) {
       focused.current = tabStop;
     }
-  }, [wanted, rows, tabStop, scroller]);
+  }, [wanted, rows, tabStop, drawn, scroller]);
   return {
     onFocus: ({ target }: { target: HTMLElement }) => {
       const cursor = target.dataset.row;
