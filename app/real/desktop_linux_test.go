@@ -62,6 +62,11 @@ func (u *user) withAgents(titles ...string) (*window.Window, api.Agent) {
 	return w, state.Agent
 }
 
+// focusedTerminalShows ignores where lines wrap, which depends on the prompt.
+func focusedTerminalShows(word string) string {
+	return fmt.Sprintf(`document.activeElement.closest("[data-terminal=attached]")?.innerText.replace(/\s/g, "").includes(%q)`, word)
+}
+
 func TestAShellAndTheTilesOutliveAKilledWindow(t *testing.T) {
 	w, _ := newUser(t).withAgents("Rate limit checkout", "Cache product search")
 	w.Press("ctrl+4")
@@ -71,6 +76,16 @@ func TestAShellAndTheTilesOutliveAKilledWindow(t *testing.T) {
 	// The menus show Ctrl+N and Ctrl+B as their keys, and GTK's own key for the bar is F10.
 	w.Press("ctrl+n", "ctrl+b", "F10", "Return", "ctrl+d")
 	w.WaitFor(window.Text("^N^B^[[21~"))
+	w.Press("ctrl+f")
+	w.WaitUntil(`document.activeElement.tagName === "INPUT"`)
+	w.Type("first-42")
+	w.WaitFor(window.Text("1 of 1"))
+	w.Press("Escape", "ctrl+shift+c") // neither may reach the shell
+	w.Type("echo pasted-")
+	w.WaitUntil(focusedTerminalShows("pasted-"))
+	w.Press("ctrl+shift+v")
+	w.WaitUntil(focusedTerminalShows("pasted-first-42"))
+	w.Press("Return")
 	w.Screenshot(filepath.Join(t.ArtifactDir(), "terminal.png"))
 
 	from := w.Centre(window.Role("link", "Cache product search"))
@@ -95,7 +110,7 @@ func TestAShellAndTheTilesOutliveAKilledWindow(t *testing.T) {
 	assert.InDelta(t, moved.X, w.Centre(splitter).X, 2)
 	w.Click(window.Role("heading", "Rate limit checkout"))
 	w.Press("ctrl+4")
-	w.WaitUntil(`document.activeElement.closest("[data-terminal=attached]")?.innerText.includes("first-42")`)
+	w.WaitUntil(focusedTerminalShows("first-42"))
 	w.Type("echo second-$kept\n")
 	w.WaitFor(window.Text("second-42"))
 	w.Resize(1024, 700)
