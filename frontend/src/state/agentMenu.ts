@@ -1,3 +1,4 @@
+import { copyText } from "@/ui/Copy";
 import type { MenuAction } from "@/ui/Menu";
 import { showToast, toastOnFailure } from "@/ui/toasts";
 import type { Agent, UpdateAgent } from "@sdk";
@@ -109,13 +110,8 @@ function copying({ id, checkouts: [checkout] }: Agent): MenuAction[] {
     { name: "ID", icon: Hash, text: id },
   ];
   return values.flatMap(({ name, icon, text }) =>
-    text ? [{ label: `Copy ${name}`, icon, run: () => toastOnFailure("Could not copy", copy(name, text)) }] : [],
+    text ? [{ label: `Copy ${name}`, icon, run: () => copyText(name, text) }] : [],
   );
-}
-
-async function copy(name: string, text: string): Promise<void> {
-  await navigator.clipboard.writeText(text);
-  showToast({ level: "done", title: `Copied the ${name}`, lines: [text] });
 }
 
 async function archive({ id, title }: Agent): Promise<void> {
