@@ -225,6 +225,15 @@ test("a long review keeps its place and what is typed, off the screen and withou
   await expect(page.getByText("Reconnecting")).toBeHidden();
   await box.press("Enter");
   await expect(comment(ui, "Too many rows")).toContainText("Line 3 · not sent yet");
+
+  await press(ui, "Control+Shift+S");
+  await expect(ui.dialog).toContainText("of 1 uncommitted file");
+  await page.keyboard.type("Count");
+  spinney.write(inWorktree(agent, "unseen.txt"), "Late\n");
+  await press(ui, "Control+Enter");
+  await expect(ui.dialog.getByRole("alert")).toContainText("unseen.txt");
+  await expect(ui.dialog).toContainText("of 2 uncommitted files");
+  await expect(ui.dialog.getByLabel("Commit message")).toHaveValue("Count");
 });
 
 test("odd files are shown sensibly, thousands are listed, and a covered pane reads nothing", async ({

@@ -7,7 +7,7 @@ const web = {
   branch: "",
   commit: "abcdef0123",
   files: 1,
-  output: "lint ok\n[detached HEAD abcdef01] Fix\n 1 file changed\n",
+  output: "lint ok\n",
   warning: "No hooks.",
 };
 
@@ -27,6 +27,6 @@ test("several commits share a toast, each with its own warning", () => {
   });
 });
 
-test("what hooks printed is kept without git's own summary", () => {
+test("a root whose hooks printed nothing adds nothing", () => {
   expect(hooksSaid({ commits: [api, web] })).toBe("lint ok");
 });

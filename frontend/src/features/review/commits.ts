@@ -41,13 +41,7 @@ export function commitToast({ commits }: CommitResult): Omit<Toast, "id"> {
 
 export function hooksSaid({ commits }: CommitResult): string {
   return commits
-    .map(({ output, commit }) => hookOutput(output, commit))
+    .map(({ output }) => output.trim())
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** Git ends with a summary that starts "[branch 0123abc] ", which would only repeat the toast. */
-function hookOutput(output: string, commit: string): string {
-  const summary = output.search(new RegExp(`^\\[.* ${commit.slice(0, 7)}\\w*\\] `, "m"));
-  return (summary < 0 ? output : output.slice(0, summary)).trim();
 }
