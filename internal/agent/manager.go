@@ -86,11 +86,6 @@ func (m *Manager) Hold(ctx context.Context, tops []string) (release func(), err 
 	return m.admission.hold(ctx, tops)
 }
 
-// HoldAgent is Hold for one agent's checkouts.
-func (m *Manager) HoldAgent(ctx context.Context, agent api.Agent) (release func(), err error) {
-	return m.admission.hold(ctx, topsOf(agent))
-}
-
 // Get returns an agent as it is stored.
 func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err error) {
 	err = m.opts.Store.Read(ctx, func(tx *store.Tx) error {

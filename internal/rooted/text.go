@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sergi/go-diff/diffmatchpatch"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // ErrBinary is the error for a file that is not text.
@@ -165,31 +167,16 @@ func (t Text) Encode(content string) ([]byte, error) {
 }
 
 func (t Text) withMixedEndings(content string) string {
-	saved := strings.SplitAfter(t.asSaved, "\n")
-	endingOf := func(line, otherwise string) string {
-		switch {
-		case strings.HasSuffix(line, "\r\n"):
-			return "\r\n"
-		case strings.HasSuffix(line, "\n"):
-			return "\n"
-		}
-		return otherwise
-	}
-	differ := diffmatchpatch.New()
-	before, after, lines := differ.DiffLinesToRunes(t.Content, content)
-	var out strings.Builder
-	ending := endingOf(saved[0], "\n")
-	for _, diff := range differ.DiffCharsToLines(differ.DiffMainRunes(before, after, false), lines) {
-		for line := range strings.Lines(diff.Text) {
-			if diff.Type == diffmatchpatch.DiffInsert {
-				out.WriteString(strings.Replace(line, "\n", ending, 1))
-				continue
-			}
-			if diff.Type == diffmatchpatch.DiffEqual {
-				out.WriteString(saved[0])
-			}
-			ending, saved = endingOf(saved[0], ending), saved[1:]
+	saved, lines := strings.SplitAfter(t.asSaved, "\n"), strings.SplitAfter(content, "\n")
+	places := lexical.PairLines(strings.SplitAfter(t.Content, "\n"), lines)
+	// A new line ends like the last that it replaces, or the one before it. The file's last piece has no ending.
+	nextKept := len(saved) - 1
+	for i, place := range slices.Backward(places) {
+		if place >= 0 {
+			lines[i], nextKept = saved[place], place
+		} else if strings.HasSuffix(saved[max(nextKept-1, 0)], "\r\n") {
+			lines[i] = strings.Replace(lines[i], "\n", "\r\n", 1)
 		}
 	}
-	return out.String()
+	return strings.Join(lines, "")
 }

@@ -85,7 +85,8 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
   const shortcut = `${modifierName}+Enter ${steering.joins ? "steers" : "queues it first"}`;
   const inTurn = isInTurn(agent);
   const steers = inTurn && !isCommand;
-  const idle = runsCommand ? "The next command to run" : "Follow up, @ for files, / for commands";
+  const forTerminal = agent.program ? "A message for the program" : "The next command to run";
+  const idle = runsCommand ? forTerminal : "Follow up, @ for files, / for commands";
   const busy = terminal
     ? `Queue a follow-up. ${modifierName}+Enter types it into the program`
     : `Queue a follow-up. ${shortcut}, /btw asks on the side`;
