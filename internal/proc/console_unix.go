@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -36,6 +37,7 @@ func startInDevice(command Command, columns, rows int) (*device, error) {
 	err = unix.SetNonblock(fd, true)
 	d := &device{master: os.NewFile(uintptr(fd), "terminal"), name: tty.Name()}
 
+	catchIgnoredSignals()
 	cmd := exec.Command(command.Args[0], command.Args[1:]...)
 	cmd.Dir, cmd.Env = command.Dir, command.Env
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tty, tty, tty
@@ -49,6 +51,16 @@ func startInDevice(command Command, columns, rows int) (*device, error) {
 	}
 	d.child = cmd.Process
 	return d, nil
+}
+
+// catchIgnoredSignals lets a child hear Ctrl+C and a hang-up when we were started deaf to them, as by nohup.
+// A child inherits an ignored signal, and not one that is caught and dropped.
+func catchIgnoredSignals() {
+	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 }
 
 // useUTF8 makes Backspace take back a whole character.

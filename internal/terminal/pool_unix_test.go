@@ -6,8 +6,10 @@ import (
 	"context"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -173,6 +175,16 @@ func TestInputForAProgramThatDoesNotReadIsBounded(t *testing.T) {
 	assert.True(t, api.HasCode(err, api.CodeTooLarge))
 	program.End("Enough.")
 	assert.Equal(t, api.TerminalExit{Code: 129, Signal: "SIGHUP", Reason: "Enough."}, program.Exit())
+}
+
+// It is not parallel, since it changes the whole process.
+func TestAProgramHearsSignalsThatTheDaemonWasStartedDeafTo(t *testing.T) {
+	terminal, err := poolIn(t, t.TempDir()).Open(Spec{AgentID: "a", Purpose: api.TerminalShell})
+	require.NoError(t, err)
+	for name, deaf := range map[string]syscall.Signal{"HUP": syscall.SIGHUP, "INT": syscall.SIGINT} {
+		signal.Ignore(deaf)
+		assert.Equal(t, "SIG"+name, run(t, terminal, "kill -"+name+" $$").Exit().Signal)
+	}
 }
 
 func TestOnlyAnAgentsOwnOutputIsKeptForTheNextDaemon(t *testing.T) {
