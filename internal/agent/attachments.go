@@ -42,7 +42,7 @@ func describeUploads(uploads []api.Upload) (attachments []api.Attachment, err er
 	}
 	for _, upload := range uploads {
 		a := api.Attachment{
-			ID: api.NewID(), Name: cmp.Or(oneLine(upload.Name, maxTitleRunes), "image"),
+			ID: api.NewID(), Name: cmp.Or(api.OneLine(upload.Name, maxTitleRunes), "image"),
 			MediaType: http.DetectContentType(upload.Data), Bytes: len(upload.Data),
 		}
 		if a.Bytes > api.MaxAttachmentBytes {

@@ -26,16 +26,16 @@ var verbs = map[api.ToolKind]verb{
 
 func describeDoing(tool api.Tool) string {
 	if verb, object := verbAndObject(tool); object != "" {
-		return oneLine(verb.doing+" "+object, maxActivityRunes)
+		return api.OneLine(verb.doing+" "+object, maxActivityRunes)
 	}
-	return oneLine(tool.Title, maxActivityRunes)
+	return api.OneLine(tool.Title, maxActivityRunes)
 }
 
 func describeWanted(tool api.Tool) string {
 	if verb, object := verbAndObject(tool); object != "" {
-		return oneLine("Wants to "+verb.wanted+" "+object, maxActivityRunes)
+		return api.OneLine("Wants to "+verb.wanted+" "+object, maxActivityRunes)
 	}
-	return oneLine("Wants approval: "+tool.Title, maxActivityRunes)
+	return api.OneLine("Wants approval: "+tool.Title, maxActivityRunes)
 }
 
 func verbAndObject(tool api.Tool) (verb, string) {
@@ -52,12 +52,9 @@ func verbAndObject(tool api.Tool) (verb, string) {
 // titleFrom takes the start of a prompt's first line.
 func titleFrom(prompt string) string {
 	for line := range strings.Lines(prompt) {
-		if title := oneLine(strings.TrimLeft(line, "# \t"), shortTitleRunes); title != "" {
+		if title := api.OneLine(strings.TrimLeft(line, "# \t"), shortTitleRunes); title != "" {
 			return title
 		}
 	}
 	return "Untitled"
 }
-
-// oneLine is short for what this package does to every text that an agent's row shows.
-var oneLine = api.OneLine

@@ -105,7 +105,7 @@ func retellItem(item api.Item) string {
 		return "You said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
 	case api.ItemTool:
 		what := cmp.Or(item.Tool.Command, strings.Join(item.Tool.Paths, ", "), item.Tool.Title)
-		told := fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(oneLine(what, maxPreviewRunes)))
+		told := fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(api.OneLine(what, maxPreviewRunes)))
 		if output := strings.TrimSpace(item.Tool.Output); output != "" && item.Tool.Kind != api.ToolRead { // a file can be read again
 			told += "Its output began:\n" + quote(api.Clip(output, maxRetoldOutputBytes))
 		}

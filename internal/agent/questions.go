@@ -64,7 +64,7 @@ func checkAnswer(q api.Question, answer api.AnswerQuestion) error {
 }
 
 func checkPart(ask api.Ask, answer api.Answer) error {
-	name := oneLine(ask.Text, shortTitleRunes)
+	name := api.OneLine(ask.Text, shortTitleRunes)
 	switch {
 	case len(answer.Text) > api.MaxInlineBytes:
 		return api.Errorf(api.CodeTooLarge, "The answer to %q is larger than the limit of 64 KiB. Send the rest as a message.", name)
@@ -128,5 +128,5 @@ func describeQuestion(q api.Question) string {
 	if q.Plan != "" || len(q.Asks) == 0 {
 		return "Has a plan for you to review"
 	}
-	return oneLine("Asks: "+q.Asks[0].Text, maxActivityRunes)
+	return api.OneLine("Asks: "+q.Asks[0].Text, maxActivityRunes)
 }

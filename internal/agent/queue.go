@@ -112,7 +112,7 @@ func (r *runner) enqueue(p prompt) error {
 
 func (r *runner) putQueued(i int, text string) {
 	id := r.agent.Queue[i].ID
-	r.agent.Queue[i].Preview = oneLine(text, maxPreviewRunes)
+	r.agent.Queue[i].Preview = api.OneLine(text, maxPreviewRunes)
 	r.write(func(tx *store.Tx) error { return tx.PutMessage(r.id, id, text) })
 }
 

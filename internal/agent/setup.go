@@ -197,7 +197,7 @@ func (s *settingUp) advance(to setup.Progress, status api.StepStatus) (activity 
 		s.shown.Steps[i].Status = api.StepDone
 	}
 	s.shown.Steps[current].Status, s.shown.Output, s.shown.OutputBytes = status, to.Output, to.OutputBytes
-	return oneLine("Setting up: "+s.shown.Steps[current].Command, maxActivityRunes)
+	return api.OneLine("Setting up: "+s.shown.Steps[current].Command, maxActivityRunes)
 }
 
 // finish shows nothing for a worktree that needed nothing.

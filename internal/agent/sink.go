@@ -39,7 +39,7 @@ func (r *runner) record(update harness.Update) {
 		r.declined(update)
 	case harness.Alive:
 		if update.Activity != "" {
-			r.setActivity(oneLine(update.Activity, maxActivityRunes))
+			r.setActivity(api.OneLine(update.Activity, maxActivityRunes))
 		}
 	}
 }

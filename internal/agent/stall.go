@@ -117,7 +117,7 @@ func (p *repeats) addText(text string) (detail string, judged bool) {
 		return "", true
 	}
 	if phrase := all[:period]; strings.ContainsFunc(phrase, unicode.IsSpace) && strings.ContainsFunc(phrase, unicode.IsLetter) {
-		return "It keeps writing the same words: " + oneLine(strings.ToValidUTF8(phrase, ""), shortTitleRunes), true
+		return "It keeps writing the same words: " + api.OneLine(strings.ToValidUTF8(phrase, ""), shortTitleRunes), true
 	}
 	return "", true
 }

@@ -118,7 +118,7 @@ func checkTitle(title string) (string, error) {
 	if utf8.RuneCountInString(title) > maxTitleRunes {
 		return "", api.Errorf(api.CodeInvalid, "The title is longer than the limit of %d characters. Shorten it.", maxTitleRunes)
 	}
-	if title = oneLine(title, maxTitleRunes); title == "" {
+	if title = api.OneLine(title, maxTitleRunes); title == "" {
 		return "", api.Errorf(api.CodeInvalid, "The title is empty. Give the agent a name.")
 	}
 	return title, nil

@@ -40,7 +40,7 @@ func (r *runner) recordInTerminal(update harness.Update) {
 		r.agent.Program = update.Program
 	case harness.Awaiting:
 		if r.turn != nil && r.turn.session != nil {
-			r.turn.awaiting = oneLine(update.What, maxActivityRunes)
+			r.turn.awaiting = api.OneLine(update.What, maxActivityRunes)
 			r.showWaiting()
 			r.offerSteering()
 		}
