@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import { findProgram } from "./e2e/programs";
 
 /** The main loop, which `make test` has time for. `make test-screens` runs the others. */
-const core = /\/(agents|apply|approvals|changes|keyboard|promotion|tiles)\.spec\.ts$/;
+const core = /\/(agents|changes|keyboard|tiles)\.spec\.ts$/;
 
 export default defineConfig({
   testDir: "e2e",
