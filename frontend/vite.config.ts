@@ -18,6 +18,8 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   server: { proxy: daemon ? { "/v1": { target: daemon, changeOrigin: true, headers: { origin: daemon } } } : {} },
   build: {
+    // WebKit leaves new elements unmeasured while a pane's own stylesheet loads, which upsets resize observers.
+    cssCodeSplit: false,
     outDir: "dist/app",
     assetsInlineLimit: 0, // the policy allows no data: URLs
     chunkSizeWarningLimit: 1000,

@@ -16,11 +16,10 @@ interface ShellTabsProps {
 function reveal(tab: HTMLElement | null) {
   const list = tab?.parentElement;
   if (!tab || !list) return;
-  const observer = new ResizeObserver(
-    () => (list.scrollLeft = tab.offsetLeft - (list.clientWidth - tab.offsetWidth) / 2),
-  );
-  observer.observe(list);
-  return () => observer.disconnect();
+  const frame = requestAnimationFrame(() => {
+    list.scrollLeft = tab.offsetLeft - (list.clientWidth - tab.offsetWidth) / 2;
+  });
+  return () => cancelAnimationFrame(frame);
 }
 
 export function ShellTabs({ shells, names, chosen, onClose, onEnter }: ShellTabsProps) {
