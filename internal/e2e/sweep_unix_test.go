@@ -67,6 +67,12 @@ func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
 				return done.Operation, err
 			}, s.repo.Path("mine.txt")
 		},
+		"delete": func(s *sweep) (func() (*api.Operation, error), string) {
+			return func() (*api.Operation, error) {
+				done, err := s.c.DeleteFile(s.Ctx, s.agent.ID, api.DeleteFile{Path: "README.md"})
+				return done.Operation, err
+			}, s.repo.Path("mine.txt")
+		},
 		"update": (*sweep).behind,
 		"undo an update": func(s *sweep) (func() (*api.Operation, error), string) {
 			update, written := s.behind()
