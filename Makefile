@@ -12,9 +12,11 @@ GOLANGCI_LINT_VERSION := v2.12.2
 TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
 # The model vendors' SDKs are 400,000 generated lines that only pass requests along. Optimising them takes minutes.
 SDK_FLAGS := -N -l -dwarf=false
-export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS) \
+# The programs are stripped, so debugging data is never used. golangci-lint runs vet, which go test would run again on every dependency.
+export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS) -vet=off -gcflags=all=-dwarf=false \
 	'-gcflags=github.com/anthropics/...=$(SDK_FLAGS)' '-gcflags=github.com/openai/...=$(SDK_FLAGS)'
 export CGO_ENABLED := 1
+export CGO_CFLAGS := -O2
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 LINK = -s -w $(addprefix -X github.com/spinney-app/spinney/backend/api.Version=,$(VERSION))
@@ -125,7 +127,7 @@ generate: need-compiler $(SQLC) $(UI_PACKAGES) ## Write the SQL queries' code, d
 tools: $(SQLC) $(GOLANGCI_LINT) ## Install the pinned sqlc and golangci-lint into build/cache/bin
 
 flags: ## Print the shell line that gives go the flags that these targets use
-	@echo "export GOFLAGS=\"$$GOFLAGS\""
+	@echo "export GOFLAGS=\"$$GOFLAGS\" CGO_CFLAGS=$$CGO_CFLAGS"
 
 downloads: $(UI_PACKAGES) $(ADAPTERS)
 	go mod download
