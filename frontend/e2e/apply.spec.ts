@@ -119,6 +119,8 @@ test("chosen files are applied alone, through a conflict too, and a later apply 
   await choose("b.txt");
   await choose("README.md");
   await ui.expectAccessible("chosen");
+  await ui.openScreen("Activity and undo");
+  await page.goBack();
   await ui.button("Apply 2 files").click();
   await expect(page.getByRole("main")).toContainText("Applying 2 chosen files");
   await page.reload();

@@ -1,11 +1,19 @@
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { hasBody } from "./drawnFiles";
 import type { ReviewFile } from "./loadReview";
+import { keptByAgent } from "./useKept";
 import { versionOf } from "./useNotes";
 
+const useChoices = keptByAgent<ReadonlyMap<string, { folded: boolean; viewed: boolean }>>(new Map());
+
 /** Viewed and generated files start folded. The user's own choice lasts until the viewed mark changes. */
-export function useFolding(files: ReviewFile[], viewed: ReadonlySet<string>, remarked: ReadonlyMap<string, unknown>) {
-  const [choices, setChoices] = useState<ReadonlyMap<string, { folded: boolean; viewed: boolean }>>(new Map());
+export function useFolding(
+  agentId: string,
+  files: ReviewFile[],
+  viewed: ReadonlySet<string>,
+  remarked: ReadonlyMap<string, unknown>,
+) {
+  const [choices, , updateChoices] = useChoices(agentId);
   const folded = useMemo(() => {
     const isFolded = (file: ReviewFile) => {
       if (!hasBody(file) && !remarked.has(file.id)) return true;
@@ -17,7 +25,7 @@ export function useFolding(files: ReviewFile[], viewed: ReadonlySet<string>, rem
 
   /** With undefined, the files fold by themselves again. */
   const fold = (some: ReviewFile[], folded: boolean | undefined) =>
-    setChoices((before) => {
+    updateChoices((before) => {
       const after = new Map(before);
       for (const { id, change } of some) {
         if (folded === undefined) after.delete(id);

@@ -9,6 +9,7 @@ import { useComments } from "./useComments";
 import { useCursor } from "./useCursor";
 import { useExpansion } from "./useExpansion";
 import { useFolding } from "./useFolding";
+import { keptByAgent } from "./useKept";
 import { useNotes, versionOf } from "./useNotes";
 import { useReview } from "./useReview";
 import { useView } from "./view";
@@ -16,6 +17,8 @@ import type { Viewer } from "./viewer";
 
 const noFiles: ReviewFile[] = [];
 const noRanges: Range[] = [];
+const useFilter = keptByAgent("");
+const useChoice = keptByAgent<Choice>(new Map());
 
 /** Everything that one Changes pane knows. */
 export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<Viewer | null>) {
@@ -33,7 +36,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     view.ignoreWhitespace,
   );
 
-  const [filter, setFilter] = useState("");
+  const [filter, setFilter] = useFilter(agent.id);
   const files = useMemo(() => filtered(allFiles, filter), [allFiles, filter]);
   const byId = useMemo(() => new Map(files.map((file) => [file.id, file])), [files]);
   const comments = useComments(agent.id, notes.comments, byId, ranges);
@@ -43,7 +46,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     return groups;
   }, [comments.remarks]);
 
-  const { folded, fold } = useFolding(files, notes.viewed, remarksIn);
+  const { folded, fold } = useFolding(agent.id, files, notes.viewed, remarksIn);
   const stops = useMemo(
     () => files.map(({ id, lines }) => ({ id, lines: folded.has(id) ? [] : lines })),
     [files, folded],
@@ -52,7 +55,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     () => new Set(allFiles.filter(({ change }) => notes.viewed.has(versionOf(change))).map(({ id }) => id)),
     [allFiles, notes.viewed],
   );
-  const [choice, setChoice] = useState<Choice>(new Map());
+  const [choice, setChoice] = useChoice(agent.id);
   const [dialog, setDialog] = useState<"commit" | "update">();
 
   return {
