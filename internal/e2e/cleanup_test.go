@@ -170,6 +170,9 @@ func TestRetentionNeverTakesTheOnlyCopyOfUnmergedWork(t *testing.T) {
 	w.expect(live.ID, api.StatusDone)
 	w.applied(live.ID)
 	w.applied(merged.ID)
+	w.repo.Hook("pre-commit", "true")
+	must(w.c.Commit(w.Ctx, live.ID, "Saved before its hook"))(t)
+	require.Contains(t, w.repo.Git("for-each-ref", "refs/spinney/agents"), live.ID+"/0/commits/")
 	w.repo.Write("README.md", "the user's\n")
 	w.repo.Commit("Applied")
 	trash := w.trashOf(w.discardAgent(promised.ID).Agent)
@@ -186,6 +189,7 @@ func TestRetentionNeverTakesTheOnlyCopyOfUnmergedWork(t *testing.T) {
 	refs := w.repo.Git("for-each-ref", "refs/spinney/agents")
 	assert.NotContains(t, refs, merged.ID)
 	assert.NotContains(t, refs, live.ID+"/0/turns/1/")
+	assert.NotContains(t, refs, live.ID+"/0/commits/")
 	assert.Contains(t, refs, live.ID+"/0/turns/2/")
 	for _, op := range must(w.c.Operations(w.Ctx))(t) {
 		assert.Equal(t, op.Kind == api.OperationApply || op.Agent == merged.ID, op.Expired, op.Summary)

@@ -90,7 +90,7 @@ func (g *game) round() {
 	for tries := 0; len(done) < 3 && tries < 12; tries++ {
 		before := situations[len(situations)-1]
 		name, id := g.choose()
-		op, err := g.operations()[name](id)
+		op, err := g.operation(name)(id)
 		g.tell("%s %s: done %t, %v", name, id, op != nil, err)
 		if err != nil {
 			require.Contains(g.t, []api.Code{api.CodeRefused, api.CodeConflict}, api.AsError(err).Code, err.Error())
@@ -114,10 +114,31 @@ func (g *game) round() {
 	}
 }
 
+// operation aims a rename or a delete at any of the game's files and folders, which may well be gone.
+func (g *game) operation(name string) func(id string) (*api.Operation, error) {
+	if name != "rename" && name != "delete" {
+		return g.operations()[name]
+	}
+	return func(id string) (op *api.Operation, err error) {
+		path := pick(g, append([]string{"src"}, gameFiles...))
+		if name == "delete" {
+			done, failure := g.c.DeleteFile(g.Ctx, id, api.DeleteFile{Path: path})
+			op, err = done.Operation, failure
+		} else {
+			done, failure := g.c.RenameFile(g.Ctx, id, api.RenameFile{Path: path, To: fmt.Sprint("moved/", g.random.Int())})
+			op, err = done.Operation, failure
+		}
+		if api.HasCode(err, api.CodeNotFound) {
+			return nil, nil
+		}
+		return op, err
+	}
+}
+
 // choose mostly picks an operation that suits the agent.
 func (g *game) choose() (name, id string) {
 	agent := must(g.c.Agent(g.Ctx, pick(g, g.agents)))(g.t).Agent
-	names := []string{"apply", "apply with markers", "rewind", "revert", "update", "update", "promote", "promote", "discard"}
+	names := []string{"apply", "apply with markers", "rewind", "revert", "update", "update", "promote", "promote", "discard", "rename", "delete"}
 	switch {
 	case g.random.IntN(8) == 0:
 		names = slices.Sorted(maps.Keys(g.operations()))

@@ -64,6 +64,14 @@ func (w *world) operations() map[string]func(id string) (*api.Operation, error) 
 			}
 			return only(w.c.Revert(w.Ctx, id, request))
 		},
+		"rename": func(id string) (*api.Operation, error) {
+			done, err := w.c.RenameFile(w.Ctx, id, api.RenameFile{Path: "README.md", To: "docs/guide.md"})
+			return done.Operation, err
+		},
+		"delete": func(id string) (*api.Operation, error) {
+			done, err := w.c.DeleteFile(w.Ctx, id, api.DeleteFile{Path: "README.md"})
+			return done.Operation, err
+		},
 		"update": func(id string) (*api.Operation, error) {
 			done, err := w.c.UpdateFromBase(w.Ctx, id, api.UpdateFromBase{})
 			return done.Operation, err

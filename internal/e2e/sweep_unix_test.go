@@ -62,16 +62,10 @@ func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
 			return s.running("revert", s.agent.ID), s.checkout(s.agent).Path("README.md")
 		},
 		"rename": func(s *sweep) (func() (*api.Operation, error), string) {
-			return func() (*api.Operation, error) {
-				done, err := s.c.RenameFile(s.Ctx, s.agent.ID, api.RenameFile{Path: "README.md", To: "docs/guide.md"})
-				return done.Operation, err
-			}, s.repo.Path("mine.txt")
+			return s.running("rename", s.agent.ID), s.repo.Path("mine.txt")
 		},
 		"delete": func(s *sweep) (func() (*api.Operation, error), string) {
-			return func() (*api.Operation, error) {
-				done, err := s.c.DeleteFile(s.Ctx, s.agent.ID, api.DeleteFile{Path: "README.md"})
-				return done.Operation, err
-			}, s.repo.Path("mine.txt")
+			return s.running("delete", s.agent.ID), s.repo.Path("mine.txt")
 		},
 		"update": (*sweep).behind,
 		"undo an update": func(s *sweep) (func() (*api.Operation, error), string) {
