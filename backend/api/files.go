@@ -109,22 +109,29 @@ type SpeltText struct {
 	Spelling
 }
 
+// FormerFile is what was last read of a file that has been deleted.
+type FormerFile struct {
+	SpeltText
+	Executable bool `json:"executable,omitempty"`
+}
+
 // File is a file as it is now.
 type File struct {
 	Kind    FileKind `json:"kind" enum:"text,image,binary,too_large"`
 	Size    int64    `json:"size"`
 	Version string   `json:"version" doc:"Stands for its bytes. Empty if it is too large."`
 	SpeltText
-	ReadOnly bool `json:"readOnly,omitempty"`
+	ReadOnly   bool `json:"readOnly,omitempty"`
+	Executable bool `json:"executable,omitempty"`
 }
 
 // SaveFile gives a file new text, spelt as the file is, or makes a file.
 type SaveFile struct {
-	Root    string     `json:"root,omitempty" doc:"By default, the first."`
-	Path    string     `json:"path" doc:"Relative to the top of the root's repository."`
-	Text    string     `json:"text"`
-	Version string     `json:"version" doc:"The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile."`
-	Was     *SpeltText `json:"was,omitempty" doc:"To bring back a deleted file as it was spelt: what was last read of it. Any other new file is UTF-8."`
+	Root    string      `json:"root,omitempty" doc:"By default, the first."`
+	Path    string      `json:"path" doc:"Relative to the top of the root's repository."`
+	Text    string      `json:"text"`
+	Version string      `json:"version" doc:"The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile."`
+	Was     *FormerFile `json:"was,omitempty" doc:"To bring back a deleted file as it was. Any other new file is UTF-8, and not executable."`
 }
 
 // SavedFile is a file after a save.
@@ -132,6 +139,7 @@ type SavedFile struct {
 	Version string `json:"version"`
 	Size    int64  `json:"size"`
 	Spelling
+	Executable bool `json:"executable,omitempty"`
 }
 
 // The operations that a person does in the tree.

@@ -65,6 +65,7 @@ type ViewedFile struct {
 	Path    string `json:"path"`
 	OldBlob string `json:"oldBlob,omitempty" doc:"As the changes list it."`
 	NewBlob string `json:"newBlob,omitempty"`
+	NewMode string `json:"newMode,omitempty"`
 }
 
 // MarkViewed sets or clears viewed marks.

@@ -61,7 +61,13 @@ export function reviewCalls({ GET, POST, PATCH, DELETE }: Http) {
     },
     /** Takes files as the changes list them. */
     markViewed: async (id: string, files: ViewedFile[], viewed: boolean) => {
-      const versions = files.map(({ root, path, oldBlob, newBlob }) => ({ root, path, oldBlob, newBlob }));
+      const versions = files.map(({ root, path, oldBlob, newBlob, newMode }) => ({
+        root,
+        path,
+        oldBlob,
+        newBlob,
+        newMode,
+      }));
       await POST("/v1/agents/{id}/viewed", { ...byId(id), body: { files: versions, viewed } });
     },
     addComment: (id: string, comment: AddComment) =>

@@ -2457,6 +2457,7 @@ export interface components {
              * @enum {string}
              */
             encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            executable?: boolean;
             /** @enum {string} */
             kind: "text" | "image" | "binary" | "too_large";
             /** @enum {string} */
@@ -2591,6 +2592,23 @@ export interface components {
             kind: "file" | "folder" | "other";
             link?: boolean;
             name: string;
+        };
+        FormerFile: {
+            bom?: boolean;
+            /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
+            crlfLines?: number[];
+            /**
+             * @description The last two stand for any other encoding, whose bytes they keep.
+             * @enum {string}
+             */
+            encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            executable?: boolean;
+            /** @enum {string} */
+            lineEndings?: "lf" | "crlf" | "cr" | "mixed";
+            /** @description It is UTF-8 but for some bytes. */
+            strayBytes?: boolean;
+            /** @description With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B. */
+            text: string;
         };
         Harness: {
             /** @description The login or key that will pay. Never a whole secret. Absent when unknown. */
@@ -3142,8 +3160,8 @@ export interface components {
             text: string;
             /** @description The version that was read, or empty for a new file. Any other state of the file is changed_meanwhile. */
             version: string;
-            /** @description To bring back a deleted file as it was spelt: what was last read of it. Any other new file is UTF-8. */
-            was?: components["schemas"]["SpeltText"];
+            /** @description To bring back a deleted file as it was. Any other new file is UTF-8, and not executable. */
+            was?: components["schemas"]["FormerFile"];
         };
         SaveHarness: {
             /** @description May be empty under a preset's name. */
@@ -3167,6 +3185,7 @@ export interface components {
              * @enum {string}
              */
             encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
+            executable?: boolean;
             /** @enum {string} */
             lineEndings?: "lf" | "crlf" | "cr" | "mixed";
             /** Format: int64 */
@@ -3349,22 +3368,6 @@ export interface components {
             path: string;
             reason: string;
             root: string;
-        };
-        SpeltText: {
-            bom?: boolean;
-            /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
-            crlfLines?: number[];
-            /**
-             * @description The last two stand for any other encoding, whose bytes they keep.
-             * @enum {string}
-             */
-            encoding?: "utf-8" | "utf-16le" | "utf-16be" | "windows-1252" | "iso-8859-1";
-            /** @enum {string} */
-            lineEndings?: "lf" | "crlf" | "cr" | "mixed";
-            /** @description It is UTF-8 but for some bytes. */
-            strayBytes?: boolean;
-            /** @description With no byte order mark, and LF for each line ending. In UTF-8, a stray byte B is the character U+10FF00 + B. */
-            text: string;
         };
         Stall: {
             detail: string;
@@ -3685,6 +3688,7 @@ export interface components {
         };
         ViewedFile: {
             newBlob?: string;
+            newMode?: string;
             /** @description As the changes list it. */
             oldBlob?: string;
             path: string;

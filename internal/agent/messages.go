@@ -16,7 +16,7 @@ import (
 // Send starts the next turn, or queues the message behind one that is running or set to resume.
 // After a stop or a failure it goes ahead of the messages still queued, since it is most likely a correction.
 // Any writes are stored with the message, so both happen or neither does.
-func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, writes ...func(*store.Tx) error) (api.AgentState, error) {
+func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, writes ...WithMessage) (api.AgentState, error) {
 	state, err := m.Get(ctx, id)
 	if err = cmp.Or(err, m.CheckReadsMessages(state.Agent)); err != nil {
 		return api.AgentState{}, err
@@ -25,7 +25,7 @@ func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, 
 }
 
 // SendTyped is Send for the user's own words, which alone may be a terminal agent's command line.
-func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage, writes ...func(*store.Tx) error) (api.AgentState, error) {
+func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage, writes ...WithMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
 	}
@@ -63,10 +63,23 @@ func (r *runner) callOnceStopped(fn func() error) error {
 	}
 }
 
-func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []func(*store.Tx) error) error {
+// WithMessage is a write that is stored with a message or not at all. It gets the message's ID, if that is queued.
+type WithMessage = func(tx *store.Tx, queued string) error
+
+func bound(writes []WithMessage, queued string) (plain []func(*store.Tx) error) {
+	for _, write := range writes {
+		plain = append(plain, func(tx *store.Tx) error { return write(tx, queued) })
+	}
+	return plain
+}
+
+func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []WithMessage) error {
 	enqueue := func() error {
-		r.writes = append(r.writes, writes...)
-		return r.enqueue(p)
+		err := r.enqueue(p)
+		if err == nil {
+			r.writes = append(r.writes, bound(writes, r.agent.Queue[len(r.agent.Queue)-1].ID)...)
+		}
+		return err
 	}
 	if r.turn != nil {
 		err := r.request(func() error {
@@ -98,11 +111,11 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []func(*
 		})
 	}
 	if held == nil || atLimit(held) {
-		return r.startTurn(p, writes...)
+		return r.startTurn(p, bound(writes, "")...)
 	}
 	earlier, unfinished, _ := r.workLeft(ctx) // with none left, this message is all there is to do
 	if !unfinished || !earlier.isNew {
-		return r.startTurn(p, writes...)
+		return r.startTurn(p, bound(writes, "")...)
 	}
 	// The harness never saw the prompt that was paused, so that goes first.
 	if err := r.request(enqueue); err != nil {

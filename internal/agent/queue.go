@@ -62,14 +62,19 @@ func (m *Manager) UpdateMessage(ctx context.Context, id, messageID string, updat
 }
 
 // Unqueue removes a message that has not had its turn.
-func (m *Manager) Unqueue(ctx context.Context, id, messageID string) (api.AgentState, error) {
+func (m *Manager) Unqueue(ctx context.Context, id, messageID string, writes ...WithMessage) (api.AgentState, error) {
 	return m.call(ctx, id, func(r *runner) error {
 		i, err := r.findChangeable(messageID)
 		if err != nil {
 			return err
 		}
 		attachments := r.agent.Queue[i].Attachments
-		if err := r.request(func() error { r.dequeue(i); return nil }); err != nil {
+		err = r.request(func() error {
+			r.dequeue(i)
+			r.writes = append(r.writes, bound(writes, messageID)...)
+			return nil
+		})
+		if err != nil {
 			return err
 		}
 		m.removeAttachments(r.id, attachments)

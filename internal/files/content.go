@@ -26,7 +26,7 @@ func (p Place) Read() (api.File, error) {
 	if err != nil {
 		return api.File{}, p.explain(err)
 	}
-	file := api.File{Size: int64(len(data)), Version: versionOf(data), ReadOnly: info.Mode()&0o222 == 0}
+	file := api.File{Size: int64(len(data)), Version: versionOf(data), ReadOnly: info.Mode()&0o222 == 0, Executable: isExecutable(info)}
 	if isImage(data) {
 		file.Kind = api.FileIsImage
 	} else if len(data) > api.MaxEditedBytes {
@@ -38,6 +38,8 @@ func (p Place) Read() (api.File, error) {
 	}
 	return file, nil
 }
+
+func isExecutable(info fs.FileInfo) bool { return info.Mode()&0o100 != 0 }
 
 // Bytes returns a file as it is on disk.
 func (p Place) Bytes() ([]byte, error) {
@@ -59,8 +61,8 @@ func versionOf(data []byte) string {
 }
 
 // Save replaces a file's text in one step, if it is still at that version. The empty version stands for no file,
-// which is then spelt like was, or in UTF-8 if that is nil.
-func (p Place) Save(shown, version string, was *api.SpeltText) (api.SavedFile, error) {
+// which is then made like was, or in UTF-8 if that is nil.
+func (p Place) Save(shown, version string, was *api.FormerFile) (api.SavedFile, error) {
 	before, err := p.at.Load()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, rooted.ErrTooLarge) {
 		return api.SavedFile{}, p.explain(err)
@@ -68,10 +70,13 @@ func (p Place) Save(shown, version string, was *api.SpeltText) (api.SavedFile, e
 	if errors.Is(err, rooted.ErrTooLarge) || versionOf(before) != version {
 		return api.SavedFile{}, p.changed(version)
 	}
-	like := before
+	like, newMode := before, fs.FileMode(0o666)
 	if before == nil && was != nil {
-		if like, err = bytesOf(*was); err != nil {
+		if like, err = bytesOf(was.SpeltText); err != nil {
 			return api.SavedFile{}, err
+		}
+		if was.Executable {
+			newMode = 0o777
 		}
 	}
 	text, err := decode(like)
@@ -86,13 +91,16 @@ func (p Place) Save(shown, version string, was *api.SpeltText) (api.SavedFile, e
 		return api.SavedFile{}, api.Errorf(api.CodeTooLarge, "%q was not saved, since it would be larger than the editor's limit of 5 MiB. Use your IDE for it.", p.name)
 	}
 	if before == nil || !bytes.Equal(before, after) {
-		if err = p.at.Replace(before, after); errors.Is(err, rooted.ErrChanged) {
+		if err = p.at.ReplaceOrMake(before, after, newMode); errors.Is(err, rooted.ErrChanged) {
 			return api.SavedFile{}, p.changed(version)
 		}
 	}
 	saved := api.SavedFile{Version: versionOf(append([]byte{}, after...)), Size: int64(len(after))}
 	if now, err := decode(after); err == nil {
 		saved.Spelling = now.spelling()
+	}
+	if info, err := p.at.Stat(); err == nil {
+		saved.Executable = isExecutable(info)
 	}
 	return saved, p.explain(err)
 }

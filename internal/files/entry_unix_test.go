@@ -112,3 +112,19 @@ func TestWhatCouldNotBeUndoneIsNeitherRenamedNorDeleted(t *testing.T) {
 	assert.Empty(t, done.Operations)
 	assert.Equal(t, "a.txt b.txt beyond", repo.Read("a.txt")+" "+repo.Read("b.txt")+" "+beyond.Read("a.txt"))
 }
+
+func TestADeletedScriptComesBackExecutable(t *testing.T) {
+	dir, checkout := plainFolder(t)
+	dir.Write("run.sh", "one\n")
+	dir.Chmod("run.sh", 0o755)
+	place := find(t, open(t, checkout), "run.sh")
+	was := read(t, place)
+	dir.Remove("run.sh")
+
+	saved, err := place.Save("two\n", "", &api.FormerFile{SpeltText: was.SpeltText, Executable: was.Executable})
+	require.NoError(t, err)
+	assert.True(t, saved.Executable)
+	info, err := os.Stat(dir.Path("run.sh"))
+	require.NoError(t, err)
+	assert.NotZero(t, info.Mode()&0o100)
+}

@@ -84,7 +84,7 @@ func TestASaveKeepsHowAFileIsSpelt(t *testing.T) {
 		assert.Equal(t, api.SavedFile{Version: now.Version, Size: now.Size, Spelling: now.Spelling}, saved, name)
 
 		dir.Remove(name)
-		_, err = place.Save(now.Text, "", &file.SpeltText)
+		_, err = place.Save(now.Text, "", &api.FormerFile{SpeltText: file.SpeltText})
 		require.NoError(t, err, name)
 		assert.Equal(t, c.after, dir.Read(name), "%s, brought back after it was deleted", name)
 	}

@@ -22,6 +22,8 @@ type note struct {
 	Name oplog.Name `json:"name"`
 	// Removed means that it is about lines, or a file, that the changes took out.
 	Removed bool `json:"removed,omitempty"`
+	// Message is the queued message that it was sent in, if that had to wait.
+	Message string `json:"message,omitempty"`
 }
 
 // position is where a note's lines are in one tree.

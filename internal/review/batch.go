@@ -14,8 +14,11 @@ import (
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
+// MarkSent takes the ID that the message has in the queue, which is empty if it starts a turn at once.
+type MarkSent = func(tx *store.Tx, queued string) error
+
 // Deliver gives the agent a message, and runs markSent in the transaction that stores it.
-type Deliver func(ctx context.Context, message string, markSent func(*store.Tx) error) error
+type Deliver func(ctx context.Context, message string, markSent MarkSent) error
 
 // Send hands comments to deliver as one message, and returns how many. Since they are marked as sent
 // with that message, neither a second request nor a crash can lose one or send it twice.
@@ -37,7 +40,7 @@ func (n Notes) Send(ctx context.Context, request api.SendComments, deliver Deliv
 		return 0, api.Errorf(api.CodeTooLarge, "Together these comments are larger than a message's limit of 1 MiB. Send some of them first.")
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := deliver(ctx, message, func(tx *store.Tx) error { return n.markSent(ctx, tx, batch) }); err != nil {
+	if err := deliver(ctx, message, func(tx *store.Tx, queued string) error { return n.markSent(ctx, tx, batch, queued) }); err != nil {
 		return 0, err
 	}
 	return len(batch), nil
@@ -63,7 +66,7 @@ func (n Notes) unsent(ctx context.Context, prefixes []string) ([]note, error) {
 }
 
 // markSent fails unless all the comments are still as the message has them.
-func (n Notes) markSent(ctx context.Context, tx *store.Tx, batch []note) error {
+func (n Notes) markSent(ctx context.Context, tx *store.Tx, batch []note, queued string) error {
 	notes, err := n.load(ctx, tx)
 	if err != nil {
 		return err
@@ -74,7 +77,22 @@ func (n Notes) markSent(ctx context.Context, tx *store.Tx, batch []note) error {
 		if i < 0 || notes[i].SentAt != nil || notes[i].Text != one.Text {
 			return api.Errorf(api.CodeChangedMeanwhile, "A comment was sent, edited or removed at the same moment, so none was sent now. Look at them, and send again.")
 		}
-		one.SentAt = &at
+		one.SentAt, one.Message = &at, queued
+		if err := n.put(ctx, tx, one); err != nil {
+			return err
+		}
+	}
+	return n.announce(tx)
+}
+
+// Unsend makes the comments of a queued message unsent again, in the transaction that removes it.
+func (n Notes) Unsend(ctx context.Context, tx *store.Tx, queued string) error {
+	notes, err := n.load(ctx, tx)
+	if notes = slices.DeleteFunc(notes, func(one note) bool { return one.Message != queued }); err != nil || len(notes) == 0 {
+		return err
+	}
+	for _, one := range notes {
+		one.SentAt, one.Message = nil, ""
 		if err := n.put(ctx, tx, one); err != nil {
 			return err
 		}

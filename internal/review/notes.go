@@ -73,7 +73,7 @@ func stillViewed(marks []db.ViewedFileRowsRow, spans []*span) []api.ViewedFile {
 	viewed := []api.ViewedFile{}
 	for _, s := range spans {
 		for _, file := range s.files {
-			if version := (api.ViewedFile{Root: file.Root, Path: AsSent(file.Path), OldBlob: file.OldBlob, NewBlob: file.NewBlob}); marked[version] {
+			if version := (api.ViewedFile{Root: file.Root, Path: AsSent(file.Path), OldBlob: file.OldBlob, NewBlob: file.NewBlob, NewMode: file.NewMode}); marked[version] {
 				viewed = append(viewed, version)
 			}
 		}
@@ -85,12 +85,12 @@ func stillViewed(marks []db.ViewedFileRowsRow, spans []*span) []api.ViewedFile {
 func (n Notes) MarkViewed(ctx context.Context, request api.MarkViewed) error {
 	return n.write(ctx, func(tx *store.Tx) (err error) {
 		for _, file := range request.Files {
-			row := db.InsertViewedFileParams{AgentID: n.Agent.ID, Root: file.Root, Path: file.Path, OldBlob: file.OldBlob, NewBlob: file.NewBlob}
+			row := db.InsertViewedFileParams{AgentID: n.Agent.ID, Root: file.Root, Path: file.Path, OldBlob: file.OldBlob, NewBlob: file.NewBlob, NewMode: file.NewMode}
 			switch {
 			case !slices.ContainsFunc(n.Agent.Checkouts, func(c api.Checkout) bool { return c.Root == file.Root }):
 				return ErrNoRoot(file.Root)
-			case file.OldBlob == "" && file.NewBlob == "":
-				return api.Errorf(api.CodeInvalid, "A viewed mark is for one version of %q. Give its oldBlob and newBlob, as the changes list them.", file.Path)
+			case file.OldBlob == "" && file.NewBlob == "", file.NewBlob != "" && file.NewMode == "":
+				return api.Errorf(api.CodeInvalid, "A viewed mark is for one version of %q. Give its oldBlob, newBlob and newMode, as the changes list them.", file.Path)
 			case request.Viewed:
 				err = tx.InsertViewedFile(ctx, row)
 			default:

@@ -69,13 +69,13 @@ func TestCommentsGoAsOneMessageExactlyOnce(t *testing.T) {
 	d.work.Write("a", "top\n```\nkept\n")
 
 	failure := errors.New("the message could not be stored")
-	_, err := d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, _ string, markSent func(*store.Tx) error) error {
-		return d.Store.Write(ctx, func(tx *store.Tx) error { return errors.Join(markSent(tx), failure) })
+	_, err := d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, _ string, markSent review.MarkSent) error {
+		return d.Store.Write(ctx, func(tx *store.Tx) error { return errors.Join(markSent(tx, ""), failure) })
 	})
 	require.ErrorIs(t, err, failure)
 	var messages []string
-	deliver := func(ctx context.Context, message string, markSent func(*store.Tx) error) error {
-		err := d.Store.Write(ctx, markSent)
+	deliver := func(ctx context.Context, message string, markSent review.MarkSent) error {
+		err := d.Store.Write(ctx, func(tx *store.Tx) error { return markSent(tx, "") })
 		if err == nil {
 			messages = append(messages, message)
 		}
@@ -83,7 +83,7 @@ func TestCommentsGoAsOneMessageExactlyOnce(t *testing.T) {
 	}
 	var sent int
 	// Until its message is stored, a batch has marked nothing: a crash here loses no comment, and a second click wins.
-	_, err = d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, message string, markSent func(*store.Tx) error) (err error) {
+	_, err = d.Send(t.Context(), api.SendComments{}, func(ctx context.Context, message string, markSent review.MarkSent) (err error) {
 		sent, err = d.Send(ctx, api.SendComments{Text: "Nearly."}, deliver)
 		require.NoError(t, err)
 		return deliver(ctx, message, markSent)
@@ -105,7 +105,7 @@ func TestViewedMarksLapseWhenTheFileChanges(t *testing.T) {
 		d.work.Write(name, name+"\n")
 	}
 	for _, file := range d.changes(review.Query{}).Files {
-		marks = append(marks, api.ViewedFile{Root: file.Root, Path: file.Path, OldBlob: file.OldBlob, NewBlob: file.NewBlob})
+		marks = append(marks, api.ViewedFile{Root: file.Root, Path: file.Path, OldBlob: file.OldBlob, NewBlob: file.NewBlob, NewMode: file.NewMode})
 	}
 	require.NoError(t, d.MarkViewed(t.Context(), api.MarkViewed{Files: marks, Viewed: true}))
 	require.NoError(t, d.MarkViewed(t.Context(), api.MarkViewed{Files: marks[2:]}))
@@ -113,4 +113,11 @@ func TestViewedMarksLapseWhenTheFileChanges(t *testing.T) {
 	read, err := d.Read(t.Context(), nil)
 	require.NoError(t, err)
 	assert.Equal(t, marks[1:2], read.Viewed)
+
+	d.work.Chmod("b", 0o755)
+	read, err = d.Read(t.Context(), nil)
+	require.NoError(t, err)
+	assert.Empty(t, read.Viewed, "a file that became executable is to be seen again")
+	marks[1].NewMode = ""
+	assertCode(t, api.CodeInvalid, d.MarkViewed(t.Context(), api.MarkViewed{Files: marks[1:2], Viewed: true}))
 }

@@ -71,7 +71,10 @@ var replacing sync.Mutex
 
 // Replace puts after in the file's place in one step, with the same mode and owner, provided that it still holds before.
 // A nil before means that there must be no file, and missing folders are then made.
-func (p Path) Replace(before, after []byte) error {
+func (p Path) Replace(before, after []byte) error { return p.ReplaceOrMake(before, after, 0o666) }
+
+// ReplaceOrMake is Replace with the mode, less the umask, that a new file gets.
+func (p Path) ReplaceOrMake(before, after []byte, newMode fs.FileMode) error {
 	dir, err := p.openFolder(path.Dir(p.rel), before == nil)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrChanged
@@ -86,7 +89,7 @@ func (p Path) Replace(before, after []byte) error {
 		return err
 	}
 	defer func() { _ = dir.Remove(draft) }()
-	if err := writeDraft(dir, draft, after, like); err != nil {
+	if err := writeDraft(dir, draft, after, like, newMode); err != nil {
 		return plainly(err)
 	}
 	replacing.Lock()
@@ -113,8 +116,7 @@ func expect(dir *os.Root, name string, before []byte) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func writeDraft(dir *os.Root, name string, data []byte, like fs.FileInfo) error {
-	mode := fs.FileMode(0o666)
+func writeDraft(dir *os.Root, name string, data []byte, like fs.FileInfo, mode fs.FileMode) error {
 	if like != nil {
 		mode = 0o600
 	}

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
@@ -85,13 +84,21 @@ func (s *server) sendComments(ctx context.Context, in *agentBody[*api.SendCommen
 	if err != nil {
 		return sent, err
 	}
-	deliver := func(ctx context.Context, message string, markSent func(*store.Tx) error) (err error) {
-		sent.AgentState, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: message}, markSent)
+	deliver := func(ctx context.Context, message string, markSent review.MarkSent) (err error) {
+		noteQueued := func(_ *store.Tx, queued string) error { sent.Queued = queued != ""; return nil }
+		sent.AgentState, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: message}, markSent, noteQueued)
 		return err
 	}
 	sent.Sent, err = review.Notes{Store: s.Store, Agent: agent}.Send(ctx, *cmp.Or(in.Body, &api.SendComments{}), deliver)
-	sent.Queued = slices.ContainsFunc(sent.Agent.Queue, func(queued api.Message) bool {
-		return !slices.ContainsFunc(agent.Queue, func(earlier api.Message) bool { return earlier.ID == queued.ID })
-	})
 	return sent, err
+}
+
+// unqueue removes a message, and gives back any comments that it held.
+func (s *server) unqueue(ctx context.Context, in *MessageRef) (state api.AgentState, err error) {
+	err = s.changeNotes(ctx, in.ID, func(notes review.Notes) (err error) {
+		unsend := func(tx *store.Tx, queued string) error { return notes.Unsend(context.WithoutCancel(ctx), tx, queued) }
+		state, err = s.Agents.Unqueue(ctx, notes.Agent.ID, in.Message, unsend)
+		return err
+	})
+	return state, err
 }

@@ -46,10 +46,7 @@ func (s *server) messageRoutes() {
 		func(ctx context.Context, in *messageUpdate) (api.AgentState, error) {
 			return s.Agents.UpdateMessage(ctx, in.ID, in.Message, in.Body)
 		})
-	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"),
-		func(ctx context.Context, in *MessageRef) (api.AgentState, error) {
-			return s.Agents.Unqueue(ctx, in.ID, in.Message)
-		})
+	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"), s.unqueue)
 	stream(s, operation("GET /v1/agents/{id}/attachments/{attachment}", "getAttachment", "Read a file that was sent with a prompt"), "application/octet-stream",
 		func(ctx context.Context, in *attachmentRef) (func(http.ResponseWriter) error, error) {
 			file, err := s.Agents.Attachment(ctx, in.ID, in.Attachment)

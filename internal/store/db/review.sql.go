@@ -46,7 +46,7 @@ func (q *Queries) DeleteComment(ctx context.Context, id string) error {
 }
 
 const deleteViewedFile = `-- name: DeleteViewedFile :exec
-DELETE FROM viewed_files WHERE agent_id = ? AND root = ? AND path = ? AND old_blob = ? AND new_blob = ?
+DELETE FROM viewed_files WHERE agent_id = ? AND root = ? AND path = ? AND old_blob = ? AND new_blob = ? AND new_mode = ?
 `
 
 type DeleteViewedFileParams struct {
@@ -55,6 +55,7 @@ type DeleteViewedFileParams struct {
 	Path    string
 	OldBlob string
 	NewBlob string
+	NewMode string
 }
 
 func (q *Queries) DeleteViewedFile(ctx context.Context, arg DeleteViewedFileParams) error {
@@ -64,12 +65,13 @@ func (q *Queries) DeleteViewedFile(ctx context.Context, arg DeleteViewedFilePara
 		arg.Path,
 		arg.OldBlob,
 		arg.NewBlob,
+		arg.NewMode,
 	)
 	return err
 }
 
 const insertViewedFile = `-- name: InsertViewedFile :exec
-INSERT INTO viewed_files (agent_id, root, path, old_blob, new_blob) VALUES (?, ?, ?, ?, ?)
+INSERT INTO viewed_files (agent_id, root, path, old_blob, new_blob, new_mode) VALUES (?, ?, ?, ?, ?, ?)
 ON CONFLICT DO NOTHING
 `
 
@@ -79,6 +81,7 @@ type InsertViewedFileParams struct {
 	Path    string
 	OldBlob string
 	NewBlob string
+	NewMode string
 }
 
 func (q *Queries) InsertViewedFile(ctx context.Context, arg InsertViewedFileParams) error {
@@ -88,6 +91,7 @@ func (q *Queries) InsertViewedFile(ctx context.Context, arg InsertViewedFilePara
 		arg.Path,
 		arg.OldBlob,
 		arg.NewBlob,
+		arg.NewMode,
 	)
 	return err
 }
@@ -143,7 +147,7 @@ func (q *Queries) UpsertComment(ctx context.Context, arg UpsertCommentParams) er
 }
 
 const viewedFileRows = `-- name: ViewedFileRows :many
-SELECT root, path, old_blob, new_blob FROM viewed_files WHERE agent_id = ?
+SELECT root, path, old_blob, new_blob, new_mode FROM viewed_files WHERE agent_id = ?
 `
 
 type ViewedFileRowsRow struct {
@@ -151,6 +155,7 @@ type ViewedFileRowsRow struct {
 	Path    string
 	OldBlob string
 	NewBlob string
+	NewMode string
 }
 
 func (q *Queries) ViewedFileRows(ctx context.Context, agentID string) ([]ViewedFileRowsRow, error) {
@@ -167,6 +172,7 @@ func (q *Queries) ViewedFileRows(ctx context.Context, agentID string) ([]ViewedF
 			&i.Path,
 			&i.OldBlob,
 			&i.NewBlob,
+			&i.NewMode,
 		); err != nil {
 			return nil, err
 		}

@@ -16,5 +16,6 @@ CREATE TABLE viewed_files (
     path     TEXT NOT NULL,
     old_blob TEXT NOT NULL,
     new_blob TEXT NOT NULL,
-    PRIMARY KEY (agent_id, root, path, old_blob, new_blob)
+    new_mode TEXT NOT NULL,
+    PRIMARY KEY (agent_id, root, path, old_blob, new_blob, new_mode)
 );

@@ -9,14 +9,14 @@ DELETE FROM comments WHERE id = ?;
 SELECT doc FROM comments WHERE agent_id = ? ORDER BY position;
 
 -- name: InsertViewedFile :exec
-INSERT INTO viewed_files (agent_id, root, path, old_blob, new_blob) VALUES (?, ?, ?, ?, ?)
+INSERT INTO viewed_files (agent_id, root, path, old_blob, new_blob, new_mode) VALUES (?, ?, ?, ?, ?, ?)
 ON CONFLICT DO NOTHING;
 
 -- name: DeleteViewedFile :exec
-DELETE FROM viewed_files WHERE agent_id = ? AND root = ? AND path = ? AND old_blob = ? AND new_blob = ?;
+DELETE FROM viewed_files WHERE agent_id = ? AND root = ? AND path = ? AND old_blob = ? AND new_blob = ? AND new_mode = ?;
 
 -- name: ViewedFileRows :many
-SELECT root, path, old_blob, new_blob FROM viewed_files WHERE agent_id = ?;
+SELECT root, path, old_blob, new_blob, new_mode FROM viewed_files WHERE agent_id = ?;
 
 -- name: TurnPromptRows :many
 SELECT CAST(json_extract(doc, '$.turn') AS INTEGER) AS turn, CAST(substr(text, 1, 200) AS TEXT) AS preview FROM items

@@ -44,8 +44,10 @@ async function send(agentId: string, file: FileRef, over: string | undefined): P
   if (!sent) return;
   const { text } = sent;
   const version = over ?? sent.base.version;
-  const { encoding, bom, lineEndings, strayBytes, crlfLines } = sent.base;
-  const was = version ? undefined : { text: sent.base.text, encoding, bom, lineEndings, strayBytes, crlfLines };
+  const { encoding, bom, lineEndings, strayBytes, crlfLines, executable } = sent.base;
+  const was = version
+    ? undefined
+    : { text: sent.base.text, encoding, bom, lineEndings, strayBytes, crlfLines, executable };
   let saved;
   try {
     saved = await api().saveFile(agentId, { ...file, text, version, was });

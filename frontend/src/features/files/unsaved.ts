@@ -1,5 +1,5 @@
 import { showToast } from "@/ui/toasts";
-import type { FileRef, SpeltText } from "@sdk";
+import type { FileRef, FormerFile } from "@sdk";
 import { createStore, del, entries, set, type UseStore } from "idb-keyval";
 import { create } from "zustand";
 
@@ -9,7 +9,7 @@ export interface Unsaved {
   file: FileRef;
   text: string;
   /** The file as it was when the typing began. */
-  base: SpeltText & { version: string };
+  base: FormerFile & { version: string };
 }
 
 export const useUnsaved = create<{ byKey: ReadonlyMap<string, Unsaved>; loaded: boolean }>(() => ({

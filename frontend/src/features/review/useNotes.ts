@@ -13,8 +13,8 @@ export function refreshNotes(agentId: string): Promise<void> {
   return refresh(["review-notes", agentId]);
 }
 
-export function versionOf({ root, path, oldBlob = "", newBlob = "" }: ViewedFile): string {
-  return JSON.stringify([root, path, oldBlob, newBlob]);
+export function versionOf({ root, path, oldBlob = "", newBlob = "", newMode = "" }: ViewedFile): string {
+  return JSON.stringify([root, path, oldBlob, newBlob, newMode]);
 }
 
 /** The comments and the viewed marks. A mark shows at once, and belongs to one version of its file. */
