@@ -8,7 +8,7 @@ import { dismissToast, useToasts, type Toast } from "./toasts";
 export function Toaster() {
   const toasts = useToasts();
   return (
-    <section aria-label="Notifications" aria-live="polite" className="fixed right-4 bottom-14 z-20 w-[360px] space-y-2">
+    <section aria-label="Notifications" aria-live="polite" className="fixed right-4 bottom-24 z-20 w-[360px] space-y-2">
       {toasts.map((toast) => (
         <ToastCard key={toast.id} toast={toast} />
       ))}

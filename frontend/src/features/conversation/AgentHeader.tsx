@@ -89,7 +89,7 @@ function MoveButton({ agent, inTile }: { agent: Agent; inTile: boolean }) {
       busy={moving}
       onClick={() => void moveAgent(agent)}
     >
-      <span className="@max-lg:sr-only">{moving ? "Moving…" : "Move to a worktree"}</span>
+      <span className="@max-2xl:sr-only">{moving ? "Moving…" : "Move to a worktree"}</span>
     </Button>
   );
 }

@@ -136,15 +136,18 @@ function RulesForm({ agentId, suggested, error, answering, onSubmit, onCancel }:
             Your rules
           </a>
         </p>
-        <Button onClick={onCancel}>Cancel</Button>
-        <Button
-          type="submit"
-          look="primary"
-          disabled={!ready}
-          onClick={(event) => event.detail > 1 && event.preventDefault()}
-        >
-          {rules.length > 1 ? `Add ${rules.length} rules and allow` : "Add rule and allow"}
-        </Button>
+        <div className="flex gap-2">
+          {" "}
+          <Button onClick={onCancel}>Cancel</Button>
+          <Button
+            type="submit"
+            look="primary"
+            disabled={!ready}
+            onClick={(event) => event.detail > 1 && event.preventDefault()}
+          >
+            {rules.length > 1 ? `Add ${rules.length} rules and allow` : "Add rule and allow"}
+          </Button>
+        </div>
       </div>
     </form>
   );

@@ -98,12 +98,15 @@ function OpenPlan({ agentId, number, question: { title, plan = "" } }: QuestionP
       {feedback === undefined ? (
         <div className="flex flex-wrap items-center justify-end gap-2">
           <p className="min-w-40 flex-1 text-small text-soft">Once you accept, the agent starts on it.</p>
-          <Button disabled={answering} onClick={onSingleClick(() => setFeedback(""))}>
-            Reject…
-          </Button>
-          <Button look="primary" disabled={answering} onClick={onSingleClick(() => send({ state: "accepted" }))}>
-            Accept plan
-          </Button>
+          <div className="flex gap-2">
+            {" "}
+            <Button disabled={answering} onClick={onSingleClick(() => setFeedback(""))}>
+              Reject…
+            </Button>
+            <Button look="primary" disabled={answering} onClick={onSingleClick(() => send({ state: "accepted" }))}>
+              Accept plan
+            </Button>
+          </div>
         </div>
       ) : (
         <div className="flex justify-end gap-2">

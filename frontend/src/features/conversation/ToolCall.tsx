@@ -43,9 +43,11 @@ interface ToolCallProps {
 }
 
 export function ToolCall({ agentId, item: { number, tool }, approved }: ToolCallProps) {
-  const checkouts = useAgent(agentId)?.checkouts ?? [];
+  const { checkouts = [], promotion } = useAgent(agentId) ?? {};
+  // Calls from before a promote name the worktrees that the agent has left.
+  const left = promotion?.roots.map(({ root, worktree }) => ({ root, path: worktree })) ?? [];
   if (!tool) return null;
-  const { verb, subject } = summariseTool(tool, (path) => shortenPath(path, checkouts));
+  const { verb, subject } = summariseTool(tool, (path) => shortenPath(shortenPath(path, left), checkouts));
   const edits = tool.edits ?? [];
   const total = (side: "added" | "removed") => edits.reduce((sum, edit) => sum + edit[side], 0);
   const [path, ...otherPaths] = filesOf(tool);
