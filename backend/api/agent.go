@@ -8,7 +8,7 @@ type Status string
 // The statuses of an agent.
 const (
 	StatusStarting    Status = "starting"
-	StatusWaiting     Status = "waiting" // for a free slot, an operation on its checkout, or the time to resume
+	StatusWaiting     Status = "waiting" // for a free slot, an operation on its checkout, its subagents, or the time to resume
 	StatusWorking     Status = "working"
 	StatusNeedsYou    Status = "needs_you"
 	StatusDone        Status = "done"
@@ -22,9 +22,9 @@ func (s Status) Busy() bool {
 	return s == StatusStarting || s == StatusWaiting || s == StatusWorking
 }
 
-// InTurn reports whether a turn has been asked for and has not ended. A paused agent is between turns.
+// InTurn reports whether a turn has been asked for and has not ended. A paused or overseeing agent is between turns.
 func (a Agent) InTurn() bool {
-	return a.Pause == nil && (a.Status.Busy() || a.Status == StatusNeedsYou)
+	return a.Pause == nil && !a.Overseeing && (a.Status.Busy() || a.Status == StatusNeedsYou)
 }
 
 // Permissions says what an agent may do without asking.
@@ -85,6 +85,15 @@ type Agent struct {
 	RewoundTurns []int         `json:"rewoundTurns,omitempty" doc:"Turns that a rewind took out of the conversation. Their items are kept."`
 	CreatedAt    time.Time     `json:"createdAt"`
 	StatusAt     time.Time     `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
+
+	Subagent    *Subagent       `json:"subagent,omitempty" doc:"Set if it has a parent."`
+	Outstanding []Outstanding   `json:"outstanding,omitempty" doc:"Work under it that keeps it from being done."`
+	Overseeing  bool            `json:"overseeing,omitempty" doc:"It is between turns, and its status is that of the outstanding work."`
+	Checks      []Check         `json:"checks,omitempty" doc:"The latest run of each of the project's checks on its files."`
+	Clashes     []Clash         `json:"clashes,omitempty" doc:"The conflicts that are forecast."`
+	Plan        *PlanSummary    `json:"plan,omitempty"`
+	Candidate   *Candidate      `json:"candidate,omitempty" doc:"Set for a candidate in a best-of-N."`
+	Landing     *LandingSummary `json:"landing,omitempty"`
 }
 
 // Checkout is where an agent works on one root.

@@ -21,12 +21,15 @@ const (
 	EventReviewUpdated    EventKind = "review.updated"    // an agent's comments or viewed marks; read them again
 	EventTerminalsUpdated EventKind = "terminals.updated" // an agent's; list them again
 	EventRunsUpdated      EventKind = "runs.updated"      // an agent's run scripts; list them again
+	EventPlanUpdated      EventKind = "plan.updated"      // an agent's; read it again
+	EventTasksUpdated     EventKind = "tasks.updated"     // the shared list under a top agent; read it again
+	EventLandingUpdated   EventKind = "landing.updated"   // carries nothing: list the queue again
 )
 
 // Event is one entry in the log, written in the same transaction as the change it reports.
 type Event struct {
 	Cursor  int64     `json:"cursor" doc:"Its place in this daemon's log."`
-	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated or runs.updated. Skip others."`
+	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated or landing.updated. Skip others."`
 	Time    time.Time `json:"time"`
 	AgentID string    `json:"agentId,omitempty"`
 	Seq     int64     `json:"seq,omitempty" doc:"Its place among the agent's events, from 1, on every host."`

@@ -17,6 +17,9 @@ const (
 	OperationUpdate  OperationKind = "update" // merged the base branch into the agent's branch
 	OperationDiscard OperationKind = "discard"
 	OperationRestore OperationKind = "restore"
+	OperationMerge   OperationKind = "merge" // a subagent's work into its parent's files, or the reverse
+	OperationLand    OperationKind = "land"
+	OperationPick    OperationKind = "pick"
 	OperationUndo    OperationKind = "undo"
 )
 
@@ -34,7 +37,7 @@ const (
 // Operation is a recorded, undoable change to files or refs.
 type Operation struct {
 	ID        string          `json:"id"`
-	Kind      OperationKind   `json:"kind" doc:"apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore or undo. More may appear."`
+	Kind      OperationKind   `json:"kind" doc:"apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore, merge, land, pick or undo. More may appear."`
 	State     OperationState  `json:"state" enum:"open,done,undone,failed"`
 	Summary   string          `json:"summary"`
 	Agent     string          `json:"agent,omitempty" doc:"The agent whose work it moved."`

@@ -1,3 +1,11 @@
+import { checkCalls } from "./checks";
+import { forecastCalls } from "./forecast";
+import { landingCalls } from "./landing";
+import { bestOfCalls } from "./bestof";
+import { planCalls } from "./plan";
+import { subagentCalls } from "./subagents";
+import { gatherCalls } from "./gather";
+import { evidenceCalls } from "./evidence";
 import { fileCalls } from "./files";
 import { historyCalls } from "./history";
 import { notificationCalls } from "./notifications";
@@ -37,6 +45,14 @@ export function createClient(endpoint: Endpoint) {
     ...providerCalls(http),
     ...reviewCalls(http),
     ...runCalls(http),
+    ...checkCalls(http),
+    ...forecastCalls(http),
+    ...landingCalls(http),
+    ...bestOfCalls(http),
+    ...planCalls(http),
+    ...subagentCalls(http),
+    ...gatherCalls(http),
+    ...evidenceCalls(http),
     ...terminalCalls(http),
 
     login: (code: string) => body(POST("/v1/login", { body: { code } })),

@@ -1786,9 +1786,15 @@ export interface components {
             /** @description What it needs is the answer to a question or a plan, and not an approval. */
             asking?: boolean;
             budget: components["schemas"]["Budget"];
+            /** @description Set for a candidate in a best-of-N. */
+            candidate?: components["schemas"]["Candidate"];
             /** @description What its harness can do. Absent until that has started. */
             capabilities?: components["schemas"]["Capabilities"];
             checkouts: components["schemas"]["Checkout"][];
+            /** @description The latest run of each of the project's checks on its files. */
+            checks?: components["schemas"]["Check"][];
+            /** @description The conflicts that are forecast. */
+            clashes?: components["schemas"]["Clash"][];
             context: components["schemas"]["ContextUse"];
             /** Format: date-time */
             createdAt: string;
@@ -1805,16 +1811,22 @@ export interface components {
             /** @description The host that owns and runs the agent. */
             host: string;
             id: string;
+            landing?: components["schemas"]["LandingSummary"];
             /** @description One of its harness's modes. Absent for the ordinary one, agent. */
             mode?: string;
             /** @description Empty until the harness names its default. */
             model: string;
+            /** @description Work under it that keeps it from being done. */
+            outstanding?: components["schemas"]["Outstanding"][];
+            /** @description It is between turns, and its status is that of the outstanding work. */
+            overseeing?: boolean;
             parent: string | null;
             /** @description Set while it is held between turns with work still to do. Its error says why. */
             pause?: components["schemas"]["Pause"];
             /** @enum {string} */
             permissions: "read-only" | "ask" | "edits" | "auto";
             pinned: boolean;
+            plan?: components["schemas"]["PlanSummary"];
             /** @description A terminal agent's command, once that has turned out to be interactive. Messages are typed into it. */
             program?: string;
             /** @description Set while it is promoted. */
@@ -1841,6 +1853,8 @@ export interface components {
              * @description When the current turn was asked for, or the last one ended.
              */
             statusAt: string;
+            /** @description Set if it has a parent. */
+            subagent?: components["schemas"]["Subagent"];
             /** @description Its harness is a command in a terminal, which has the agent's ID. Permissions and budgets are not enforced. */
             terminal?: boolean;
             title: string;
@@ -2032,6 +2046,18 @@ export interface components {
             /** Format: double */
             usd?: number;
         };
+        Candidate: {
+            /** @description The same for all of them. */
+            group: string;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            number: number;
+            /** Format: int64 */
+            of: number;
+            picked?: boolean;
+        };
         Capabilities: {
             /** @description It reports how full the model's context is. */
             context: boolean;
@@ -2073,6 +2099,27 @@ export interface components {
             ranges: components["schemas"]["Range"][];
             skipped: components["schemas"]["Skipped"][];
         };
+        Check: {
+            command: string;
+            /** Format: int64 */
+            durationMs?: number;
+            /** Format: int64 */
+            exitCode?: number;
+            /** @description Names this run, and its output. */
+            id: string;
+            name: string;
+            /** @description It passed, and is not stale. */
+            passed: boolean;
+            root: string;
+            /** @description The files have changed since it ran. */
+            stale?: boolean;
+            /** Format: date-time */
+            startedAt?: string;
+            /** @enum {string} */
+            state: "unapproved" | "queued" | "running" | "passed" | "failed" | "timed_out" | "stopped";
+            /** @description The git tree of its root that it ran on. */
+            tree: string;
+        };
         Checkout: {
             /** @description The commit that the agent's changes are measured from. */
             base: string;
@@ -2110,6 +2157,13 @@ export interface components {
             /** @description The folder that the agent worked in then. */
             path?: string;
             root: string;
+        };
+        Clash: {
+            /** @description At most the first 20. */
+            paths: string[];
+            root: string;
+            /** @description The other agent. Absent for the base branch. */
+            with?: string;
         };
         CleanupResult: {
             /** @description Spinney's merged branches that were pruned. */
@@ -2415,7 +2469,7 @@ export interface components {
             day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated or runs.updated. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated or landing.updated. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
@@ -2751,6 +2805,12 @@ export interface components {
             cursor: number;
             items: components["schemas"]["Item"][];
         };
+        LandingSummary: {
+            detail?: string;
+            id: string;
+            /** @enum {string} */
+            state: "queued" | "checking" | "landed" | "sent_back" | "refused";
+        };
         LineMatch: {
             /** Format: int64 */
             line: number;
@@ -2901,7 +2961,7 @@ export interface components {
             /** @description At most the first 200. */
             files: components["schemas"]["OperationFile"][];
             id: string;
-            /** @description apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore or undo. More may appear. */
+            /** @description apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore, merge, land, pick or undo. More may appear. */
             kind: string;
             /** @enum {string} */
             state: "open" | "done" | "undone" | "failed";
@@ -2931,6 +2991,12 @@ export interface components {
             id: string;
             label: string;
         };
+        Outstanding: {
+            needsYou?: boolean;
+            /** @description plan or subagents. More may appear. */
+            source: string;
+            summary: string;
+        };
         ParkedFile: {
             path: string;
             root: string;
@@ -2951,6 +3017,17 @@ export interface components {
             /** @enum {string} */
             status: "pending" | "in_progress" | "completed";
             text: string;
+        };
+        PlanSummary: {
+            /**
+             * Format: int64
+             * @description Merged or skipped.
+             */
+            finished: number;
+            /** @enum {string} */
+            state: "draft" | "running" | "checking" | "done" | "failed" | "stopped";
+            /** Format: int64 */
+            steps: number;
         };
         Prices: {
             /** Format: double */
@@ -3420,6 +3497,19 @@ export interface components {
             restart?: boolean;
             /** @description Needed only if several roots have a script of that name. */
             root?: string;
+        };
+        Subagent: {
+            /** @description The name of the definition that it was started from. */
+            definition?: string;
+            /**
+             * Format: int64
+             * @description 1 for a child, 2 for a grandchild.
+             */
+            depth: number;
+            /** @description It works in its parent's checkouts, and has no worktree of its own. */
+            shared?: boolean;
+            /** @description The step of its parent's plan that it carries out. */
+            step?: string;
         };
         Terminal: {
             agentId: string;

@@ -12,6 +12,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/terminal"
@@ -41,6 +42,8 @@ type Options struct {
 	Tracker   *proc.Tracker
 	Terminals *terminal.Pool
 	Settings  func() (settings.Settings, error)
+	// OwnServer gives an agent's harness Spinney's own MCP server, if it is to have one.
+	OwnServer func(context.Context, api.Agent) (*repoconfig.MCPServer, error)
 	// Home is the folder that holds everything, which a sandbox hides.
 	Home string
 	// WorktreeDir holds the worktrees, and OutputDir the tool output that is too long for an item.

@@ -22,17 +22,23 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/bestof"
+	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/forecast"
+	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/handoff"
 	"github.com/spinney-app/spinney/internal/harness/builtin"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/history"
+	"github.com/spinney-app/spinney/internal/landing"
 	"github.com/spinney-app/spinney/internal/model/anthropic"
 	"github.com/spinney-app/spinney/internal/model/openai"
 	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/model/wire"
 	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/review"
@@ -40,6 +46,7 @@ import (
 	"github.com/spinney-app/spinney/internal/server"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/subagent"
 	"github.com/spinney-app/spinney/internal/terminal"
 )
 
@@ -60,6 +67,7 @@ type Options struct {
 
 type daemon struct {
 	Options
+	tracker    *proc.Tracker
 	store      *store.Store
 	settings   *settings.File
 	providers  *provider.Registry
@@ -70,6 +78,13 @@ type daemon struct {
 	terminals  *terminal.Pool
 	runs       *preview.Runs
 	notifier   *notify.Notifier
+	checks     *check.Runner
+	gatherer   *gather.Gatherer
+	forecaster *forecast.Forecaster
+	landings   *landing.Queue
+	contests   *bestof.Contests
+	plans      *plan.Scheduler
+	subagents  *subagent.Service
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
 }
@@ -89,6 +104,7 @@ func Run(ctx context.Context, opts Options) (err error) {
 
 	d := &daemon{Options: opts}
 	tracker := proc.NewTracker(d.path("processes"))
+	d.tracker = tracker
 	if ended, err := tracker.EndLeftovers(); err != nil || ended > 0 {
 		slog.Warn("looked for the last daemon's processes", "ended", ended, "error", err)
 	}
@@ -140,7 +156,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Changed: func(changed api.Harness) { d.emit(api.Event{Kind: api.EventHarnessUpdated, Harness: &changed}) },
 	})
 	d.agents = agent.NewManager(agent.Options{
-		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current,
+		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current, OwnServer: d.ownServer,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
@@ -150,6 +166,9 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Home: d.Home, WorktreeDir: d.path("worktrees"), JournalDir: d.path("operations"),
 	})
 	d.runs, d.notifier = d.newRuns(), d.newNotifier()
+	d.checks, d.gatherer, d.forecaster = d.newChecks(), d.newGatherer(), d.newForecaster()
+	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
+	d.subagents = d.newSubagents()
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
 
@@ -188,6 +207,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Store: d.store, Agents: d.agents, Operations: d.operations, Cleaner: d.cleaner,
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
+		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
 	})
 
@@ -215,18 +235,19 @@ func (d *daemon) serve(ctx context.Context) error {
 	})
 	running.Go(func() { d.notifier.Watch(ctx) })
 	running.Go(func() { history.Index(ctx, d.store) })
-	cleaned := make(chan struct{})
-	go func() {
-		defer close(cleaned)
-		d.cleaner.Watch(ctx)
-	}()
+	var operating sync.WaitGroup
+	for _, watch := range []func(context.Context){
+		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.contests.Watch, d.plans.Watch, d.subagents.Watch,
+	} {
+		operating.Go(func() { watch(ctx) })
+	}
 	slog.Info("started", "pid", about.PID, "url", about.URL, "version", about.Version)
 	if d.Ready != nil {
 		d.Ready(about)
 	}
 
-	<-cleaned    // when ctx has ended, and any discard that had begun has been recorded with its agent
-	d.stopWork() // first, so that waiting clients see their turns end
+	operating.Wait() // until ctx has ended, and any operation that had begun has been recorded with its agent
+	d.stopWork()     // first, so that waiting clients see their turns end
 	close(workStopped)
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestPatience)
 	defer cancel()

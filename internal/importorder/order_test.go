@@ -29,6 +29,7 @@ var order = []string{
 	"internal/workspace", "internal/budget", "internal/agent",
 	"internal/review", "internal/integrate", "internal/promotion", "internal/rewind", "internal/handoff", "internal/cleanup",
 	"internal/update", "internal/files", "internal/ide", "internal/preview", "internal/history", "internal/notify",
+	"internal/check", "internal/gather", "internal/evidence", "internal/forecast", "internal/landing", "internal/bestof", "internal/plan", "internal/subagent",
 	"internal/server",
 	"internal/daemon", "internal/cli",
 	"backend/cmd", "app",

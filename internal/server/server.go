@@ -14,14 +14,21 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/bestof"
+	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/forecast"
+	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/landing"
 	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/subagent"
 	"github.com/spinney-app/spinney/internal/terminal"
 )
 
@@ -37,6 +44,13 @@ type Options struct {
 	Terminals  *terminal.Pool
 	Runs       *preview.Runs
 	Notifier   *notify.Notifier
+	Checks     *check.Runner
+	Gatherer   *gather.Gatherer
+	Forecaster *forecast.Forecaster
+	Landings   *landing.Queue
+	Contests   *bestof.Contests
+	Plans      *plan.Scheduler
+	Subagents  *subagent.Service
 	Assets     fs.FS
 
 	Daemon     api.Daemon
@@ -61,6 +75,7 @@ func New(opts Options) http.Handler {
 	s, routes := build(opts)
 	root := http.NewServeMux()
 	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(routes)))
+	root.Handle("/v1/mcp", s.mcpHandler())
 	root.Handle("/", serveUI(opts.Assets))
 	return guardBrowser(root)
 }
@@ -105,6 +120,14 @@ func build(opts Options) (*server, http.Handler) {
 	s.moveRoutes()
 	s.rewindRoutes()
 	s.cleanupRoutes()
+	s.checkRoutes()
+	s.gatherRoutes()
+	s.forecastRoutes()
+	s.landingRoutes()
+	s.bestOfRoutes()
+	s.planRoutes()
+	s.subagentRoutes()
+	s.evidenceRoutes()
 	s.operationRoutes()
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

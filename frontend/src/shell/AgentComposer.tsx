@@ -10,6 +10,7 @@ import { Queue } from "@/features/queue/Queue";
 import { appendToBlocks } from "@/state/blocks";
 import type { Agent } from "@sdk";
 import { useState } from "react";
+import { features } from "./features";
 
 function renderMarkdown(text: string) {
   return appendToBlocks([], text).map((block, index) => <Markdown key={index} text={block} />);
@@ -28,6 +29,7 @@ export function AgentComposer({ agent }: { agent: Agent }) {
           <>
             <PauseBanner agent={agent} onSwitch={() => setSwitching(true)} />
             {agent.stall && <StallBanner agent={agent} stall={agent.stall} />}
+            {features.map(({ Banner }, index) => Banner && <Banner key={index} agent={agent} />)}
             <SideQuestionPanel
               agent={agent}
               renderMarkdown={renderMarkdown}

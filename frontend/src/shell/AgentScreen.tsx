@@ -1,8 +1,9 @@
+import { BestOfScreen } from "@/features/bestof/BestOfScreen";
 import { ConflictScreen } from "@/features/conflicts/ConflictScreen";
 import { worksInWorktree } from "@/state/agentFacts";
 import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
-import { href } from "@/state/route";
+import { href, type AgentView } from "@/state/route";
 import { closeTile, tiledAgents } from "@/state/tiles";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
@@ -13,7 +14,7 @@ import { AgentPanes } from "./AgentPanes";
 
 interface AgentScreenProps {
   id: string;
-  view?: "conflicts";
+  view?: AgentView;
   width: number;
   /** Whether there are other tiles. */
   tiled: boolean;
@@ -23,6 +24,7 @@ export const AgentScreen = memo(function AgentScreen({ id, view, width, tiled }:
   const agent = useAgent(id);
   if (!agent) return <UnknownAgent id={id} tiled={tiled} />;
   if (view === "conflicts" && worksInWorktree(agent)) return <ConflictScreen agent={agent} />;
+  if (view === "best-of" && agent.candidate) return <BestOfScreen agent={agent} />;
   return <AgentPanes agent={agent} width={width} tiled={tiled} />;
 });
 

@@ -3,6 +3,7 @@ import { NewAgent } from "@/features/composer/NewAgent";
 import { AgentConfigDialog, WorkspaceConfigDialog } from "@/features/config/ConfigDialog";
 import { Approvals } from "@/features/conversation/Approvals";
 import { Harnesses, HarnessSetup } from "@/features/harnesses/Harnesses";
+import { Landing } from "@/features/landing/Landing";
 import { BranchSwitchedDialog } from "@/features/promotion/BranchSwitchedDialog";
 import { PromotedBanners } from "@/features/promotion/PromotedBanners";
 import { PromoteDialog } from "@/features/promotion/PromoteDialog";
@@ -69,6 +70,7 @@ function Screen({ route }: { route: Route }) {
   if (route.screen === "agent") return <Tiles view={route.view} />;
   if (route.screen === "activity") return <Activity />;
   if (route.screen === "approvals") return <Approvals />;
+  if (route.screen === "landing") return <Landing />;
   if (route.screen === "usage") return <Usage />;
   if (route.screen === "settings") return <SettingsScreen tab={route.tab} />;
   if (firstRun) {

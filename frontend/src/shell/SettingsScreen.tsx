@@ -11,6 +11,8 @@ import { Defaults } from "@/features/settings/Defaults";
 import { General } from "@/features/settings/General";
 import { Limits } from "@/features/settings/Limits";
 import { tabLabels } from "@/features/settings/names";
+import { Parallel } from "@/features/settings/Parallel";
+import { Definitions } from "@/features/subagents/Definitions";
 import { Workspaces } from "@/features/workspaces/Workspaces";
 import { href, settingsTabs, type SettingsTab } from "@/state/route";
 import { Page } from "@/ui/Page";
@@ -30,6 +32,12 @@ const sections: Record<SettingsTab, ReactNode> = {
       <Providers />
       <Harnesses />
       <CustomHarnesses />
+    </>
+  ),
+  parallel: (
+    <>
+      <Parallel />
+      <Definitions />
     </>
   ),
   limits: <Limits />,

@@ -1,3 +1,4 @@
+import type { AgentView } from "@/state/route";
 import { useAgent } from "@/state/agents";
 import { resized, spans, tileIds, type Column, type Span } from "@/state/tileLayout";
 import { activateTile, ActiveTile, useTiles } from "@/state/tiles";
@@ -12,7 +13,7 @@ const minWidth = 320;
 const minHeight = 260;
 
 /** Agents side by side. Tiles are siblings wherever they lie, so that moving one keeps all that is open in it. */
-export function Tiles({ view }: { view?: "conflicts" }) {
+export function Tiles({ view }: { view?: AgentView }) {
   const { columns, active, expanded } = useTiles();
   const [ref, room] = useSize();
   const several = tileIds(columns).length > 1;
@@ -83,7 +84,7 @@ interface TileFrameProps {
   y: Span;
   active: boolean;
   several: boolean;
-  view?: "conflicts";
+  view?: AgentView;
 }
 
 function TileFrame({ id, x, y, active, several, view }: TileFrameProps) {

@@ -1,4 +1,11 @@
 import { activityFeature } from "@/features/activity/feature";
+import { checksFeature } from "@/features/checks/feature";
+import { forecastFeature } from "@/features/forecast/feature";
+import { landingFeature } from "@/features/landing/feature";
+import { bestOfFeature } from "@/features/bestof/feature";
+import { planFeature } from "@/features/plan/feature";
+import { subagentsFeature } from "@/features/subagents/feature";
+import { gatherFeature } from "@/features/gather/feature";
 import { cleanupFeature } from "@/features/cleanup/feature";
 import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
@@ -27,6 +34,13 @@ export const features: Feature[] = [
   filesFeature,
   terminalFeature,
   previewFeature,
+  checksFeature,
+  forecastFeature,
+  landingFeature,
+  bestOfFeature,
+  planFeature,
+  subagentsFeature,
+  gatherFeature,
   activityFeature,
   cleanupFeature,
   notificationsFeature,

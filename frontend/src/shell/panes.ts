@@ -1,5 +1,5 @@
 import type { PaneProps, PanelTab } from "@/state/panels";
-import { FileDiff, Files, Globe, SquareTerminal, type LucideIcon } from "lucide-react";
+import { FileDiff, Files, Globe, ListChecks, SquareTerminal, Workflow, type LucideIcon } from "lucide-react";
 import { lazy, type ComponentType } from "react";
 
 interface PaneKind {
@@ -39,5 +39,19 @@ export const panes: Record<PanelTab, PaneKind> = {
     icon: Globe,
     keys: ["Mod+5"],
     Pane: lazy(() => import("@/features/preview/PreviewPane")),
+  },
+  checks: {
+    label: "Checks",
+    name: "the checks and evidence",
+    icon: ListChecks,
+    keys: ["Mod+6"],
+    Pane: lazy(() => import("./ChecksPane")),
+  },
+  plan: {
+    label: "Plan",
+    name: "the plan and subagents",
+    icon: Workflow,
+    keys: ["Mod+7"],
+    Pane: lazy(() => import("./PlanPane")),
   },
 };

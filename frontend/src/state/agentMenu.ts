@@ -25,6 +25,7 @@ import {
 } from "lucide-react";
 import { awaitsContinue, canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
+import { featureActions } from "./commands";
 import { openDialog } from "./dialogs";
 import { exportActions } from "./exporting";
 import { openInIde } from "./ide";
@@ -42,6 +43,7 @@ export function agentMenu(agent: Agent): MenuAction[][] {
       };
   return [
     [...pausing(agent), ...placing(agent)],
+    featureActions(agent),
     organising(agent),
     [...opening(agent), ...configuring(agent), ...copying(agent)],
     exportActions(agent),

@@ -1,3 +1,4 @@
+import type { MenuAction } from "@/ui/Menu";
 import type { Agent } from "@sdk";
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
@@ -14,6 +15,7 @@ export const commandGroups = [
   "Files",
   "Terminal",
   "Preview",
+  "Parallel work",
   "Tiles",
   "Settings",
 ] as const;
@@ -43,6 +45,10 @@ export interface Feature {
   /** Asked afresh at each use, with the agent in the active tile. Those that have keys are listed even with none. */
   commands?: (agent: Agent | undefined) => Command[];
   hints?: KeyHint[];
+  /** For the menu of an agent's row and header. */
+  agentActions?: (agent: Agent) => MenuAction[];
+  /** Shown above every agent's follow-up box. */
+  Banner?: ComponentType<{ agent: Agent }>;
   /** Mounted on every screen, for its dialogs. */
   Overlay?: ComponentType;
 }
@@ -72,6 +78,10 @@ export function openAgent(): Agent | undefined {
 export function allCommands(): Command[] {
   const agent = openAgent();
   return installed.flatMap(({ commands }) => commands?.(agent) ?? []);
+}
+
+export function featureActions(agent: Agent): MenuAction[] {
+  return installed.flatMap(({ agentActions }) => agentActions?.(agent) ?? []);
 }
 
 export function allHints(): KeyHint[] {

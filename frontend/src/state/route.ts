@@ -1,18 +1,22 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export const settingsTabs = ["general", "harnesses", "limits", "safety", "storage"] as const;
+export const settingsTabs = ["general", "harnesses", "parallel", "limits", "safety", "storage"] as const;
 export type SettingsTab = (typeof settingsTabs)[number];
 
+/** What can fill an agent's tile in place of its conversation. */
+const agentViews = ["conflicts", "best-of"] as const;
+export type AgentView = (typeof agentViews)[number];
+
 export type Route =
-  | { screen: "new" | "activity" | "approvals" | "usage" }
+  | { screen: "new" | "activity" | "approvals" | "usage" | "landing" }
   | { screen: "settings"; tab?: SettingsTab }
-  | { screen: "agent"; id: string; view?: "conflicts" };
+  | { screen: "agent"; id: string; view?: AgentView };
 
 export function parseRoute(hash: string): Route {
   const [, screen, id, view] = hash.split("/");
-  if (screen === "agents" && id) return { screen: "agent", id, view: view === "conflicts" ? view : undefined };
+  if (screen === "agents" && id) return { screen: "agent", id, view: agentViews.find((each) => each === view) };
   if (screen === "settings") return { screen, tab: settingsTabs.find((tab) => tab === id) };
-  if (screen === "activity" || screen === "approvals" || screen === "usage") return { screen };
+  if (screen === "activity" || screen === "approvals" || screen === "usage" || screen === "landing") return { screen };
   return { screen: "new" };
 }
 

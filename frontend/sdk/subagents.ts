@@ -1,0 +1,5 @@
+import type { Http } from "./http";
+
+export function subagentCalls(_: Http) {
+  return {};
+}

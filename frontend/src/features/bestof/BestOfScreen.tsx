@@ -1,0 +1,5 @@
+import type { Agent } from "@sdk";
+
+export function BestOfScreen(_: { agent: Agent }) {
+  return <p>UNWRITTEN</p>;
+}

@@ -1,0 +1,3 @@
+import type { Feature } from "@/state/commands";
+
+export const forecastFeature: Feature = {};

@@ -1,0 +1,3 @@
+export function Landing() {
+  return <p>UNWRITTEN</p>;
+}

@@ -1,0 +1,3 @@
+export function Parallel() {
+  return <p>UNWRITTEN</p>;
+}

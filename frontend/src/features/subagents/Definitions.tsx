@@ -1,0 +1,3 @@
+export function Definitions() {
+  return <p>UNWRITTEN</p>;
+}

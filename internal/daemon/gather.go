@@ -1,0 +1,5 @@
+package daemon
+
+import "github.com/spinney-app/spinney/internal/gather"
+
+func (d *daemon) newGatherer() *gather.Gatherer { return &gather.Gatherer{} }

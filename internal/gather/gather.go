@@ -1,0 +1,5 @@
+// Package gather UNWRITTEN.
+package gather
+
+// Gatherer UNWRITTEN.
+type Gatherer struct{}

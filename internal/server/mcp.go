@@ -1,0 +1,5 @@
+package server
+
+import "net/http"
+
+func (s *server) mcpHandler() http.Handler { return http.NotFoundHandler() }
