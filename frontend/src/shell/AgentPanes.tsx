@@ -95,8 +95,8 @@ function TabBar({ agent, className, children }: { agent: Agent; className: strin
   return (
     <Tabs.List
       aria-label="Panes"
-      data-tight={children ? "" : undefined}
-      className={clsx("group/tabs @container flex min-w-0 gap-4 border-b", className)}
+      data-long={children ? "" : undefined}
+      className={clsx("group/tabs @container flex min-w-0 gap-3 border-b", className)}
     >
       {children}
       {panelTabs.map((tab) => {
@@ -124,7 +124,7 @@ interface TabProps {
   count?: number;
 }
 
-/** Where five names do not fit, only the chosen tab keeps its own. */
+/** Where the names do not all fit, only the chosen tab keeps its own. */
 function Tab({ value, label, icon: Icon, keys, count = 0 }: TabProps) {
   return (
     <Tabs.Trigger
@@ -133,8 +133,10 @@ function Tab({ value, label, icon: Icon, keys, count = 0 }: TabProps) {
       className="group/tab -mb-px flex flex-none items-center border-y-2 border-transparent font-medium text-soft outline-none hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
     >
       <span className="-mx-1 flex h-6 items-center gap-1.5 rounded-md px-1.5 group-focus-visible/tab:bg-selected group-focus-visible/tab:inset-ring group-focus-visible/tab:inset-ring-line-strong">
-        <Icon className="hidden group-data-tight/tabs:@max-[25rem]:block" />
-        <span className="group-data-tight/tabs:group-aria-[selected=false]/tab:@max-[25rem]:sr-only">{label}</span>{" "}
+        <Icon className="hidden @max-[26rem]:block group-data-long/tabs:@max-[33rem]:block" />
+        <span className="group-aria-[selected=false]/tab:@max-[26rem]:sr-only group-data-long/tabs:group-aria-[selected=false]/tab:@max-[33rem]:sr-only">
+          {label}
+        </span>{" "}
         {count > 0 && <span className="tabular-nums">{count.toLocaleString("en-GB")}</span>}
       </span>
     </Tabs.Trigger>

@@ -9,8 +9,8 @@ export const menuLayout: Record<string, string[][]> = {
   Edit: [["search-files", "search-history", "filter-agents"]],
   View: [
     ["palette"],
-    ["show-conversation", "show-changes", "show-files", "show-terminal", "show-preview"],
-    ["approvals", "usage", "activity"],
+    ["show-conversation", "show-changes", "show-files", "show-terminal", "show-preview", "show-checks", "show-plan"],
+    ["approvals", "landing", "usage", "activity"],
     ["toggle-sidebar", "toggle-panel", "toggle-menu-bar"],
     ["theme-system", "theme-light", "theme-dark"],
   ],

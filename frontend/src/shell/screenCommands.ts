@@ -6,7 +6,17 @@ import { prefer, usePreferences } from "@/state/preferences";
 import { navigate } from "@/state/route";
 import { chooseFolder } from "@/state/workspaces";
 import type { Agent } from "@sdk";
-import { FolderPlus, Gauge, Hand, History, MessageSquare, PanelLeft, PanelRight, Plus } from "lucide-react";
+import {
+  FolderPlus,
+  Gauge,
+  Hand,
+  History,
+  MessageSquare,
+  PanelLeft,
+  PanelRight,
+  PlaneLanding,
+  Plus,
+} from "lucide-react";
 import { flushSync } from "react-dom";
 import { panes } from "./panes";
 
@@ -30,6 +40,13 @@ function screenCommands(): Command[] {
     },
     { id: "add-workspace", label: "Add a workspace…", group, icon: FolderPlus, keys: ["Mod+O"], run: chooseFolder },
     { id: "approvals", label: "Go to Approvals", group, icon: Hand, run: () => navigate({ screen: "approvals" }) },
+    {
+      id: "landing",
+      label: "Go to the landing queue",
+      group,
+      icon: PlaneLanding,
+      run: () => navigate({ screen: "landing" }),
+    },
     { id: "usage", label: "Go to Usage", group, icon: Gauge, run: () => navigate({ screen: "usage" }) },
     {
       id: "activity",
