@@ -19,6 +19,7 @@
 //	huge-output N       a tool call that does not ask, with N bytes of output
 //	busy [PATH]         a tool call that does not ask, and runs until the file exists or the turn is cancelled
 //	mcp SERVER TOOL     a call to an MCP server's tool, which asks first
+//	call TOOL [JSON]    really call one of Spinney's own tools, and say "TOOL answered: TEXT" or "TOOL failed: TEXT"
 //	question Q|A|B      ask Q, with options and a box for words; say "You answered: A" or "Skipped."
 //	question-many Q|A|B   the same, with several to choose: "You answered: A, B"
 //	propose MARKDOWN    ask to leave plan mode; say "Plan accepted." or "Plan rejected."
@@ -34,7 +35,7 @@
 //	context USED SIZE   report how full the context is; a drop by half counts as a compaction
 //	compact             report a compaction
 //	images              say "Images: " and those received, each as "image/png of 8 bytes", joined by " | "
-//	servers             say "Servers: " and the MCP servers received, each as NAME=COMMAND or NAME=URL
+//	servers             say "Servers: " and the MCP servers received but Spinney's own, each as NAME=COMMAND or NAME=URL
 //	forked              say "Forked: true" or "Forked: false"
 //	recall              say "I remember: " and the session's earlier prompts, joined by " | "
 //	model, mode, cwd    say the model, the mode, the session's folder

@@ -41,7 +41,9 @@ func (t *turn) once(line string, step func() error) error {
 func (t *turn) listServers() error {
 	var servers []string
 	for _, s := range t.servers {
-		servers = append(servers, s.Name+"="+strings.Join(append([]string{s.URL + s.Command}, s.Args...), " "))
+		if s.Name != ownServer {
+			servers = append(servers, s.Name+"="+strings.Join(append([]string{s.URL + s.Command}, s.Args...), " "))
+		}
 	}
 	return t.say("Servers: " + strings.Join(servers, " | "))
 }
@@ -97,6 +99,7 @@ func (t *turn) pairSteps() map[string]func(string, string) error {
 		"tokens":  twoNumbers(t.tokens),
 		"context": twoNumbers(t.context),
 		"mcp":     t.mcp,
+		"call":    t.call,
 		"huge-write": func(path, size string) error {
 			n, err := strconv.Atoi(size)
 			if err != nil {

@@ -1,0 +1,73 @@
+package scriptedagent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// ownServer is the name under which Spinney offers its own tools.
+const ownServer = "spinney"
+
+// call really calls one of Spinney's tools, and says what came of it.
+func (t *turn) call(tool, arguments string) error {
+	input := json.RawMessage(cmp.Or(arguments, "{}"))
+	if !json.Valid(input) {
+		return errors.New("the arguments of " + tool + " are not JSON")
+	}
+	var outcome string
+	err := t.tool(object{"kind": "other", "title": "mcp__" + ownServer + "__" + tool, "rawInput": input}, true, func() (string, error) {
+		text, err := t.callOwn(tool, input)
+		if outcome = tool + " answered: " + text; err != nil {
+			outcome = tool + " failed: " + err.Error()
+		}
+		return text, err
+	})
+	if err != nil || outcome == "" || t.ctx.Err() != nil {
+		return cmp.Or(err, t.ctx.Err())
+	}
+	return t.say(outcome)
+}
+
+func (t *turn) callOwn(tool string, input json.RawMessage) (string, error) {
+	at := slices.IndexFunc(t.servers, func(s server) bool { return s.Name == ownServer })
+	if at < 0 {
+		return "", errors.New("the session has no server named " + ownServer)
+	}
+	transport := &mcp.StreamableClientTransport{
+		Endpoint: t.servers[at].URL, HTTPClient: &http.Client{Transport: t.servers[at]}, MaxRetries: -1, DisableStandaloneSSE: true,
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(t.ctx, transport, nil)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = session.Close() }()
+	result, err := session.CallTool(t.ctx, &mcp.CallToolParams{Name: tool, Arguments: input})
+	if err != nil {
+		return "", err
+	}
+	var texts []string
+	for _, content := range result.Content {
+		if text, ok := content.(*mcp.TextContent); ok {
+			texts = append(texts, text.Text)
+		}
+	}
+	if result.IsError {
+		return "", errors.New(strings.Join(texts, "\n"))
+	}
+	return strings.Join(texts, "\n"), nil
+}
+
+// RoundTrip sends a request with the server's headers.
+func (s server) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	for _, header := range s.Headers {
+		request.Header.Set(header.Name, header.Value)
+	}
+	return http.DefaultTransport.RoundTrip(request)
+}
