@@ -23,6 +23,13 @@ type Settings struct {
 	IDECommand                   []string             `json:"ideCommand"`
 	TerminalShell                []string             `json:"terminalShell" doc:"Empty for the user's login shell."`
 	Notifications                NotificationSettings `json:"notifications"`
+	MaxRunningChecks             int                  `json:"maxRunningChecks" doc:"Over all agents. The rest wait in order."`
+	CheckTimeoutMinutes          float64              `json:"checkTimeoutMinutes" doc:"For a check that names no limit of its own."`
+	CheckAfterTurn               bool                 `json:"checkAfterTurn" doc:"Run the checks after each turn that changed files."`
+	MaxSubagents                 int                  `json:"maxSubagents" doc:"In the whole tree under one agent."`
+	ConflictForecast             bool                 `json:"conflictForecast"`
+	LandMethod                   string               `json:"landMethod" enum:"merge,squash,rebase"`
+	ModelAliases                 map[string]string    `json:"modelAliases" doc:"Short names for HARNESS or HARNESS:MODEL."`
 	Harnesses                    []HarnessSetting     `json:"harnesses"`
 	Error                        *Error               `json:"error,omitempty" doc:"Set while the file is broken. No agent starts until it is mended."`
 }
@@ -50,6 +57,14 @@ type UpdateSettings struct {
 	IDECommand                   *[]string             `json:"ideCommand,omitempty"`
 	TerminalShell                *[]string             `json:"terminalShell,omitempty"`
 	Notifications                *NotificationSettings `json:"notifications,omitempty"`
+
+	MaxRunningChecks    *int               `json:"maxRunningChecks,omitempty"`
+	CheckTimeoutMinutes *float64           `json:"checkTimeoutMinutes,omitempty"`
+	CheckAfterTurn      *bool              `json:"checkAfterTurn,omitempty"`
+	MaxSubagents        *int               `json:"maxSubagents,omitempty"`
+	ConflictForecast    *bool              `json:"conflictForecast,omitempty"`
+	LandMethod          *string            `json:"landMethod,omitempty" enum:"merge,squash,rebase"`
+	ModelAliases        *map[string]string `json:"modelAliases,omitempty" doc:"Replaces them all."`
 }
 
 // NotificationSettings says what the user is told of while looking elsewhere.

@@ -65,8 +65,11 @@ func (f *File) describe(s Settings, err error) api.Settings {
 		Unpriced: s.Unpriced, OnLimit: s.OnLimit, StallMinutes: s.StallMinutes, Sandbox: s.Sandbox,
 		SandboxWritable: listed(s.SandboxWritable), MaxRestarts: s.MaxRestarts,
 		IDE: s.IDE, IDECommand: listed(s.IDECommand), TerminalShell: listed(s.TerminalShell), Notifications: s.Notifications,
-		Harnesses: []api.HarnessSetting{},
+		MaxRunningChecks: s.MaxRunningChecks, CheckTimeoutMinutes: s.CheckTimeoutMinutes, CheckAfterTurn: s.CheckAfterTurn,
+		MaxSubagents: s.MaxSubagents, ConflictForecast: s.ConflictForecast, LandMethod: s.LandMethod,
+		ModelAliases: map[string]string{}, Harnesses: []api.HarnessSetting{},
 	}
+	maps.Copy(public.ModelAliases, s.ModelAliases)
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		h := s.Harnesses[name]
 		public.Harnesses = append(public.Harnesses, api.HarnessSetting{

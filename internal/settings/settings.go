@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"time"
@@ -44,6 +45,16 @@ type Settings struct {
 	WorktreeCleanupIntervalHours float64 `json:"worktreeCleanupIntervalHours"`
 	TrashRetentionDays           float64 `json:"trashRetentionDays"`
 	SnapshotRetentionDays        float64 `json:"snapshotRetentionDays"`
+
+	MaxRunningChecks    int     `json:"maxRunningChecks"`
+	CheckTimeoutMinutes float64 `json:"checkTimeoutMinutes"`
+	CheckAfterTurn      bool    `json:"checkAfterTurn"`
+	// MaxSubagents bounds the whole tree under one agent.
+	MaxSubagents     int    `json:"maxSubagents"`
+	ConflictForecast bool   `json:"conflictForecast"`
+	LandMethod       string `json:"landMethod"`
+	// ModelAliases gives short names to HARNESS or HARNESS:MODEL.
+	ModelAliases map[string]string `json:"modelAliases"`
 }
 
 // Harness is any ACP command, or one to run in a terminal. Under a preset's name, it adjusts that preset.
@@ -61,6 +72,7 @@ func Defaults() Settings {
 		StallMinutes: 5, MaxRestarts: 2, Sandbox: "auto",
 		IDE: "auto", Notifications: api.NotificationSettings{Done: true, Failed: true, NeedsYou: true},
 		WorktreeMaxCount: 25, WorktreeCleanupIntervalHours: 6, TrashRetentionDays: 7, SnapshotRetentionDays: 30,
+		MaxRunningChecks: 2, CheckTimeoutMinutes: 10, CheckAfterTurn: true, MaxSubagents: 50, ConflictForecast: true, LandMethod: "merge",
 	}
 }
 
@@ -77,6 +89,11 @@ func (s Settings) SnapshotRetention() time.Duration { return hours(24 * s.Snapsh
 
 // StallAfter is how long an agent may be silent before it is flagged. With 0 it never is.
 func (s Settings) StallAfter() time.Duration { return hours(s.StallMinutes / 60) }
+
+// CheckTimeout is how long a check may run, given its own limit in minutes, or 0 if it has none.
+func (s Settings) CheckTimeout(own float64) time.Duration {
+	return hours(cmp.Or(own, s.CheckTimeoutMinutes) / 60)
+}
 
 // hours stops at a century, so that a huge number meant as "for ever" cannot overflow into the past.
 func hours(n float64) time.Duration {

@@ -61,6 +61,10 @@ func (s Settings) validate() *problem {
 		{"ideCommand", `be set, since ide is "command"`, s.IDE != "command" || len(s.IDECommand) > 0},
 		{"ideCommand", namesProgram, isCommandOrEmpty(s.IDECommand)},
 		{"terminalShell", namesProgram, isCommandOrEmpty(s.TerminalShell)},
+		{"maxRunningChecks", "be at least 1", s.MaxRunningChecks >= 1},
+		{"checkTimeoutMinutes", positive, s.CheckTimeoutMinutes > 0},
+		{"maxSubagents", notNegative, s.MaxSubagents >= 0},
+		{"landMethod", `be "merge", "squash" or "rebase"`, slices.Contains([]string{"merge", "squash", "rebase"}, s.LandMethod)},
 	}, budgetRules("agentBudget", s.AgentBudget), budgetRules("dailyBudget", s.DailyBudget))...)
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {
 		found = cmp.Or(found, s.Harnesses[name].validate(name))
@@ -68,7 +72,21 @@ func (s Settings) validate() *problem {
 	for _, name := range slices.Sorted(maps.Keys(s.Providers)) {
 		found = cmp.Or(found, s.validateProvider(name))
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.ModelAliases)) {
+		found = cmp.Or(found, validateAlias(name, s.ModelAliases[name]))
+	}
 	return found
+}
+
+func validateAlias(name, target string) *problem {
+	at := []string{"modelAliases", name}
+	if !providerName.MatchString(name) {
+		return &problem{at, `an alias must start with a letter or a digit, and hold up to 64 of those, ".", "_" and "-"`}
+	}
+	if harness, model, split := strings.Cut(target, ":"); harness == "" || strings.ContainsAny(harness, "/,") || split && model == "" {
+		return &problem{at, "an alias must stand for HARNESS or HARNESS:MODEL, such as claude:sonnet"}
+	}
+	return nil
 }
 
 func isModelOrEmpty(name string) bool {
