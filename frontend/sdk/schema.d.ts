@@ -589,6 +589,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/multitask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask an agent to split a request across subagents */
+        post: operations["multitask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/multitask/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Turn queued messages into steps that start at once */
+        post: operations["multitaskQueue"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/patch": {
         parameters: {
             query?: never;
@@ -617,6 +651,110 @@ export interface paths {
         put?: never;
         /** End the turn after its running tool calls, to continue later */
         post: operations["pauseAgent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an agent's plan */
+        get: operations["getPlan"];
+        put?: never;
+        /** Edit an agent's plan, or give it a new one */
+        post: operations["savePlan"];
+        /** Remove a plan that is not running. What was merged stays */
+        delete: operations["deletePlan"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan/build": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask an agent to turn its written plan into a draft */
+        post: operations["buildInParallel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a draft, carry on a stopped plan, or run its deferred checks again */
+        post: operations["startPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan/steps/{step}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Retry, skip or approve a step, or allow it a path */
+        post: operations["answerStep"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a plan and its steps */
+        post: operations["stopPlan"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/plan/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** List a plan's problems, and save nothing */
+        post: operations["validatePlan"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1202,6 +1340,23 @@ export interface paths {
         put?: never;
         /** Make a link that signs one browser in */
         post: operations["createLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/multitask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start an agent whose work is split across subagents */
+        post: operations["startMultitask"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1934,6 +2089,16 @@ export interface components {
             /** @enum {string} */
             action: "approve" | "retry" | "skip";
         };
+        AnswerStep: {
+            /** @enum {string} */
+            action: "retry" | "skip" | "approve" | "allow";
+            /** @description For retry: start a new subagent from the parent's present files. */
+            fresh?: boolean;
+            /** @description For retry: what to tell its subagent. */
+            message?: string;
+            /** @description For allow: some of the step's outside paths. By default, all of them. */
+            paths?: string[];
+        };
         AnsweredApprovals: {
             answered: components["schemas"]["ApprovalRef"][];
         };
@@ -2046,6 +2211,13 @@ export interface components {
             /** Format: double */
             usd?: number;
         };
+        BuildInParallel: {
+            /**
+             * Format: int64
+             * @description The item that proposes the plan. By default, the open one, or else the plan is taken from the conversation.
+             */
+            question?: number;
+        };
         Candidate: {
             /** @description The same for all of them. */
             group: string;
@@ -2108,6 +2280,8 @@ export interface components {
             /** @description Names this run, and its output. */
             id: string;
             name: string;
+            /** @description Why it was stopped, or what else to know of its result. */
+            note?: string;
             /** @description It passed, and is not stale. */
             passed: boolean;
             root: string;
@@ -2119,6 +2293,8 @@ export interface components {
             state: "unapproved" | "queued" | "running" | "passed" | "failed" | "timed_out" | "stopped";
             /** @description The git tree of its root that it ran on. */
             tree: string;
+            /** @description The same for each of the agent's roots, in their order. A change to any makes it stale. */
+            trees?: string[];
         };
         Checkout: {
             /** @description The commit that the agent's changes are measured from. */
@@ -2193,7 +2369,7 @@ export interface components {
         CommandList: {
             commands: string[];
             /** @enum {string} */
-            purpose: "setup" | "teardown" | "run" | "hooks" | "mcp" | "allow";
+            purpose: "setup" | "teardown" | "run" | "checks" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
             /** @description The repository's files that hooks or MCP servers run. Approving covers them too. */
@@ -2888,6 +3064,16 @@ export interface components {
             /** @description By default it comes from the title. */
             worktreeName?: string;
         };
+        Multitask: {
+            attachments?: components["schemas"]["Upload"][];
+            /** @description The plan waits for the user to start it. */
+            draft?: boolean;
+            text: string;
+        };
+        MultitaskQueue: {
+            /** @description Their IDs. By default, all that have no attachments and are not steering. */
+            messages?: string[];
+        };
         NewCommit: {
             branch: string;
             commit: string;
@@ -3013,10 +3199,40 @@ export interface components {
              */
             resumeAt?: string;
         };
+        Plan: {
+            /** @description The parent. */
+            agent: string;
+            deferChecks?: boolean;
+            detail?: string;
+            /**
+             * Format: int64
+             * @description Rises with each edit.
+             */
+            revision: number;
+            shared?: string[];
+            /** @enum {string} */
+            state: "draft" | "running" | "checking" | "done" | "held" | "failed" | "stopped";
+            steps: components["schemas"]["Step"][];
+        };
         PlanEntry: {
             /** @enum {string} */
             status: "pending" | "in_progress" | "completed";
             text: string;
+        };
+        PlanProblem: {
+            message: string;
+            /** @description The IDs of the steps that it is about. Empty if it is about the whole plan. */
+            steps: string[];
+        };
+        PlanProblems: {
+            problems: components["schemas"]["PlanProblem"][];
+        };
+        PlanSpec: {
+            /** @description Run the checks once, after the last step. */
+            deferChecks?: boolean;
+            /** @description Paths that any step may change, such as lockfiles. */
+            shared?: string[];
+            steps: components["schemas"]["StepSpec"][];
         };
         PlanSummary: {
             /**
@@ -3025,7 +3241,7 @@ export interface components {
              */
             finished: number;
             /** @enum {string} */
-            state: "draft" | "running" | "checking" | "done" | "failed" | "stopped";
+            state: "draft" | "running" | "checking" | "done" | "held" | "failed" | "stopped";
             /** Format: int64 */
             steps: number;
         };
@@ -3253,6 +3469,16 @@ export interface components {
             /** @description Variables to remove. */
             unset?: string[];
         };
+        SavePlan: {
+            plan: components["schemas"]["PlanSpec"];
+            /**
+             * Format: int64
+             * @description The revision that was edited. Absent for a new plan, which replaces a draft or one that is done or stopped.
+             */
+            revision?: number;
+            /** @description Start it too. Otherwise a new plan is a draft. */
+            start?: boolean;
+        };
         SavedFile: {
             bom?: boolean;
             /** @description Where the endings are mixed, the lines that end in CRLF, in order and from 1. */
@@ -3342,6 +3568,14 @@ export interface components {
         Settings: {
             /** @description What each new agent gets. */
             agentBudget: components["schemas"]["Budget"];
+            /** @description Run the checks after each turn that changed files. */
+            checkAfterTurn: boolean;
+            /**
+             * Format: double
+             * @description For a check that names no limit of its own.
+             */
+            checkTimeoutMinutes: number;
+            conflictForecast: boolean;
             /** @description For all agents together, from midnight to midnight on the daemon's clock. */
             dailyBudget: components["schemas"]["Budget"];
             defaultHarness: string;
@@ -3355,10 +3589,26 @@ export interface components {
             /** @description An IDE's name, auto for the first that is installed, or command for ideCommand. */
             ide: string;
             ideCommand: string[];
+            /** @enum {string} */
+            landMethod: "merge" | "squash" | "rebase";
             /** Format: int64 */
             maxRestarts: number;
+            /**
+             * Format: int64
+             * @description Over all agents. The rest wait in order.
+             */
+            maxRunningChecks: number;
+            /**
+             * Format: int64
+             * @description In the whole tree under one agent.
+             */
+            maxSubagents: number;
             /** Format: int64 */
             maxWorkingAgents: number;
+            /** @description Short names for HARNESS or HARNESS:MODEL. */
+            modelAliases: {
+                [key: string]: string;
+            };
             notifications: components["schemas"]["NotificationSettings"];
             onLimit: components["schemas"]["OnLimit"];
             path: string;
@@ -3488,6 +3738,14 @@ export interface components {
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
         };
+        StartMultitask: {
+            /** @description With a plan, its prompt may be empty. */
+            agent: components["schemas"]["StartAgent"];
+            /** @description The plan waits for the user to start it. */
+            draft?: boolean;
+            /** @description By default, the agent is asked to propose one. */
+            plan?: components["schemas"]["PlanSpec"];
+        };
         StartScript: {
             /** @description The digest of the command that the user was shown and approves, for this repository, until its text changes. */
             approve?: string;
@@ -3497,6 +3755,60 @@ export interface components {
             restart?: boolean;
             /** @description Needed only if several roots have a script of that name. */
             root?: string;
+        };
+        Step: {
+            /** @description The steps that must be merged before it starts. */
+            after?: string[];
+            /** @description Its subagent, once that has started. */
+            agent?: string;
+            /** @description The paths that the user has allowed it to change as well. */
+            allowed?: string[];
+            /** @description Its result waits for the user before it is merged. */
+            approval?: boolean;
+            /** @description The project's checks passed on its result, combined with the parent's files. */
+            checked?: boolean;
+            /** @description One sentence on why it is held, failed or was sent back. */
+            detail?: string;
+            /**
+             * Format: int64
+             * @description How many files its result changes.
+             */
+            files: number;
+            /** @description By default, the parent's. */
+            harness?: string;
+            /**
+             * @description Why it is held, or was sent back.
+             * @enum {string}
+             */
+            hold?: "ownership" | "approval" | "conflict" | "checks";
+            id: string;
+            model?: string;
+            /** @description The paths that it changed and does not own. */
+            outside?: string[];
+            /** @description Patterns for the paths that it may change. With none, it may change whatever no step that can run beside it owns. */
+            owns?: string[];
+            prompt: string;
+            readOnly?: boolean;
+            /** @enum {string} */
+            state: "waiting" | "working" | "checking" | "merging" | "held" | "merged" | "failed" | "skipped";
+            /** @description By default, the start of the prompt. */
+            title?: string;
+        };
+        StepSpec: {
+            /** @description The steps that must be merged before it starts. */
+            after?: string[];
+            /** @description Its result waits for the user before it is merged. */
+            approval?: boolean;
+            /** @description By default, the parent's. */
+            harness?: string;
+            id: string;
+            model?: string;
+            /** @description Patterns for the paths that it may change. With none, it may change whatever no step that can run beside it owns. */
+            owns?: string[];
+            prompt: string;
+            readOnly?: boolean;
+            /** @description By default, the start of the prompt. */
+            title?: string;
         };
         Subagent: {
             /** @description The name of the definition that it was started from. */
@@ -3713,16 +4025,30 @@ export interface components {
         };
         UpdateSettings: {
             agentBudget?: components["schemas"]["Budget"];
+            checkAfterTurn?: boolean;
+            /** Format: double */
+            checkTimeoutMinutes?: number;
+            conflictForecast?: boolean;
             dailyBudget?: components["schemas"]["Budget"];
             defaultHarness?: string;
             defaultModel?: string;
             fallbackModel?: string;
             ide?: string;
             ideCommand?: string[];
+            /** @enum {string} */
+            landMethod?: "merge" | "squash" | "rebase";
             /** Format: int64 */
             maxRestarts?: number;
             /** Format: int64 */
+            maxRunningChecks?: number;
+            /** Format: int64 */
+            maxSubagents?: number;
+            /** Format: int64 */
             maxWorkingAgents?: number;
+            /** @description Replaces them all. */
+            modelAliases?: {
+                [key: string]: string;
+            };
             notifications?: components["schemas"]["NotificationSettings"];
             onLimit?: components["schemas"]["OnLimit"];
             /** @enum {string} */
@@ -5349,6 +5675,84 @@ export interface operations {
             };
         };
     };
+    multitask: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Multitask"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    multitaskQueue: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MultitaskQueue"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getPatch: {
         parameters: {
             query: {
@@ -5416,6 +5820,300 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getPlan: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    savePlan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SavePlan"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deletePlan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    buildInParallel: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BuildInParallel"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startPlan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answerStep: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                step: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerStep"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopPlan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Plan"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    validatePlan: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SavePlan"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlanProblems"];
                 };
             };
             /** @description Error */
@@ -6720,6 +7418,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LoginLink"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startMultitask: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartMultitask"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
                 };
             };
             /** @description Error */
