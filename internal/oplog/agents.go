@@ -21,6 +21,10 @@ type AgentChange struct {
 	// Rewind takes turns out of the conversation, and Unrewind puts them back. The harness then starts afresh.
 	Rewind   []int `json:"rewind,omitempty"`
 	Unrewind []int `json:"unrewind,omitempty"`
+	// Picked marks or unmarks a candidate in a best-of-N.
+	Picked *bool `json:"picked,omitempty"`
+	// Landing replaces the agent's summary of that landing. One that is undone leaves none.
+	Landing *api.LandingSummary `json:"landing,omitempty"`
 	// Notice is shown in the conversation, and Briefing is told to the harness before its next prompt.
 	Notice   string `json:"notice,omitempty"`
 	Briefing string `json:"briefing,omitempty"`
@@ -64,6 +68,15 @@ func (c AgentChange) ApplyTo(agent *api.Agent) {
 	for i, checkout := range agent.Checkouts {
 		if origin, moved := c.Origins[checkout.Root]; moved {
 			agent.Checkouts[i].Base, agent.Checkouts[i].Start = origin.Base, origin.Start
+		}
+	}
+	if c.Picked != nil && agent.Candidate != nil {
+		agent.Candidate = new(*agent.Candidate)
+		agent.Candidate.Picked = *c.Picked
+	}
+	if l := c.Landing; l != nil && (agent.Landing == nil || agent.Landing.ID == l.ID) { // a later landing keeps its own
+		if agent.Landing = l; l.State == api.LandingUndone {
+			agent.Landing = nil
 		}
 	}
 	rewound := slices.DeleteFunc(slices.Concat(agent.RewoundTurns, c.Rewind), func(turn int) bool { return slices.Contains(c.Unrewind, turn) })

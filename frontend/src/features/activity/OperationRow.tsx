@@ -17,15 +17,18 @@ import {
   ArrowDownToLine,
   ArrowUpToLine,
   ChevronRight,
+  Combine,
   Eraser,
   FolderOutput,
   GitMerge,
   GitPullRequestArrow,
   History,
+  PlaneLanding,
   Redo2,
   Rewind,
   RotateCcw,
   Trash2,
+  Trophy,
   Undo2,
   type LucideIcon,
 } from "lucide-react";
@@ -43,6 +46,9 @@ const icons: Record<string, LucideIcon> = {
   update: GitPullRequestArrow,
   discard: Trash2,
   restore: RotateCcw,
+  merge: Combine,
+  land: PlaneLanding,
+  pick: Trophy,
   undo: Undo2,
 };
 const states = { open: "In progress", done: "Expired", undone: "Undone", failed: "Failed and rolled back" };
