@@ -28,15 +28,10 @@ func (inv *invocation) runCommand() *cobra.Command {
 }
 
 func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptions) error {
-	prompt, err := inv.readPrompt(opts)
+	message, err := inv.readMessage(opts)
 	if err != nil {
 		return err
 	}
-	images, err := readImages(opts.images)
-	if err != nil {
-		return err
-	}
-	message := api.SendMessage{Text: prompt, Attachments: images}
 	inv.terminal = inv.terminal && !opts.print
 	var state api.AgentState
 	var from turnStart
@@ -55,10 +50,19 @@ func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptio
 	}
 }
 
-func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (state api.AgentState, err error) {
+func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (api.AgentState, error) {
+	request, err := inv.startRequest(ctx, c, opts, message)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	return c.StartAgent(ctx, request)
+}
+
+// startRequest adds the workspace, settles its trust, and describes the agent that the flags ask for.
+func (inv *invocation) startRequest(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (request api.StartAgent, err error) {
 	workspace, err := addWorkspace(ctx, c, opts.workspaces, opts.trust)
 	if err != nil {
-		return state, err
+		return request, err
 	}
 	inv.notes(workspace.Warnings...)
 	if opts.trust {
@@ -67,16 +71,16 @@ func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOpt
 		err = inv.askForTrust(ctx, c, workspace)
 	}
 	if err != nil {
-		return state, err
+		return request, err
 	}
-	request := api.StartAgent{
+	request = api.StartAgent{
 		Workspace: workspace.ID, Prompt: message.Text, Attachments: message.Attachments, Title: opts.title, Harness: opts.harness, Model: opts.model,
 		Mode: opts.mode, Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain,
 	}
 	if opts.budget.given() {
 		settings, err := c.Settings(ctx)
 		if err != nil {
-			return state, err
+			return request, err
 		}
 		request.Budget = opts.budget.over(settings.AgentBudget)
 	}
@@ -86,7 +90,15 @@ func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOpt
 		// The workspace holds HEAD's commands even where its files differ, but not another branch's.
 		request.TrustSetup = opts.trust && (opts.base == "" || opts.base == "HEAD")
 	}
-	return c.StartAgent(ctx, request)
+	return request, nil
+}
+
+// readMessage reads the prompt and its images.
+func (inv *invocation) readMessage(opts *runOptions) (message api.SendMessage, err error) {
+	if message.Text, err = inv.readPrompt(opts); err == nil {
+		message.Attachments, err = readImages(opts.images)
+	}
+	return message, err
 }
 
 // readPrompt returns nothing only for an agent that is resumed without a prompt.

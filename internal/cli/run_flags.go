@@ -44,9 +44,10 @@ func (f *worktreeFlag) Set(name string) error {
 	return nil
 }
 
-func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
+// addStartFlags adds the flags that describe a new agent.
+func addStartFlags(cmd *cobra.Command) *runOptions {
 	flags := cmd.Flags()
-	opts := &runOptions{worktree: worktreeFlag{argsSoFar: flags.NArg}}
+	opts := &runOptions{worktree: worktreeFlag{argsSoFar: flags.NArg}, format: formatText}
 	flags.StringArrayVar(&opts.workspaces, "workspace", []string{"."}, "a `folder` or .code-workspace file to work on; repeat for several roots")
 	flags.VarPF(&opts.worktree, "worktree", "w", "work in a new worktree with this `name`; without the flag, in the main checkout").NoOptDefVal = anyName
 	flags.StringVar(&opts.base, "worktree-base", "", "start the worktree from this branch or `commit` (default: HEAD)")
@@ -56,12 +57,25 @@ func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
 	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
 	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
 	flags.StringVar(&opts.mode, "mode", "", "the `name` of the mode: agent, plan or ask (default: agent)")
-	flags.BoolVar(&opts.plan, "plan", false, "the same as --mode plan")
 	opts.budget.add(flags, "budget", "budget-")
 	addImageFlag(cmd, &opts.images)
 	flags.StringVar(&opts.permissions, "permissions", "", "the `mode`: read-only, ask, edits or auto (default: edits)")
 	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the commands, hooks and MCP servers that it now holds")
 	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists")
+	return opts
+}
+
+// addWorktreeFlags is addStartFlags for a command whose agents always have worktrees. Its Args must call checkStart.
+func addWorktreeFlags(cmd *cobra.Command) *runOptions {
+	opts := addStartFlags(cmd)
+	opts.worktree.given = true
+	cmd.Flags().Lookup("worktree").Usage = "give the worktree this `name` (default: from the prompt)"
+	return opts
+}
+
+func (inv *invocation) addRunFlags(cmd *cobra.Command) *runOptions {
+	flags, opts := cmd.Flags(), addStartFlags(cmd)
+	flags.BoolVar(&opts.plan, "plan", false, "the same as --mode plan")
 	flags.BoolVarP(&opts.print, "print", "p", false, "print only the answer, and ask nothing")
 	flags.StringVar(&opts.format, "output-format", formatText, "print the answer in this `format`: text, json or stream-json")
 	flags.StringVar(&opts.resume, "resume", "", "give the prompt to the agent with this `ID`")
@@ -81,14 +95,13 @@ func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 	switch {
 	case changed("resume") && opts.resume == "":
 		return errors.New("--resume needs an agent's ID")
-	case len(args) > 1, len(args) == 0 && !opts.print && !opts.resumes():
-		return fmt.Errorf("give one prompt, in quotes, not %d; a worktree is named with --worktree=NAME", len(args))
+	case len(args) == 0 && !opts.print && !opts.resumes():
+		return errOnePrompt(0)
 	case !slices.Contains([]string{formatText, formatJSON, formatStream}, opts.format):
 		return fmt.Errorf("--output-format must be text, json or stream-json, not %q", opts.format)
-	case len(args) == 1 && strings.HasPrefix(args[0], "&"):
-		return errors.New("a prompt that starts with & is for the default cloud host, and there is no cloud host; leave out the & to run it here")
-	case len(args) == 1:
-		opts.prompt = &args[0]
+	}
+	if err := opts.checkStart(cmd, args); err != nil {
+		return err
 	}
 	for _, flag := range []string{"worktree-base", "with-changes"} {
 		if changed(flag) && !opts.worktree.given && !opts.resumes() {
@@ -105,10 +118,27 @@ func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("give --%s or --%s, not both", pair[0], pair[1])
 		}
 	}
-	if !changed("permissions") {
+	return nil
+}
+
+// checkStart checks what addStartFlags added, and takes the prompt from args if there is one.
+func (opts *runOptions) checkStart(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) > 1:
+		return errOnePrompt(len(args))
+	case len(args) == 1 && strings.HasPrefix(args[0], "&"):
+		return errors.New("a prompt that starts with & is for the default cloud host, and there is no cloud host; leave out the & to run it here")
+	case len(args) == 1:
+		opts.prompt = &args[0]
+	}
+	if !cmd.Flags().Changed("permissions") {
 		return nil
 	}
 	return checkPermissions(opts.permissions)
+}
+
+func errOnePrompt(given int) error {
+	return fmt.Errorf("give one prompt, in quotes, not %d; a worktree is named with --worktree=NAME", given)
 }
 
 func checkPermissions(mode string) error {
