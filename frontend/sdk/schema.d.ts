@@ -331,6 +331,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/evidence": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what Spinney recorded of an agent's work, and what the agent says of it */
+        get: operations["getEvidence"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/export": {
         parameters: {
             query?: never;
@@ -2384,6 +2401,25 @@ export interface components {
             reason?: string;
             text: string;
         };
+        CommandRun: {
+            /** @description At most the first 2 KiB. */
+            command: string;
+            dir?: string;
+            /**
+             * Format: int64
+             * @description Absent when the harness did not report it.
+             */
+            exitCode?: number;
+            /**
+             * Format: int64
+             * @description The number of its item in the conversation.
+             */
+            item: number;
+            /** @enum {string} */
+            outcome: "running" | "succeeded" | "failed" | "not_run" | "unknown";
+            /** Format: int64 */
+            turn: number;
+        };
         Comment: {
             /** Format: date-time */
             createdAt: string;
@@ -2554,6 +2590,15 @@ export interface components {
             /** @description Go ahead although the main checkout is on another branch now. Without it, that fails with branch_switched. */
             force?: boolean;
         };
+        Dependant: {
+            agent?: string;
+            /** @description It names the step itself, and does not only follow one that does. */
+            direct: boolean;
+            /** @enum {string} */
+            state: "waiting" | "working" | "checking" | "merging" | "held" | "merged" | "failed" | "skipped";
+            step: string;
+            title: string;
+        };
         Diagnosis: {
             findings: components["schemas"]["Finding"][];
             harnesses: components["schemas"]["Harness"][];
@@ -2658,6 +2703,21 @@ export interface components {
             time: string;
             turn?: components["schemas"]["Turn"];
             workspace?: components["schemas"]["Workspace"];
+        };
+        Evidence: {
+            agent: string;
+            checks: components["schemas"]["Check"][];
+            /** @description Oldest first. */
+            commands: components["schemas"]["CommandRun"][];
+            /** @description The steps of its parent's plan that build on it. */
+            dependants: components["schemas"]["Dependant"][];
+            /** @description From git, however they were changed. */
+            filesChanged: components["schemas"]["FileChange"][];
+            /** @description In the order in which they were first read. */
+            filesRead: components["schemas"]["FileRead"][];
+            /** @description What the record does not hold, a sentence each. */
+            gaps: string[];
+            stated: components["schemas"]["Stated"];
         };
         FetchBase: {
             branch: string;
@@ -2778,6 +2838,12 @@ export interface components {
         };
         FileNames: {
             files: components["schemas"]["FileName"][];
+        };
+        FileRead: {
+            /** @description Relative to the root, or else absolute. */
+            path: string;
+            /** @description Absent for a file outside the agent's checkouts. */
+            root?: string;
         };
         FileRef: {
             /** @description Relative to the top of the root's repository. */
@@ -2982,6 +3048,7 @@ export interface components {
             items: components["schemas"]["Item"][];
         };
         LandingSummary: {
+            /** @description A few words on what is happening, or how it ended. */
             detail?: string;
             id: string;
             /** @enum {string} */
@@ -3755,6 +3822,17 @@ export interface components {
             restart?: boolean;
             /** @description Needed only if several roots have a script of that name. */
             root?: string;
+        };
+        Stated: {
+            /** @description What that message lists under a heading or label for risks. */
+            risks: string[];
+            /** @description Its last message, in Markdown, without the risks. */
+            summary: string;
+            /**
+             * Format: int64
+             * @description The turn that it was said in.
+             */
+            turn?: number;
         };
         Step: {
             /** @description The steps that must be merged before it starts. */
@@ -4994,6 +5072,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getEvidence: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Evidence"];
                 };
             };
             /** @description Error */
