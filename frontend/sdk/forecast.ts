@@ -1,4 +1,6 @@
-import type { Http } from "./http";
+import type { Http, Schemas } from "./http";
+
+export type Clash = Schemas["Clash"];
 
 export function forecastCalls(_: Http) {
   return {};

@@ -126,6 +126,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/catch-up": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Bring the parent's newer files into a subagent's worktrees, and ask it to resolve any conflicts */
+        post: operations["catchUp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/changes": {
         parameters: {
             query?: never;
@@ -547,6 +564,24 @@ export interface paths {
         get: operations["getOutput"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what merging a subagent into its parent would bring, and its conflicts */
+        get: operations["previewMerge"];
+        put?: never;
+        /** Merge a subagent's changes into its parent's files */
+        post: operations["merge"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2266,6 +2301,13 @@ export interface components {
             steer: boolean;
             tokens: boolean;
         };
+        CatchUpResult: {
+            agent: components["schemas"]["Agent"];
+            /** @description The files that the subagent was asked to resolve. */
+            conflicts?: components["schemas"]["FileRef"][];
+            /** @description Absent when nothing was changed. */
+            operation?: components["schemas"]["Operation"];
+        };
         ChangeSummary: {
             /** Format: int64 */
             added: number;
@@ -3085,6 +3127,23 @@ export interface components {
         MarkViewed: {
             files: components["schemas"]["ViewedFile"][];
             viewed: boolean;
+        };
+        MergePreview: {
+            /** @description In their hunks, yours is the parent. */
+            conflicts: components["schemas"]["Conflict"][];
+            /** @description The subagent's changes that are not merged yet, those in conflict included. */
+            files: components["schemas"]["FileChange"][];
+            /** @description Conflicts that the subagent was handed and has not settled. They keep it from being merged. */
+            unresolved?: components["schemas"]["FileRef"][];
+            warnings?: string[];
+        };
+        MergeResult: {
+            /** @description The subagent's changes that it brought. */
+            files: components["schemas"]["FileChange"][];
+            /** @description Absent when there was nothing new to merge. */
+            operation?: components["schemas"]["Operation"];
+            /** @description What could not be merged. */
+            warnings?: string[];
         };
         Message: {
             attachments?: components["schemas"]["Attachment"][];
@@ -4598,6 +4657,41 @@ export interface operations {
             };
         };
     };
+    catchUp: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CatchUpResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listChanges: {
         parameters: {
             query?: {
@@ -5585,6 +5679,73 @@ export interface operations {
                 };
                 content: {
                     "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    previewMerge: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MergePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    merge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MergeResult"];
                 };
             };
             /** @description Error */

@@ -2,4 +2,6 @@ package daemon
 
 import "github.com/spinney-app/spinney/internal/gather"
 
-func (d *daemon) newGatherer() *gather.Gatherer { return &gather.Gatherer{} }
+func (d *daemon) newGatherer() *gather.Gatherer {
+	return gather.New(gather.Options{Store: d.store, Agents: d.agents, Operations: d.operations})
+}

@@ -16,8 +16,12 @@ import (
 type BranchMerge struct{ m *merge }
 
 // MergeBranch merges two trees that came from base. It writes objects only.
-func MergeBranch(ctx context.Context, a api.Agent, c worktree.Opened, base, branch, agents string) (b BranchMerge, err error) {
-	m := &merge{Opened: c, agent: a, roots: review.GroupingOf(a, c), base: oplog.Base{Tree: base}, ours: branch, theirs: agents, withBranch: true}
+func MergeBranch(ctx context.Context, a api.Agent, c worktree.Opened, base, branch, agents string) (BranchMerge, error) {
+	return mergeWith(ctx, a, c, base, branch, agents, parties{ours: "the base branch", theirs: "the agent"})
+}
+
+func mergeWith(ctx context.Context, a api.Agent, c worktree.Opened, base, branch, agents string, names parties) (b BranchMerge, err error) {
+	m := &merge{Opened: c, agent: a, roots: review.GroupingOf(a, c), base: oplog.Base{Tree: base}, ours: branch, theirs: agents, parties: names}
 	m.Main = c.Repo // the worktree's merge attributes decide, whatever the user has checked out
 	if m.result, err = m.Main.MergeTrees(ctx, base, branch, agents); err != nil || len(m.result.Conflicts) == 0 {
 		return BranchMerge{m}, err

@@ -21,8 +21,7 @@ type merge struct {
 	roots     review.Grouping
 	// oneOfSeveral makes messages name the repository.
 	oneOfSeveral bool
-	// withBranch means that the user's side is the base branch.
-	withBranch bool
+	parties      parties
 
 	base   oplog.Base
 	ours   string // the user's files
@@ -43,7 +42,7 @@ type merge struct {
 // newMerge works out what each side changed. run merges them.
 func newMerge(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, user, agent snapshot.Snapshot) (m *merge, err error) {
 	m = &merge{
-		Opened: c, agent: a, agentHead: agent.Head, roots: review.GroupingOf(a, c), ours: user.Tree, theirs: agent.Tree,
+		Opened: c, agent: a, agentHead: agent.Head, roots: review.GroupingOf(a, c), ours: user.Tree, theirs: agent.Tree, parties: userAndAgent,
 		remaining: map[string]bool{}, settled: map[api.Side][]string{},
 	}
 	if err := m.findBase(ctx, log, user.Head, agent.Head); err != nil {

@@ -46,13 +46,17 @@ func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, err
 	if effect == api.OperationApply { // it wrote only the main checkout, so it stays undoable after a discard
 		trusted = s.trustedRecord
 	}
-	if _, err := trusted(ctx, target.Agent); err != nil {
+	agent, err := trusted(ctx, target.Agent)
+	if err != nil {
 		return api.Operation{}, err
 	}
 	undo, err := s.Operations.Undo(ctx, target.ID)
 	if err == nil {
 		s.setSettled(ctx, undo.Agent, false)
 		s.refresh(ctx, undo.Agent)
+		if agent.Parent != nil { // a merge wrote the parent's files
+			s.refresh(ctx, *agent.Parent)
+		}
 	}
 	return undo, err
 }

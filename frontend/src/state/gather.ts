@@ -1,0 +1,19 @@
+import type { Agent } from "@sdk";
+import { create } from "zustand";
+import { worksInWorktree } from "./agentFacts";
+
+/** The subagent whose merge into its parent is being previewed. */
+export const useMergeDialog = create<{ agentId?: string }>(() => ({}));
+
+export function openMerge(agentId: string): void {
+  useMergeDialog.setState({ agentId });
+}
+
+export function closeMerge(): void {
+  useMergeDialog.setState({ agentId: undefined });
+}
+
+/** A subagent with worktrees of its own gives its work to its parent, and not to the main checkout. */
+export function canMergeIntoParent(agent: Agent): boolean {
+  return agent.parent !== null && !agent.subagent?.shared && worksInWorktree(agent);
+}
