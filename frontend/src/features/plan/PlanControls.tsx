@@ -1,0 +1,83 @@
+import { stored } from "@/state/agents";
+import { api } from "@/state/connection";
+import { isOver } from "@/state/plans";
+import { Button, IconButton, onSingleClick } from "@/ui/Button";
+import { Menu, type MenuAction } from "@/ui/Menu";
+import { showFailure, showToast, toastOnFailure } from "@/ui/toasts";
+import type { Plan } from "@sdk";
+import { CircleStop, Ellipsis, Pencil, Plus, Trash2 } from "lucide-react";
+import { specOf } from "./draft";
+import { useHasEdits } from "./edits";
+import { openSheet } from "./opened";
+import { usePlanCall } from "./usePlan";
+import { canStop, startLabel } from "./wording";
+
+async function remove(plan: Plan): Promise<void> {
+  await stored(api().deletePlan(plan.agent));
+  const restore = () =>
+    toastOnFailure("Could not restore the draft", api().savePlan(plan.agent, { plan: specOf(plan) }));
+  showToast(
+    plan.state === "draft"
+      ? { level: "done", title: "Removed the draft", action: { label: "Undo", run: restore } }
+      : { level: "done", title: "Removed the plan", lines: ["What its steps merged is kept."] },
+  );
+}
+
+/** One button does both, so that the focus stays where it was pressed. */
+export function StartStopButton({ plan, onDone }: { plan: Plan; onDone?: () => void }) {
+  const { call, busy } = usePlanCall(plan.agent, onDone);
+  const start = startLabel(plan);
+  const press = () =>
+    call(() => (start ? api().startPlan(plan.agent) : api().stopPlan(plan.agent)), {
+      onError: (error) => showFailure(`Could not ${start ? "start" : "stop"} the plan`, error),
+    });
+  return (
+    <Button small look={start ? "primary" : "plain"} busy={busy} onClick={onSingleClick(press)}>
+      {start ?? "Stop plan"}
+    </Button>
+  );
+}
+
+export function PlanControls({ plan, onRemoved }: { plan: Plan; onRemoved?: () => void }) {
+  const { agent: agentId, state } = plan;
+  const hasEdits = useHasEdits(agentId);
+  const start = startLabel(plan);
+  const more: MenuAction[] = [
+    ...(isOver(plan)
+      ? [{ label: "Write a new plan…", icon: Plus, run: () => openSheet({ kind: "new", agentId }) }]
+      : []),
+    ...(start && canStop(plan)
+      ? [
+          {
+            label: "Stop plan",
+            icon: CircleStop,
+            run: () => toastOnFailure("Could not stop the plan", api().stopPlan(agentId)),
+          },
+        ]
+      : []),
+    ...(canStop(plan)
+      ? []
+      : [
+          {
+            label: state === "draft" ? "Remove the draft" : "Remove the plan",
+            icon: Trash2,
+            run: () => toastOnFailure("Could not remove the plan", remove(plan).then(onRemoved)),
+          },
+        ]),
+  ];
+  return (
+    <div className="flex flex-none items-center gap-1.5">
+      {state !== "done" && (
+        <Button small icon={Pencil} onClick={() => openSheet({ kind: "edit", agentId })}>
+          {hasEdits ? "Unsaved edits" : "Edit"}
+        </Button>
+      )}
+      {state !== "done" && <StartStopButton plan={plan} />}
+      {more.length > 0 && (
+        <Menu groups={() => [more]}>
+          <IconButton small icon={Ellipsis} label="Plan actions" />
+        </Menu>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,18 @@
+import type { Agent, PlanSummary } from "@sdk";
+
+const deepestSubagent = 2;
+
+/** Whether a new plan may take its place. */
+export function isOver({ state }: Pick<PlanSummary, "state">): boolean {
+  return state === "done" || state === "stopped";
+}
+
+/** Whether it can be given a new plan now. */
+export function canHavePlan({ plan, archived, discarded, subagent }: Agent): boolean {
+  return !archived && !discarded && (subagent?.depth ?? 0) < deepestSubagent && (!plan || isOver(plan));
+}
+
+/** The agent's answer may also take the place of a draft. */
+export function canBuildInParallel(agent: Agent): boolean {
+  return !agent.terminal && canHavePlan(agent.plan?.state === "draft" ? { ...agent, plan: undefined } : agent);
+}
