@@ -23,7 +23,13 @@ test("slash commands complete, start in a worktree, apply and discard; other sla
   await expect(ui.reply("You said: /compact all of it")).toBeVisible();
   const box = page.getByLabel("Follow-up");
   await box.fill("/");
-  await expect(page.getByRole("option")).toHaveText([/^\/apply-worktree/, /^\/delete-worktree/, /^\/btw/]);
+  await expect(page.getByRole("option")).toHaveText([
+    /^\/apply-worktree/,
+    /^\/delete-worktree/,
+    /^\/btw/,
+    /^\/multitask/,
+    /^\/best-of-n/,
+  ]);
   await ui.expectAccessible("commands");
   await box.press("Escape");
   await expect(page.getByRole("listbox")).toBeHidden();

@@ -58,7 +58,11 @@ test("the box completes mentions and commands, recalls its history, and leaves a
 
   const box = page.getByLabel("Follow-up");
   await box.fill("/");
-  await expect(options).toHaveText([/Spinney$/, /Spinney$/, /Spinney$/, /^\/tidy.*Repository$/, /^\/review.*script$/]);
+  await expect(options).toHaveText([
+    ...Array<RegExp>(5).fill(/Spinney$/),
+    /^\/tidy.*Repository$/,
+    /^\/review.*script$/,
+  ]);
   await box.fill("@no-such-file");
   await expect(page.getByText("No file or folder matches.")).toBeVisible();
   const second = `Open @${spinney.repo}/price.go now`;

@@ -4,6 +4,7 @@ import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { useComposerAction, useDraft } from "@/state/drafts";
 import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
+import { setPanel } from "@/state/panels";
 import { useHarness } from "@/state/queries";
 import { askOnTheSide } from "@/state/sideQuestions";
 import { describeSteering } from "@/state/steering";
@@ -18,6 +19,7 @@ import { commandHarness } from "./choices";
 import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
 import { harnessRefusal, sendWithImages } from "./images";
 import { ordinaryMode } from "./modes";
+import { askForBestOf, besideAgent } from "./parallel";
 import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
 import { RestoreCard } from "./RestoreCard";
@@ -40,6 +42,8 @@ async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: 
     askOnTheSide(agent.id, command.text);
     return true;
   }
+  if (command?.name === "/best-of-n") return askForBestOf(agent.id, command.text, besideAgent(agent));
+  if (command?.name === "/multitask") return multitask(agent, command.text, imageRefusal);
   if (command?.name === "/apply-worktree") return applyAgent(agent);
   if (command?.name === "/delete-worktree") return discardAgent(agent);
   if (command?.name === "/worktree" && !hasWorktree(agent) && !(await moveAgent(agent))) return false;
@@ -48,6 +52,14 @@ async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: 
   await sendWithImages(agent.id, imageRefusal, (attachments) =>
     stored(api().sendMessage(agent.id, text, { attachments, steer })),
   );
+  return true;
+}
+
+/** With no text, it is the queued messages that become parallel work. */
+async function multitask({ id }: Agent, text: string, imageRefusal?: string): Promise<boolean> {
+  if (text) await sendWithImages(id, imageRefusal, (attachments) => stored(api().multitask(id, { text, attachments })));
+  else await stored(api().multitaskQueue(id));
+  setPanel(id, { tab: "plan" });
   return true;
 }
 

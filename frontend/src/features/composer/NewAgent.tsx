@@ -21,12 +21,13 @@ import {
   harnessChoice,
   offeredHarnesses,
 } from "./choices";
-import { commandRefusal, offeredCommands, parseCommand } from "./commands";
+import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
 import { harnessRefusal, hasImages } from "./images";
 import { ordinaryMode } from "./modes";
+import { askForBestOf } from "./parallel";
 import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
-import { choose, useStartChoices, worktreeRequest } from "./start";
+import { choose, forgetChoices, useStartChoices, worktreeRequest } from "./start";
 import { newDraft, startAgent } from "./starting";
 import { Returned, Starts } from "./Starts";
 import { useSavedCommands } from "./useSavedCommands";
@@ -36,6 +37,8 @@ const locations: Choice<CheckoutKind>[] = [
   { value: "worktree", label: "New worktree", detail: "Its own folder and branch. Your files stay as they are." },
   { value: "main", label: "Main checkout", detail: "Edits your own files directly, beside your uncommitted work." },
 ];
+
+const worktreeStarts: (CommandName | undefined)[] = ["/worktree", "/multitask", "/best-of-n"];
 
 const taskPlaceholder = `Describe a task, @ for files, / for commands.
 Enter starts the agent; ${modifierName}+Enter starts it and stays here.`;
@@ -64,7 +67,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const model = (harness && !terminal ? models[harness.name] : undefined) ?? "";
   const choices = useStartChoices(workspace?.id);
   const typed = useDraft(newDraft);
-  const checkout = parseCommand(typed)?.name === "/worktree" ? "worktree" : remembered.checkout;
+  const checkout = worktreeStarts.includes(parseCommand(typed)?.name) ? "worktree" : remembered.checkout;
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
   const mode = harness && choices.modes?.[harness.name];
@@ -90,6 +93,12 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
     }
     const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
     const chosen = { mode, budget: budget && choices.budget, ...(inWorktree && worktreeRequest(choices)) };
+    if (command?.name === "/best-of-n") {
+      // Modes belong to one harness, and the candidates may each have another.
+      const started = await askForBestOf(newDraft, prompt, { ...request, ...chosen, mode: undefined });
+      if (started) forgetChoices(workspace.id);
+      return started;
+    }
     if (imageRefusal && hasImages(newDraft)) throw new Error(imageRefusal);
     await startAgent({ typed: draft, request: { ...request, ...chosen }, terminal }, choices, stay);
     return true;

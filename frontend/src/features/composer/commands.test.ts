@@ -1,10 +1,11 @@
 import { anAgent } from "@/state/samples";
 import type { Agent } from "@sdk";
 import { expect, test } from "vitest";
-import { commandRefusal, completions, offeredCommands, parseCommand } from "./commands";
+import { commandRefusal, completions, offeredCommands, parseCandidates, parseCommand } from "./commands";
 
 const inWorktree = anAgent();
 const inMain = anAgent({ checkouts: inWorktree.checkouts.map((checkout) => ({ ...checkout, kind: "main" })) });
+const parallel = ["/multitask", "/best-of-n"];
 const promoted = { ...inMain, promotion: { operation: "o", parked: 0, roots: [] } };
 
 test("a command is the whole first word, and what follows it keeps its lines", () => {
@@ -17,12 +18,13 @@ test("a command is the whole first word, and what follows it keeps its lines", (
 
 test("the menu offers what fits the agent, until the name is typed", () => {
   const offered = (draft: string, agent?: Agent) => completions(draft, offeredCommands(agent)).map(({ name }) => name);
-  expect(offered("/")).toEqual(["/worktree"]);
-  expect(offered("/", inMain)).toEqual(["/worktree", "/btw"]);
-  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", "/btw"]);
+  expect(offered("/")).toEqual(["/worktree", ...parallel]);
+  expect(offered("/", inMain)).toEqual(["/worktree", "/btw", ...parallel]);
+  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", "/btw", ...parallel]);
   expect(offered("/d", inWorktree)).toEqual(["/delete-worktree"]);
   expect(offered("/worktree", inWorktree)).toEqual([]);
-  expect(offered("/", promoted)).toEqual(["/btw"]);
+  expect(offered("/", promoted)).toEqual(["/btw", ...parallel]);
+  expect(offered("/", { ...promoted, terminal: true })).toEqual([]);
   for (const draft of ["", "/worktree ", "/compact"]) expect(offered(draft), draft).toEqual([]);
 });
 
@@ -40,7 +42,7 @@ test("the repository's commands and then the harness's follow Spinney's, and can
   const saved = [{ name: "test-all" }, { name: "btw", description: "Shadowed" }, { name: "test" }, { name: "Tidy" }];
   const found = { commands: saved, harnessCommands: [{ name: "test" }, { name: "kit:code-review" }] };
   const offered = (draft: string) => completions(draft, offeredCommands(promoted, found)).map(({ name }) => name);
-  expect(offered("/")).toEqual(["/btw", "/test-all", "/test", "/Tidy", "/kit:code-review"]);
+  expect(offered("/")).toEqual(["/btw", ...parallel, "/test-all", "/test", "/Tidy", "/kit:code-review"]);
   expect(offered("/rev")).toEqual(["/kit:code-review"]);
   expect(offered("/test")).toEqual(["/test", "/test-all"]);
   expect(offered("/ti")).toEqual(["/Tidy"]);
@@ -50,4 +52,22 @@ test("a side question needs an agent and a question, and nothing else", () => {
   expect(commandRefusal({ name: "/btw", text: "why?" })).toContain("Open that agent");
   expect(commandRefusal({ name: "/btw", text: "" }, inMain)).toContain("Type the question");
   expect(commandRefusal({ name: "/btw", text: "why?" }, promoted)).toBeUndefined();
+});
+
+test("candidates are a list with no spaces at the start of a best-of-N", () => {
+  expect(parseCandidates("claude:opus,builtin:lab/m,fast Cache it,\ntwice")).toEqual({
+    candidates: ["claude:opus", "builtin:lab/m", "fast"],
+    task: "Cache it,\ntwice",
+  });
+  expect(parseCandidates("First, cache it")).toEqual({ candidates: [], task: "First, cache it" });
+  expect(commandRefusal({ name: "/best-of-n", text: "a,b" })).toContain("Type the task");
+  expect(commandRefusal({ name: "/best-of-n", text: "a,b go" }, promoted)).toBeUndefined();
+});
+
+test("/multitask needs a task, or else queued messages", () => {
+  const queued = anAgent({ queue: [{ id: "m", preview: "Later" }] });
+  expect(commandRefusal({ name: "/multitask", text: "" })).toBe("Type the task after /multitask.");
+  expect(commandRefusal({ name: "/multitask", text: "" }, inWorktree)).toContain("there are none");
+  expect(commandRefusal({ name: "/multitask", text: "" }, queued)).toBeUndefined();
+  expect(commandRefusal({ name: "/multitask", text: "go" }, anAgent({ terminal: true }))).toContain("Plan tab");
 });

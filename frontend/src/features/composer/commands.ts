@@ -1,7 +1,7 @@
 import { hasWorktree } from "@/state/agentFacts";
 import type { Agent, Command as SavedCommand, Config } from "@sdk";
 
-const names = ["/worktree", "/apply-worktree", "/delete-worktree", "/btw"] as const;
+const names = ["/worktree", "/apply-worktree", "/delete-worktree", "/btw", "/multitask", "/best-of-n"] as const;
 
 export type CommandName = (typeof names)[number];
 
@@ -27,15 +27,24 @@ export function parseCommand(draft: string): Command | undefined {
   return name && { name, text: typed.slice(name.length).trim() };
 }
 
+/** Splits what follows /best-of-n. The list has no spaces, so that a task which starts "First, ..." is not taken for one. */
+export function parseCandidates(text: string): { candidates: string[]; task: string } {
+  const list = /^[^\s,]+(,[^\s,]+)+(?=\s|$)/.exec(text)?.[0] ?? "";
+  return { candidates: list ? list.split(",") : [], task: text.slice(list.length).trim() };
+}
+
+const parallelCommands = [
+  { name: "/multitask", hint: "task", detail: "Split it across subagents that work side by side" },
+  { name: "/best-of-n", hint: "a,b,c task", detail: "Give it to several new agents, then pick one result" },
+];
+
 type Found = Pick<Config, "commands" | "harnessCommands">;
 
 /** Spinney's commands that fit an agent, or one that is not yet started, then the repository's, then the harness's. */
 export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Harness"): Completion[] {
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
-  const own = [...worktreeCommands(agent), ...(agent && !agent.terminal ? [btw] : [])].map((command) => ({
-    ...command,
-    from: "Spinney",
-  }));
+  const withModel = agent?.terminal ? [] : [...(agent ? [btw] : []), ...parallelCommands];
+  const own = [...worktreeCommands(agent), ...withModel].map((command) => ({ ...command, from: "Spinney" }));
   const listed = (from: string, commands: SavedCommand[] = []) =>
     commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
   const others = [...listed("Repository", found?.commands), ...listed(harnessLabel, found?.harnessCommands)];
@@ -77,6 +86,16 @@ export function commandRefusal({ name, text }: Command, agent?: Agent): string |
     if (!agent) return "/btw asks an agent a side question. Open that agent, and send it there.";
     if (agent.terminal) return "A program in a terminal takes no side questions. Ask it in a follow-up.";
     return text ? undefined : "Type the question after /btw.";
+  }
+  if (name === "/best-of-n") {
+    return parseCandidates(text).task
+      ? undefined
+      : "Type the task too, as in /best-of-n claude,codex Cache the search.";
+  }
+  if (name === "/multitask") {
+    if (agent?.terminal) return "A program in a terminal cannot split a task. Write a plan for it in the Plan tab.";
+    if (text || agent?.queue.length) return undefined;
+    return `Type the task after /multitask.${agent ? " Alone, it runs the queued messages in parallel, and there are none." : ""}`;
   }
   if (agent?.promotion) return `This agent is promoted to your main checkout. Demote it before you use ${name}.`;
   if (name === "/worktree") {

@@ -2,12 +2,14 @@ import { stored } from "@/state/agents";
 import { atMost } from "@/state/atMost";
 import { api } from "@/state/connection";
 import { appendToDraft, draftOf, focusComposer } from "@/state/drafts";
+import { setPanel } from "@/state/panels";
 import { prefer, usePreferences } from "@/state/preferences";
 import { navigate, parseRoute } from "@/state/route";
 import { endStart, holdStart, newStartKey, putStart, titleOf, useStarts, type PendingStart } from "@/state/starts";
 import { showToast, withdrawToasts } from "@/ui/toasts";
-import { asApiError, type ErrorBody } from "@sdk";
+import { asApiError, type ErrorBody, type StartAgent } from "@sdk";
 import { create } from "zustand";
+import { parseCommand } from "./commands";
 import { dropImages, hasImages, moveImages, sendWithImages } from "./images";
 import { choose, choicesFor, forgetChoices, type StartChoices } from "./start";
 
@@ -50,11 +52,14 @@ function begin(start: PendingStart, stay: boolean): void {
 
 /** Its key goes to the daemon, which answers a start that did get through with the agent that it made. */
 async function attempt(start: PendingStart, stay: boolean): Promise<void> {
-  const { key, request } = start;
+  const { key, request, typed } = start;
+  const splits = parseCommand(typed)?.name === "/multitask";
+  const send = (agent: StartAgent) => (splits ? api().startMultitask({ agent }, key) : api().startAgent(agent, key));
   try {
     const { id, title } = await fewAtOnce(() =>
-      sendWithImages(key, undefined, (attachments) => stored(api().startAgent({ ...request, attachments }, key))),
+      sendWithImages(key, undefined, (attachments) => stored(send({ ...request, attachments }))),
     );
+    if (splits) setPanel(id, { tab: "plan" });
     endStart(key, id);
     choicesMade.delete(key);
     const open = () => navigate({ screen: "agent", id });

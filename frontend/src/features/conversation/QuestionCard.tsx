@@ -1,11 +1,13 @@
-import { stored } from "@/state/agents";
+import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
+import { setPanel } from "@/state/panels";
+import { canBuildInParallel } from "@/state/plans";
 import { Button, onSingleClick } from "@/ui/Button";
 import { GrowingField } from "@/ui/GrowingField";
 import { Problem } from "@/ui/Problem";
 import type { AnswerQuestion, Question } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
-import { ClipboardList, MessageCircleQuestion } from "lucide-react";
+import { ClipboardList, MessageCircleQuestion, Workflow } from "lucide-react";
 import { create } from "zustand";
 import { Fold } from "./Fold";
 import { Markdown } from "./Markdown";
@@ -75,7 +77,15 @@ function OpenAsks({ agentId, number, question: { title, asks = [] } }: QuestionP
 }
 
 function OpenPlan({ agentId, number, question: { title, plan = "" } }: QuestionProps) {
-  const { id, send, error, answering } = useAnswer(agentId, number);
+  const { id, send, error, answering: sent } = useAnswer(agentId, number);
+  const agent = useAgent(agentId);
+  const build = useMutation({
+    mutationFn: async () => {
+      await stored(api().buildInParallel(agentId, number));
+      setPanel(agentId, { tab: "plan" });
+    },
+  });
+  const answering = sent || build.isPending || build.isSuccess;
   const feedback = useFeedback((all) => all[id]);
   const setFeedback = (text: string | undefined) => useFeedback.setState({ [id]: text });
   return (
@@ -94,15 +104,24 @@ function OpenPlan({ agentId, number, question: { title, plan = "" } }: QuestionP
           onChange={(event) => setFeedback(event.target.value)}
         />
       )}
-      <Problem error={error} />
+      <Problem error={error ?? build.error} />
       {feedback === undefined ? (
         <div className="flex flex-wrap items-center justify-end gap-2">
           <p className="min-w-40 flex-1 text-small text-soft">Once you accept, the agent starts on it.</p>
-          <div className="flex gap-2">
-            {" "}
+          <div className="flex flex-wrap justify-end gap-2">
             <Button disabled={answering} onClick={onSingleClick(() => setFeedback(""))}>
               Reject…
             </Button>
+            {agent && canBuildInParallel(agent) && (
+              <Button
+                icon={Workflow}
+                title="Turns it into steps for subagents. You see and can edit them before anything starts"
+                disabled={answering}
+                onClick={onSingleClick(() => build.mutate())}
+              >
+                Build in Parallel
+              </Button>
+            )}
             <Button look="primary" disabled={answering} onClick={onSingleClick(() => send({ state: "accepted" }))}>
               Accept plan
             </Button>

@@ -1,7 +1,8 @@
 import { isInTurn } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
-import { toastOnFailure } from "@/ui/toasts";
+import { Button } from "@/ui/Button";
+import { showFailure, toastOnFailure } from "@/ui/toasts";
 import {
   closestCenter,
   DndContext,
@@ -15,9 +16,12 @@ import {
 } from "@dnd-kit/core";
 import { SortableContext, sortableKeyboardCoordinates, verticalListSortingStrategy } from "@dnd-kit/sortable";
 import type { Agent, Message } from "@sdk";
+import { useMutation } from "@tanstack/react-query";
+import { Workflow } from "lucide-react";
 import { useState } from "react";
 import { useRescueEdits } from "./edits";
 import { afterMove, moveOnto, type Move } from "./order";
+import { parallelisable, runInParallel } from "./parallel";
 import { QueuedMessage } from "./QueuedMessage";
 
 const withinList: Modifier = ({ transform, draggingNodeRect: row, containerNodeRect: list }) => {
@@ -69,9 +73,12 @@ export function Queue({ agent }: { agent: Agent }) {
       <SortableContext items={queue} strategy={verticalListSortingStrategy}>
         <div className="mx-2 max-h-[min(232px,28vh)] overflow-y-auto rounded-t-lg border border-b-0 bg-inset p-0.5">
           {waiting > 0 && (
-            <p className="px-2 pt-1 text-small text-faint">
-              {waiting} queued {isInTurn(agent) ? "for when this turn ends" : "until the agent continues"}
-            </p>
+            <div className="flex items-center justify-between pr-0.5">
+              <p className="truncate px-2 text-small/6 text-faint">
+                {waiting} queued {isInTurn(agent) ? "for when this turn ends" : "until the agent continues"}
+              </p>
+              <ParallelButton agent={agent} />
+            </div>
           )}
           <ol aria-label="Queued messages">
             {queue.map((message) => (
@@ -81,5 +88,27 @@ export function Queue({ agent }: { agent: Agent }) {
         </div>
       </SortableContext>
     </DndContext>
+  );
+}
+
+function ParallelButton({ agent }: { agent: Agent }) {
+  const messages = parallelisable(agent);
+  const { mutate, isPending } = useMutation({
+    mutationFn: () => runInParallel(agent, messages),
+    onError: (error) => showFailure("Could not run them in parallel", error),
+  });
+  if (messages.length === 0) return null;
+  const some = messages.length < agent.queue.filter(({ steering }) => !steering).length;
+  return (
+    <Button
+      small
+      look="quiet"
+      icon={Workflow}
+      title={`Gives each message to a subagent now, and merges the results${some ? ". Those with images stay queued" : ""}`}
+      busy={isPending}
+      onClick={() => mutate()}
+    >
+      Run {some && `${messages.length} `}in parallel
+    </Button>
   );
 }
