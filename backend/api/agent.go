@@ -86,14 +86,15 @@ type Agent struct {
 	CreatedAt    time.Time     `json:"createdAt"`
 	StatusAt     time.Time     `json:"statusAt" doc:"When the current turn was asked for, or the last one ended."`
 
-	Subagent    *Subagent       `json:"subagent,omitempty" doc:"Set if it has a parent."`
-	Outstanding []Outstanding   `json:"outstanding,omitempty" doc:"Work under it that keeps it from being done."`
-	Overseeing  bool            `json:"overseeing,omitempty" doc:"It is between turns, and its status is that of the outstanding work."`
-	Checks      []Check         `json:"checks,omitempty" doc:"The latest run of each of the project's checks on its files."`
-	Clashes     []Clash         `json:"clashes,omitempty" doc:"The conflicts that are forecast."`
-	Plan        *PlanSummary    `json:"plan,omitempty"`
-	Candidate   *Candidate      `json:"candidate,omitempty" doc:"Set for a candidate in a best-of-N."`
-	Landing     *LandingSummary `json:"landing,omitempty"`
+	Subagent      *Subagent       `json:"subagent,omitempty" doc:"Set if it has a parent."`
+	SubagentUsage *Usage          `json:"subagentUsage,omitempty" doc:"What all the subagents under it have spent. Its budget covers that too."`
+	Outstanding   []Outstanding   `json:"outstanding,omitempty" doc:"Work under it that keeps it from being done."`
+	Overseeing    bool            `json:"overseeing,omitempty" doc:"It is between turns, and its status is that of the outstanding work."`
+	Checks        []Check         `json:"checks,omitempty" doc:"The latest run of each of the project's checks on its files."`
+	Clashes       []Clash         `json:"clashes,omitempty" doc:"The conflicts that are forecast."`
+	Plan          *PlanSummary    `json:"plan,omitempty"`
+	Candidate     *Candidate      `json:"candidate,omitempty" doc:"Set for a candidate in a best-of-N."`
+	Landing       *LandingSummary `json:"landing,omitempty"`
 }
 
 // Checkout is where an agent works on one root.
@@ -128,6 +129,7 @@ type Turn struct {
 	StartedAt   time.Time    `json:"startedAt"`
 	EndedAt     *time.Time   `json:"endedAt,omitempty"`
 	Checkpoints []Checkpoint `json:"checkpoints" doc:"Empty until the turn has begun to run."`
+	Unprompted  bool         `json:"unprompted,omitempty" doc:"It only set the checkouts up. No harness was given its prompt."`
 }
 
 // Checkpoint names the snapshot commits around a turn in one root. One that could not be taken is empty.

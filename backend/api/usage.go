@@ -107,6 +107,7 @@ const (
 type Pause struct {
 	Reason   PauseReason `json:"reason" enum:"user,budget,daily_budget,usage_limit,outage"`
 	ResumeAt *time.Time  `json:"resumeAt,omitempty" doc:"When it continues by itself. Stopping it calls that off."`
+	BudgetOf string      `json:"budgetOf,omitempty" doc:"The agent above it whose budget is used up, if that is not its own."`
 }
 
 // ContinueLater sets when an agent with an unfinished turn continues by itself.

@@ -2062,6 +2062,8 @@ export interface components {
             statusAt: string;
             /** @description Set if it has a parent. */
             subagent?: components["schemas"]["Subagent"];
+            /** @description What all the subagents under it have spent. Its budget covers that too. */
+            subagentUsage?: components["schemas"]["Usage"];
             /** @description Its harness is a command in a terminal, which has the agent's ID. Permissions and budgets are not enforced. */
             terminal?: boolean;
             title: string;
@@ -3304,9 +3306,13 @@ export interface components {
             label: string;
         };
         Outstanding: {
+            /** @description Nothing more of it can run. The agent shows as failed, with the summary as its error. */
+            failed?: boolean;
             needsYou?: boolean;
             /** @description plan or subagents. More may appear. */
             source: string;
+            /** @description It was stopped unfinished. The agent shows as stopped. */
+            stopped?: boolean;
             summary: string;
         };
         ParkedFile: {
@@ -3317,6 +3323,8 @@ export interface components {
             status: "added" | "modified" | "deleted";
         };
         Pause: {
+            /** @description The agent above it whose budget is used up, if that is not its own. */
+            budgetOf?: string;
             /** @enum {string} */
             reason: "user" | "budget" | "daily_budget" | "usage_limit" | "outage";
             /**
@@ -3948,6 +3956,8 @@ export interface components {
             title?: string;
         };
         Subagent: {
+            /** @description It comes back when its parent is unarchived. */
+            archivedWithParent?: boolean;
             /** @description The name of the definition that it was started from. */
             definition?: string;
             /**
@@ -3955,10 +3965,17 @@ export interface components {
              * @description 1 for a child, 2 for a grandchild.
              */
             depth: number;
+            /**
+             * @description What was asked for. It has as much of that as the agents above it have.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "edits" | "auto";
             /** @description It works in its parent's checkouts, and has no worktree of its own. */
             shared?: boolean;
             /** @description The step of its parent's plan that it carries out. */
             step?: string;
+            /** @description Stopping its parent cut its work short. */
+            stoppedWithParent?: boolean;
         };
         Terminal: {
             agentId: string;
@@ -4064,6 +4081,8 @@ export interface components {
             startedAt: string;
             /** @enum {string} */
             status: "working" | "done" | "failed" | "stopped" | "interrupted";
+            /** @description It only set the checkouts up. No harness was given its prompt. */
+            unprompted?: boolean;
         };
         TurnList: {
             turns: components["schemas"]["Turn"][];

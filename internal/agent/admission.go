@@ -31,6 +31,11 @@ type ticket struct {
 	title    string
 	tops     []string
 	admitted chan struct{}
+
+	// The admission's lock guards the rest. next is closed when it is let in, at first or after it has stepped aside.
+	next chan struct{}
+	// overdue lets it in whatever the limit, and slotless does so without its counting.
+	overdue, slotless bool
 }
 
 func newAdmission(limit int) *admission {
@@ -52,11 +57,12 @@ func (a *admission) change(fn func()) {
 	defer a.mu.Unlock()
 	fn()
 	a.waiting = slices.DeleteFunc(a.waiting, func(t *ticket) bool {
-		if a.closed || len(a.running) >= a.limit || slices.ContainsFunc(t.tops, func(top string) bool { return a.held[top] > 0 }) {
+		full := !t.overdue && !t.slotless && a.slotsTaken() >= a.limit
+		if a.closed || full || slices.ContainsFunc(t.tops, func(top string) bool { return a.held[top] > 0 }) {
 			return false
 		}
 		a.running = append(a.running, t)
-		close(t.admitted)
+		close(t.next)
 		return true
 	})
 }
@@ -68,21 +74,72 @@ func (a *admission) close() { a.change(func() { a.closed = true }) }
 
 func (a *admission) join(title string, tops []string) *ticket {
 	t := &ticket{title: title, tops: tops, admitted: make(chan struct{})}
+	t.next = t.admitted
 	a.change(func() { a.waiting = append(a.waiting, t) })
 	return t
+}
+
+func (a *admission) slotsTaken() (taken int) {
+	for _, t := range a.running {
+		if !t.slotless {
+			taken++
+		}
+	}
+	return taken
+}
+
+// look waits until no operation holds some checkouts, and keeps operations out of them until leave is called.
+func (a *admission) look(ctx context.Context, title string, tops []string) (leave func(), err error) {
+	t := &ticket{title: title, tops: tops, next: make(chan struct{}), slotless: true}
+	a.change(func() { a.waiting = append(a.waiting, t) })
+	select {
+	case <-t.next:
+		return func() { a.leave(t) }, nil
+	case <-ctx.Done():
+		a.leave(t)
+		return nil, ctx.Err()
+	}
+}
+
+// stepAside frees a running turn's slot and checkouts. If it was in line to have them back, that wait is over.
+func (a *admission) stepAside(t *ticket) {
+	a.change(func() {
+		if slices.Contains(a.waiting, t) {
+			close(t.next)
+		}
+		a.remove(t)
+	})
+}
+
+// stepBack puts a turn that stepped aside at the front of the line.
+func (a *admission) stepBack(t *ticket) <-chan struct{} {
+	next := make(chan struct{})
+	a.change(func() { t.next, t.overdue, a.waiting = next, false, slices.Insert(a.waiting, 0, t) })
+	return next
+}
+
+// hurry ends a wait for a slot, if that is still the one that stepBack began.
+func (a *admission) hurry(t *ticket, wait <-chan struct{}) {
+	a.change(func() { t.overdue = t.overdue || t.next == wait })
+}
+
+func (a *admission) isRunning(t *ticket) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Contains(a.running, t)
 }
 
 // move follows a waiting turn's agent into other checkouts.
 func (a *admission) move(t *ticket, tops []string) { a.change(func() { t.tops = tops }) }
 
-func (a *admission) leave(t *ticket) {
+func (a *admission) leave(t *ticket) { a.change(func() { a.remove(t) }) }
+
+func (a *admission) remove(t *ticket) {
 	isIt := func(other *ticket) bool { return other == t }
-	a.change(func() {
-		a.waiting = slices.DeleteFunc(a.waiting, isIt)
-		a.running = slices.DeleteFunc(a.running, isIt)
-		close(a.departed)
-		a.departed = make(chan struct{})
-	})
+	a.waiting = slices.DeleteFunc(a.waiting, isIt)
+	a.running = slices.DeleteFunc(a.running, isIt)
+	close(a.departed)
+	a.departed = make(chan struct{})
 }
 
 func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {

@@ -71,6 +71,9 @@ func (r *runner) judge(call harness.ToolCall, permissions api.Permissions) api.A
 	j.Permissions, j.Confined = permissions, r.guard.confinement.eachCommand
 	r.guard.readOnly.Store(permit.ChangesNothing(r.agent.Permissions, r.agent.Mode))
 	r.guard.unreadable.follow(j)
+	if r.isOwnTool(call) { // rules and hooks still hold
+		j.Permissions, j.Mode = api.PermissionsAuto, ""
+	}
 	judged := j.Decide(call)
 	if judged.Decision == api.DecisionOpen {
 		judged.Key = permit.Key(r.agent.Workspace, r.agent.Checkouts, call.Tool)
@@ -83,6 +86,7 @@ func (r *runner) openApproval(a *approval) {
 		a.decided <- harness.Verdict{Decision: api.DecisionCancelled}
 		return
 	}
+	r.followParent()
 	judged := r.judge(a.call, r.agent.Permissions)
 	if judged.Decision != api.DecisionDenied && r.outgrewSandbox(a.call, judged) {
 		a.decided <- r.startAgainConfined()

@@ -67,7 +67,7 @@ func (d *drive) othersBranches(ctx context.Context) (watched []watchedBranch, er
 		for _, c := range other.Checkouts {
 			// The branch of a main checkout is the user's to move.
 			top, err := git.FindTop(c.Path)
-			if other.ID == d.agent.ID || c.Kind != api.CheckoutWorktree || c.Branch == "" || err != nil {
+			if other.ID == d.agent.ID || other.Shares() || c.Kind != api.CheckoutWorktree || c.Branch == "" || err != nil {
 				continue
 			}
 			entry, linked := worktree.Entry(top)
@@ -116,7 +116,11 @@ func (d *drive) flagBranch(ctx context.Context, b watchedBranch, now string, beg
 		return
 	}
 	owner := state.Agent
-	if worked := owner.InTurn() || owner.StatusAt.After(began); worked && b.ownerMayHaveMovedTo(now) {
+	under, _ := m.Descendants(ctx, owner.ID)
+	worked := func(a api.Agent) bool {
+		return (a.ID == owner.ID || a.Shares()) && (a.InTurn() || a.StatusAt.After(began))
+	}
+	if slices.ContainsFunc(append(under, owner), worked) && b.ownerMayHaveMovedTo(now) {
 		return
 	}
 	change := fmt.Sprintf("moved from %s to %s", b.commit, now)

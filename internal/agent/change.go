@@ -83,10 +83,13 @@ func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err er
 	if err != nil {
 		return nil, err
 	}
-	if state, err := m.Get(ctx, id); err == nil && state.Agent.Terminal {
+	state, err := m.Get(ctx, id)
+	if err = cmp.Or(err, RequireOwnCheckouts(state.Agent)); err != nil {
+		return nil, err
+	}
+	if state.Agent.Terminal {
 		// Its program may edit between turns too. It is not resumed, since a script would start again from the top.
-		_, err = m.Stop(ctx, id)
-		return func() {}, err
+		return func() {}, m.stopOne(ctx, r)
 	}
 	waiting := false // such a turn starts wherever the agent is by then
 	err = r.call(func() error {
@@ -102,7 +105,7 @@ func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err er
 	}
 	return func() {
 		// It is refused if the turn was finishing anyway, the user has sent another, or its budget has run out.
-		if _, err := m.Continue(context.WithoutCancel(ctx), r.id); err != nil && !api.HasCode(err, api.CodeRefused) && !api.HasCode(err, api.CodeOverBudget) {
+		if _, err := m.continueOne(context.WithoutCancel(ctx), r.id); err != nil && !api.HasCode(err, api.CodeRefused) && !api.HasCode(err, api.CodeOverBudget) {
 			slog.Error("cannot resume an agent", "agent", r.id, "error", err)
 		}
 	}, nil

@@ -28,6 +28,13 @@ type preparation struct {
 	request   api.StartAgent
 	agent     *api.Agent
 	workspace api.Workspace
+	birth     Birth
+	// above holds a subagent's ancestors, its parent first, and memory what it takes over of their configuration.
+	above  []api.Agent
+	memory configMemory
+	like   *api.Agent
+	// origins goes with repos, if the agent starts from another's files.
+	origins []origin
 	// repos holds the main checkout of each root that stands for one, and nil for the others.
 	repos []*git.Repo
 	made  *worktree.Set
@@ -47,8 +54,13 @@ func (p *preparation) prepare(ctx context.Context) (err error) {
 			}
 		}
 	}
+	if err := p.findOrigins(ctx); err != nil {
+		return err
+	}
 	place := p.placeInMain
-	if p.request.Checkout != api.CheckoutMain {
+	if p.birth.Shared {
+		place = p.placeWithParent
+	} else if p.request.Checkout != api.CheckoutMain && (p.above == nil || slices.ContainsFunc(p.repos, func(repo *git.Repo) bool { return repo != nil })) {
 		if place, err = p.placeInWorktree, p.makeWorktrees(ctx); err != nil {
 			return err
 		}
@@ -86,22 +98,32 @@ func (p *preparation) placeInMain(ctx context.Context, i, first int) error {
 	return err
 }
 
-func (p *preparation) makeWorktrees(ctx context.Context) (err error) {
-	var sources []worktree.Source
+func (p *preparation) chooseSources(ctx context.Context) (sources []worktree.Source, err error) {
+	if p.origins != nil {
+		return p.sourcesFromOrigins(), nil
+	}
 	for _, repo := range p.repos {
 		if repo != nil {
 			sources = append(sources, worktree.Source{Repo: repo})
 		}
 	}
 	if err := p.chooseBases(ctx, sources); err != nil {
-		return err
+		return nil, err
 	}
 	if p.request.WithChanges {
 		for i, source := range sources {
 			if sources[i].Changes, err = p.takeChanges(ctx, source.Repo); err != nil {
-				return err
+				return nil, err
 			}
 		}
+	}
+	return sources, nil
+}
+
+func (p *preparation) makeWorktrees(ctx context.Context) error {
+	sources, err := p.chooseSources(ctx)
+	if err != nil {
+		return err
 	}
 	options := worktree.Options{Home: p.m.opts.WorktreeDir, Name: p.request.WorktreeName, Title: p.agent.Title}
 	if len(p.workspace.Roots) > 1 {
@@ -160,7 +182,11 @@ func (p *preparation) placeInWorktree(ctx context.Context, i, first int) error {
 	if err != nil {
 		return err
 	}
-	if shared := p.agent.Checkouts[first]; first != i {
+	if p.origins != nil {
+		if err := p.measureFromOrigin(ctx, &checkout, i, first); err != nil {
+			return err
+		}
+	} else if shared := p.agent.Checkouts[first]; first != i {
 		checkout.Start, checkout.Base = shared.Start, shared.Base
 	} else if made.HasChanges() { // measured from them, so that they count as the user's
 		checkout.Start = made.Base
@@ -189,10 +215,15 @@ func (p *preparation) planSetup(ctx context.Context, checkout api.Checkout) (api
 
 // handOver makes the worktrees an agent's and gives them their ports, in the transaction that creates it.
 func (p *preparation) handOver(ctx context.Context, tx *store.Tx, agent *api.Agent) error {
-	if err := setup.AssignPorts(ctx, tx, agent.ID, agent.Checkouts); err != nil {
+	if !agent.Shares() {
+		if err := setup.AssignPorts(ctx, tx, agent.ID, agent.Checkouts); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(worktreeIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent)); err != nil {
 		return err
 	}
-	return errors.Join(worktreeIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent))
+	return p.recordBirth(ctx, tx, *agent)
 }
 
 // abandon returns cause, with anything that went wrong in taking the worktrees back.
@@ -200,7 +231,7 @@ func (p *preparation) abandon(ctx context.Context, cause error) error {
 	if p.made != nil {
 		cause = errors.Join(cause, p.made.Abandon(ctx))
 	}
-	worktreeIntent.End(ctx, p.m.opts.Store, p.agent.ID)
+	worktreeIntent.End(context.WithoutCancel(ctx), p.m.opts.Store, p.agent.ID)
 	return cause
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
-	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/store"
@@ -71,13 +70,10 @@ func (d *drive) equip(ctx context.Context, spec *harness.Spec) (version string, 
 			r.transcript.notice(api.LevelInfo, strings.Join(caveats, "\n"))
 		}
 	})
-	env, keys := r.m.withoutKeys()
-	spec.Config, spec.Hooks = selection.Config, hook.New(hook.Options{
-		Hooks: selection.Config.Hooks, Servers: selection.Config.MCP, Agent: d.agent.ID, Dirs: spec.Dirs,
-		Env: append(env, spec.Env...), Keys: keys, Tracker: r.m.opts.Tracker,
-		Notify: func(level api.Level, text string) { r.post(func() { r.transcript.notice(level, text) }) },
-	})
-	return selection.Config.Version(), nil
+	spec.Config, spec.Hooks = selection.Config, r.hooksFor(selection.Config, *spec)
+	own, err := d.addOwnServer(ctx, &spec.Config) // after the hooks, which are not shown its token
+	r.post(func() { r.ownServer = own })
+	return spec.Config.Version(), err
 }
 
 // withoutKeys parts the environment that children inherit from the providers' keys in it.

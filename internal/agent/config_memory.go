@@ -23,6 +23,8 @@ type configMemory struct {
 	Limits  []repoconfig.Limit `json:"limits,omitempty"`
 	// Hooks are the repository's that are in force, as the user was shown them, by hookFile.
 	Hooks map[string][]string `json:"hooks,omitempty"`
+	// SkipSetup is how it was started, which its subagents follow.
+	SkipSetup bool `json:"skipSetup,omitempty"`
 
 	stored string
 }
@@ -39,9 +41,15 @@ func (c *configMemory) save(ctx context.Context, st *store.Store, agentID string
 	if err != nil || string(doc) == c.stored {
 		return err
 	}
-	return st.Write(ctx, func(tx *store.Tx) error {
-		return tx.PutAgentConfig(ctx, db.PutAgentConfigParams{AgentID: agentID, Doc: string(doc)})
-	})
+	return st.Write(ctx, func(tx *store.Tx) error { return c.saveIn(ctx, tx, agentID) })
+}
+
+func (c *configMemory) saveIn(ctx context.Context, tx *store.Tx, agentID string) error {
+	doc, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	return tx.PutAgentConfig(ctx, db.PutAgentConfigParams{AgentID: agentID, Doc: string(doc)})
 }
 
 func fingerprint(value any) string {

@@ -28,7 +28,8 @@ type drive struct {
 	// moved means that its session was in another folder, and cannot follow.
 	moved bool
 	// told is the last item that a harness with no memory must be told of.
-	told int
+	told  int
+	notes notes
 }
 
 func (d *drive) run() {
@@ -69,6 +70,9 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 		d.checkpoint(ctx, "after", func(c *api.Checkpoint, commit string) { c.After = commit })
 	}()
 
+	if d.turn.prompt.withheld {
+		return harness.Outcome{}, nil
+	}
 	compareBranches := d.watchBranches(ctx)
 	defer compareBranches(context.WithoutCancel(ctx))
 	return d.promptToTheEnd(ctx)
@@ -86,13 +90,16 @@ func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
 	}
 	d.session.prompted = true
 	outcome, err := d.session.Prompt(ctx, withOwnPaths(d.agent, harness.Message{Text: text, Typed: p.typed, Images: images}))
-	read, can := err == nil && !outcome.Cancelled, d.session.Capabilities()
+	read, can, told := err == nil && !outcome.Cancelled, d.session.Capabilities(), d.notes
 	d.r.post(func() {
 		d.r.agent.Capabilities = &can // a custom harness shows some only by using them
 		d.turn.session, d.turn.watchDue, d.turn.pauseDue = nil, nil, nil
 		d.r.setWorking(false)
 		if read && d.memory.Briefing != "" {
 			d.r.write(func(tx *store.Tx) error { return tx.ClearBriefing(context.Background(), d.agent.ID) })
+		}
+		if read && told.last > 0 {
+			d.r.write(func(tx *store.Tx) error { return told.markTold(tx, d.agent.ID) })
 		}
 	})
 	return outcome, err
@@ -103,7 +110,11 @@ func (d *drive) begin(ctx context.Context) (err error) {
 	err = d.r.call(func() error {
 		d.r.agent.Status, d.r.agent.Activity = api.StatusStarting, "Starting"
 		d.r.agent.Terminal = d.r.m.opts.Harnesses.InTerminal(d.r.agent.Harness) // the settings may have changed
-		d.agent, d.session, d.told = clone(d.r.agent), d.r.session, d.turn.firstItem-1
+		d.r.followParent()
+		d.agent, d.session, d.told, d.turn.begun = clone(d.r.agent), d.r.session, d.turn.firstItem-1, true
+		if err := d.r.requireLodging(); err != nil {
+			return err
+		}
 		return d.r.countTurn()
 	})
 	if err != nil {
@@ -123,22 +134,31 @@ func (d *drive) show(status api.Status, activity string) {
 }
 
 // text is the prompt, after the conversation so far if the harness does not remember it.
-func (d *drive) text(ctx context.Context, p prompt) (string, error) {
-	text := p.sent
+func (d *drive) text(ctx context.Context, p prompt) (text string, err error) {
+	text = p.sent
 	if d.agent.Terminal { // it may be a command line
 		return text, nil
 	}
-	if d.memory.Briefing != "" {
-		text = "A note from Spinney, the program that you run in:\n" + quote(d.memory.Briefing) + "\n" + text
+	if d.notes, err = d.readNotes(ctx); err != nil {
+		return "", err
+	}
+	if note := d.notes.text + d.memory.Briefing; note != "" {
+		text = "A note from Spinney, the program that you run in:\n" + quote(note) + "\n" + text
 	}
 	if d.session.prompted || d.session.Resumed() {
 		return text, nil
 	}
+	firstPrompt := false
 	history, err := store.Get(ctx, d.r.m.opts.Store, func(tx *store.Tx) (string, error) {
+		turns, err := tx.Turns(d.agent.ID)
+		if err != nil {
+			return "", err
+		}
+		firstPrompt = len(turns) > 1 && turns[len(turns)-2].Unprompted
 		return retell(tx, d.agent, d.told, p.sent)
 	})
-	if err != nil || history == "" {
-		return text, err
+	if err != nil || history == "" || firstPrompt {
+		return history + text, err
 	}
 	notice := "The harness did not remember this conversation, so it was given Spinney's record of it."
 	if d.moved {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,6 +62,34 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 // retell writes out the conversation up to item last for a harness that does not remember
 // it: the first prompt, and as much of the end as fits. It is empty if next says it all.
 func retell(tx *store.Tx, agent api.Agent, last int, next string) (string, error) {
+	told, err := recount(tx, agent, last, next)
+	if err != nil || told == "" {
+		return "", err
+	}
+	return "You are carrying on a conversation that you no longer remember. Its record follows, and the files " +
+		"are as it left them.\n\n" + told + "\nThat is the end of the record. The user now says:\n\n", nil
+}
+
+// Record writes out an agent's conversation for one of its subagents' briefings. It is empty if nothing has been said.
+func (m *Manager) Record(ctx context.Context, id string) (string, error) {
+	told, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (string, error) {
+		agent, err := tx.Agent(id)
+		if err != nil {
+			return "", err
+		}
+		last, err := tx.ItemCount(agent.ID)
+		if err != nil {
+			return "", err
+		}
+		return recount(tx, agent, last, "")
+	})
+	if err != nil || told == "" {
+		return "", err
+	}
+	return "For background only, here is the conversation of the agent that you work for. In it, \"you\" is that agent.\n\n" + told + "\nThat is the end of the record.\n", nil
+}
+
+func recount(tx *store.Tx, agent api.Agent, last int, next string) (string, error) {
 	var parts []string
 	size, oldest, news := 0, last+1, false
 	blocked := 0 // a prompt that a hook stopped may hold the very secret that it was stopped for
@@ -89,8 +118,7 @@ func retell(tx *store.Tx, agent api.Agent, last int, next string) (string, error
 		}
 	}
 	slices.Reverse(parts)
-	return "You are carrying on a conversation that you no longer remember. Its record follows, and the files " +
-		"are as it left them.\n\n" + strings.Join(parts, "\n") + "\nThat is the end of the record. The user now says:\n\n", nil
+	return strings.Join(parts, "\n"), nil
 }
 
 func wasBlocked(item api.Item) bool {

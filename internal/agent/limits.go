@@ -49,6 +49,10 @@ func (r *runner) meetLimit() {
 			r.transcript.warn("The agent could not be switched as the onLimit setting asks. " + err.Error())
 			return
 		}
+		if r.agent.Parent != nil && r.m.opts.Harnesses.InTerminal(name) {
+			r.transcript.warn("The agent was not switched as the onLimit setting asks. " + errTerminalSubagent.Message)
+			return
+		}
 		if r.m.runsCommandLines(name) {
 			r.transcript.warn("The agent was not switched as the onLimit setting asks, because that harness would run its messages as commands.")
 			return

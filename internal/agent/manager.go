@@ -58,6 +58,14 @@ type Manager struct {
 	// counting is held while a turn is judged against the day's budget and added to it.
 	counting sync.Mutex
 
+	// kin guards the agents that are being made, and how many stops are under way for each agent.
+	kin      sync.Mutex
+	expected map[string]*expected
+	stopping map[string]int
+
+	onStop     []func(context.Context, api.Agent) error
+	onContinue []func(context.Context, api.Agent) (bool, error)
+
 	mu      sync.Mutex
 	runners map[string]*runner
 	closed  bool
@@ -71,6 +79,8 @@ func NewManager(opts Options) *Manager {
 		opts:      opts,
 		admission: newAdmission(settings.Defaults().MaxWorkingAgents),
 		runners:   map[string]*runner{},
+		expected:  map[string]*expected{},
+		stopping:  map[string]int{},
 	}
 }
 
@@ -114,6 +124,9 @@ func (m *Manager) Recover(ctx context.Context) error {
 	}
 	for _, agent := range agents {
 		if _, err := m.call(ctx, agent.ID, (*runner).recoverTurn); err != nil {
+			return err
+		}
+		if err := m.visit(ctx, agent.ID, m.Ancestors, (*runner).followTree); err != nil { // the last of its usage may not have reached them
 			return err
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
@@ -36,9 +36,21 @@ func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMess
 	if err != nil {
 		return api.AgentState{}, err
 	}
+	unpaused := false
 	err = m.withUploads(r.id, message.Attachments, func(attachments []api.Attachment) error {
-		return r.callOnceStopped(func() error { return r.send(ctx, newPrompt(message.Text, attachments), message.Steer, writes) })
+		return r.callOnceStopped(func() error {
+			paused := r.agent.Pause != nil
+			r.followParent()
+			err := r.send(ctx, newPrompt(message.Text, attachments), message.Steer, writes)
+			unpaused = paused && r.agent.Pause == nil
+			return err
+		})
 	})
+	if err == nil && unpaused { // or it would wait for subagents that are still paused
+		if _, err := m.continueChildren(ctx, r.id, func(api.Agent) bool { return false }); err != nil {
+			slog.Error("cannot continue an agent's subagents", "agent", r.id, "error", err)
+		}
+	}
 	if err != nil {
 		return api.AgentState{}, err
 	}
@@ -124,8 +136,13 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []WithMe
 	return r.startTurn(earlier)
 }
 
-// Continue carries on after a turn that was paused, interrupted, failed or was stopped.
-func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, error) {
+var (
+	errInTurn            = api.Errorf(api.CodeRefused, "The agent is already in a turn.")
+	errNothingToContinue = api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
+)
+
+// continueOne is Continue without the subagents.
+func (m *Manager) continueOne(ctx context.Context, id string) (api.AgentState, error) {
 	return m.call(ctx, id, func(r *runner) error {
 		if r.setup.answer != nil {
 			return api.Errorf(api.CodeRefused, "The agent is waiting on its worktree's setup. `spinney setup %s` shows it, and takes your answer.", r.id)
@@ -137,11 +154,18 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 // resume starts the turn that finishes the last one, or else the first queued message.
 func (r *runner) resume(ctx context.Context) error {
 	p, unfinished, err := r.workLeft(ctx)
-	if err != nil {
+	overseer := errors.Is(err, errNothingToContinue) && r.agent.Pause != nil // it was paused for the work under it
+	if err != nil && !overseer {
 		return err
 	}
-	if over := r.overBudget(!unfinished || p.isNew); over != nil {
+	if over := r.overBudget(!overseer && (!unfinished || p.isNew)); over != nil {
 		return errors.Join(r.request(func() error { r.hold(over); return nil }), over.why)
+	}
+	if overseer {
+		return r.request(func() error {
+			r.agent.Status, r.agent.Activity, r.agent.Pause, r.agent.Error = api.StatusDone, "", nil, nil
+			return nil
+		})
 	}
 	if unfinished {
 		return r.startTurn(p)
@@ -152,7 +176,7 @@ func (r *runner) resume(ctx context.Context) error {
 // workLeft returns the prompt that finishes the last turn, if that is unfinished. It fails unless that or the queue can run.
 func (r *runner) workLeft(ctx context.Context) (p prompt, unfinished bool, err error) {
 	if r.turn != nil {
-		return p, false, api.Errorf(api.CodeRefused, "The agent is already in a turn.")
+		return p, false, errInTurn
 	}
 	if err := errors.Join(r.mayRun(ctx), r.save()); err != nil {
 		return p, false, err
@@ -162,35 +186,16 @@ func (r *runner) workLeft(ctx context.Context) (p prompt, unfinished bool, err e
 		if err != nil {
 			return err
 		}
-		if unfinished = last.Status != api.StatusDone && !slices.Contains(r.agent.RewoundTurns, last.Number); unfinished {
+		if unfinished = last.Status != api.StatusDone && !slices.Contains(r.agent.RewoundTurns, last.Number); unfinished && last.Unprompted {
+			p = prompt{shown: continueText, withheld: true}
+		} else if unfinished {
 			p, err = continuation(tx, r.agent, r.transcript.count)
 		} else if len(r.agent.Queue) == 0 {
-			err = api.Errorf(api.CodeRefused, "The agent finished its turn, so there is nothing to continue. Send it a message.")
+			err = errNothingToContinue
 		}
 		return err
 	})
 	return p, unfinished, err
-}
-
-// Stop ends the running turn, if any, and the harness with all that it started, and returns once they have ended.
-// It lifts a pause, and queued messages stay.
-func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
-	r, err := m.runner(ctx, id)
-	if err != nil {
-		return api.AgentState{}, err
-	}
-	r.stopTurn(errStoppedByUser)
-	var ending sync.WaitGroup
-	defer ending.Wait()
-	return m.call(ctx, id, func(r *runner) error {
-		if r.turn == nil {
-			r.endSession(&ending)
-		}
-		if r.agent.Pause == nil {
-			return nil
-		}
-		return r.request(func() error { r.callOff(); return nil })
-	})
 }
 
 // mayRun refuses a turn that would run under settings or trust that no longer hold.
@@ -200,6 +205,9 @@ func (r *runner) mayRun(ctx context.Context) error {
 	}
 	if r.agent.Discarded != nil {
 		return errDiscarded(r.agent)
+	}
+	if err := r.requireLodging(); err != nil {
+		return err
 	}
 	if _, err := r.m.opts.Settings(); err != nil {
 		return err

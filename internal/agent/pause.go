@@ -23,6 +23,8 @@ const (
 type pause struct {
 	reason api.PauseReason
 	why    *api.Error // nil when the user asked
+	// owner is the agent above whose budget is used up.
+	owner string
 }
 
 func (p *pause) Error() string { return "paused: " + string(p.reason) }
@@ -33,11 +35,11 @@ func (p *pause) forBudget() bool {
 
 var (
 	pausedByUser         = &pause{reason: api.PauseUser}
-	pausedUntilContinued = &pause{api.PauseBudget, api.Errorf(api.CodeOverBudget, "The agent paused at its budget, which has since been raised.")}
+	pausedUntilContinued = &pause{reason: api.PauseBudget, why: api.Errorf(api.CodeOverBudget, "The agent paused at its budget, which has since been raised.")}
 )
 
-// Pause ends an agent's turn after its running tool calls, and returns once it has. Continue carries on.
-func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) {
+// pauseOne is Pause without the subagents.
+func (m *Manager) pauseOne(ctx context.Context, id string) (api.AgentState, error) {
 	var ended <-chan struct{}
 	state, err := m.call(ctx, id, func(r *runner) error {
 		switch held := r.agent.Pause; {
@@ -45,6 +47,8 @@ func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) 
 			ended = r.turn.ended
 			r.pauseTurn(pausedByUser)
 			return nil
+		case overseeing(r.agent):
+			return r.request(func() error { r.hold(pausedByUser); return nil })
 		case held == nil:
 			return api.Errorf(api.CodeRefused, "The agent is not in a turn, so there is nothing to pause.")
 		case held.ResumeAt == nil:
@@ -62,28 +66,47 @@ func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) 
 	return m.Get(ctx, id)
 }
 
-// PauseAll pauses every agent that is in a turn or is set to resume.
+// PauseAll pauses every agent that is in a turn, oversees work or is set to resume.
 func (m *Manager) PauseAll(ctx context.Context) (api.AgentsChanged, error) {
+	changed := api.AgentsChanged{Agents: []api.Agent{}}
+	// Those that oversee go first, so that no step starts after the others have been listed.
+	overseers, err := store.Get(ctx, m.opts.Store, (*store.Tx).OverseeingAgents)
+	if err != nil {
+		return changed, err
+	}
+	m.pauseEach(ctx, overseers, &changed)
 	working, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)
 	unfinished, unfinishedErr := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
 	if err = errors.Join(err, unfinishedErr); err != nil {
 		return api.AgentsChanged{}, err
 	}
 	agents := slices.Concat(working, slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting }))
+	m.pauseEach(ctx, agents, &changed)
+	// A turn may have ended, or started a subagent, while it was being paused.
+	for _, agent := range agents {
+		under, failed := m.Descendants(ctx, agent.ID)
+		m.pauseEach(ctx, slices.DeleteFunc(under, func(a api.Agent) bool { return !underWay(a) }), &changed)
+		err = errors.Join(err, failed)
+	}
+	return changed, err
+}
+
+func (m *Manager) pauseEach(ctx context.Context, agents []api.Agent, changed *api.AgentsChanged) {
 	outcomes := make([]changeOutcome, len(agents))
 	var all sync.WaitGroup
 	for i, agent := range agents { // at once, since each may wait for a tool call
-		all.Go(func() { outcomes[i].state, outcomes[i].err = m.Pause(ctx, agent.ID) })
+		all.Go(func() {
+			outcomes[i].state, outcomes[i].err = m.pauseOne(ctx, agent.ID)
+			m.awaitBirths(agent.ID, nil)
+		})
 	}
 	all.Wait()
-	changed := api.AgentsChanged{Agents: []api.Agent{}}
 	for i, outcome := range outcomes {
 		// One that finished meanwhile is neither paused nor refused.
 		if outcome.state.Agent.Pause != nil || (outcome.err != nil && !api.HasCode(outcome.err, api.CodeRefused)) {
-			outcome.addTo(&changed, agents[i])
+			outcome.addTo(changed, agents[i])
 		}
 	}
-	return changed, nil
 }
 
 // ContinueAll continues, oldest first, each agent that is paused or was interrupted, unless its work was set aside.
@@ -98,7 +121,9 @@ func (m *Manager) ContinueAll(ctx context.Context) (api.AgentsChanged, error) {
 		case why != nil && why.RetryAt != nil && why.RetryAt.After(time.Now()):
 			outcome.err = why
 		default:
-			outcome.state, outcome.err = m.Continue(ctx, agent.ID)
+			if outcome.state, outcome.err = m.continueOne(ctx, agent.ID); errors.Is(outcome.err, errInTurn) { // its plan took it up meanwhile
+				continue
+			}
 		}
 		outcome.addTo(&changed, agent)
 	}
@@ -160,7 +185,7 @@ func (s sink) Proceed() bool {
 // hold shows an agent that is between turns as paused.
 func (r *runner) hold(p *pause) {
 	a := &r.agent
-	a.Pause, a.Error, a.Activity = &api.Pause{Reason: p.reason}, p.why, ""
+	a.Pause, a.Error, a.Activity = &api.Pause{Reason: p.reason, BudgetOf: p.owner}, p.why, ""
 	switch {
 	case p.reason == api.PauseUser:
 		a.Status = api.StatusStopped
@@ -174,7 +199,7 @@ func (r *runner) hold(p *pause) {
 // callOff lifts the pause. If a provider's limit holds the agent and a resume is set, it only takes that back.
 func (r *runner) callOff() {
 	if held := r.agent.Pause; held != nil && held.ResumeAt != nil && atLimit(held) {
-		r.hold(&pause{held.Reason, r.agent.Error})
+		r.hold(&pause{reason: held.Reason, why: r.agent.Error})
 	} else {
 		r.liftPause()
 	}

@@ -45,7 +45,9 @@ type runner struct {
 	guard        guardState
 	questions    []*question // oldest first
 	config       repoconfig.AgentConfig
+	ownServer    string // its name, if the harness has it
 	asides       int
+	stops        int // under way
 	resumeDue    <-chan time.Time
 	// waits counts the times in a row that it has resumed by itself.
 	waits             int
@@ -170,6 +172,7 @@ func (r *runner) save() error {
 
 func (r *runner) saveVia(commit transaction) error {
 	r.saveDue = nil
+	r.oversee()
 	r.wakeEarly()
 	agentChanged := !reflect.DeepEqual(r.agent, r.saved)
 	if err := r.transcript.saveOutputs(); err != nil {
@@ -187,6 +190,7 @@ func (r *runner) saveVia(commit transaction) error {
 		return tx.PutAgent(r.agent)
 	})
 	if err == nil {
+		r.tellFamily(r.saved)
 		r.saved, r.writes, r.transcript.unsaved = clone(r.agent), nil, nil
 	}
 	return err

@@ -13,6 +13,9 @@ import (
 
 // setUp gets each new worktree ready before the harness starts. One that is cut short starts again at the next turn.
 func (d *drive) setUp(ctx context.Context) error {
+	if d.agent.Shares() { // its parent sees to that
+		return nil
+	}
 	if err := d.keepPorts(ctx); err != nil {
 		return err
 	}

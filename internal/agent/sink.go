@@ -108,13 +108,15 @@ func (r *runner) showWaiting() {
 		a.Status, a.Activity, a.Stall = api.StatusNeedsYou, describeQuestion(*r.questions[0].item.Question), nil
 	case t.awaiting != "":
 		a.Status, a.Activity = api.StatusNeedsYou, t.awaiting
+	case t.aside:
+		a.Status, a.Activity = api.StatusWaiting, t.describeAside()
 	default:
 		a.Status, a.Activity = api.StatusWorking, "Working"
 		t.heardAt, t.watchDue = time.Now(), time.After(0)
 	}
 	a.Asking = len(r.approvals) == 0 && len(r.questions) > 0
 	r.setWorking(a.Status == api.StatusWorking)
-	if a.Status == api.StatusNeedsYou {
+	if a.Status != api.StatusWorking {
 		r.pauseIfDue()
 	}
 }

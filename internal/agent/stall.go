@@ -50,7 +50,10 @@ func (r *runner) watch() {
 	next := watchInterval
 	if t.pausing == nil {
 		own, daily := r.accounts()
-		next = daily.TimeLeft(own.TimeLeft(next))
+		next = daily.TimeLeft(next)
+		for _, p := range own {
+			next = p.TimeLeft(next)
+		}
 	}
 	if r.agent.Terminal { // a script may edit in silence, which is no stall
 		r.surveySoon(slowSurveyDelay)

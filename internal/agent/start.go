@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -17,22 +18,47 @@ import (
 // Start makes an agent and its checkouts, and begins its first turn.
 // If a checkout cannot be made, or ctx ends first, there is no agent.
 func (m *Manager) Start(ctx context.Context, request api.StartAgent) (api.AgentState, error) {
-	agent, place, err := m.draft(ctx, request)
+	return m.StartAs(ctx, request, Birth{})
+}
+
+// StartAs is Start with a Birth. A subagent has its parent's workspace and, by default, its harness, model and permissions.
+func (m *Manager) StartAs(ctx context.Context, request api.StartAgent, birth Birth) (api.AgentState, error) {
+	p := &preparation{m: m, request: request, birth: birth}
+	if err := p.decide(ctx); err != nil {
+		return api.AgentState{}, err
+	}
+	ctx, over, err := m.expect(ctx, p)
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	p := &preparation{m: m, request: request, agent: &agent, workspace: place}
-	if err := p.prepare(ctx); err != nil {
-		return api.AgentState{}, p.abandon(ctx, err)
+	defer over()
+	if err = p.prepare(ctx); errors.Is(context.Cause(ctx), errStoppedAbove) {
+		err = errStoppedAbove
 	}
-	if err = ctx.Err(); err == nil {
-		err = m.withUploads(agent.ID, request.Attachments, func(attachments []api.Attachment) error { return m.create(ctx, p, attachments) })
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = m.withUploads(p.agent.ID, request.Attachments, func(attachments []api.Attachment) error { return m.create(ctx, p, attachments) })
 	}
 	if err != nil {
 		return api.AgentState{}, p.abandon(ctx, err)
 	}
 	// It exists now, and a client that has gone must be told so when it repeats the request.
-	return m.Get(context.WithoutCancel(ctx), agent.ID)
+	return m.Get(context.WithoutCancel(ctx), p.agent.ID)
+}
+
+// decide settles all about the agent but its checkouts.
+func (p *preparation) decide(ctx context.Context) error {
+	if err := p.readKin(ctx); err != nil {
+		return err
+	}
+	agent, place, err := p.m.draft(ctx, p.request)
+	if err != nil {
+		return err
+	}
+	p.agent, p.workspace = &agent, place
+	if err := p.takePlace(); err != nil {
+		return err
+	}
+	return p.m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
 }
 
 // draft checks all that can be checked before anything is made.
@@ -71,7 +97,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Queue: []api.Message{}, CreatedAt: time.Now().UTC(),
 	}
 	agent.Terminal = m.opts.Harnesses.InTerminal(agent.Harness)
-	return agent, place, m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
+	return agent, place, nil
 }
 
 // create saves the agent together with its first prompt, so that neither can exist alone.
@@ -81,12 +107,18 @@ func (m *Manager) create(ctx context.Context, p *preparation, attachments []api.
 		m.mu.Unlock()
 		return errStopping
 	}
-	r := newRunner(m, *p.agent, 0)
-	m.runners[r.id] = r
+	r := m.runners[p.agent.ID] // from an attempt under the same ID that could not be saved
+	if r == nil {
+		r = newRunner(m, *p.agent, 0)
+		m.runners[r.id] = r
+	}
 	m.mu.Unlock()
 
+	first := newPrompt(p.request.Prompt, attachments)
+	first.withheld, first.isNew = p.birth.NoTurn, !p.birth.NoTurn
 	return r.call(func() error {
-		err := r.startTurn(newPrompt(p.request.Prompt, attachments), func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
+		r.agent, r.saved = *p.agent, clone(*p.agent)
+		err := r.startTurn(first, func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
 		if err != nil {
 			return err
 		}

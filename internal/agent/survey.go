@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -84,9 +85,14 @@ func (r *runner) startSurvey() {
 				s.again = false
 				r.surveySoon(0)
 			}
+			if r.turn != nil && r.agent.Status == api.StatusWorking && slices.ContainsFunc(r.transcript.runningTools(), isCommand) {
+				r.surveySoon(slowSurveyDelay) // it may edit for a long time and report nothing
+			}
 		})
 	})
 }
+
+func isCommand(call *api.Item) bool { return call.Tool.Kind == api.ToolExecute }
 
 func (r *runner) adoptAll(seen []inspection) {
 	for i, one := range seen {

@@ -14,7 +14,7 @@ func (m *Manager) Tenant(ctx context.Context, agent api.Agent) (*api.Agent, erro
 	promoted, err := store.Get(ctx, m.opts.Store, (*store.Tx).PromotedAgents)
 	for _, other := range promoted {
 		taken := repositoryTops(other)
-		if other.ID != agent.ID && slices.ContainsFunc(repositoryTops(agent), func(top string) bool { return slices.Contains(taken, top) }) {
+		if other.ID != agent.ID && !agent.Shares() && slices.ContainsFunc(repositoryTops(agent), func(top string) bool { return slices.Contains(taken, top) }) {
 			return &other, err
 		}
 	}

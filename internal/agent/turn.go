@@ -27,6 +27,8 @@ type prompt struct {
 	attachments []api.Attachment
 	// isNew is set unless it only carries on a request that the harness has begun.
 	isNew bool
+	// withheld means that no harness is to have it. Its turn only sets the checkouts up.
+	withheld bool
 }
 
 func newPrompt(text string, attachments []api.Attachment) prompt {
@@ -46,14 +48,17 @@ type turn struct {
 
 	// Only the runner's goroutine touches the rest.
 	// session is set while the harness has the prompt, and gated if that asks before each request to its model.
-	session            harness.Session
-	gated              bool
-	steering           steering
-	meter              meter
-	repeats            repeats
-	heardAt            time.Time
-	awaiting           string // what a terminal agent waits for in its terminal
-	pausing            *pause
+	session  harness.Session
+	gated    bool
+	steering steering
+	meter    meter
+	repeats  repeats
+	heardAt  time.Time
+	awaiting string // what a terminal agent waits for in its terminal
+	pausing  *pause
+	// begun is set once its checkouts are settled. aside is set while it has no slot, and yields counts the tool calls that wait.
+	begun, aside       bool
+	yields             int
 	watchDue, pauseDue <-chan time.Time
 }
 
@@ -63,6 +68,11 @@ func (r *runner) beginTurn(p prompt) *turn {
 	r.agent.Turns++
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity = api.StatusStarting, now, "Starting"
 	r.agent.Error, r.agent.Pause, r.agent.Settled, r.agent.Archived = nil, nil, false, false
+	r.agent.Overseeing = false
+	if landing := r.agent.Landing; landing != nil && (landing.State == api.LandingLanded || landing.State == api.LandingRefused) {
+		r.agent.Landing = nil
+	}
+	mark(&r.agent, func(s *api.Subagent) { s.StoppedWithParent, s.ArchivedWithParent = false, false })
 	r.transcript.beginTurn(r.agent.Turns)
 
 	item := api.Item{Kind: api.ItemPrompt, Text: p.shown}
@@ -70,7 +80,7 @@ func (r *runner) beginTurn(p prompt) *turn {
 		item.Attachments = p.attachments
 	}
 	t := &turn{
-		record: api.Turn{Number: r.agent.Turns, Status: api.StatusWorking, StartedAt: now, Checkpoints: []api.Checkpoint{}},
+		record: api.Turn{Number: r.agent.Turns, Status: api.StatusWorking, StartedAt: now, Checkpoints: []api.Checkpoint{}, Unprompted: p.withheld},
 		prompt: p, firstItem: r.transcript.add(item).Number,
 	}
 	r.putTurn(t.record)
@@ -89,7 +99,9 @@ func (r *runner) launch(t *turn) {
 	if !t.ticket.isAdmitted() {
 		r.agent.Status, r.agent.Activity = api.StatusWaiting, "Waiting for its turn to start"
 	}
-	r.turn = t
+	if r.turn = t; r.bornPaused() {
+		r.pauseTurn(pausedByUser)
+	}
 	d := &drive{r: r, turn: t}
 	r.helpers.Go(d.run)
 	r.saveOrFail()
@@ -146,6 +158,10 @@ func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 	case result.Status == api.StatusDone:
 		if len(r.agent.Queue) > 0 {
 			r.carryOn(cause)
+		} else if paused == pausedByUser && len(r.agent.Outstanding) > 0 {
+			r.hold(paused)
+		} else if errors.Is(cause, errStoppedByUser) && r.stops > 0 && len(r.agent.Outstanding) > 0 {
+			r.agent.Status = api.StatusStopped
 		}
 	case paused != nil && result.Status == api.StatusStopped:
 		r.hold(paused)
@@ -155,7 +171,7 @@ func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 			r.resumeAt(time.Now())
 		}
 	case result.Error != nil && limitReasons[result.Error.Code] != "":
-		if r.hold(&pause{limitReasons[result.Error.Code], result.Error}); paused != pausedByUser {
+		if r.hold(&pause{reason: limitReasons[result.Error.Code], why: result.Error}); paused != pausedByUser {
 			r.meetLimit()
 		}
 	}

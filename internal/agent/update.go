@@ -9,8 +9,26 @@ import (
 	"github.com/spinney-app/spinney/internal/store"
 )
 
-// Update changes the fields that are set. Archiving stops the agent and ends its harness.
+// Update changes the fields that are set. Archiving stops the agent and ends its harness, and does the same for its subagents.
 func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent) (api.AgentState, error) {
+	return m.update(ctx, id, update, false)
+}
+
+func (m *Manager) update(ctx context.Context, id string, update api.UpdateAgent, withParent bool) (api.AgentState, error) {
+	state, err := m.updateOne(ctx, id, update, withParent)
+	if err == nil && update.Archived != nil {
+		err = m.archiveUnder(context.WithoutCancel(ctx), state.Agent.ID, *update.Archived)
+	}
+	if err == nil && (update.Permissions != nil || update.Mode != nil) {
+		err = m.visit(ctx, id, m.Descendants, (*runner).followParent)
+	}
+	if err == nil && update.Budget != nil {
+		err = m.visit(ctx, id, m.Descendants, (*runner).checkBudgetSoon)
+	}
+	return state, err
+}
+
+func (m *Manager) updateOne(ctx context.Context, id string, update api.UpdateAgent, withParent bool) (api.AgentState, error) {
 	if update.Title != nil {
 		title, err := checkTitle(*update.Title)
 		if err != nil {
@@ -42,6 +60,9 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 		if switching && r.m.runsCommandLines(*update.Harness) {
 			return api.Errorf(api.CodeRefused, "That harness would run this agent's messages as commands. Open a terminal in its checkout, or start a new agent.")
 		}
+		if switching && r.agent.Parent != nil && r.m.opts.Harnesses.InTerminal(*update.Harness) {
+			return errTerminalSubagent
+		}
 		if switching && r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent is in a turn. Pause it or stop it, then change its harness.")
 		}
@@ -56,6 +77,14 @@ func (m *Manager) Update(ctx context.Context, id string, update api.UpdateAgent)
 			}
 			if r.agent.Archived && update.Archived != nil && !archiving {
 				r.write(r.relistWorkspace)
+			}
+			if update.Archived != nil {
+				mark(&r.agent, func(s *api.Subagent) { s.ArchivedWithParent = archiving && withParent })
+			}
+			if update.Permissions != nil {
+				if err := r.askFor(*update.Permissions); err != nil {
+					return err
+				}
 			}
 			applyUpdate(&r.agent, update)
 			if update.SnoozedUntil != nil {

@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -162,7 +163,11 @@ func (r *runner) closeMeter(done bool) (result api.Result) {
 // explainUnpriced says, once, what a budget in dollars means for a harness that reports no cost.
 func (r *runner) explainUnpriced(tokens bool) {
 	current := r.m.lastGoodSettings()
-	if r.explainedUnpriced || r.agent.Budget.USD+current.DailyBudget.USD == 0 {
+	if r.explainedUnpriced {
+		return
+	}
+	inDollars := func(p purse) bool { return p.Budget.USD > 0 }
+	if current.DailyBudget.USD == 0 && !slices.ContainsFunc(r.purses(api.Usage{}, current.Unpriced), inDollars) {
 		return
 	}
 	r.explainedUnpriced = true
@@ -170,10 +175,10 @@ func (r *runner) explainUnpriced(tokens bool) {
 		"This harness or model reports no cost. For its budget in dollars, %s. The unpriced setting changes that.", budget.Rate(current.Unpriced, tokens)))
 }
 
-// accounts returns the agent's budget and the day's, with all that has been spent of them.
-func (r *runner) accounts() (own, daily budget.Account) {
+// accounts returns the budgets over the agent and the day's, with all that has been spent of them.
+func (r *runner) accounts() (own []purse, daily budget.Account) {
 	current, pending := r.m.lastGoodSettings(), r.pending()
-	own = budget.Account{Budget: r.agent.Budget, Usage: r.agent.Usage.Plus(pending), Rates: current.Unpriced}
+	own = r.purses(pending, current.Unpriced)
 	daily = budget.Account{Budget: current.DailyBudget, Rates: current.Unpriced}
 	if daily.Budget == (api.Budget{}) {
 		return own, daily
@@ -192,12 +197,13 @@ func (r *runner) overBudget(newTurn bool) *pause {
 		return nil
 	}
 	own, daily := r.accounts()
-	if spent := own.Spent(newTurn); spent != "" {
-		return &pause{api.PauseBudget, api.Errorf(api.CodeOverBudget,
-			"The agent has used its budget of %s. Its conversation, files and queue are kept. Raise the budget, then continue.", spent)}
+	for _, p := range own {
+		if spent := p.Spent(newTurn); spent != "" {
+			return r.pauseFor(p, spent)
+		}
 	}
 	if spent := daily.Spent(newTurn); spent != "" {
-		return &pause{api.PauseDailyBudget, api.Errorf(api.CodeOverBudget,
+		return &pause{reason: api.PauseDailyBudget, why: api.Errorf(api.CodeOverBudget,
 			"Agents have used today's budget of %s. This one's conversation, files and queue are kept. Raise the daily budget, or continue tomorrow.", spent)}
 	}
 	return nil

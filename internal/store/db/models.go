@@ -8,6 +8,14 @@ import (
 	"database/sql"
 )
 
+type AgentNote struct {
+	ID       int64
+	AgentID  string
+	Text     string
+	Standing bool
+	Told     bool
+}
+
 type Event struct {
 	Cursor  int64
 	AgentID sql.NullString

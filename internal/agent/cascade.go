@@ -1,0 +1,208 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+// OnStop has fn called for each agent that is stopped, once it shows so and before its subagents are. Call it before Recover.
+func (m *Manager) OnStop(fn func(context.Context, api.Agent) error) { m.onStop = append(m.onStop, fn) }
+
+// OnContinue has fn called for each agent that is continued, to take up what OnStop ended. Call it before Recover.
+func (m *Manager) OnContinue(fn func(context.Context, api.Agent) (resumed bool, err error)) {
+	m.onContinue = append(m.onContinue, fn)
+}
+
+// Stop ends the running turn, if any, and the harness with all that it started, of an agent and all its subagents.
+// It returns once they have ended. It lifts a pause, and queued messages stay.
+func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
+	r, err := m.runner(ctx, id)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	if err := m.stopTree(context.WithoutCancel(ctx), r); err != nil { // half a tree is never left running
+		return api.AgentState{}, err
+	}
+	return m.Get(ctx, r.id)
+}
+
+func (m *Manager) stopTree(ctx context.Context, r *runner) error {
+	defer m.barBirths(r)()
+	err := m.stopOne(ctx, r)
+	m.awaitBirths(r.id, errStoppedAbove)
+	state, readErr := m.Get(ctx, r.id)
+	if readErr != nil {
+		return readErr
+	}
+	for _, stop := range m.onStop {
+		err = errors.Join(err, stop(ctx, state.Agent))
+	}
+	return errors.Join(err, m.eachChild(ctx, r.id, func(child api.Agent) error {
+		below, err := m.runner(ctx, child.ID)
+		if err != nil {
+			return err
+		}
+		err = below.call(func() error {
+			if a := &below.agent; underWay(*a) || a.Pause != nil {
+				mark(a, func(s *api.Subagent) { s.StoppedWithParent = true })
+			}
+			return nil
+		})
+		return errors.Join(err, m.stopTree(ctx, below))
+	}))
+}
+
+// barBirths keeps new work from beginning under an agent until lift is called.
+func (m *Manager) barBirths(r *runner) (lift func()) {
+	count := func(by int) {
+		m.kin.Lock()
+		if m.stopping[r.id] += by; m.stopping[r.id] == 0 {
+			delete(m.stopping, r.id)
+		}
+		m.kin.Unlock()
+		_ = r.call(func() error { r.stops += by; return nil }) // fails only in a shutdown
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
+func (m *Manager) stopOne(ctx context.Context, r *runner) error {
+	r.stopTurn(errStoppedByUser)
+	var ending sync.WaitGroup
+	defer ending.Wait()
+	_, err := m.call(ctx, r.id, func(r *runner) error {
+		if r.turn == nil {
+			r.endSession(&ending)
+		}
+		if r.agent.Pause == nil && !r.agent.Overseeing {
+			return nil
+		}
+		return r.request(func() error {
+			r.stopOverseeing()
+			r.callOff()
+			return nil
+		})
+	})
+	return err
+}
+
+// eachChild runs fn for all of an agent's subagents at once, since each may have to wait for its harness.
+func (m *Manager) eachChild(ctx context.Context, id string, fn func(api.Agent) error) error {
+	children, err := m.Children(ctx, id)
+	failures := make([]error, len(children))
+	var all sync.WaitGroup
+	for i, child := range children {
+		all.Go(func() { failures[i] = fn(child) })
+	}
+	all.Wait()
+	return errors.Join(append(failures, err)...)
+}
+
+// Pause ends the turns of an agent and all its subagents after their running tool calls, and returns once they have. Continue carries on.
+func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) {
+	state, err := m.pauseOne(ctx, id)
+	if err != nil && !api.HasCode(err, api.CodeRefused) {
+		return state, err
+	}
+	idle := err
+	if state, err = m.Get(ctx, id); err != nil {
+		return state, err
+	}
+	m.awaitBirths(state.Agent.ID, nil)
+	var paused sync.Once
+	err = m.eachChild(ctx, state.Agent.ID, func(child api.Agent) error {
+		_, err := m.Pause(ctx, child.ID)
+		if api.HasCode(err, api.CodeRefused) {
+			return nil
+		}
+		paused.Do(func() { idle = nil })
+		return err
+	})
+	if err = errors.Join(err, idle); err != nil {
+		return api.AgentState{}, err
+	}
+	return m.Get(ctx, id)
+}
+
+// bornPaused holds a plan's step that was just starting when an agent above it was paused.
+func (r *runner) bornPaused() bool {
+	if !isStep(r.agent) || r.agent.Turns > 1 {
+		return false
+	}
+	above, _ := r.ancestors() // if they cannot be read, neither can its turn be saved
+	return slices.ContainsFunc(above, func(a api.Agent) bool { return a.Pause != nil && a.Pause.Reason == api.PauseUser })
+}
+
+// Continue carries on after a turn that was paused, interrupted, failed or was stopped, and so do the subagents that were held with it.
+func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, error) {
+	_, idle := m.continueOne(ctx, id)
+	if idle != nil && !errors.Is(idle, errNothingToContinue) && !errors.Is(idle, errInTurn) {
+		return api.AgentState{}, idle
+	}
+	resumed, err := m.continueUnder(ctx, id)
+	if err != nil {
+		return api.AgentState{}, err
+	}
+	if !resumed {
+		if idle != nil {
+			return api.AgentState{}, idle
+		}
+		return m.Get(ctx, id)
+	}
+	return m.call(ctx, id, func(r *runner) error {
+		return r.request(func() error {
+			if a := &r.agent; a.Status == api.StatusStopped && a.Pause == nil && slices.ContainsFunc(a.Outstanding, moving) {
+				r.showOutstanding()
+			}
+			return nil
+		})
+	})
+}
+
+func (m *Manager) continueUnder(ctx context.Context, id string) (resumed bool, err error) {
+	state, err := m.Get(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	for _, resume := range m.onContinue {
+		again, failed := resume(ctx, state.Agent)
+		resumed, err = resumed || again, errors.Join(err, failed)
+	}
+	again, failed := m.continueChildren(ctx, state.Agent.ID, func(child api.Agent) bool {
+		// A plan takes up its own steps.
+		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
+	})
+	return resumed || again, errors.Join(err, failed)
+}
+
+// continueChildren continues, oldest first, the subagents that are paused, and any others that also picks. One that
+// is refused, as by its own budget, shows why.
+func (m *Manager) continueChildren(ctx context.Context, id string, also func(api.Agent) bool) (resumed bool, err error) {
+	children, err := m.Children(ctx, id)
+	for _, child := range children {
+		held := child.Pause != nil && child.Pause.ResumeAt == nil && !atLimit(child.Pause)
+		if child.Archived || child.Discarded != nil || (!held && !overseeing(child) && !also(child)) {
+			continue
+		}
+		_, failed := m.Continue(ctx, child.ID)
+		if resumed = resumed || failed == nil; !api.HasCode(failed, api.CodeRefused) && !api.HasCode(failed, api.CodeOverBudget) {
+			err = errors.Join(err, failed)
+		}
+	}
+	return resumed, err
+}
+
+// archiveUnder archives an agent's subagents with it, or brings back those that were.
+func (m *Manager) archiveUnder(ctx context.Context, id string, archived bool) error {
+	return m.eachChild(ctx, id, func(child api.Agent) error {
+		if child.Archived == archived || (!archived && !child.Subagent.ArchivedWithParent) {
+			return nil
+		}
+		_, err := m.update(ctx, child.ID, api.UpdateAgent{Archived: &archived}, true)
+		return err
+	})
+}
