@@ -121,15 +121,20 @@ func (inv *invocation) previewApply(ctx context.Context, c *client.Client, id st
 }
 
 func (inv *invocation) printConflict(conflict api.Conflict, severalRoots bool) {
+	inv.printConflictBetween("yours", "agent", conflict, severalRoots)
+}
+
+func (inv *invocation) printConflictBetween(yours, agent string, conflict api.Conflict, severalRoots bool) {
+	width := max(len(yours), len(agent))
 	inv.printf("\nConflict in %s: %s\n", nameInRoot(conflict.Root, conflict.Path, severalRoots), conflict.Reason)
 	for _, hunk := range conflict.Hunks {
 		inv.printf("  At line %d:\n", hunk.Line)
-		for _, part := range [][2]string{{"", hunk.Before}, {"yours", hunk.Yours}, {"agent", hunk.Agent}, {"", hunk.After}} {
+		for _, part := range [][2]string{{"", hunk.Before}, {yours, hunk.Yours}, {agent, hunk.Agent}, {"", hunk.After}} {
 			if part[0] != "" && part[1] == "" {
-				inv.printf("  %-5s   (no lines)\n", part[0])
+				inv.printf("  %-*s   (no lines)\n", width, part[0])
 			}
 			for line := range strings.Lines(part[1]) {
-				inv.printf("  %-5s | %s\n", part[0], strings.TrimRight(line, "\r\n"))
+				inv.printf("  %-*s | %s\n", width, part[0], strings.TrimRight(line, "\r\n"))
 			}
 		}
 	}

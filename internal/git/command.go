@@ -29,7 +29,11 @@ type Command struct {
 
 // Command prepares a git command that runs in the repository's top folder.
 func (r *Repo) Command(args ...string) *Command {
-	return &Command{dir: r.Top, repo: r, args: args}
+	c := &Command{dir: r.Top, repo: r, args: args}
+	if r.scratch != "" {
+		c.env, c.settings = []string{"GIT_OBJECT_DIRECTORY=" + r.scratch}, []string{"core.fsync=none"}
+	}
+	return c
 }
 
 // Env adds NAME=value variables.

@@ -17,7 +17,8 @@ type Repo struct {
 	GitDir    string // this checkout's HEAD and index
 	CommonDir string // objects and refs, shared by all worktrees
 
-	sha256 bool
+	sha256  bool
+	scratch string // the folder that takes new objects in the repository's place, if any
 }
 
 // FindTop returns the top folder of the checkout that holds path. It runs no git, so it is safe before trust.

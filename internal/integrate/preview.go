@@ -55,7 +55,12 @@ func (m *merge) addConflicts(ctx context.Context, preview *api.ApplyPreview) err
 	if err != nil {
 		return err
 	}
-	for _, c := range all.clashes {
+	return all.describe(ctx, all.clashes, preview)
+}
+
+func (all *conflicts) describe(ctx context.Context, clashes []clash, preview *api.ApplyPreview) error {
+	m := all.m
+	for _, c := range clashes {
 		conflict := api.Conflict{Root: m.roots.RootOf(c.path), Path: c.path, Reason: all.reason(c), Markable: c.markable()}
 		for _, path := range c.paths {
 			if path != c.path {

@@ -1,0 +1,179 @@
+package forecast
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+const (
+	// settleTime lets a burst of edits, or the two halves of an operation's news, gather.
+	settleTime = 200 * time.Millisecond
+	// longestRest bounds the pause after a slow forecast, so that warnings stay prompt.
+	longestRest = time.Second
+	retryTime   = 5 * time.Second
+)
+
+// Watch keeps the warnings up to date until ctx ends, starting with those that the last daemon left.
+func (f *Forecaster) Watch(ctx context.Context) {
+	defer f.close()
+	var due <-chan time.Time
+	rest := settleTime
+	for ctx.Err() == nil {
+		changed := f.opts.Store.Changed()
+		stale := true // unless the log can be read
+		if err := f.locked(ctx, func() error { stale = f.stale; return nil }); err != nil {
+			rest = retryTime
+		}
+		if stale && due == nil {
+			due = time.After(rest)
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-f.branches.moved:
+			_ = f.locked(ctx, func() error { f.stale = true; return nil }) // a failure makes a forecast due too
+		case <-due:
+			started := time.Now()
+			err := f.locked(ctx, func() error { return f.update(ctx) })
+			due, rest = nil, min(max(settleTime, time.Since(started)), longestRest)
+			if err != nil && ctx.Err() == nil {
+				slog.Error("cannot forecast conflicts", "error", err)
+				rest = retryTime
+			}
+		}
+	}
+}
+
+func (f *Forecaster) close() {
+	f.busy <- struct{}{}
+	defer func() { <-f.busy }()
+	f.branches.close()
+	clear(f.repos)
+	_ = os.RemoveAll(f.opts.Dir) // or else at the next start
+}
+
+func (f *Forecaster) update(ctx context.Context) error {
+	if !f.stale {
+		return nil
+	}
+	if f.enabled = f.opts.Enabled(); !f.enabled {
+		f.watchBranches(nil)
+		err := f.publish(ctx, nil)
+		f.stale = err != nil
+		return err
+	}
+	if err := f.refreshHosts(ctx); err != nil {
+		return err
+	}
+	found, err := f.run(ctx)
+	for _, warning := range found.warnings {
+		slog.Debug("left out of the conflict forecast", "reason", warning)
+	}
+	return err
+}
+
+// refreshHosts looks again at each checkout that a subagent has changed for its parent, whose own survey knows nothing of that.
+func (f *Forecaster) refreshHosts(ctx context.Context) error {
+	if len(f.guests) == 0 {
+		return nil
+	}
+	agents, all, err := f.candidates(ctx)
+	hosts := map[string]bool{}
+	for id := range f.guests {
+		hosts[all.owner(all[id]).ID] = true
+	}
+	clear(f.guests)
+	f.refresh(ctx, slices.DeleteFunc(agents, func(a api.Agent) bool { return !hosts[a.ID] }))
+	return err
+}
+
+// follow reads the events that it has not seen, and notes whether any bears on the forecast.
+func (f *Forecaster) follow(ctx context.Context) error {
+	if !f.begun {
+		return f.opts.Store.Read(ctx, f.begin)
+	}
+	for {
+		rows, err := f.opts.Store.Events(ctx, f.cursor, "")
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			f.cursor = row.Cursor
+			// Most of the log is agents' output, which is not worth decoding.
+			var event api.Event
+			mentions := func(kind api.EventKind) bool { return strings.Contains(row.Doc, string(kind)) }
+			if slices.ContainsFunc(relevantEvents, mentions) && json.Unmarshal([]byte(row.Doc), &event) == nil {
+				f.note(event)
+			}
+		}
+	}
+}
+
+var relevantEvents = []api.EventKind{
+	api.EventAgentUpdated, api.EventOperationUpdated, api.EventSettingsUpdated, api.EventWorkspaceUpdated, api.EventWorkspaceRemoved,
+}
+
+func (f *Forecaster) begin(tx *store.Tx) error {
+	list, err := tx.Agents(nil, "", math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	for _, a := range list.Agents {
+		if len(a.Clashes) > 0 {
+			f.warned[a.ID] = a.Clashes
+		}
+	}
+	if f.cursor, err = tx.Cursor(); err != nil {
+		return err
+	}
+	f.begun, f.stale = true, true
+	_ = os.RemoveAll(f.opts.Dir) // what a crash left only takes up room
+	return nil
+}
+
+func (f *Forecaster) note(event api.Event) {
+	switch event.Kind {
+	case api.EventAgentUpdated:
+		a := *event.Agent
+		if now := bearing(a); now != f.seen[a.ID] {
+			f.seen[a.ID], f.stale = now, true
+			if isShared(a) {
+				f.guests[a.ID] = true
+			}
+		}
+	case api.EventOperationUpdated:
+		if event.Operation.State == api.OperationDone { // it may have moved what its agent is measured from
+			for _, repo := range f.repos {
+				delete(repo.sides, event.Operation.Agent)
+			}
+			f.stale = true
+		}
+	case api.EventSettingsUpdated:
+		f.stale = f.stale || f.opts.Enabled() != f.enabled
+	case api.EventWorkspaceUpdated, api.EventWorkspaceRemoved:
+		f.stale = true
+	default:
+	}
+}
+
+// bearing is all of an agent that a forecast depends on.
+func bearing(a api.Agent) string {
+	text := fmt.Sprint(a.Archived, a.Discarded != nil, a.Promotion != nil, hasLanded(a))
+	for _, c := range a.Checkouts {
+		text += fmt.Sprintln(c.Path, c.Kind, c.Base, c.BaseBranch, c.Changes.Tree, c.Changes.Head, c.Changes.Error != nil)
+		if isUsers(a, c) {
+			text += fmt.Sprintln(a.InTurn(), a.Settled)
+		}
+	}
+	return text
+}
