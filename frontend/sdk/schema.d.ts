@@ -263,6 +263,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/conflicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe the conflicts that are forecast for an agent, with their hunks */
+        get: operations["agentForecast"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/conflicts/tell": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Steer two agents away from a conflict between them */
+        post: operations["tellOfConflict"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/content": {
         parameters: {
             query?: never;
@@ -1151,6 +1185,23 @@ export interface paths {
         put?: never;
         /** Clean up now */
         post: operations["cleanup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/conflicts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the conflicts between all agents' unmerged work, and with their base branches */
+        get: operations["forecast"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2079,6 +2130,9 @@ export interface components {
             /** @description The workspace's ID. */
             workspace: string;
         };
+        AgentForecast: {
+            clashes: components["schemas"]["ClashDetail"][];
+        };
         AgentList: {
             agents: components["schemas"]["Agent"][];
             /**
@@ -2398,6 +2452,20 @@ export interface components {
         Clash: {
             /** @description At most the first 20. */
             paths: string[];
+            root: string;
+            /** @description The other agent. Absent for the base branch. */
+            with?: string;
+        };
+        ClashDetail: {
+            /** @description That base branch. */
+            branch?: string;
+            /** @description At most the first 100. In their hunks, agent is this agent, and yours is the other side. */
+            conflicts: components["schemas"]["Conflict"][];
+            /**
+             * Format: int64
+             * @description How many were left out.
+             */
+            more?: number;
             root: string;
             /** @description The other agent. Absent for the base branch. */
             with?: string;
@@ -2932,6 +3000,21 @@ export interface components {
             kind: "file" | "folder" | "other";
             link?: boolean;
             name: string;
+        };
+        Forecast: {
+            conflicts: components["schemas"]["ForecastConflict"][];
+            /** @description The agents that could not be tried, and why. */
+            warnings?: string[];
+        };
+        ForecastConflict: {
+            /** @description Two, the older first. One, if the conflict is with its base branch. */
+            agents: string[];
+            /** @description That base branch. */
+            branch?: string;
+            /** @description Relative to the top of the repository. */
+            paths: string[];
+            /** @description The first agent's root in the repository. */
+            root: string;
         };
         FormerFile: {
             bom?: boolean;
@@ -3977,6 +4060,14 @@ export interface components {
             /** @description Stopping its parent cut its work short. */
             stoppedWithParent?: boolean;
         };
+        TellOfConflict: {
+            /** @description The one of the two that is asked to rework its change. By default, the newer. */
+            givesWay?: string;
+            /** @description Your own words, for both. */
+            note?: string;
+            /** @description The other agent. */
+            with: string;
+        };
         Terminal: {
             agentId: string;
             /** @description The name of a program that a shell is running. It is true when read; no event follows it. */
@@ -4029,6 +4120,12 @@ export interface components {
         };
         Token: {
             token: string;
+        };
+        ToldOfConflict: {
+            givesWay: components["schemas"]["Agent"];
+            keeps: components["schemas"]["Agent"];
+            /** @description Why the one that keeps its change could not be told. */
+            warnings?: string[];
         };
         Tool: {
             command?: string;
@@ -4997,6 +5094,77 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Config"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    agentForecast: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentForecast"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    tellOfConflict: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TellOfConflict"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToldOfConflict"];
                 };
             };
             /** @description Error */
@@ -7256,6 +7424,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CleanupResult"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    forecast: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forecast"];
                 };
             };
             /** @description Error */
