@@ -25,7 +25,7 @@ func (s CheckState) Pending() bool { return s == CheckQueued || s == CheckRunnin
 
 // Check is a project's command that Spinney itself ran on one exact tree.
 type Check struct {
-	ID         string     `json:"id" doc:"Names this run, and its output."`
+	ID         string     `json:"id" doc:"Names this run, and its output. Empty if it was never queued."`
 	Name       string     `json:"name"`
 	Root       string     `json:"root"`
 	Command    string     `json:"command"`
@@ -35,6 +35,7 @@ type Check struct {
 	Tree       string     `json:"tree" doc:"The git tree of its root that it ran on."`
 	Trees      []string   `json:"trees,omitempty" doc:"The same for each of the agent's roots, in their order. A change to any makes it stale."`
 	Note       string     `json:"note,omitempty" doc:"Why it was stopped, or what else to know of its result."`
+	Writes     []string   `json:"writes,omitempty" doc:"Files that git does not ignore and that the checks write at every run. They do not make it stale."`
 	ExitCode   *int       `json:"exitCode,omitempty"`
 	StartedAt  *time.Time `json:"startedAt,omitempty"`
 	DurationMS int64      `json:"durationMs,omitempty"`
@@ -100,6 +101,15 @@ type CheckCommand struct {
 	Name           string  `json:"name"`
 	Command        string  `json:"command"`
 	TimeoutMinutes float64 `json:"timeoutMinutes,omitempty" doc:"By default, the checkTimeoutMinutes setting."`
+}
+
+// ListChecks lays out a file's checks for the user to read.
+func ListChecks(source string, checks []CheckCommand) CommandList {
+	list := CommandList{Purpose: PurposeChecks, Source: source}
+	for _, check := range checks {
+		list.Commands = append(list.Commands, check.Command)
+	}
+	return list
 }
 
 // ProjectChecks is how the checks of one root are defined. All of it comes from the main checkout.

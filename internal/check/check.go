@@ -1,30 +1,185 @@
 // Package check runs a project's checks, and ties each result to the files that it ran on.
+//
+// Only the copy that the user approved is run, whatever the agent's own files say. Checks run in a sandbox, a few at
+// a time and within a time limit. A result counts as a pass only while the files are those that it ran on.
 package check
 
 import (
 	"context"
+	"slices"
+	"sync"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/workspace"
 )
 
-// Runner runs checks.
-type Runner struct{}
-
-var errUnwritten = api.Errorf(api.CodeInternal, "UNWRITTEN")
-
-// Watch takes up what the last daemon left, and works until ctx ends.
-func (*Runner) Watch(context.Context) {}
-
-// Ensure returns a result of each check for an agent's present files.
-func (*Runner) Ensure(context.Context, string) ([]api.Check, error) { return nil, errUnwritten }
-
-// RunIn runs an agent's approved checks in other folders.
-func (*Runner) RunIn(context.Context, api.Agent, []api.Checkout, func([]api.Check)) ([]api.Check, error) {
-	return nil, errUnwritten
+// Options is what a Runner works with.
+type Options struct {
+	Store    *store.Store
+	Agents   *agent.Manager
+	Tracker  *proc.Tracker
+	Settings func() (settings.Settings, error)
+	// Use returns an agent whose worktrees are on disk, and keeps cleanup from them until ctx ends.
+	Use func(ctx context.Context, id string) (api.Agent, error)
+	// Home is the folder that a sandbox hides. LogDir holds what checks print.
+	Home, LogDir string
 }
 
-// Configured reports whether an agent has checks.
-func (*Runner) Configured(context.Context, api.Agent) (bool, error) { return false, errUnwritten }
+// Runner runs checks, with at most one job for each agent. Its methods take an agent's ID or a prefix of it.
+type Runner struct {
+	opts    Options
+	queue   *queue
+	working sync.WaitGroup
+	// wake tells Watch that a job has ended.
+	wake chan struct{}
 
-// Failures lays out the failed checks for a prompt.
-func (*Runner) Failures(string, []api.Check) string { return "" }
+	mu     sync.Mutex
+	jobs   map[string]*job
+	ended  []string // the agents whose jobs have ended since Watch last looked
+	closed bool
+}
+
+var errStopping = api.Errorf(api.CodeUnavailable, "The daemon is stopping. The checks carry on when it next starts.")
+
+// New returns a Runner. Its owner must call Watch.
+func New(opts Options) *Runner {
+	r := &Runner{opts: opts, jobs: map[string]*job{}, wake: make(chan struct{}, 1)}
+	r.queue = &queue{limit: func() int { return r.settings().MaxRunningChecks }}
+	return r
+}
+
+// settings are the last good ones, since a broken file does not stop work under way.
+func (r *Runner) settings() settings.Settings {
+	lastGood, _ := r.opts.Settings()
+	return lastGood
+}
+
+// Ensure returns a result of each check for an agent's present files, and none if it has no checks. It joins a run that
+// is under way, reuses results that are fresh, and waits for the rest. An error means that they could not be run.
+func (r *Runner) Ensure(ctx context.Context, id string) ([]api.Check, error) {
+	return r.Run(ctx, id, api.RunChecks{Wait: true})
+}
+
+// Run is Ensure with a choice of checks. If ctx ends first, they go on.
+func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]api.Check, error) {
+	state, err := r.opts.Agents.Get(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	want := wish{names: request.Names}
+	if request.Again {
+		want.since = time.Now()
+	}
+	for {
+		j, own, err := r.begin(state.Agent, want)
+		if err != nil {
+			return nil, err
+		}
+		var queued <-chan struct{}
+		if !request.Wait {
+			queued = j.queued
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-queued:
+			state, err = r.opts.Agents.Get(ctx, j.agentID)
+			return state.Agent.Checks, err
+		case <-j.done:
+		}
+		if own || j.stoppedBy == byUser {
+			return j.checks, j.err
+		}
+		if request.Again && j.began.Before(want.since) { // what that job ran is new enough
+			want.since = j.began
+		}
+	}
+}
+
+// Stop ends an agent's checks, and waits for that. It does nothing if none is queued or running.
+func (r *Runner) Stop(ctx context.Context, id string) error {
+	state, err := r.opts.Agents.Get(ctx, id)
+	if j := r.jobOf(state.Agent.ID); err == nil && j != nil {
+		j.cancel(byUser)
+		select {
+		case <-j.done:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return err
+}
+
+// RunIn runs an agent's approved checks in other folders, and waits for them. Each of checkouts has one of the agent's roots,
+// and the path that stands for it. The agent's own results are left as they are. progress, if set, is told of each change.
+func (r *Runner) RunIn(ctx context.Context, of api.Agent, checkouts []api.Checkout, progress func([]api.Check)) ([]api.Check, error) {
+	if _, err := workspace.Trusted(ctx, r.opts.Store, of.Workspace); err != nil {
+		return nil, err
+	}
+	defined, err := r.definitions(ctx, of.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	checks := relist(defined, nil)
+	if !enqueue(checks, func(api.Check) bool { return true }) {
+		return checks, nil
+	}
+	report := func() error {
+		if progress != nil {
+			progress(slices.Clone(checks))
+		}
+		return nil
+	}
+	_ = report()
+	leave, err := r.queue.enter(ctx, pathsOf(checkouts))
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	trees, err := takeTrees(ctx, checkouts)
+	if err == nil {
+		err = r.runQueued(ctx, batch{agentID: of.ID, checkouts: checkouts, trees: trees, defined: defined, checks: checks, report: report})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return checks, report()
+}
+
+// Configured reports whether an agent has checks. If some wait to be approved, the error is api.CodeUntrusted.
+func (r *Runner) Configured(ctx context.Context, of api.Agent) (bool, error) {
+	defined, err := r.definitions(ctx, of.Workspace)
+	if i := slices.IndexFunc(defined, func(d definition) bool { return !d.approved }); i >= 0 {
+		return true, api.Errorf(api.CodeUntrusted, "The checks of %s have not been approved. Approve them in the agent's Checks tab, or run `spinney check %s --approve`.", defined[i].root, of.ID)
+	}
+	return len(defined) > 0, err
+}
+
+// Describe returns an agent's results, judged against its files as they are now, and how its checks are defined.
+func (r *Runner) Describe(ctx context.Context, id string) (api.AgentChecks, error) {
+	state, err := r.opts.Agents.Get(ctx, id)
+	if err != nil {
+		return api.AgentChecks{}, err
+	}
+	if of := state.Agent; len(of.Checks) > 0 && !of.Archived && !of.InTurn() { // a turn keeps its own view up to date
+		if _, untrusted := workspace.Trusted(ctx, r.opts.Store, of.Workspace); untrusted == nil {
+			if state, err = r.opts.Agents.Refresh(ctx, of.ID); err != nil {
+				return api.AgentChecks{}, err
+			}
+		}
+	}
+	return r.Report(ctx, state.Agent, judge(state.Agent.Checks, state.Agent))
+}
+
+// Report puts some of an agent's results together with how its checks are defined.
+func (r *Runner) Report(ctx context.Context, of api.Agent, checks []api.Check) (api.AgentChecks, error) {
+	defined, err := workspace.DescribeChecks(ctx, r.opts.Store, of.Workspace)
+	return api.AgentChecks{
+		Verdict: api.VerdictOf(checks), Checks: append([]api.Check{}, checks...), Projects: defined.Projects, Sandbox: r.opts.Agents.Sandbox(),
+	}, err
+}

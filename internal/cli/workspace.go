@@ -13,7 +13,7 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 )
 
-const trustMeaning = "Trusting a repository lets its git hooks, git filters and agent configuration run programs as you."
+const trustMeaning = "Trusting a repository lets its git hooks, git filters and agent configuration run programs as you, and approves its checks."
 
 func (inv *invocation) trustCommand() *cobra.Command {
 	cmd := inv.command("trust [PATH...]", "Let agents run in a repository or a workspace", cobra.ArbitraryArgs,
@@ -37,6 +37,15 @@ func (inv *invocation) trustCommand() *cobra.Command {
 
 func (inv *invocation) askForTrust(ctx context.Context, c *client.Client, workspace api.Workspace) error {
 	roots := listRoots(workspace)
+	if inv.mayAsk() {
+		defined, err := c.WorkspaceChecks(ctx, workspace.ID)
+		if err != nil {
+			return err
+		}
+		for _, project := range defined.Projects {
+			inv.noteProposal(project)
+		}
+	}
 	if yes, _ := inv.ask(ctx, fmt.Sprintf("%s\nTrust %s?", trustMeaning, roots)); !yes {
 		if len(workspace.Roots) > 1 {
 			return api.Errorf(api.CodeUntrusted, "The workspace of %s is not trusted, so nothing may run there. Add --trust.", roots)

@@ -2,4 +2,9 @@ package daemon
 
 import "github.com/spinney-app/spinney/internal/check"
 
-func (d *daemon) newChecks() *check.Runner { return &check.Runner{} }
+func (d *daemon) newChecks() *check.Runner {
+	return check.New(check.Options{
+		Store: d.store, Agents: d.agents, Tracker: d.tracker, Settings: d.settings.Current, Use: d.cleaner.Use,
+		Home: d.Home, LogDir: d.path("checks"),
+	})
+}

@@ -26,11 +26,11 @@ func (s *server) workspaceRoutes() {
 		func(ctx context.Context, in *body[api.AddWorkspace]) (api.Workspace, error) {
 			return workspace.Add(ctx, s.Store, in.Body)
 		})
-	route(s, operation("POST /v1/workspaces/{id}/trust", "trustWorkspace", "Let git, hooks and agents run in a workspace"),
+	route(s, operation("POST /v1/workspaces/{id}/trust", "trustWorkspace", "Let git, hooks and agents run in a workspace, and approve its checks"),
 		func(ctx context.Context, in *workspaceRef) (api.Workspace, error) {
 			return workspace.Trust(ctx, s.Store, in.ID)
 		})
-	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands, hooks, MCP servers and allow lists that a workspace now holds"),
+	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands, checks, hooks, MCP servers and allow lists that a workspace now holds"),
 		func(ctx context.Context, in *workspaceRef) (api.SetupCommands, error) {
 			return workspace.ApproveCurrent(ctx, s.Store, in.ID)
 		})

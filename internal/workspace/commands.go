@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -40,7 +41,7 @@ func Approved(ctx context.Context, st *store.Store, root string, recipes ...repo
 	return err == nil && !slices.ContainsFunc(recipes, func(r repoconfig.Recipe) bool { return !slices.Contains(digests, r.Digest()) }), err
 }
 
-// ApproveCurrent approves the commands, run scripts, hooks, MCP servers and allow lists that a trusted workspace's main checkouts now hold, and returns them.
+// ApproveCurrent approves the commands, run scripts, checks, hooks, MCP servers and allow lists that a trusted workspace's main checkouts now hold, and returns them.
 func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupCommands, error) {
 	approved := api.SetupCommands{Lists: []api.CommandList{}}
 	workspace, err := Trusted(ctx, st, id)
@@ -83,6 +84,9 @@ func ApproveCurrent(ctx context.Context, st *store.Store, id string) (api.SetupC
 			approved.Warnings = append(approved.Warnings, warning)
 		}
 	}
+	if err := approveCurrentChecks(ctx, st, id, &approved); err != nil {
+		return approved, err
+	}
 	found := Config(MainCheckouts(workspace))
 	approved.Lists = append(approved.Lists, repoconfig.Lists(found.AllGrants())...)
 	approved.Warnings = append(approved.Warnings, found.Warnings...)
@@ -99,6 +103,11 @@ func forgetApprovals(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
+	withChecks, err := tx.IdentitiesWithChecks(ctx)
+	if err != nil {
+		return err
+	}
+	identities = append(identities, withChecks...)
 	for _, workspace := range workspaces {
 		for _, root := range workspace.Roots {
 			kept := identifyAny(root) // one that cannot be found now is asked about again
@@ -106,7 +115,7 @@ func forgetApprovals(ctx context.Context, tx *store.Tx) error {
 		}
 	}
 	for _, identity := range identities {
-		if err := tx.ForgetApprovalsOf(ctx, identity); err != nil {
+		if err := errors.Join(tx.ForgetApprovalsOf(ctx, identity), tx.ForgetChecksOf(ctx, identity)); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -9,7 +10,7 @@ import (
 	"github.com/spinney-app/spinney/internal/store/db"
 )
 
-// Trust lets git, hooks and agents run in the repositories that a workspace's roots are in now.
+// Trust lets git, hooks and agents run in the repositories that a workspace's roots are in now, and approves the checks that they hold.
 func Trust(ctx context.Context, st *store.Store, id string) (api.Workspace, error) {
 	workspace, err := store.Get(ctx, st, func(tx *store.Tx) (api.Workspace, error) { return tx.Workspace(id) })
 	if err != nil {
@@ -22,7 +23,9 @@ func Trust(ctx context.Context, st *store.Store, id string) (api.Workspace, erro
 		return workspace, err
 	}
 	workspace.Trusted = true
-	err = st.Write(ctx, func(tx *store.Tx) error { return save(ctx, tx, &workspace) })
+	err = st.Write(ctx, func(tx *store.Tx) error {
+		return errors.Join(save(ctx, tx, &workspace), approveHeldChecks(ctx, tx, workspace))
+	})
 	return workspace, err
 }
 

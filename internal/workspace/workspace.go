@@ -80,6 +80,11 @@ func add(ctx context.Context, st *store.Store, wanted api.Workspace, name string
 		if err := save(ctx, tx, &workspace); err != nil {
 			return err
 		}
+		if wanted.Trusted {
+			if err := approveHeldChecks(ctx, tx, workspace); err != nil {
+				return err
+			}
+		}
 		return retireEarlier(ctx, tx, wanted.File, workspace.ID)
 	})
 	workspace.Warnings = wanted.Warnings
