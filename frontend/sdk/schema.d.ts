@@ -160,6 +160,91 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an agent's check results, judged against its present files */
+        get: operations["getChecks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/checks/fix": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send an agent the output of its failing checks */
+        post: operations["fixChecks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/checks/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run an agent's checks on its present files */
+        post: operations["runChecks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/checks/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End an agent's queued and running checks */
+        post: operations["stopChecks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/checks/{check}/output": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what a check has printed */
+        get: operations["getCheckOutput"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/comments": {
         parameters: {
             query?: never;
@@ -1893,7 +1978,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Approve the setup commands, hooks, MCP servers and allow lists that a workspace now holds */
+        /** Approve the setup commands, checks, hooks, MCP servers and allow lists that a workspace now holds */
         post: operations["approveSetup"];
         delete?: never;
         options?: never;
@@ -1912,6 +1997,41 @@ export interface paths {
         get: operations["listBases"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{id}/checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a workspace's approved, proposed and suggested checks */
+        get: operations["getWorkspaceChecks"];
+        put?: never;
+        /** Save checks for a project whose file has none */
+        post: operations["saveChecks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{id}/checks/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve the checks that a project's file holds */
+        post: operations["approveChecks"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1978,7 +2098,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Let git, hooks and agents run in a workspace */
+        /** Let git, hooks and agents run in a workspace, and approve its checks */
         post: operations["trustWorkspace"];
         delete?: never;
         options?: never;
@@ -2130,6 +2250,17 @@ export interface components {
             /** @description The workspace's ID. */
             workspace: string;
         };
+        AgentChecks: {
+            checks: components["schemas"]["Check"][];
+            projects: components["schemas"]["ProjectChecks"][];
+            /** @description What confines checks on this machine. */
+            sandbox: components["schemas"]["Sandbox"];
+            /**
+             * @description none until some have been run.
+             * @enum {string}
+             */
+            verdict: "none" | "pending" | "failed" | "unapproved" | "stopped" | "stale" | "passed";
+        };
         AgentForecast: {
             clashes: components["schemas"]["ClashDetail"][];
         };
@@ -2269,6 +2400,11 @@ export interface components {
             /** Format: int64 */
             item: number;
         };
+        ApproveChecks: {
+            /** @description Of the proposal that the user was shown. */
+            digest: string;
+            root: string;
+        };
         Ask: {
             /** @description It takes the user's own words. */
             freeText?: boolean;
@@ -2392,7 +2528,7 @@ export interface components {
             durationMs?: number;
             /** Format: int64 */
             exitCode?: number;
-            /** @description Names this run, and its output. */
+            /** @description Names this run, and its output. Empty if it was never queued. */
             id: string;
             name: string;
             /** @description Why it was stopped, or what else to know of its result. */
@@ -2410,6 +2546,25 @@ export interface components {
             tree: string;
             /** @description The same for each of the agent's roots, in their order. A change to any makes it stale. */
             trees?: string[];
+            /** @description Files that git does not ignore and that the checks write at every run. They do not make it stale. */
+            writes?: string[];
+        };
+        CheckCommand: {
+            command: string;
+            name: string;
+            /**
+             * Format: double
+             * @description By default, the checkTimeoutMinutes setting.
+             */
+            timeoutMinutes?: number;
+        };
+        CheckProposal: {
+            /** @description Empty if it no longer has any. */
+            checks: components["schemas"]["CheckCommand"][];
+            /** @description Identifies them, for approving. */
+            digest: string;
+            /** @description The file's full path. */
+            source: string;
         };
         Checkout: {
             /** @description The commit that the agent's changes are measured from. */
@@ -2498,7 +2653,7 @@ export interface components {
         CommandList: {
             commands: string[];
             /** @enum {string} */
-            purpose: "setup" | "teardown" | "run" | "checks" | "hooks" | "mcp" | "allow";
+            purpose: "setup" | "teardown" | "run" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
             /** @description The repository's files that hooks or MCP servers run. Approving covers them too. */
@@ -3472,6 +3627,21 @@ export interface components {
             /** Format: double */
             output?: number;
         };
+        ProjectChecks: {
+            /** @description What runs, whatever any file says by now. */
+            approved: components["schemas"]["CheckCommand"][];
+            /** @description Where they run, as a folder of the main checkout: the root, or the top of its repository. */
+            dir: string;
+            /** @description Set while the project's file differs from what was approved. */
+            proposed?: components["schemas"]["CheckProposal"];
+            root: string;
+            /** @description The file that those came from. Absent if they were saved in Spinney. */
+            source?: string;
+            /** @description From the project's manifests, if it has no checks. */
+            suggested?: components["schemas"]["CheckCommand"][];
+            /** @description About a file or entries that could not be used. */
+            warnings?: string[];
+        };
         PromotePreview: {
             /** @description The IDs of the agents that would be demoted first. */
             demotes: string[];
@@ -3633,6 +3803,14 @@ export interface components {
         RuleList: {
             rules: components["schemas"]["Rule"][];
         };
+        RunChecks: {
+            /** @description Also run those that have a result for these very files. */
+            again?: boolean;
+            /** @description By default, all. */
+            names?: string[];
+            /** @description Answer when they have ended, and not when they are queued. */
+            wait?: boolean;
+        };
         RunScript: {
             approved: boolean;
             command: string;
@@ -3661,6 +3839,11 @@ export interface components {
             kind: "bubblewrap" | "landlock" | "seatbelt" | "none";
             /** @description There should be one, and it is switched off or cannot be had. */
             missing?: boolean;
+        };
+        SaveChecks: {
+            /** @description Replaces those that were saved. Empty removes them. */
+            checks: components["schemas"]["CheckCommand"][];
+            root: string;
         };
         SaveFile: {
             /** @description Relative to the top of the root's repository. */
@@ -4397,6 +4580,9 @@ export interface components {
             /** @description The file's folders that were left out when it was last opened, and why. */
             warnings?: string[];
         };
+        WorkspaceChecks: {
+            projects: components["schemas"]["ProjectChecks"][];
+        };
         WorkspaceList: {
             /** Format: int64 */
             cursor: number;
@@ -4832,6 +5018,184 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getChecks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentChecks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    fixChecks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    runChecks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunChecks"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentChecks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopChecks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentChecks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCheckOutput: {
+        parameters: {
+            query?: {
+                /** @description Only about this many bytes of its end. */
+                tail?: number;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+                /** @description The check's ID. */
+                check: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
             /** @description Error */
@@ -9050,6 +9414,113 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Bases"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getWorkspaceChecks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceChecks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveChecks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveChecks"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceChecks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    approveChecks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ApproveChecks"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkspaceChecks"];
                 };
             };
             /** @description Error */
