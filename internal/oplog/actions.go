@@ -107,6 +107,8 @@ type refChange struct {
 	Ref    Name   `json:"ref"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Idle marks a branch that no checkout had, whose move Log.Undo can reverse.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // MoveRef plans to move a ref that all of a repository's checkouts share. An empty commit is no ref.

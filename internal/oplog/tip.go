@@ -78,7 +78,7 @@ func (c *Checkout) undoTip(ctx context.Context, t *tipChange) error {
 	}
 	if left := (git.Head{Branch: string(t.Branch), Commit: t.After}); now != left {
 		return api.Errorf(api.CodeRefused,
-			"Nothing was undone, because %s has committed or switched since: it was left on %s, commit %.10s. Undo later updates, or go back there with git, and try again.", c.Repo.Top, left, left.Commit)
+			"Nothing was undone, because %s has committed or switched since: it was left on %s, commit %.10s. Undo later updates and landings, or go back there with git, and try again.", c.Repo.Top, left, left.Commit)
 	}
 	return c.MoveTip(ctx, t.Before)
 }

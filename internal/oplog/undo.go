@@ -19,7 +19,7 @@ func (l *Log) Undo(ctx context.Context, id string) (api.Operation, error) {
 	if err != nil {
 		return api.Operation{}, err
 	}
-	if slices.ContainsFunc(target.Actions, func(a action) bool { return a.Index == nil && a.Tip == nil }) ||
+	if slices.ContainsFunc(target.Actions, func(a action) bool { return a.Index == nil && a.Tip == nil && (a.Ref == nil || !a.Ref.Idle) }) ||
 		slices.ContainsFunc(target.Agents, func(m agentMove) bool { return m.Do.Placement != nil }) {
 		return api.Operation{}, fmt.Errorf("operation %s changed more than files, staging and commits, and must be undone by running its opposite", target.ID)
 	}
@@ -28,6 +28,11 @@ func (l *Log) Undo(ctx context.Context, id string) (api.Operation, error) {
 		return api.Operation{}, err
 	}
 	spec := Spec{Kind: api.OperationUndo, Undoes: target.ID, Agent: target.Agent, Writes: repos}
+	if slices.ContainsFunc(target.Actions, func(a action) bool { return a.Ref != nil }) {
+		if spec.Locks, err = reopen(ctx, target.Locks); err != nil {
+			return api.Operation{}, err
+		}
+	}
 	undo, err := l.Run(ctx, spec, func(d *Draft) error { return d.planUndo(ctx, target) })
 	if err != nil {
 		return api.Operation{}, err
@@ -119,9 +124,12 @@ func (d *Draft) planUndo(ctx context.Context, target *record) error {
 func (d *Draft) undoActions(ctx context.Context, target *record) (movesTip map[int]bool, err error) {
 	movesTip = map[int]bool{}
 	for _, a := range target.Actions {
-		if a.Tip != nil {
+		switch {
+		case a.Tip != nil:
 			movesTip[a.Tip.Place], err = true, d.Checkouts[a.Tip.Place].undoTip(ctx, a.Tip)
-		} else {
+		case a.Ref != nil:
+			err = d.undoBranch(ctx, a.Ref)
+		default:
 			err = d.Checkouts[a.Index.Place].undoIndex(ctx, a.Index, d.log.journalOf(target.ID))
 		}
 		if err != nil {

@@ -22,12 +22,18 @@ type Plan struct {
 	// Dir is the project's folder in the checkout, and MainDir the same in the main checkout.
 	Dir, MainDir string
 	checkout     api.Checkout
+	onlyMain     bool
 }
 
 // Find reads a checkout's plan from the checkout itself, or else from the main one. A root that is a subfolder,
 // and has no commands of its own, uses its repository's. An error is about the setup, and leaves the rest of the plan good.
-func Find(checkout api.Checkout) (plan Plan, err error) {
-	plan = Plan{Dir: checkout.Path, MainDir: checkout.Root, checkout: checkout}
+func Find(checkout api.Checkout) (Plan, error) { return find(checkout, false) }
+
+// FindInMain is Find, but passes over the checkout's own files. The plan still runs in the checkout.
+func FindInMain(checkout api.Checkout) (Plan, error) { return find(checkout, true) }
+
+func find(checkout api.Checkout, onlyMain bool) (plan Plan, err error) {
+	plan = Plan{Dir: checkout.Path, MainDir: checkout.Root, checkout: checkout, onlyMain: onlyMain}
 	if err := plan.read(); err != nil || plan.Source+plan.Teardown.Source != "" {
 		return plan, err
 	}
@@ -46,6 +52,9 @@ func Find(checkout api.Checkout) (plan Plan, err error) {
 
 func (p *Plan) read() (err error) {
 	dirs, earlier := []string{p.Dir, p.MainDir}, p.Warnings
+	if p.onlyMain {
+		dirs = dirs[1:]
+	}
 	if p.Teardown, err = repoconfig.Find(api.PurposeTeardown, dirs, runtime.GOOS); err != nil {
 		p.Teardown.Warnings = []string{"The teardown cannot run. " + err.Error()}
 	}

@@ -17,13 +17,18 @@ type staging struct {
 	hide, show []string
 }
 
-// checkOut plans the merged files, and an index that follows commit. It keeps what was staged, and each entry's flags.
-func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, files, commit string) error {
-	next, err := m.followStaged(ctx, d, now, commit)
+// CheckOut plans the files and the index of a checkout whose branch moves. Both are given as trees. Each entry of the
+// index keeps its flags, and a sparse checkout stays sparse.
+func CheckOut(ctx context.Context, target *oplog.Checkout, files, staged string) error {
+	now, err := target.Look(ctx)
 	if err != nil {
 		return err
 	}
-	if err := m.findHidden(ctx, now, files, &next); err != nil {
+	next := staging{tree: staged}
+	if next.changes, err = target.Repo.Changes(ctx, now.Staged, staged); err != nil {
+		return err
+	}
+	if err := next.findHidden(ctx, target.Repo, now, files); err != nil {
 		return err
 	}
 	absent := maps.Clone(now.Absent)
@@ -33,73 +38,73 @@ func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, 
 	for path := range next.unstaged {
 		delete(absent, oplog.Name(path))
 	}
-	if err := m.target.Receive(ctx, files, absent, now, func(string) *oplog.Saved { return nil }); err != nil {
+	if err := target.Receive(ctx, files, absent, now, func(string) *oplog.Saved { return nil }); err != nil {
 		return err
 	}
-	return m.stage(ctx, next)
+	return next.plan(ctx, target)
 }
 
-func (m *merge) followStaged(ctx context.Context, d *oplog.Draft, now *oplog.Saved, commit string) (next staging, err error) {
+// checkOut plans the merged files, and an index that follows commit. It keeps what was staged.
+func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, files, commit string) error {
 	staged, err := m.Repo.Tree(ctx, now.Staged)
 	if err != nil {
-		return next, err
+		return err
 	}
-	var clashed []string
-	if next.tree, clashed, err = m.follow(ctx, staged, m.head.Commit, commit); err != nil {
-		return next, err
+	staged, clashed, err := m.follow(ctx, staged, m.head.Commit, commit)
+	if err != nil {
+		return err
 	}
 	if len(clashed) > 0 {
 		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
 	}
-	next.changes, err = m.Repo.Changes(ctx, staged, next.tree)
-	return next, err
+	return CheckOut(ctx, m.target, files, staged)
 }
 
 // findHidden lets a file be off the disk only if the index will have all of it.
-func (m *merge) findHidden(ctx context.Context, now *oplog.Saved, files string, next *staging) (err error) {
-	if next.unstaged, err = m.Repo.ChangesByPath(ctx, next.tree, files); err != nil {
+func (s *staging) findHidden(ctx context.Context, repo *git.Repo, now *oplog.Saved, files string) (err error) {
+	if s.unstaged, err = repo.ChangesByPath(ctx, s.tree, files); err != nil {
 		return err
 	}
-	for path, change := range next.unstaged {
+	for path, change := range s.unstaged {
 		if now.Absent[oplog.Name(path)] && change.From.Exists() {
-			next.show = append(next.show, path)
+			s.show = append(s.show, path)
 		}
 	}
-	here, err := now.Entries(ctx, m.Repo)
+	here, err := now.Entries(ctx, repo)
 	if err != nil {
 		return err
 	}
 	var added []string
-	for _, change := range next.changes {
-		if _, differs := next.unstaged[change.Path]; !change.From.Exists() && !differs && !here[change.Path].Exists() {
+	for _, change := range s.changes {
+		if _, differs := s.unstaged[change.Path]; !change.From.Exists() && !differs && !here[change.Path].Exists() {
 			added = append(added, change.Path)
 		}
 	}
-	next.hide, err = m.Repo.OutsideSparse(ctx, added)
+	s.hide, err = repo.OutsideSparse(ctx, added)
 	return err
 }
 
-func (m *merge) stage(ctx context.Context, next staging) error {
-	if len(next.changes)+len(next.show) == 0 {
+func (s *staging) plan(ctx context.Context, target *oplog.Checkout) error {
+	if len(s.changes)+len(s.show) == 0 {
 		return nil
 	}
-	index, err := m.Repo.CopyIndex()
+	index, err := target.Repo.CopyIndex()
 	if err != nil {
 		return err
 	}
 	defer index.Close()
 	entries := map[string]git.Entry{}
-	for _, change := range next.changes {
+	for _, change := range s.changes {
 		entries[change.Path] = change.To
 	}
 	if err := index.SetKeepingFlags(ctx, entries); err != nil {
 		return err
 	}
-	if err := index.Mark(ctx, "--skip-worktree", next.hide); err != nil {
+	if err := index.Mark(ctx, "--skip-worktree", s.hide); err != nil {
 		return err
 	}
-	if err := index.Mark(ctx, "--no-skip-worktree", next.show); err != nil {
+	if err := index.Mark(ctx, "--no-skip-worktree", s.show); err != nil {
 		return err
 	}
-	return m.target.SetIndex(ctx, index)
+	return target.SetIndex(ctx, index)
 }

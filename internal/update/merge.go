@@ -24,7 +24,7 @@ type merge struct {
 
 func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merge, err error) {
 	m = &merge{root: r}
-	if files, err = r.withSubmodulesCaughtUp(ctx, files); err != nil {
+	if files, err = WithSubmodulesCaughtUp(ctx, r.Repo, r.head.Commit, files); err != nil {
 		return nil, err
 	}
 	if m.applyBase, err = integrate.ApplyBase(ctx, log, r.agent, r.Opened, r.head.Commit, files); err != nil {
@@ -40,24 +40,30 @@ func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merg
 	if m.nextBase, m.replaced, err = m.follow(ctx, base, shared, r.tip); err != nil {
 		return nil, err
 	}
-	if base, err = m.withApplied(ctx, base); err != nil {
+	footing, err := FootingOf(ctx, r.agent, r.Opened, r.head.Commit, r.tip)
+	if err != nil {
+		return nil, err
+	}
+	if footing.Landed { // or what has landed would conflict with whatever the agent went on to do to the same lines
+		base = footing.Tree
+	} else if base, err = m.withApplied(ctx, base); err != nil {
 		return nil, err
 	}
 	m.files, err = integrate.MergeBranch(ctx, r.agent, r.Opened, base, m.nextBase, files)
 	return m, err
 }
 
-// withSubmodulesCaughtUp keeps a submodule that an earlier update left behind from counting as the agent's change.
-func (r *root) withSubmodulesCaughtUp(ctx context.Context, files string) (string, error) {
-	uncommitted, err := r.Repo.Changes(ctx, r.head.Commit, files)
+// WithSubmodulesCaughtUp keeps a submodule that an earlier update left behind from counting as the agent's change.
+func WithSubmodulesCaughtUp(ctx context.Context, repo *git.Repo, head, files string) (string, error) {
+	uncommitted, err := repo.Changes(ctx, head, files)
 	if err != nil {
 		return "", err
 	}
-	lagging, err := review.LaggingSubmodules(ctx, r.Repo, r.head.Commit, uncommitted)
+	lagging, err := review.LaggingSubmodules(ctx, repo, head, uncommitted)
 	if err != nil {
 		return "", err
 	}
-	return r.Repo.EditTree(ctx, files, lagging)
+	return repo.EditTree(ctx, files, lagging)
 }
 
 // follow makes in tree the changes that lead from one commit of the base branch to another. It also returns the paths where they clashed, and won.

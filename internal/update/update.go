@@ -65,7 +65,16 @@ type Result struct {
 }
 
 // Run updates every root that can be. Unless the request hands them to the agent, conflicts change nothing.
-func Run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, request api.UpdateFromBase) (result Result, err error) {
+func Run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, request api.UpdateFromBase) (Result, error) {
+	return run(ctx, log, agents, a, request, false)
+}
+
+// RunUnasked is an update that Spinney makes by itself, so that an undo of the latest operation passes over it. It hands over conflicts.
+func RunUnasked(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent) (Result, error) {
+	return run(ctx, log, agents, a, api.UpdateFromBase{Resolve: true}, true)
+}
+
+func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, request api.UpdateFromBase, unasked bool) (result Result, err error) {
 	roots, err := openRoots(ctx, a)
 	if err != nil {
 		return result, err
@@ -79,7 +88,7 @@ func Run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Age
 		return result, nil
 	}
 	p := &plan{agent: a, branches: nameBranches(roots)}
-	spec := oplog.Spec{Kind: api.OperationUpdate, Summary: fmt.Sprintf("Update %q from %s", a.Title, p.branches), Agent: a.ID}
+	spec := oplog.Spec{Kind: api.OperationUpdate, Summary: fmt.Sprintf("Update %q from %s", a.Title, p.branches), Agent: a.ID, Automatic: unasked}
 	for _, r := range roots {
 		spec.Writes = append(spec.Writes, r.Repo)
 	}

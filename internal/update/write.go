@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/oplog"
@@ -91,25 +89,7 @@ func (m *merge) mergeCommit(ctx context.Context, d *oplog.Draft) (string, error)
 		d.Warn("The merge commit has %s's version of %s, and the agent's changes there are uncommitted again. Commit them before you push or merge its branch.", m.BaseBranch, git.NamePaths(clashed))
 		message += fmt.Sprintf("\n\nIn conflict, and taken from %s: %s.", m.BaseBranch, git.NamePaths(clashed))
 	}
-	return m.commitAsUser(ctx, tree, message)
-}
-
-// commitAsUser has the user's identity and signing, because the commit will be pushed with theirs. It runs no hook.
-func (m *merge) commitAsUser(ctx context.Context, tree, message string) (string, error) {
-	if m.Repo.Command("var", "GIT_COMMITTER_IDENT").Run(ctx) != nil {
-		return m.Repo.CommitTree(ctx, tree, message, m.head.Commit, m.tip)
-	}
-	args := []string{"commit-tree", "-p", m.head.Commit, "-p", m.tip}
-	if signs, _ := m.Repo.Command("config", "--type=bool", "commit.gpgSign").Line(ctx); signs == "true" { // unset is an error to git
-		args = append(args, "--gpg-sign")
-	}
-	commit, err := m.Repo.Command(append(args, tree)...).Stdin(strings.NewReader(message + "\n")).Line(ctx)
-	if api.HasCode(err, api.CodeGitFailed) {
-		failure := api.Errorf(api.CodeGitFailed, "Git could not make the merge commit in %s, so nothing was changed. Fix what its output names, and try again.", m.Repo.Top)
-		failure.Output = api.AsError(err).Output
-		return "", failure
-	}
-	return commit, err
+	return Commit{Tree: tree, Message: message, Parents: []string{m.head.Commit, m.tip}}.Make(ctx, m.Repo)
 }
 
 // origin returns the checkout's new base. If that is more than the tip, it is a commit that ref keeps.
