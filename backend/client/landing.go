@@ -48,9 +48,10 @@ func (c *Client) WaitForLanding(ctx context.Context, landing api.Landing, cursor
 			continue
 		}
 		now, err := c.Landing(ctx, landing.ID)
-		if api.HasCode(err, api.CodeUnavailable) {
-			continue // the next daemon announces the queue again
-		} else if err != nil {
+		if api.HasCode(err, api.CodeUnavailable) && c.reconnect(ctx) == nil {
+			now, err = c.Landing(ctx, landing.ID)
+		}
+		if err != nil {
 			return landing, err
 		}
 		if landing = now; each != nil {

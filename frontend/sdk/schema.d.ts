@@ -1500,6 +1500,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/landings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the landing queue, and the last 50 landings that left it */
+        get: operations["listLandings"];
+        put?: never;
+        /** Put agents in the landing queue, without waiting for them to land */
+        post: operations["land"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/landings/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a landing */
+        get: operations["getLanding"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/landings/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take a landing out of the queue, and stop its checks */
+        post: operations["cancelLanding"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/landings/{id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take the mark of a landing that has ended off its agent */
+        post: operations["dismissLanding"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/login": {
         parameters: {
             query?: never;
@@ -3328,6 +3397,62 @@ export interface components {
              */
             cursor: number;
             items: components["schemas"]["Item"][];
+        };
+        Land: {
+            /** @description IDs or prefixes, in the order in which they are to land. */
+            agents: string[];
+            /** @description For the commit of a squash, or of uncommitted work. By default, the agent's title. It goes with one agent only. */
+            message?: string;
+            /**
+             * @description By default, the landMethod setting.
+             * @enum {string}
+             */
+            method?: "merge" | "squash" | "rebase";
+            /** @description Run none of the repository's commit hooks. The checks still run. */
+            skipHooks?: boolean;
+        };
+        Landing: {
+            agent: string;
+            /** @description Those that ran on the combined tree. */
+            checks?: components["schemas"]["Check"][];
+            /** Format: date-time */
+            createdAt: string;
+            /** @description A few words on what is happening, or how it ended. */
+            detail?: string;
+            /** Format: date-time */
+            endedAt?: string;
+            /** @description Why it was sent back or refused, with the end of the log. */
+            error?: components["schemas"]["Error"];
+            id: string;
+            message?: string;
+            /** @enum {string} */
+            method: "merge" | "squash" | "rebase";
+            /** @description What moved the base branches. Absent if there was nothing new to land. */
+            operation?: components["schemas"]["Operation"];
+            /** @description One for each of its repositories. */
+            roots: components["schemas"]["LandingRoot"][];
+            skipHooks?: boolean;
+            /** @enum {string} */
+            state: "queued" | "checking" | "landed" | "sent_back" | "refused" | "cancelled" | "undone";
+            /** @description The agent's, when it joined the queue. */
+            title: string;
+            warnings?: string[];
+        };
+        LandingList: {
+            /**
+             * Format: int64
+             * @description Resume the event stream after this.
+             */
+            cursor: number;
+            landings: components["schemas"]["Landing"][];
+        };
+        LandingRoot: {
+            branch: string;
+            /** @description The commit that the branch was at, if the landing moved it. */
+            from?: string;
+            root: string;
+            /** @description The commit that it moved to. */
+            to?: string;
         };
         LandingSummary: {
             /** @description A few words on what is happening, or how it ended. */
@@ -8198,6 +8323,173 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["IDEList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listLandings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LandingList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    land: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Land"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LandingList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getLanding: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A landing's ID, or an agent's for its latest landing, or a prefix of either. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Landing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cancelLanding: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A landing's ID, or an agent's for its latest landing, or a prefix of either. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Landing"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    dismissLanding: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A landing's ID, or an agent's for its latest landing, or a prefix of either. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Landing"];
                 };
             };
             /** @description Error */
