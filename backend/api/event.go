@@ -23,7 +23,7 @@ const (
 	EventRunsUpdated      EventKind = "runs.updated"      // an agent's run scripts; list them again
 	EventPlanUpdated      EventKind = "plan.updated"      // an agent's; read it again
 	EventTasksUpdated     EventKind = "tasks.updated"     // the shared list under a top agent; read it again
-	EventLandingUpdated   EventKind = "landing.updated"   // carries nothing: list the queue again
+	EventLandingUpdated   EventKind = "landing.updated"   // list the queue again
 )
 
 // Event is one entry in the log, written in the same transaction as the change it reports.

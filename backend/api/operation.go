@@ -42,7 +42,7 @@ type Operation struct {
 	Summary   string          `json:"summary"`
 	Agent     string          `json:"agent,omitempty" doc:"The agent whose work it moved."`
 	Undoes    string          `json:"undoes,omitempty" doc:"For an undo, the operation that it reversed."`
-	Automatic bool            `json:"automatic,omitempty" doc:"Cleanup did it unasked. An undo of \"latest\" passes over it."`
+	Automatic bool            `json:"automatic,omitempty" doc:"Spinney did it unasked. An undo of \"latest\" passes over it."`
 	FileCount int             `json:"fileCount"`
 	Files     []OperationFile `json:"files" doc:"At most the first 200."`
 	Touched   []string        `json:"touched,omitempty" doc:"What else it changed, a sentence each: branches, staging, folders."`
