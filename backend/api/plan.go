@@ -15,7 +15,7 @@ type PlanSpec struct {
 // StepSpec is one step as it is written. With several roots, a path starts with its root's folder name.
 type StepSpec struct {
 	ID       string   `json:"id"`
-	Title    string   `json:"title,omitempty" doc:"By default, the start of the prompt."`
+	Title    string   `json:"title,omitempty" doc:"By default, its ID."`
 	Prompt   string   `json:"prompt"`
 	Owns     []string `json:"owns,omitempty" doc:"Patterns for the paths that it may change. With none, it may change whatever no step that can run beside it owns."`
 	After    []string `json:"after,omitempty" doc:"The steps that must be merged before it starts."`
@@ -74,14 +74,15 @@ const (
 // Step is a step of a plan, and what has become of it.
 type Step struct {
 	StepSpec
-	State   StepState `json:"state" enum:"waiting,working,checking,merging,held,merged,failed,skipped"`
-	Agent   string    `json:"agent,omitempty" doc:"Its subagent, once that has started."`
-	Hold    StepHold  `json:"hold,omitempty" enum:"ownership,approval,conflict,checks" doc:"Why it is held, or was sent back."`
-	Detail  string    `json:"detail,omitempty" doc:"One sentence on why it is held, failed or was sent back."`
-	Outside []string  `json:"outside,omitempty" doc:"The paths that it changed and does not own."`
-	Allowed []string  `json:"allowed,omitempty" doc:"The paths that the user has allowed it to change as well."`
-	Checked bool      `json:"checked,omitempty" doc:"The project's checks passed on its result, combined with the parent's files."`
-	Files   int       `json:"files" doc:"How many files its result changes."`
+	State    StepState `json:"state" enum:"waiting,working,checking,merging,held,merged,failed,skipped"`
+	Agent    string    `json:"agent,omitempty" doc:"Its subagent, once that has started."`
+	Hold     StepHold  `json:"hold,omitempty" enum:"ownership,approval,conflict,checks" doc:"Why it is held, or was sent back."`
+	Detail   string    `json:"detail,omitempty" doc:"One sentence on why it is held, failed or was sent back."`
+	Outside  []string  `json:"outside,omitempty" doc:"The paths that it changed and does not own."`
+	Allowed  []string  `json:"allowed,omitempty" doc:"The paths that the user has allowed it to change as well."`
+	NeedsYou bool      `json:"needsYou,omitempty" doc:"It is working, and its subagent waits for the user."`
+	Checked  bool      `json:"checked,omitempty" doc:"The project's checks passed on its result, combined with the parent's files."`
+	Files    int       `json:"files" doc:"How many files its result changes."`
 }
 
 // Plan is an agent's graph of steps, which the daemon schedules.

@@ -2,4 +2,8 @@ package daemon
 
 import "github.com/spinney-app/spinney/internal/plan"
 
-func (d *daemon) newPlans() *plan.Scheduler { return &plan.Scheduler{} }
+func (d *daemon) newPlans() *plan.Scheduler {
+	return plan.New(plan.Options{
+		Store: d.store, Agents: d.agents, Harnesses: d.harnesses, Checks: d.checks, Gatherer: d.gatherer, Settings: d.settings.Current,
+	})
+}

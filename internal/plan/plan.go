@@ -1,10 +1,249 @@
-// Package plan UNWRITTEN.
+// Package plan runs an agent's graph of steps, each in a subagent. The daemon schedules them, and no model does.
+//
+// A step starts once all that it follows is merged. Results pass a gate one at a time: ownership, the parent's newer
+// files, the checks, any approval, and then the merge. A step's subagent is stored in one transaction with the step, as
+// is each message to it and each report to the parent, and all else is derived from what is stored. So a restart
+// takes a plan up where it was, and repeats nothing.
 package plan
 
-import "context"
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
 
-// Scheduler UNWRITTEN.
-type Scheduler struct{}
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/check"
+	"github.com/spinney-app/spinney/internal/gather"
+	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// A plan that cannot go on for a reason that no event announces the end of tries again, ever more slowly.
+const (
+	firstRetry = time.Second
+	lastRetry  = time.Minute
+)
+
+// Options is what a Scheduler works with.
+type Options struct {
+	Store     *store.Store
+	Agents    *agent.Manager
+	Harnesses agent.Harnesses
+	Checks    *check.Runner
+	Gatherer  *gather.Gatherer
+	Settings  func() (settings.Settings, error)
+}
+
+// Scheduler's methods take the ID of a plan's parent, or a prefix of it.
+type Scheduler struct {
+	opts    Options
+	workers sync.WaitGroup
+
+	mu sync.Mutex
+	// ctx is that of Watch. Until that runs, plans are only stored.
+	ctx  context.Context
+	runs map[string]*run
+}
+
+// run is what is kept in memory for one parent.
+type run struct {
+	parentID string
+
+	// editing is held from reading the plan to storing it, and guards gate.
+	editing sync.Mutex
+	gate    *gate
+
+	// The scheduler's lock guards the rest.
+	due, driving    bool
+	approvalChanged bool
+	seen            map[string]situation
+	retry           *time.Timer
+	delay           time.Duration
+}
+
+// situation is the part of an agent whose changes matter to a plan.
+type situation struct {
+	status               api.Status
+	turns                int
+	inTurn, paused, gone bool
+	settingUp            bool
+	wants                string
+}
+
+func situationOf(a api.Agent) situation {
+	now := situation{status: a.Status, turns: a.Turns, inTurn: a.InTurn(), paused: a.Pause != nil, gone: isGone(a), settingUp: isSettingUp(a)}
+	if a.Status == api.StatusNeedsYou {
+		now.wants = a.Activity
+	}
+	return now
+}
+
+// New returns a Scheduler, which stops and carries on a plan with its parent. It starts nothing until Watch runs.
+func New(opts Options) *Scheduler {
+	s := &Scheduler{opts: opts, runs: map[string]*run{}}
+	opts.Agents.OnStop(s.parentStopped)
+	opts.Agents.OnContinue(s.parentContinued)
+	return s
+}
 
 // Watch takes up what the last daemon left, and works until ctx ends. It returns once all its goroutines have.
-func (*Scheduler) Watch(context.Context) {}
+func (s *Scheduler) Watch(ctx context.Context) {
+	s.mu.Lock()
+	s.ctx = ctx
+	s.mu.Unlock()
+	cursor := int64(-1)
+	for ctx.Err() == nil {
+		changed := s.opts.Store.Changed()
+		var retry <-chan time.Time
+		if err := s.readLog(ctx, &cursor); err != nil && ctx.Err() == nil {
+			slog.Error("cannot read the event log for plans", "error", err)
+			retry = time.After(firstRetry)
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-retry:
+		}
+	}
+	s.mu.Lock() // after which no worker starts
+	for _, r := range s.runs {
+		if r.retry != nil {
+			r.retry.Stop()
+		}
+	}
+	s.mu.Unlock()
+	s.workers.Wait()
+}
+
+func (s *Scheduler) takeUp(ctx context.Context, cursor *int64) error {
+	return s.opts.Store.Read(ctx, func(tx *store.Tx) error {
+		parents, err := tx.LivePlanAgents(ctx)
+		if err != nil {
+			return err
+		}
+		latest, err := tx.Cursor()
+		if err != nil {
+			return err
+		}
+		*cursor = latest
+		for _, id := range parents {
+			s.runOf(id)
+		}
+		s.approvalsChanged()
+		return nil
+	})
+}
+
+func (s *Scheduler) readLog(ctx context.Context, cursor *int64) error {
+	if *cursor < 0 {
+		return s.takeUp(ctx, cursor)
+	}
+	for {
+		rows, err := s.opts.Store.Events(ctx, *cursor, "")
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			*cursor = row.Cursor
+			var event api.Event
+			if !mayMatter(row.Doc) || json.Unmarshal([]byte(row.Doc), &event) != nil {
+				continue
+			}
+			switch op := event.Operation; {
+			case event.Agent != nil:
+				s.agentChanged(*event.Agent)
+			case event.Kind == api.EventWorkspaceUpdated:
+				s.approvalsChanged()
+			case op != nil && op.Kind == api.OperationMerge && op.State == api.OperationUndone:
+				if err := s.mergeUndone(ctx, *op); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}
+
+// mayMatter passes over agents' output, which is most of the log and not worth decoding.
+func mayMatter(doc string) bool {
+	return strings.Contains(doc, string(api.EventAgentUpdated)) || strings.Contains(doc, string(api.EventWorkspaceUpdated)) ||
+		strings.Contains(doc, string(api.EventOperationUpdated))
+}
+
+func (s *Scheduler) agentChanged(a api.Agent) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	concerned := []*run{s.runs[a.ID]}
+	if a.Parent != nil {
+		concerned = append(concerned, s.runs[*a.Parent])
+	}
+	for _, r := range concerned {
+		if now := situationOf(a); r != nil && r.seen[a.ID] != now {
+			r.seen[a.ID] = now
+			s.wakeLocked(r)
+		}
+	}
+}
+
+// approvalsChanged has every plan look again, in case it waits for its checks to be approved.
+func (s *Scheduler) approvalsChanged() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range s.runs {
+		r.approvalChanged = true
+		s.wakeLocked(r)
+	}
+}
+
+func (s *Scheduler) runOf(parentID string) *run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.runs[parentID] == nil {
+		s.runs[parentID] = &run{parentID: parentID, seen: map[string]situation{}}
+	}
+	return s.runs[parentID]
+}
+
+func (s *Scheduler) wake(r *run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.wakeLocked(r)
+}
+
+func (s *Scheduler) wakeLocked(r *run) {
+	r.due = true
+	if ctx := s.ctx; !r.driving && ctx != nil && ctx.Err() == nil {
+		r.driving = true
+		s.workers.Go(func() { s.drive(ctx, r) })
+	}
+}
+
+// drive makes passes over a plan until none is due, so a plan that waits has no goroutine.
+func (s *Scheduler) drive(ctx context.Context, r *run) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for r.due && ctx.Err() == nil {
+		approvalChanged := r.approvalChanged
+		r.due, r.approvalChanged = false, false
+		s.mu.Unlock()
+		blocked, err := s.pass(ctx, r, approvalChanged)
+		if err != nil && ctx.Err() == nil {
+			slog.Error("cannot advance a plan", "agent", r.parentID, "error", err)
+		}
+		s.mu.Lock()
+		if r.retry != nil {
+			r.retry.Stop()
+		}
+		if !blocked && err == nil {
+			r.delay = 0
+		} else if ctx.Err() == nil {
+			r.approvalChanged = r.approvalChanged || (approvalChanged && err != nil)
+			r.delay = min(max(firstRetry, 2*r.delay), lastRetry)
+			r.retry = time.AfterFunc(r.delay, func() { s.wake(r) })
+		}
+	}
+	r.driving = false
+}

@@ -1,0 +1,191 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+// pass brings a plan in line with its agents, and takes the next steps.
+type pass struct {
+	*edit
+	// children are the subagents of the unfinished steps, by step ID.
+	children map[string]api.Agent
+	// blocked means that something was busy, and is worth another try.
+	blocked bool
+}
+
+func (s *Scheduler) pass(ctx context.Context, r *run, approvalChanged bool) (blocked bool, err error) {
+	p := &pass{children: map[string]api.Agent{}}
+	_, err = s.locked(ctx, r, func(e *edit) error {
+		if p.edit = e; !e.active() {
+			return nil
+		}
+		if approvalChanged {
+			p.reconsiderChecks()
+		}
+		for i := range e.Steps {
+			if err := p.observe(ctx, &e.Steps[i]); err != nil {
+				return err
+			}
+		}
+		if e.parent.Pause != nil || isGone(e.parent) || isSettingUp(e.parent) {
+			return nil
+		}
+		// All that can start does so first, since a gate's checks may take long.
+		if started, err := p.startNext(ctx); started || err != nil {
+			return err
+		}
+		return p.tendGate(ctx)
+	})
+	return p.blocked, err
+}
+
+func isGone(a api.Agent) bool { return a.Discarded != nil || a.Archived }
+
+func isSettingUp(a api.Agent) bool {
+	return a.InTurn() && slices.ContainsFunc(a.Checkouts, func(c api.Checkout) bool { return c.Setup != "" })
+}
+
+// isAtWork reports whether an agent has yet to give a result.
+func isAtWork(a api.Agent) bool {
+	return a.Status.Busy() || a.Status == api.StatusNeedsYou || a.Pause != nil
+}
+
+// isShutdown tells the daemon's end, after which the next one carries on, from a step's own failure.
+func isShutdown(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, context.Canceled) || api.HasCode(err, api.CodeUnavailable)
+}
+
+func (p *pass) reconsiderChecks() {
+	if p.Closing.Unapproved {
+		p.Closing.Unapproved, p.Closing.Problem = false, ""
+	}
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.State == api.StepIsHeld && p.progressOf(step).Unapproved {
+			moveTo(step, api.StepIsChecking)
+		}
+	}
+}
+
+// observe moves a step as its subagent has moved.
+func (p *pass) observe(ctx context.Context, step *api.Step) error {
+	step.NeedsYou = false
+	if step.Agent == "" || step.State.Finished() {
+		return nil
+	}
+	state, err := p.s.opts.Agents.Get(ctx, step.Agent)
+	if err != nil {
+		return err
+	}
+	child := state.Agent
+	p.children[step.ID] = child
+	judged := step.State == api.StepIsHeld || step.State == api.StepIsFailed
+	switch {
+	case step.State == api.StepIsWaiting:
+	case child.Discarded != nil && step.State != api.StepIsFailed:
+		return p.fail(ctx, step, "Its subagent was discarded.")
+	case judged && child.Turns == p.progressOf(step).JudgedTurn && !isAtWork(child):
+	case isAtWork(child):
+		if step.State != api.StepIsWorking { // the user has given it another turn
+			moveTo(step, api.StepIsWorking)
+		}
+		step.Checked, step.NeedsYou = false, child.Status == api.StatusNeedsYou
+	case child.Status == api.StatusInterrupted:
+		step.State = api.StepIsWaiting // and startNext carries it on
+	case child.Status == api.StatusStopped:
+		return p.fail(ctx, step, "Its subagent was stopped.")
+	case child.Status == api.StatusFailed:
+		return p.fail(ctx, step, cmp.Or(child.Error, &api.Error{Message: "Its subagent failed."}).Message)
+	case !isAtGate(*step):
+		moveTo(step, api.StepIsChecking)
+	}
+	return nil
+}
+
+func (p *pass) fail(ctx context.Context, step *api.Step, why string) error {
+	moveTo(step, api.StepIsFailed)
+	step.Detail, p.progressOf(step).JudgedTurn = api.OneLine(why, maxDetailRunes), p.children[step.ID].Turns
+	return p.tell(ctx, fmt.Sprintf("Step %q failed, and was not merged.", step.Name()),
+		"The cause:\n"+quote(step.Detail)+"The steps that follow it wait until the user retries or skips it.")
+}
+
+// failOn fails a step over an error of Spinney's, unless that is the daemon's end.
+func (p *pass) failOn(ctx context.Context, step *api.Step, err error) error {
+	if err == nil || isShutdown(ctx, err) {
+		return err
+	}
+	return p.fail(ctx, step, api.AsError(err).Message)
+}
+
+// startNext starts at most one subagent, so that the user's requests get the lock between worktrees.
+func (p *pass) startNext(ctx context.Context) (started bool, err error) {
+	for _, i := range p.ready() {
+		step := &p.Steps[i]
+		was, wasProgress := *step, *p.progressOf(step)
+		if step.Agent != "" && p.children[step.ID].Discarded == nil {
+			err = p.carryOn(ctx, step)
+		} else if p.blocked {
+			continue
+		} else {
+			err = p.start(ctx, i)
+		}
+		if err != nil {
+			*step, *p.progressOf(step) = was, wasProgress
+		}
+		if api.HasCode(err, api.CodeBusy) {
+			p.blocked, step.Detail = true, "It waits for room under the limit on subagents."
+			continue
+		}
+		p.s.wake(p.run)
+		return true, p.failOn(ctx, step, err)
+	}
+	return false, nil
+}
+
+func (p *pass) start(ctx context.Context, i int) error {
+	step := &p.Steps[i]
+	prompt := strings.TrimSuffix(step.Prompt+"\n\n"+p.progressOf(step).Message, "\n\n")
+	briefing, err := p.briefing(ctx, i)
+	if err != nil {
+		return err
+	}
+	p.forget(step)
+	step.State, step.Agent = api.StepIsWorking, api.NewID()
+	write := p.write(ctx)
+	request := api.StartAgent{
+		Workspace: p.parent.Workspace, Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model,
+		SkipSetup: p.SkipSetup,
+	}
+	_, err = p.s.opts.Agents.StartAs(ctx, request, agent.Birth{
+		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing,
+		Prepare: func(a *api.Agent) { a.Subagent.Step = step.ID },
+		Write:   func(tx *store.Tx, _ api.Agent) error { return write(tx) },
+	})
+	return err
+}
+
+// carryOn puts a step back to work with the subagent that it has, after a retry, a stop or a restart.
+func (p *pass) carryOn(ctx context.Context, step *api.Step) (err error) {
+	child, progress := p.children[step.ID], p.progressOf(step)
+	message := progress.Message
+	moveTo(step, api.StepIsWorking)
+	switch progress.Message = ""; {
+	case message != "":
+		_, err = p.send(ctx, child.ID, message)
+	case child.Status != api.StatusDone && !isAtWork(child):
+		if _, err = p.s.opts.Agents.Continue(ctx, child.ID); api.HasCode(err, api.CodeOverBudget) {
+			return nil // it is paused now, and needs the user
+		} else if now, readErr := p.s.opts.Agents.Get(ctx, child.ID); readErr == nil && (now.Agent.Turns > child.Turns || isAtWork(now.Agent)) {
+			return nil // Continue all may have come first
+		}
+	}
+	return err
+}
