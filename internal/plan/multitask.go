@@ -37,7 +37,7 @@ func (s *Scheduler) StartParent(ctx context.Context, request api.StartMultitask)
 		return api.AgentState{}, err
 	}
 	r := newRecord(api.NewID(), *request.Plan, 1)
-	if r.SkipSetup = start.SkipSetup; !draft {
+	if !draft {
 		r.State = api.PlanRunning
 	}
 	if strings.TrimSpace(start.Prompt) == "" {

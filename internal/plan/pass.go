@@ -140,7 +140,10 @@ func (p *pass) startNext(ctx context.Context) (started bool, err error) {
 		if err != nil {
 			*step, *p.progressOf(step) = was, wasProgress
 		}
-		if api.HasCode(err, api.CodeBusy) {
+		if api.HasCode(err, api.CodeInterrupted) { // an agent above is being stopped, and the plan is next
+			p.blocked = true
+			return true, nil
+		} else if api.HasCode(err, api.CodeBusy) {
 			p.blocked, step.Detail = true, "It waits for room under the limit on subagents."
 			continue
 		}
@@ -160,10 +163,7 @@ func (p *pass) start(ctx context.Context, i int) error {
 	p.forget(step)
 	step.State, step.Agent = api.StepIsWorking, api.NewID()
 	write := p.write(ctx)
-	request := api.StartAgent{
-		Workspace: p.parent.Workspace, Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model,
-		SkipSetup: p.SkipSetup,
-	}
+	request := api.StartAgent{Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model}
 	_, err = p.s.opts.Agents.StartAs(ctx, request, agent.Birth{
 		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing,
 		Prepare: func(a *api.Agent) { a.Subagent.Step = step.ID },

@@ -119,28 +119,41 @@ func (s *Scheduler) Watch(ctx context.Context) {
 	s.workers.Wait()
 }
 
-func (s *Scheduler) takeUp(ctx context.Context, cursor *int64) error {
-	return s.opts.Store.Read(ctx, func(tx *store.Tx) error {
-		parents, err := tx.LivePlanAgents(ctx)
-		if err != nil {
-			return err
+// takeUp wakes the live plans, and returns the place in the log from which to follow them.
+func (s *Scheduler) takeUp(ctx context.Context) (cursor int64, err error) {
+	var parents []string
+	err = s.opts.Store.Read(ctx, func(tx *store.Tx) (err error) {
+		if parents, err = tx.LivePlanAgents(ctx); err == nil {
+			cursor, err = tx.Cursor()
 		}
-		latest, err := tx.Cursor()
-		if err != nil {
-			return err
-		}
-		*cursor = latest
-		for _, id := range parents {
-			s.runOf(id)
-		}
-		s.approvalsChanged()
-		return nil
+		return err
 	})
+	if err != nil {
+		return -1, err
+	}
+	for _, id := range parents {
+		if err := s.finishSetup(ctx, id); err != nil && ctx.Err() == nil {
+			slog.Error("cannot carry on a parent's setup", "agent", id, "error", err)
+		}
+		s.runOf(id)
+	}
+	s.approvalsChanged()
+	return cursor, nil
 }
 
-func (s *Scheduler) readLog(ctx context.Context, cursor *int64) error {
+// finishSetup carries on a parent that was interrupted in the turn that only sets up its worktree, and so has no harness to ask.
+func (s *Scheduler) finishSetup(ctx context.Context, id string) error {
+	last, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(id) })
+	if err == nil && last != nil && last.Unprompted && last.Status == api.StatusInterrupted {
+		_, err = s.opts.Agents.Continue(ctx, id)
+	}
+	return err
+}
+
+func (s *Scheduler) readLog(ctx context.Context, cursor *int64) (err error) {
 	if *cursor < 0 {
-		return s.takeUp(ctx, cursor)
+		*cursor, err = s.takeUp(ctx)
+		return err
 	}
 	for {
 		rows, err := s.opts.Store.Events(ctx, *cursor, "")

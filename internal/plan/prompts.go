@@ -113,7 +113,7 @@ func (p *pass) briefing(ctx context.Context, i int) (string, error) {
 	if p.DeferChecks {
 		text += "The project may not build until other steps have run. Leave what they own to them.\n"
 	}
-	text += "End with a short summary of what you did, and list any risks under the heading Risks.\n"
+	text += evidence.Briefing + "\n"
 	if p.progressOf(step).Queued {
 		conversation, err := p.s.opts.Agents.Record(ctx, p.parent.ID)
 		if err != nil {

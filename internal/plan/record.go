@@ -18,9 +18,8 @@ type record struct {
 	// Progress is by step ID.
 	Progress map[string]*progress `json:"progress,omitempty"`
 	// Proposed means that the parent wrote the plan, and gets a turn to report on it.
-	Proposed  bool    `json:"proposed,omitempty"`
-	SkipSetup bool    `json:"skipSetup,omitempty"`
-	Closing   closing `json:"closing"`
+	Proposed bool    `json:"proposed,omitempty"`
+	Closing  closing `json:"closing"`
 }
 
 // progress is what the scheduler remembers of a step beyond what is shown. Turns are those of its subagent.

@@ -103,9 +103,7 @@ func (s *Scheduler) Save(ctx context.Context, id string, request api.SavePlan) (
 // replace makes a draft in place of any plan that there was.
 func (e *edit) replace(spec api.PlanSpec) {
 	e.dropUnfinished()
-	skipSetup := e.SkipSetup
 	e.record = newRecord(e.parent.ID, spec, e.Revision+1)
-	e.SkipSetup = skipSetup
 }
 
 func (e *edit) dropUnfinished() {
