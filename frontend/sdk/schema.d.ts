@@ -3627,7 +3627,7 @@ export interface components {
         Operation: {
             /** @description The agent whose work it moved. */
             agent?: string;
-            /** @description Cleanup did it unasked. An undo of "latest" passes over it. */
+            /** @description Spinney did it unasked. An undo of "latest" passes over it. */
             automatic?: boolean;
             /** Format: date-time */
             createdAt: string;
@@ -4319,6 +4319,8 @@ export interface components {
             hold?: "ownership" | "approval" | "conflict" | "checks";
             id: string;
             model?: string;
+            /** @description It is working, and its subagent waits for the user. */
+            needsYou?: boolean;
             /** @description The paths that it changed and does not own. */
             outside?: string[];
             /** @description Patterns for the paths that it may change. With none, it may change whatever no step that can run beside it owns. */
@@ -4327,7 +4329,7 @@ export interface components {
             readOnly?: boolean;
             /** @enum {string} */
             state: "waiting" | "working" | "checking" | "merging" | "held" | "merged" | "failed" | "skipped";
-            /** @description By default, the start of the prompt. */
+            /** @description By default, its ID. */
             title?: string;
         };
         StepSpec: {
@@ -4343,7 +4345,7 @@ export interface components {
             owns?: string[];
             prompt: string;
             readOnly?: boolean;
-            /** @description By default, the start of the prompt. */
+            /** @description By default, its ID. */
             title?: string;
         };
         Subagent: {
