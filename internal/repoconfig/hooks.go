@@ -60,13 +60,14 @@ const (
 var (
 	cursorEvents = map[string]reach{
 		"sessionStart": everyHarness, "sessionEnd": everyHarness, "beforeSubmitPrompt": everyHarness, "stop": everyHarness,
-		"afterAgentResponse": everyHarness, "afterAgentThought": everyHarness,
+		"afterAgentResponse": everyHarness, "afterAgentThought": everyHarness, "subagentStart": everyHarness, "subagentStop": everyHarness,
 		"preToolUse": whenAsked, "beforeShellExecution": whenAsked, "beforeMCPExecution": whenAsked,
 		"postToolUse": afterwards, "postToolUseFailure": afterwards, "afterShellExecution": afterwards, "afterMCPExecution": afterwards, "afterFileEdit": afterwards,
 		"beforeReadFile": builtinOnly, "preCompact": builtinOnly,
 	}
 	claudeEvents = map[string]reach{
 		"SessionStart": everyHarness, "SessionEnd": everyHarness, "UserPromptSubmit": everyHarness, "Stop": everyHarness,
+		"SubagentStart": everyHarness, "SubagentStop": everyHarness,
 		"PreToolUse": whenAsked, "PostToolUse": afterwards, "PostToolUseFailure": afterwards, "PreCompact": builtinOnly,
 	}
 )
