@@ -109,7 +109,15 @@ func (r *Runner) Stop(ctx context.Context, status api.Status, loops int, lastMes
 	answers := r.fire(ctx, func(h repoconfig.Hook) bool { return !h.Claude || status == api.StatusDone },
 		event{name: "stop", input: object{"status": statusWord(status), "loop_count": loops}, subjects: []string{"Stop"}},
 		event{name: "Stop", input: object{"stop_hook_active": loops > 0, "last_assistant_message": lastMessage}})
-	if ctx.Err() != nil || status != api.StatusDone || slices.ContainsFunc(answers, func(a answer) bool { return a.halt }) {
+	if ctx.Err() != nil || status != api.StatusDone {
+		return ""
+	}
+	return r.followup(answers, loops, "the agent")
+}
+
+// followup joins the work that stop hooks ask of someone whom they have already sent back loops times.
+func (r *Runner) followup(answers []answer, loops int, whom string) (followup string) {
+	if slices.ContainsFunc(answers, func(a answer) bool { return a.halt }) {
 		return ""
 	}
 	for _, a := range answers {
@@ -122,7 +130,7 @@ func (r *Runner) Stop(ctx context.Context, status api.Status, loops int, lastMes
 		case a.hook.LoopLimit >= 0 && loops >= a.hook.LoopLimit:
 			r.notify(api.LevelWarning, fmt.Sprintf("The %s wanted more work, but has reached its limit of %d in a row: %s", a.hook, a.hook.LoopLimit, message))
 		default:
-			r.opts.Notify(api.LevelInfo, fmt.Sprintf("The %s sent the agent back to work: %s", a.hook, message))
+			r.opts.Notify(api.LevelInfo, fmt.Sprintf("The %s sent %s back to work: %s", a.hook, whom, message))
 			followup = paragraphs(followup, message)
 		}
 	}
