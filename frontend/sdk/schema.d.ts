@@ -433,6 +433,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/definition": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe a finished subagent as a definition, to save */
+        get: operations["draftDefinition"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/demote": {
         parameters: {
             query?: never;
@@ -1155,6 +1172,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/subagents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List an agent's subagents */
+        get: operations["listSubagents"];
+        put?: never;
+        /** Start a subagent of an agent */
+        post: operations["startSubagent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the task list that an agent shares with its family */
+        get: operations["listTasks"];
+        put?: never;
+        /** Add, change or remove shared tasks */
+        post: operations["updateTasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/terminals": {
         parameters: {
             query?: never;
@@ -1339,6 +1392,41 @@ export interface paths {
         /** Interrupt every turn and exit */
         post: operations["stopDaemon"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/definitions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the definitions of subagents */
+        get: operations["listDefinitions"];
+        put?: never;
+        /** Save a definition */
+        post: operations["saveDefinition"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/definitions/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Remove a definition from Spinney's home */
+        delete: operations["removeDefinition"];
         options?: never;
         head?: never;
         patch?: never;
@@ -2912,6 +3000,47 @@ export interface components {
         DayList: {
             days: components["schemas"]["Day"][];
         };
+        Definition: {
+            /** @description When to use it. Agents choose by this. */
+            description?: string;
+            /** @description By default, the parent's. */
+            harness?: string;
+            /** @description By default, or if the harness does not have it, the parent's. */
+            model?: string;
+            name: string;
+            /** @description Told to the subagent before its task. */
+            prompt: string;
+            readOnly?: boolean;
+            /** @description It stands in for a shipped one of this name. */
+            replaces?: boolean;
+            /** @enum {string} */
+            scope: "project" | "saved" | "user" | "shipped";
+            /** @description It works in its parent's checkouts. */
+            shared?: boolean;
+            /** @description Its file. A shipped one has none. */
+            source?: string;
+            /** @description The tools that its file keeps it to. The subagent is told so; only readOnly is enforced. */
+            tools?: string[];
+        };
+        DefinitionList: {
+            definitions: components["schemas"]["Definition"][];
+            /** @description Files that could not be used. */
+            warnings?: string[];
+        };
+        DefinitionSpec: {
+            /** @description When to use it. Agents choose by this. */
+            description?: string;
+            /** @description By default, the parent's. */
+            harness?: string;
+            /** @description By default, or if the harness does not have it, the parent's. */
+            model?: string;
+            name: string;
+            /** @description Told to the subagent before its task. */
+            prompt: string;
+            readOnly?: boolean;
+            /** @description It works in its parent's checkouts. */
+            shared?: boolean;
+        };
         DeleteFile: {
             /** @description Relative to the top of the root's repository. */
             path: string;
@@ -3970,6 +4099,24 @@ export interface components {
             checks: components["schemas"]["CheckCommand"][];
             root: string;
         };
+        SaveDefinition: {
+            /** @description When to use it. Agents choose by this. */
+            description?: string;
+            /** @description By default, the parent's. */
+            harness?: string;
+            /** @description By default, or if the harness does not have it, the parent's. */
+            model?: string;
+            name: string;
+            /** @description Told to the subagent before its task. */
+            prompt: string;
+            readOnly?: boolean;
+            /** @description Replace a saved or shipped one of this name. A file in a root is never replaced. */
+            replace?: boolean;
+            /** @description It works in its parent's checkouts. */
+            shared?: boolean;
+            /** @description Save it in .cursor/agents of this workspace's first root. By default it goes in Spinney's home, for every workspace. */
+            workspace?: string;
+        };
         SaveFile: {
             /** @description Relative to the top of the root's repository. */
             path: string;
@@ -4281,6 +4428,25 @@ export interface components {
             /** @description Needed only if several roots have a script of that name. */
             root?: string;
         };
+        StartSubagent: {
+            /** @description The name of a definition to start from. */
+            definition?: string;
+            /** @description By default, the definition's or else the parent's. */
+            harness?: string;
+            /** @description A model or a model alias. By default, the definition's or else the parent's. */
+            model?: string;
+            /**
+             * @description By default, and at most, the parent's.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "edits" | "auto";
+            /** @description The task, with all that it needs to know: it does not see the parent's conversation. Optional with a definition. */
+            prompt?: string;
+            /** @description Work in the parent's checkouts, and not in worktrees that start from its files. */
+            shared?: boolean;
+            /** @description A short name. By default, the start of the prompt. */
+            title?: string;
+        };
         Stated: {
             /** @description What that message lists under a heading or label for risks. */
             risks: string[];
@@ -4369,6 +4535,40 @@ export interface components {
             step?: string;
             /** @description Stopping its parent cut its work short. */
             stoppedWithParent?: boolean;
+        };
+        SubagentList: {
+            agents: components["schemas"]["Agent"][];
+        };
+        Task: {
+            /**
+             * Format: int64
+             * @description From 1, and never used again.
+             */
+            id: number;
+            note?: string;
+            /** @description The agent that took it up or completed it. */
+            owner?: string;
+            /** @enum {string} */
+            status: "pending" | "in_progress" | "completed";
+            text: string;
+        };
+        TaskChange: {
+            /**
+             * Format: int64
+             * @description Leave out to add a task.
+             */
+            id?: number;
+            /** @description What others should know about it. */
+            note?: string;
+            remove?: boolean;
+            /** @enum {string} */
+            status?: "pending" | "in_progress" | "completed";
+            text?: string;
+        };
+        TaskList: {
+            /** @description The top agent, which tasks.updated names. */
+            agent: string;
+            tasks: components["schemas"]["Task"][];
         };
         TellOfConflict: {
             /** @description The one of the two that is asked to rework its change. By default, the newer. */
@@ -4629,6 +4829,9 @@ export interface components {
             worktreeCleanupIntervalHours?: number;
             /** Format: int64 */
             worktreeMaxCount?: number;
+        };
+        UpdateTasks: {
+            changes: components["schemas"]["TaskChange"][];
         };
         Upload: {
             data: string;
@@ -5770,6 +5973,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    draftDefinition: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DefinitionSpec"];
                 };
             };
             /** @description Error */
@@ -7620,6 +7855,148 @@ export interface operations {
             };
         };
     };
+    listSubagents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startSubagent: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartSubagent"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listTasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateTasks: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateTasks"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     openTerminal: {
         parameters: {
             query?: never;
@@ -8037,6 +8414,110 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Daemon"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listDefinitions: {
+        parameters: {
+            query?: {
+                /** @description Add those in this agent's checkouts. */
+                agent?: string;
+                /** @description Add those in this workspace's roots. */
+                workspace?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DefinitionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveDefinition: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveDefinition"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Definition"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeDefinition: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Definition"];
                 };
             };
             /** @description Error */

@@ -2,14 +2,39 @@ package daemon
 
 import (
 	"context"
+	"os"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/subagent"
 )
 
-func (d *daemon) newSubagents() *subagent.Service { return &subagent.Service{} }
+func (d *daemon) newSubagents() *subagent.Service {
+	subagents := subagent.New(subagent.Options{
+		Store: d.store, Agents: d.agents, Harnesses: d.harnesses, Checks: d.checks, Gatherer: d.gatherer, Plans: d.plans,
+		Settings: d.settings.Current, Home: d.Home,
+	})
+	d.agents.OnContinue(subagents.Resume)
+	return subagents
+}
 
-func (d *daemon) ownServer(context.Context, api.Agent) (*repoconfig.MCPServer, error) {
-	return nil, nil
+// ownServer names the loopback port, since a sandbox hides the socket. A harness that takes no URL gets a command that relays to it.
+func (d *daemon) ownServer(ctx context.Context, agent api.Agent) (*repoconfig.MCPServer, error) {
+	select {
+	case <-d.subagents.Watching(): // a turn that resumes at start-up can come sooner
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	port, err := os.ReadFile(d.path("port"))
+	if err != nil {
+		return nil, err
+	}
+	url, token := "http://127.0.0.1:"+strings.TrimSpace(string(port))+"/v1/mcp", d.subagents.Token(agent.ID)
+	server := &repoconfig.MCPServer{Name: "spinney", Source: "Spinney", URL: url, Headers: map[string]string{"Authorization": "Bearer " + token}}
+	if self, err := os.Executable(); err == nil {
+		server.Command, server.Env = []string{self, "subagent", "relay", url}, map[string]string{client.AgentTokenVariable: token}
+	}
+	return server, nil
 }

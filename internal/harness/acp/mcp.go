@@ -19,7 +19,7 @@ func (s *session) mcpServers(servers []repoconfig.MCPServer, can sdk.McpCapabili
 	list := []object{}
 	for _, server := range servers {
 		switch {
-		case len(server.Command) > 0:
+		case len(server.Command) > 0 && (server.URL == "" || !can.Http): // Spinney's own has both
 			list = append(list, object{"name": server.Name, "command": server.Command[0], "args": server.Command[1:], "env": pairs(server.Env)})
 		case server.SSE && can.Sse:
 			list = append(list, object{"type": "sse", "name": server.Name, "url": server.URL, "headers": pairs(server.Headers)})

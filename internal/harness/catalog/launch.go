@@ -36,6 +36,9 @@ func (c *Catalog) configFor(e entry, spec harness.Spec) (acp.Config, error) {
 	if len(spec.Dirs) > 1 { // Claude Code otherwise reads only the first root's instructions
 		l.setDefault("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "1")
 	}
+	if len(spec.Config.MCP) > 0 {
+		l.bypassProxy()
+	}
 	if p := e.preset; p != nil {
 		if own := len(e.command) - len(p.args); own > 0 && slices.Equal(e.command[own:], p.args) {
 			l.program = e.command[:own]
@@ -80,6 +83,18 @@ func (l *launch) set(name, value string) { l.env[canonical(name)] = value }
 
 // setDefault leaves a value of the user's as it is.
 func (l *launch) setDefault(name, value string) { l.set(name, cmp.Or(l.env.get(name), value)) }
+
+// bypassProxy keeps calls of Spinney's own tools, and their token, from going to a proxy, which could not reach them anyway.
+func (l *launch) bypassProxy() {
+	if cmp.Or(l.env.get("HTTP_PROXY"), l.env.get("http_proxy"), l.env.get("HTTPS_PROXY"), l.env.get("https_proxy"), l.env.get("ALL_PROXY"), l.env.get("all_proxy")) == "" {
+		return
+	}
+	if direct := cmp.Or(l.env.get("no_proxy"), l.env.get("NO_PROXY")); direct != "*" {
+		for name, now := range map[string]string{"no_proxy": direct, "NO_PROXY": cmp.Or(l.env.get("NO_PROXY"), direct)} {
+			l.set(name, strings.TrimPrefix(now+",127.0.0.1", ","))
+		}
+	}
+}
 
 // otherRoots leaves out a folder that is gone, which would keep a program from starting.
 func (l *launch) otherRoots() []string {

@@ -46,6 +46,17 @@ type SearchEntry struct {
 	Unindexed int64
 }
 
+type SubagentReport struct {
+	AgentID  string
+	Turn     int64
+	Report   string
+	Untold   bool
+	Awaited  bool
+	Wakes    bool
+	Loops    int64
+	Messages int64
+}
+
 type Usage struct {
 	Day             string
 	AgentID         string

@@ -56,7 +56,7 @@ type request struct {
 type server struct {
 	Name, Command, URL string
 	Args               []string
-	Headers            []struct{ Name, Value string }
+	Headers, Env       []struct{ Name, Value string }
 }
 
 // parts splits a prompt into its first text, the rest of its text, and a description of each image.

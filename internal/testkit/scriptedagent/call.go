@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -39,10 +41,7 @@ func (t *turn) callOwn(tool string, input json.RawMessage) (string, error) {
 	if at < 0 {
 		return "", errors.New("the session has no server named " + ownServer)
 	}
-	transport := &mcp.StreamableClientTransport{
-		Endpoint: t.servers[at].URL, HTTPClient: &http.Client{Transport: t.servers[at]}, MaxRetries: -1, DisableStandaloneSSE: true,
-	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(t.ctx, transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(t.ctx, t.servers[at].transport(), nil)
 	if err != nil {
 		return "", err
 	}
@@ -61,6 +60,27 @@ func (t *turn) callOwn(tool string, input json.RawMessage) (string, error) {
 		return "", errors.New(strings.Join(texts, "\n"))
 	}
 	return strings.Join(texts, "\n"), nil
+}
+
+func (t *turn) saveToken(path string) error {
+	for _, s := range t.servers {
+		if s.Name == ownServer && len(s.Headers) > 0 {
+			return writeFile(t.abs(path), strings.TrimPrefix(s.Headers[0].Value, "Bearer "))
+		}
+	}
+	return errors.New("the session has no token")
+}
+
+func (s server) transport() mcp.Transport {
+	if s.URL != "" {
+		return &mcp.StreamableClientTransport{Endpoint: s.URL, HTTPClient: &http.Client{Transport: s}, MaxRetries: -1, DisableStandaloneSSE: true}
+	}
+	cmd := exec.Command(s.Command, s.Args...)
+	cmd.Env = os.Environ()
+	for _, variable := range s.Env {
+		cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
+	}
+	return &mcp.CommandTransport{Command: cmd}
 }
 
 // RoundTrip sends a request with the server's headers.

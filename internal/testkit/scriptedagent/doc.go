@@ -20,6 +20,7 @@
 //	busy [PATH]         a tool call that does not ask, and runs until the file exists or the turn is cancelled
 //	mcp SERVER TOOL     a call to an MCP server's tool, which asks first
 //	call TOOL [JSON]    really call one of Spinney's own tools, and say "TOOL answered: TEXT" or "TOOL failed: TEXT"
+//	token PATH          write the token for those tools to PATH
 //	question Q|A|B      ask Q, with options and a box for words; say "You answered: A" or "Skipped."
 //	question-many Q|A|B   the same, with several to choose: "You answered: A, B"
 //	propose MARKDOWN    ask to leave plan mode; say "Plan accepted." or "Plan rejected."

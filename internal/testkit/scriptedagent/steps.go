@@ -81,6 +81,7 @@ func (t *turn) textSteps() map[string]func(string) error {
 		"propose":       t.propose,
 		"question":      func(list string) error { return t.question(list, false) },
 		"question-many": func(list string) error { return t.question(list, true) },
+		"token":         t.saveToken,
 		"spawn":         t.spawn,
 		"pid":           func(path string) error { return writeFile(t.abs(path), strconv.Itoa(os.Getpid())) },
 		"env":           func(name string) error { return t.say(name + "=" + os.Getenv(name)) },

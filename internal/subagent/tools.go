@@ -1,0 +1,148 @@
+package subagent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/plan"
+)
+
+// tool is one of Spinney's own. Its description is in every agent's context, so it is kept short.
+type tool struct {
+	mcp.Tool
+	run func(ctx context.Context, caller api.Agent, arguments json.RawMessage) (string, error)
+}
+
+func newTool[In any](name, description string, run func(context.Context, api.Agent, In) (string, error)) tool {
+	return tool{
+		Tool: mcp.Tool{Name: name, Description: description, InputSchema: schemaOf(reflect.TypeFor[In]())},
+		run: func(ctx context.Context, caller api.Agent, arguments json.RawMessage) (string, error) {
+			var in In
+			decoder := json.NewDecoder(bytes.NewReader(arguments))
+			decoder.DisallowUnknownFields() // a misspelt "readOnly" must not go unnoticed
+			if err := decoder.Decode(&in); err != nil && len(arguments) > 0 {
+				return "", api.Errorf(api.CodeInvalid, "The arguments do not fit the tool's schema: %s.", strings.TrimPrefix(err.Error(), "json: "))
+			}
+			return run(ctx, caller, in)
+		},
+	}
+}
+
+// looking marks a tool that changes nothing, which is all that some harnesses offer in plan mode.
+func (t tool) looking() tool {
+	t.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
+	return t
+}
+
+func (s *Service) tools() []tool {
+	return []tool{
+		newTool("start_subagent", "Start a subagent on a task that stands alone, and return at once. It has its own context, and by default its own worktree "+
+			"with your files as they are now. Start several to work in parallel, or use propose_plan if they depend on one another.", s.startForParent),
+		newTool("wait_for_subagents", "Wait up to 45 seconds for subagents, and get their reports. "+
+			"For longer work just end your turn: each result starts a new one.", s.wait).looking(),
+		newTool("merge_subagent", "Merge a finished subagent's changes into your files, as uncommitted edits. A conflict changes nothing, and goes back to the subagent.", s.merge),
+		newTool("message_agent", "Give one of your subagents more to do or a correction, or tell a sibling or your parent something that it needs to know now.", s.message),
+		newTool("stop_subagent", "Stop one of your subagents, and those under it. Its files are kept.", s.stop),
+		newTool("list_subagents", "List your subagents and siblings, and how each is doing.", s.describeFamily).looking(),
+		newTool("list_definitions", "List the saved kinds of subagent, such as reviewers, and the harnesses that a subagent can run on.", s.describeDefinitions).looking(),
+		newTool("propose_plan", plan.Guide, s.propose),
+		newTool("read_plan", "Read your plan, and how each step stands.", s.describePlan).looking(),
+		newTool("read_tasks", "Read the task list that you share with the user, your parent, your siblings and your subagents.",
+			func(ctx context.Context, caller api.Agent, _ struct{}) (string, error) {
+				list, err := s.Tasks(ctx, caller.ID)
+				return describeTasks(list, caller.ID), err
+			}).looking(),
+		newTool("update_tasks", "Add, change or remove shared tasks. Setting in_progress claims a task, and fails if another agent has it.",
+			func(ctx context.Context, caller api.Agent, update api.UpdateTasks) (string, error) {
+				list, err := s.updateTasks(ctx, caller.ID, caller.ID, update)
+				return describeTasks(list, caller.ID), err
+			}),
+	}
+}
+
+// Server answers one request from an agent's harness. Its tools give up when ctx ends, as it does when the harness hangs up.
+func (s *Service) Server(ctx context.Context, agentID string) *mcp.Server {
+	// The tools never change, so no harness needs to hold a stream open to hear of that.
+	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	server := mcp.NewServer(&mcp.Implementation{Name: "spinney", Version: api.Version}, options)
+	for _, t := range s.tools() {
+		server.AddTool(&t.Tool, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			var text string
+			caller, err := s.caller(ctx, agentID)
+			if err == nil {
+				text, err = t.run(ctx, caller, request.Params.Arguments)
+			}
+			if err != nil {
+				if text = explain(err); api.HasCode(err, api.CodeInternal) && ctx.Err() == nil {
+					slog.Error("a tool failed", "tool", t.Name, "agent", agentID, "error", err)
+				}
+			}
+			return &mcp.CallToolResult{IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+		})
+	}
+	return server
+}
+
+// caller refuses what a stopped or paused agent has left running.
+func (s *Service) caller(ctx context.Context, id string) (api.Agent, error) {
+	caller, err := s.agent(ctx, id)
+	if err == nil && !caller.InTurn() {
+		err = api.Errorf(api.CodeRefused, "Spinney's tools work only during a turn, and yours has ended.")
+	}
+	return caller, err
+}
+
+// explain words a refusal for the model.
+func explain(err error) string {
+	failure := api.AsError(err)
+	text := failure.Message
+	if len(failure.Paths) > 0 {
+		text += fmt.Sprintf("\nPaths: %q", failure.Paths[:min(len(failure.Paths), 50)])
+	}
+	return text
+}
+
+func (s *Service) startForParent(ctx context.Context, parent api.Agent, request api.StartSubagent) (string, error) {
+	state, note, err := s.start(ctx, parent, request, true)
+	if err != nil {
+		return "", err
+	}
+	child, where := state.Agent, "its own worktree"
+	if child.Subagent.Shared {
+		where = "your checkout"
+	}
+	return strings.TrimSpace(fmt.Sprintf("Started %s on %s, in %s, with %s permissions. You will be told of the result. %s", named(child), child.Harness, where, child.Permissions, note)), nil
+}
+
+// propose lets the hooks that guard subagents judge each step, or a plan would be a way round them.
+func (s *Service) propose(ctx context.Context, parent api.Agent, spec api.PlanSpec) (string, error) {
+	var steps []hook.Subagent
+	for _, step := range spec.Steps[:min(len(spec.Steps), api.MaxPlanSteps)] {
+		steps = append(steps, hook.Subagent{Task: step.Prompt, Model: step.Model, InPlan: true})
+	}
+	if _, err := s.admit(ctx, parent.ID, steps...); err != nil {
+		return "", err
+	}
+	return s.opts.Plans.Propose(ctx, parent.ID, spec)
+}
+
+func (s *Service) describePlan(ctx context.Context, parent api.Agent, _ struct{}) (string, error) {
+	found, err := s.opts.Plans.Get(ctx, parent.ID)
+	if api.HasCode(err, api.CodeNotFound) {
+		return "You have no plan. propose_plan makes one.", nil
+	}
+	lines := []string{strings.TrimSpace(fmt.Sprintf("The plan is %s. %s", found.State, found.Detail))}
+	for _, step := range found.Steps {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %q: %s; owns %q; after %q; %s. %s", step.ID, step.State, step.Owns, step.After, counted(step.Files, "file"), step.Detail)))
+	}
+	return strings.Join(lines, "\n"), err
+}

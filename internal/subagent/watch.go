@@ -1,0 +1,141 @@
+package subagent
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
+)
+
+const retryTime = 5 * time.Second
+
+// situation is as much of an agent as decides what a parent is told.
+type situation struct {
+	status                   api.Status
+	turns                    int
+	inTurn, paused, setAside bool
+}
+
+// watcher follows the event log. Only Watch touches it.
+type watcher struct {
+	*Service
+	begun  bool
+	cursor int64
+	known  map[string]situation
+	// due holds the parents to look at, and writing the subagents that are being written up.
+	due, writing map[string]bool
+	written      chan member
+	writers      sync.WaitGroup
+}
+
+// Watch takes up what the last daemon left, and works until ctx ends. It returns once all its goroutines have.
+func (s *Service) Watch(ctx context.Context) {
+	w := &watcher{Service: s, known: map[string]situation{}, due: map[string]bool{}, writing: map[string]bool{}, written: make(chan member)}
+	close(s.watching)
+	defer w.writers.Wait()
+	for ctx.Err() == nil {
+		changed := s.opts.Store.Changed()
+		var retry <-chan time.Time
+		if err := w.step(ctx); err != nil && ctx.Err() == nil {
+			slog.Error("cannot follow subagents", "error", err)
+			changed, retry = nil, time.After(retryTime)
+		}
+		select {
+		case <-ctx.Done():
+		case <-changed:
+		case <-retry:
+		case m := <-w.written:
+			delete(w.writing, m.ID)
+			w.due[*m.Parent] = true
+		}
+	}
+}
+
+func (w *watcher) step(ctx context.Context) (err error) {
+	if err := w.catchUp(ctx); err != nil {
+		return err
+	}
+	for id := range w.due {
+		members, failure := w.settle(ctx, id)
+		if failure != nil {
+			err = failure
+			continue
+		}
+		delete(w.due, id)
+		for _, m := range members {
+			if m.ended() && !m.reported() && !w.writing[m.ID] {
+				w.writing[m.ID] = true
+				w.writers.Go(func() { w.writeUpAndReturn(ctx, m) })
+			}
+		}
+	}
+	return err
+}
+
+// writeUpAndReturn has a goroutine to itself, as hooks and checks take their time.
+func (w *watcher) writeUpAndReturn(ctx context.Context, m member) {
+	if err := w.writeUp(ctx, m); err != nil && ctx.Err() == nil {
+		slog.Error("cannot write up a subagent's result", "agent", m.ID, "error", err)
+		select {
+		case <-time.After(retryTime):
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case w.written <- m:
+	case <-ctx.Done():
+	}
+}
+
+func (w *watcher) catchUp(ctx context.Context) error {
+	if !w.begun {
+		return w.opts.Store.Read(ctx, func(tx *store.Tx) error {
+			parents, err := tx.UnarchivedParentIDs(ctx)
+			if err != nil {
+				return err
+			}
+			for _, id := range parents {
+				w.due[id] = true
+			}
+			w.cursor, err = tx.Cursor()
+			w.begun = err == nil
+			return err
+		})
+	}
+	for {
+		rows, err := w.opts.Store.Events(ctx, w.cursor, "")
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		for _, row := range rows {
+			w.cursor = row.Cursor
+			var event api.Event // most of the log is agents' output, which is not worth decoding
+			if strings.Contains(row.Doc, string(api.EventAgentUpdated)) && json.Unmarshal([]byte(row.Doc), &event) == nil && event.Agent != nil {
+				w.follow(*event.Agent)
+			}
+		}
+	}
+}
+
+func (w *watcher) follow(a api.Agent) {
+	isParent := outstandingOf(a).Summary != ""
+	if !isParent && !loose(a) {
+		delete(w.known, a.ID)
+		return
+	}
+	now := situation{a.Status, a.Turns, a.InTurn(), a.Pause != nil, a.Archived || a.Discarded != nil || a.Settled}
+	if w.known[a.ID] == now {
+		return
+	}
+	if w.known[a.ID] = now; isParent {
+		w.due[a.ID] = true
+	}
+	if loose(a) {
+		w.due[*a.Parent] = true
+	}
+}
