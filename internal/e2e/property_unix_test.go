@@ -116,6 +116,9 @@ func (g *game) round() {
 
 // operation aims a rename or a delete at any of the game's files and folders, which may well be gone.
 func (g *game) operation(name string) func(id string) (*api.Operation, error) {
+	if name == "land" {
+		return g.landOne
+	}
 	if name != "rename" && name != "delete" {
 		return g.operations()[name]
 	}
@@ -135,10 +138,22 @@ func (g *game) operation(name string) func(id string) (*api.Operation, error) {
 	}
 }
 
+// landOne leaves out an agent that would be sent back, since that starts a turn, which no undo takes back.
+func (g *game) landOne(id string) (*api.Operation, error) {
+	if preview, err := g.c.PreviewUpdate(g.Ctx, id); err != nil || len(preview.Conflicts) > 0 {
+		return nil, err
+	}
+	landing, err := g.tryToLand(api.Land{Agents: []string{id}, Method: pick(g, []api.LandMethod{api.LandMerge, api.LandSquash, api.LandRebase})})
+	if err == nil && landing.Error != nil {
+		err = landing.Error
+	}
+	return landing.Operation, err
+}
+
 // choose mostly picks an operation that suits the agent.
 func (g *game) choose() (name, id string) {
 	agent := must(g.c.Agent(g.Ctx, pick(g, g.agents)))(g.t).Agent
-	names := []string{"apply", "apply with markers", "rewind", "revert", "update", "update", "promote", "promote", "discard", "rename", "delete"}
+	names := []string{"apply", "apply with markers", "rewind", "revert", "update", "update", "promote", "promote", "discard", "rename", "delete", "land", "land"}
 	switch {
 	case g.random.IntN(8) == 0:
 		names = slices.Sorted(maps.Keys(g.operations()))

@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -149,10 +150,7 @@ func (r *root) explainLeftOut(ctx context.Context) error {
 	if !r.moves && len(r.conflicts) == 0 {
 		return nil
 	}
-	start := r.Base
-	if r.Start != "" {
-		start = r.Start
-	}
+	start := cmp.Or(r.Start, r.Base)
 	if held, err := r.Main.Contains(ctx, r.tip, start); err != nil {
 		return err
 	} else if !held {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -33,6 +34,9 @@ type root struct {
 func openRoots(ctx context.Context, a api.Agent) (roots []*root, err error) {
 	if a.Promotion != nil {
 		return nil, api.Errorf(api.CodeRefused, "This agent is promoted, so its branch is in your main checkout. Demote it, and then update.")
+	}
+	if err := agent.RequireOwnCheckouts(a); err != nil {
+		return nil, err
 	}
 	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
 	if err != nil {
