@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,8 +11,9 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
-	"github.com/spinney-app/spinney/internal/git"
 )
+
+const listedPaths = 5
 
 func (inv *invocation) forecastCommands() []*cobra.Command {
 	conflicts := inv.command("conflicts [ID]", "List the agents whose unmerged work would conflict, or show one agent's clashing lines", cobra.MaximumNArgs(1),
@@ -53,7 +55,10 @@ func (inv *invocation) listConflicts(ctx context.Context, c *client.Client) erro
 	rows := [][]string{{"AGENT", "WITH", "PATHS"}}
 	severalRoots := slices.ContainsFunc(forecast.Conflicts, func(conflict api.ForecastConflict) bool { return conflict.Root != forecast.Conflicts[0].Root })
 	for _, conflict := range forecast.Conflicts {
-		row := []string{"", "branch " + conflict.Branch, git.NamePaths(conflict.Paths)}
+		row := []string{"", "branch " + conflict.Branch, strings.Join(conflict.Paths[:min(len(conflict.Paths), listedPaths)], ", ")}
+		if more := len(conflict.Paths) - listedPaths; more > 0 {
+			row[2] += fmt.Sprintf(" and %d more", more)
+		}
 		for i, id := range conflict.Agents {
 			if names[id] == "" {
 				state, err := c.Agent(ctx, id)

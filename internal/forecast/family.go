@@ -5,8 +5,6 @@ import "github.com/spinney-app/spinney/backend/api"
 // family holds agents by ID.
 type family map[string]api.Agent
 
-func isShared(a api.Agent) bool { return a.Subagent != nil && a.Subagent.Shared }
-
 func hasLanded(a api.Agent) bool { return a.Landing != nil && a.Landing.State == api.LandingLanded }
 
 // isUsers reports whether an agent works among the user's own files.
@@ -16,7 +14,7 @@ func isUsers(a api.Agent, c api.Checkout) bool {
 
 // owner returns the agent whose checkouts this one works in.
 func (all family) owner(a api.Agent) api.Agent {
-	for isShared(a) && a.Parent != nil {
+	for a.Shares() && a.Parent != nil {
 		a = all[*a.Parent]
 	}
 	return a

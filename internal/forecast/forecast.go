@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
@@ -24,18 +25,10 @@ import (
 // refreshesAtOnce bounds the checkouts that one request has git read together.
 const refreshesAtOnce = 4
 
-// Agents is the way to the agents that are tried.
-type Agents interface {
-	Get(ctx context.Context, id string) (api.AgentState, error)
-	Refresh(ctx context.Context, id string) (api.AgentState, error)
-	Amend(ctx context.Context, id string, change func(*api.Agent) error, writes ...func(*store.Tx) error) (api.AgentState, error)
-	Send(ctx context.Context, id string, message api.SendMessage, writes ...func(*store.Tx, string) error) (api.AgentState, error)
-}
-
 // Options is what a Forecaster works with.
 type Options struct {
 	Store      *store.Store
-	Agents     Agents
+	Agents     *agent.Manager
 	Operations *oplog.Log
 	// Enabled reports whether agents are to carry warnings. A request is answered either way.
 	Enabled func() bool
@@ -132,7 +125,7 @@ func (f *Forecaster) candidates(ctx context.Context) ([]api.Agent, family, error
 			trusted[a.Workspace] = err == nil
 		}
 	}
-	return slices.DeleteFunc(agents, func(a api.Agent) bool { return a.Archived || !trusted[a.Workspace] || isShared(a) }), all, ctx.Err()
+	return slices.DeleteFunc(agents, func(a api.Agent) bool { return a.Archived || !trusted[a.Workspace] || a.Shares() }), all, ctx.Err()
 }
 
 // findings is one forecast over all repositories.

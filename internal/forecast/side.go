@@ -19,8 +19,9 @@ type side struct {
 	files  string // a tree
 	ground string // the tree that its own changes are measured from
 	// applied is the ground with all that the user has taken by applying.
-	applied string
-	own     *changes
+	applied  string
+	own      *changes
+	narrowed bool // own leaves out some of what differs from the ground
 	// base is the agent's base branch, if that has moved on without it.
 	base *side
 }
@@ -106,9 +107,14 @@ func (r *repository) measureWorktree(ctx context.Context, m member, tip string, 
 	return err
 }
 
+// answersFor is false where the files of an agent in the main checkout hold only the user's own edits.
+func (s *side) answersFor(path string) bool {
+	return !s.narrowed || s.own.paths[path] || s.own.folders[path]
+}
+
 // narrowToUncommitted keeps an agent in the main checkout from answering for all that the user does there after it.
 func (r *repository) narrowToUncommitted(ctx context.Context, s *side) error {
-	if !s.agent.InTurn() {
+	if s.narrowed = true; !s.agent.InTurn() {
 		turn, err := store.Get(ctx, r.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(s.agent.ID) })
 		if err != nil || turn == nil {
 			return err

@@ -156,7 +156,7 @@ func (r *repository) judge(ctx context.Context, clashes []clash) ([]clash, error
 				verdict, _ := r.verdicts.get(c.trial(c.bases[round]))
 				clashes[i].paths = slices.DeleteFunc(slices.Clone(verdict.Conflicts), func(path string) bool {
 					_, before := slices.BinarySearch(c.paths, path)
-					return round > 0 && !before
+					return round > 0 && !before || !c.first.answersFor(path) || !c.second.answersFor(path)
 				})
 			}
 		}

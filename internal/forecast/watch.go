@@ -147,7 +147,7 @@ func (f *Forecaster) note(event api.Event) {
 		a := *event.Agent
 		if now := bearing(a); now != f.seen[a.ID] {
 			f.seen[a.ID], f.stale = now, true
-			if isShared(a) {
+			if a.Shares() {
 				f.guests[a.ID] = true
 			}
 		}

@@ -38,7 +38,7 @@ func (g *Gatherer) CatchUp(ctx context.Context, id string) (result CaughtUp, err
 	if err != nil {
 		return result, err
 	}
-	spec := oplog.Spec{Kind: api.OperationMerge, Summary: fmt.Sprintf("Catch %q up with %q", f.child.Title, f.parent.Title), Agent: f.child.ID}
+	spec := oplog.Spec{Kind: api.OperationMerge, Summary: fmt.Sprintf("Update %q from its parent", f.child.Title), Agent: f.child.ID}
 	for _, l := range f.links {
 		spec.Writes, spec.Reads = append(spec.Writes, l.child.Repo), append(spec.Reads, l.parent.Repo.Top)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
@@ -18,17 +19,10 @@ import (
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
-// Agents is the way to the agents whose files are moved.
-type Agents interface {
-	Get(ctx context.Context, id string) (api.AgentState, error)
-	Refresh(ctx context.Context, id string) (api.AgentState, error)
-	Update(ctx context.Context, id string, update api.UpdateAgent) (api.AgentState, error)
-}
-
 // Options is what a Gatherer works with.
 type Options struct {
 	Store      *store.Store
-	Agents     Agents
+	Agents     *agent.Manager
 	Operations *oplog.Log
 }
 
@@ -85,7 +79,7 @@ func (g *Gatherer) read(ctx context.Context, id string) (*family, error) {
 	switch {
 	case child.Parent == nil:
 		return nil, api.Errorf(api.CodeRefused, "%q is not a subagent, so it has no parent to merge with. Bring its work home with `spinney apply %[2]s` or `spinney land %[2]s`.", child.Title, child.ID)
-	case child.Subagent != nil && child.Subagent.Shared:
+	case child.Shares():
 		return nil, api.Errorf(api.CodeRefused, "The subagent %q works in its parent's checkout, so its changes are already there.", child.Title)
 	case child.Promotion != nil:
 		return nil, api.Errorf(api.CodeRefused, "The subagent %q is promoted, so nothing was changed. Demote it with `spinney demote %s`, and try again.", child.Title, child.ID)
@@ -134,7 +128,7 @@ func (g *Gatherer) requireNoTenant(ctx context.Context, f *family) error {
 }
 
 func sharesWith(a, parent api.Agent) bool {
-	return a.Subagent != nil && a.Subagent.Shared && a.Parent != nil && *a.Parent == parent.ID
+	return a.Shares() && *a.Parent == parent.ID
 }
 
 func (f *family) indexOf(l link) int {

@@ -122,7 +122,7 @@ func (g *Gatherer) Merge(ctx context.Context, id string, accept ...func([]api.Fi
 	if err != nil {
 		return api.MergeResult{}, err
 	}
-	spec := oplog.Spec{Kind: api.OperationMerge, Summary: fmt.Sprintf("Merge %q into %q", f.child.Title, f.parent.Title), Agent: f.child.ID}
+	spec := oplog.Spec{Kind: api.OperationMerge, Summary: fmt.Sprintf("Merge %q into its parent", f.child.Title), Agent: f.child.ID}
 	for _, l := range f.links {
 		spec.Writes, spec.Holds = append(spec.Writes, l.parent.Repo), append(spec.Holds, l.child.Repo.Top)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -14,6 +15,9 @@ type Agents func(context.Context) ([]api.Agent, error)
 
 // openWorktrees opens the checkouts that an apply takes from, having checked that it may.
 func openWorktrees(ctx context.Context, agents Agents, a api.Agent) ([]worktree.Opened, error) {
+	if err := agent.RequireOwnCheckouts(a); err != nil {
+		return nil, err
+	}
 	if a.Promotion != nil {
 		return nil, api.Errorf(api.CodeRefused,
 			"This agent is promoted, so its changes are already in your main checkout. To merge them with your own work instead, demote it and then apply.")

@@ -26,7 +26,11 @@ function rivalName(agent: Agent, clash: Clash, titles: Titles): string {
 
 /** One line on whom an agent's work would conflict with, or nothing if it merges cleanly. */
 export function clashSummary(agent: Agent, titles: Titles = storedTitles): string | undefined {
-  const rivals = new Map((agent.clashes ?? []).map((clash) => [clash.with, rivalName(agent, clash, titles)]));
+  const rivals = new Map<string, string>();
+  for (const clash of agent.clashes ?? []) {
+    const name = rivalName(agent, clash, titles);
+    rivals.set(clash.with ?? name, name);
+  }
   if (rivals.size === 0) return undefined;
   const names = [...rivals.values()];
   return `Will conflict with ${listed(names.length > 3 ? [...names.slice(0, 2), count(names.length - 2, "other")] : names)}`;

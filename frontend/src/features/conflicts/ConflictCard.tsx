@@ -1,17 +1,18 @@
 import { count } from "@/ui/format";
+import { Hunk } from "@/ui/Hunk";
 import { Badge, FilePath } from "@/ui/labels";
 import { Segments, type Segment } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
-import type { Conflict, ConflictHunk } from "@sdk";
-import clsx from "clsx";
-import { Check } from "lucide-react";
-import { linesOf, type Side } from "./sides";
+import type { Conflict } from "@sdk";
+import type { Side } from "./sides";
 
 const sides: Segment<Side>[] = [
   { value: "yours", label: "Yours" },
   { value: "agent", label: "Agent’s" },
   { value: "markers", label: "Markers" },
 ];
+
+const labels = { yours: "Yours", agent: "Agent’s" };
 
 interface ConflictCardProps {
   conflict: Conflict;
@@ -48,10 +49,7 @@ export function ConflictCard({ conflict, rootName, side, onPick }: ConflictCardP
         />
       </div>
       {hunks.map((hunk, index) => (
-        <div key={index} className="grid grid-cols-2 divide-x bg-page">
-          <HunkSide hunk={hunk} own="yours" picked={side} />
-          <HunkSide hunk={hunk} own="agent" picked={side} />
-        </div>
+        <Hunk key={index} hunk={hunk} labels={labels} kept={side === "markers" ? undefined : side} />
       ))}
       {Boolean(moreHunks) && (
         <p className="px-3.5 py-2 text-small text-faint">
@@ -61,43 +59,4 @@ export function ConflictCard({ conflict, rootName, side, onPick }: ConflictCardP
       )}
     </section>
   );
-}
-
-const looks = {
-  yours: { label: "Yours", wash: "border-working bg-yours" },
-  agent: { label: "Agent’s", wash: "border-done bg-added" },
-};
-
-function HunkSide({ hunk, own, picked }: { hunk: ConflictHunk; own: "yours" | "agent"; picked: Side | undefined }) {
-  const { label, wash } = looks[own];
-  const dropped = picked !== undefined && picked !== "markers" && picked !== own;
-  return (
-    <div role="group" aria-label={`${label}, line ${hunk.line}`} className="min-w-0 pb-1.5 text-small/5">
-      <p className="flex h-7 items-center gap-2 px-3.5 text-faint">
-        <span className="font-medium text-soft">{label}</span>
-        line {hunk.line}
-        {picked === own && (
-          <span className="ml-auto flex items-center gap-1 text-done">
-            <Check className="size-3" />
-            Kept
-          </span>
-        )}
-      </p>
-      <Lines text={hunk.before} className="border-transparent text-faint" />
-      <Lines
-        text={hunk[own]}
-        empty="No lines"
-        className={dropped ? "border-line-strong bg-inset text-faint line-through" : wash}
-      />
-      <Lines text={hunk.after} className="border-transparent text-faint" />
-    </div>
-  );
-}
-
-function Lines({ text, empty, className }: { text: string; empty?: string; className: string }) {
-  const lines = linesOf(text);
-  const frame = clsx("border-l-2 px-3", className);
-  if (lines.length === 0) return empty && <p className={clsx(frame, "italic")}>{empty}</p>;
-  // The last ending gives a final blank line its height.
-  return <pre className={clsx(frame, "whitespace-pre-wrap [tab-size:4] wrap-anywhere")}>{lines.join("\n") + "\n"}</pre>;
 }

@@ -1,6 +1,7 @@
+import { linesOf } from "@/ui/hunkText";
 import type { Conflict, FileChange } from "@sdk";
 import { expect, test } from "vitest";
-import { cleanFiles, linesOf, narrowed, pick, sideOf, withMarkers, withSides } from "./sides";
+import { cleanFiles, narrowed, pick, sideOf, withMarkers, withSides } from "./sides";
 
 const hunk = { line: 1, before: "", yours: "mine\n", agent: "theirs\n", after: "" };
 const text: Conflict = { root: "/api", path: "a.go", reason: "Both changed it.", markable: true, hunks: [hunk] };

@@ -47,8 +47,3 @@ export function withMarkers(conflicts: Conflict[], picks: Picks): Apply | undefi
   const markable = conflicts.filter((conflict) => conflict.markable);
   return markable.length > 0 ? withSides(conflicts, pick(picks, markable, "markers")) : undefined;
 }
-
-/** The lines of a hunk's text, without their endings. */
-export function linesOf(text: string): string[] {
-  return text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
-}
