@@ -62,7 +62,11 @@ interface ConflictHunksProps {
 }
 
 /** A conflicting file, to be read and not settled. */
-export function ConflictHunks({ conflict: { path, reason, hunks, moreHunks = 0 }, labels, rootName }: ConflictHunksProps) {
+export function ConflictHunks({
+  conflict: { path, reason, hunks, moreHunks = 0 },
+  labels,
+  rootName,
+}: ConflictHunksProps) {
   return (
     <section aria-label={rootName ? `${path} in ${rootName}` : path} className="divide-y overflow-clip card">
       <div className="px-3.5 py-2">
