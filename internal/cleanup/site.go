@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	agentpkg "github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -57,6 +58,9 @@ func (c *Cleaner) folderOf(agent api.Agent) string {
 }
 
 func worktreeCheckouts(agent api.Agent) []api.Checkout {
+	if agent.Shares() { // they are its parent's
+		return nil
+	}
 	checkouts := slices.Clone(agent.Checkouts)
 	if agent.Promotion != nil {
 		for _, root := range agent.Promotion.Roots {
@@ -107,6 +111,9 @@ func errOutside(path string) error {
 
 // locate finds what there is of an agent's worktrees. If a repository is gone, it runs no git and finds only the folder.
 func (c *Cleaner) locate(ctx context.Context, agent api.Agent, agents []api.Agent) (*site, error) {
+	if err := agentpkg.RequireOwnCheckouts(agent); err != nil {
+		return nil, err
+	}
 	s := &site{folder: c.folderOf(agent)}
 	if s.folder == "" {
 		return nil, errOutside(worktreeCheckouts(agent)[0].Path)

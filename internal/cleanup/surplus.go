@@ -36,7 +36,7 @@ type candidate struct {
 }
 
 func spared(agent api.Agent) bool {
-	return agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil
+	return agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil || busyInParallel(agent)
 }
 
 // countWorktrees counts those of an agent's worktrees that are on disk. It runs no git.
@@ -92,7 +92,7 @@ func (s *sweep) removeSurplus(ctx context.Context, fresh time.Duration) error {
 		s.result.Discarded = append(s.result.Discarded, c.ID)
 	}
 	if count > s.limits.WorktreeMaxCount {
-		s.warn("%d worktrees are left, over worktreeMaxCount (%d). Those of pinned, working, queued and promoted agents are never removed.",
+		s.warn("%d worktrees are left, over worktreeMaxCount (%d). Those of pinned, working, queued and promoted agents are never removed, nor are those that parallel work still needs.",
 			count, s.limits.WorktreeMaxCount)
 	}
 	return nil
@@ -106,7 +106,7 @@ func (s *sweep) keep(agent api.Agent, why error) {
 func (s *sweep) candidates(ctx context.Context, agents []api.Agent) (found []candidate) {
 	mainFiles := map[string]string{}
 	for _, agent := range agents {
-		if spared(agent) || countWorktrees(agent) == 0 {
+		if spared(agent) || countWorktrees(agent) == 0 || whyNeeded(agent, agents) != "" {
 			continue
 		}
 		if rank, err := s.rank(ctx, agent, agents, mainFiles); err != nil {
@@ -181,6 +181,13 @@ func (c *Cleaner) requireIdle(ctx context.Context, s *site) error {
 		if t.at(t.top, t.entry).RequireSettled() != nil {
 			return wanted("A rebase or merge is in progress there.")
 		}
+	}
+	agents, err := c.allAgents(ctx)
+	if err != nil {
+		return err
+	}
+	if owner, ok := c.ownerOf(s.folder, agents); ok && whyNeeded(owner, agents) != "" {
+		return wanted(whyNeeded(owner, agents))
 	}
 	workspaces, err := store.Get(ctx, c.Store, (*store.Tx).Workspaces)
 	for _, workspace := range workspaces {

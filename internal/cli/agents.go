@@ -15,7 +15,7 @@ import (
 
 func (inv *invocation) listCommand() *cobra.Command {
 	var all bool
-	cmd := inv.command("list", "List agents, newest first", cobra.NoArgs, func(ctx context.Context, c *client.Client, _ []string) error {
+	cmd := inv.command("list", "List agents, newest first, with their subagents under them", cobra.NoArgs, func(ctx context.Context, c *client.Client, _ []string) error {
 		agents, err := c.Agents(ctx, all)
 		if err != nil {
 			return err
@@ -54,7 +54,7 @@ func (inv *invocation) showCommand() *cobra.Command {
 }
 
 func (inv *invocation) stopCommand() *cobra.Command {
-	return inv.agentCommand("stop ID", "End an agent's turn, and all that it has running", 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
+	return inv.agentCommand("stop ID", "End an agent's turn, and all that it and its subagents have running", 1, func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
 		return c.Stop(ctx, args[0])
 	})
 }
@@ -81,12 +81,13 @@ func (inv *invocation) printAgents(agents []api.Agent) {
 		return
 	}
 	rows := [][]string{{"ID", "STATUS", "AGE", "HARNESS", "WORKSPACE", "CHANGES", "TITLE"}}
-	for _, agent := range agents {
+	for _, listed := range nest(agents) {
+		agent := listed.Agent
 		place := filepath.Base(agent.Checkouts[0].Root)
 		if others := len(agent.Checkouts) - 1; others > 0 {
 			place += fmt.Sprintf(" +%d", others)
 		}
-		rows = append(rows, []string{agent.ID, describeStatus(agent), age(agent.StatusAt), agent.Harness, place, describeChanges(totalChanges(agent)), agent.Title})
+		rows = append(rows, []string{agent.ID, describeStatus(agent) + parallelMarks(agent), age(agent.StatusAt), agent.Harness, place, describeChanges(totalChanges(agent)), listed.title()})
 	}
 	inv.table(rows)
 }
@@ -122,7 +123,7 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		if len(agent.Queue) > 0 {
 			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
 		}
-		inv.table(append(rows, controlRows(agent)...))
+		inv.table(slices.Concat(rows, parallelRows(agent), controlRows(agent)))
 	})
 }
 
@@ -137,6 +138,9 @@ func controlRows(agent api.Agent) (rows [][]string) {
 	}
 	if agent.Usage != (api.Usage{}) {
 		rows = append(rows, []string{"Used", describeUsage(agent.Usage)})
+	}
+	if agent.SubagentUsage != nil {
+		rows = append(rows, []string{"With subagents", describeUsage(agent.TreeUsage())})
 	}
 	if agent.Budget != (api.Budget{}) {
 		rows = append(rows, []string{"Budget", describeBudget(agent.Budget)})

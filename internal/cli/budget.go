@@ -66,7 +66,7 @@ func (inv *invocation) budgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return inv.printBudget(state.Agent.Budget, state.Agent.Usage)
+			return inv.printBudget(state.Agent.Budget, state.Agent.TreeUsage())
 		})
 	cmd.Flags().BoolVar(&daily, "daily", false, "the budget of all agents together, for each day")
 	parts.add(cmd.Flags(), "usd", "")

@@ -110,7 +110,10 @@ func (inv *invocation) changeAll(ctx context.Context, change func(context.Contex
 func adviseOnPause(agent api.Agent) string {
 	switch agent.Pause.Reason {
 	case api.PauseBudget:
-		return fmt.Sprintf("Carry on with `spinney continue %s%s`.", agent.ID, flagsToRaise(agent.Budget, agent.Usage))
+		if owner := agent.Pause.BudgetOf; owner != "" {
+			return fmt.Sprintf("`spinney budget %s` shows and changes it. Then run `spinney continue %s`.", owner, owner)
+		}
+		return fmt.Sprintf("Carry on with `spinney continue %s%s`.", agent.ID, flagsToRaise(agent.Budget, agent.TreeUsage()))
 	case api.PauseDailyBudget:
 		return "`spinney budget --daily` shows and changes it. Then run `spinney continue --all`."
 	case api.PauseUser:

@@ -64,7 +64,7 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 
 // askForApproval reports whether the setup, question or oldest approval was answered, here or meanwhile elsewhere.
 func (inv *invocation) askForApproval(ctx context.Context, c *client.Client, state *api.AgentState) bool {
-	if !inv.mayAsk() || state.Agent.Pause != nil || awaitsInTerminal(state.Agent) {
+	if !inv.mayAsk() || state.Agent.Pause != nil || state.Agent.Overseeing || awaitsInTerminal(state.Agent) {
 		return false
 	}
 	if state.Agent.Asking {
@@ -129,6 +129,8 @@ func waitOutcome(agent api.Agent, waitErr error) error {
 	switch {
 	case waitErr == nil && awaitsInTerminal(agent):
 		return exitError{exitNeedsYou, fmt.Sprintf("%s\nAnswer it in its terminal: `spinney terminal %s`.", agent.Activity, agent.ID)}
+	case waitErr == nil && agent.Overseeing:
+		return overseersOutcome(agent)
 	case waitErr == nil:
 		return outcomeOf(agent)
 	case errors.Is(waitErr, context.DeadlineExceeded):

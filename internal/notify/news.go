@@ -47,8 +47,24 @@ func situationOf(agent api.Agent) situation {
 		s.quiet = true
 	}
 	s.cause = fmt.Sprint(agent.Turns, " ", s.kind, " ", why)
-	s.quiet = s.quiet || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
+	s.quiet = s.quiet || toldByRelative(agent) || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
 	return s
+}
+
+// toldByRelative keeps one piece of news in a tree of agents from being told twice. How a subagent ended is its
+// parent's business, and so is a budget that holds both. A subagent that asks for something says so itself.
+func toldByRelative(agent api.Agent) bool {
+	if agent.Overseeing && agent.Status == api.StatusNeedsYou {
+		return !slices.ContainsFunc(agent.Outstanding, func(work api.Outstanding) bool { return work.NeedsYou && work.Source != "subagents" })
+	}
+	switch held := agent.Pause; {
+	case agent.Parent == nil:
+		return false
+	case held != nil:
+		return held.BudgetOf != "" || held.Reason == api.PauseDailyBudget
+	default:
+		return agent.Status == api.StatusDone || agent.Status == api.StatusFailed
+	}
 }
 
 func errorOf(agent api.Agent) string {

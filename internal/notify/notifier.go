@@ -89,7 +89,11 @@ func (n *Notifier) begin(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	for _, agent := range unfinished {
+	overseeing, err := tx.OverseeingAgents()
+	if err != nil {
+		return err
+	}
+	for _, agent := range append(unfinished, overseeing...) {
 		n.known[agent.ID] = situationOf(agent)
 	}
 	if n.cursor, err = tx.Cursor(); err == nil {

@@ -21,6 +21,12 @@ func second(a *api.Agent)  { a.Turns = 2 }
 func old(a *api.Agent)     { a.CreatedAt = time.Time{} }
 
 func TestWhatIsNews(t *testing.T) {
+	child := func(a *api.Agent) { a.Parent = new("p") }
+	heldBy := func(source string) func(*api.Agent) {
+		return func(a *api.Agent) {
+			a.Overseeing, a.Activity, a.Outstanding = true, "One is held", []api.Outstanding{{Source: source, NeedsYou: true}}
+		}
+	}
 	atLimit := func(resumeAt *time.Time) func(*api.Agent) {
 		return func(a *api.Agent) { broke(a); a.Pause = &api.Pause{Reason: api.PauseUsageLimit, ResumeAt: resumeAt} }
 	}
@@ -44,6 +50,11 @@ func TestWhatIsNews(t *testing.T) {
 		{"answered at once", states{a(api.StatusNeedsYou, wants), a(api.StatusWorking)}, ""},
 		{"finished while snoozed, then woken", states{a(api.StatusDone, snoozed), a(api.StatusDone)}, ""},
 		{"archived", states{a(api.StatusDone, func(a *api.Agent) { a.Archived = true })}, ""},
+		{"a subagent's end", states{a(api.StatusDone, child), a(api.StatusFailed, child, broke)}, ""},
+		{"a subagent's approval", states{a(api.StatusNeedsYou, child, wants)}, "Needs you\nWants to run make"},
+		{"a subagent at its parent's budget", states{a(api.StatusNeedsYou, child, func(a *api.Agent) { a.Pause = &api.Pause{Reason: api.PauseBudget, BudgetOf: "p"} })}, ""},
+		{"a parent whose subagent asks", states{a(api.StatusNeedsYou, heldBy("subagents"))}, ""},
+		{"a parent whose plan is held", states{a(api.StatusNeedsYou, heldBy("plan"))}, "Needs you\nOne is held"},
 		{"read, then marked unread", states{a(api.StatusDone), a(api.StatusDone, read), a(api.StatusDone)}, ""},
 	}
 	scenario(t, func(t *testing.T, f *fixture) {
