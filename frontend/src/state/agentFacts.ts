@@ -1,13 +1,18 @@
 import type { Agent, Promotion } from "@sdk";
 
-/** Whether a turn is under way and will move on without the user. */
+/** Whether a turn, or the work that it oversees, will move on without the user. */
 export function isBusy({ status, pause }: Agent): boolean {
   return !pause && (status === "starting" || status === "waiting" || status === "working");
 }
 
-/** A paused agent is between turns, whatever its status. */
-export function isInTurn(agent: Agent): boolean {
+/** Whether there is anything to pause or stop: a turn, or work that it oversees. */
+export function isUnderWay(agent: Agent): boolean {
   return isBusy(agent) || (agent.status === "needs_you" && !agent.pause);
+}
+
+/** A paused or overseeing agent is between turns, whatever its status. */
+export function isInTurn(agent: Agent): boolean {
+  return isUnderWay(agent) && !agent.overseeing;
 }
 
 /** The daemon clears the time when it comes. */
@@ -19,7 +24,9 @@ export function isSnoozed({ snoozedUntil }: Agent): boolean {
 export function needsYou(agent: Agent): boolean {
   const { status, settled, archived, discarded, stall } = agent;
   if (archived || discarded || isSnoozed(agent)) return false;
-  if (isInTurn(agent)) return status === "needs_you" || stall !== undefined;
+  if (isUnderWay(agent)) return status === "needs_you" || stall !== undefined;
+  // A subagent's failure is its parent's business, and so is the parent's budget.
+  if (agent.parent && (agent.pause ? agent.pause.budgetOf : status === "failed")) return false;
   return !settled && (status === "needs_you" || status === "failed" || status === "interrupted");
 }
 
@@ -41,13 +48,14 @@ export function hasWorktree({ checkouts }: Agent): boolean {
   return checkouts.some((checkout) => checkout.kind === "worktree");
 }
 
-/** Whether it has a worktree on disk, to apply, promote or discard. */
+/** Whether it has a worktree of its own on disk, to apply, promote or discard. */
 export function worksInWorktree(agent: Agent): boolean {
-  return hasWorktree(agent) && !agent.discarded;
+  return hasWorktree(agent) && !agent.discarded && !agent.subagent?.shared;
 }
 
 /** Whether it was started in the main checkout. A promoted agent leaves it by a demote. */
 export function canMove(agent: Agent): boolean {
+  if (agent.subagent?.shared) return false;
   return !hasWorktree(agent) && !agent.promotion && agent.checkouts.some(({ notIsolated }) => !notIsolated);
 }
 

@@ -24,7 +24,7 @@ export function holdOf(agent: Agent): Hold | undefined {
   if (discarded) return undefined;
   const urgent = needsYou(agent);
   if (pause) {
-    const detail = reasons[pause.reason];
+    const detail = pause.budgetOf ? "Shared budget used up" : reasons[pause.reason];
     if (pause.resumeAt) return { label: `Resumes ${formatWhen(pause.resumeAt)}`, detail, Icon: Clock, urgent };
     return { label: "Paused", detail, Icon: CirclePause, urgent };
   }

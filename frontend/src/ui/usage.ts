@@ -1,8 +1,23 @@
-import type { Usage } from "@sdk";
+import type { Agent, Usage } from "@sdk";
 import { formatCost } from "./format";
 
 export function totalTokens({ inputTokens, outputTokens }: Usage): number {
   return inputTokens + outputTokens;
+}
+
+/** What an agent and all its subagents have spent, which its budget bounds. */
+export function treeUsage({ usage, subagentUsage: under }: Agent): Usage {
+  if (!under) return usage;
+  const sum = (part: keyof Usage) => (usage[part] ?? 0) + (under[part] ?? 0);
+  return {
+    costUsd: (usage.costUsd ?? under.costUsd) === undefined ? undefined : sum("costUsd"),
+    inputTokens: sum("inputTokens"),
+    outputTokens: sum("outputTokens"),
+    turns: sum("turns"),
+    seconds: sum("seconds"),
+    unpricedTokens: sum("unpricedTokens"),
+    unpricedSeconds: sum("unpricedSeconds"),
+  };
 }
 
 /** Whether some of the work had no cost reported. */

@@ -62,7 +62,7 @@ export function ContextRing({ agent }: { agent: Agent }) {
           </div>
         )}
       </Section>
-      <Spending usage={agent.usage} />
+      <Spending agent={agent} />
       <AgentBudget agent={agent} />
     </Popover>
   );

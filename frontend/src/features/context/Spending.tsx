@@ -5,8 +5,8 @@ import { BudgetForm } from "@/ui/BudgetForm";
 import { BudgetMeters } from "@/ui/BudgetMeters";
 import { Button } from "@/ui/Button";
 import { formatDuration } from "@/ui/format";
-import { describeCost, hasUnpriced, isSpent, totalTokens } from "@/ui/usage";
-import type { Agent, Usage } from "@sdk";
+import { describeCost, hasUnpriced, isSpent, totalTokens, treeUsage } from "@/ui/usage";
+import type { Agent } from "@sdk";
 import { useState, type ReactNode } from "react";
 
 export function Section({ title, aside, children }: { title: string; aside: ReactNode; children: ReactNode }) {
@@ -21,9 +21,17 @@ export function Section({ title, aside, children }: { title: string; aside: Reac
   );
 }
 
-export function Spending({ usage }: { usage: Usage }) {
+export function Spending({ agent }: { agent: Agent }) {
+  const usage = treeUsage(agent);
   const tokens = `${formatTokens(usage.inputTokens)} in, ${formatTokens(usage.outputTokens)} out`;
+  const shares = agent.subagentUsage
+    ? [
+        ["This agent", describeCost(agent.usage)],
+        ["Its subagents", describeCost(agent.subagentUsage)],
+      ]
+    : [];
   const figures = [
+    ...shares,
     ["Tokens", totalTokens(usage) === 0 && isSpent(usage) ? "Unknown" : tokens],
     ["Turns", usage.turns],
     ["Time working", formatDuration(usage.seconds * 1000)],
@@ -45,7 +53,9 @@ export function Spending({ usage }: { usage: Usage }) {
   );
 }
 
-export function AgentBudget({ agent: { id, budget, usage, capabilities } }: { agent: Agent }) {
+export function AgentBudget({ agent }: { agent: Agent }) {
+  const { id, budget, capabilities } = agent;
+  const usage = treeUsage(agent);
   const [editing, setEditing] = useState(false);
   const unpriced = useSettings().data?.unpriced;
   const note = unpriced && describeUnpriced(unpriced, capabilities, usage);
@@ -72,10 +82,15 @@ export function AgentBudget({ agent: { id, budget, usage, capabilities } }: { ag
           onSubmit={(next) => updateAgent(id, { budget: next }).then(() => setEditing(false))}
         />
       ) : (
-        <p className="text-small text-faint">
-          {budget.usd && note ? note : bounded ? "It pauses at the first limit that it reaches." : "No limit is set."}
-        </p>
+        <p className="text-small text-faint">{budget.usd && note ? note : describeLimit(agent, bounded)}</p>
       )}
     </Section>
   );
+}
+
+function describeLimit({ parent, subagentUsage }: Agent, bounded: boolean): string {
+  if (!bounded) return parent ? "It has none of its own, and counts towards its parent's." : "No limit is set.";
+  return subagentUsage
+    ? "It and its subagents pause at the first limit that they reach together."
+    : "It pauses at the first limit that it reaches.";
 }

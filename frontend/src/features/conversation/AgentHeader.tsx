@@ -13,6 +13,7 @@ import clsx from "clsx";
 import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Confinement } from "./Confinement";
+import { ParentLink, TreeCost } from "./Family";
 import { Whereabouts } from "./Whereabouts";
 
 interface AgentHeaderProps {
@@ -32,6 +33,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
     <header className="@container pane-header pr-2">
       {before}
       {before && <StatusIcon status={agent.status} />}
+      <ParentLink agent={agent} />
       <h1 title={title} dir="auto" className="truncate text-prose font-semibold">
         {title}
       </h1>
@@ -54,6 +56,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       <div className="@container/place -ml-1 flex min-w-6 flex-1 @lg:min-w-24">
         <Whereabouts agent={agent} />
       </div>
+      <TreeCost agent={agent} />
       <div className="flex items-center gap-0.5">
         {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} />}
         {inMain && !archived && <MoveButton agent={agent} inTile={Boolean(before)} />}

@@ -41,9 +41,10 @@ export function Whereabouts({ agent }: { agent: Agent }) {
   );
 }
 
-function describePlace({ promotion, discarded }: Agent, { kind, notIsolated }: Checkout): string {
+function describePlace({ promotion, discarded, subagent }: Agent, { kind, notIsolated }: Checkout): string {
   if (notIsolated) return "Not isolated";
   if (discarded) return "Discarded";
+  if (subagent?.shared) return "Shared with its parent";
   if (promotion) return "Promoted to the main checkout";
   return kind === "main" ? "Main checkout" : "Worktree";
 }
@@ -68,8 +69,8 @@ function RootFacts({ agent, checkout }: { agent: Agent; checkout: Checkout }) {
         {!notIsolated && <Fact name="Branch">{branch ? <code>{branch}</code> : "Detached HEAD"}</Fact>}
         {kind === "worktree" && (
           <Fact name="From">
-            {baseBranch ? `${baseBranch} at ${commit}` : commit}
-            {start && ", with your uncommitted changes"}
+            {agent.parent ? `Its parent at ${commit}` : baseBranch ? `${baseBranch} at ${commit}` : commit}
+            {start && (agent.parent ? ", with uncommitted changes" : ", with your uncommitted changes")}
           </Fact>
         )}
         {port && <Fact name="Ports">{`${port} to ${port + portsPerWorktree - 1} (SPINNEY_PORT)`}</Fact>}

@@ -1,4 +1,4 @@
-import { isInTurn } from "@/state/agentFacts";
+import { isUnderWay } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import type { Command, Feature } from "@/state/commands";
 import { api } from "@/state/connection";
@@ -34,7 +34,12 @@ function commands(agent: Agent | undefined): Omit<Command, "group">[] {
       run: answerOnScreen("denied"),
     },
     { id: "go-to-request", label: "Go to what waits for your answer", icon: Hand, run: offered("go-to-request") },
-    { id: "stop", label: "Stop the turn", icon: Square, run: agent && isInTurn(agent) ? () => stop(agent) : undefined },
+    {
+      id: "stop",
+      label: "Stop the turn",
+      icon: Square,
+      run: agent && isUnderWay(agent) ? () => stop(agent) : undefined,
+    },
     { id: "rewind", label: "Rewind…", icon: Undo2, run: rewindable ? () => chooseTurn(agent.id) : undefined },
     { id: "jump-to-latest", label: "Jump to latest", icon: ArrowDown, run: offered("jump-to-latest") },
     { id: "show-context", label: "Context, cost and budget…", icon: Gauge, run: offered("show-context") },

@@ -27,8 +27,9 @@ export function describePausedEnding({ error }: Result): string | undefined {
 
 /** Whether the line that ends a turn offers to continue it. While the agent is paused, its banner does. */
 export function offersContinue(agent: Agent, turn: number, { status }: Result): boolean {
-  // A stop can come after the turn is done, and hold only its queue.
-  const unfinished = agent.status !== "done" && !isInTurn(agent) && (status !== "done" || agent.queue.length > 0);
+  // A stop can come after the turn is done, and hold only its queue or its subagents.
+  const holdsMore = agent.queue.length > 0 || (agent.status === "stopped" && agent.subagentUsage !== undefined);
+  const unfinished = agent.status !== "done" && !isInTurn(agent) && (status !== "done" || holdsMore);
   const current = agent.turns === turn && !agent.rewoundTurns?.includes(turn);
   return unfinished && current && !agent.pause && !agent.archived && !agent.discarded;
 }

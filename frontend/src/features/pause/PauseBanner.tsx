@@ -1,8 +1,8 @@
 import { api } from "@/state/connection";
+import { Banner } from "@/ui/Banner";
 import { Button } from "@/ui/Button";
 import type { Agent } from "@sdk";
 import { CirclePause, Play } from "lucide-react";
-import { Banner } from "./Banner";
 import { BudgetPause } from "./BudgetPause";
 import { ProviderPause } from "./ProviderPause";
 import { useStep } from "./useStep";
@@ -39,7 +39,10 @@ function UserPause({ agent }: { agent: Agent }) {
         </Button>
       }
     >
-      <p>Its conversation, files and queue are kept.</p>
+      <p>
+        Its conversation, files and queue are kept.
+        {agent.outstanding && " The work under it is paused too, and continues with it."}
+      </p>
     </Banner>
   );
 }

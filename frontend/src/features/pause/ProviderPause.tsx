@@ -1,4 +1,5 @@
 import { api } from "@/state/connection";
+import { Banner } from "@/ui/Banner";
 import { Button } from "@/ui/Button";
 import { Field } from "@/ui/Field";
 import { formatWhen } from "@/ui/format";
@@ -8,7 +9,6 @@ import { parseWhen } from "@/ui/when";
 import type { Agent, Pause } from "@sdk";
 import { Clock, CirclePause, CloudOff } from "lucide-react";
 import { useEffect, useState } from "react";
-import { Banner } from "./Banner";
 import { useStep } from "./useStep";
 
 /** A usage limit or an outage ended the turn, or the agent is set to continue by itself. */

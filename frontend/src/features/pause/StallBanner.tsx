@@ -1,10 +1,10 @@
 import { api } from "@/state/connection";
 import { askOnTheSide } from "@/state/sideQuestions";
+import { Banner } from "@/ui/Banner";
 import { Button } from "@/ui/Button";
 import { formatWhen } from "@/ui/format";
 import type { Agent, Stall } from "@sdk";
 import { Hourglass, Repeat } from "lucide-react";
-import { Banner } from "./Banner";
 import { nudgeFor, stallQuestion } from "./nudge";
 import { useStep } from "./useStep";
 

@@ -1,5 +1,6 @@
 import { releaseRead } from "@/state/agents";
 import { usePreferences } from "@/state/preferences";
+import { useRoute } from "@/state/route";
 import { useTiles } from "@/state/tiles";
 import { tileIds } from "@/state/tileLayout";
 import { Button } from "@/ui/Button";
@@ -8,15 +9,31 @@ import clsx from "clsx";
 import { ChevronRight, Hand } from "lucide-react";
 import { useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { AgentRow } from "./AgentRow";
+import { ContestRow } from "./ContestRow";
 import { isFiltering } from "./filter";
 import type { Heading, SidebarRow } from "./groups";
-import { focusList, hideFilter, holdRows, releaseRows, selectedIn, setGroupOpen, useInbox, useRows } from "./inbox";
+import {
+  focusList,
+  hideFilter,
+  holdRows,
+  isComparing,
+  releaseRows,
+  selectedIn,
+  setGroupOpen,
+  useInbox,
+  useRows,
+} from "./inbox";
 import { onListKey } from "./listKeys";
+import { NestedRow } from "./NestedRow";
 import { SelectionBar } from "./SelectionBar";
 import { StartRow } from "./StartRow";
 
-const rowHeights = { heading: 36, agent: 48, start: 48 };
+const rowHeights = { heading: 36, top: 48, nested: 30 };
 const topLabelHeight = 26;
+
+function heightOf(row: SidebarRow | undefined): number {
+  return rowHeights[row?.kind === "heading" ? "heading" : row?.depth ? "nested" : "top"];
+}
 
 export function AgentList({ openId }: { openId: string | undefined }) {
   const rows = useRows(openId);
@@ -25,8 +42,11 @@ export function AgentList({ openId }: { openId: string | undefined }) {
   const byWorkspace = usePreferences(({ groupBy }) => groupBy === "workspace");
   const tiled = tileIds(useTiles(({ columns }) => columns));
   const indexOf = (wanted: string | undefined) => rows.findIndex(({ key }) => key === wanted);
+  const comparing = isComparing(useRoute());
+  const compared = rows.find((row) => row.kind === "contest" && row.contest.candidates.some(({ id }) => id === openId));
+  const openKey = comparing && compared ? compared.key : openId;
   const tabStop =
-    [indexOf(cursor), indexOf(openId), rows.findIndex(({ kind }) => kind !== "heading")].find((index) => index >= 0) ??
+    [indexOf(cursor), indexOf(openKey), rows.findIndex(({ kind }) => kind !== "heading")].find((index) => index >= 0) ??
     0;
 
   const scroller = useRef<HTMLElement>(null);
@@ -34,7 +54,7 @@ export function AgentList({ openId }: { openId: string | undefined }) {
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: (index) => rowHeights[rows[index]?.kind ?? "agent"],
+    estimateSize: (index) => heightOf(rows[index]),
     // The tab stop is drawn even when it is scrolled away, or the focus would go with it.
     rangeExtractor: useCallback(
       (range: Range) => [...new Set([...defaultRangeExtractor(range), tabStop])].sort((a, b) => a - b),
@@ -51,7 +71,7 @@ export function AgentList({ openId }: { openId: string | undefined }) {
     if (indexOf(id) >= 0 && !useInbox.getState().held) list.scrollToIndex(indexOf(id));
     if (!scroller.current?.contains(document.activeElement)) useInbox.setState({ cursor: undefined });
   });
-  useEffect(() => reveal(openId), [openId]);
+  useEffect(() => reveal(openKey), [openKey]);
   const focusEvents = useRowFocus(scroller, rows, tabStop, list.getVirtualItems().length > 0);
   useReleaseOnKeys();
 
@@ -85,11 +105,32 @@ export function AgentList({ openId }: { openId: string | undefined }) {
               <div key={key} className="absolute inset-x-0" style={{ top: start }}>
                 {row?.kind === "heading" && <GroupHeading row={row} tabIndex={tabIndex} fixed={isFiltering(filter)} />}
                 {row?.kind === "start" && <StartRow start={row.start} tabIndex={tabIndex} />}
-                {row?.kind === "agent" && (
+                {row?.kind === "contest" && (
+                  <ContestRow
+                    contest={row.contest}
+                    tabIndex={tabIndex}
+                    open={row.key === openKey}
+                    unfolded={row.fold?.open}
+                  />
+                )}
+                {row?.kind === "agent" && row.depth > 0 && (
+                  <NestedRow
+                    agent={row.agent}
+                    depth={row.depth}
+                    tabIndex={tabIndex}
+                    open={row.key === openKey}
+                    selected={selected.has(row.key)}
+                    members={row.fold?.size}
+                    unfolded={row.fold?.open}
+                  />
+                )}
+                {row?.kind === "agent" && row.depth === 0 && (
                   <AgentRow
                     agent={row.agent}
+                    members={row.fold?.size}
+                    unfolded={row.fold?.open}
                     tabIndex={tabIndex}
-                    open={row.key === openId}
+                    open={row.key === openKey}
                     selected={selected.has(row.key)}
                     inOtherTile={tiled.length > 1 && row.key !== openId && tiled.includes(row.key)}
                     underWorkspace={byWorkspace && row.group.startsWith("workspace/")}

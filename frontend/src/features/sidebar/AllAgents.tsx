@@ -1,4 +1,4 @@
-import { isInTurn } from "@/state/agentFacts";
+import { isUnderWay } from "@/state/agentFacts";
 import { useAgents } from "@/state/agents";
 import { continueAll, pauseAll } from "@/state/pausing";
 import { Button } from "@/ui/Button";
@@ -9,7 +9,9 @@ import { describeHeld } from "./describe";
 
 /** It shows while there is anything to pause, counting an agent that would resume by itself. */
 export function PauseAll() {
-  const any = useAgents(({ byId }) => [...byId.values()].some(({ agent }) => isInTurn(agent) || agent.pause?.resumeAt));
+  const any = useAgents(({ byId }) =>
+    [...byId.values()].some(({ agent }) => isUnderWay(agent) || agent.pause?.resumeAt),
+  );
   const pause = useMutation({ mutationFn: pauseAll, onError: (error) => showFailure("Could not pause", error) });
   if (!any && !pause.isPending) return null;
   return (

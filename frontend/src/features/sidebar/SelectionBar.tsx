@@ -1,7 +1,8 @@
-import { IconButton } from "@/ui/Button";
+import { canLand, landAgents } from "@/state/landing";
+import { Button, IconButton } from "@/ui/Button";
 import { keysLabel } from "@/ui/keys";
 import type { Agent } from "@sdk";
-import { X } from "lucide-react";
+import { PlaneLanding, X } from "lucide-react";
 import { actionsFor, phrase } from "./actions";
 import { focusList, select } from "./inbox";
 import { perform, usePerforming } from "./perform";
@@ -22,6 +23,11 @@ export function SelectionBar({ agents }: { agents: Agent[] }) {
         <p role="status" className="flex-1 text-small font-medium">
           {agents.length.toLocaleString("en-GB")} selected{busy && ", working…"}
         </p>
+        {agents.some(canLand) && (
+          <Button small icon={PlaneLanding} className="mr-1" disabled={busy} onClick={() => landAgents(agents)}>
+            Land…
+          </Button>
+        )}
         <IconButton small icon={X} label="Clear the selection" onClick={clear} />
       </div>
       <div className="flex flex-wrap">

@@ -1,6 +1,7 @@
 import { asksInConversation, isSnoozed } from "@/state/agentFacts";
 import { useAgentsWhere } from "@/state/agents";
 import { findCommand, openAgent, runCommand } from "@/state/commands";
+import { isInLandingQueue } from "@/state/landing";
 import { useApprovalGroups, useSettings, useToday } from "@/state/queries";
 import { href, useRoute } from "@/state/route";
 import { IconButton } from "@/ui/Button";
@@ -13,6 +14,7 @@ import {
   History,
   LayoutGrid,
   ListFilter,
+  PlaneLanding,
   Plus,
   Search,
   Settings,
@@ -71,6 +73,7 @@ export function Sidebar() {
         <ScreenLink screen="approvals" icon={Hand} label="Approvals">
           <OpenApprovals />
         </ScreenLink>
+        <LandingLink />
         <ScreenLink screen="usage" icon={Gauge} label="Usage">
           <SpentToday />
         </ScreenLink>
@@ -91,7 +94,7 @@ function addTile(): void {
 }
 
 interface ScreenLinkProps {
-  screen: "approvals" | "usage" | "activity" | "settings";
+  screen: "approvals" | "landing" | "usage" | "activity" | "settings";
   icon: LucideIcon;
   label: string;
   children?: ReactNode;
@@ -119,6 +122,19 @@ function OpenApprovals() {
   const requests = (useApprovalGroups().data ?? []).flatMap((group) => group.requests);
   const open = asking.length + requests.filter(({ agent }) => !snoozed.includes(agent)).length;
   return open ? <span className="text-small font-semibold text-needs-you tabular-nums">{open}</span> : null;
+}
+
+/** It shows once anything has been sent to land. */
+function LandingLink() {
+  const agents = useAgentsWhere(({ landing, archived }) => landing !== undefined && !archived);
+  const queued = agents.filter(isInLandingQueue).length;
+  const shown = useRoute().screen === "landing";
+  if (agents.length === 0 && !shown) return null;
+  return (
+    <ScreenLink screen="landing" icon={PlaneLanding} label="Landing queue">
+      {queued > 0 && <span className="text-small font-semibold text-working tabular-nums">{queued}</span>}
+    </ScreenLink>
+  );
 }
 
 function SpentToday() {

@@ -3,7 +3,7 @@ import { describeStart, titleOf, type PendingStart } from "@/state/starts";
 import { useWorkspace } from "@/state/workspaces";
 import { Age } from "@/ui/Age";
 import { StatusIcon } from "@/ui/StatusIcon";
-import { rowGrid } from "./AgentRow";
+import { rowGrid } from "./rowParts";
 
 /** Stands in for an agent until its checkouts are made. It leads to the New agent screen, where a failure can be mended. */
 export function StartRow({ start, tabIndex }: { start: PendingStart; tabIndex: number }) {

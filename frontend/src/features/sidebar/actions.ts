@@ -1,4 +1,4 @@
-import { isInTurn, isSnoozed, worksInWorktree } from "@/state/agentFacts";
+import { isUnderWay, isSnoozed, worksInWorktree } from "@/state/agentFacts";
 import { markUnread, stored, updateAgent } from "@/state/agents";
 import { api } from "@/state/connection";
 import type { Agent, UpdateAgent } from "@sdk";
@@ -115,7 +115,7 @@ const settle: Action = {
   did: "Marked % settled",
   icon: CheckCheck,
   key: "S",
-  ...setting("settled", true, (agent) => !isInTurn(agent)),
+  ...setting("settled", true, (agent) => !isUnderWay(agent)),
 };
 
 const unsettle: Action = {
@@ -133,7 +133,7 @@ const stop: Action = {
   did: "Stopped %",
   icon: CircleStop,
   reversal: "Continue",
-  applies: isInTurn,
+  applies: isUnderWay,
   run: async ({ id }) => {
     await stored(api().stopAgent(id));
     return { undo: () => stored(api().continueAgent(id)) };
@@ -150,7 +150,7 @@ const archive: Action = {
   applies: ({ archived }) => !archived,
   run: async (agent) => ({
     ...(await change(agent, { archived: true }, { archived: false, snoozedUntil: agent.snoozedUntil })),
-    warnings: isInTurn(agent) ? ["Its turn was stopped."] : [],
+    warnings: isUnderWay(agent) ? ["Its turn was stopped."] : [],
   }),
 };
 

@@ -9,7 +9,7 @@ import type { Agent } from "@sdk";
 import { ArrowDown, ArrowUp, Hand, Layers, ListChecks, ListFilter, PanelLeft, Undo2 } from "lucide-react";
 import { actionsFor, phrase, sidebarOnly } from "./actions";
 import { noFilter } from "./filter";
-import { agentsIn, neighbour, sidebarRows, stateOf } from "./groups";
+import { agentsIn, neighbour, sidebarRows, stateOf, stopsIn } from "./groups";
 import { currentRows, currentView, focusList, groupAgentsBy, select, selectedAgents, showFilter } from "./inbox";
 import { listHints } from "./listKeys";
 import { perform, usePerforming } from "./perform";
@@ -24,7 +24,7 @@ export const sidebarFeature: Feature = {
 };
 
 function movingCommands(agent: Agent | undefined): Command[] {
-  const step = (by: 1 | -1) => () => open(neighbour(agentsIn(currentRows()), agent?.id, by));
+  const step = (by: 1 | -1) => () => open(neighbour(stopsIn(currentRows()), agent?.id, by));
   return [
     {
       id: "next-needs-you",
@@ -84,12 +84,14 @@ function actionCommands(agent: Agent | undefined): Command[] {
 }
 
 function open(agent: Agent | undefined): void {
-  if (agent) navigate({ screen: "agent", id: agent.id });
+  if (!agent) return;
+  const folded = agent.candidate && !needsYou(agent) && !agentsIn(currentRows()).includes(agent);
+  navigate({ screen: "agent", id: agent.id, view: folded ? "best-of" : undefined });
 }
 
 /** Goes down the list and round, and also finds those that a filter or a folded group hides. */
 function goToNeeding(current: Agent | undefined): void {
-  const all = agentsIn(sidebarRows({ ...currentView(), filter: noFilter, collapsed: [] }));
+  const all = stopsIn(sidebarRows({ ...currentView(), filter: noFilter, collapsed: [] }));
   const next = neighbour(all.filter(needsYou), current?.id, 1);
   const subject = "next agent";
   withdrawToasts(subject);
@@ -101,7 +103,9 @@ function goToNeeding(current: Agent | undefined): void {
     navigate({ screen: "new" });
     return;
   }
-  const ready = all.filter((agent) => agent.id !== current?.id && stateOf(agent, false) === "Ready for review");
+  const ready = all.filter(
+    (agent) => agent.id !== current?.id && !agent.parent && stateOf(agent, false) === "Ready for review",
+  );
   showToast({
     subject,
     level: "info",

@@ -43,6 +43,7 @@ const rest = [anAgent({ id: "hidden", title: "Needle" }), anAgent({ id: "open" }
 const view: View = {
   agents: [early, late, ...rest],
   starts: [],
+  unfolded: {},
   startedAs: {},
   workspaces: [{ id: "w", name: "Shop" } as Workspace, { id: "api", name: "API" } as Workspace],
   justRead: new Set(),

@@ -1,6 +1,16 @@
 import { changedFiles, isBusy, isSnoozed, needsYou } from "@/state/agentFacts";
 import type { PendingStart } from "@/state/starts";
 import type { Agent, Workspace } from "@sdk";
+import {
+  addTo,
+  findContests,
+  findLeaders,
+  isContestKey,
+  membersByTop,
+  showsWhen,
+  type Contest,
+  type Shows,
+} from "./family";
 import { isFiltering, matcher, type Filter } from "./filter";
 
 const active = ["Needs you", "Ready for review", "Working", "Paused"] as const;
@@ -11,7 +21,21 @@ export type State = (typeof states)[number];
 /** "New" holds what arrives while the rows are held still. It comes last, where it moves nothing. */
 export type Group = State | "Pinned" | "New" | `workspace/${string}`;
 
-type Entry = { kind: "agent"; key: string; agent: Agent } | { kind: "start"; key: string; start: PendingStart };
+type OfAgents = { kind: "agent"; key: string; agent: Agent } | { kind: "contest"; key: string; contest: Contest };
+type Entry = OfAgents | { kind: "start"; key: string; start: PendingStart };
+
+/** How many rows are nested under one, and whether all of them show. */
+export interface Fold {
+  size: number;
+  open: boolean;
+}
+
+interface Nesting {
+  depth: number;
+  /** The key of the row that it is nested under. */
+  under?: string;
+  fold?: Fold;
+}
 
 export interface Heading {
   kind: "heading";
@@ -23,7 +47,7 @@ export interface Heading {
   hidesUrgent: boolean;
 }
 
-export type SidebarRow = (Entry | Heading) & { group: Group };
+export type SidebarRow = ((Entry & Nesting) | Heading) & { group: Group };
 
 export interface View {
   agents: Agent[];
@@ -34,14 +58,20 @@ export interface View {
   justRead: ReadonlySet<string>;
   groupBy: "state" | "workspace";
   collapsed: readonly string[];
+  /** The families that the user has folded or unfolded. The others show their unfinished members. */
+  unfolded: Readonly<Record<string, boolean>>;
   filter: Filter;
   openId: string | undefined;
+  /** Whether the open agent shows its best-of's table. */
+  comparing?: boolean;
 }
 
 interface Place {
   group: Group;
   /** The lowest comes first. */
   rank: number;
+  under?: string;
+  shows?: Shows;
 }
 
 /** Where each row goes. One that the filter leaves out has null. */
@@ -73,13 +103,34 @@ function rankOf({ createdAt, statusAt, snoozedUntil }: Agent, group: Group): num
   return -Date.parse(outlastsTurns ? createdAt : statusAt);
 }
 
+/** A family is as urgent as its most urgent member, unless the one at its top is out of sight. */
+function stateOfFamily(own: State, members: Agent[]): State {
+  if (own === "Archived" || own === "Snoozed" || own === "Needs you") return own;
+  if (members.some(needsYou)) return "Needs you";
+  return members.some(isBusy) ? "Working" : own;
+}
+
+/** What a filter finds is listed flat, so that nothing that it finds is folded away. */
 export function layOut({ agents, starts, workspaces, justRead, groupBy, filter, openId }: View): Layout {
   const passes = matcher(filter, workspaces);
+  const leaders = isFiltering(filter) ? new Map<string, string>() : findLeaders(agents);
+  const families = membersByTop(agents, leaders);
+  const ownState = (agent: Agent) => stateOf(agent, justRead.has(agent.id));
   const places = new Map<string, Place | null>();
-  for (const agent of agents) {
-    const state = stateOf(agent, justRead.has(agent.id));
+  const place = (key: string, agent: Agent, own: State) => {
+    const members = families.get(key) ?? [];
+    const state = stateOfFamily(own, members);
     const group = groupOf(agent, state, groupBy);
-    places.set(agent.id, passes(agent, state) ? { group, rank: rankOf(agent, group) } : null);
+    places.set(key, passes(agent, state) ? { group, rank: rankOf(agent, group) } : null);
+    for (const member of members) {
+      const rank = member.candidate?.number ?? Date.parse(member.createdAt);
+      places.set(member.id, { group, rank, under: leaders.get(member.id), shows: showsWhen(member) });
+    }
+  };
+  for (const agent of agents) if (!leaders.has(agent.id)) place(agent.id, agent, ownState(agent));
+  for (const { key, first, candidates } of findContests(agents, leaders)) {
+    const held = candidates.map(ownState);
+    place(key, first, states.find((state) => held.includes(state)) ?? "Settled");
   }
   for (const { key, at, failure, request } of starts) {
     const state = failure ? "Needs you" : "Working";
@@ -89,31 +140,55 @@ export function layOut({ agents, starts, workspaces, justRead, groupBy, filter, 
   return { places, openId };
 }
 
-/** Empty groups are left out. A collapsed one still shows the agent that is open, and whatever a filter finds. */
-export function sidebarRows(view: View, { places, openId }: Layout = layOut(view)): SidebarRow[] {
+type Placed = Entry & Place;
+
+function placeEntries(view: View, { places }: Layout): Placed[] {
+  const leaders = new Map([...places].flatMap(([key, place]) => (place?.under ? [[key, place.under] as const] : [])));
   const entries: Entry[] = [
     ...view.agents.map((agent) => ({ kind: "agent" as const, key: agent.id, agent })),
+    ...findContests(view.agents, leaders).map((contest) => ({ kind: "contest" as const, key: contest.key, contest })),
     ...view.starts.map((start) => ({ kind: "start" as const, key: start.key, start })),
   ];
-  const members = new Map<Group, (Entry & Place)[]>();
-  for (const entry of entries) {
+  return entries.flatMap((entry) => {
     const known = places.get(places.has(entry.key) ? entry.key : (view.startedAs[entry.key] ?? ""));
-    if (known === null) continue;
-    const place = known ?? {
-      group: "New",
-      rank: Date.parse(entry.kind === "agent" ? entry.agent.createdAt : entry.start.at),
-    };
-    if (!members.has(place.group)) members.set(place.group, []);
-    members.get(place.group)?.push({ ...entry, ...place });
+    if (known === null) return [];
+    const since = entry.kind === "start" ? entry.start.at : agentOf(entry).createdAt;
+    return { ...entry, ...(known ?? { group: "New", rank: Date.parse(since) }) };
+  });
+}
+
+/** Empty groups are left out. A collapsed one still shows the agent that is open, and whatever a filter finds. */
+export function sidebarRows(view: View, layout: Layout = layOut(view)): SidebarRow[] {
+  const entries = placeEntries(view, layout).sort((a, b) => a.rank - b.rank || a.key.localeCompare(b.key));
+  const [tops, below] = [new Map<Group, Placed[]>(), new Map<string, Placed[]>()];
+  for (const entry of entries) {
+    if (entry.under) addTo(below, entry.under, entry);
+    else addTo(tops, entry.group, entry);
   }
-  return inOrder([...members.keys()], view.workspaces).flatMap(([group, label]): SidebarRow[] => {
-    const all = members.get(group) ?? [];
+  const within = (entry: Placed, test: (entry: Placed) => boolean): boolean =>
+    test(entry) || (below.get(entry.key) ?? []).some((member) => within(member, test));
+  const isOpen = ({ key }: Placed) => key === layout.openId;
+  // A best-of's own row stands for its candidates while their table is shown.
+  const opensTo = (entry: Placed) => isOpen(entry) && !(view.comparing && entry.under && isContestKey(entry.under));
+
+  const unfold = (entry: Placed, depth: number, groupOpen: boolean): SidebarRow[] => {
+    const members = below.get(entry.key) ?? [];
+    const chosen = view.unfolded[entry.key];
+    const shows = (member: Placed) =>
+      opensTo(member) || (groupOpen && (member.shows === "always" || (chosen ?? member.shows === "unless folded")));
+    const shown = members.filter((member) => within(member, shows));
+    const fold = members.length > 0 ? { size: members.length, open: shown.length === members.length } : undefined;
+    return [{ ...entry, depth, fold }, ...shown.flatMap((member) => unfold(member, depth + 1, groupOpen))];
+  };
+  return inOrder([...tops.keys()], view.workspaces).flatMap(([group, label]): SidebarRow[] => {
+    const all = tops.get(group) ?? [];
     const open = isFiltering(view.filter) || !view.collapsed.includes(group);
-    const hidesUrgent = !open && all.some((entry) => entry.kind === "agent" && needsYou(entry.agent));
-    const shown = open ? all : all.filter(({ key }) => key === openId);
+    const hidesUrgent =
+      !open && all.some((top) => within(top, (each) => each.kind === "agent" && needsYou(each.agent)));
+    const shown = open ? all : all.filter((top) => within(top, isOpen));
     return [
       { kind: "heading", key: group, group, label, size: all.length, open, hidesUrgent },
-      ...shown.sort((a, b) => a.rank - b.rank || a.key.localeCompare(b.key)),
+      ...shown.flatMap((top) => unfold(top, 0, open || view.unfolded[top.key] === true)),
     ];
   });
 }
@@ -131,6 +206,15 @@ function inOrder(groups: Group[], workspaces: Workspace[]): [Group, label: strin
 
 export function agentsIn(rows: SidebarRow[]): Agent[] {
   return rows.flatMap((row) => (row.kind === "agent" ? [row.agent] : []));
+}
+
+function agentOf(entry: OfAgents): Agent {
+  return entry.kind === "agent" ? entry.agent : entry.contest.first;
+}
+
+/** The agents that the rows open. A best-of's row opens its first candidate. */
+export function stopsIn(rows: SidebarRow[]): Agent[] {
+  return [...new Set(rows.flatMap((row) => (row.kind === "agent" || row.kind === "contest" ? [agentOf(row)] : [])))];
 }
 
 /** The agent one step up or down from the open one, going round at the ends. */

@@ -1,6 +1,7 @@
 import { allAgents, useAgents } from "@/state/agents";
 import { openAgent } from "@/state/commands";
 import { prefer, usePreferences } from "@/state/preferences";
+import { parseRoute, useRoute, type Route } from "@/state/route";
 import { useStarts } from "@/state/starts";
 import { useWorkspaces } from "@/state/workspaces";
 import type { Agent } from "@sdk";
@@ -13,6 +14,7 @@ interface Inbox {
   filter: Filter;
   filterShown: boolean;
   selected: ReadonlySet<string>;
+  unfolded: View["unfolded"];
   /** The row from which Shift selects. */
   anchor?: string;
   /** The row that has the list's one tab stop. */
@@ -25,13 +27,22 @@ interface Inbox {
   snoozing?: Agent[];
 }
 
-export const useInbox = create<Inbox>(() => ({ filter: noFilter, filterShown: false, selected: new Set() }));
+export const useInbox = create<Inbox>(() => ({
+  filter: noFilter,
+  filterShown: false,
+  selected: new Set(),
+  unfolded: {},
+}));
+
+export function isComparing(route: Route): boolean {
+  return route.screen === "agent" && route.view === "best-of";
+}
 
 export function currentView(): View {
   const { groupBy, collapsedGroups: collapsed } = usePreferences.getState();
   const { starts, startedAs } = useStarts.getState();
   const { justRead } = useAgents.getState();
-  const { filter } = useInbox.getState();
+  const { filter, unfolded } = useInbox.getState();
   const workspaces = useWorkspaces.getState();
   return {
     agents: allAgents(),
@@ -41,8 +52,10 @@ export function currentView(): View {
     justRead,
     groupBy,
     collapsed,
+    unfolded,
     filter,
     openId: openAgent()?.id,
+    comparing: isComparing(parseRoute(location.hash)),
   };
 }
 
@@ -54,12 +67,14 @@ export function useRows(openId: string | undefined): SidebarRow[] {
   const { byId, justRead } = useAgents();
   const { starts, startedAs } = useStarts();
   const { groupBy, collapsedGroups: collapsed } = usePreferences();
-  const { filter, held } = useInbox();
+  const { filter, unfolded, held } = useInbox();
+  const comparing = isComparing(useRoute());
   const workspaces = useWorkspaces();
   return useMemo(() => {
     const agents = Array.from(byId.values(), ({ agent }) => agent);
-    return sidebarRows({ agents, starts, startedAs, workspaces, justRead, groupBy, collapsed, filter, openId }, held);
-  }, [byId, starts, startedAs, workspaces, justRead, groupBy, collapsed, filter, openId, held]);
+    const view = { agents, starts, startedAs, workspaces, justRead, groupBy, collapsed, unfolded, filter };
+    return sidebarRows({ ...view, openId, comparing }, held);
+  }, [byId, starts, startedAs, workspaces, justRead, groupBy, collapsed, unfolded, filter, openId, comparing, held]);
 }
 
 // A pointer that has lain still for this long is aiming at nothing.
@@ -110,6 +125,10 @@ export function groupAgentsBy(groupBy: View["groupBy"]): void {
 export function setGroupOpen(group: Group, open: boolean): void {
   const others = usePreferences.getState().collapsedGroups.filter((other) => other !== group);
   prefer({ collapsedGroups: open ? others : [...others, group] });
+}
+
+export function setFamilyOpen(key: string, open: boolean): void {
+  useInbox.setState(({ unfolded }) => ({ unfolded: { ...unfolded, [key]: open } }));
 }
 
 export function focusList(cursor = useInbox.getState().cursor): void {

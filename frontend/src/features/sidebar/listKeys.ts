@@ -6,7 +6,17 @@ import type { KeyboardEvent } from "react";
 import { actionsFor, firstActions, phrase } from "./actions";
 import { isFiltering } from "./filter";
 import { agentsIn, type SidebarRow } from "./groups";
-import { focusList, hideFilter, select, selectedAgents, selectTo, showFilter, toggleSelected, useInbox } from "./inbox";
+import {
+  focusList,
+  hideFilter,
+  select,
+  selectedAgents,
+  selectTo,
+  setFamilyOpen,
+  showFilter,
+  toggleSelected,
+  useInbox,
+} from "./inbox";
 import { perform, usePerforming } from "./perform";
 
 const pageRows = 10;
@@ -44,14 +54,22 @@ function extend(at: At, key: string): void {
   focusList(step(at, key));
 }
 
-function fold({ row, element }: At, key: string): void {
-  if (row.kind === "heading" && row.open !== (key === "ArrowRight")) element.click();
-  else if (key === "ArrowLeft") focusList(row.group);
+function fold({ rows, row, index, element }: At, key: string): void {
+  const opening = key === "ArrowRight";
+  if (row.kind === "heading") {
+    if (row.open !== opening) element.click();
+    return;
+  }
+  const next = rows[index + 1];
+  const showsSome = next?.kind === "agent" && next.under === row.key && useInbox.getState().unfolded[row.key] !== false;
+  if (row.fold && (opening || showsSome)) setFamilyOpen(row.key, opening);
+  else if (!opening) focusList(row.under ?? row.group);
 }
 
 function toggle({ row, element }: At): void {
   if (row.kind === "agent") toggleSelected(row.key);
   else if (row.kind === "heading") element.click();
+  else if (row.fold) setFamilyOpen(row.key, !row.fold.open);
 }
 
 function escape(): void {
@@ -107,7 +125,7 @@ export function onListKey(event: KeyboardEvent<HTMLElement>, rows: SidebarRow[])
     return;
   }
   const selected = selectedAgents();
-  const agents = selected.length > 0 ? selected : agentsIn([row]);
+  const agents = selected.length > 0 ? selected : row.kind === "contest" ? row.contest.candidates : agentsIn([row]);
   const action = actionsFor(agents).find(({ key }) => pressed(key));
   if (!action) return;
   event.preventDefault();
