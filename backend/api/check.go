@@ -125,6 +125,7 @@ type ProjectChecks struct {
 
 // CheckProposal is the checks that a project's file now holds.
 type CheckProposal struct {
+	Root   string         `json:"root" doc:"To approve it for. It differs from the project's if one of the roots that share its checks now has its own."`
 	Source string         `json:"source" doc:"The file's full path."`
 	Checks []CheckCommand `json:"checks" doc:"Empty if it no longer has any."`
 	Digest string         `json:"digest" doc:"Identifies them, for approving."`

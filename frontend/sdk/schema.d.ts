@@ -2720,6 +2720,8 @@ export interface components {
             checks: components["schemas"]["CheckCommand"][];
             /** @description Identifies them, for approving. */
             digest: string;
+            /** @description To approve it for. It differs from the project's if one of the roots that share its checks now has its own. */
+            root: string;
             /** @description The file's full path. */
             source: string;
         };

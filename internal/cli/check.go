@@ -110,7 +110,7 @@ func (inv *invocation) defineChecks(ctx context.Context, c *client.Client, works
 				approve, _ = inv.ask(ctx, "Approve this?")
 			}
 			if approve {
-				_, err = c.ApproveChecks(ctx, workspace, api.ApproveChecks{Root: project.Root, Digest: project.Proposed.Digest})
+				_, err = c.ApproveChecks(ctx, workspace, api.ApproveChecks{Root: project.Proposed.Root, Digest: project.Proposed.Digest})
 			}
 		case len(project.Suggested) > 0 && opts.suggested:
 			_, err = c.SaveChecks(ctx, workspace, api.SaveChecks{Root: project.Root, Checks: project.Suggested})

@@ -62,8 +62,10 @@ func projectsOf(ctx context.Context, tx *store.Tx, workspace api.Workspace) (pro
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(projects, func(other Project) bool { return other.Dir == project.Dir }) {
+		if i := slices.IndexFunc(projects, func(other Project) bool { return other.Dir == project.Dir }); i < 0 {
 			projects = append(projects, project)
+		} else if projects[i].Proposed == nil && project.Proposed != nil { // this root now has a file of its own
+			projects[i].Proposed = project.Proposed
 		}
 	}
 	return projects, nil
@@ -83,7 +85,7 @@ func readProject(ctx context.Context, tx *store.Tx, root string) (Project, check
 	same := slices.Equal(approved.Checks, file.Checks) && (len(file.Checks) == 0 || approved.Dir == inFile.Dir && approved.Source != "")
 	savedHere := approved.Source == "" && len(file.Checks) == 0
 	if broken == nil && !same && !savedHere {
-		project.Proposed = &api.CheckProposal{Source: file.Source, Checks: append([]api.CheckCommand{}, file.Checks...), Digest: repoconfig.ChecksDigest(file.Checks)}
+		project.Proposed = &api.CheckProposal{Root: root, Source: file.Source, Checks: append([]api.CheckCommand{}, file.Checks...), Digest: repoconfig.ChecksDigest(file.Checks)}
 		if len(file.Checks) == 0 {
 			project.Proposed.Source, inFile.Source = approved.Source, ""
 		}
