@@ -77,6 +77,13 @@ export function someSettings(fields: Partial<Settings> = {}): Settings {
     ideCommand: [],
     terminalShell: [],
     notifications: { done: true, failed: true, needsYou: true, raiseWhenDone: false },
+    maxRunningChecks: 2,
+    checkTimeoutMinutes: 10,
+    checkAfterTurn: true,
+    maxSubagents: 50,
+    conflictForecast: true,
+    landMethod: "merge",
+    modelAliases: {},
     harnesses: [],
     ...fields,
   };

@@ -1,11 +1,13 @@
 import { api } from "@/state/connection";
 import { closeDialog } from "@/state/dialogs";
 import { Button } from "@/ui/Button";
+import { CheckCommands } from "@/ui/CheckCommands";
 import { Dialog } from "@/ui/Dialog";
 import { Problem } from "@/ui/Problem";
+import { rootNames } from "@/ui/roots";
 import type { Workspace } from "@sdk";
-import { useMutation } from "@tanstack/react-query";
-import { Bot, GitBranch, Hand, Terminal, TriangleAlert } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Bot, GitBranch, Hand, ListChecks, Terminal, TriangleAlert } from "lucide-react";
 import { RootList } from "./RootList";
 
 const consequences = [
@@ -21,6 +23,10 @@ const consequences = [
 export function TrustDialog({ workspace }: { workspace: Workspace }) {
   const { id, name, roots, notIsolated = [] } = workspace;
   const trust = useMutation({ mutationFn: () => api().trustWorkspace(id), onSuccess: closeDialog });
+  const checks = useQuery({ queryKey: ["workspace-checks", id], queryFn: () => api().workspaceChecks(id), gcTime: 0 });
+  const held = checks.data?.projects.flatMap(({ proposed }) => (proposed?.checks.length ? [proposed] : [])) ?? [];
+  const names = rootNames(roots);
+  if (checks.isPending) return null; // trusting approves them, so they are shown from the start
   return (
     <Dialog
       title={`Trust ${name}?`}
@@ -44,6 +50,18 @@ export function TrustDialog({ workspace }: { workspace: Workspace }) {
             {text}
           </li>
         ))}
+        {held.map(({ root, checks }) => (
+          <li key={root} className="flex gap-2.5">
+            <ListChecks className="mt-[3px] text-faint" />
+            <div className="min-w-0 flex-1 space-y-1.5">
+              <p>
+                Spinney runs these checks {roots.length > 1 && `of ${names.get(root)} `}on agents’ work. You are asked
+                again if they change.
+              </p>
+              <CheckCommands label={`Checks of ${names.get(root)}`} checks={checks} />
+            </div>
+          </li>
+        ))}
         {notIsolated.length > 0 && (
           <li className="flex gap-2.5">
             <TriangleAlert className="mt-[3px] text-needs-you" />A folder that is not isolated is in no repository.
@@ -51,7 +69,7 @@ export function TrustDialog({ workspace }: { workspace: Workspace }) {
           </li>
         )}
       </ul>
-      <Problem error={trust.error} />
+      <Problem error={trust.error ?? checks.error} />
     </Dialog>
   );
 }
