@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/oplog"
 )
@@ -50,6 +51,8 @@ type discarding struct {
 	rec   record
 	// unsaved names what no snapshot holds.
 	unsaved []string
+	// picked, if set, changes its mark as a picked candidate.
+	picked *bool
 }
 
 func (c *Cleaner) discard(ctx context.Context, agent api.Agent, why origin) (*api.Operation, error) {
@@ -95,6 +98,9 @@ func (d *discarding) check(ctx context.Context) error {
 		return err
 	}
 	now := agents[slices.IndexFunc(agents, func(a api.Agent) bool { return a.ID == d.agent.ID })]
+	if err := agent.RequireOwnCheckouts(now); err != nil {
+		return err
+	}
 	switch {
 	case now.Promotion != nil:
 		return api.Errorf(api.CodeRefused, "The agent %q is promoted, so nothing was changed. Run `spinney demote %s` first.", now.Title, now.ID)
@@ -164,7 +170,7 @@ func (d *discarding) plan(ctx context.Context) error {
 		if err := os.MkdirAll(d.trashDir(), 0o700); err != nil {
 			return err
 		}
-		d.rec.Trash = filepath.Join(d.trashDir(), d.draft.ID())
+		d.rec.Trash = filepath.Join(d.trashDir(), d.draft.ID()+d.rec.Share)
 		d.draft.Rename(d.folder, d.rec.trashedFolder())
 		d.draft.Touched("Moved %s to the trash, at %s.", d.folder, d.rec.trashedFolder())
 	case d.stranger != "":
@@ -178,7 +184,7 @@ func (d *discarding) plan(ctx context.Context) error {
 		checkouts[i].Changes.Error = nil
 	}
 	d.draft.ChangeAgent(oplog.AgentChange{
-		Agent: d.agent.ID, Placement: &oplog.Placement{Checkouts: checkouts, Discarded: discarded}, Notice: notice(discarded),
+		Agent: d.agent.ID, Placement: &oplog.Placement{Checkouts: checkouts, Discarded: discarded}, Notice: notice(discarded), Picked: d.picked,
 	}, oplog.AgentChange{})
 	return d.draft.Remember(d.rec)
 }

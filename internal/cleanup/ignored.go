@@ -37,5 +37,5 @@ func (r *restoring) copyIgnored(ctx context.Context, t *tree, now spot) error {
 }
 
 func (r *restoring) ignoredCopies() string {
-	return filepath.Join(r.trashDir(), r.draft.ID()+ignoredSuffix)
+	return filepath.Join(r.trashDir(), r.draft.ID()+r.share+ignoredSuffix)
 }

@@ -19,6 +19,8 @@ const agentRefs = snapshot.RefPrefix + "agents/"
 
 // record is what a discard remembers for its restore.
 type record struct {
+	// Share follows the operation's ID in the names of its trash, when the operation was about several agents.
+	Share string `json:"share,omitempty"`
 	// Folder held all the agent's worktrees.
 	Folder string `json:"folder"`
 	// Trash takes the folder, as its one entry. It is empty if there was no folder to take.
@@ -63,9 +65,16 @@ func (r record) of(root string) saved {
 
 func (r record) trashedFolder() string { return filepath.Join(r.Trash, filepath.Base(r.Folder)) }
 
-func (c *Cleaner) recordOf(ctx context.Context, agent api.Agent) (rec record, err error) {
-	err = c.Operations.Details(ctx, agent.Discarded.Operation, &rec)
-	return rec, err
+func (c *Cleaner) recordOf(ctx context.Context, agent api.Agent) (record, error) {
+	var details struct {
+		record
+		exchangeRecord
+	}
+	err := c.Operations.Details(ctx, agent.Discarded.Operation, &details)
+	if own, shared := details.Discards[agent.ID]; shared {
+		return own, err
+	}
+	return details.record, err
 }
 
 // restoresFrom reports whether a restore of the agent would use what this operation saved.

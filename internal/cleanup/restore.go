@@ -57,23 +57,32 @@ type restoring struct {
 	branches     map[string]*branches
 	entries      []string // as they will be
 	briefing     []string
+
+	// These are set when the operation is about several agents.
+	share   string   // as in a record
+	folders []string // that the others will have
+	picked  *bool    // a change to its mark as a picked candidate
 }
 
-func (c *Cleaner) restore(ctx context.Context, agent api.Agent, why origin) (*api.Operation, error) {
+func (c *Cleaner) beginRestore(ctx context.Context, agent api.Agent) (*restoring, []*tree, error) {
 	if err := c.requireTrust(ctx, agent); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	rec, err := c.recordOf(ctx, agent)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	trees, err := openTrees(ctx, agent, rec.Folder)
-	if err != nil {
-		return nil, err
-	}
-	r := &restoring{
+	return &restoring{
 		Cleaner: c, agent: agent, rec: rec, checkouts: slices.Clone(agent.Checkouts),
 		scratch: c.scratchOf(agent), branches: map[string]*branches{},
+	}, trees, err
+}
+
+func (c *Cleaner) restore(ctx context.Context, agent api.Agent, why origin) (*api.Operation, error) {
+	r, trees, err := c.beginRestore(ctx, agent)
+	if err != nil {
+		return nil, err
 	}
 	op, err := c.Operations.Run(ctx, oplog.Spec{
 		Kind: api.OperationRestore, Summary: fmt.Sprintf("Restore %q", agent.Title), Agent: agent.ID,
@@ -100,6 +109,7 @@ func (c *Cleaner) scratchOf(agent api.Agent) string {
 }
 
 func (r *restoring) plan(ctx context.Context, trees []*tree) error {
+	othersWarnings := len(r.draft.Warnings())
 	if now, err := r.Cleaner.agent(ctx, r.agent.ID); err != nil {
 		return err
 	} else if now.Discarded == nil {
@@ -133,8 +143,8 @@ func (r *restoring) plan(ctx context.Context, trees []*tree) error {
 	r.draft.Rename(r.source, r.dest)
 	r.draft.Touched("Put the agent's folder at %s.", r.dest)
 	r.draft.ChangeAgent(oplog.AgentChange{
-		Agent: r.agent.ID, Placement: &oplog.Placement{Checkouts: r.checkouts},
-		Notice:   strings.Join(append([]string{"This agent's worktree was restored."}, r.draft.Warnings()...), " "),
+		Agent: r.agent.ID, Placement: &oplog.Placement{Checkouts: r.checkouts}, Picked: r.picked,
+		Notice:   strings.Join(append([]string{"This agent's worktree was restored."}, r.draft.Warnings()[othersWarnings:]...), " "),
 		Briefing: strings.Join(r.briefing, " "),
 	}, oplog.AgentChange{})
 	return nil
@@ -147,7 +157,7 @@ func (r *restoring) chooseFolders(ctx context.Context) error {
 	}
 	r.dest = firstFree(r.rec.Folder, func(folder string) bool {
 		_, owned := r.ownerOf(folder, agents)
-		return owned || exists(folder)
+		return owned || exists(folder) || slices.Contains(r.folders, folder)
 	})
 	if r.dest != r.rec.Folder {
 		r.tell("%s is taken, so the worktree is now at %s.", r.rec.Folder, r.dest)
@@ -170,7 +180,7 @@ func (r *restoring) tell(format string, args ...any) {
 // prepare gets one worktree ready to be renamed into place.
 func (r *restoring) prepare(ctx context.Context, t *tree) error {
 	s := r.rec.of(t.Root)
-	now := spot{top: rebased(t.top, r.rec.Folder, r.source), entry: trashedEntry(t, r.agent.Discarded.Operation)}
+	now := spot{top: rebased(t.top, r.rec.Folder, r.source), entry: trashedEntry(t, r.agent.Discarded.Operation+r.rec.Share)}
 	inTrash := len(children(now.top)) > 0
 	if inTrash && (s.Replaced || s.Ref == "" && isFolder(filepath.Join(now.top, ".git"))) {
 		return nil // it goes back as it came

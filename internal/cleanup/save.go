@@ -36,7 +36,7 @@ func (d *discarding) save(ctx context.Context, t *tree) error {
 	if t.entry != "" {
 		named = append(named, objectsNamedIn(t.entry)...)
 		s.Entry = filepath.Base(t.entry)
-		s.TrashedEntry = trashedEntry(t, d.draft.ID())
+		s.TrashedEntry = trashedEntry(t, d.draft.ID()+d.rec.Share)
 		d.unsaved = append(d.unsaved, unpushedSubmodules(ctx, t)...)
 		d.draft.Rename(t.entry, s.TrashedEntry)
 	}
