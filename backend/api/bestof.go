@@ -1,5 +1,7 @@
 package api
 
+import "fmt"
+
 // Candidate marks one of several agents that were given the same task.
 type Candidate struct {
 	Group  string `json:"group" doc:"The same for all of them."`
@@ -32,6 +34,18 @@ type BestOfEstimate struct {
 	Multiple   int       `json:"multiple" doc:"About how many times one agent's cost it comes to."`
 	TypicalUSD *float64  `json:"typicalUsd,omitempty" doc:"The sum of the candidates' typical costs. Absent unless all are known."`
 	BudgetUSD  float64   `json:"budgetUsd,omitempty" doc:"The sum of their budgets. Absent when there is no limit in dollars."`
+}
+
+// Refusal says why the candidates cannot all start, or is nil.
+func (e BestOfEstimate) Refusal() error {
+	for _, entrant := range e.Candidates {
+		if entrant.Error != nil {
+			refusal := *entrant.Error
+			refusal.Message = fmt.Sprintf("The candidate %q cannot start, so none did. %s", entrant.Name, refusal.Message)
+			return &refusal
+		}
+	}
+	return nil
 }
 
 // Entrant is a candidate that has not started.

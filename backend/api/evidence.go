@@ -20,7 +20,7 @@ type Evidence struct {
 // FileRead is a file that a harness's tool read.
 type FileRead struct {
 	Root string `json:"root,omitempty" doc:"Absent for a file outside the agent's checkouts."`
-	Path string `json:"path" doc:"Relative to the root, or else absolute."`
+	Path string `json:"path" doc:"Relative to the top of the root's repository, or to a root that is in none. Without a root, absolute."`
 }
 
 // CommandOutcome says how a command ended.

@@ -109,6 +109,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/best-of": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the candidates for an agent's task */
+        get: operations["getBestOf"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/btw": {
         parameters: {
             query?: never;
@@ -325,6 +342,40 @@ export interface paths {
         put?: never;
         /** Ask the agent to draft a commit message */
         post: operations["draftCommit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that differ from one candidate to another */
+        get: operations["compareCandidates"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/comparison/patch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the patch of a range of a comparison */
+        get: operations["getComparisonPatch"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -845,6 +896,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/pick": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a candidate, and discard the others */
+        post: operations["pick"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/plan": {
         parameters: {
             query?: never;
@@ -1306,6 +1374,40 @@ export interface paths {
         put?: never;
         /** Approve or deny several at once */
         post: operations["answerApprovals"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/best-of": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give one task to several agents, all or none */
+        post: operations["startBestOf"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/best-of/estimate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say what a best-of-N would cost, and whether its candidates can start */
+        post: operations["estimateBestOf"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2594,6 +2696,33 @@ export interface components {
              */
             uncommitted: number;
         };
+        BestOf: {
+            /** @description In the order in which they were given. */
+            candidates: components["schemas"]["CandidateResult"][];
+            /** Format: int64 */
+            cursor: number;
+            group: string;
+            /** @description While one is picked, the operation that picked it. */
+            pick?: string;
+        };
+        BestOfEstimate: {
+            /**
+             * Format: double
+             * @description The sum of their budgets. Absent when there is no limit in dollars.
+             */
+            budgetUsd?: number;
+            candidates: components["schemas"]["Entrant"][];
+            /**
+             * Format: int64
+             * @description About how many times one agent's cost it comes to.
+             */
+            multiple: number;
+            /**
+             * Format: double
+             * @description The sum of the candidates' typical costs. Absent unless all are known.
+             */
+            typicalUsd?: number;
+        };
         BranchSwitch: {
             from: string;
             root: string;
@@ -2630,6 +2759,10 @@ export interface components {
             /** Format: int64 */
             of: number;
             picked?: boolean;
+        };
+        CandidateResult: {
+            agent: components["schemas"]["Agent"];
+            stated: components["schemas"]["Stated"];
         };
         Capabilities: {
             /** @description It reports how full the model's context is. */
@@ -3130,6 +3263,19 @@ export interface components {
             /** @description Also delete trash that holds the only copy of something. */
             includeUnsaved?: boolean;
         };
+        Entrant: {
+            /** @description Why it cannot start. */
+            error?: components["schemas"]["Error"];
+            harness: string;
+            model?: string;
+            /** @description As it was given. */
+            name: string;
+            /**
+             * Format: double
+             * @description The median cost of a turn among your recent agents like it. Absent when none reported a cost.
+             */
+            typicalUsd?: number;
+        };
         Error: {
             /** @description Stable. New codes may appear. */
             code: string;
@@ -3144,6 +3290,11 @@ export interface components {
              * @description When a provider said that its limit lifts.
              */
             retryAt?: string;
+        };
+        EstimateBestOf: {
+            /** @description Each candidate's. By default, the agentBudget setting. */
+            budget?: components["schemas"]["Budget"];
+            candidates: string[];
         };
         Event: {
             agent?: components["schemas"]["Agent"];
@@ -3307,7 +3458,7 @@ export interface components {
             files: components["schemas"]["FileName"][];
         };
         FileRead: {
-            /** @description Relative to the root, or else absolute. */
+            /** @description Relative to the top of the root's repository, or to a root that is in none. Without a root, absolute. */
             path: string;
             /** @description Absent for a file outside the agent's checkouts. */
             root?: string;
@@ -4412,6 +4563,12 @@ export interface components {
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
         };
+        StartBestOf: {
+            /** @description Each is HARNESS, HARNESS:MODEL or a model alias. One may be repeated. */
+            candidates: string[];
+            /** @description Leave out its harness and model. Its budget is each candidate's, and its worktree name gets each one's number. */
+            task: components["schemas"]["StartAgent"];
+        };
         StartMultitask: {
             /** @description With a plan, its prompt may be empty. */
             agent: components["schemas"]["StartAgent"];
@@ -5252,6 +5409,38 @@ export interface operations {
             };
         };
     };
+    getBestOf: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BestOf"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     askAside: {
         parameters: {
             query?: never;
@@ -5758,6 +5947,86 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["CommitDraft"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    compareCandidates: {
+        parameters: {
+            query: {
+                /** @description The other candidate's ID, or a prefix of it. */
+                to: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getComparisonPatch: {
+        parameters: {
+            query: {
+                root: string;
+                from: string;
+                to: string;
+                /** @description Only these files. Name both sides of a rename. */
+                path?: string[];
+                /** @description Include binary files' content, as git apply needs. */
+                binary?: boolean;
+                /** @description Start the patch's paths at the parent that the changes name, so that the patches of several repositories can be joined. */
+                fromParent?: boolean;
+                ignoreWhitespace?: boolean;
+                /** @description For showing, not applying: read lines that are not UTF-8 as Windows-1252. */
+                decode?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
                 };
             };
             /** @description Error */
@@ -7019,6 +7288,41 @@ export interface operations {
             };
         };
     };
+    pick: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getPlan: {
         parameters: {
             query?: never;
@@ -8262,6 +8566,78 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AnsweredApprovals"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startBestOf: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartBestOf"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BestOf"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    estimateBestOf: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EstimateBestOf"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BestOfEstimate"];
                 };
             };
             /** @description Error */

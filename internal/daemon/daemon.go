@@ -237,7 +237,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	running.Go(func() { history.Index(ctx, d.store) })
 	var operating sync.WaitGroup
 	for _, watch := range []func(context.Context){
-		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.contests.Watch, d.plans.Watch, d.subagents.Watch,
+		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.plans.Watch, d.subagents.Watch,
 	} {
 		operating.Go(func() { watch(ctx) })
 	}

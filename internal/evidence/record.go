@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 )
@@ -21,7 +23,8 @@ type record struct {
 	read     []api.FileRead
 	commands []api.CommandRun
 
-	seen map[api.FileRead]bool
+	places []place
+	seen   map[api.FileRead]bool
 	// refusals holds the requests for commands that were not approved.
 	refusals           []api.CommandRun
 	unnamedReads       int
@@ -43,7 +46,7 @@ func readRecord(ctx context.Context, tx *store.Tx, agent api.Agent) (*record, er
 }
 
 func recordOf(agent api.Agent, items []api.Item) *record {
-	r := &record{agent: agent, read: []api.FileRead{}, commands: []api.CommandRun{}, seen: map[api.FileRead]bool{}}
+	r := &record{agent: agent, places: placesOf(agent), read: []api.FileRead{}, commands: []api.CommandRun{}, seen: map[api.FileRead]bool{}}
 	for _, item := range items {
 		switch {
 		case item.Tool == nil || slices.Contains(agent.RewoundTurns, item.Turn):
@@ -71,23 +74,50 @@ func (r *record) addCall(item api.Item) {
 		if len(tool.Paths) == 0 {
 			r.unnamedReads++
 		}
-		for _, path := range tool.Paths {
-			if file := r.locate(path); !r.seen[file] {
+		for _, name := range tool.Paths {
+			if file := r.locate(name); !r.seen[file] {
 				r.seen[file], r.read = true, append(r.read, file)
 			}
 		}
 	}
 }
 
-// locate finds the innermost root of a path, which counts from the first checkout.
-func (r *record) locate(path string) api.FileRead {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(r.agent.Checkouts[0].Path, path)
+// place is a folder in which an agent has worked on a root.
+type place struct {
+	root, dir string
+	// sub is the root's path in its repository.
+	sub string
+}
+
+// placesOf includes the worktrees that a promoted agent has left.
+func placesOf(agent api.Agent) (places []place) {
+	add := func(root, dir string) {
+		p := place{root: root, dir: dir}
+		if top, err := git.FindTop(root); err == nil {
+			p.sub, _ = lexical.Below(top, root)
+		}
+		places = append(places, p)
 	}
-	file, nearest := api.FileRead{Path: path}, ""
-	for _, checkout := range r.agent.Checkouts {
-		if below, inside := lexical.Below(checkout.Path, path); inside && len(checkout.Path) > len(nearest) {
-			file, nearest = api.FileRead{Root: checkout.Root, Path: below}, checkout.Path
+	for _, checkout := range agent.Checkouts {
+		add(checkout.Root, checkout.Path)
+	}
+	if agent.Promotion != nil {
+		for _, left := range agent.Promotion.Roots {
+			add(left.Root, left.Worktree)
+		}
+	}
+	return places
+}
+
+// locate finds the innermost root of a file, whose name counts from the first checkout.
+func (r *record) locate(name string) api.FileRead {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(r.places[0].dir, name)
+	}
+	file, nearest := api.FileRead{Path: name}, ""
+	for _, p := range r.places {
+		if below, inside := lexical.Below(p.dir, name); inside && len(p.dir) > len(nearest) {
+			file, nearest = api.FileRead{Root: p.root, Path: path.Join(p.sub, below)}, p.dir
 		}
 	}
 	return file

@@ -24,7 +24,7 @@ func Text(e api.Evidence) string {
 		return fmt.Sprintf("%s %q (+%d -%d)", file.Status, name(file.Root, file.Path), file.Added, file.Removed)
 	})
 	list(&text, "Checks", e.Checks, func(check api.Check) string {
-		return fmt.Sprintf("%q: %s", name(check.Root, check.Name), check.Outcome())
+		return fmt.Sprintf("%q: %s", name(check.Root, check.Name), standing(check))
 	})
 	latest := e.Commands[max(0, len(e.Commands)-maxTextEntries):]
 	title := "Commands"
@@ -75,4 +75,11 @@ func fileNamer(e api.Evidence) func(root, path string) string {
 		}
 		return path
 	}
+}
+
+func standing(check api.Check) string {
+	if check.Stale {
+		return check.Outcome() + ", but the files have changed since"
+	}
+	return check.Outcome()
 }

@@ -8,6 +8,23 @@ import (
 )
 
 func (s *server) evidenceRoutes() {
-	route(s, operation("GET /v1/agents/{id}/evidence", "getEvidence", "Read what Spinney recorded of an agent's work, and what the agent says of it"),
-		func(ctx context.Context, in *AgentRef) (api.Evidence, error) { return evidence.Of(ctx, s.Store, in.ID) })
+	route(s, operation("GET /v1/agents/{id}/evidence", "getEvidence", "Read what Spinney recorded of an agent's work, and what the agent says of it"), s.getEvidence)
+}
+
+func (s *server) getEvidence(ctx context.Context, in *AgentRef) (api.Evidence, error) {
+	state, err := s.Agents.Get(ctx, in.ID)
+	if err != nil {
+		return api.Evidence{}, err
+	}
+	agent := state.Agent
+	found, err := evidence.Of(ctx, s.Store, agent.ID)
+	if err != nil || agent.Subagent == nil || agent.Subagent.Step == "" {
+		return found, err
+	}
+	plan, err := s.Plans.Get(ctx, *agent.Parent)
+	if err != nil && !api.HasCode(err, api.CodeNotFound) { // its plan may have been replaced or deleted since
+		return found, err
+	}
+	found.Dependants = evidence.Dependants(plan, agent.ID)
+	return found, nil
 }

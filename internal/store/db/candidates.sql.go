@@ -50,3 +50,19 @@ func (q *Queries) InsertCandidate(ctx context.Context, arg InsertCandidateParams
 	_, err := q.db.ExecContext(ctx, insertCandidate, arg.GroupID, arg.Number, arg.AgentID)
 	return err
 }
+
+const latestPickID = `-- name: LatestPickID :one
+SELECT CAST(coalesce(max(id), '') AS TEXT) FROM (
+    SELECT id FROM operations
+    WHERE state = 'done' AND json_extract(doc, '$.kind') = 'pick' AND json_extract(doc, '$.agent') = CAST(?1 AS TEXT)
+    ORDER BY position DESC
+    LIMIT 1
+) AS latest
+`
+
+func (q *Queries) LatestPickID(ctx context.Context, agentID string) (string, error) {
+	row := q.db.QueryRowContext(ctx, latestPickID, agentID)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}
