@@ -42,6 +42,9 @@ type Outstanding struct {
 	Stopped  bool   `json:"stopped,omitempty" doc:"It was stopped unfinished. The agent shows as stopped."`
 }
 
+// OutstandingSubagents is the source for the subagents that are no plan's steps.
+const OutstandingSubagents = "subagents"
+
 // CodeWorkFailed is the error of an agent whose own turn went well, but whose outstanding work failed.
 const CodeWorkFailed Code = "work_failed"
 

@@ -12,7 +12,7 @@ import (
 // OnStop has fn called for each agent that is stopped, once it shows so and before its subagents are. Call it before Recover.
 func (m *Manager) OnStop(fn func(context.Context, api.Agent) error) { m.onStop = append(m.onStop, fn) }
 
-// OnContinue has fn called for each agent that is continued, to take up what OnStop ended. Call it before Recover.
+// OnContinue has fn called for each agent that is continued, after its subagents are, to take up what OnStop ended. Call it before Recover.
 func (m *Manager) OnContinue(fn func(context.Context, api.Agent) (resumed bool, err error)) {
 	m.onContinue = append(m.onContinue, fn)
 }
@@ -147,19 +147,20 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	if !resumed {
-		if idle != nil {
-			return api.AgentState{}, idle
-		}
-		return m.Get(ctx, id)
-	}
 	return m.call(ctx, id, func(r *runner) error {
-		return r.request(func() error {
-			if a := &r.agent; a.Status == api.StatusStopped && a.Pause == nil && slices.ContainsFunc(a.Outstanding, moving) {
-				r.showOutstanding()
-			}
+		a := &r.agent
+		// It had finished its own turn, and was stopped for the work under it.
+		waited := errors.Is(idle, errNothingToContinue) && a.Status == api.StatusStopped && a.Pause == nil && !a.Overseeing
+		switch {
+		case waited && slices.ContainsFunc(a.Outstanding, moving):
+			return r.request(func() error { r.showOutstanding(); return nil })
+		case resumed:
 			return nil
-		})
+		case waited && a.SubagentUsage != nil && len(a.Outstanding) == 0:
+			return r.request(func() error { a.Status = api.StatusDone; return nil })
+		default:
+			return idle
+		}
 	})
 }
 
@@ -168,15 +169,15 @@ func (m *Manager) continueUnder(ctx context.Context, id string) (resumed bool, e
 	if err != nil {
 		return false, err
 	}
+	resumed, err = m.continueChildren(ctx, state.Agent.ID, func(child api.Agent) bool {
+		// A plan takes up its own steps.
+		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
+	})
 	for _, resume := range m.onContinue {
 		again, failed := resume(ctx, state.Agent)
 		resumed, err = resumed || again, errors.Join(err, failed)
 	}
-	again, failed := m.continueChildren(ctx, state.Agent.ID, func(child api.Agent) bool {
-		// A plan takes up its own steps.
-		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
-	})
-	return resumed || again, errors.Join(err, failed)
+	return resumed, err
 }
 
 // continueChildren continues, oldest first, the subagents that are paused, and any others that also picks. One that
@@ -185,7 +186,12 @@ func (m *Manager) continueChildren(ctx context.Context, id string, also func(api
 	children, err := m.Children(ctx, id)
 	for _, child := range children {
 		held := child.Pause != nil && child.Pause.ResumeAt == nil && !atLimit(child.Pause)
-		if child.Archived || child.Discarded != nil || (!held && !overseeing(child) && !also(child)) {
+		if child.Archived {
+			continue
+		}
+		if child.Discarded != nil || (!held && !also(child)) {
+			below, failed := m.continueChildren(ctx, child.ID, also)
+			resumed, err = resumed || below, errors.Join(err, failed)
 			continue
 		}
 		_, failed := m.Continue(ctx, child.ID)

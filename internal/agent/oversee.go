@@ -42,7 +42,15 @@ func (r *runner) oversee() {
 // takenUpAgain reports whether work has just begun under a stopped agent, as when a step is retried.
 func (r *runner) takenUpAgain() bool {
 	return r.stops == 0 && slices.ContainsFunc(r.agent.Outstanding, func(now api.Outstanding) bool {
-		return moving(now) && !slices.ContainsFunc(r.saved.Outstanding, func(was api.Outstanding) bool { return was.Source == now.Source && moving(was) })
+		if !moving(now) || slices.ContainsFunc(r.saved.Outstanding, func(was api.Outstanding) bool { return was.Source == now.Source && moving(was) }) {
+			return false
+		}
+		if now.Source != api.OutstandingSubagents {
+			return true
+		}
+		// Those that were stopped with it are outstanding for a moment more, while they are written up.
+		under, _ := r.m.Descendants(context.Background(), r.id)
+		return slices.ContainsFunc(under, underWay)
 	})
 }
 
@@ -52,6 +60,7 @@ func (r *runner) showOutstanding() {
 	a := &r.agent
 	if !a.Overseeing { // the end of its own turn is no news yet
 		a.Overseeing, a.Unread, a.Settled, a.StatusAt = true, r.saved.Unread, false, r.saved.StatusAt
+		mark(a, func(s *api.Subagent) { s.StoppedWithParent = false })
 	}
 	status, summary := sumUp(a.Outstanding)
 	if a.Status, a.Activity, a.Error = status, "", nil; status == api.StatusFailed {

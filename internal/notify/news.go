@@ -55,7 +55,7 @@ func situationOf(agent api.Agent) situation {
 // parent's business, and so is a budget that holds both. A subagent that asks for something says so itself.
 func toldByRelative(agent api.Agent) bool {
 	if agent.Overseeing && agent.Status == api.StatusNeedsYou {
-		return !slices.ContainsFunc(agent.Outstanding, func(work api.Outstanding) bool { return work.NeedsYou && work.Source != "subagents" })
+		return !slices.ContainsFunc(agent.Outstanding, func(work api.Outstanding) bool { return work.NeedsYou && work.Source != api.OutstandingSubagents })
 	}
 	switch held := agent.Pause; {
 	case agent.Parent == nil:
