@@ -8,7 +8,7 @@ import clsx from "clsx";
 import { FileDiff, ListFilter, Unplug } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, type Ref, type RefObject } from "react";
 import { describeRange, indexOf, rangeOf, spotOf, type Cursor } from "./cursor";
-import { diffOptions } from "./diffOptions";
+import { diffOptions } from "@/ui/diffOptions";
 import { itemOf, sideOf, topOf, viewerSides, type DrawnFile } from "./drawnFiles";
 import { FileHeader } from "./FileHeader";
 import { Insets } from "./Insets";

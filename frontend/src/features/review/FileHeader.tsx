@@ -20,11 +20,11 @@ import {
 } from "lucide-react";
 import type { ApplyState } from "./applyStates";
 import { ticked } from "./choice";
-import { fileHeaderHeight } from "./diffOptions";
+import { fileHeaderHeight } from "@/ui/diffOptions";
 import { hasBody, type DrawnFile } from "./drawnFiles";
 import { fileNotes, sizeChange } from "./fileNotes";
 import { usePane, type Pane } from "./pane";
-import { hasLines } from "./patches";
+import { hasLines } from "@/ui/patches";
 
 export function FileHeader({ id }: { id: string }) {
   const pane = usePane();

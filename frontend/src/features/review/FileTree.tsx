@@ -8,7 +8,7 @@ import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useEffect, useEffectEvent, useId, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { ticked, type Choice, type Listed } from "./choice";
-import { hasLines } from "./patches";
+import { hasLines } from "@/ui/patches";
 import { treeRows, type TreeRow } from "./tree";
 
 interface FileTreeProps<File> {

@@ -11,7 +11,7 @@ import { isImage, sizeChange } from "./fileNotes";
 import type { Bar } from "./hunks";
 import { ImageDiff } from "./ImageDiff";
 import { usePane } from "./pane";
-import { isTooLarge } from "./patches";
+import { isTooLarge } from "@/ui/patches";
 import { RemarkCard } from "./RemarkCard";
 import { isUnder } from "./remarks";
 import { bottomOfGap, contextStep, topOfGap } from "./useExpansion";

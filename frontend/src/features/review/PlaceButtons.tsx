@@ -1,8 +1,10 @@
-import { worksInWorktree } from "@/state/agentFacts";
+import { canMergeIntoParent, openMerge } from "@/state/gather";
+import { canLand, landAgents } from "@/state/landing";
 import { applyAgent, demoteAgent, promoteAgent, usePendingAction } from "@/state/operations";
 import { Button } from "@/ui/Button";
 import type { Agent } from "@sdk";
-import { ArrowDownFromLine, ArrowUpToLine } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpToLine, GitMerge } from "lucide-react";
+import { appliesToMain } from "./applyStates";
 
 interface PlaceButtonsProps {
   agent: Agent;
@@ -28,10 +30,34 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
       </Button>
     );
   }
-  if (!worksInWorktree(agent)) return null;
+  if (canMergeIntoParent(agent)) {
+    return (
+      <Button
+        look="primary"
+        icon={GitMerge}
+        title="Merge these changes into its parent’s files as uncommitted edits"
+        disabled={untouched}
+        busy={busy}
+        onClick={() => openMerge(agent.id)}
+      >
+        Merge into parent
+      </Button>
+    );
+  }
+  if (!appliesToMain(agent)) return null;
   const applyLabel = choosing ? "Apply all" : "Apply";
   return (
     <>
+      {canLand(agent) && !untouched && (
+        <Button
+          className="@max-[560px]:hidden"
+          title="Merge these changes into the base branch, if the checks pass on the result"
+          busy={busy}
+          onClick={() => landAgents([agent])}
+        >
+          Land…
+        </Button>
+      )}
       <Button
         title="Merge these changes into your main checkout as uncommitted edits"
         disabled={untouched}

@@ -1,7 +1,13 @@
+import { worksInWorktree } from "@/state/agentFacts";
 import { among, fileId } from "@/ui/roots";
-import type { ApplyPreview, FileChange, Scope } from "@sdk";
+import type { Agent, ApplyPreview, FileChange, Scope } from "@sdk";
 
 export type ApplyState = "applied" | "conflict";
+
+/** A subagent's work goes to its parent instead. */
+export function appliesToMain(agent: Agent): boolean {
+  return worksInWorktree(agent) && agent.parent === null;
+}
 
 /** By file ID. A file that is still to apply, and merges cleanly, has no state. */
 export function applyStates(files: FileChange[], scope: Scope, preview: ApplyPreview): Map<string, ApplyState> {

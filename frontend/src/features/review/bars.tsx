@@ -1,9 +1,9 @@
-import { worksInWorktree } from "@/state/agentFacts";
 import { applyAgent, usePendingAction } from "@/state/operations";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
 import clsx from "clsx";
 import { MessageSquare } from "lucide-react";
+import { appliesToMain } from "./applyStates";
 import { describeChoice, fileChoices } from "./choice";
 import { usePane } from "./pane";
 
@@ -33,7 +33,7 @@ export function ChosenBar() {
       <Button small onClick={() => run("commit")}>
         Commit…
       </Button>
-      {worksInWorktree(agent) && chosen.every(({ hunks }) => !hunks) && (
+      {appliesToMain(agent) && chosen.every(({ hunks }) => !hunks) && (
         <Button small title="A later apply brings the rest" busy={pending !== undefined} onClick={() => void apply()}>
           Apply {count(chosen.length, "file")}
         </Button>

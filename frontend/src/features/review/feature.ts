@@ -1,16 +1,16 @@
-import { worksInWorktree } from "@/state/agentFacts";
 import type { Command, Feature } from "@/state/commands";
 import { applyAgent, promoteAgent } from "@/state/operations";
 import { showPanel } from "@/state/panels";
 import type { Agent } from "@sdk";
 import { ArrowUpToLine, FileInput } from "lucide-react";
 import { actions } from "./actions";
+import { appliesToMain } from "./applyStates";
 
 const group = "Review";
 
 function commands(open: Agent | undefined): Command[] {
   const agent = open && !open.discarded && open.checkouts.length > 0 ? open : undefined;
-  const isolated = agent && worksInWorktree(agent) ? agent : undefined;
+  const isolated = agent && appliesToMain(agent) ? agent : undefined;
   return [
     {
       id: "promote",

@@ -2,7 +2,7 @@ import { byRoot, fileId } from "@/ui/roots";
 import type { Changes, Client, FileChange, Range, Skipped } from "@sdk";
 import type { Listed } from "./choice";
 import { parseHunks, type PatchHunk } from "./hunks";
-import { deferredFiles, hasLines, maxPartLength, pathBatches, splitPatch } from "./patches";
+import { deferredFiles, hasLines, maxPartLength, pathBatches, splitPatch } from "@/ui/patches";
 import type { View } from "./view";
 
 /** It stays the same object for as long as the file's diff does, so that it is not drawn again. */

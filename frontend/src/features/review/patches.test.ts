@@ -2,7 +2,7 @@ import { fileId } from "@/ui/roots";
 import type { FileChange } from "@sdk";
 import { expect, test } from "vitest";
 import { parseHunks } from "./hunks";
-import { deferredFiles, pathBatches, splitPatch } from "./patches";
+import { deferredFiles, pathBatches, splitPatch } from "@/ui/patches";
 
 const file = (path: string, fields: Partial<FileChange> = {}): FileChange => ({
   root: "/r",

@@ -7,7 +7,7 @@ import { useMemo, useState } from "react";
 import { drawFile } from "./drawnFiles";
 import { splitLines, withSpan, type Context, type Span } from "./hunks";
 import type { ReviewFile } from "./loadReview";
-import { maxShownLines } from "./patches";
+import { maxShownLines } from "@/ui/patches";
 
 export const contextStep = 20;
 

@@ -4,7 +4,7 @@ import { useOnFocus } from "@/state/useOnFocus";
 import type { Agent } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { viewerReady } from "./diffOptions";
+import { viewerReady } from "@/ui/diffOptions";
 import { loadReview, type Review } from "./loadReview";
 import type { View } from "./view";
 

@@ -1,6 +1,6 @@
 import type { CodeViewHandle } from "@pierre/diffs/react";
 import { spotOf, type Cursor, type Stop } from "./cursor";
-import { fileHeaderHeight } from "./diffOptions";
+import { fileHeaderHeight } from "@/ui/diffOptions";
 import { viewerSides } from "./drawnFiles";
 
 // Where things are in the viewer, and scrolling to them.

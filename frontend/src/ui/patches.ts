@@ -1,4 +1,4 @@
-import { fileId } from "@/ui/roots";
+import { fileId } from "./roots";
 import { processFile } from "@pierre/diffs";
 import type { FileChange } from "@sdk";
 

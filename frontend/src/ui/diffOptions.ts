@@ -1,4 +1,4 @@
-import { codeTheme } from "@/ui/codeTheme";
+import { codeTheme } from "./codeTheme";
 import { preloadHighlighter, registerCustomTheme } from "@pierre/diffs";
 import type { CodeViewReactOptions } from "@pierre/diffs/react";
 
