@@ -182,3 +182,25 @@ func TestALandingNamesNoSubmoduleCommitThatOnlyTheAgentHas(t *testing.T) {
 	assert.Contains(t, w.land(a.ID, "", api.LandingLanded).Warnings[0], "git submodule update")
 	assert.Equal(t, newer, w.repo.Git("rev-parse", "main:lib"))
 }
+
+func TestALandingEndsWhenItsSetupFailsItsBaseKeepsMovingOrAHookHangs(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Write(".cursor/worktrees.json", `{"setup-worktree": ["test ! -e broken"]}`)
+	w.repo.Write(".spinney/project.json", `{"teardown": ["echo down >>$ROOT_WORKTREE_PATH/.git/torn"]}`)
+	w.repo.Commit("Set up")
+	a := w.finishWith(api.StartAgent{TrustSetup: true, Prompt: script("write broken x", "write new x")})
+
+	w.repo.Hook("pre-commit", "git update-ref refs/heads/main $(git commit-tree -p main -m Again main^{tree})")
+	assert.Equal(t, "Sent back: setup failed", w.land(a.ID, "", api.LandingSentBack).Detail)
+	assert.Equal(t, "down\n", w.repo.Read(".git/torn"))
+	w.checkout(w.expect(a.ID, api.StatusDone)).Remove("broken")
+	assert.Contains(t, w.land(a.ID, "", api.LandingRefused).Error.Message, "main moved during each of 3")
+
+	w.repo.Hook("pre-commit", "sleep 600")
+	settings := scriptedSettings(t)
+	settings["checkTimeoutMinutes"] = 0.02
+	w.WriteSettings(settings)
+	assert.Contains(t, w.land(a.ID, "", api.LandingRefused).Error.Message, "did not end within")
+	assert.False(t, w.repo.Exists("new"))
+	w.requireNoScratch(w.repo)
+}

@@ -113,6 +113,7 @@ func TestOfTwoAgentsThatBreakTheTestsTogetherTheFirstLandsAndTheSecondIsSentBack
 	prompts := w.texts(caller.ID, api.ItemPrompt)
 	require.Len(t, prompts, 2)
 	assert.Regexp(t, "greet: (command )?not found", prompts[1], "it is given the log")
+	assert.Regexp(t, "greet: (command )?not found", string(must(w.Command("landings", "show", caller.ID).CombinedOutput())(t)))
 	assert.Contains(t, w.checkout(caller).Read("lib.sh"), "welcome", "and the combined files")
 
 	assert.Equal(t, landings[2].Operation.ID, w.undo("latest").Undoes)

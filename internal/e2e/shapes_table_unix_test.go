@@ -34,7 +34,7 @@ type shape struct {
 func withoutWorktree(cause string) map[string]string {
 	return map[string]string{
 		"create": cause, "apply": "main checkout", "promote": "main checkout", "demote": "not promoted",
-		"discard": "main checkout",
+		"discard": "main checkout", "land": "main checkout",
 	}
 }
 
@@ -60,6 +60,7 @@ var shapes = []shape{
 		},
 		then:       func(j *journey) { j.user.Git("update-index", "--assume-unchanged", "src/shared") },
 		inWorktree: func(j *journey) { j.work.Git("update-index", "--assume-unchanged", "src/shared") },
+		refused:    map[string]string{"land": "no base branch"},
 	},
 	{
 		name: "shallow clone, remote not named origin, inherited upstreams",
@@ -98,6 +99,7 @@ var shapes = []shape{
 			}
 			configure(j.user, "commit.gpgSign=true", "gpg.program=false", "core.fsmonitor=false-program")
 		},
+		refused: map[string]string{"land": "pre-commit"},
 	},
 	{
 		name: "submodule with a commit of the agent's, nested repository with no commit",
@@ -152,7 +154,7 @@ var shapes = []shape{
 			require.Error(j.t, err)
 			return r
 		},
-		refused: map[string]string{"apply": "rebase", "promote": "rebase", "demote": "not promoted"},
+		refused: map[string]string{"apply": "rebase", "promote": "rebase", "demote": "not promoted", "land": "no base branch"},
 	},
 	{
 		name: "beside a folder that is not a repository",

@@ -24,7 +24,7 @@ func TestEveryShapeNameAndSettingThroughEveryOperation(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			j := &journey{world: newWorld(t), shape: s, unmet: maps.Clone(s.refused)}
 			if j.user = s.build(j); j.add() {
-				for _, step := range []func(){j.create, j.diff, j.checkpoint, j.rewind, j.apply, j.promoteAndDemote, j.discardAndRestore, j.finishUp} {
+				for _, step := range []func(){j.create, j.diff, j.checkpoint, j.rewind, j.apply, j.land, j.promoteAndDemote, j.discardAndRestore, j.finishUp} {
 					step()
 				}
 			}
@@ -236,23 +236,48 @@ func (j *journey) agentsFiles() map[string]string {
 	return files
 }
 
+// bothSidesFiles is agentsFiles with the user's changes too.
+func (j *journey) bothSidesFiles() map[string]string {
+	files := j.agentsFiles()
+	for name, content := range j.mine.Files {
+		if name == "src/staged" || strings.HasPrefix(name, "src/mine") {
+			files[name] = content
+		}
+	}
+	files["src/shared"] = strings.Replace(j.mine.Files["src/shared"], "bottom", "the agent's", 1)
+	return files
+}
+
 func (j *journey) apply() {
 	raw := j.user.Fingerprint()
 	if !j.try("apply", func() error { return errorOf(j.c.Apply(j.Ctx, j.id, api.Apply{})) }) {
 		return
 	}
 	want := j.mine
-	want.Files = j.agentsFiles()
-	for name, content := range j.mine.Files {
-		if name == "src/staged" || strings.HasPrefix(name, "src/mine") {
-			want.Files[name] = content
-		}
-	}
-	want.Files["src/shared"] = strings.Replace(j.mine.Files["src/shared"], "bottom", "the agent's", 1)
+	want.Files = j.bothSidesFiles()
 	require.Equal(j.t, want, j.user.State())
 	j.undo()
 	require.Equal(j.t, j.mine, j.user.State())
 	require.Equal(j.t, raw, j.user.Fingerprint())
+}
+
+func (j *journey) land() {
+	uncommitted := j.user.Git("--no-optional-locks", "status", "--porcelain")
+	landed := j.try("land", func() error {
+		landing, err := j.tryToLand(api.Land{Agents: []string{j.id}})
+		if err == nil && landing.Error != nil {
+			j.expect(j.id, api.StatusDone) // it may have been sent back
+			return landing.Error
+		}
+		return err
+	})
+	if j.requireNoScratch(j.user); !landed {
+		return
+	}
+	require.Equal(j.t, j.bothSidesFiles(), j.user.Files())
+	require.Equal(j.t, uncommitted, j.user.Git("--no-optional-locks", "status", "--porcelain"))
+	j.undo()
+	require.Equal(j.t, j.mine, j.user.State())
 }
 
 func (j *journey) promoteAndDemote() {
