@@ -56,7 +56,7 @@ type Landing struct {
 	Detail    string        `json:"detail,omitempty" doc:"A few words on what is happening, or how it ended."`
 	Roots     []LandingRoot `json:"roots" doc:"One for each of its repositories."`
 	Checks    []Check       `json:"checks,omitempty" doc:"Those that ran on the combined tree."`
-	Error     *Error        `json:"error,omitempty" doc:"Why it was sent back or refused, with the end of the log."`
+	Error     *Error        `json:"error,omitempty" doc:"Why it was sent back or refused. A check's output has its own route."`
 	Warnings  []string      `json:"warnings,omitempty"`
 	Operation *Operation    `json:"operation,omitempty" doc:"What moved the base branches. Absent if there was nothing new to land."`
 	CreatedAt time.Time     `json:"createdAt"`

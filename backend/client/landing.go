@@ -2,12 +2,11 @@ package client
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-func landingPath(id string) string { return "/v1/landings/" + url.PathEscape(id) }
+func landingPath(id string) string { return "/v1/landings/" + segment(id) }
 
 // Land puts agents in the landing queue, and returns their landings without waiting for them.
 func (c *Client) Land(ctx context.Context, request api.Land) (api.LandingList, error) {

@@ -3703,7 +3703,7 @@ export interface components {
             detail?: string;
             /** Format: date-time */
             endedAt?: string;
-            /** @description Why it was sent back or refused, with the end of the log. */
+            /** @description Why it was sent back or refused. A check's output has its own route. */
             error?: components["schemas"]["Error"];
             id: string;
             message?: string;

@@ -13,6 +13,9 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 )
 
+// landingLogBytes is how much is shown of the end of a failed check's output.
+const landingLogBytes = 2 << 10
+
 func (inv *invocation) landingCommands() []*cobra.Command {
 	return []*cobra.Command{inv.landCommand(), inv.landingsCommand()}
 }
@@ -39,7 +42,7 @@ func (inv *invocation) landCommand() *cobra.Command {
 					list.Landings[i], waitErr = c.WaitForLanding(ctx, landing, list.Cursor, inv.landingProgress())
 				}
 				if !inv.json {
-					inv.printLanding(list.Landings[i])
+					inv.printLanding(ctx, c, list.Landings[i])
 				}
 			}
 			if err := inv.result(list.Landings, func() {}); err != nil {
@@ -85,7 +88,7 @@ func outcomeOfLandings(landings []api.Landing, waitErr error) error {
 	return nil
 }
 
-func (inv *invocation) printLanding(landing api.Landing) {
+func (inv *invocation) printLanding(ctx context.Context, c *client.Client, landing api.Landing) {
 	inv.printf("%s  %s: %s\n", landing.Agent, oneLine(landing.Title), oneLine(landing.Detail))
 	for _, root := range landing.Roots {
 		if root.To != "" && !landing.State.Pending() {
@@ -94,6 +97,10 @@ func (inv *invocation) printLanding(landing api.Landing) {
 	}
 	for _, check := range landing.Checks {
 		inv.printf("  %s %s\n", oneLine(check.Name), check.Outcome())
+		var log strings.Builder
+		if check.Failed() && c.CheckOutput(ctx, landing.Agent, check.ID, landingLogBytes, &log) == nil && log.Len() > 0 { // an old log may be gone
+			inv.note("%s", indent(log.String(), "  | "))
+		}
 	}
 	if landing.Error != nil {
 		inv.note("%s", indent(describeError(landing.Error), "  "))
@@ -136,7 +143,7 @@ func (inv *invocation) landingsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return inv.result(landing, func() { inv.printLanding(landing) })
+			return inv.result(landing, func() { inv.printLanding(ctx, c, landing) })
 		})
 	}
 	cmd.AddCommand(

@@ -131,7 +131,7 @@ func (t *attempt) record(ctx context.Context, d *oplog.Draft) error {
 	}
 	landed := t.rec.landedOn()
 	d.ChangeAgent(
-		oplog.AgentChange{Agent: t.agent.ID, Notice: landed + ".", Landing: &api.LandingSummary{ID: t.rec.ID, State: api.LandingLanded, Detail: landed}},
+		oplog.AgentChange{Agent: t.agent.ID, Notice: landed + ".", LandedTurn: t.rec.Turns, Landing: &api.LandingSummary{ID: t.rec.ID, State: api.LandingLanded, Detail: landed}},
 		oplog.AgentChange{Notice: "The landing was undone.", Landing: &api.LandingSummary{ID: t.rec.ID, State: api.LandingUndone}},
 	)
 	t.rec.Moving = d.ID()

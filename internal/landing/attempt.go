@@ -74,6 +74,9 @@ func (t *attempt) takeWork(ctx context.Context) error {
 	if _, err := workspace.Trusted(ctx, t.Store, t.agent.Workspace); err != nil {
 		return err
 	}
+	if len(t.agent.Outstanding) > 0 {
+		t.rec.warn("Work under the agent was stopped unfinished. Only what had been merged into it lands.")
+	}
 	var err error
 	if t.agent, err = t.Cleaner.Use(ctx, t.agent.ID); err != nil {
 		return err

@@ -140,7 +140,7 @@ func obstacle(a api.Agent) error {
 		return refuse("This is a subagent, so its work goes to its parent. Merge it there, and land the parent.")
 	case a.Promotion != nil:
 		return refuse("This agent is promoted, so its branch is in your main checkout. Demote it, and then land it.")
-	case !slices.ContainsFunc(a.Checkouts, func(c api.Checkout) bool { return c.Kind == api.CheckoutWorktree }):
+	case !a.OwnsWorktrees():
 		return refuse("This agent works in your main checkout, so it has no branch of its own to land. Commit its changes there, or move it to a worktree.")
 	case a.Discarded != nil && !a.Discarded.Automatic:
 		return refuse("This agent's worktree is discarded. Restore it, and then land it.")
@@ -148,7 +148,7 @@ func obstacle(a api.Agent) error {
 		return refuse("This agent is in the middle of a turn. Wait for it or stop it, and then land it.")
 	case a.Pause != nil:
 		return refuse("This agent is paused, with work still to do. Continue it or stop it, and then land it.")
-	case len(a.Outstanding) > 0:
+	case slices.ContainsFunc(a.Outstanding, func(work api.Outstanding) bool { return !work.Stopped }):
 		return refuse("Work under this agent is unfinished. Wait for its subagents and its plan, or stop them, and then land it.")
 	}
 	return nil

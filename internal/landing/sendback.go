@@ -18,7 +18,7 @@ type fault struct {
 	detail string // a few words
 	why    *api.Error
 	log    string // ready for a prompt; by default, why's output
-	stay   bool   // its worktree cannot be updated until it has
+	stay   bool   // its worktree cannot be updated until that is mended
 }
 
 func (f *fault) Error() string { return f.why.Message }
@@ -72,7 +72,7 @@ func (q *Queue) catchUp(ctx context.Context, rec *record, a api.Agent, f *fault)
 	if result.Prompt != "" {
 		return result.Prompt
 	}
-	return fmt.Sprintf("%s has been merged into your worktree, so your files are now the combined ones. What came from there is other people's finished work: fit yours to it, and do not undo it.", branches)
+	return fmt.Sprintf("The base branch, %s, has been merged into your worktree, so your files are now the combined ones. What came from there is finished work: fit yours to it, and do not undo it.", branches)
 }
 
 func (f *fault) prompt(rec *record, worktree string) string {
@@ -87,5 +87,8 @@ func (f *fault) prompt(rec *record, worktree string) string {
 	if len(rec.Warnings) > 0 {
 		parts = append(parts, "The user was also told this about the landing: "+strings.Join(rec.Warnings, " "))
 	}
-	return strings.Join(append(parts, "Put it right, without weakening any check or hook. If the cause is not in your work, say so and change nothing. The user will then land it again."), "\n\n")
+	if f.why.Code != api.CodeConflict {
+		parts = append(parts, "Put it right, without weakening any check or hook. If the base branch fails like this even without your work, say so and change nothing.")
+	}
+	return strings.Join(parts, "\n\n")
 }

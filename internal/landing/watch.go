@@ -113,7 +113,7 @@ func (q *Queue) work(ctx context.Context, rec *record) error {
 	case isFault:
 		return q.sendBack(steady, rec, mendable)
 	case errors.Is(err, errBaseMoved):
-		rec.refuse(api.Errorf(api.CodeRefused, "%s moved during each of %d runs of the checks, so nothing was landed. Try again when it is quiet.", nameBranches(rec.Roots), maxAttempts))
+		rec.refuse(api.Errorf(api.CodeRefused, "%s moved during each of %d tries, so nothing was landed. Try again when it is quiet.", nameBranches(rec.Roots), maxAttempts))
 	default:
 		rec.refuse(err)
 	}

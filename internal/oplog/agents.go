@@ -23,8 +23,9 @@ type AgentChange struct {
 	Unrewind []int `json:"unrewind,omitempty"`
 	// Picked marks or unmarks a candidate in a best-of-N.
 	Picked *bool `json:"picked,omitempty"`
-	// Landing replaces the agent's summary of that landing. One that is undone leaves none.
-	Landing *api.LandingSummary `json:"landing,omitempty"`
+	// Landing replaces the agent's summary of that landing. It leaves none if it is undone, or if the agent has had a turn after LandedTurn.
+	Landing    *api.LandingSummary `json:"landing,omitempty"`
+	LandedTurn int                 `json:"landedTurn,omitempty"`
 	// Notice is shown in the conversation, and Briefing is told to the harness before its next prompt.
 	Notice   string `json:"notice,omitempty"`
 	Briefing string `json:"briefing,omitempty"`
@@ -75,7 +76,7 @@ func (c AgentChange) ApplyTo(agent *api.Agent) {
 		agent.Candidate.Picked = *c.Picked
 	}
 	if l := c.Landing; l != nil && (agent.Landing == nil || agent.Landing.ID == l.ID) { // a later landing keeps its own
-		if agent.Landing = l; l.State == api.LandingUndone {
+		if agent.Landing = l; l.State == api.LandingUndone || agent.Turns > c.LandedTurn {
 			agent.Landing = nil
 		}
 	}
