@@ -1,13 +1,13 @@
-import type { Agent } from "@sdk";
+import type { Agent, Land } from "@sdk";
 import { create } from "zustand";
 import { hasWorktree, isInTurn } from "./agentFacts";
 
-/** The IDs of the agents that the landing dialog is open for. */
-export const useLandingDialog = create<{ agents?: string[] }>(() => ({}));
+/** What the landing dialog starts with, while it is open. */
+export const useLandingDialog = create<{ request?: Land }>(() => ({}));
 
 /** Opens the dialog that lands these agents. It says which of them cannot land, and why. */
-export function landAgents(agents: Agent[]): void {
-  useLandingDialog.setState({ agents: agents.map(({ id }) => id) });
+export function landAgents(agents: Agent[], choices?: Omit<Land, "agents">): void {
+  useLandingDialog.setState({ request: { ...choices, agents: agents.map(({ id }) => id) } });
 }
 
 export function isInLandingQueue({ landing }: Agent): boolean {
@@ -21,7 +21,8 @@ export function obstacleToLanding(agent: Agent): string | undefined {
   if (!hasWorktree(agent)) return "It works in your main checkout";
   if (agent.discarded && !agent.discarded.automatic) return "Its worktree is discarded";
   if (isInLandingQueue(agent)) return "It is in the queue already";
-  if (isInTurn(agent) || agent.pause || agent.outstanding?.length) return "It has not finished";
+  if (isInTurn(agent) || agent.pause || agent.outstanding?.some(({ stopped }) => !stopped))
+    return "It has not finished";
   return undefined;
 }
 
