@@ -139,11 +139,22 @@ func (r *runner) bornPaused() bool {
 
 // Continue carries on after a turn that was paused, interrupted, failed or was stopped, and so do the subagents that were held with it.
 func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, error) {
+	state, err := m.Get(ctx, id)
+	if err != nil {
+		return state, err
+	}
+	if state.Agent.Pause != nil && len(state.Agent.Outstanding) > 0 {
+		// Its subagents go first, or it would show for a moment as needing the user to continue them.
+		if _, err := m.continueUnder(ctx, state.Agent); err != nil {
+			return api.AgentState{}, err
+		}
+		return m.continueOne(ctx, id)
+	}
 	_, idle := m.continueOne(ctx, id)
 	if idle != nil && !errors.Is(idle, errNothingToContinue) && !errors.Is(idle, errInTurn) {
 		return api.AgentState{}, idle
 	}
-	resumed, err := m.continueUnder(ctx, id)
+	resumed, err := m.continueUnder(ctx, state.Agent)
 	if err != nil {
 		return api.AgentState{}, err
 	}
@@ -164,17 +175,13 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 	})
 }
 
-func (m *Manager) continueUnder(ctx context.Context, id string) (resumed bool, err error) {
-	state, err := m.Get(ctx, id)
-	if err != nil {
-		return false, err
-	}
-	resumed, err = m.continueChildren(ctx, state.Agent.ID, func(child api.Agent) bool {
+func (m *Manager) continueUnder(ctx context.Context, agent api.Agent) (resumed bool, err error) {
+	resumed, err = m.continueChildren(ctx, agent.ID, func(child api.Agent) bool {
 		// A plan takes up its own steps.
 		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
 	})
 	for _, resume := range m.onContinue {
-		again, failed := resume(ctx, state.Agent)
+		again, failed := resume(ctx, agent)
 		resumed, err = resumed || again, errors.Join(err, failed)
 	}
 	return resumed, err

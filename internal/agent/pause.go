@@ -113,6 +113,8 @@ func (m *Manager) pauseEach(ctx context.Context, agents []api.Agent, changed *ap
 func (m *Manager) ContinueAll(ctx context.Context) (api.AgentsChanged, error) {
 	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
 	changed := api.AgentsChanged{Agents: []api.Agent{}}
+	// As in Continue, one that waits for subagents goes after them.
+	slices.SortStableFunc(agents, func(a, b api.Agent) int { return min(len(a.Outstanding), 1) - min(len(b.Outstanding), 1) })
 	for _, agent := range agents {
 		var outcome changeOutcome
 		switch why := agent.Error; {

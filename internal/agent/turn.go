@@ -117,6 +117,9 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	r.transcript.warn(outcome.Warning)
 	done := err == nil && !outcome.Cancelled
 	result := r.closeMeter(done)
+	if t.prompt.withheld { // its cost is known
+		result.CostUSD = new(0.0)
+	}
 	if done {
 		result.Status, r.waits = api.StatusDone, 0
 	} else {

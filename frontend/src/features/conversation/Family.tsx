@@ -19,7 +19,7 @@ export function ParentLink({ agent }: { agent: Agent }) {
         className="flex h-6 items-center rounded-md px-1.5 hover:bg-selected hover:text-ink"
       >
         <CornerLeftUp className="@lg:hidden" />
-        <bdi className="max-w-36 truncate @max-lg:hidden">{title}</bdi>
+        <bdi className="max-w-24 truncate @2xl:max-w-48 @max-lg:hidden">{title}</bdi>
       </a>
       <ChevronRight aria-hidden className="size-3 @max-lg:hidden" />
     </span>

@@ -5,7 +5,7 @@ import { RightClickMenu } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Contest } from "./family";
 import { select } from "./inbox";
-import { describeContest, statusOfContest, titleOfContest } from "./parallel";
+import { describeContest, statusOfContest } from "./parallel";
 import { menuForAll } from "./rowMenu";
 import { FoldButton, RowActions, RowAge, rowFrame, rowGrid, RowTitle } from "./rowParts";
 
@@ -18,7 +18,7 @@ interface ContestRowProps {
 
 /** A best-of-N with no pick yet. It opens the table of its candidates. */
 export function ContestRow({ contest: { key, first, candidates }, tabIndex, open, unfolded }: ContestRowProps) {
-  const title = titleOfContest(candidates);
+  const { title } = first;
   const description = describeContest(candidates);
   const latest = candidates.reduce((a, b) => (Date.parse(b.statusAt) > Date.parse(a.statusAt) ? b : a));
   const menu = () => [menuForAll(candidates, "candidate")];

@@ -3,7 +3,7 @@ import type { Agent, Check } from "@sdk";
 import { expect, test } from "vitest";
 import { noFilter } from "./filter";
 import { layOut, sidebarRows, type Layout, type View } from "./groups";
-import { describeContest, describeParallel, titleOfContest } from "./parallel";
+import { describeContest, describeParallel } from "./parallel";
 
 const at = (minute: number) => `2026-01-01T12:${minute + 10}:00Z`;
 const under = (parent: string, id: string, minute: number, fields: Partial<Agent>, files = 0) =>
@@ -80,10 +80,7 @@ const check = (fields: Partial<Check>): Check => ({
 });
 const [passes, fails] = [[check({ passed: true })], [check({ state: "failed" })]];
 const entrant = (number: number, fields: Partial<Agent> = {}, picked = false) =>
-  anAgent(
-    { id: `c${number}`, title: `Cache (model ${number})`, candidate: { group: "g", number, of: 3, picked }, ...fields },
-    1,
-  );
+  anAgent({ id: `c${number}`, candidate: { group: "g", number, of: 3, picked }, ...fields }, 1);
 
 test("a best-of is one row until a pick, and then the rest fold under the one picked", () => {
   const open = [entrant(2, { status: "working" }), entrant(1)];
@@ -100,14 +97,13 @@ test("a best-of's row says how it stands", () => {
   expect(say({ checks: fails }, { checks: fails })).toBe("Best of 3 · none pass checks");
   expect(say({ checks: passes }, { status: "working" })).toBe("Best of 3 · 1 working");
   expect(say({}, {})).toBe("Best of 3 · ready to pick");
-  expect(titleOfContest([entrant(1), entrant(2)])).toBe("Cache");
 });
 
 const plan = { state: "running", steps: 4, finished: 2 } as const;
 
 test.each<[Partial<Agent>, string | undefined]>([
   [{ checks: passes }, "checks pass"],
-  [{ checks: fails }, "checks fail"],
+  [{ checks: fails }, "test failed"],
   [{ checks: [check({ state: "failed", stale: true })] }, "checks stale"],
   [{ checks: passes, status: "working" }, undefined],
   [{ plan, status: "waiting", overseeing: true }, "Plan · 2 of 4 steps done"],

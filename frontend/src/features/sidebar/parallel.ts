@@ -1,4 +1,5 @@
 import { isBusy, isInTurn, isUnderWay, needsRepair, needsYou } from "@/state/agentFacts";
+import { checksLine, verdictOf, type Verdict } from "@/state/checks";
 import { isInLandingQueue } from "@/state/landing";
 import { count } from "@/ui/format";
 import type { Agent, Status } from "@sdk";
@@ -38,14 +39,11 @@ function describePlan(agent: Agent): Remark | undefined {
   return { text: texts[plan.state] ?? `Plan · ${progress}`, tone: "plain", alone: true };
 }
 
-export function describeChecks({ checks = [] }: Agent): Remark | undefined {
-  if (checks.length === 0) return undefined;
-  const inState = (...states: string[]) => checks.filter(({ state }) => states.includes(state));
-  if (inState("queued", "running").length > 0) return { text: "checking", tone: "plain" };
-  if (inState("failed", "timed_out").some(({ stale }) => !stale)) return { text: "checks fail", tone: "failed" };
-  if (inState("unapproved").length > 0) return { text: "checks not approved", tone: "warning" };
-  if (inState("stopped").length > 0) return { text: "checks stopped", tone: "plain" };
-  return { text: checks.every(({ passed }) => passed) ? "checks pass" : "checks stale", tone: "plain" };
+const checkTones: Partial<Record<Verdict, Remark["tone"]>> = { failed: "failed", unapproved: "warning" };
+
+export function describeChecks({ checks }: Agent): Remark | undefined {
+  const text = checksLine(checks);
+  return text ? { text, tone: checkTones[verdictOf(checks)] ?? "plain" } : undefined;
 }
 
 /** For example, "Best of 3 · 2 pass checks". */
@@ -55,16 +53,17 @@ export function describeContest(candidates: Agent[]): string {
   const tally = (test: (agent: Agent) => unknown) => present.filter(test).length;
   const say = (standing: string) => `${name} · ${standing}`;
   const asking = tally((agent) => needsYou(agent) && agent.status !== "failed");
-  const passing = tally(({ checks }) => checks?.length && checks.every(({ passed }) => passed));
+  const judged = (verdict: Verdict) => tally(({ checks }) => verdictOf(checks) === verdict);
+  const passing = judged("passed");
   const failed = tally(({ status }) => status === "failed");
   if (present.length === 0) return say("discarded");
   if (asking > 0) return say(count(asking, "needs you", "need you"));
   if (present.some(isBusy)) return say(`${tally(isBusy)} working`);
   if (tally(({ pause }) => pause) > 0) return say("paused");
-  if (tally((agent) => describeChecks(agent)?.text === "checking") > 0) return say("checking");
+  if (judged("pending") > 0) return say("checking");
   if (passing > 0) return say(count(passing, "passes checks", "pass checks"));
   if (failed > 0) return say(`${failed} failed`);
-  return say(tally((agent) => describeChecks(agent)?.tone === "failed") > 0 ? "none pass checks" : "ready to pick");
+  return say(judged("failed") > 0 ? "none pass checks" : "ready to pick");
 }
 
 const byProgress: Status[] = ["needs_you", "interrupted", "working", "starting", "waiting", "done", "failed"];
@@ -72,10 +71,4 @@ const byProgress: Status[] = ["needs_you", "interrupted", "working", "starting",
 /** One candidate that finished is enough to choose from. */
 export function statusOfContest(candidates: Agent[]): Status {
   return byProgress.find((status) => candidates.some((agent) => agent.status === status)) ?? "stopped";
-}
-
-/** The task's title, without what tells its candidates apart. */
-export function titleOfContest(candidates: Agent[]): string {
-  const [first = "", ...others] = candidates.map(({ title }) => title);
-  return others.includes(first) ? first : first.replace(/ (\([^()]*\)|· [^·]*)$/, "");
 }
