@@ -87,14 +87,12 @@ test("trusting shows the checks, and the settings of parallel work are saved", a
   await ui.pick("Model", "large");
   await ui.expectAccessible("checks-settings");
   await ui.button("Add").click();
-  await expect
-    .poll(saved)
-    .toMatchObject({
-      checkAfterTurn: false,
-      maxRunningChecks: 4,
-      landMethod: "squash",
-      modelAliases: { deep: "script:large" },
-    });
+  await expect.poll(saved).toMatchObject({
+    checkAfterTurn: false,
+    maxRunningChecks: 4,
+    landMethod: "squash",
+    modelAliases: { deep: "script:large" },
+  });
   await ui.button("Remove deep").click();
   await expect.poll(saved).toHaveProperty("modelAliases", {});
 });

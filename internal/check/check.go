@@ -92,7 +92,7 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 			return state.Agent.Checks, err
 		case <-j.done:
 		}
-		if own || j.stoppedBy == byUser {
+		if own || j.stoppedBy == byUser || j.stoppedBy == byStop {
 			return j.checks, j.err
 		}
 		if request.Again && j.began.Before(want.since) { // what that job ran is new enough
@@ -104,15 +104,29 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 // Stop ends an agent's checks, and waits for that. It does nothing if none is queued or running.
 func (r *Runner) Stop(ctx context.Context, id string) error {
 	state, err := r.opts.Agents.Get(ctx, id)
-	if j := r.jobOf(state.Agent.ID); err == nil && j != nil {
-		j.cancel(byUser)
-		select {
-		case <-j.done:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return r.stop(ctx, state.Agent.ID, byUser)
+}
+
+// StopWith ends the checks of an agent that is being stopped, so that none still runs when its worktree is removed.
+func (r *Runner) StopWith(ctx context.Context, stopped api.Agent) error {
+	return r.stop(ctx, stopped.ID, byStop)
+}
+
+func (r *Runner) stop(ctx context.Context, agentID string, why stopReason) error {
+	j := r.jobOf(agentID)
+	if j == nil {
+		return nil
+	}
+	j.cancel(why)
+	select {
+	case <-j.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // RunIn runs an agent's approved checks in other folders, and waits for them. Each of checkouts has one of the agent's roots,

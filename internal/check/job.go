@@ -21,6 +21,7 @@ type stopReason string
 
 const (
 	byUser    stopReason = "You stopped it."
+	byStop    stopReason = "The agent was stopped."
 	byTurn    stopReason = "The agent began another turn. It runs again after that."
 	byMove    stopReason = "The agent was moved or discarded."
 	byArchive stopReason = "The agent was archived."
@@ -174,7 +175,7 @@ func (j *job) due(ctx context.Context) (bool, error) {
 	if j.want.turn == 0 {
 		return true, nil
 	}
-	if !j.settings().CheckAfterTurn {
+	if !j.settings().CheckAfterTurn && j.agent.Candidate == nil { // candidates are compared by their checks
 		return false, nil
 	}
 	if slices.ContainsFunc(j.checks, func(c api.Check) bool { return c.State.Pending() || c.Note == string(byTurn) || c.Note == noteNotRun }) {

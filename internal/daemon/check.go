@@ -3,8 +3,10 @@ package daemon
 import "github.com/spinney-app/spinney/internal/check"
 
 func (d *daemon) newChecks() *check.Runner {
-	return check.New(check.Options{
+	checks := check.New(check.Options{
 		Store: d.store, Agents: d.agents, Tracker: d.tracker, Settings: d.settings.Current, Use: d.cleaner.Use,
 		Home: d.Home, LogDir: d.path("checks"),
 	})
+	d.agents.OnStop(checks.StopWith)
+	return checks
 }

@@ -152,11 +152,15 @@ func TestChecksQueueGiveWayAndSurviveACrash(t *testing.T) {
 	w.untilFirstCheckIs(first, api.CheckQueued)
 
 	must(w.c.Discard(w.Ctx, second))(t)
-	assert.Contains(t, w.untilFirstCheckIs(second, api.CheckStopped).Note, "discarded")
+	assert.Equal(t, api.CheckStopped, must(w.c.Agent(w.Ctx, second))(t).Agent.Checks[0].State)
 	_, err := w.c.RunChecks(w.Ctx, second, api.RunChecks{})
 	requireCode(t, api.CodeRefused, err)
 	w.untilFirstCheckIs(first, api.CheckRunning)
 	assert.Equal(t, api.VerdictStopped, must(w.c.StopChecks(w.Ctx, first))(t).Verdict)
+
+	must(w.c.RunChecks(w.Ctx, first, api.RunChecks{}))(t)
+	must(w.c.Promote(w.Ctx, first))(t)
+	assert.Contains(t, w.untilFirstCheckIs(first, api.CheckStopped).Note, "moved")
 
 	assert.Equal(t, api.VerdictPending, must(w.c.RunChecks(w.Ctx, first, api.RunChecks{}))(t).Verdict)
 	running := w.untilFirstCheckIs(first, api.CheckRunning)

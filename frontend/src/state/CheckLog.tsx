@@ -44,7 +44,7 @@ export function CheckLog({ agentId, check, follow = true }: CheckLogProps) {
       }}
     >
       <Output label={`Output of ${name}`} text={data} />
-      <CopyButton text={data} label="Copy the output" className="absolute top-1 right-3" />
+      <CopyButton text={data} label="Copy the output" className="absolute top-1.5 right-3 bg-inset" />
     </div>
   );
 }

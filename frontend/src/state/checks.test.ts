@@ -23,6 +23,6 @@ test("an outcome gives the time or the exit code", () => {
   expect(checkOutcome(check("passed", { durationMs: 14_000 }))).toBe("Pass, 14s");
   expect(checkOutcome(check("failed", { exitCode: 1 }))).toBe("Fail, exit 1");
   expect(checkOutcome(check("failed"))).toBe("Fail");
-  expect(checkOutcome(check("passed", { stale: true }))).toBe("Passed before the last change");
+  expect(checkOutcome(check("passed", { stale: true }))).toBe("Stale, had passed");
   expect(checkOutcome(check("stopped", { id: "" }))).toBe("Not run");
 });

@@ -28,9 +28,9 @@ export function checkOutcome({ id, state, stale, exitCode, durationMs = 0 }: Che
     unapproved: "Not approved",
     queued: "Queued",
     running: "Running",
-    passed: stale ? "Passed before the last change" : `Pass, ${formatDuration(durationMs)}`,
-    failed: stale ? "Failed before the last change" : exitCode === undefined ? "Fail" : `Fail, exit ${exitCode}`,
-    timed_out: stale ? "Timed out before the last change" : `Timed out, ${formatDuration(durationMs)}`,
+    passed: stale ? "Stale, had passed" : `Pass, ${formatDuration(durationMs)}`,
+    failed: stale ? "Stale, had failed" : exitCode === undefined ? "Fail" : `Fail, exit ${exitCode}`,
+    timed_out: stale ? "Stale, had timed out" : `Timed out, ${formatDuration(durationMs)}`,
     stopped: id ? "Stopped" : "Not run",
   };
   return outcomes[state];

@@ -18,14 +18,24 @@ export function CheckCommands({ label, checks }: { label: string; checks: Listed
         <li key={check.name} className="col-span-full grid grid-cols-subgrid items-baseline wrap-anywhere">
           <span className="font-medium">{check.name}</span>
           <span className="text-small">
-            {check.before && (
+            {check.before && check.before.command !== check.command && (
               <del className="block text-faint">
                 <Command {...check.before} />
               </del>
             )}
-            <Command {...check} />
+            {check.change === "Removed" ? (
+              <del className="text-faint">
+                <Command {...check} />
+              </del>
+            ) : (
+              <Command {...check} />
+            )}
           </span>
-          {check.change && <Badge>{check.change}</Badge>}
+          {check.change && (
+            <span className="flex justify-end">
+              <Badge>{check.change}</Badge>
+            </span>
+          )}
         </li>
       ))}
     </ul>

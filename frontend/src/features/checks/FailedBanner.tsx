@@ -1,9 +1,9 @@
 import { isInTurn } from "@/state/agentFacts";
-import { hasFailed, verdictOf } from "@/state/checks";
+import { checkOutcome, hasFailed, verdictOf } from "@/state/checks";
 import { showPanel } from "@/state/panels";
 import { Banner } from "@/ui/Banner";
 import { Button } from "@/ui/Button";
-import { count, listed } from "@/ui/format";
+import { count } from "@/ui/format";
 import type { Agent } from "@sdk";
 import { useMutation } from "@tanstack/react-query";
 import { ListX, Wrench } from "lucide-react";
@@ -34,7 +34,11 @@ export function FailedBanner({ agent }: { agent: Agent }) {
         </>
       }
     >
-      Spinney ran {listed([...new Set(failed.map(({ name }) => name))])} on these files.
+      {failed.slice(0, 3).map((check) => (
+        <p key={check.id} className="truncate">
+          <span className="text-ink">{check.name}</span> · {checkOutcome(check)}
+        </p>
+      ))}
     </Banner>
   );
 }
