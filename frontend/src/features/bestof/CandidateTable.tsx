@@ -2,13 +2,14 @@ import { isUnderWay } from "@/state/agentFacts";
 import { showPanel } from "@/state/panels";
 import { href } from "@/state/route";
 import { useMarkRead } from "@/state/useMarkRead";
-import { Button } from "@/ui/Button";
+import { Button, IconButton } from "@/ui/Button";
 import { count } from "@/ui/format";
 import { Badge, LineCounts } from "@/ui/labels";
 import { plainWords } from "@/ui/plainWords";
 import { StatusIcon, statusLabel } from "@/ui/StatusIcon";
 import type { Agent, CandidateResult } from "@sdk";
 import clsx from "clsx";
+import { ClipboardList } from "lucide-react";
 import type { ReactNode } from "react";
 import { pickCandidate, usePendingPick, type Namer } from "./candidates";
 import { CheckCell, UncheckedCell } from "./checkCells";
@@ -28,7 +29,10 @@ export function CandidateTable({ all, name, results }: CandidateTableProps) {
   const risksOf = (agent: Agent) => (isUnderWay(agent) ? [] : (stated(agent)?.risks ?? []));
   const row = (label: ReactNode, cell: (agent: Agent, index: number) => ReactNode, key?: string) => (
     <tr key={key} className="border-t align-top">
-      <th scope="row" className="sticky left-0 bg-raised px-3.5 py-[9px] text-left font-normal text-soft wrap-anywhere">
+      <th
+        scope="row"
+        className="sticky left-0 bg-raised px-3.5 py-[9px] text-left font-normal text-soft wrap-anywhere first-letter:uppercase"
+      >
         {label}
       </th>
       {all.map((agent, index) => (
@@ -40,7 +44,7 @@ export function CandidateTable({ all, name, results }: CandidateTableProps) {
   );
   return (
     <div className="overflow-x-auto card">
-      <table aria-label="Candidates" className="w-full table-fixed" style={{ minWidth: 120 + 190 * all.length }}>
+      <table aria-label="Candidates" className="w-full table-fixed" style={{ minWidth: 120 + 196 * all.length }}>
         <thead>
           <tr>
             <td className="sticky left-0 w-[120px] bg-raised @5xl:w-[150px]" />
@@ -176,7 +180,7 @@ function Actions({ agent, name, leads, all }: { agent: Agent; name: string; lead
         run: () => pickCandidate(agent),
       };
   return (
-    <div className="flex flex-wrap gap-1.5 text-ink">
+    <div className="flex flex-wrap items-center gap-1.5 text-ink">
       <Button
         look={leads || picked ? "primary" : "plain"}
         aria-label={`${first.label}: ${name}`}
@@ -191,9 +195,7 @@ function Actions({ agent, name, leads, all }: { agent: Agent; name: string; lead
           Review
         </Button>
       )}
-      <Button look="quiet" aria-label={`Evidence: ${name}`} onClick={() => showPanel(agent.id, "checks")}>
-        Evidence
-      </Button>
+      <IconButton icon={ClipboardList} label={`Evidence: ${name}`} onClick={() => showPanel(agent.id, "checks")} />
     </div>
   );
 }
