@@ -23,7 +23,7 @@ import {
   Trash2,
   Undo2,
 } from "lucide-react";
-import { awaitsContinue, canMove, isInTurn, worksInWorktree, worktreeNoun } from "./agentFacts";
+import { awaitsContinue, canMove, isUnderWay, worksInWorktree, worktreeNoun } from "./agentFacts";
 import { updateAgent } from "./agents";
 import { featureActions } from "./commands";
 import { openDialog } from "./dialogs";
@@ -37,7 +37,7 @@ export function agentMenu(agent: Agent): MenuAction[][] {
   const filing: MenuAction = agent.archived
     ? { label: "Unarchive", icon: ArchiveRestore, run: () => changeAgent(agent.id, { archived: false }) }
     : {
-        label: isInTurn(agent) ? "Stop and archive" : "Archive",
+        label: isUnderWay(agent) ? "Stop and archive" : "Archive",
         icon: Archive,
         run: () => toastOnFailure("Could not archive the agent", archive(agent)),
       };
@@ -56,7 +56,7 @@ export function changeAgent(id: string, update: UpdateAgent): void {
 }
 
 function pausing(agent: Agent): MenuAction[] {
-  if (isInTurn(agent)) return [{ label: "Pause", icon: Pause, run: () => pauseAgent(agent) }];
+  if (isUnderWay(agent)) return [{ label: "Pause", icon: Pause, run: () => pauseAgent(agent) }];
   return awaitsContinue(agent) ? [{ label: "Continue", icon: Play, run: () => continueAgent(agent) }] : [];
 }
 
@@ -83,7 +83,7 @@ function placing(agent: Agent): MenuAction[] {
 
 function discarding(agent: Agent): MenuAction[] {
   if (!worksInWorktree(agent)) return [];
-  const label = `${isInTurn(agent) ? "Stop and discard" : "Discard"} ${worktreeNoun(agent)}`;
+  const label = `${isUnderWay(agent) ? "Stop and discard" : "Discard"} ${worktreeNoun(agent)}`;
   return [{ label, icon: Trash2, run: () => void discardAgent(agent) }];
 }
 
@@ -96,7 +96,7 @@ function organising(agent: Agent): MenuAction[] {
     icon: pinned ? PinOff : Pin,
     run: () => changeAgent(id, { pinned: !pinned }),
   });
-  if (isInTurn(agent)) return actions;
+  if (isUnderWay(agent)) return actions;
   actions.push({
     label: settled ? "Mark not settled" : "Mark settled",
     icon: settled ? Undo2 : CheckCheck,
