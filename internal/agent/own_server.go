@@ -26,7 +26,7 @@ func (d *drive) addOwnServer(ctx context.Context, config *repoconfig.AgentConfig
 			d.r.transcript.warn(fmt.Sprintf("The MCP server named %q was left out, because that is the name of Spinney's own. Rename it to use it.", own.Name))
 		})
 	}
-	config.MCP = append(others, *own)
+	config.MCP = slices.Concat(others, []repoconfig.MCPServer{*own})
 	return own.Name, nil
 }
 

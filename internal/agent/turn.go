@@ -159,11 +159,13 @@ func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 	paused, _ := errors.AsType[*pause](cause)
 	switch {
 	case result.Status == api.StatusDone:
-		if len(r.agent.Queue) > 0 {
+		switch {
+		case len(r.agent.Queue) > 0:
 			r.carryOn(cause)
-		} else if paused == pausedByUser && len(r.agent.Outstanding) > 0 {
+		case len(r.agent.Outstanding) == 0: // otherwise a late pause or stop still holds the work under it
+		case paused == pausedByUser:
 			r.hold(paused)
-		} else if errors.Is(cause, errStoppedByUser) && r.stops > 0 && len(r.agent.Outstanding) > 0 {
+		case r.stops > 0:
 			r.agent.Status = api.StatusStopped
 		}
 	case paused != nil && result.Status == api.StatusStopped:

@@ -63,6 +63,8 @@ func TestCleanupAndDiscardLeaveWhatAFamilyNeeds(t *testing.T) {
 		output, _ := w.Command(command, sharer.ID).CombinedOutput()
 		assert.Contains(t, string(output), "has none of its own", command)
 	}
+	output, _ := w.Command("rewind", parent.ID, "0").CombinedOutput()
+	assert.Contains(t, string(output), "subagents are at work")
 	assert.DirExists(t, parent.Checkouts[0].Path)
 
 	w.Run("discard", parent.ID)

@@ -56,7 +56,9 @@ func Preview(ctx context.Context, records Records, a api.Agent, turn int) (api.R
 			}
 		}
 	}
-	if p.agent.InTurn() {
+	if oversees(p.agent) {
+		preview.Warnings = slices.Insert(preview.Warnings, 0, "The agent's subagents are at work, and their results may be merged. Stop it before you rewind.")
+	} else if p.agent.InTurn() {
 		preview.Warnings = slices.Insert(preview.Warnings, 0, "The agent is in the middle of a turn, and may change more. Stop it before you rewind.")
 	}
 	return preview, nil
@@ -96,8 +98,13 @@ func requireIdle(a api.Agent) error {
 	if a.InTurn() {
 		return api.Errorf(api.CodeBusy, "The agent is in the middle of a turn, so nothing was changed. Wait for it or stop it, then rewind.")
 	}
+	if oversees(a) {
+		return api.Errorf(api.CodeBusy, "The agent's subagents are at work on its files, so nothing was changed. Wait for it or stop it, then rewind.")
+	}
 	return nil
 }
+
+func oversees(a api.Agent) bool { return a.Overseeing && a.Status.Busy() }
 
 func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 	var written []string

@@ -1,4 +1,4 @@
-import { isInTurn } from "@/state/agentFacts";
+import { isBusy, isInTurn } from "@/state/agentFacts";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
 import { announce } from "@/state/operations";
@@ -21,7 +21,7 @@ import { conversationEffect } from "./rewound";
 const notes = { added: "comes back", deleted: "is removed" };
 
 export function RewindDialog({ agent, turn, onClose }: { agent: Agent; turn: number; onClose: () => void }) {
-  const inTurn = isInTurn(agent);
+  const inTurn = isInTurn(agent) || isBusy(agent); // or overseeing work that would be merged
   const preview = useQuery({
     queryKey: ["rewind", agent.id, turn, inTurn],
     queryFn: () => api().previewRewind(agent.id, turn),
