@@ -110,7 +110,7 @@ const (
 
 // CommandList is the commands that one file gives for one purpose.
 type CommandList struct {
-	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown,run,hooks,mcp,allow"`
+	Purpose  CommandPurpose `json:"purpose" enum:"setup,teardown,run,checks,hooks,mcp,allow"`
 	Source   string         `json:"source" doc:"The file's full path."`
 	Commands []string       `json:"commands"`
 	Script   string         `json:"script,omitempty" doc:"The text of the script, if the one command names one."`

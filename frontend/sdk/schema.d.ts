@@ -2945,7 +2945,7 @@ export interface components {
         CommandList: {
             commands: string[];
             /** @enum {string} */
-            purpose: "setup" | "teardown" | "run" | "hooks" | "mcp" | "allow";
+            purpose: "setup" | "teardown" | "run" | "checks" | "hooks" | "mcp" | "allow";
             /** @description The text of the script, if the one command names one. */
             script?: string;
             /** @description The repository's files that hooks or MCP servers run. Approving covers them too. */
