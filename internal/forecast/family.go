@@ -5,7 +5,8 @@ import "github.com/spinney-app/spinney/backend/api"
 // family holds agents by ID.
 type family map[string]api.Agent
 
-func hasLanded(a api.Agent) bool { return a.Landing != nil && a.Landing.State == api.LandingLanded }
+// isFinishedStep holds for a step that its plan has merged, skipped or replaced.
+func isFinishedStep(a api.Agent) bool { return a.Subagent != nil && a.Subagent.Step != "" && a.Settled }
 
 // isUsers reports whether an agent works among the user's own files.
 func isUsers(a api.Agent, c api.Checkout) bool {

@@ -125,7 +125,7 @@ func (f *Forecaster) candidates(ctx context.Context) ([]api.Agent, family, error
 			trusted[a.Workspace] = err == nil
 		}
 	}
-	return slices.DeleteFunc(agents, func(a api.Agent) bool { return a.Archived || !trusted[a.Workspace] || a.Shares() }), all, ctx.Err()
+	return slices.DeleteFunc(agents, func(a api.Agent) bool { return a.Archived || !trusted[a.Workspace] || a.Shares() || isFinishedStep(a) }), all, ctx.Err()
 }
 
 // findings is one forecast over all repositories.

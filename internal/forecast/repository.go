@@ -50,7 +50,7 @@ func (f *Forecaster) group(ctx context.Context, agents []api.Agent, found *findi
 	for _, a := range agents {
 		for i, c := range a.Checkouts {
 			switch {
-			case c.NotIsolated || worktree.First(a.Checkouts, i) != i || hasLanded(a):
+			case c.NotIsolated || worktree.First(a.Checkouts, i) != i:
 			case c.Changes.Error != nil:
 				found.warn(fmt.Sprintf("%q", a.Title), c.Changes.Error)
 			case c.Changes.Files > 0:

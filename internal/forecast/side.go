@@ -9,6 +9,8 @@ import (
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/update"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // side is one party to trial merges: an agent's files in a repository, or a base branch's.
@@ -101,8 +103,15 @@ func (r *repository) measureWorktree(ctx context.Context, m member, tip string, 
 	if err != nil || shared == "" {
 		return err
 	}
-	if found.shared, err = r.git.Tree(ctx, shared); err == nil {
-		found.tip, err = r.git.Tree(ctx, tip)
+	if found.shared, err = r.git.Tree(ctx, shared); err != nil {
+		return err
+	}
+	if found.tip, err = r.git.Tree(ctx, tip); err != nil || m.agent.Parent != nil {
+		return err
+	}
+	footing, err := update.FootingOf(ctx, m.agent, worktree.Opened{Checkout: m.checkout, Repo: r.git}, m.checkout.Changes.Head, tip)
+	if footing.Landed {
+		found.ground = footing.Tree
 	}
 	return err
 }

@@ -168,7 +168,7 @@ func (f *Forecaster) note(event api.Event) {
 
 // bearing is all of an agent that a forecast depends on.
 func bearing(a api.Agent) string {
-	text := fmt.Sprint(a.Archived, a.Discarded != nil, a.Promotion != nil, hasLanded(a))
+	text := fmt.Sprint(a.Archived, a.Discarded != nil, a.Promotion != nil, isFinishedStep(a))
 	for _, c := range a.Checkouts {
 		text += fmt.Sprintln(c.Path, c.Kind, c.Base, c.BaseBranch, c.Changes.Tree, c.Changes.Head, c.Changes.Error != nil)
 		if isUsers(a, c) {
