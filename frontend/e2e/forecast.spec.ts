@@ -6,7 +6,11 @@ import { expect, test } from "./ui";
 const price = (amount: number) => `package shop\n\n// In pence.\nconst price = ${amount}\n\nconst tax = 20\n`;
 const writePrice = (amount: number) => `write price.go ${JSON.stringify(price(amount))}`;
 
-test("a conflict is forecast, shown with its hunks, told to both agents, and cleared", async ({ page, spinney, ui }) => {
+test("a conflict is forecast, shown with its hunks, told to both agents, and cleared", async ({
+  page,
+  spinney,
+  ui,
+}) => {
   spinney.write("shop/price.go", price(10));
   spinney.git("commit", "-am", "Explain the price");
   const raise = spinney.run("Raise the price", [writePrice(12), "delete notes.txt"]);
@@ -65,6 +69,7 @@ test("a subagent resolves its conflict and is merged into its parent, undoably",
   spinney.cli("send", child.id, writePrice(13));
   spinney.cli("wait", parent.id);
 
+  await expect(page.getByRole("region", { name: "Conflict forecast" })).toBeHidden();
   await ui.act("Merge into parent…");
   await expect(ui.dialog).toContainText("2 files go into the parent’s checkout");
   await ui.expectAccessible("merge");

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,9 +18,9 @@ func (w *world) untilClashes(id string, count int) []api.Clash {
 func TestAgentsAreWarnedWhileTheyWorkAndBothAreSteered(t *testing.T) {
 	w := newWorld(t)
 	wait, open := w.gate()
-	older := w.start("write README.md the older one's line", "say written", "busy "+wait[len("wait "):])
-	w.untilSaid(older.ID, "written")
-	newer := w.start("write README.md the newer one's line", "busy "+wait[len("wait "):])
+	busy := strings.Replace(wait, "wait", "busy", 1)
+	older := w.start("write README.md the older one's line", busy)
+	newer := w.start("write README.md the newer one's line", busy)
 	assert.Equal(t, []api.Clash{{With: newer.ID, Root: w.repo.Dir, Paths: []string{"README.md"}}}, w.untilClashes(older.ID, 1))
 	w.untilClashes(newer.ID, 1)
 

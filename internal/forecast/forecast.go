@@ -138,8 +138,17 @@ func (found *findings) warn(subject string, err error) {
 	found.warnings = append(found.warnings, fmt.Sprintf("Could not try %s: %v", subject, err))
 }
 
-// run makes a forecast from the trees that are on record, and stores its warnings.
-func (f *Forecaster) run(ctx context.Context) (found findings, err error) {
+// run makes a forecast and stores its warnings.
+func (f *Forecaster) run(ctx context.Context) (findings, error) {
+	found, err := f.find(ctx)
+	if err == nil {
+		err = f.publish(ctx, found.clashes)
+	}
+	return found, err
+}
+
+// find makes a forecast from the trees that are on record.
+func (f *Forecaster) find(ctx context.Context) (found findings, err error) {
 	agents, all, err := f.candidates(ctx)
 	if err != nil {
 		return found, err
@@ -159,12 +168,7 @@ func (f *Forecaster) run(ctx context.Context) (found findings, err error) {
 		delete(f.repos, dir) // and, after a failure, all that it remembers
 		_ = os.RemoveAll(repo.dir)
 	}
-	if err := ctx.Err(); err != nil {
-		return findings{}, err
-	}
-	err = f.publish(ctx, found.clashes)
-	f.stale = err != nil
-	return found, err
+	return found, ctx.Err()
 }
 
 // publish stores the clashes of the agents for which they have changed.
@@ -198,5 +202,6 @@ func (f *Forecaster) publish(ctx context.Context, clashes []clash) (err error) {
 			f.warned[id] = clashes
 		}
 	}
+	f.stale = err != nil || len(f.guests) > 0 && f.enabled
 	return err
 }

@@ -55,6 +55,20 @@ func TestWarningsComeAndGoUnasked(t *testing.T) {
 	s.untilWarnings(two, 0)
 }
 
+func TestNoWarningRestsOnLinesSinceEditedByHand(t *testing.T) {
+	s := start(t, "a", "b")
+	parent, other := s.Start("Parent"), s.Start("Other")
+	s.edit(parent, "a", lines("a", 5, "on record"))
+	parent.Write("a", lines("a", 5, "by hand"))
+	child := s.Child(parent, "Child")
+	child.Write("a", lines("a", 5, "child"))
+	s.edit(child, "b", "child\n")
+	s.edit(other, "b", "other\n")
+	s.watch()
+	warned := s.Until(child, func(a api.Agent) bool { return len(a.Clashes) > 0 })
+	assert.Equal(t, []api.Clash{{With: other.ID, Root: s.user.Dir, Paths: []string{"b"}}}, warned.Clashes)
+}
+
 func TestEachAgentSeesTheHunksFromItsOwnSide(t *testing.T) {
 	s := start(t, "a", "b")
 	one, two := s.Start("100% {theirs}"), s.Start("Two")

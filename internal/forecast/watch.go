@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -68,18 +69,41 @@ func (f *Forecaster) update(ctx context.Context) error {
 	}
 	if f.enabled = f.opts.Enabled(); !f.enabled {
 		f.watchBranches(nil)
-		err := f.publish(ctx, nil)
-		f.stale = err != nil
-		return err
+		return f.publish(ctx, nil)
 	}
 	if err := f.refreshHosts(ctx); err != nil {
 		return err
 	}
-	found, err := f.run(ctx)
+	found, err := f.find(ctx)
+	if err != nil {
+		return err
+	}
+	// Nothing watches an idle agent's files, so a new warning could rest on lines that have since been edited by hand.
+	if idle := f.newlyWarnedIdle(found.clashes); len(idle) > 0 {
+		f.refresh(ctx, idle)
+		if found, err = f.find(ctx); err != nil {
+			return err
+		}
+	}
 	for _, warning := range found.warnings {
 		slog.Debug("left out of the conflict forecast", "reason", warning)
 	}
-	return err
+	return f.publish(ctx, found.clashes)
+}
+
+func (f *Forecaster) newlyWarnedIdle(clashes []clash) []api.Agent {
+	idle := map[string]api.Agent{}
+	for _, c := range clashes {
+		if slices.ContainsFunc(f.warned[c.first.agent.ID], func(known api.Clash) bool { return known.With == c.second.agent.ID }) {
+			continue
+		}
+		for _, s := range []*side{c.first, c.second} {
+			if s.branch == "" && !s.agent.InTurn() {
+				idle[s.agent.ID] = s.agent
+			}
+		}
+	}
+	return slices.Collect(maps.Values(idle))
 }
 
 // refreshHosts looks again at each checkout that a subagent has changed for its parent, whose own survey knows nothing of that.

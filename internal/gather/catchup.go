@@ -57,6 +57,7 @@ func (g *Gatherer) CatchUp(ctx context.Context, id string) (result CaughtUp, err
 		return CaughtUp{}, err
 	}
 	if result.Operation != nil {
+		g.refresh(ctx, f.parent.ID) // or the forecast would take its files on record for a step back
 		g.refresh(ctx, f.child.ID)
 	}
 	if result.Conflicts = c.conflicts; len(c.conflicts) > 0 {

@@ -146,6 +146,7 @@ func (g *Gatherer) Merge(ctx context.Context, id string, accept ...func([]api.Fi
 		return api.MergeResult{}, err
 	}
 	if result.Operation != nil {
+		g.refresh(ctx, f.child.ID) // or the forecast would take its files on record for a step back
 		g.refresh(ctx, f.parent.ID)
 		g.settle(ctx, f.parent.ID, false)
 	}

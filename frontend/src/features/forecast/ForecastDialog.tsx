@@ -132,7 +132,7 @@ function ForecastDialog({ agent }: { agent: Agent }) {
         </div>
       )}
       {other && (
-        <div className="flex flex-wrap items-end gap-3">
+        <div className="flex flex-wrap items-start gap-3">
           <div className="space-y-1">
             <p className="text-small text-soft">Who reworks its change</p>
             <Segments
@@ -149,7 +149,7 @@ function ForecastDialog({ agent }: { agent: Agent }) {
             label="Your words for both"
             placeholder="Optional"
             maxLength={10_000}
-            className="flex-1 basis-48"
+            className="flex-1 basis-48 [&>input]:h-8"
             value={note}
             onChange={setNote}
           />
