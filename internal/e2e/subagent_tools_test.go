@@ -147,6 +147,39 @@ func TestAResultStartsNoTurnOfAParentThatWasStopped(t *testing.T) {
 	assert.Regexp(t, `(?s)"Unwanted" \(\w+\) was stopped.*"Held" \(\w+\) has finished`, strings.Join(w.texts(parent.ID, api.ItemMessage), "\n"))
 }
 
+func TestAWaitGivesWayToTheUserAndAPauseHoldsResults(t *testing.T) {
+	w := newWorld(t)
+	gate, open := w.gate()
+	parent := w.start(delegate("Long", "say Begun", gate), "call wait_for_subagents")
+	w.until(parent.ID, func(a api.Agent) bool { return a.Activity == "Waiting for its subagents" })
+	must(w.c.Send(w.Ctx, parent.ID, api.SendMessage{Text: "say Heard", Steer: true}))(t)
+	turns := w.untilOverseeing(parent.ID).Turns
+	assert.Regexp(t, `(?s)Still to come.*"Long"`, w.outcomesOf(parent.ID, "wait_for_subagents")[0])
+	assert.Equal(t, "Start a subagent: Long", w.items(parent.ID, api.ItemTool)[0].Tool.Title)
+
+	child := w.subagentTitled(parent.ID, "Long")
+	w.Run("pause", parent.ID)
+	open()
+	must(w.c.Continue(w.Ctx, child.ID))(t)
+	held := w.until(parent.ID, func(a api.Agent) bool {
+		return len(a.Outstanding) == 1 && a.Outstanding[0].Summary == "Has 1 result to read"
+	})
+	assert.Equal(t, turns, held.Turns)
+	must(w.c.Continue(w.Ctx, parent.ID))(t)
+	assert.Equal(t, turns+1, w.expect(parent.ID, api.StatusDone).Turns)
+}
+
+func TestMessagesBetweenAgentsHaveALimit(t *testing.T) {
+	w := newWorld(t)
+	parent := w.finish("say Ready")
+	chatter := slices.Repeat([]string{ownTool("message_agent", toolArguments{"to": "parent", "text": "Hello"})}, 51)
+	child := w.expect(must(w.c.StartSubagent(w.Ctx, parent.ID, api.StartSubagent{Prompt: script(chatter...)}))(t).Agent.ID, api.StatusDone)
+	outcomes := w.outcomesOf(child.ID, "message_agent")
+	assert.Contains(t, outcomes[49], "is not at work")
+	assert.Contains(t, outcomes[50], "limit of 50 messages")
+	assert.Equal(t, 1, w.expect(parent.ID, api.StatusDone).Turns)
+}
+
 func TestSiblingsShareTasksAndMessages(t *testing.T) {
 	w := newWorld(t)
 	gate, open := w.gate()

@@ -154,7 +154,7 @@ func (s *Service) Save(ctx context.Context, request api.SaveDefinition) (saved a
 		case old.Scope == api.DefinitionProject:
 			return saved, api.Errorf(api.CodeRefused, "%s already defines %s. Edit that file, or choose another name.", old.Source, old.Name)
 		case !request.Replace:
-			return saved, api.Errorf(api.CodeRefused, "There is already a definition named %s. Choose another name, or replace it.", old.Name)
+			return saved, api.Errorf(api.CodeRefused, "There is already a definition named %s. Choose another name, or change that one in the settings or with --replace.", old.Name)
 		case old.Scope == saved.Scope:
 			name, replacing = old.Source, true
 		}

@@ -96,7 +96,11 @@ func (s *Service) chooseModel(ctx context.Context, parent api.Agent, request api
 	current, _ := s.opts.Settings()                    // the last good ones; the start itself refuses a broken file
 	wanted, _, _ := strings.Cut(definition.Model, "[") // Cursor's options
 	wanted = strings.TrimSpace(wanted)
-	harness, model = cmp.Or(request.Harness, definition.Harness, parent.Harness), cmp.Or(request.Model, wanted)
+	usual := parent.Harness
+	if parent.Terminal {
+		usual = current.DefaultHarness
+	}
+	harness, model = cmp.Or(request.Harness, definition.Harness, usual), cmp.Or(request.Model, wanted)
 	if target, ok := current.ModelAliases[model]; ok {
 		if aliased, itsModel, _ := strings.Cut(target, ":"); request.Harness == "" || request.Harness == aliased {
 			return aliased, itsModel, ""

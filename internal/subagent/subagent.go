@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
@@ -48,8 +47,6 @@ type Service struct {
 	opts Options
 	// key signs the tokens. It is never stored, so they end with the daemon, as do the harnesses that hold them.
 	key []byte
-	// patience is how long one wait may last. Harnesses give up on a tool call after as little as a minute.
-	patience time.Duration
 	// telling is held from reading a report until it is marked as told.
 	telling  sync.Mutex
 	watching chan struct{}
@@ -57,7 +54,7 @@ type Service struct {
 
 // New returns a Service that tells no parent anything until Watch runs.
 func New(opts Options) *Service {
-	return &Service{opts: opts, key: []byte(rand.Text() + rand.Text()), patience: 45 * time.Second, watching: make(chan struct{})}
+	return &Service{opts: opts, key: []byte(rand.Text() + rand.Text()), watching: make(chan struct{})}
 }
 
 // Watching is closed once Watch runs, which is once the daemon takes requests.

@@ -107,7 +107,10 @@ func (s *Service) tellNext(ctx context.Context, parent api.Agent, members []memb
 		}
 	}
 	first := untold[0]
-	notice := fmt.Sprintf("The subagent “%s” %s. This agent is given its report with the next message.", first.Title, howItEnded(first.Agent))
+	notice := fmt.Sprintf("The subagent “%s” %s.", first.Title, howItEnded(first.Agent))
+	if !parent.Terminal {
+		notice += " This agent is given its report with the next message."
+	}
 	return true, s.opts.Agents.Tell(ctx, parent.ID, notice, first.row.Report+"\n\n", func(tx *store.Tx) error { return markTold(ctx, tx, untold[:1]) })
 }
 

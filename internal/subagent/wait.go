@@ -3,6 +3,7 @@ package subagent
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -11,8 +12,12 @@ import (
 	"github.com/spinney-app/spinney/internal/store"
 )
 
-// lookPause keeps a wait from reading the family after each write of a streaming reply.
-const lookPause = 50 * time.Millisecond
+const (
+	// patience is how long one wait may last. Harnesses give up on a tool call after as little as a minute.
+	patience = 45 * time.Second
+	// lookPause keeps a wait from reading the family after each write of a streaming reply.
+	lookPause = 50 * time.Millisecond
+)
 
 type waitInput struct {
 	Subagents []string `json:"subagents,omitempty" doc:"IDs or titles. By default, all. One that is named repeats its last report."`
@@ -33,10 +38,14 @@ func (s *Service) wait(ctx context.Context, parent api.Agent, in waitInput) (str
 		members, err := s.members(ctx, parent.ID)
 		return slices.DeleteFunc(members, func(m member) bool { return len(chosen) > 0 && !slices.Contains(chosen, m.ID) }), err
 	}
+	items, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (int, error) { return tx.ItemCount(parent.ID) })
+	if err != nil {
+		return "", err
+	}
 	members, err := look()
 	began := time.Now()
 	if err == nil && !waitIsOver(members, in.Any) {
-		err = s.opts.Agents.Yield(ctx, parent.ID, func() error { return s.waitUntil(ctx, parent.ID, look, in.Any) })
+		err = s.opts.Agents.Yield(ctx, parent.ID, func() error { return s.waitUntil(ctx, wantedElsewhere(parent.ID, items), look, in.Any) })
 	}
 	if err != nil {
 		return "", err
@@ -62,18 +71,15 @@ func waitIsOver(members []member, first bool) bool {
 	return !slices.ContainsFunc(members, coming) || first && slices.ContainsFunc(members, func(m member) bool { return m.row.Untold })
 }
 
-func (s *Service) waitUntil(ctx context.Context, parentID string, look func() ([]member, error), first bool) error {
-	limited, cancel := context.WithTimeout(ctx, s.patience)
+func (s *Service) waitUntil(ctx context.Context, wanted func(*store.Tx) (bool, error), look func() ([]member, error), first bool) error {
+	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for limited.Err() == nil {
 		changed := s.opts.Store.Changed()
-		parent, err := s.agent(ctx, parentID)
-		if err != nil {
+		if elsewhere, err := store.Get(ctx, s.opts.Store, wanted); elsewhere || err != nil {
 			return err
 		}
-		members, err := look()
-		// A steering message reaches the parent only once this call has returned.
-		if err != nil || waitIsOver(members, first) || !parent.InTurn() || slices.ContainsFunc(parent.Queue, func(m api.Message) bool { return m.Steering }) {
+		if members, err := look(); err != nil || waitIsOver(members, first) {
 			return err
 		}
 		select {
@@ -83,6 +89,20 @@ func (s *Service) waitUntil(ctx context.Context, parentID string, look func() ([
 		}
 	}
 	return ctx.Err()
+}
+
+// wantedElsewhere returns a test for whether an agent's turn has ended, or it has been steered since it had so many items.
+// Its model sees that message only once the wait has returned.
+func wantedElsewhere(id string, items int) func(*store.Tx) (bool, error) {
+	return func(tx *store.Tx) (bool, error) {
+		now, err := tx.Agent(id)
+		if err != nil {
+			return false, err
+		}
+		newer, err := tx.Items(id, items+1, math.MaxInt32)
+		return !now.InTurn() || slices.ContainsFunc(now.Queue, func(m api.Message) bool { return m.Steering }) ||
+			slices.ContainsFunc(newer, func(item api.Item) bool { return item.Steered }), err
+	}
 }
 
 func describeWait(parent api.Agent, members, ready []member, waited time.Duration) string {

@@ -34,6 +34,7 @@ func (t *turn) mcpTools(ctx context.Context) (tools []*tool) {
 				c.hook.Tool, c.hook.Server, c.hook.Name = hook.MCP, offered.Server, offered.Original
 				c.view.MCP = offered.Server + ":" + offered.Original
 				c.view.Title, c.view.Input = c.view.MCP, string(c.hook.Arguments)
+				c.view.Title = harness.TitleOf(c.view.Tool)
 			},
 		})
 	}

@@ -1,0 +1,27 @@
+package harness
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+var ownToolTitles = map[string]string{
+	"spinney:start_subagent": "Start a subagent", "spinney:wait_for_subagents": "Wait for subagents", "spinney:merge_subagent": "Merge a subagent",
+	"spinney:message_agent": "Send a message", "spinney:stop_subagent": "Stop a subagent", "spinney:list_subagents": "List subagents",
+	"spinney:list_definitions": "List kinds of subagent", "spinney:propose_plan": "Propose a plan", "spinney:read_plan": "Read the plan",
+	"spinney:read_tasks": "Read the shared tasks", "spinney:update_tasks": "Update the shared tasks",
+}
+
+// TitleOf words a call of one of Spinney's own tools, which each harness would name in a code of its own. Any other call keeps its title.
+func TitleOf(call api.Tool) string {
+	title, own := ownToolTitles[call.MCP]
+	if !own {
+		return call.Title
+	}
+	var about struct{ Title, Subagent, To, Definition, Prompt string }
+	_ = json.Unmarshal([]byte(call.Input), &about) // some harnesses do not show them
+	return strings.TrimSuffix(title+": "+api.OneLine(cmp.Or(about.Title, about.Subagent, about.To, about.Definition, about.Prompt), 60), ": ")
+}
