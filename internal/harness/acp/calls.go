@@ -53,7 +53,7 @@ func (f *feed) merge(call *toolCall, u toolUpdate) {
 		call.MCP = mcpTool(u, call.Kind, f.servers)
 	}
 	if call.MCP != "" { // what a server says of its own tool is not to be trusted
-		call.Kind, call.Title = api.ToolOther, harness.TitleOf(call.Tool)
+		call.Kind = api.ToolOther
 	}
 	if f.traits.CommandInTitle && call.Kind == api.ToolExecute && call.input.command == "" {
 		call.input.command, call.input.description = u.Title, call.text

@@ -138,6 +138,7 @@ func (c *toolCall) view() harness.ToolCall {
 	if tool.Command == "" && len(tool.Edits) == 0 {
 		tool.Input = c.input.json
 	}
+	tool.Title = harness.TitleOf(tool)
 	if tool.Output = c.printed.String(); tool.Output == "" && c.text != c.input.description {
 		tool.Output = c.text
 	}
