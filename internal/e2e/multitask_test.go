@@ -1,0 +1,81 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spinney-app/spinney/backend/api"
+)
+
+func TestMultitaskHasTheParentProposeAPlanThatStartsByItself(t *testing.T) {
+	w := newWorld(t)
+	wait, open := latch(t)
+	one := stepOwning("one", "", "write one/file 1")
+	prompt := script(proposal(t, one, stepOwning("two", "ghost", "say hi")), proposal(t, one), proposal(t, one),
+		proposal(t, stepOwning("two", "one", "write two/file 2")), "say proposed", wait)
+	p := w.planUnder(must(w.c.StartMultitask(w.Ctx, api.StartMultitask{Agent: api.StartAgent{Workspace: w.workspace.ID, Prompt: prompt}}))(t).Agent)
+	w.untilSaid(p.id, "proposed")
+	said := strings.Join(w.texts(p.id, api.ItemMessage), "\n")
+	for _, answer := range []string{`comes after "ghost"`, "The plan of 1 step has started", `More than one step has the ID "one"`, "added to your running plan"} {
+		assert.Contains(t, said, answer)
+	}
+	p.untilPlan(func(plan api.Plan) bool { return strings.Contains(plan.Steps[0].Detail, "once the parent's turn has ended") })
+	assert.False(t, p.files.Exists("one/file"))
+	open()
+
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Equal(t, "2\n", p.files.Read("two/file"))
+	assert.Contains(t, w.lastSaid(p.id), "The plan is done: 2 steps merged.")
+	assert.Contains(t, w.lastSaid(p.id), "one/file")
+	p.requireNeverDoneEarly()
+
+	w.send(p.id, proposal(t, stepOwning("unasked", "", "say hi")))
+	w.expect(p.id, api.StatusNeedsYou)
+	assert.Equal(t, api.PlanDraft, p.plan().State)
+	assert.Equal(t, api.StatusDone, must(w.c.DeletePlan(w.Ctx, p.id))(t).Agent.Status)
+
+	must(w.c.Multitask(w.Ctx, p.id, api.Multitask{Text: proposal(t, stepOwning("three", "", "write three/file 3"))}))(t)
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.True(t, p.files.Exists("three/file"))
+}
+
+func TestBuildInParallelTurnsAWrittenPlanIntoADraft(t *testing.T) {
+	w := newWorld(t)
+	prompt := script("later "+proposal(t, stepOwning("api", "", "write api/file 1")), "propose First the API, then the docs.")
+	p := w.planUnder(w.expect(w.startWith(api.StartAgent{Prompt: prompt, Harness: "planner", Mode: api.ModePlan}).ID, api.StatusNeedsYou))
+
+	must(w.c.BuildInParallel(w.Ctx, p.id, api.BuildInParallel{}))(t)
+	draft := p.rests(api.PlanDraft, api.StatusNeedsYou)
+	assert.Contains(t, w.texts(p.id, api.ItemPrompt)[1], "> First the API, then the docs.")
+	assert.Len(t, must(w.c.Agents(w.Ctx, true))(t), 1)
+
+	edited := draft.Spec()
+	edited.Steps = append(edited.Steps, stepOwning("docs", "api", "write docs/file 1"))
+	must(w.c.SavePlan(w.Ctx, p.id, api.SavePlan{Plan: edited, Revision: draft.Revision, Start: true}))(t)
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Equal(t, "?? api/\n?? docs/", p.files.Git("status", "--porcelain"))
+}
+
+func TestQueuedMessagesBecomeParallelSteps(t *testing.T) {
+	w := newWorld(t)
+	wait, open := latch(t)
+	p := w.planUnder(w.startWith(api.StartAgent{Prompt: script("say about walruses", wait, "write own.txt 0"), Checkout: api.CheckoutMain}))
+	w.untilSaid(p.id, "about walruses")
+	_, err := w.c.MultitaskQueue(w.Ctx, p.id, api.MultitaskQueue{})
+	requireCode(t, api.CodeRefused, err)
+	w.send(p.id, "write a.txt 1", "briefing")
+	queue := w.send(p.id, "write b.txt 2").Queue
+
+	require.Len(t, must(w.c.MultitaskQueue(w.Ctx, p.id, api.MultitaskQueue{Messages: []string{queue[0].ID}}))(t).Agent.Queue, 1)
+	require.Empty(t, must(w.c.MultitaskQueue(w.Ctx, p.id, api.MultitaskQueue{}))(t).Agent.Queue)
+	assert.Contains(t, w.lastSaid(p.untilStep("queued-1", api.StepIsChecking).Agent), "about walruses")
+	p.untilStep("queued-2", api.StepIsChecking)
+	open()
+
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Equal(t, "?? a.txt\n?? b.txt\n?? own.txt", w.repo.Git("status", "--porcelain"))
+	assert.Len(t, w.texts(p.id, api.ItemPrompt), 1)
+}
