@@ -311,10 +311,12 @@ func TestAPlanIsPausedStoppedAndCarriedOnWithItsParent(t *testing.T) {
 	settings["maxSubagents"], settings["maxWorkingAgents"] = 1, 1
 	w.WriteSettings(settings)
 	wait, open := latch(t)
-	p := w.runPlan(planOf(stepOwning("slow", "", wait, "write slow/file 1"), stepOwning("other", "", "write other/file 1")))
+	p := w.runPlan(planOf(
+		stepOwning("slow", "", "write slow/file 1", "later "+wait, "later "+wait, "later "+wait, "say begun", wait),
+		stepOwning("other", "", "write other/file 1")))
 	slow := p.untilStep("slow", api.StepIsWorking).Agent
+	w.untilSaid(slow, "begun")
 	working := func() { w.until(slow, func(a api.Agent) bool { return a.Status == api.StatusWorking }) }
-	working()
 	p.untilPlan(func(plan api.Plan) bool { return strings.Contains(plan.Steps[1].Detail, "waits for room") })
 
 	must(w.c.PauseAll(w.Ctx))(t)

@@ -31,19 +31,18 @@ func (p *planned) requireEachStepRanOnce() {
 	p.requireNeverDoneEarly()
 }
 
-func logsItsRun(id, after string, first ...string) api.StepSpec {
-	return stepOwning(id, after, append(first, "write "+id+"/log ran")...)
+func logsItsRun(id, after string) api.StepSpec {
+	return stepOwning(id, after, "write "+id+"/log ran")
 }
 
 func TestADaemonKilledMidPlanFinishesItAndRepeatsNoFinishedStep(t *testing.T) {
 	w := newWorld(t)
-	wait, open := latch(t)
-	p := w.runPlan(planOf(logsItsRun("top", ""), logsItsRun("quick", "top"), logsItsRun("slow", "top", wait), logsItsRun("bottom", "quick slow")))
+	slow := stepOwning("slow", "top", "later write slow/log ran", "say begun", "wait")
+	p := w.runPlan(planOf(logsItsRun("top", ""), logsItsRun("quick", "top"), slow, logsItsRun("bottom", "quick slow")))
 	p.untilStep("quick", api.StepIsMerged)
-	w.until(p.untilStep("slow", api.StepIsWorking).Agent, func(a api.Agent) bool { return a.Status == api.StatusWorking })
+	w.untilSaid(p.untilStep("slow", api.StepIsWorking).Agent, "begun")
 
 	w.killDaemon()
-	open()
 	w.c = w.Connect()
 	p.rests(api.PlanDone, api.StatusDone)
 	p.requireEachStepRanOnce()

@@ -61,11 +61,9 @@ func (p *pass) tendGate(ctx context.Context) error {
 	case g != nil && !p.parentIsStill():
 		return nil
 	case g != nil:
-		p.run.gate = nil
+		p.run.gate, p.blocked = nil, false // a step that waits for room is tried again by the next pass
 		err := p.act(ctx, g)
-		if !p.blocked && err == nil {
-			p.s.wake(p.run)
-		}
+		p.advanced = !p.blocked && err == nil
 		return err
 	}
 	if i := slices.IndexFunc(p.Steps, isAtGate); i >= 0 && p.parentIsStill() {

@@ -20,11 +20,13 @@ type pass struct {
 	children map[string]api.Agent
 	// blocked means that something was busy, and is worth another try.
 	blocked bool
+	// advanced means that a step has started or passed the gate, so the next wait starts short again.
+	advanced bool
 }
 
-func (s *Scheduler) pass(ctx context.Context, r *run, approvalChanged bool) (blocked bool, err error) {
+func (s *Scheduler) pass(ctx context.Context, r *run, approvalChanged bool) (*pass, error) {
 	p := &pass{children: map[string]api.Agent{}}
-	_, err = s.locked(ctx, r, func(e *edit) error {
+	_, err := s.locked(ctx, r, func(e *edit) error {
 		if p.edit = e; !e.active() {
 			return nil
 		}
@@ -45,7 +47,7 @@ func (s *Scheduler) pass(ctx context.Context, r *run, approvalChanged bool) (blo
 		}
 		return p.tendGate(ctx)
 	})
-	return p.blocked, err
+	return p, err
 }
 
 func isGone(a api.Agent) bool { return a.Discarded != nil || a.Archived }
@@ -147,7 +149,7 @@ func (p *pass) startNext(ctx context.Context) (started bool, err error) {
 			p.blocked, step.Detail = true, "It waits for room under the limit on subagents."
 			continue
 		}
-		p.s.wake(p.run)
+		p.advanced = true
 		return true, p.failOn(ctx, step, err)
 	}
 	return false, nil

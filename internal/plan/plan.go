@@ -242,7 +242,7 @@ func (s *Scheduler) drive(ctx context.Context, r *run) {
 		approvalChanged := r.approvalChanged
 		r.due, r.approvalChanged = false, false
 		s.mu.Unlock()
-		blocked, err := s.pass(ctx, r, approvalChanged)
+		p, err := s.pass(ctx, r, approvalChanged)
 		if err != nil && ctx.Err() == nil {
 			slog.Error("cannot advance a plan", "agent", r.parentID, "error", err)
 		}
@@ -250,9 +250,9 @@ func (s *Scheduler) drive(ctx context.Context, r *run) {
 		if r.retry != nil {
 			r.retry.Stop()
 		}
-		if !blocked && err == nil {
-			r.delay = 0
-		} else if ctx.Err() == nil {
+		if p.advanced && err == nil {
+			r.due, r.delay = true, 0
+		} else if (p.blocked || err != nil) && ctx.Err() == nil {
 			r.approvalChanged = r.approvalChanged || (approvalChanged && err != nil)
 			r.delay = min(max(firstRetry, 2*r.delay), lastRetry)
 			r.retry = time.AfterFunc(r.delay, func() { s.wake(r) })

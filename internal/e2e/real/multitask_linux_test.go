@@ -16,7 +16,7 @@ import (
 func TestClaudeCodeMultitasksOverThreeRepositories(t *testing.T) {
 	w := newWorld(t)
 	c := w.Connect()
-	w.Run("provider", "add", "lab", "--api", "openai-chat", "--base-url", w.model.URL+"/v1")
+	w.Run("provider", "add", "lab", w.model.URL+"/v1")
 	dir, args := gitrepo.TempDir(t), []string{"multitask", "--json", "--trust", "--harness", "claude"}
 	var repos []*gitrepo.Repo
 	for _, name := range []string{"shared", "api", "web"} {
