@@ -104,8 +104,10 @@ func (inv *invocation) followPlan(ctx context.Context, c *client.Client, state a
 	show := printer.event
 	if inv.json {
 		show = inv.setupProgress()
-	} else if err := printer.history(ctx, c, state.Agent.ID, state.Agent.Turns); err != nil {
-		return inv.conclude(state.Agent, err)
+	} else if state.Agent.InTurn() { // otherwise the last turn is old
+		if err := printer.history(ctx, c, state.Agent.ID, state.Agent.Turns); err != nil {
+			return inv.conclude(state.Agent, err)
+		}
 	}
 	parent, err := inv.awaitPlan(ctx, c, state, show, printer.endLine)
 	if printer.endLine(); printer.printed {

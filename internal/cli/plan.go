@@ -17,7 +17,8 @@ import (
 )
 
 func (inv *invocation) planCommands() []*cobra.Command {
-	return []*cobra.Command{inv.multitaskCommand(), parent("plan", "Show, edit and steer an agent's plan",
+	plan := inv.planCommand("plan", "Show, edit and steer an agent's plan", (*client.Client).Plan)
+	plan.AddCommand(
 		inv.planCommand("show", "Show each step, and what it waits for", (*client.Client).Plan),
 		inv.planCommand("start", "Start a draft, carry on a stopped plan, or retry all that failed", (*client.Client).StartPlan),
 		inv.planCommand("stop", "Stop a plan and its steps", (*client.Client).StopPlan),
@@ -35,7 +36,8 @@ func (inv *invocation) planCommands() []*cobra.Command {
 					return err
 				}
 				return inv.printAgent(state.Agent)
-			}))}
+			}))
+	return []*cobra.Command{inv.multitaskCommand(), plan}
 }
 
 func (inv *invocation) planCommand(name, short string, call func(*client.Client, context.Context, string) (api.Plan, error)) *cobra.Command {

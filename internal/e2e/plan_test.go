@@ -273,7 +273,7 @@ func TestAPlanCanDeferItsChecksAndWaitForApproval(t *testing.T) {
 func TestAFailedStepHoldsBackOnlyItsDependants(t *testing.T) {
 	w := newWorld(t)
 	p := w.runPlan(planOf(
-		stepOwning("flaky", "", "once fail the line dropped", "write flaky/file 1"),
+		stepOwning("flaky", "", "later write flaky/file 1", "say begun", "fail the line dropped"),
 		stepOwning("doomed", "", "write doomed/file 1", "fail no way"),
 		stepOwning("fine", "", "write fine/file 1"),
 		stepOwning("last", "flaky doomed", "say done")))
