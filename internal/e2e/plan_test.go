@@ -236,6 +236,11 @@ func TestChecksThatKeepFailingNeedTheUser(t *testing.T) {
 	assert.Equal(t, 3, p.subagent("bad").Turns)
 	assert.False(t, p.files.Exists("bad/file"))
 
+	failedRun := p.subagent("bad").Checks[0].ID
+	p.answer("bad", api.AnswerStep{Action: api.StepRetry})
+	p.rests(api.PlanHeld, api.StatusNeedsYou)
+	assert.NotEqual(t, failedRun, p.subagent("bad").Checks[0].ID, "a retry does not trust a result that may have been a fluke")
+
 	assert.False(t, p.answer("bad", api.AnswerStep{Action: api.StepApprove}).Checked)
 	assert.Contains(t, p.rests(api.PlanFailed, api.StatusFailed).Detail, "The check test failed")
 	assert.Len(t, w.texts(p.id, api.ItemPrompt), 2, "the parent had one turn to fix the whole")

@@ -69,7 +69,7 @@ func (e *edit) answerRetry(step *api.Step, answer api.AnswerStep) error {
 func (e *edit) retry(step *api.Step) {
 	moveTo(step, api.StepIsWaiting)
 	p := e.progressOf(step)
-	*p = progress{Queued: p.Queued}
+	*p = progress{Queued: p.Queued, Recheck: true}
 }
 
 func (e *edit) skip(ctx context.Context, step *api.Step) error {

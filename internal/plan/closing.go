@@ -19,15 +19,15 @@ func (p *pass) examineWhole(ctx context.Context) error {
 	if !slices.ContainsFunc(p.stepsThatAre(api.StepIsMerged), func(step api.Step) bool { return step.Files > 0 }) {
 		return p.close(ctx, verdict{})
 	}
-	opts, id := p.s.opts, p.parent.ID
-	p.open(ctx, &gate{turn: p.parent.Turns}, func(ctx context.Context) verdict { return runChecks(ctx, opts, id, wholeChecksPrompt) })
+	opts, id, again := p.s.opts, p.parent.ID, p.Closing.Recheck
+	p.open(ctx, &gate{turn: p.parent.Turns}, func(ctx context.Context) verdict { return runChecks(ctx, opts, id, wholeChecksPrompt, again) })
 	return nil
 }
 
 // close ends the plan, unless the checks have found a fault. No one step caused that, so the parent gets a turn to fix it.
 func (p *pass) close(ctx context.Context, v verdict) error {
 	if v.prompt != "" && !p.Closing.SentBack {
-		p.Closing.SentBack = true
+		p.Closing.SentBack, p.Closing.Recheck = true, false
 		if _, v.err = p.send(ctx, p.parent.ID, v.prompt); v.err == nil {
 			return nil
 		}

@@ -30,6 +30,7 @@ type examination struct {
 	place      int
 	layout     layout
 	skipChecks bool
+	recheck    bool
 }
 
 func (x examination) run(ctx context.Context) verdict {
@@ -61,14 +62,14 @@ func (x examination) judge(ctx context.Context, step api.Step, changes []api.Fil
 	if x.skipChecks {
 		return verdict{}
 	}
-	return runChecks(ctx, x.opts, step.Agent, stepChecksPrompt)
+	return runChecks(ctx, x.opts, step.Agent, stepChecksPrompt, x.recheck)
 }
 
-// runChecks judges an agent's present files. ask is what it is told if they fail.
-func runChecks(ctx context.Context, opts Options, agentID, ask string) verdict {
+// runChecks judges an agent's present files. ask is what it is told if they fail. With again, it reuses no result.
+func runChecks(ctx context.Context, opts Options, agentID, ask string, again bool) verdict {
 	held := verdict{hold: api.HoldChecks}
 	for range checkAttempts {
-		checks, err := opts.Checks.Ensure(ctx, agentID)
+		checks, err := opts.Checks.Run(ctx, agentID, api.RunChecks{Wait: true, Again: again})
 		if err != nil {
 			return verdict{err: err}
 		}

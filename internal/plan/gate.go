@@ -106,6 +106,7 @@ func (p *pass) examineStep(ctx context.Context, i int) {
 	step, child := &p.Steps[i], p.children[p.Steps[i].ID]
 	x := p.examination(i)
 	x.skipChecks = p.DeferChecks || p.progressOf(step).WaivedTurn == child.Turns
+	x.recheck = p.progressOf(step).Recheck
 	p.open(ctx, &gate{step: step.ID, agent: child.ID, turn: child.Turns}, x.run)
 }
 
@@ -135,7 +136,7 @@ func (p *pass) act(ctx context.Context, g *gate) error {
 	if step.State != api.StepIsMerging || v.files > 0 {
 		step.Files, step.Checked = v.files, v.checked
 	}
-	switch progress.Unapproved = v.unapproved; {
+	switch progress.Unapproved, progress.Recheck = v.unapproved, false; {
 	case v.hold != "" && v.prompt != "" && progress.SentBack[v.hold] < chances[v.hold]:
 		return p.sendBack(ctx, step, v)
 	case v.hold != "":

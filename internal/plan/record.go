@@ -37,6 +37,8 @@ type progress struct {
 	ToldUnapproved bool `json:"toldUnapproved,omitempty"`
 	// Overtaken counts the times in a row that files changed between its checks and its merge.
 	Overtaken int `json:"overtaken,omitempty"`
+	// Recheck means that the user has retried it, so a check that failed runs again even on the same files.
+	Recheck bool `json:"recheck,omitempty"`
 	// Message is the user's, for a retry.
 	Message string `json:"message,omitempty"`
 	// Queued means that it was a queued message, which takes the parent's conversation for granted.
@@ -51,6 +53,7 @@ type closing struct {
 	JudgedTurn     int  `json:"judgedTurn,omitempty"`
 	Unapproved     bool `json:"unapproved,omitempty"`
 	ToldUnapproved bool `json:"toldUnapproved,omitempty"`
+	Recheck        bool `json:"recheck,omitempty"`
 	// Problem is why they did not pass.
 	Problem string `json:"problem,omitempty"`
 }

@@ -132,7 +132,7 @@ func (e *edit) begin(ctx context.Context) error {
 	if err := mayLead(e.parent); err != nil {
 		return err
 	}
-	e.State, e.Closing = api.PlanRunning, closing{}
+	e.State, e.Closing = api.PlanRunning, closing{Recheck: true}
 	return e.s.putToWork(ctx, e.parent)
 }
 

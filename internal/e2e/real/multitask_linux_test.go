@@ -40,6 +40,8 @@ func TestClaudeCodeMultitasksOverThreeRepositories(t *testing.T) {
 			{ID: "web", Prompt: "Update the web app's call.", Owns: []string{"web/**"}, After: []string{"shared"}, Harness: "builtin", Model: "lab/m1"},
 		},
 	}))
+	// Without this, the parent would follow the script of the last prompt in its own plan.
+	w.model.Script("The plan of 3 steps has started", model.Say("The subagents are at work."))
 	w.model.Script("Change the library's interface.",
 		model.Edit("price.sh", `price() { echo "$1"; }`, `format_price() { echo "$1 $2"; }`), model.Say("It is now format_price AMOUNT CURRENCY."))
 	inAPI := w.model.Script("Update the API's call.", model.Edit("../api/main.sh", "price 5", "format_price 5 EUR"))
@@ -57,6 +59,7 @@ func TestClaudeCodeMultitasksOverThreeRepositories(t *testing.T) {
 	for i, step := range plan.Steps {
 		child, err := c.Agent(w.Ctx, step.Agent)
 		require.NoError(t, err)
+		assert.Equal(t, 1, step.Files, step.ID)
 		assert.Equal(t, step.Harness, child.Agent.Harness)
 		assert.Contains(t, gitrepo.At(t, parent.Checkouts[i].Path).Git("diff"), "+format_price")
 		assert.Empty(t, repos[i].Git("status", "--porcelain"))
