@@ -151,7 +151,7 @@ func (x *exchanging) plan(ctx context.Context, draft *oplog.Draft) error {
 	for i, r := range x.restores {
 		if r.draft = draft; i > 0 { // so that two do not take one free name
 			earlier := x.restores[i-1]
-			r.branches, r.entries, r.folders = earlier.branches, earlier.entries, append(earlier.folders, earlier.dest)
+			r.branches, r.entries, r.folders = earlier.branches, earlier.entries, slices.Concat(earlier.folders, []string{earlier.dest})
 		}
 		if err := r.plan(ctx, x.trees[i]); err != nil {
 			return err
