@@ -12,7 +12,7 @@ import (
 // OnStop has fn called for each agent that is stopped, once it shows so and before its subagents are. Call it before Recover.
 func (m *Manager) OnStop(fn func(context.Context, api.Agent) error) { m.onStop = append(m.onStop, fn) }
 
-// OnContinue has fn called for each agent that is continued, after its subagents are, to take up what OnStop ended. Call it before Recover.
+// OnContinue has fn called for each agent that is continued, before its subagents are, to take up what OnStop ended. Call it before Recover.
 func (m *Manager) OnContinue(fn func(context.Context, api.Agent) (resumed bool, err error)) {
 	m.onContinue = append(m.onContinue, fn)
 }
@@ -176,15 +176,31 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 }
 
 func (m *Manager) continueUnder(ctx context.Context, agent api.Agent) (resumed bool, err error) {
-	resumed, err = m.continueChildren(ctx, agent.ID, func(child api.Agent) bool {
-		// A plan takes up its own steps.
-		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
-	})
 	for _, resume := range m.onContinue {
 		again, failed := resume(ctx, agent)
 		resumed, err = resumed || again, errors.Join(err, failed)
 	}
-	return resumed, err
+	again, failed := m.continueChildren(ctx, agent.ID, func(child api.Agent) bool {
+		// A plan takes up its own steps.
+		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
+	})
+	if again && failed == nil {
+		_, failed = m.call(ctx, agent.ID, func(r *runner) error { return r.request(r.noteSubagentsResumed) })
+	}
+	return resumed || again, errors.Join(err, failed)
+}
+
+// noteSubagentsResumed does not wait for the event log to be followed, or whoever continued the agent would find it still needing them.
+func (r *runner) noteSubagentsResumed() error {
+	children, err := r.m.Children(r.background, r.id)
+	held := func(a api.Agent) bool {
+		return !isStep(a) && !a.Archived && (a.Pause != nil || a.Status == api.StatusNeedsYou || a.Status == api.StatusInterrupted)
+	}
+	stale := func(work api.Outstanding) bool { return work.Source == api.OutstandingSubagents && work.NeedsYou }
+	if err == nil && slices.ContainsFunc(r.agent.Outstanding, stale) && !slices.ContainsFunc(children, held) {
+		SetOutstanding(&r.agent, api.Outstanding{Source: api.OutstandingSubagents, Summary: "Waiting for its subagents"})
+	}
+	return err
 }
 
 // continueChildren continues, oldest first, the subagents that are paused, and any others that also picks. One that
