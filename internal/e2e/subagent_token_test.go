@@ -27,7 +27,8 @@ func TestAnAgentsTokenOpensOnlyItsOwnTools(t *testing.T) {
 		call := `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "list_subagents"}}`
 		r := must(http.NewRequestWithContext(w.Ctx, method, must(w.c.Daemon(w.Ctx))(t).URL+path, strings.NewReader(call)))(t)
 		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-		response := must(http.DefaultClient.Do(r))(t)
+		response, err := http.DefaultClient.Do(r)
+		require.NoError(t, err)
 		defer func() { _ = response.Body.Close() }()
 		return response.StatusCode, string(must(io.ReadAll(response.Body))(t))
 	}
