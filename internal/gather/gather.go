@@ -26,7 +26,7 @@ type Options struct {
 	Operations *oplog.Log
 }
 
-// Gatherer's methods take a subagent's ID.
+// Gatherer merges subagents and catches them up. Its methods take a subagent's ID.
 type Gatherer struct{ opts Options }
 
 // New returns a Gatherer. It keeps no state of its own.

@@ -58,11 +58,11 @@ func (s *scene) merge(a idleagents.Agent) api.MergeResult {
 	return must(s.Merge(s.t.Context(), a.ID))(s.t)
 }
 
-func (s *scene) refused(a idleagents.Agent, code api.Code) *api.Error {
+func (s *scene) refused(a idleagents.Agent, code api.Code) api.Error {
 	s.t.Helper()
 	_, err := s.Merge(s.t.Context(), a.ID)
 	require.True(s.t, api.HasCode(err, code), "%v", err)
-	return api.AsError(err)
+	return *api.AsError(err)
 }
 
 func (s *scene) catchUp(a idleagents.Agent) gather.CaughtUp {
