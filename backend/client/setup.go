@@ -28,6 +28,11 @@ func (c *Client) Demo(ctx context.Context) (api.Demo, error) {
 	return post[api.Demo](ctx, c, "/v1/demo", nil)
 }
 
+// ParallelDemo does the same for the demo of parallel work: a plan, a best-of-N and two agents that clash.
+func (c *Client) ParallelDemo(ctx context.Context) (api.Demo, error) {
+	return post[api.Demo](ctx, c, "/v1/demo/parallel", nil)
+}
+
 // LoginLink returns an address that signs one browser in, and shows the agent if one is named.
 func (c *Client) LoginLink(ctx context.Context, agentID string) (api.LoginLink, error) {
 	return post[api.LoginLink](ctx, c, "/v1/login-links?"+url.Values{"agent": {agentID}}.Encode(), nil)

@@ -64,6 +64,7 @@ export function createClient(endpoint: Endpoint) {
     sandbox: () => body(GET("/v1/sandbox")),
     doctor: () => body(GET("/v1/doctor")),
     startDemo: () => body(POST("/v1/demo")),
+    startParallelDemo: () => body(POST("/v1/demo/parallel")),
 
     workspaces: () => body(GET("/v1/workspaces")),
     addWorkspace: (roots: string[], name?: string) => body(POST("/v1/workspaces", { body: { roots, name } })),

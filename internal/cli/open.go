@@ -85,16 +85,22 @@ func (inv *invocation) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			parallel, err := c.ParallelDemo(ctx)
+			if err != nil {
+				return err
+			}
 			link, err := c.LoginLink(ctx, demo.Agents[0].ID)
 			if err != nil {
 				return err
 			}
 			inv.note("The demo has %s in %s. They call no model.", count(len(demo.Agents), "scripted agent"), demo.Workspace.Roots[0])
+			inv.note("A plan, a best of 3 and two agents that clash are in %s.", parallel.Workspace.Roots[0])
 			opts.window = findWindow() != ""
 			return inv.result(struct {
 				api.Demo
 				api.LoginLink
-			}{demo, link}, func() { inv.open(link, demo.Agents[0].ID, opts) })
+				Parallel api.Demo `json:"parallel"`
+			}{demo, link, parallel}, func() { inv.open(link, demo.Agents[0].ID, opts) })
 		})
 	cmd.Flags().BoolVar(&opts.print, "print", false, "only print the address for a browser")
 	return cmd

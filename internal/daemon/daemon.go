@@ -208,7 +208,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
-		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, Stop: stop, Done: workStopped,
+		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, ParallelDemo: d.startParallelDemo, Stop: stop, Done: workStopped,
 	})
 
 	// Closing a server does not wait for its handlers, and one may be in the middle of an operation.

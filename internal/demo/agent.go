@@ -69,6 +69,7 @@ type session struct {
 	sent int
 
 	mu         sync.Mutex // held for a whole turn
+	model      string
 	unfinished *Task
 }
 
@@ -85,30 +86,37 @@ func (*agent) Initialize(context.Context, acp.InitializeRequest) (acp.Initialize
 func (a *agent) NewSession(_ context.Context, request acp.NewSessionRequest) (acp.NewSessionResponse, error) {
 	id := acp.SessionId(api.NewID())
 	a.open(id, request.Cwd)
-	return acp.NewSessionResponse{SessionId: id}, nil
+	return acp.NewSessionResponse{SessionId: id, ConfigOptions: modelOptions(Contest[0].Model)}, nil
 }
 
 // LoadSession has no history to replay: how far a task has come is read from the files.
 func (a *agent) LoadSession(_ context.Context, request acp.LoadSessionRequest) (acp.LoadSessionResponse, error) {
 	a.open(request.SessionId, request.Cwd)
-	return acp.LoadSessionResponse{}, nil
+	return acp.LoadSessionResponse{ConfigOptions: modelOptions(Contest[0].Model)}, nil
 }
 
 func (a *agent) open(id acp.SessionId, dir string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.sessions[id] = &session{dir: dir}
+	a.sessions[id] = &session{dir: dir, model: Contest[0].Model}
+}
+
+func (a *agent) session(id acp.SessionId) (*session, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if s := a.sessions[id]; s != nil {
+		return s, nil
+	}
+	return nil, fmt.Errorf("there is no session %q", id)
 }
 
 // Cancel has nothing to add: the connection ends the prompt's context.
 func (*agent) Cancel(context.Context, acp.CancelNotification) error { return nil }
 
 func (a *agent) Prompt(ctx context.Context, request acp.PromptRequest) (acp.PromptResponse, error) {
-	a.mu.Lock()
-	s := a.sessions[request.SessionId]
-	a.mu.Unlock()
-	if s == nil {
-		return acp.PromptResponse{}, fmt.Errorf("there is no session %q", request.SessionId)
+	s, err := a.session(request.SessionId)
+	if err != nil {
+		return acp.PromptResponse{}, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -154,9 +162,10 @@ func (s *session) answer(ctx context.Context, t *turn, prompt string) error {
 }
 
 func (s *session) taskFor(prompt string, root *os.Root) *Task {
-	for i := range Tasks {
-		if prompt == Tasks[i].Prompt {
-			return &Tasks[i]
+	for _, task := range everyTask {
+		// Spinney may have put a note first.
+		if strings.HasSuffix(prompt, task.Prompt) && (task.Model == "" || task.Model == s.model) {
+			return &task
 		}
 	}
 	if !strings.HasPrefix(strings.ToLower(prompt), "continue") {
@@ -165,9 +174,9 @@ func (s *session) taskFor(prompt string, root *os.Root) *Task {
 	if s.unfinished != nil {
 		return s.unfinished
 	}
-	for i := range Tasks {
-		if made, all := Tasks[i].progress(root); made > 0 && made < all {
-			return &Tasks[i]
+	for _, task := range everyTask {
+		if made, all := task.progress(root); made > 0 && made < all {
+			return &task
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ func asksForCommitMessage(prompt string) bool {
 // commitMessage names the task that the files show the most of.
 func commitMessage(root *os.Root) string {
 	subject, most := "Update the sample", 0
-	for _, task := range Tasks {
+	for _, task := range everyTask {
 		if made, _ := task.progress(root); made > most {
 			subject, most = task.Title, made
 		}

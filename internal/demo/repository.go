@@ -27,6 +27,8 @@ var (
 	firstCommit []byte
 	//go:embed sample/second-commit.txtar
 	secondCommit []byte
+	//go:embed sample/checks-commit.txtar
+	checksCommit []byte
 	//go:embed sample/new-files.txtar
 	newFiles []byte
 )
@@ -37,6 +39,15 @@ var usersEdit = edit("api/routes.go", `"sign in first"`, `"your session has ende
 // CreateRepository makes the sample project at dir, which must be missing or empty.
 // If it fails, it leaves nothing behind.
 func CreateRepository(ctx context.Context, dir string) error {
+	return createRepository(ctx, dir, firstCommit, secondCommit)
+}
+
+// CreateCheckedRepository makes the same project with checks, for showing parallel work.
+func CreateCheckedRepository(ctx context.Context, dir string) error {
+	return createRepository(ctx, dir, firstCommit, secondCommit, checksCommit)
+}
+
+func createRepository(ctx context.Context, dir string, commits ...[]byte) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return err
@@ -55,7 +66,7 @@ func CreateRepository(ctx context.Context, dir string) error {
 	if err := initialise(ctx, draft, filepath.Join(dir, ".git", "hooks")); err != nil {
 		return err
 	}
-	if err := populate(ctx, draft); err != nil {
+	if err := populate(ctx, draft, commits); err != nil {
 		return err
 	}
 	if err := os.Remove(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -85,13 +96,14 @@ func initialise(ctx context.Context, dir, hooks string) error {
 	return os.Mkdir(filepath.Join(dir, ".git", "hooks"), 0o755)
 }
 
-func populate(ctx context.Context, dir string) error {
+func populate(ctx context.Context, dir string, commits [][]byte) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	for _, commit := range []*txtar.Archive{parse(firstCommit), parse(secondCommit)} {
+	for _, archive := range commits {
+		commit := parse(archive)
 		for _, file := range commit.Files {
 			if err := writeFile(root, file.Name, string(file.Data)); err != nil {
 				return err

@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -11,6 +12,8 @@ import (
 type Task struct {
 	Title, Prompt string
 	Permissions   api.Permissions
+	// Model is set where each of the agent's models has its own script for the prompt.
+	Model string
 
 	steps []step
 }
@@ -18,6 +21,8 @@ type Task struct {
 // Tasks are the demo's agents, starting with the one to show first.
 // Their changes merge with one another and with the sample's uncommitted edit.
 var Tasks = []Task{rateLimit, cacheSearch, renameUtil, removeExport, signTokens}
+
+var everyTask = slices.Concat(Tasks, planTasks, Contest, Clashing)
 
 const disclosure = "*This is a scripted demo: no model is called, but the edits are real.*\n\n"
 

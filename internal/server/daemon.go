@@ -17,6 +17,8 @@ func (s *server) daemonRoutes() {
 		func(ctx context.Context, _ *none) (api.Diagnosis, error) { return s.Diagnose(ctx), nil })
 	route(s, operation("POST /v1/demo", "startDemo", "Start the demo, or return the one under way"),
 		func(ctx context.Context, _ *none) (api.Demo, error) { return s.Demo(ctx) })
+	route(s, operation("POST /v1/demo/parallel", "startParallelDemo", "Start the demo of parallel work, or return the one under way"),
+		func(ctx context.Context, _ *none) (api.Demo, error) { return s.ParallelDemo(ctx) })
 	route(s, operation("POST /v1/login-links", "createLoginLink", "Make a link that signs one browser in"), s.createLoginLink)
 
 	login := operation("POST "+loginPath, "login", "Trade a login link's code for a token")

@@ -53,10 +53,10 @@ type Options struct {
 	Subagents  *subagent.Service
 	Assets     fs.FS
 
-	Daemon     api.Daemon
-	OwnerToken string
-	Diagnose   func(context.Context) api.Diagnosis
-	Demo       func(context.Context) (api.Demo, error)
+	Daemon             api.Daemon
+	OwnerToken         string
+	Diagnose           func(context.Context) api.Diagnosis
+	Demo, ParallelDemo func(context.Context) (api.Demo, error)
 	// Stop begins a shutdown. Closing Done ends the event streams, once they have sent all there is.
 	Stop func()
 	Done <-chan struct{}

@@ -1,7 +1,7 @@
-import { awaitsContinue, isInTurn } from "@/state/agentFacts";
+import { awaitsContinue, isUnderWay } from "@/state/agentFacts";
 import { allAgents } from "@/state/agents";
 import type { Command } from "@/state/commands";
-import { startDemo } from "@/state/demo";
+import { startDemo, startParallelDemo } from "@/state/demo";
 import { openDialog } from "@/state/dialogs";
 import { continueAll, pauseAll } from "@/state/pausing";
 import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
@@ -12,7 +12,7 @@ import { Cpu, FileCog, Folders, KeyRound, Pause, Play, ShieldCheck } from "lucid
 /** The actions that state holds for several screens, so that no one feature owns them. */
 export function windowCommands(): Command[] {
   const agents = allAgents();
-  const working = agents.some((agent) => isInTurn(agent) || agent.pause?.resumeAt);
+  const working = agents.some((agent) => isUnderWay(agent) || agent.pause?.resumeAt);
   return [
     {
       id: "pause-all",
@@ -36,6 +36,13 @@ export function windowCommands(): Command[] {
       run: composeWorkspace,
     },
     { id: "try-demo", label: "Try the demo", group: "General", icon: Play, run: () => void startDemo() },
+    {
+      id: "try-parallel-demo",
+      label: "Try the demo of parallel work",
+      group: "Parallel work",
+      icon: Play,
+      run: () => void startParallelDemo(),
+    },
     {
       id: "paste-key",
       label: "Paste an API key…",

@@ -7,6 +7,7 @@ import { Message } from "@/ui/Message";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent, Plan, Step } from "@sdk";
 import { CircleX, Hand } from "lucide-react";
+import { DemoOffer } from "./DemoOffer";
 import { showPlan } from "./opened";
 import { StartStopButton } from "./PlanControls";
 import { StepActions } from "./StepActions";
@@ -21,6 +22,7 @@ export function PlanBanner({ agent }: { agent: Agent }) {
   const [first, ...others] = plan?.steps.filter(needsAnswer) ?? [];
   return (
     <>
+      <DemoOffer agent={agent} />
       {parents && ownStep && <StuckStep plan={parents} step={ownStep} others={0} />}
       {plan && first && plan.state !== "stopped" ? (
         <StuckStep key={first.id} plan={plan} step={first} others={others.length} />
