@@ -1,4 +1,4 @@
-import { hasWorktree, isInTurn } from "@/state/agentFacts";
+import { hasWorktree, isInTurn, isUnderWay } from "@/state/agentFacts";
 import { changeAgent } from "@/state/agentMenu";
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
@@ -170,7 +170,7 @@ export function FollowUp({ agent, banners, queue, ring }: FollowUpProps) {
             ) : (
               ring
             )}
-            {inTurn && (
+            {isUnderWay(agent) && (
               <IconButton
                 look="plain"
                 icon={Square}

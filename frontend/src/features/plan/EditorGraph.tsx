@@ -6,7 +6,7 @@ import { useMemo } from "react";
 import { Graph, type CardPlace } from "./Graph";
 import { dependantsOf } from "./stages";
 import { StepCard } from "./StepCard";
-import { describeOrder, isEditable, stepLook, stepTitle } from "./wording";
+import { describeOrder, describeProblem, isEditable, stepLook, stepTitle } from "./wording";
 
 interface EditorGraphProps {
   spec: PlanSpec;
@@ -46,7 +46,7 @@ export function EditorGraph({
     const { id } = step;
     const started = startedStep(plan, id);
     const look = plan && started && stepLook(started, plan);
-    const problem = problems.find(({ steps }) => steps.includes(id))?.message;
+    const problem = describeProblem(id, problems, spec.steps);
     const takesLine = linking !== undefined && linking !== id && !started && !earlier.has(id);
     const icon = look ? <StatusIcon status={look.status} /> : <Circle className="text-faint" />;
     const outOfReach = linking !== undefined && linking !== id && !takesLine;

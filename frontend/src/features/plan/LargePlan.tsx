@@ -8,7 +8,7 @@ import { PlanControls } from "./PlanControls";
 import { PlanNote } from "./PlanView";
 import { Sheet } from "./Sheet";
 import { StepDetails } from "./StepDetails";
-import { planLook } from "./wording";
+import { describeSpend, planLook } from "./wording";
 
 /** The live plan, with the whole window to spread in. */
 export function LargePlan({ agent, plan }: { agent: Agent; plan: Plan }) {
@@ -25,7 +25,7 @@ export function LargePlan({ agent, plan }: { agent: Agent; plan: Plan }) {
     <Sheet
       ref={frame}
       title={agent.title}
-      description={[roots.join(", "), label, progress].join(" · ")}
+      description={[roots.join(", "), label, progress, describeSpend(agent)].filter(Boolean).join(" · ")}
       buttons={<PlanControls plan={plan} onRemoved={closeSheet} />}
       side={step && <StepDetails parent={agent} plan={plan} step={step} className="flex-1" onClose={close} />}
       onOpen={() => focusStep(frame.current)}

@@ -27,12 +27,15 @@ async function remove(plan: Plan): Promise<void> {
 export function StartStopButton({ plan, onDone }: { plan: Plan; onDone?: () => void }) {
   const { call, busy } = usePlanCall(plan.agent, onDone);
   const start = startLabel(plan);
+  // Starting what is saved would leave the edits behind, so they are shown first.
+  const editFirst = useHasEdits(plan.agent) && plan.state === "draft";
+  const edit = () => openSheet({ kind: "edit", agentId: plan.agent });
   const press = () =>
     call(() => (start ? api().startPlan(plan.agent) : api().stopPlan(plan.agent)), {
       onError: (error) => showFailure(`Could not ${start ? "start" : "stop"} the plan`, error),
     });
   return (
-    <Button small look={start ? "primary" : "plain"} busy={busy} onClick={onSingleClick(press)}>
+    <Button small look={start ? "primary" : "plain"} busy={busy} onClick={onSingleClick(editFirst ? edit : press)}>
       {start ?? "Stop plan"}
     </Button>
   );

@@ -17,7 +17,7 @@ import { openSheet, selectStep, useSelectedStep } from "./opened";
 import { PlanControls } from "./PlanControls";
 import { StepDetails } from "./StepDetails";
 import { usePlan } from "./usePlan";
-import { planLook } from "./wording";
+import { describeSpend, planLook } from "./wording";
 
 /** The top of an agent's Plan tab. */
 export function PlanView({ agent }: { agent: Agent }) {
@@ -83,6 +83,7 @@ function LivePlan({ agent, plan }: { agent: Agent; plan: Plan }) {
   const selected = useSelectedStep(agent.id);
   const step = plan.steps.find(({ id }) => id === selected);
   const { status, label, progress } = planLook(plan);
+  const spend = describeSpend(agent);
   const frame = useRef<HTMLElement>(null);
   const [measureDetails, details] = useSize();
   const covered = step ? (details?.height ?? 0) : 0;
@@ -109,8 +110,9 @@ function LivePlan({ agent, plan }: { agent: Agent; plan: Plan }) {
         <div className="flex min-w-0 flex-auto items-center gap-2">
           <StatusIcon status={status} />
           <h2 className="flex-none font-semibold">{label}</h2>
-          <p role="status" className="truncate text-small text-faint">
-            {progress}
+          <p className="truncate text-small text-faint">
+            <span role="status">{progress}</span>
+            {spend && ` · ${spend}`}
           </p>
         </div>
         <div className="ml-auto flex gap-1">
@@ -128,7 +130,7 @@ function LivePlan({ agent, plan }: { agent: Agent; plan: Plan }) {
         <LiveGraph plan={plan} />
       </div>
       {step && (
-        <div ref={measureDetails} className="sticky bottom-0 z-10 border-t bg-raised">
+        <div ref={measureDetails} className="sticky bottom-0 z-10 border-y bg-raised">
           <StepDetails parent={agent} plan={plan} step={step} className="max-h-[40vh]" onClose={close} />
         </div>
       )}

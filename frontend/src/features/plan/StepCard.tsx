@@ -25,9 +25,9 @@ export function StepCard({ step, place, icon, line, end, tone, ...handlers }: St
       tabIndex={place.tabStop ? 0 : -1}
       aria-pressed={place.selected}
       className={clsx(
-        "flex size-full scroll-mt-20 scroll-mb-[calc(var(--covered,0px)+16px)] gap-2 card px-3 py-[9px] text-left hover:bg-hover focus-visible:outline-offset-2",
+        "flex size-full scroll-mt-20 scroll-mb-[calc(var(--covered,0px)+16px)] gap-2 card px-3 py-[9px] text-left hover:bg-hover",
         tone && tones[tone],
-        place.selected && "ring-2 ring-accent",
+        place.selected && "border-accent! ring-1 ring-accent",
         place.linked && "ring-2 ring-accent/35",
       )}
       {...handlers}

@@ -22,6 +22,10 @@ export function useHasEdits(agentId: string): boolean {
   return useAllEdits((all) => all[agentId] !== undefined);
 }
 
+export function hasEdits(agentId: string): boolean {
+  return useAllEdits.getState()[agentId] !== undefined;
+}
+
 export function setEdits(agentId: string, edits: Edits | undefined): void {
   useAllEdits.setState({ [agentId]: edits });
 }

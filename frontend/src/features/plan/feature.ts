@@ -5,6 +5,7 @@ import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
 import { CircleStop, Maximize2, Pencil, Play, Plus, Workflow } from "lucide-react";
 import { buildInParallel } from "./building";
+import { hasEdits } from "./edits";
 import { openSheet, type SheetRequest } from "./opened";
 import { PlanBanner } from "./PlanBanner";
 import { PlanOverlay } from "./PlanOverlay";
@@ -16,7 +17,8 @@ function commands(agent: Agent | undefined): Command[] {
   if (!agent) return [];
   const { id: agentId, plan } = agent;
   const open = (kind: SheetRequest["kind"]) => () => openSheet({ kind, agentId });
-  const start = () => toastOnFailure("Could not start the plan", api().startPlan(agentId));
+  const startSaved = () => toastOnFailure("Could not start the plan", api().startPlan(agentId));
+  const start = hasEdits(agentId) ? open("edit") : startSaved;
   const stop = () => toastOnFailure("Could not stop the plan", api().stopPlan(agentId));
   const all: [applies: boolean, Omit<Command, "group">][] = [
     [

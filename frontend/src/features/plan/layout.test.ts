@@ -84,5 +84,7 @@ test("arrows follow what is drawn", () => {
   expect(cardAfterKey(cards, "api", "ArrowDown")).toBe("web");
   expect(cardAfterKey(cards, "web", "ArrowRight")).toBe("tests");
   expect(cardAfterKey(cards, "lib", "ArrowLeft")).toBeUndefined();
+  for (const width of [560, 561, 562, 563])
+    expect(cardAfterKey(layOut(diamond, width).cards, "lib", "ArrowDown")).toBe("api");
   expect(cardAfterKey(cards, "lib", "End")).toBe("tests");
 });

@@ -170,6 +170,9 @@ const directions: Record<string, Point | undefined> = {
   ArrowDown: { x: 0, y: 1 },
 };
 
+/** Places are rounded, so a pixel is no difference, and reading order decides. */
+const nearer = (a: number, b: number) => (Math.abs(a - b) > 1 ? a - b : 0);
+
 /** The card that a key moves to: the nearest in its direction, the first or the last. */
 export function cardAfterKey(cards: readonly Card[], id: string, key: string): string | undefined {
   if (key === "Home" || key === "End") return cards.at(key === "Home" ? 0 : -1)?.id;
@@ -182,5 +185,5 @@ export function cardAfterKey(cards: readonly Card[], id: string, key: string): s
   const inLine = found.filter(
     (card) => aside(card) === 0 && ahead(card) < 2 * cardHeight + widest * Math.abs(direction.x),
   );
-  return (inLine.length > 0 ? inLine : found).sort((a, b) => ahead(a) - ahead(b) || aside(a) - aside(b))[0]?.id;
+  return (inLine.length > 0 ? inLine : found).sort((a, b) => ahead(a) - ahead(b) || nearer(aside(a), aside(b)))[0]?.id;
 }

@@ -1,7 +1,7 @@
-import { anAgent } from "@/state/samples";
+import { anAgent, aUsage } from "@/state/samples";
 import type { Plan, Step } from "@sdk";
 import { expect, test } from "vitest";
-import { planLook, startLabel, stepLook, stepTitle } from "./wording";
+import { describeSpend, planLook, startLabel, stepLook, stepTitle } from "./wording";
 
 const aStep = (id: string, state: Step["state"], fields: Partial<Step> = {}): Step => ({
   id,
@@ -48,4 +48,15 @@ test("a skipped step does not count as done, and only deferred checks are run ag
   expect(planLook(aPlan("done", ...steps)).progress).toBe("1 of 2 steps done, 1 skipped");
   expect(startLabel(aPlan("failed", ...steps))).toBe("Check again");
   expect(startLabel(aPlan("failed", ...steps, aStep("c", "failed")))).toBeUndefined();
+});
+
+test("the cost covers the subagents, and says when part of it is unknown", () => {
+  const parent = anAgent({
+    usage: aUsage({ costUsd: 0.84 }),
+    subagentUsage: aUsage({ costUsd: 1 }),
+    budget: { usd: 5 },
+  });
+  expect(describeSpend(parent)).toBe("$1.84 of $5.00");
+  expect(describeSpend({ ...parent, subagentUsage: aUsage({ unpricedTokens: 9 }), budget: {} })).toBe("$0.84+");
+  expect(describeSpend(anAgent())).toBeUndefined();
 });

@@ -1,6 +1,7 @@
 import { isOver } from "@/state/plans";
-import { count, listed } from "@/ui/format";
-import type { Agent, Plan, Status, Step, StepSpec } from "@sdk";
+import { count, formatCost, listed } from "@/ui/format";
+import { describeCost } from "@/ui/usage";
+import type { Agent, Plan, PlanProblem, Status, Step, StepSpec } from "@sdk";
 
 export function stepTitle({ id, title, prompt }: StepSpec): string {
   return title?.trim() || (/\S.{0,79}/u.exec(prompt)?.[0] ?? id);
@@ -30,6 +31,16 @@ export function describeOrder(step: StepSpec, steps: readonly StepSpec[]): strin
   const before = titlesOf(steps, step.after);
   const order = before.length > 0 ? `After ${few(before)}` : "Starts at once";
   return [order, step.harness, step.approval && "needs approval"].filter(Boolean).join(" · ");
+}
+
+/** What a card has room to say of its step's first problem. */
+export function describeProblem(id: string, problems: PlanProblem[], steps: readonly StepSpec[]): string | undefined {
+  const problem = problems.find((each) => each.steps.includes(id));
+  const others = titlesOf(
+    steps,
+    problem?.steps.filter((other) => other !== id),
+  );
+  return others.length > 0 ? `At odds with ${few(others)}` : problem?.message.replace(`Step "${id}"`, "It");
 }
 
 export interface StepLook {
@@ -78,6 +89,7 @@ export function stepLook(step: Step, plan: Plan, subagent?: Agent): StepLook {
 
 function describeWait(step: Step, { state, steps }: Plan): string {
   if (state === "draft") return describeOrder(step, steps);
+  if (state === "stopped" && step.agent) return "Stopped";
   const awaited = steps.filter((other) => step.after?.includes(other.id) && !isFinished(other));
   const stuck = awaited.filter(needsAnswer);
   if (stuck.length > 0) return `Held back by ${few(stuck.map(stepTitle))}`;
@@ -112,6 +124,21 @@ export function planLook({ state, steps }: Plan): { status: Status; label: strin
   const all = count(steps.length, "step");
   const progress = state === "draft" ? all : `${merged} of ${all} done${skipped > 0 ? `, ${skipped} skipped` : ""}`;
   return { ...planLooks[state], progress };
+}
+
+/** What the parent and all under it have cost, against their one budget. Nothing, until a cost is reported. */
+export function describeSpend({ usage, subagentUsage, budget }: Agent): string | undefined {
+  const parts = subagentUsage ? [usage, subagentUsage] : [usage];
+  if (parts.every(({ costUsd }) => costUsd === undefined)) return undefined;
+  const sum = (part: "costUsd" | "unpricedTokens" | "unpricedSeconds") =>
+    parts.reduce((all, each) => all + (each[part] ?? 0), 0);
+  const cost = describeCost({
+    ...usage,
+    costUsd: sum("costUsd"),
+    unpricedTokens: sum("unpricedTokens"),
+    unpricedSeconds: sum("unpricedSeconds"),
+  });
+  return budget.usd ? `${cost} of ${formatCost(budget.usd)}` : cost;
 }
 
 /** What starting it would do now, if it can be started. */
