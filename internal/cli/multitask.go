@@ -19,9 +19,9 @@ type multitaskOptions struct {
 }
 
 func (inv *invocation) multitaskCommand() *cobra.Command {
-	var opts multitaskOptions
+	opts := &multitaskOptions{}
 	cmd := inv.command("multitask [flags] PROMPT | --plan FILE", "Split work across subagents, and wait until it is merged and checked",
-		func(cmd *cobra.Command, args []string) error { return opts.check(cmd, args) },
+		opts.check,
 		func(ctx context.Context, c *client.Client, _ []string) error {
 			state, err := inv.multitask(ctx, c, opts)
 			if err != nil {
@@ -41,7 +41,7 @@ func (inv *invocation) multitaskCommand() *cobra.Command {
 	return cmd
 }
 
-func (opts multitaskOptions) check(cmd *cobra.Command, args []string) error {
+func (opts *multitaskOptions) check(cmd *cobra.Command, args []string) error {
 	changed, hasFile := cmd.Flags().Changed, opts.file != ""
 	switch {
 	case changed("resume") && opts.resume == "":
@@ -63,7 +63,7 @@ func (opts multitaskOptions) check(cmd *cobra.Command, args []string) error {
 	return opts.checkStart(cmd, args)
 }
 
-func (inv *invocation) multitask(ctx context.Context, c *client.Client, opts multitaskOptions) (state api.AgentState, err error) {
+func (inv *invocation) multitask(ctx context.Context, c *client.Client, opts *multitaskOptions) (state api.AgentState, err error) {
 	var message api.SendMessage
 	var spec *api.PlanSpec
 	if opts.prompt != nil {

@@ -116,11 +116,12 @@ func (e *edit) allow(step *api.Step, paths []string) error {
 	}
 	step.Allowed = slices.Compact(slices.Sorted(slices.Values(append(step.Allowed, paths...))))
 	step.Outside = slices.DeleteFunc(step.Outside, func(path string) bool { return slices.Contains(paths, path) })
-	if len(step.Outside) > 0 {
+	switch {
+	case len(step.Outside) > 0:
 		step.Detail = describeBreach(*step, step.Outside)
-	} else if step.State == api.StepIsHeld {
+	case step.State == api.StepIsHeld:
 		e.backToGate(step)
-	} else {
+	default: // it is still on its turn to fix that
 		moveTo(step, step.State)
 	}
 	return nil

@@ -132,11 +132,12 @@ func (p *pass) startNext(ctx context.Context) (started bool, err error) {
 	for _, i := range p.ready() {
 		step := &p.Steps[i]
 		was, wasProgress := *step, *p.progressOf(step)
-		if step.Agent != "" && p.children[step.ID].Discarded == nil {
+		switch {
+		case step.Agent != "" && p.children[step.ID].Discarded == nil:
 			err = p.carryOn(ctx, step)
-		} else if p.blocked {
+		case p.blocked:
 			continue
-		} else {
+		default:
 			err = p.start(ctx, i)
 		}
 		if err != nil {

@@ -38,7 +38,7 @@ type Options struct {
 	Settings  func() (settings.Settings, error)
 }
 
-// Scheduler's methods take the ID of a plan's parent, or a prefix of it.
+// Scheduler runs every plan. Its methods take the ID of a plan's parent, or a prefix of it.
 type Scheduler struct {
 	opts    Options
 	workers sync.WaitGroup
