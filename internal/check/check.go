@@ -80,8 +80,9 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 		if err != nil {
 			return nil, err
 		}
+		late := !own && j.isEnding() // that job will do nothing for this request, which needs one of its own
 		var queued <-chan struct{}
-		if !request.Wait {
+		if !request.Wait && !late {
 			queued = j.queued
 		}
 		select {
@@ -91,6 +92,9 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 			state, err = r.opts.Agents.Get(ctx, j.agentID)
 			return state.Agent.Checks, err
 		case <-j.done:
+		}
+		if late {
+			continue
 		}
 		if own || j.stoppedBy == byUser || j.stoppedBy == byStop {
 			return j.checks, j.err

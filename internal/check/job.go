@@ -50,6 +50,8 @@ type job struct {
 	want    wish
 	began   time.Time
 	cancel  context.CancelCauseFunc
+	// ending is closed once it has been stopped or has run all that it will, which is before its end is shown.
+	ending <-chan struct{}
 	// paths and archived are the agent's when the job began.
 	paths    []string
 	archived bool
@@ -85,13 +87,14 @@ func (r *Runner) begin(of api.Agent, want wish) (j *job, own bool, err error) {
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	j = &job{
-		Runner: r, agentID: of.ID, want: want, began: time.Now(), cancel: cancel, wanted: !want.automatic,
+		Runner: r, agentID: of.ID, want: want, began: time.Now(), cancel: cancel, ending: ctx.Done(), wanted: !want.automatic,
 		archived: of.Archived, queued: make(chan struct{}), done: make(chan struct{}),
 	}
 	r.jobs[of.ID] = j
 	r.working.Go(func() {
-		j.conclude(ctx, j.work(ctx))
+		err := j.work(ctx)
 		cancel(nil)
+		j.conclude(ctx, err)
 		r.mu.Lock()
 		delete(r.jobs, of.ID)
 		r.ended = append(r.ended, of.ID)
@@ -103,6 +106,15 @@ func (r *Runner) begin(of api.Agent, want wish) (j *job, own bool, err error) {
 		}
 	})
 	return j, true, nil
+}
+
+func (j *job) isEnding() bool {
+	select {
+	case <-j.ending:
+		return true
+	default:
+		return false
+	}
 }
 
 func (j *job) work(ctx context.Context) error {
