@@ -22,7 +22,9 @@ func TestMultitaskHasTheParentProposeAPlanThatStartsByItself(t *testing.T) {
 	for _, answer := range []string{`comes after "ghost"`, "The plan of 1 step has started", `More than one step has the ID "one"`, "added to your running plan"} {
 		assert.Contains(t, said, answer)
 	}
-	p.untilPlan(func(plan api.Plan) bool { return strings.Contains(plan.Steps[0].Detail, "once the parent's turn has ended") })
+	p.untilPlan(func(plan api.Plan) bool {
+		return strings.Contains(plan.Steps[0].Detail, "once the parent's turn has ended")
+	})
 	assert.False(t, p.files.Exists("one/file"))
 	open()
 
