@@ -21,6 +21,8 @@ interface StepDetailsProps {
   onClose: () => void;
 }
 
+const mostLinks = 8;
+
 /** All that is known of one step, and what can be done about it. */
 export function StepDetails({ parent, plan, step, className, onClose }: StepDetailsProps) {
   const { id, prompt, detail, owns = [], allowed = [], after = [] } = step;
@@ -30,8 +32,8 @@ export function StepDetails({ parent, plan, step, className, onClose }: StepDeta
   const { status, line } = stepLook(step, plan, subagent);
   const heading = useRef<HTMLHeadingElement>(null);
   const focusHeading = () => heading.current?.focus();
-  const links = (steps: Step[]) =>
-    steps.map((other) => (
+  const links = (steps: Step[]) => [
+    ...steps.slice(0, mostLinks).map((other) => (
       <button
         key={other.id}
         type="button"
@@ -43,7 +45,9 @@ export function StepDetails({ parent, plan, step, className, onClose }: StepDeta
       >
         {stepTitle(other)}
       </button>
-    ));
+    )),
+    steps.length > mostLinks && `and ${steps.length - mostLinks} more`,
+  ];
   const before = plan.steps.filter((other) => after.includes(other.id));
   const next = plan.steps.filter((other) => other.after?.includes(id));
   return (
