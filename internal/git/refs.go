@@ -46,10 +46,25 @@ func (r *Repo) CheckedOutAt(ctx context.Context, branch string) ([]string, error
 		if path, ok := strings.CutPrefix(record, "worktree "); ok {
 			top = filepath.Clean(path)
 		} else if record == "branch "+BranchPrefix+branch {
+			if SameFile(top, r.CommonDir) {
+				top = r.firstCheckout(ctx)
+			}
 			tops = append(tops, top)
 		}
 	}
 	return tops, err
+}
+
+// firstCheckout is for a repository whose git folder is kept apart, as a submodule's is. Git lists that folder in place of the checkout.
+func (r *Repo) firstCheckout(ctx context.Context) string {
+	if r.GitDir == r.CommonDir {
+		return r.Top
+	}
+	top, _ := r.Command("config", "--file", filepath.Join(r.CommonDir, "config"), "core.worktree").Line(ctx) // unset is an error to git
+	if filepath.IsAbs(top) {
+		return filepath.Clean(top)
+	}
+	return filepath.Join(r.CommonDir, top)
 }
 
 // Head reads HEAD, usually without starting git.
