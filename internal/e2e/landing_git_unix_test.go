@@ -135,6 +135,19 @@ func TestALandingFindsTheBaseBranchWhereverItIsCheckedOut(t *testing.T) {
 	w.undo(landing.Operation.ID)
 	assert.Equal(t, start, beside.Head())
 	assert.False(t, beside.Exists("new"))
+
+	w.restoreAgent(a.ID)
+	w.repo.Git("worktree", "remove", "--force", beside.Dir)
+	w.land(a.ID, api.LandSquash, api.LandingLanded)
+	w.repo.Git("switch", "--quiet", "main")
+	w.repo.Remove("new")
+	w.checkout(a).Write("more", "x\n")
+	landing = w.land(a.ID, api.LandSquash, api.LandingLanded)
+	assert.Equal(t, " D new", w.repo.Git("status", "--porcelain"), "taking back what landed is the user's own edit")
+
+	assert.Nil(t, w.land(a.ID, "", api.LandingLanded).Operation)
+	w.undo(landing.Operation.ID)
+	assert.Nil(t, must(w.c.Agent(w.Ctx, a.ID))(t).Agent.Landing, "the branch no longer has all of its work")
 }
 
 func TestALandingHonoursHooksAndSigning(t *testing.T) {
@@ -181,6 +194,44 @@ func TestALandingNamesNoSubmoduleCommitThatOnlyTheAgentHas(t *testing.T) {
 	gitrepo.At(t, w.repo.Path("lib")).Git("fetch", "--quiet")
 	assert.Contains(t, w.land(a.ID, "", api.LandingLanded).Warnings[0], "git submodule update")
 	assert.Equal(t, newer, w.repo.Git("rev-parse", "main:lib"))
+}
+
+func TestALandingRecordsTheCommitThatASubmoduleRootLandsAs(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "--quiet", w.repositoryBeside("source").Dir, "lib")
+	start := w.repo.Commit("Add the library")
+	lib := gitrepo.At(t, w.repo.Path("lib"))
+	lib.Git("config", "user.name", "Ada")
+	lib.Git("config", "user.email", "ada@example.com")
+	w.workOn(w.repo.Dir, lib.Dir)
+	inside, both := w.worked("Inside", "write lib/one 1"), w.worked("Both", "write lib/two 2", "write uses two")
+	must(w.c.Commit(w.Ctx, both.ID, "Use two"))(t)
+	requireRecorded := func(landing api.Landing) {
+		t.Helper()
+		require.Empty(t, landing.Warnings)
+		require.Equal(t, lib.Head(), w.repo.Git("rev-parse", "main:lib"))
+		require.Empty(t, w.repo.Git("status", "--porcelain"))
+	}
+	requireRecorded(w.land(inside.ID, api.LandSquash, api.LandingLanded))
+	assert.True(t, lib.Exists("one"))
+
+	before := w.situation(w.repo, lib)
+	landing := w.land(both.ID, api.LandRebase, api.LandingLanded)
+	requireRecorded(landing)
+	assert.Equal(t, "Use two\nInside", w.repo.Git("log", "--format=%s", start+"..main"), "no commit names the agent's own of the submodule")
+	w.undo(landing.Operation.ID)
+	assert.Equal(t, before, w.situation(w.repo, lib))
+
+	assert.Empty(t, must(w.c.UpdateFromBase(w.Ctx, both.ID, api.UpdateFromBase{}))(t).Conflicts)
+	requireRecorded(w.land(both.ID, api.LandMerge, api.LandingLanded))
+	assert.Equal(t, "Nothing new to land", w.land(both.ID, "", api.LandingLanded).Detail)
+
+	lib.Git("switch", "--quiet", "--detach", "main^")
+	w.checkout(inside).Write("lib/three", "3\n")
+	w.land(inside.ID, api.LandRebase, api.LandingLanded)
+	assert.Equal(t, lib.Git("rev-parse", "main"), w.repo.Git("rev-parse", "main:lib"))
+	assert.Equal(t, "README.md\none\nthree\ntwo", lib.Git("ls-tree", "--name-only", "main"))
+	w.requireNoScratch(w.repo, lib)
 }
 
 func TestALandingEndsWhenItsSetupFailsItsBaseKeepsMovingOrAHookHangs(t *testing.T) {

@@ -158,7 +158,7 @@ func TestTheQueueFollowsAMovingBaseSurvivesACrashAndCanBeCancelled(t *testing.T)
 	before := w.untilLanding(first.ID, isBeingChecked)
 	assert.Equal(t, queued.Landings[1].ID, must(w.c.Land(w.Ctx, api.Land{Agents: []string{second.ID}}))(t).Landings[0].ID, "it keeps its place")
 
-	require.NoError(t, must(os.FindProcess(must(w.c.Daemon(w.Ctx))(t).PID))(t).Kill())
+	w.killDaemon()
 	w.c = w.Connect()
 	w.untilLanding(first.ID, func(l api.Landing) bool { return isBeingChecked(l) && l.Checks[0].ID != before.Checks[0].ID })
 	assert.Equal(t, api.LandingCancelled, must(w.c.CancelLanding(w.Ctx, waiting.ID))(t).State)
@@ -179,6 +179,31 @@ func TestTheQueueFollowsAMovingBaseSurvivesACrashAndCanBeCancelled(t *testing.T)
 	w.expect(waiting.ID, api.StatusDone)
 	must(w.c.CancelLanding(w.Ctx, stuck.ID))(t)
 	assert.Contains(t, w.untilLanding(waiting.ID, hasLeftTheQueue).Error.Message, "another turn since it joined")
+}
+
+func TestALandingHoldsUpOnlyThoseOfItsOwnRepository(t *testing.T) {
+	w := newWorld(t)
+	linked := filepath.Join(filepath.Dir(w.repo.Dir), "linked")
+	w.repo.Git("worktree", "add", "--quiet", "-b", "linked", linked)
+	gate, open := w.checkGate()
+	w.checkedBy(gate + "; exit 1")
+	slow := w.worked("Slow", "write a a")
+	w.workOn(linked)
+	behind := w.worked("Behind", "write b b")
+	w.workOn(w.repositoryBeside("other").Dir)
+	apart := w.worked("Apart", "write c c")
+
+	must(w.c.Land(w.Ctx, api.Land{Agents: []string{slow.ID, behind.ID, apart.ID}}))(t)
+	w.untilLanding(slow.ID, isBeingChecked)
+	assert.Equal(t, "Landed on main", w.untilLanding(apart.ID, hasLeftTheQueue).Detail)
+	assert.Equal(t, api.LandingQueued, must(w.c.Landing(w.Ctx, behind.ID))(t).State, "another checkout is the same repository")
+
+	must(w.c.Promote(w.Ctx, slow.ID))(t)
+	open()
+	assert.Equal(t, "Landed on linked", w.untilLanding(behind.ID, hasLeftTheQueue).Detail)
+	assert.Equal(t, api.LandingRefused, must(w.c.Landing(w.Ctx, slow.ID))(t).State)
+	assert.Len(t, w.texts(slow.ID, api.ItemPrompt), 1, "no turn starts unasked in the user's checkout")
+	assert.Contains(t, w.land(slow.ID, "", api.LandingRefused).Error.Message, "is promoted")
 }
 
 func TestRootsAreSetUpCheckedAndLandedTogether(t *testing.T) {
@@ -218,7 +243,10 @@ func TestAgentsThatCannotLandSayWhyAndHoldUpNoOther(t *testing.T) {
 	w := newWorld(t)
 	gate, open := w.gate()
 	defer open()
+	parent := w.finish("say ready")
 	reasons := map[string]string{
+		w.startUnder(parent, api.StartSubagent{Prompt: gate}).ID: "is a subagent",
+		parent.ID:        "Work under this agent is unfinished",
 		w.start(gate).ID: "middle of a turn",
 		w.finishWith(api.StartAgent{Checkout: api.CheckoutMain, Prompt: "say hello"}).ID:      "works in your main checkout",
 		w.finishWith(api.StartAgent{WorktreeBase: w.repo.Head(), Prompt: "write a.txt a"}).ID: "no base branch",
@@ -245,6 +273,15 @@ func TestAgentsThatCannotLandSayWhyAndHoldUpNoOther(t *testing.T) {
 		assert.Nil(t, must(w.c.Agent(w.Ctx, id))(t).Agent.Landing)
 	}
 	assert.Contains(t, w.Run("land", good.ID), "Nothing new to land")
+
+	shell := w.finishWith(api.StartAgent{Harness: api.HarnessTerminal, Prompt: "echo clash >good.txt"})
+	w.repo.Write("good.txt", "the user's\n")
+	w.repo.Commit("Clash")
+	refused := w.land(shell.ID, "", api.LandingRefused)
+	assert.Equal(t, []string{"good.txt"}, refused.Error.Paths)
+	assert.Contains(t, strings.Join(refused.Warnings, " "), "runs each message as a command")
+	assert.Len(t, w.texts(shell.ID, api.ItemPrompt), 1)
+	assert.Equal(t, "clash\n", w.checkout(shell).Read("good.txt"), "it is handed no conflict that it cannot be told of")
 
 	w.repo.Write(".spinney/project.json", `{"checks": {"test": "true"}}`)
 	assert.Equal(t, 4, exitOf("land", good.ID), "the checks wait for approval")

@@ -103,7 +103,7 @@ func (r *root) checkoutOfBase(ctx context.Context) (*git.Repo, error) {
 // requireSameTips includes the roots that do not move, since their files were part of what was checked.
 func (t *attempt) requireSameTips(ctx context.Context) error {
 	for _, r := range t.roots {
-		if r.tipTree == "" {
+		if !r.hasBranch() {
 			continue
 		}
 		if now, err := r.Main.Branch(ctx, r.BaseBranch); err != nil {
@@ -117,9 +117,6 @@ func (t *attempt) requireSameTips(ctx context.Context) error {
 
 // record stores all that a restart needs in order to recognise the operation, before any of it happens.
 func (t *attempt) record(ctx context.Context, d *oplog.Draft) error {
-	for i := range t.rec.Roots {
-		t.rec.Roots[i].From, t.rec.Roots[i].To = "", ""
-	}
 	for _, r := range t.moving() {
 		if err := update.RecordLanding(ctx, t.agent, r.Opened, r.head.Commit, r.files, r.result); err != nil {
 			return err

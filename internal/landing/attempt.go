@@ -32,7 +32,8 @@ type attempt struct {
 
 // run ends the record if it returns nil. Otherwise no branch has moved.
 func (t *attempt) run(ctx context.Context) error {
-	t.rec.Checks, t.rec.Warnings, t.rec.Moving = nil, nil, ""
+	t.rec.Checks, t.rec.Warnings = nil, nil
+	t.rec.forgetMove()
 	if err := t.show(ctx, "Merging onto "+nameBranches(t.rec.Roots)); err != nil {
 		return err
 	}
@@ -94,6 +95,11 @@ func (t *attempt) takeWork(ctx context.Context) error {
 	}
 	for _, r := range t.roots {
 		if err := r.combine(ctx, t.Operations); err != nil {
+			return err
+		}
+	}
+	for _, r := range innerFirst(t.roots) {
+		if err := r.findSubmoduleRoots(ctx, t.roots); err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,11 @@ func (r *root) planCheckout(ctx context.Context, log *oplog.Log, target *oplog.C
 			return err
 		}
 	}
-	files, clashing, err := r.carry(ctx, now.Tree, applied)
+	onDisk, err := r.WithNestedOf(ctx, now.Tree, r.tipTree) // what a submodule root has checked out is no edit to this one
+	if err != nil {
+		return err
+	}
+	files, clashing, err := r.carry(ctx, onDisk, applied)
 	if err != nil {
 		return err
 	}
@@ -67,7 +71,24 @@ func (r *root) planApplyBase(ctx context.Context, log *oplog.Log, target *oplog.
 		}
 	}
 	target.MoveBase(r.Root, before, after)
-	return r.Main.Changes(ctx, r.footing.Tree, before.Tree)
+	return r.appliedUpTo(ctx, before.Tree)
+}
+
+// appliedUpTo lists what applies have written. A landing that was made while the main checkout was on another branch
+// leaves the apply base behind, and an old version that the user has gone back to since is their own edit.
+func (r *root) appliedUpTo(ctx context.Context, applyBase string) ([]git.Change, error) {
+	applied, err := r.Main.Changes(ctx, r.footing.Tree, applyBase)
+	if err != nil || len(applied) == 0 || !r.footing.Landed {
+		return applied, err
+	}
+	for _, old := range append([]string{r.Base}, r.footing.LandedFiles...) {
+		differing, err := r.Main.ChangesByPath(ctx, old, applyBase)
+		if err != nil {
+			return nil, err
+		}
+		applied = slices.DeleteFunc(applied, func(change git.Change) bool { return differing[change.Path].Path == "" })
+	}
+	return applied, nil
 }
 
 // carry makes a checkout's uncommitted changes again on the combined files. A file that is just as an apply

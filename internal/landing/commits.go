@@ -80,10 +80,14 @@ func (r *root) squashMessage(own []ownCommit) string {
 }
 
 // branchIsClean reports whether the agent's branch would add nothing but its own new work to the base branch's history.
-// Otherwise it may hold the user's uncommitted changes, commits that were taken off the base branch, or work that has been squashed.
+// Otherwise it may hold the user's uncommitted changes, commits that were taken off the base branch, work that has been squashed,
+// or a submodule's commits that do not land.
 func (r *root) branchIsClean(ctx context.Context) (bool, error) {
 	start, err := r.Main.Tree(ctx, r.footing.Commit)
 	if err != nil || start != r.footing.Files {
+		return false, err
+	}
+	if unlanded, err := r.namesUnlandedCommits(ctx); err != nil || unlanded {
 		return false, err
 	}
 	for _, commit := range append([]string{r.footing.Commit}, r.footing.LandedHeads...) {
@@ -167,13 +171,20 @@ func (r *root) combinedAt(ctx context.Context, c ownCommit) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	whole, err := r.Main.MergeTrees(ctx, shared, footing.Files, c.tree)
+	files, err := r.WithNestedOf(ctx, c.tree, shared)
+	if err != nil {
+		return "", err
+	}
+	whole, err := r.Main.MergeTrees(ctx, shared, footing.Files, files)
 	if err != nil || len(whole.Conflicts) > 0 {
 		return "", err
 	}
 	merged, err := r.Main.MergeTrees(ctx, footing.Tree, r.tipTree, whole.Tree)
 	if err != nil || len(merged.Conflicts) > 0 {
 		return "", err
+	}
+	if files != c.tree { // it records new work in a submodule root, and so is given the commit that lands there
+		return r.WithNestedOf(ctx, merged.Tree, r.tree)
 	}
 	return merged.Tree, nil
 }

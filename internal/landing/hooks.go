@@ -24,6 +24,9 @@ func hooksOf(ctx context.Context, repo *git.Repo) []string {
 
 // commit makes a root's commits, and leaves its scratch worktree on the last. The hooks see all of the agent's changes staged on the tip.
 func (t *attempt) commit(ctx context.Context, r *root) error {
+	if err := r.recordSubmodules(ctx); err != nil {
+		return err
+	}
 	var hooks []string
 	if !t.rec.SkipHooks {
 		if hooks = hooksOf(ctx, r.scratch); len(hooks) == 0 && len(hooksOf(ctx, r.Main)) > 0 {

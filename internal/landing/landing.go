@@ -17,6 +17,7 @@ import (
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/settings"
@@ -124,6 +125,9 @@ func (q *Queue) join(ctx context.Context, a api.Agent, request api.Land) (*recor
 	for i, c := range a.Checkouts {
 		if !c.NotIsolated && worktree.First(a.Checkouts, i) == i {
 			rec.Roots = append(rec.Roots, api.LandingRoot{Root: c.Root, Branch: c.BaseBranch})
+			if main, err := git.Open(ctx, c.Root); err == nil { // one that is gone is refused when its turn comes
+				rec.Repositories = append(rec.Repositories, main.CommonDir)
+			}
 		}
 	}
 	if err := obstacle(a); err != nil {

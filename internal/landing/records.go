@@ -18,6 +18,8 @@ type record struct {
 	api.Landing
 	// Turns is the agent's latest turn when it joined the queue, and so the work that the user chose.
 	Turns int `json:"turns"`
+	// Repositories are the common git folders of its roots, which all the checkouts of a repository share.
+	Repositories []string `json:"repositories,omitempty"`
 	// Moving names the operation that moves the base branches. It is stored before that begins.
 	Moving string `json:"moving,omitempty"`
 }
@@ -27,11 +29,16 @@ func (r *record) end(state api.LandingState, detail string) {
 	if state == api.LandingLanded {
 		return
 	}
+	r.forgetMove()
+	r.Checks = slices.DeleteFunc(slices.Clone(r.Checks), func(c api.Check) bool { return c.State.Pending() })
+}
+
+// forgetMove is for a move that was recorded, and then did not happen.
+func (r *record) forgetMove() {
 	r.Moving = ""
 	for i := range r.Roots {
 		r.Roots[i].From, r.Roots[i].To = "", ""
 	}
-	r.Checks = slices.DeleteFunc(slices.Clone(r.Checks), func(c api.Check) bool { return c.State.Pending() })
 }
 
 func (r *record) refuse(why error) {

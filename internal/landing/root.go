@@ -28,10 +28,14 @@ type root struct {
 	conflicts    []string
 	moves        bool   // it has something to land
 	tree         string // the combined files
+	// submodules holds, by path, the roots whose landed commit it records.
+	submodules map[string]*root
 
 	scratch *git.Repo
 	result  string // the commit that the base branch moves to
 }
+
+func (r *root) hasBranch() bool { return r.tipTree != "" }
 
 func (r *root) read(ctx context.Context) (err error) {
 	if err := r.Repo.RequireMerged(ctx); err != nil {
@@ -95,7 +99,11 @@ func (r *root) combine(ctx context.Context, log *oplog.Log) (err error) {
 
 // withoutBranch lets a root that has nowhere to land take part in the checks, if the agent left it alone.
 func (r *root) withoutBranch(ctx context.Context) error {
-	switch base, err := r.Repo.Tree(ctx, r.Base); {
+	base, err := r.Repo.Tree(ctx, r.Base)
+	if err == nil {
+		base, err = r.WithNestedOf(ctx, base, r.files)
+	}
+	switch {
 	case err != nil:
 		return err
 	case base == r.files:
@@ -105,44 +113,6 @@ func (r *root) withoutBranch(ctx context.Context) error {
 		return api.Errorf(api.CodeRefused, "In %s the agent started from a commit and not from a branch, so there is no base branch to land on. Apply its changes instead.", r.Main.Top)
 	}
 	return api.Errorf(api.CodeRefused, "The base branch %s is no longer in %s. Create it again, or apply the agent's changes instead.", r.BaseBranch, r.Main.Top)
-}
-
-// screenSubmodules keeps the base branch from naming a commit that would go with the agent's worktree.
-func (r *root) screenSubmodules(ctx context.Context) error {
-	changes, err := r.Main.Changes(ctx, r.footing.Tree, r.files)
-	if err != nil {
-		return err
-	}
-	held := map[string]git.Entry{}
-	for _, change := range changes {
-		switch {
-		case change.To.Mode != git.ModeSubmodule:
-		case slices.Contains(r.Nested, change.Path): // it lands as a root of its own, on another commit
-			held[change.Path] = change.From
-			r.rec.warn("%s does not record the new commit of its submodule %q. Commit that there yourself.", r.Main.Top, change.Path)
-		case !hasCommit(ctx, r.Main.Abs(change.Path), change.To.ID):
-			refusal := api.Errorf(api.CodeRefused, "The agent moved the submodule %q to the commit %.10s, which your checkout of it lacks. Fetch that into %s, and land the agent again.",
-				change.Path, change.To.ID, r.Main.Abs(change.Path))
-			refusal.Paths = []string{change.Path}
-			return refusal
-		default:
-			r.rec.warn("The submodule %q has another commit now. Run \"git submodule update\" where %s is checked out.", change.Path, r.BaseBranch)
-		}
-	}
-	r.files, err = r.Main.EditTree(ctx, r.files, held)
-	return err
-}
-
-func hasCommit(ctx context.Context, dir, commit string) bool {
-	if top, err := git.FindTop(dir); err != nil || top != dir {
-		return false
-	}
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return false
-	}
-	found, _ := repo.Resolve(ctx, commit+"^{commit}") // a failure finds nothing
-	return found != ""
 }
 
 // explainLeftOut deals with what the worktree started with that is neither the agent's nor on the base branch.

@@ -44,7 +44,7 @@ func (t *attempt) inScratch(ctx context.Context, hasChecks bool) error {
 			return err
 		}
 	}
-	for _, r := range t.moving() {
+	for _, r := range innerFirst(t.moving()) {
 		if err := t.commit(ctx, r); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package landing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -28,7 +29,7 @@ func (f *fault) Error() string { return f.why.Message }
 func (q *Queue) sendBack(ctx context.Context, rec *record, f *fault) error {
 	state, err := q.opts.Agents.Get(ctx, rec.Agent)
 	if err == nil {
-		err = q.opts.Agents.CheckReadsMessages(state.Agent)
+		err = cmp.Or(q.opts.Agents.CheckReadsMessages(state.Agent), requireNotSetAside(state.Agent))
 	}
 	if err == nil {
 		_, err = q.opts.Settings() // conflict markers go in only if the agent can then be told about them
@@ -47,6 +48,17 @@ func (q *Queue) sendBack(ctx context.Context, rec *record, f *fault) error {
 	rec.warn("The agent could not be told. %v", err)
 	rec.refuse(f.why)
 	return q.save(ctx, rec)
+}
+
+// requireNotSetAside looks for what the user has done with the agent while its checks ran, and a new turn would override.
+func requireNotSetAside(a api.Agent) error {
+	switch {
+	case a.Promotion != nil:
+		return api.Errorf(api.CodeRefused, "It has been promoted since, so it would have worked in your main checkout.")
+	case a.Pause != nil:
+		return api.Errorf(api.CodeRefused, "It has been paused since.")
+	}
+	return nil
 }
 
 // catchUp updates the agent's worktrees from their base branches, and returns what it needs to know about that.

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -61,15 +60,10 @@ func (q *Queue) dispatch(ctx context.Context, workers *sync.WaitGroup) error {
 	waiting, err := q.pending(ctx)
 	var taken []string
 	for _, rec := range waiting {
-		var tops []string
-		for _, root := range rec.Roots {
-			top, _ := git.FindTop(root.Root) // one that is gone is refused when its turn comes
-			tops = append(tops, top)
-		}
-		if q.running[rec.ID] == nil && ctx.Err() == nil && !slices.ContainsFunc(tops, func(top string) bool { return slices.Contains(taken, top) }) {
+		if q.running[rec.ID] == nil && ctx.Err() == nil && !slices.ContainsFunc(rec.Repositories, func(dir string) bool { return slices.Contains(taken, dir) }) {
 			q.start(ctx, rec, workers)
 		}
-		taken = append(taken, tops...)
+		taken = append(taken, rec.Repositories...)
 	}
 	return err
 }

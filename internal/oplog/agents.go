@@ -75,7 +75,8 @@ func (c AgentChange) ApplyTo(agent *api.Agent) {
 		agent.Candidate = new(*agent.Candidate)
 		agent.Candidate.Picked = *c.Picked
 	}
-	if l := c.Landing; l != nil && (agent.Landing == nil || agent.Landing.ID == l.ID) { // a later landing keeps its own
+	// A later landing keeps its own summary, unless that says that all the work has landed.
+	if l := c.Landing; l != nil && (agent.Landing == nil || agent.Landing.ID == l.ID || agent.Landing.State == api.LandingLanded) {
 		if agent.Landing = l; l.State == api.LandingUndone || agent.Turns > c.LandedTurn {
 			agent.Landing = nil
 		}

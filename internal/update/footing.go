@@ -21,8 +21,8 @@ type Footing struct {
 	Tree string
 	// Landed means that Files comes from a landing.
 	Landed bool
-	// LandedHeads are the agent's commits that have landed, perhaps squashed or made again.
-	LandedHeads []string
+	// LandedHeads are the agent's commits that have landed, perhaps squashed or made again. LandedFiles are the trees that landed with them.
+	LandedHeads, LandedFiles []string
 }
 
 // landedPrefix starts the refs that record one checkout's landings. Each is named after the commit that the base branch moved to.
@@ -86,7 +86,7 @@ func (f *Footing) findLanded(ctx context.Context, repo *git.Repo, prefix, head, 
 		} else if !held {
 			continue
 		}
-		f.LandedHeads = append(f.LandedHeads, fields[2])
+		f.LandedHeads, f.LandedFiles = append(f.LandedHeads, fields[2]), append(f.LandedFiles, fields[1])
 		if later, err := repo.Contains(ctx, fields[0], cmp.Or(newest, fields[0])); err != nil {
 			return err
 		} else if later {

@@ -49,6 +49,10 @@ func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merg
 	} else if base, err = m.withApplied(ctx, base); err != nil {
 		return nil, err
 	}
+	// A submodule that is a root is merged by itself, so the commits that the two sides record of it are no conflict.
+	if files, err = r.WithNestedOf(ctx, files, base); err != nil {
+		return nil, err
+	}
 	m.files, err = integrate.MergeBranch(ctx, r.agent, r.Opened, base, m.nextBase, files)
 	return m, err
 }
