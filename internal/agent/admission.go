@@ -34,8 +34,8 @@ type ticket struct {
 
 	// The admission's lock guards the rest. next is closed when it is let in, at first or after it has stepped aside.
 	next chan struct{}
-	// overdue lets it in whatever the limit, and slotless does so without its counting.
-	overdue, slotless bool
+	// slotless lets it in whatever the limit, and it does not count.
+	slotless bool
 }
 
 func newAdmission(limit int) *admission {
@@ -57,7 +57,7 @@ func (a *admission) change(fn func()) {
 	defer a.mu.Unlock()
 	fn()
 	a.waiting = slices.DeleteFunc(a.waiting, func(t *ticket) bool {
-		full := !t.overdue && !t.slotless && a.slotsTaken() >= a.limit
+		full := !t.slotless && a.slotsTaken() >= a.limit
 		if a.closed || full || slices.ContainsFunc(t.tops, func(top string) bool { return a.held[top] > 0 }) {
 			return false
 		}
@@ -114,13 +114,8 @@ func (a *admission) stepAside(t *ticket) {
 // stepBack puts a turn that stepped aside at the front of the line.
 func (a *admission) stepBack(t *ticket) <-chan struct{} {
 	next := make(chan struct{})
-	a.change(func() { t.next, t.overdue, a.waiting = next, false, slices.Insert(a.waiting, 0, t) })
+	a.change(func() { t.next, a.waiting = next, slices.Insert(a.waiting, 0, t) })
 	return next
-}
-
-// hurry ends a wait for a slot, if that is still the one that stepBack began.
-func (a *admission) hurry(t *ticket, wait <-chan struct{}) {
-	a.change(func() { t.overdue = t.overdue || t.next == wait })
 }
 
 func (a *admission) isRunning(t *ticket) bool {

@@ -19,8 +19,8 @@ import (
 // guardState is what a runner knows of its harness's sandbox.
 type guardState struct {
 	confinement confinement
-	// interrupt cancels the prompt that is running, so that the harness can be started in another sandbox.
-	interrupt func()
+	// interrupt cancels the prompt that is running, and not its turn. The cause says how the turn carries on.
+	interrupt context.CancelCauseFunc
 
 	// The built-in harness reads these from its own goroutines. Each is brought up to date when a call is judged.
 	readOnly   atomic.Bool

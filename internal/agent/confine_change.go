@@ -46,7 +46,7 @@ func (r *runner) outgrewSandbox(call harness.ToolCall, judged api.Approval) bool
 // startAgainConfined answers a call that has outgrown the sandbox. The harness is waiting on it, so little is cut off.
 func (r *runner) startAgainConfined() harness.Verdict {
 	if r.guard.interrupt != nil {
-		r.guard.interrupt()
+		r.guard.interrupt(errOutgrown)
 	}
 	return harness.Verdict{Decision: api.DecisionCancelled}
 }

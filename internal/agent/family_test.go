@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,7 +42,12 @@ func TestAParentThatWaitsHoldsNoSlotAndNoCheckout(t *testing.T) {
 		giveUp()
 		return nil
 	}))
-	f.expect(parent, api.StatusWorking)
+	f.until(parent, func(a api.Agent) bool {
+		return a.Status == api.StatusWorking || strings.Contains(strings.Join(f.texts(parent, api.ItemNotice), ""), "maxWorkingAgents")
+	})
+	assert.Equal(t, api.StatusWaiting, f.now(parent).Status, "a wait that timed out does not take it over the limit")
+	f.did(f.Stop(f.ctx, stranger.ID))
+	assert.Equal(t, 1, f.expect(parent, api.StatusWorking).Turns)
 }
 
 func TestWaitingForSubagentsIsNoStall(t *testing.T) {

@@ -75,12 +75,10 @@ func (m *Manager) PauseAll(ctx context.Context) (api.AgentsChanged, error) {
 		return changed, err
 	}
 	m.pauseEach(ctx, overseers, &changed)
-	working, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)
-	unfinished, unfinishedErr := store.Get(ctx, m.opts.Store, (*store.Tx).UnfinishedAgents)
-	if err = errors.Join(err, unfinishedErr); err != nil {
+	agents, err := store.Get(ctx, m.opts.Store, pausable)
+	if err != nil {
 		return api.AgentsChanged{}, err
 	}
-	agents := slices.Concat(working, slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting }))
 	m.pauseEach(ctx, agents, &changed)
 	// A turn may have ended, or started a subagent, while it was being paused.
 	for _, agent := range agents {
@@ -89,6 +87,15 @@ func (m *Manager) PauseAll(ctx context.Context) (api.AgentsChanged, error) {
 		err = errors.Join(err, failed)
 	}
 	return changed, err
+}
+
+// pausable reads its lists at one moment, since the end of a turn moves an agent from one to another.
+func pausable(tx *store.Tx) ([]api.Agent, error) {
+	working, workingErr := tx.AgentsInTurn()
+	overseers, overseersErr := tx.OverseeingAgents()
+	unfinished, err := tx.UnfinishedAgents()
+	resuming := slices.DeleteFunc(unfinished, func(a api.Agent) bool { return a.Status != api.StatusWaiting })
+	return slices.Concat(working, overseers, resuming), errors.Join(workingErr, overseersErr, err)
 }
 
 func (m *Manager) pauseEach(ctx context.Context, agents []api.Agent, changed *api.AgentsChanged) {

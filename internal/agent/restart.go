@@ -18,7 +18,7 @@ func (d *drive) promptToTheEnd(ctx context.Context) (harness.Outcome, error) {
 			return harness.Outcome{}, err
 		}
 		attempt, cancel := context.WithCancelCause(ctx)
-		d.r.post(func() { d.r.guard.interrupt = func() { cancel(errOutgrown) } })
+		d.r.post(func() { d.r.guard.interrupt = cancel })
 		outcome, err := d.prompt(attempt, p)
 		cancel(nil)
 		switch limit := d.r.m.lastGoodSettings().MaxRestarts; {
@@ -26,6 +26,11 @@ func (d *drive) promptToTheEnd(ctx context.Context) (harness.Outcome, error) {
 			return outcome, err
 		case errors.Is(context.Cause(attempt), errOutgrown):
 			p, err = d.prepareRestart(api.LevelInfo, "The new permissions call for another sandbox, so Spinney is starting the harness again. It carries on from here.")
+		case errors.Is(context.Cause(attempt), errNoSlot) && (err != nil || outcome.Cancelled):
+			if err != nil {
+				d.closeSession()
+			}
+			p, err = d.awaitSlot(ctx)
 		case api.HasCode(err, api.CodeHarnessFailed) && d.session.gone() && deaths < limit:
 			deaths++
 			p, err = d.prepareRestart(api.LevelWarning, describeDeath(api.AsError(err), deaths, limit))
@@ -47,6 +52,10 @@ func describeDeath(death *api.Error, count, limit int) string {
 // prepareRestart ends the harness, settles what it left open, and returns the prompt that carries on.
 func (d *drive) prepareRestart(level api.Level, notice string) (p prompt, err error) {
 	d.closeSession()
+	return d.prepareToCarryOn(level, notice, api.StatusStarting, "Starting its harness again")
+}
+
+func (d *drive) prepareToCarryOn(level api.Level, notice string, status api.Status, activity string) (p prompt, err error) {
 	r := d.r
 	err = r.call(func() error {
 		r.abandonHarness()
@@ -55,7 +64,7 @@ func (d *drive) prepareRestart(level api.Level, notice string) (p prompt, err er
 			return paused
 		}
 		r.transcript.notice(level, notice)
-		r.agent.Status, r.agent.Activity, r.agent.Stall = api.StatusStarting, "Starting its harness again", nil
+		r.agent.Status, r.agent.Activity, r.agent.Stall = status, activity, nil
 		if err := r.save(); err != nil {
 			return err
 		}

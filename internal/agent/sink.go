@@ -85,6 +85,7 @@ func (r *runner) recordTool(call harness.ToolCall) {
 	case running:
 		r.surveySoon(slowSurveyDelay)
 	default:
+		r.survey.churn = 0
 		r.surveySoon(quickSurveyDelay)
 	}
 }

@@ -17,6 +17,10 @@ const (
 	slowSurveyDelay  = 2 * time.Second
 	// surveyRest is how many times its own duration must pass before the next, so a large repository is not hammered.
 	surveyRest = 3
+	// A running command is surveyed for the conflict forecast. Each survey stores what has changed in the repository, so after
+	// promptSurveys changes in a row, as when the command writes a log, the delay doubles up to longestSurveyDelay.
+	promptSurveys      = 10
+	longestSurveyDelay = 5 * time.Minute
 )
 
 type surveyState struct {
@@ -25,6 +29,7 @@ type surveyState struct {
 	restAt  time.Time // none starts before this
 	running bool
 	again   bool
+	churn   int               // how many in a row found a running command's files changed
 	seenAt  map[int]time.Time // by checkout
 }
 
@@ -85,11 +90,29 @@ func (r *runner) startSurvey() {
 				s.again = false
 				r.surveySoon(0)
 			}
-			if r.turn != nil && r.agent.Status == api.StatusWorking && slices.ContainsFunc(r.transcript.runningTools(), isCommand) {
-				r.surveySoon(slowSurveyDelay) // it may edit for a long time and report nothing
-			}
+			r.followCommand(checkouts)
 		})
 	})
+}
+
+// followCommand plans the next survey while a command runs, since that may edit for a long time and report nothing.
+func (r *runner) followCommand(before []api.Checkout) {
+	s := &r.survey
+	running := r.turn != nil && r.agent.Status == api.StatusWorking && slices.ContainsFunc(r.transcript.runningTools(), isCommand)
+	if s.churn++; !running || slices.EqualFunc(before, r.agent.Checkouts, func(a, b api.Checkout) bool { return a.Changes.Tree == b.Changes.Tree }) {
+		s.churn = 0
+	}
+	if running && r.m.lastGoodSettings().ConflictForecast {
+		r.surveySoon(delayAfter(s.churn))
+	}
+}
+
+func delayAfter(churn int) time.Duration {
+	delay := slowSurveyDelay
+	for ; churn > promptSurveys && delay < longestSurveyDelay; churn-- {
+		delay *= 2
+	}
+	return min(delay, longestSurveyDelay)
 }
 
 func isCommand(call *api.Item) bool { return call.Tool.Kind == api.ToolExecute }

@@ -58,6 +58,7 @@ type turn struct {
 	pausing  *pause
 	// begun is set once its checkouts are settled. aside is set while it has no slot, and yields counts the tool calls that wait.
 	begun, aside       bool
+	back               chan struct{} // closed once it is no longer aside
 	yields             int
 	watchDue, pauseDue <-chan time.Time
 }

@@ -2,10 +2,17 @@ package agent
 
 import (
 	"context"
+	"errors"
+
+	"github.com/spinney-app/spinney/backend/api"
 )
 
+const waitingToCarryOn = "Waiting for its turn to carry on"
+
+var errNoSlot = errors.New("the harness went on without a slot")
+
 // Yield gives up a turn's slot, and lets operations into its checkouts, while wait runs. The turn then goes to the front
-// of the line. If ctx ends first it goes ahead over the limit, since its harness no longer waits. With no turn, wait just runs.
+// of the line. If ctx ends first its harness no longer waits, so that is interrupted until there is a slot. With no turn, wait just runs.
 func (m *Manager) Yield(ctx context.Context, id string, wait func() error) error {
 	steady := context.WithoutCancel(ctx)
 	r, err := m.runner(steady, id)
@@ -27,7 +34,9 @@ func (r *runner) stepAside() *turn {
 	if t == nil || t.session == nil || t.ctx.Err() != nil {
 		return nil
 	}
-	t.yields++
+	if t.yields++; !t.aside {
+		t.back = make(chan struct{})
+	}
 	t.aside, t.repeats, r.agent.Stall = true, repeats{}, nil // to wait again and again is not to go round in circles
 	r.m.admission.stepAside(t.ticket)
 	r.showWaiting()
@@ -47,14 +56,36 @@ func (r *runner) stepBack(ctx context.Context, t *turn) {
 	if admitted == nil {
 		return
 	}
-	defer context.AfterFunc(ctx, func() { r.m.admission.hurry(t.ticket, admitted) })()
 	select {
 	case <-admitted:
+		r.takeSlotBack(t)
 	case <-t.ctx.Done():
+	case <-ctx.Done():
+		r.post(func() { r.keepWithinLimit(t, admitted) })
+	}
+}
+
+// keepWithinLimit holds back a harness that has given up on its tool call, and would work on without a slot.
+func (r *runner) keepWithinLimit(t *turn, admitted <-chan struct{}) {
+	if r.turn != t {
 		return
 	}
-	_ = r.call(func() error {
-		if t.yields == 0 && r.turn == t && r.m.admission.isRunning(t.ticket) {
+	if t.yields == 0 && t.session != nil && !r.m.admission.isRunning(t.ticket) {
+		r.guard.interrupt(errNoSlot)
+	}
+	r.helpers.Go(func() {
+		select {
+		case <-admitted:
+			r.takeSlotBack(t)
+		case <-t.ctx.Done():
+		}
+	})
+}
+
+func (r *runner) takeSlotBack(t *turn) {
+	_ = r.call(func() error { // fails only in a shutdown
+		if t.aside && t.yields == 0 && r.turn == t && r.m.admission.isRunning(t.ticket) {
+			close(t.back)
 			if t.aside = false; t.session != nil {
 				r.showWaiting()
 			}
@@ -63,9 +94,28 @@ func (r *runner) stepBack(ctx context.Context, t *turn) {
 	})
 }
 
+// awaitSlot follows a prompt that was interrupted for want of a slot, and returns the one that carries on.
+func (d *drive) awaitSlot(ctx context.Context) (prompt, error) {
+	p, err := d.prepareToCarryOn(api.LevelInfo, "Its tool call timed out while maxWorkingAgents agents were at work, so it carries on once one of them has finished.",
+		api.StatusWaiting, waitingToCarryOn)
+	if err != nil {
+		return p, err
+	}
+	var back <-chan struct{}
+	if err := d.r.call(func() error { back = d.turn.back; return nil }); err != nil {
+		return p, err
+	}
+	select {
+	case <-back:
+		return p, nil
+	case <-ctx.Done():
+		return p, context.Cause(ctx)
+	}
+}
+
 func (t *turn) describeAside() string {
 	if t.yields > 0 {
 		return "Waiting for its subagents"
 	}
-	return "Waiting for its turn to carry on"
+	return waitingToCarryOn
 }
