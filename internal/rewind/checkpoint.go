@@ -64,8 +64,14 @@ func (c *checkout) findCheckpoint(ctx context.Context) (tree string, err error) 
 	if c.then, err = snapshot.Load(ctx, c.Repo, found.commit); err != nil {
 		return "", err
 	}
+	if found.base == "" || found.base == c.Base {
+		return c.then.Tree, nil
+	}
+	if taken, err := c.takeBackCatchUps(ctx, found.base); taken || err != nil {
+		return c.then.Tree, err
+	}
 	// The base is the first one again once a move has been undone.
-	if found.base == "" || found.base == c.Base || c.plan.history.pointAfter(0, c.Root).base == c.Base {
+	if c.plan.history.pointAfter(0, c.Root).base == c.Base {
 		return c.then.Tree, nil
 	}
 	return c.acrossMove(ctx, found.base)

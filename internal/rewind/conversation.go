@@ -32,6 +32,7 @@ func (p *plan) tellAgent(d *oplog.Draft, written []string) error {
 	when := moment(p.request.Turn)
 	do := oplog.AgentChange{Agent: p.agent.ID, Rewind: out, Unrewind: back}
 	undo := oplog.AgentChange{Agent: p.agent.ID, Rewind: back, Unrewind: out, Notice: fmt.Sprintf("The rewind to %s was undone.", when)}
+	do.Origins, undo.Origins = p.origins()
 	switch {
 	case len(out)+len(back) > 0:
 		do.Notice = fmt.Sprintf("The files and the conversation were rewound to %s.", when)

@@ -8,6 +8,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/integrate"
+	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -37,6 +38,7 @@ type checkout struct {
 	changes   []git.Change    // what will be written
 	tree      string          // now's, with those changes
 	foreign   map[string]bool // the paths among them whose changes may not be this agent's
+	origin    *oplog.Origin   // set if its base goes back too
 }
 
 func newPlan(ctx context.Context, records Records, a api.Agent, request api.Rewind, checkouts []worktree.Opened, nows []snapshot.Snapshot) (*plan, error) {

@@ -47,11 +47,16 @@ func (s *server) requireOutsidePlan(ctx context.Context, agent api.Agent) error 
 		return nil
 	}
 	parent, err := s.Agents.Get(ctx, *agent.Parent)
-	if plan := parent.Agent.Plan; err != nil || plan == nil || plan.State == api.PlanDone || plan.State == api.PlanStopped {
+	if plan := parent.Agent.Plan; err != nil || plan == nil || !mergesSteps(plan.State) {
 		return err
 	}
 	return api.Errorf(api.CodeRefused,
 		"%q carries out the step %q, which its plan merges. Answer that step in the plan, or stop the plan to merge by hand.", agent.Title, agent.Subagent.Step)
+}
+
+// mergesSteps is false for a draft, whose parent's steps are those of an earlier plan.
+func mergesSteps(state api.PlanState) bool {
+	return state != api.PlanDraft && state != api.PlanDone && state != api.PlanStopped
 }
 
 func (s *server) catchUp(ctx context.Context, in *AgentRef) (api.CatchUpResult, error) {
