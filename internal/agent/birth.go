@@ -182,7 +182,8 @@ func (m *Manager) requireRoom(ctx context.Context, e *expected) error {
 	}
 	for _, a := range tree {
 		if !a.Archived && m.expected[a.ID] == nil {
-			count(isStep(a), !underWay(a) && a.Pause == nil)
+			waitsForPlan := a.Overseeing && a.Plan != nil // its own steps would never have room
+			count(isStep(a), !underWay(a) && a.Pause == nil || waitsForPlan)
 		}
 	}
 	for _, other := range m.expected {

@@ -216,7 +216,7 @@ func (f *family) planMerge(ctx context.Context, d *oplog.Draft, all []pending) e
 	}
 	if len(written) > 0 {
 		d.ChangeAgent(oplog.AgentChange{
-			Agent: f.parent.ID, Notice: fmt.Sprintf("Merged the work of %q.", f.child.Title),
+			Agent: f.parent.ID, Notice: f.mergeNotice(),
 			Briefing: oplog.Briefing(fmt.Sprintf("The work of your subagent %s was merged into your files.", f.child.ID), written),
 		}, oplog.AgentChange{
 			Notice:   fmt.Sprintf("The merge of %q was undone.", f.child.Title),
@@ -224,4 +224,12 @@ func (f *family) planMerge(ctx context.Context, d *oplog.Draft, all []pending) e
 		})
 	}
 	return nil
+}
+
+// mergeNotice is empty for a step of a running plan, which announces its own merges.
+func (f *family) mergeNotice() string {
+	if f.child.Subagent.Step != "" && f.parent.Plan != nil && f.parent.Plan.State == api.PlanRunning {
+		return ""
+	}
+	return fmt.Sprintf("Merged the work of %q.", f.child.Title)
 }
