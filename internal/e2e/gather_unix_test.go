@@ -11,7 +11,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
-// finishUnder also waits for the turn in which the parent is told of the subagent.
+// finishUnder also waits until the parent has the result.
 func (w *world) finishUnder(parent api.Agent, steps ...string) api.Agent {
 	w.t.Helper()
 	child := w.expect(w.startUnder(parent, api.StartSubagent{Prompt: script(steps...)}).ID, api.StatusDone)
@@ -50,7 +50,6 @@ func TestARewoundSubagentMeetsItsConflictAgain(t *testing.T) {
 	parents.Write("README.md", "parent\n")
 	parents.Write("newer.txt", "parent\n")
 	w.Run("catch-up", child.ID)
-	w.until(parent.ID, func(a api.Agent) bool { return a.Turns == 3 && a.Status == api.StatusDone }) // it hears of both results
 	rewindTo := func(turn int) string {
 		return must(w.c.Rewind(w.Ctx, child.ID, api.Rewind{Turn: turn}))(t).Operation.ID
 	}
