@@ -45,7 +45,7 @@ func TestRandomOperationsAreUndoneExactly(t *testing.T) {
 	}
 }
 
-// game plays a user and three agents on one repository.
+// game plays a user, three agents and a subagent on one repository.
 type game struct {
 	*world
 	random *rand.Rand
@@ -72,6 +72,7 @@ func (g *game) begin() {
 	for i, kind := range []api.CheckoutKind{api.CheckoutWorktree, api.CheckoutWorktree, api.CheckoutMain} {
 		g.agents = append(g.agents, g.finishWith(api.StartAgent{Checkout: kind, Prompt: fmt.Sprintf("write agent-%d.txt first", i)}).ID)
 	}
+	g.agents = append(g.agents, g.finishUnder(api.Agent{ID: g.agents[0]}, "write subagent.txt first").ID)
 }
 
 // round makes edits and then a run of operations, undoes them all, and redoes some so that the next round starts somewhere new.
@@ -119,6 +120,9 @@ func (g *game) operation(name string) func(id string) (*api.Operation, error) {
 	if name == "land" {
 		return g.landOne
 	}
+	if name == "merge" || name == "catch up" {
+		return func(id string) (*api.Operation, error) { return g.gather(name, id) }
+	}
 	if name != "rename" && name != "delete" {
 		return g.operations()[name]
 	}
@@ -150,6 +154,19 @@ func (g *game) landOne(id string) (*api.Operation, error) {
 	return landing.Operation, err
 }
 
+// gather leaves out a catch-up that would conflict, since that starts a turn.
+func (g *game) gather(name, id string) (*api.Operation, error) {
+	if name == "merge" {
+		merged, err := g.c.Merge(g.Ctx, id)
+		return merged.Operation, err
+	}
+	if preview, err := g.c.PreviewMerge(g.Ctx, id); err != nil || len(preview.Conflicts) > 0 {
+		return nil, err
+	}
+	caught, err := g.c.CatchUp(g.Ctx, id)
+	return caught.Operation, err
+}
+
 // choose mostly picks an operation that suits the agent.
 func (g *game) choose() (name, id string) {
 	agent := must(g.c.Agent(g.Ctx, pick(g, g.agents)))(g.t).Agent
@@ -161,6 +178,8 @@ func (g *game) choose() (name, id string) {
 		names = []string{"restore"}
 	case agent.Promotion != nil:
 		names = []string{"demote", "demote", "rewind", "revert"}
+	case agent.Parent != nil:
+		names = []string{"merge", "merge", "catch up", "catch up", "rewind", "update"}
 	case agent.Checkouts[0].Kind == api.CheckoutMain:
 		names = []string{"move", "rewind", "revert"}
 	}
