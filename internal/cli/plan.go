@@ -1,19 +1,15 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
 func (inv *invocation) planCommands() []*cobra.Command {
@@ -118,18 +114,10 @@ func (inv *invocation) readPlan(name string) (*api.PlanSpec, error) {
 		defer func() { _ = file.Close() }()
 		from = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), api.MaxPromptBytes+1))
-	if len(text) > api.MaxPromptBytes {
-		return nil, api.Errorf(api.CodeTooLarge, "The plan file is larger than the limit of 1 MiB. Put the long parts in files, and name the files instead.")
-	}
-	if err == nil {
-		text, err = hujson.Standardize(append(text, '\n'))
-	}
 	spec := &api.PlanSpec{}
+	doc, err := jsonc.ReadFrom(from)
 	if err == nil {
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		decoder.DisallowUnknownFields()
-		err = decoder.Decode(spec)
+		err = doc.DecodeStrictly(spec)
 	}
 	if err != nil {
 		return nil, api.Errorf(api.CodeInvalid, `%s is not a plan file (%v). Write it like {"steps": [{"id": "api", "prompt": "...", "owns": ["api/**"]}]}.`, name, err)

@@ -49,7 +49,11 @@ func readRaw(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	raw, err := io.ReadAll(io.LimitReader(file, api.MaxSettingsBytes+1))
+	return readWithinLimit(file)
+}
+
+func readWithinLimit(from io.Reader) ([]byte, error) {
+	raw, err := io.ReadAll(io.LimitReader(from, api.MaxSettingsBytes+1))
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +72,18 @@ func decodeText(raw []byte) ([]byte, error) {
 // Read parses a file. An empty one counts as an empty object.
 func Read(path string) (*Document, error) {
 	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
+}
+
+// ReadFrom is Read for what the user hands over, which may be a pipe.
+func ReadFrom(from io.Reader) (*Document, error) {
+	text, err := readWithinLimit(from)
+	if err == nil {
+		text, err = decodeText(text)
+	}
 	if err != nil {
 		return nil, err
 	}
