@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,9 @@ const (
 	anyRun  rune = -1 // *
 	anyRune rune = -2 // ?
 )
+
+// windowsPath finds a backslash that escapes nothing, or would turn ** into a name.
+var windowsPath = regexp.MustCompile(`\\([\pL\pN._]|\*\*)`)
 
 // name matches one file or folder name. A nil name is **, which matches any number of folders.
 type name []rune
@@ -87,6 +91,8 @@ func parseGlob(text string) (g glob, err error) {
 		return nil, errors.New("is empty")
 	case text[0] == '/':
 		return nil, errors.New("is absolute, and patterns count from the root")
+	case windowsPath.MatchString(text):
+		return nil, errors.New("has a backslash between names, and patterns use /")
 	case text[0] == '!':
 		return nil, errors.New("starts with !, and patterns cannot exclude paths")
 	}

@@ -35,6 +35,7 @@ func TestWhatAPatternCovers(t *testing.T) {
 func TestPatternsThatAreRefused(t *testing.T) {
 	for pattern, why := range map[string]string{
 		" ": "is empty", "/etc/**": "is absolute", "a/../../b": "leaves the root", "!a": "cannot exclude", "a{b,c": "no }",
+		`api\**`: "backslash", `src\api`: "backslash",
 		strings.Repeat("{a,b}", 40): "64 alternatives", strings.Repeat("a", 513): "512 bytes",
 	} {
 		_, err := parsePattern(pattern)
