@@ -1,6 +1,7 @@
 package repoconfig
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,8 @@ type ChecksFile struct {
 // ChecksDigest identifies some checks. Layout, comments and the file's place do not count.
 func ChecksDigest(checks []api.CheckCommand) string { return digest([]any{api.PurposeChecks, checks}) }
 
-// FindChecks reads the checks of the project in dir, in the order of its file. A broken file is an error that gives its line.
+// FindChecks reads the checks of the project in dir, in the order of its file. A broken file, or one
+// whose only checks are faulty, is an error that gives its line.
 func FindChecks(dir string) (found ChecksFile, err error) {
 	path, doc, err := firstOf([]string{dir}, spinneyFile, readDocument)
 	if found.Source = path; path == "" {
@@ -38,6 +40,7 @@ func FindChecks(dir string) (found ChecksFile, err error) {
 	if err != nil {
 		return found, broken(path, err)
 	}
+	var firstProblem error
 	for _, name := range namesIn(doc, "checks") {
 		check, problem := readCheck(name, entries[name])
 		if problem == "" && doesNothing(check.Command) {
@@ -48,8 +51,13 @@ func FindChecks(dir string) (found ChecksFile, err error) {
 		if problem == "" {
 			found.Checks = append(found.Checks, check)
 		} else if len(found.Warnings) < maxWarnings {
-			found.Warnings = append(found.Warnings, fmt.Sprintf("%s: %v. That check was left out.", path, doc.ErrorAt([]string{"checks", name}, problem)))
+			placed := doc.ErrorAt([]string{"checks", name}, problem)
+			firstProblem = cmp.Or(firstProblem, placed)
+			found.Warnings = append(found.Warnings, fmt.Sprintf("%s: %v. That check was left out.", path, placed))
 		}
+	}
+	if len(found.Checks) == 0 && firstProblem != nil { // or work would be merged as if the project had no checks
+		return ChecksFile{Source: path}, broken(path, firstProblem)
 	}
 	return found, nil
 }

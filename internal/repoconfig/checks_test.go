@@ -25,7 +25,7 @@ func TestChecksAreReadInOrderAndBadOnesLeftOut(t *testing.T) {
 		assert.Contains(t, found.Warnings[i], "line 4")
 	}
 
-	for _, broken := range []string{`{"checks": {"test" "x"}}`, `{"checks": ["go test"]}`, `[]`} {
+	for _, broken := range []string{`{"checks": {"test" "x"}}`, `{"checks": ["go test"]}`, `{"checks": {"test": ["go", "test"]}}`, `[]`} {
 		_, err := repoconfig.FindChecks(realFolder(t, files{".spinney/project.json": broken}))
 		assert.ErrorContains(t, err, "project.json: line 1", broken)
 	}

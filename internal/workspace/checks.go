@@ -96,8 +96,8 @@ func readProject(ctx context.Context, tx *store.Tx, root string) (Project, check
 // findChecks gives a root that is a subfolder, and has no checks of its own, those of its repository.
 func findChecks(root string) (dir string, file repoconfig.ChecksFile, err error) {
 	file, err = repoconfig.FindChecks(root)
-	if top, topErr := git.FindTop(root); err == nil && len(file.Checks)+len(file.Warnings) == 0 && topErr == nil && top != root {
-		if shared, err := repoconfig.FindChecks(top); err != nil || len(shared.Checks)+len(shared.Warnings) > 0 {
+	if top, topErr := git.FindTop(root); err == nil && len(file.Checks) == 0 && topErr == nil && top != root {
+		if shared, err := repoconfig.FindChecks(top); err != nil || len(shared.Checks) > 0 {
 			return top, shared, err
 		}
 	}
