@@ -264,10 +264,14 @@ func (j *job) runUntilSettled(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		changed, added, err := changedSince(ctx, j.agent, trees)
-		if err != nil || len(changed) == 0 {
+		files, err := changedSince(ctx, j.agent, trees)
+		if err == nil {
+			files, err = j.moveLeftovers(ctx, before, files)
+		}
+		if err != nil || len(files) == 0 {
 			return err
 		}
+		changed, added := namesOf(files)
 		unexplained := slices.ContainsFunc(changed, func(path string) bool { return !slices.Contains(writes, path) && !slices.Contains(appeared, path) })
 		own := !unexplained && len(changed) <= maxWrites && before.Turns == j.agent.Turns && before.Status != api.StatusWorking && j.agent.Status != api.StatusWorking
 		if own || round == 2 {
@@ -288,8 +292,8 @@ func (j *job) explain(ranOn, changed []string, own bool) {
 		case own:
 			tie(&j.checks[i], j.agent.Checkouts, now)
 			j.checks[i].Writes = changed
-		case c.Note == "":
-			j.checks[i].Note = fmt.Sprintf("These files changed as it ran: %s. If the checks write them, have git ignore them.", git.NamePaths(changed))
+		default:
+			addNote(&j.checks[i], fmt.Sprintf("These files changed as it ran: %s. If the checks write them, have git ignore them.", git.NamePaths(changed)))
 		}
 	}
 }

@@ -138,7 +138,7 @@ func (r *Runner) pruneLogs(agentID string, expired func(newer int, written time.
 	slices.SortFunc(logs, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for newer, info := range logs {
 		if expired(newer, info.ModTime()) {
-			_ = os.Remove(filepath.Join(dir, info.Name()))
+			_ = os.RemoveAll(filepath.Join(dir, info.Name()))
 		}
 	}
 }

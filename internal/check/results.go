@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/workspace"
@@ -65,6 +66,8 @@ func enqueue(checks []api.Check, due func(api.Check) bool) (some bool) {
 	}
 	return some
 }
+
+func addNote(check *api.Check, note string) { check.Note = strings.TrimSpace(check.Note + " " + note) }
 
 func hasResult(c api.Check) bool { return c.State == api.CheckPassed || c.Failed() }
 

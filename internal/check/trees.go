@@ -50,31 +50,45 @@ func takeTrees(ctx context.Context, checkouts []api.Checkout) ([]string, error) 
 	return trees, nil
 }
 
-// changedSince lists the files in which an agent's differ from some earlier trees, and those of them that are new.
-func changedSince(ctx context.Context, of api.Agent, trees []string) (changed, added []string, err error) {
+// changedFile is a file in which an agent's files differ from some earlier trees.
+type changedFile struct {
+	// name is for the user, and path is its place on disk.
+	name, path string
+	added      bool
+}
+
+func changedSince(ctx context.Context, of api.Agent, trees []string) (files []changedFile, err error) {
 	for i, checkout := range of.Checkouts {
 		if checkout.Changes.Tree == trees[i] || worktree.First(of.Checkouts, i) != i {
 			continue
 		}
 		repo, err := worktree.OpenCheckout(ctx, checkout)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		changes, err := repo.Changes(ctx, trees[i], checkout.Changes.Tree)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		for _, change := range changes {
-			path := change.Path
+			file := changedFile{name: change.Path, path: repo.Abs(change.Path), added: !change.From.Exists()}
 			if len(of.Checkouts) > 1 {
-				path = filepath.Base(repo.Top) + "/" + path
+				file.name = filepath.Base(repo.Top) + "/" + file.name
 			}
-			if changed = append(changed, path); !change.From.Exists() {
-				added = append(added, path)
-			}
+			files = append(files, file)
 		}
 	}
-	return changed, added, nil
+	return files, nil
+}
+
+// namesOf lists some files, and those of them that are new.
+func namesOf(files []changedFile) (all, added []string) {
+	for _, file := range files {
+		if all = append(all, file.name); file.added {
+			added = append(added, file.name)
+		}
+	}
+	return all, added
 }
 
 // turnsChangedFiles reports whether any of an agent's turns after a given one did. A checkpoint that is missing counts as a change.
