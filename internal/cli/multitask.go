@@ -95,7 +95,7 @@ func (inv *invocation) multitask(ctx context.Context, c *client.Client, opts *mu
 	return c.StartMultitask(ctx, api.StartMultitask{Agent: request, Plan: spec, Draft: opts.draft})
 }
 
-// followPlan is follow that also asks for the approvals of the steps, and waits for the others when one is held.
+// followPlan is follow that also asks about the steps' tool calls, and waits for the others when one is held.
 func (inv *invocation) followPlan(ctx context.Context, c *client.Client, state api.AgentState, detach bool) error {
 	if detach {
 		return inv.printAgent(state.Agent)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -80,4 +81,61 @@ func TestQueuedMessagesBecomeParallelSteps(t *testing.T) {
 	p.rests(api.PlanDone, api.StatusDone)
 	assert.Equal(t, "?? a.txt\n?? b.txt\n?? own.txt", w.repo.Git("status", "--porcelain"))
 	assert.Len(t, w.texts(p.id, api.ItemPrompt), 1)
+}
+
+// multitaskFrom gives the command a plan file, and returns its exit code and what it wrote to stderr.
+func (w *world) multitaskFrom(file string) (parent api.Agent, exit int, said string) {
+	var stderr strings.Builder
+	cmd := w.Command("multitask", "--json", "--workspace", w.repo.Dir, "--plan", "-")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(file), &stderr
+	stdout, _ := cmd.Output()
+	if len(stdout) > 0 {
+		require.NoError(w.t, json.Unmarshal(stdout, &parent))
+	}
+	return parent, cmd.ProcessState.ExitCode(), stderr.String()
+}
+
+func TestAPlanFileWithAFaultStartsNothing(t *testing.T) {
+	w := newWorld(t)
+	for file, why := range map[string]string{
+		"// first\r{'steps': [{'id': 'a', 'prompt': 'x', 'own': []}]}":         `line 2, column 39: the field "own" is unknown`,
+		"{'steps': [{'id': 'a', 'prompt': 'x', 'after': ['b'], 'after': []}]}": `"after" is given twice`,
+		"{'steps': [{'id': 'a', 'prompt': 'caf\xe9'}]}":                        "not UTF-8",
+		"\ufeff{'steps': [{'id': 'a', 'prompt': 'x', 'after': ['a']},]}":       `"a" comes after itself`,
+	} {
+		_, exit, said := w.multitaskFrom(strings.ReplaceAll(file, "'", `"`))
+		assert.Equal(t, 2, exit)
+		assert.Contains(t, said, why)
+	}
+	assert.Empty(t, must(w.c.Agents(w.Ctx, true))(t))
+}
+
+func TestAStepRunsAPlanOfItsOwnWithinTheLimit(t *testing.T) {
+	w := newWorld(t)
+	settings := scriptedSettings(t)
+	settings["maxSubagents"] = 1
+	w.WriteSettings(settings)
+	inner := api.StepSpec{ID: "inner", Prompt: "write outer/file 1", Owns: []string{"outer"}}
+	parent, exit, said := w.multitaskFrom(string(must(json.Marshal(planOf(stepOwning("outer", "", proposal(t, inner)))))(t)))
+	require.Equal(t, 4, exit, said)
+	p := w.planUnder(parent)
+
+	w.Run("plan", "start", p.step("outer").Agent)
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Equal(t, "1\n", p.files.Read("outer/file"))
+	p.requireNeverDoneEarly()
+}
+
+func TestAStepWhoseChangesCannotBeMergedSaysSo(t *testing.T) {
+	w := newWorld(t)
+	p := w.runPlan(planOf(stepOwning("lib", "", "write lib/file 1", "write stray.txt 1")))
+	p.rests(api.PlanHeld, api.StatusNeedsYou)
+	files := w.checkout(p.subagent("lib"))
+	files.Git("clean", "-f", "stray.txt")
+	files.Git("init", "lib")
+
+	w.Run("plan", "retry", p.id, "lib")
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Contains(t, p.notices(), "none of its changes could be merged")
+	assert.False(t, p.subagent("lib").Settled, "its worktree holds the only copy")
 }

@@ -130,7 +130,7 @@ func (p *planned) requireNeverDoneEarly() {
 
 func TestADiamondRunsItsMiddleStepsAtOnce(t *testing.T) {
 	w := newWorld(t)
-	w.approvedCheck("test -f top/file")
+	w.approvedCheck("test -f top/file && echo ran >> report.xml")
 	before := w.repo.Fingerprint()
 	wait, open := latch(t)
 	p := w.runPlan(planOf(
@@ -152,6 +152,10 @@ func TestADiamondRunsItsMiddleStepsAtOnce(t *testing.T) {
 		assert.True(t, p.files.Exists(step.ID+"/file"))
 		assert.Contains(t, p.notices(), `Step "`+step.ID+`" was merged: 1 file. The checks passed.`)
 	}
+	assert.Contains(t, p.subagent("top").Checks[0].Note, "not merged: report.xml", "what a check leaves is not the step's work")
+	kept := must(filepath.Glob(filepath.Join(w.Dir, "checks", p.step("top").Agent, "*", "report.xml")))(t)
+	assert.Len(t, kept, 1)
+	assert.NotContains(t, p.notices(), "Merged the work", "each merge is announced once")
 	told := w.texts(p.step("bottom").Agent, api.ItemMessage)[0]
 	assert.Contains(t, told, "The left is built.")
 	assert.Contains(t, told, "bottom/**")

@@ -87,7 +87,7 @@ func runChecks(ctx context.Context, opts Options, agentID, ask string, again boo
 			return held
 		}
 	}
-	held.detail = "The files change whenever the checks run. Have git ignore what the checks write."
+	held.detail = "The files change whenever the checks run. Have git ignore what the checks write, then retry."
 	return held
 }
 
@@ -104,7 +104,7 @@ func (x examination) merge(ctx context.Context, passed verdict, turn int) (resul
 	return x.opts.Gatherer.Merge(ctx, id, func(changes []api.FileChange) error {
 		state, err := x.opts.Agents.Get(ctx, id)
 		child := state.Agent
-		stale := passed.checked && api.VerdictOf(child.Checks) != api.VerdictPassed
+		stale := passed.checked && api.VerdictOf(child.Checks) != api.VerdictPassed || passed.files == 0 && len(changes) > 0
 		if err == nil && (child.Turns != turn || stale || len(outside(x.plan, x.place, x.layout.namesOf(changes))) > 0) {
 			return errOvertaken
 		}

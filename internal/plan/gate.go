@@ -177,13 +177,8 @@ func (p *pass) merge(ctx context.Context, step *api.Step, v verdict) error {
 	if err := p.publish(ctx); err != nil {
 		return err
 	}
-	var result api.MergeResult
-	var err error
-	if v.files > 0 {
-		result, err = p.examination(placeOf(p.Plan, step.ID)).merge(ctx, v, p.children[step.ID].Turns)
-	} else {
-		err = p.s.setAside(ctx, step.Agent)
-	}
+	// With no files it is still merged, which names any changes that cannot be, such as a nested repository.
+	result, err := p.examination(placeOf(p.Plan, step.ID)).merge(ctx, v, p.children[step.ID].Turns)
 	switch progress := p.progressOf(step); {
 	case api.HasCode(err, api.CodeBusy):
 		p.blocked = true
@@ -198,6 +193,9 @@ func (p *pass) merge(ctx context.Context, step *api.Step, v verdict) error {
 		return p.failOn(ctx, step, err)
 	case result.Operation != nil:
 		progress.Merge = result.Operation.ID
+	}
+	if v.files > 0 { // catching up may have brought some of the same changes
+		step.Files = len(result.Files)
 	}
 	moveTo(step, api.StepIsMerged)
 	ctx = context.WithoutCancel(ctx)

@@ -176,7 +176,7 @@ func (s *Scheduler) Stop(ctx context.Context, id string) (api.Plan, error) {
 			return errNoPlan(e.parent)
 		}
 		for _, step := range e.Steps {
-			if e.active() && step.State == api.StepIsWorking {
+			if e.active() && isUnderWay(step) { // at the gate, that ends its checks
 				e.dismissed = append(e.dismissed, dismissal{agent: step.Agent})
 			}
 		}
@@ -244,7 +244,11 @@ func (s *Scheduler) mergeUndone(ctx context.Context, op api.Operation) error {
 	}
 	_, err = s.change(ctx, *child.Parent, func(e *edit) error {
 		i := slices.IndexFunc(e.Steps, func(step api.Step) bool { return step.Agent == child.ID && step.State == api.StepIsMerged })
-		if i < 0 || e.progressOf(&e.Steps[i]).Merge != op.ID {
+		if i < 0 {
+			return nil
+		}
+		// A crash may have kept the merge from the record. Any other operation is a catch-up.
+		if merge := e.progressOf(&e.Steps[i]).Merge; merge != "" && merge != op.ID {
 			return nil
 		}
 		if e.State == api.PlanDone {

@@ -70,6 +70,9 @@ func describeMerged(step api.Step, warnings []string) string {
 	text := fmt.Sprintf("Step %q was merged: %s.", step.Name(), count(step.Files, "file"))
 	if step.Files == 0 {
 		text = fmt.Sprintf("Step %q finished, and changed no files.", step.Name())
+		if len(warnings) > 0 {
+			text = fmt.Sprintf("Step %q finished, and none of its changes could be merged.", step.Name())
+		}
 	} else if step.Checked {
 		text += " The checks passed."
 	}
