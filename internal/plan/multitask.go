@@ -196,7 +196,8 @@ func (e *edit) takeProposal(ctx context.Context, spec api.PlanSpec, asked, draft
 	case e.active():
 		return "", api.Errorf(api.CodeInvalid, "There are no steps to add to your running plan.")
 	}
-	if e.replace(spec); !asked || draft {
+	// Starting would lift a plan or ask mode that the user has set since they asked.
+	if e.replace(spec); !asked || draft || e.parent.Mode != "" {
 		return fmt.Sprintf("The plan of %s is saved as a draft, for the user to review and start. End your turn now.", count(len(e.Steps), "step")), nil
 	}
 	return fmt.Sprintf("The plan of %s has started.", count(len(e.Steps), "step")) + endTurn, e.begin(ctx)
