@@ -152,7 +152,7 @@ func TestADiamondRunsItsMiddleStepsAtOnce(t *testing.T) {
 		assert.True(t, p.files.Exists(step.ID+"/file"))
 		assert.Contains(t, p.notices(), `Step "`+step.ID+`" was merged: 1 file. The checks passed.`)
 	}
-	assert.Contains(t, p.subagent("top").Checks[0].Note, "not merged: report.xml", "what a check leaves is not the step's work")
+	assert.Contains(t, p.subagent("top").Checks[0].Note, `not merged: "report.xml"`, "what a check leaves is not the step's work")
 	kept := must(filepath.Glob(filepath.Join(w.Dir, "checks", p.step("top").Agent, "*", "report.xml")))(t)
 	assert.Len(t, kept, 1)
 	assert.NotContains(t, p.notices(), "Merged the work", "each merge is announced once")
