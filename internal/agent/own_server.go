@@ -26,13 +26,11 @@ func (d *drive) addOwnServer(ctx context.Context, config *repoconfig.AgentConfig
 			d.r.transcript.warn(fmt.Sprintf("The MCP server named %q was left out, because that is the name of Spinney's own. Rename it to use it.", own.Name))
 		})
 	}
-	config.MCP = slices.Concat(others, []repoconfig.MCPServer{*own})
+	config.MCP = slices.Concat([]repoconfig.MCPServer{*own}, others) // first, since a harness with too many tools leaves out the last
 	return own.Name, nil
 }
 
 // isOwnTool reports a call to Spinney's own server, which gives an agent nothing that its permissions do not.
 func (r *runner) isOwnTool(call harness.ToolCall) bool {
-	tool, own := strings.CutPrefix(call.MCP, r.ownServer+":")
-	// Some harnesses join the two names with "__", so that a server named spinney__x would pass for ours.
-	return own && r.ownServer != "" && !strings.Contains(tool, "__") && call.Command == "" && call.Kind != api.ToolExecute
+	return r.ownServer != "" && harness.IsOwnTool(call.MCP) && call.Command == "" && call.Kind != api.ToolExecute
 }

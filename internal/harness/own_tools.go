@@ -15,6 +15,10 @@ var ownToolTitles = map[string]string{
 	"spinney:read_tasks": "Read the shared tasks", "spinney:update_tasks": "Update the shared tasks",
 }
 
+// IsOwnTool reports whether SERVER:TOOL is one of Spinney's. It goes by the whole name, since harnesses join the two
+// with "_", "__" or ":", and the tools of a server named spinney_x would start as ours do.
+func IsOwnTool(name string) bool { return ownToolTitles[name] != "" }
+
 // TitleOf words a call of one of Spinney's own tools, which each harness would name in a code of its own. Any other call keeps its title.
 func TitleOf(call api.Tool) string {
 	title, own := ownToolTitles[call.MCP]

@@ -9,11 +9,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
 
 func aMember(status api.Status, row db.SubagentReport) member {
 	return member{api.Agent{ID: "a1", Title: "Child", Status: status, Turns: 1}, row}
+}
+
+func TestEveryToolIsKnownAsSpinneysOwn(t *testing.T) {
+	for _, tool := range new(Service).tools() {
+		assert.True(t, harness.IsOwnTool("spinney:"+tool.Name), "%s would need approval", tool.Name)
+	}
 }
 
 func TestWhatAParentWaitsFor(t *testing.T) {
