@@ -91,6 +91,20 @@ func TestCandidatesStartAllOrNone(t *testing.T) {
 	assert.Equal(t, before, w.repo.Git("for-each-ref", "refs/heads")+w.repo.Git("worktree", "list"))
 }
 
+func TestACrashWhileCandidatesStartLeavesNone(t *testing.T) {
+	w := newWorld(t)
+	state := func() string { return w.repo.Git("for-each-ref", "refs/heads") + w.repo.Git("worktree", "list") }
+	before, slow := state(), newPause(t)
+	w.repo.Hook("post-checkout", `case "$PWD" in */try-2) `+slow.command+`;; esac`)
+
+	w.crashIn(slow, "best-of-n", "scripted,scripted", "--workspace", w.repo.Dir, "--worktree=try", "say hi")
+
+	w.c = w.Connect()
+	assert.Empty(t, must(w.c.Agents(w.Ctx, true))(t))
+	assert.Equal(t, before, state(), "the first was whole, and goes too")
+	w.finishCandidates(2, api.StartAgent{Prompt: "say hi", WorktreeName: "try"})
+}
+
 func TestAPickIsOneOperationThatCanBeChangedAndUndone(t *testing.T) {
 	w := newWorld(t)
 	library := w.repositoryBeside("library")
