@@ -101,6 +101,11 @@ test("one task goes to three candidates, which are compared, and one is picked",
   await ui.send("run exit 7");
   await expect(entries("Commands").last()).toHaveText("exit 7exit 7");
 
+  await page.getByRole("tab", { name: /^Changes/ }).click();
+  await ui.button("Land…").click();
+  await expect(ui.dialog).toContainText("Land on main");
+  await page.keyboard.press("Escape");
+
   await ui.button("Show all", page.getByRole("region", { name: "Best-of-N" })).click();
   await expect(table).toBeVisible();
 });

@@ -82,4 +82,14 @@ test("subagents are started, followed, saved as definitions and share their task
   await ui.button("Undo", ui.toast("as it came")).click();
   await expect(definitions).toContainText("you have edited it");
   expect(spinney.cli("definition", "show", "security-reviewer")).toBe("Look for secrets.");
+
+  await ui.row("Rework the prices").click();
+  await page.getByRole("tab", { name: "Plan" }).click();
+  await subagents.getByRole("link", { name: "Test the checkout" }).click();
+  await page.getByRole("tab", { name: /^Changes/ }).click();
+  await ui.button("Merge into parent").click();
+  await expect(ui.dialog).toContainText("into the parent’s checkout");
+  await page.keyboard.press("Enter");
+  await ui.expectToast("Merged “Test the checkout” into its parent");
+  expect(spinney.read(join(parent.checkouts[0]?.path ?? "", "cart_test.go"))).toContain("package shop");
 });
