@@ -175,7 +175,7 @@ func TestAPickStopsTheOthersUnlessOneRefuses(t *testing.T) {
 	w.expect(all[1].ID, api.StatusStopped)
 }
 
-func TestACrashDuringAPickLeavesAllAsItWasOrAllPicked(t *testing.T) {
+func TestACrashAtAnyPointOfAPickLeavesAllAsItWasOrAllPicked(t *testing.T) {
 	s := newSweep(t)
 	s.mains = s.mains[:1]
 	s.workOn(s.repo.Dir)

@@ -52,7 +52,7 @@ func TestADaemonKilledMidPlanFinishesItAndRepeatsNoFinishedStep(t *testing.T) {
 }
 
 // Each round adds a step to the plan, and kills the daemon one point later in that step's merge.
-func TestAStepIsMergedOnceWhereverItsMergeIsKilled(t *testing.T) {
+func TestACrashAtAnyPointOfAStepsMergeMergesItOnce(t *testing.T) {
 	w := newWorld(t)
 	w.Run("daemon", "stop")
 	w.Env = append(w.Env, doomedVariable+"=1")
