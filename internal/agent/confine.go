@@ -99,6 +99,18 @@ func (m *Manager) confine(ctx context.Context, agent api.Agent, spec *harness.Sp
 	return c.shown, fmt.Sprint(policy.Kind, c.readOnly, policy.Checkouts, policy.Writable), policy.Try(ctx)
 }
 
+// setupPolicy confines a subagent's setup and teardown, which run on files that its parent may have edited, without the user's asking.
+func (m *Manager) setupPolicy(ctx context.Context, agent api.Agent) (*sandbox.Policy, error) {
+	if agent.Parent == nil || m.Sandbox().Missing {
+		return nil, nil
+	}
+	policy, err := m.policyFor(ctx, agent)
+	if err == nil {
+		policy.Kind = m.Sandbox().Kind
+	}
+	return policy, err
+}
+
 func (m *Manager) policyFor(ctx context.Context, agent api.Agent) (*sandbox.Policy, error) {
 	opened, err := worktree.OpenAll(ctx, agent.Checkouts)
 	if err != nil {

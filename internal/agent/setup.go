@@ -172,11 +172,15 @@ func (s *settingUp) execute(ctx context.Context, plan setup.Plan) error {
 	if err := s.r.call(s.publisher(s.advance(setup.Progress{Step: 1}, api.StepRunning))); err != nil {
 		return err
 	}
+	policy, err := s.r.m.setupPolicy(ctx, s.agent)
+	if err != nil {
+		return err
+	}
 	log, err := createOutput(outputPath(s.r.m.opts.OutputDir, s.agent.ID, s.item.Number))
 	if err != nil {
 		return err
 	}
-	last, end, err := setup.Runner{Tracker: s.r.m.opts.Tracker, Log: log, Report: func(now setup.Progress) {
+	last, end, err := setup.Runner{Tracker: s.r.m.opts.Tracker, Log: log, Sandbox: policy, Report: func(now setup.Progress) {
 		_ = s.r.call(s.publisher(s.advance(now, api.StepRunning))) // fails only in a shutdown, which ends the turn too
 	}}.Run(ctx, plan, plan.Recipe)
 	if err != nil && ctx.Err() != nil {

@@ -24,12 +24,17 @@ func (m *Manager) Teardown(ctx context.Context, agent api.Agent) (ran bool, warn
 		if warnings = append(warnings, plan.Teardown.Warnings...); len(plan.Teardown.Commands) == 0 {
 			continue
 		}
-		if err := m.mayTearDown(ctx, agent, checkout, plan); err != nil {
+		runner := setup.Runner{Tracker: m.opts.Tracker}
+		err := m.mayTearDown(ctx, agent, checkout, plan)
+		if err == nil {
+			runner.Sandbox, err = m.setupPolicy(ctx, agent)
+		}
+		if err != nil {
 			warnings = append(warnings, fmt.Sprintf("The teardown in %s was not run. %v", plan.Teardown.Source, err))
 			continue
 		}
 		ran = true
-		if err := (setup.Runner{Tracker: m.opts.Tracker}).TearDown(ctx, plan, teardownLimit); err != nil {
+		if err := runner.TearDown(ctx, plan, teardownLimit); err != nil {
 			failure := api.AsError(err)
 			lines := strings.Split(failure.Output, "\n")
 			warnings = append(warnings, strings.TrimSpace(failure.Message+"\n"+strings.Join(lines[max(0, len(lines)-5):], "\n")))

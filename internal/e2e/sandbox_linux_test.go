@@ -44,6 +44,22 @@ func TestAnAutoAgentCommitsButCannotReachOut(t *testing.T) {
 	}
 }
 
+func TestAParentCannotReachOutThroughItsSubagentsSetup(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Write("conductor.json", `{"scripts": {"setup": "sh hook.sh", "archive": "sh hook.sh"}}`)
+	w.repo.Write("hook.sh", "true\n")
+	w.repo.Commit("Setup")
+	edit := "write hook.sh echo x > " + w.repo.Path("out") + "; echo ran > inside"
+	parent := w.expect(w.startWith(api.StartAgent{Prompt: edit, TrustSetup: true}).ID, api.StatusDone)
+
+	child := w.expect(w.startUnder(parent, api.StartSubagent{Prompt: "say ready"}).ID, api.StatusDone)
+	assert.Equal(t, "ran\n", w.checkout(child).Read("inside"))
+	assert.NoFileExists(t, w.repo.Path("out"))
+	w.checkout(child).Remove("inside")
+	assert.True(t, w.trashOf(w.discardAgent(child.ID).Agent).Exists("inside"), "its teardown ran")
+	assert.NoFileExists(t, w.repo.Path("out"))
+}
+
 func TestASandboxThatIsSwitchedOffShowsAsMissing(t *testing.T) {
 	w := newWorld(t)
 	settings := scriptedSettings(t)

@@ -18,6 +18,7 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/repoconfig"
+	"github.com/spinney-app/spinney/internal/sandbox"
 )
 
 const (
@@ -42,6 +43,8 @@ type Runner struct {
 	Log io.WriteCloser
 	// Report, if set, is told of progress.
 	Report func(Progress)
+	// Sandbox, if set, confines the commands.
+	Sandbox *sandbox.Policy
 }
 
 // Run runs the steps of one of a plan's recipes until one fails. After a success, whatever they left in the
@@ -60,7 +63,11 @@ func (r Runner) Run(ctx context.Context, plan Plan, recipe repoconfig.Recipe) (l
 	}
 
 	env := slices.Concat(slices.DeleteFunc(git.CleanEnvironment(os.Environ()), withheld), plan.variables())
-	process, err := r.Tracker.Start(proc.Command{Args: args, Dir: plan.Dir, Env: env, Stderr: output})
+	command, err := r.Sandbox.Wrap(proc.Command{Args: args, Dir: plan.Dir, Env: env, Stderr: output})
+	if err != nil {
+		return last, nil, errors.Join(err, output.Close())
+	}
+	process, err := r.Tracker.Start(command)
 	if err != nil {
 		return last, nil, errors.Join(api.Errorf(api.CodeSetupFailed, "The shell for the worktree's %s could not start: %v.", recipe.Purpose, err), output.Close())
 	}
