@@ -39,10 +39,10 @@ var order = []string{
 const testkit = "internal/testkit"
 
 // only narrows the order for the packages that must reach state through backend/client.
-// The CLI needs the others to run the daemon and its hidden commands.
+// The CLI needs the others to run the daemon and its hidden commands, and to read a plan file.
 var only = map[string][]string{
 	"app":          {"backend/api", "backend/client", "frontend"},
-	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/lexical", "internal/proc", "internal/settings", "internal/sandbox"},
+	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/lexical", "internal/jsonc", "internal/proc", "internal/settings", "internal/sandbox"},
 	"backend/cmd":  {"backend/api", "internal/cli"},
 }
 
