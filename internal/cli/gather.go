@@ -86,14 +86,10 @@ func (inv *invocation) catchUp(ctx context.Context, c *client.Client, id string,
 	if len(result.Conflicts) > 0 {
 		inv.note("The subagent is resolving the conflicts in %s.", count(len(result.Conflicts), "file"))
 		if !detach {
-			state, err := c.Agent(ctx, result.Agent.ID)
-			if err == nil {
-				state, err = c.Wait(ctx, state, func(api.Event) {})
-			}
-			if err != nil {
+			if result.Agent, err = waitQuietly(ctx, c, result.Agent.ID); err != nil {
 				return err
 			}
-			result.Agent, outcome = state.Agent, outcomeOf(state.Agent)
+			outcome = outcomeOf(result.Agent)
 		}
 	}
 	return errors.Join(inv.result(result, func() {}), outcome)

@@ -33,6 +33,14 @@ func (inv *invocation) waitCommand() *cobra.Command {
 	return cmd
 }
 
+func waitQuietly(ctx context.Context, c *client.Client, id string) (api.Agent, error) {
+	state, err := c.Agent(ctx, id)
+	if err == nil {
+		state, err = c.Wait(ctx, state, nil)
+	}
+	return state.Agent, err
+}
+
 // follow shows a turn as it happens, and on a terminal asks for its approvals.
 func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.AgentState, detach bool) error {
 	if detach {
