@@ -10,3 +10,7 @@ test("marks go, and what they mark stays", () => {
 test("code blocks keep theirs", () => {
   expect(plainWords("Run:\n```sh\n# all\n- `x`\n```\n**Then** look")).toBe("Run:\n# all\n- `x`\nThen look");
 });
+
+test("a table becomes a line for each row", () => {
+  expect(plainWords("| Request | Now |\n|---|:-:|\n| `?q=oak` | cached |")).toBe("Request · Now\n?q=oak · cached");
+});

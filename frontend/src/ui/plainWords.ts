@@ -9,6 +9,8 @@ export function plainWords(markdown: string): string {
 
 function withoutMarks(prose: string): string {
   return prose
+    .replace(/^\|[ :|-]+\|\n/gm, "")
+    .replace(/^\| *(.*?) *\|$/gm, (_, cells: string) => cells.replaceAll(" | ", " · "))
     .replace(/^#{1,6} +/gm, "")
     .replace(/^( *)[-*] +/gm, "$1• ")
     .replace(/`([^`\n]+)`|\*\*(\S[^*\n]*)\*\*/g, (_, code?: string, strong?: string) => code ?? strong ?? "");
