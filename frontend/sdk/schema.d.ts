@@ -4036,6 +4036,8 @@ export interface components {
              * @description Merged or skipped.
              */
             finished: number;
+            /** @description The subagents whose steps are held for the user. */
+            held?: string[];
             /** @enum {string} */
             state: "draft" | "running" | "checking" | "done" | "held" | "failed" | "stopped";
             /** Format: int64 */

@@ -159,6 +159,11 @@ func (r *record) shownOn(parent *api.Agent) {
 	parent.Plan = nil
 	if r.exists() {
 		parent.Plan = &api.PlanSummary{State: r.State, Steps: len(r.Steps), Finished: r.finished()}
+		for _, step := range r.Steps {
+			if step.State == api.StepIsHeld && step.Agent != "" {
+				parent.Plan.Held = append(parent.Plan.Held, step.Agent)
+			}
+		}
 	}
 	if work := r.outstanding(); !slices.Contains(parent.Outstanding, work) {
 		agent.SetOutstanding(parent, work)

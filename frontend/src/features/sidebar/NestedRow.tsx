@@ -1,9 +1,11 @@
 import { isUnderWay } from "@/state/agentFacts";
+import { useAgents } from "@/state/agents";
 import { useHarness } from "@/state/queries";
 import { href } from "@/state/route";
 import { useAgentDrag } from "@/state/tiles";
 import { count } from "@/ui/format";
 import { RightClickMenu } from "@/ui/Menu";
+import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import { ListX, SquareCheck } from "lucide-react";
 import { memo } from "react";
@@ -47,7 +49,8 @@ export const NestedRow = memo(function NestedRow({
   const harness = useHarness(agent.harness)?.label ?? agent.harness;
   const title = agent.candidate ? [harness, agent.model].filter(Boolean).join(" · ") : agent.title;
   const checks = isUnderWay(agent) || agent.discarded ? undefined : describeChecks(agent);
-  const description = [describeAgent(agent), checks?.text].filter(Boolean).join(" · ");
+  const held = useAgents(({ byId }) => byId.get(agent.parent ?? "")?.agent.plan?.held?.includes(agent.id));
+  const description = [held ? "Its step is held" : describeAgent(agent), checks?.text].filter(Boolean).join(" · ");
   const drag = useAgentDrag("sidebar", agent.id);
   const menu = () => rowMenu(agent);
   return (
@@ -65,6 +68,8 @@ export const NestedRow = memo(function NestedRow({
         >
           {selected ? (
             <SquareCheck role="img" aria-label="Selected" className="text-working" />
+          ) : held ? (
+            <StatusIcon status="needs_you" />
           ) : (
             <RowIcon agent={agent} />
           )}

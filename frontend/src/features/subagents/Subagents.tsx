@@ -53,7 +53,9 @@ export function Subagents({ agent, shown }: PaneProps) {
         <Section title="Subagents" action={actions}>
           <Problem error={review.error ?? definitions.error} />
           {children.length === 0 ? (
-            <p className="text-soft">None yet. The agent can start its own, and so can you.</p>
+            <p className="text-soft">
+              {agent.plan ? "None outside the plan." : "None yet."} The agent can start its own, and so can you.
+            </p>
           ) : (
             <ul className="divide-y card">
               {children.map((child) => (
