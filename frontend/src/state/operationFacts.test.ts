@@ -6,7 +6,8 @@ test.each([
   ["promote", String.raw`Promote "Apply \"it\""`, 'Promoted “Apply "it"”', "Undo"],
   ["undo", 'Undo: Rewind "A"', "Undid: Rewind “A”", "Redo"],
   ["undo", 'Redo: Rewind "A"', "Redid: Rewind “A”", "Undo"],
-  ["land", 'Land "A"', "Land “A”", "Undo"],
+  ["land", 'Land "A"', "Landed “A”", "Undo"],
+  ["graft", 'Graft "A"', "Graft “A”", "Undo"],
 ])("the %s %s is announced as %s, with %s", (kind, summary, title, button) => {
   const operation = anOperation({ kind, summary });
   expect([outcome(operation), reversal(operation)]).toEqual([title, button]);
