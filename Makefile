@@ -45,7 +45,7 @@ UNOPTIMISED := -gcflags='all=-N -l -dwarf=false' -ldflags='-s -w'
 WITHOUT_GTK := ./backend/... ./internal/... ./frontend
 REAL := /real(/|$$)
 # These repeat operations or turns hundreds of times, or move megabytes, which takes several times as long under the race detector.
-EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact|No.*SpoilsTheHistory|Huge)
+EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact|No.*SpoilsTheHistory|Huge|ALanding|EachMethodLands|TwentyAgents)
 
 .PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-screens test-real lint lint-go lint-ui \
 	lint-generated lint-platforms generate tools flags downloads clean
@@ -82,7 +82,7 @@ test-go: need-compiler need-lfs need-sandbox need-bus $(UI)
 	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
 test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
-	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog ./internal/harness/acp ./internal/harness/builtin
+	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog ./internal/forecast ./internal/harness/acp ./internal/harness/builtin
 
 test-ui: $(UI_PACKAGES)
 	$(NPM) test
