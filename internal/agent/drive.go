@@ -8,6 +8,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
@@ -143,7 +144,7 @@ func (d *drive) text(ctx context.Context, p prompt) (text string, err error) {
 		return "", err
 	}
 	if note := d.notes.text + d.memory.Briefing; note != "" {
-		text = "A note from Spinney, the program that you run in:\n" + quote(note) + "\n" + text
+		text = "A note from Spinney, the program that you run in:\n" + lexical.Quoted(note) + "\n" + text
 	}
 	if d.session.prompted || d.session.Resumed() {
 		return text, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -42,7 +43,7 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 	request, steered, answered := api.Item{Text: continueText}, "", false
 	err := walkBack(tx, agent, last, func(item api.Item) bool {
 		if answered = answered || isAnswer(item); item.Steered {
-			steered = "\nThe user then added:\n\n" + quote(item.Text) + steered
+			steered = "\nThe user then added:\n\n" + lexical.Quoted(item.Text) + steered
 		} else if item.Kind == api.ItemPrompt {
 			request = item
 			return request.Text == continueText
@@ -56,7 +57,7 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 		return prompt{shown: continueText, sent: request.Text, typed: request.Text, attachments: request.Attachments, isNew: true}, err
 	}
 	return prompt{shown: continueText, sent: "Your last turn ended before you had finished. Check what is already done, " +
-		"then carry on from there. The request was:\n\n" + quote(request.Text) + steered}, err
+		"then carry on from there. The request was:\n\n" + lexical.Quoted(request.Text) + steered}, err
 }
 
 // retell writes out the conversation up to item last for a harness that does not remember
@@ -128,27 +129,22 @@ func wasBlocked(item api.Item) bool {
 func retellItem(item api.Item) string {
 	switch item.Kind {
 	case api.ItemPrompt:
-		return "The user said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
+		return "The user said:\n" + lexical.Quoted(api.Clip(item.Text, maxRetoldItemBytes))
 	case api.ItemMessage:
-		return "You said:\n" + quote(api.Clip(item.Text, maxRetoldItemBytes))
+		return "You said:\n" + lexical.Quoted(api.Clip(item.Text, maxRetoldItemBytes))
 	case api.ItemTool:
 		what := cmp.Or(item.Tool.Command, strings.Join(item.Tool.Paths, ", "), item.Tool.Title)
-		told := fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, quote(api.OneLine(what, maxPreviewRunes)))
+		told := fmt.Sprintf("You used a tool (%s, %s):\n%s", item.Tool.Kind, item.Tool.Status, lexical.Quoted(api.OneLine(what, maxPreviewRunes)))
 		if output := strings.TrimSpace(item.Tool.Output); output != "" && item.Tool.Kind != api.ToolRead { // a file can be read again
-			told += "Its output began:\n" + quote(api.Clip(output, maxRetoldOutputBytes))
+			told += "Its output began:\n" + lexical.Quoted(api.Clip(output, maxRetoldOutputBytes))
 		}
 		return told
 	case api.ItemQuestion:
-		return "You put this to the user:\n" + quote(api.Clip(item.Question.Text(), maxRetoldItemBytes))
+		return "You put this to the user:\n" + lexical.Quoted(api.Clip(item.Question.Text(), maxRetoldItemBytes))
 	case api.ItemApproval:
 		if item.Approval.Decision == api.DecisionDenied {
-			return "You were denied this:\n" + quote(describeWanted(*item.Tool))
+			return "You were denied this:\n" + lexical.Quoted(describeWanted(*item.Tool))
 		}
 	}
 	return ""
-}
-
-// quote marks every line, so that nothing inside can pass for the record's own structure.
-func quote(text string) string {
-	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ") + "\n"
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // steering is a turn's side of the messages that are to join it. Each stays in the
@@ -98,7 +99,7 @@ func (r *runner) declined(news harness.Declined) {
 	case news.Blocked == "":
 		r.agent.Queue[i].Steering = false
 	default:
-		r.transcript.warn("Your message was not passed to the agent. " + news.Blocked + "\n" + quote(taken.text))
+		r.transcript.warn("Your message was not passed to the agent. " + news.Blocked + "\n" + lexical.Quoted(taken.text))
 		r.dequeue(i)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) listCommand() *cobra.Command {
@@ -110,7 +111,7 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 		if promotion := agent.Promotion; promotion != nil {
 			parked := ""
 			if promotion.Parked > 0 {
-				parked = fmt.Sprintf("Your work on %s is parked. ", count(promotion.Parked, "file"))
+				parked = fmt.Sprintf("Your work on %s is parked. ", lexical.Count(promotion.Parked, "file"))
 			}
 			rows = append(rows, []string{"Promoted", fmt.Sprintf("%s`spinney demote %s` gives you your checkout back.", parked, agent.ID)})
 		}
@@ -121,7 +122,7 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 			rows = append(rows, []string{"Snoozed", fmt.Sprintf("Until %s. `spinney unsnooze %s` brings it back now.", until.Local().Format("15:04 on Mon 2 Jan"), agent.ID)})
 		}
 		if len(agent.Queue) > 0 {
-			rows = append(rows, []string{"Queued", count(len(agent.Queue), "message")})
+			rows = append(rows, []string{"Queued", lexical.Count(len(agent.Queue), "message")})
 		}
 		inv.table(slices.Concat(rows, parallelRows(agent), controlRows(agent)))
 	})
@@ -211,6 +212,6 @@ func describeChanges(changes api.ChangeSummary) string {
 	case changes.Files == 0:
 		return "none"
 	default:
-		return fmt.Sprintf("%s +%d -%d", count(changes.Files, "file"), changes.Added, changes.Removed)
+		return fmt.Sprintf("%s +%d -%d", lexical.Count(changes.Files, "file"), changes.Added, changes.Removed)
 	}
 }

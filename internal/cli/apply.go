@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const waysOn = `There are three ways on:
@@ -79,7 +80,7 @@ func (inv *invocation) apply(ctx context.Context, c *client.Client, id string, r
 	}
 	inv.notes(result.Warnings...)
 	if result.Remaining > 0 {
-		inv.note("The worktree still holds %s that your checkout does not.", count(result.Remaining, "change"))
+		inv.note("The worktree still holds %s that your checkout does not.", lexical.Count(result.Remaining, "change"))
 	}
 	return inv.result(result, func() {
 		if result.Operation == nil {
@@ -139,6 +140,6 @@ func (inv *invocation) printConflictBetween(yours, agent string, conflict api.Co
 		}
 	}
 	if conflict.MoreHunks > 0 {
-		inv.printf("  Too long to show: %s.\n", count(conflict.MoreHunks, "more place"))
+		inv.printf("  Too long to show: %s.\n", lexical.Count(conflict.MoreHunks, "more place"))
 	}
 }

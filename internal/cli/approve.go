@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 type answerOptions struct {
@@ -79,7 +80,7 @@ func (inv *invocation) answerOldest(ctx context.Context, c *client.Client, id st
 		return state, err
 	}
 	if len(answered.Answered) > 0 { // a new rule may have answered them first
-		inv.note("Also %s %s.", opts.decision, count(len(answered.Answered), "identical request"))
+		inv.note("Also %s %s.", opts.decision, lexical.Count(len(answered.Answered), "identical request"))
 	}
 	return c.Agent(ctx, id)
 }

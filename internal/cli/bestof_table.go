@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxSummaryRunes = 160
@@ -86,7 +87,7 @@ func changeSize(a api.Agent) string {
 		}
 		sum.Files, sum.Added, sum.Removed = sum.Files+checkout.Changes.Files, sum.Added+checkout.Changes.Added, sum.Removed+checkout.Changes.Removed
 	}
-	return fmt.Sprintf("%s +%d -%d", count(sum.Files, "file"), sum.Added, sum.Removed)
+	return fmt.Sprintf("%s +%d -%d", lexical.Count(sum.Files, "file"), sum.Added, sum.Removed)
 }
 
 func reportedCost(usage api.Usage) string {

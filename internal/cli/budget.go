@@ -14,6 +14,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // budgetFlags holds the parts of a budget that were given.
@@ -135,8 +136,8 @@ func describeBudget(b api.Budget) string {
 		set  bool
 		text string
 	}{
-		{b.USD > 0, fmt.Sprintf("$%g", b.USD)}, {b.Tokens > 0, count(b.Tokens, "token")},
-		{b.Turns > 0, count(b.Turns, "turn")}, {b.Minutes > 0, fmt.Sprintf("%g min", b.Minutes)},
+		{b.USD > 0, fmt.Sprintf("$%g", b.USD)}, {b.Tokens > 0, lexical.Count(b.Tokens, "token")},
+		{b.Turns > 0, lexical.Count(b.Turns, "turn")}, {b.Minutes > 0, fmt.Sprintf("%g min", b.Minutes)},
 	} {
 		if part.set {
 			parts = append(parts, part.text)
@@ -149,7 +150,7 @@ func describeBudget(b api.Budget) string {
 }
 
 func describeUsage(u api.Usage) string {
-	return fmt.Sprintf("cost %s, %s, %s, %s", describeCost(u), count(u.InputTokens+u.OutputTokens, "token"), count(u.Turns, "turn"), workTime(u))
+	return fmt.Sprintf("cost %s, %s, %s, %s", describeCost(u), lexical.Count(u.InputTokens+u.OutputTokens, "token"), lexical.Count(u.Turns, "turn"), workTime(u))
 }
 
 func describeCost(u api.Usage) string {
@@ -168,12 +169,12 @@ func workTime(u api.Usage) string {
 }
 
 func describeContext(use api.ContextUse) string {
-	text := count(use.Used, "token")
+	text := lexical.Count(use.Used, "token")
 	if use.Size > 0 {
-		text = fmt.Sprintf("%d%% of %s", 100*use.Used/use.Size, count(use.Size, "token"))
+		text = fmt.Sprintf("%d%% of %s", 100*use.Used/use.Size, lexical.Count(use.Size, "token"))
 	}
 	if use.Compactions > 0 {
-		text += ", after " + count(use.Compactions, "compaction")
+		text += ", after " + lexical.Count(use.Compactions, "compaction")
 	}
 	return text
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // scopeFlags choose which of an agent's changes a command is about.
@@ -108,7 +109,7 @@ func (f *choiceFlags) chooseHunks(ctx context.Context, c *client.Client, id stri
 	choice = api.FileChoice{Root: file.Root, Path: file.Path}
 	for _, number := range f.hunks {
 		if number < 1 || number > len(headers) {
-			return choice, api.Errorf(api.CodeInvalid, "The diff of %q has %s, so there is no hunk %d.", file.Path, count(len(headers), "hunk"), number)
+			return choice, api.Errorf(api.CodeInvalid, "The diff of %q has %s, so there is no hunk %d.", file.Path, lexical.Count(len(headers), "hunk"), number)
 		}
 		field := func(i int) int {
 			value, _ := strconv.Atoi(cmp.Or(headers[number-1][i], "1")) // git leaves out a length of 1

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) discardCommand() *cobra.Command {
@@ -54,10 +55,10 @@ func (inv *invocation) printCleanup(result api.CleanupResult) {
 		inv.printf("Pruned the merged branch %s.\n", oneLine(branch))
 	}
 	if result.TrashEmptied > 0 {
-		inv.printf("Deleted %s from the trash.\n", count(result.TrashEmptied, "folder"))
+		inv.printf("Deleted %s from the trash.\n", lexical.Count(result.TrashEmptied, "folder"))
 	}
 	if result.SnapshotsExpired > 0 {
-		inv.printf("Expired %s.\n", count(result.SnapshotsExpired, "snapshot"))
+		inv.printf("Expired %s.\n", lexical.Count(result.SnapshotsExpired, "snapshot"))
 	}
 	if len(result.Discarded)+len(result.Branches)+result.TrashEmptied+result.SnapshotsExpired == 0 {
 		inv.printf("Nothing to clean up.\n")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) commentCommand() *cobra.Command {
@@ -132,9 +133,9 @@ func (inv *invocation) sendCommentsCommand() *cobra.Command {
 		func(ctx context.Context, c *client.Client, args []string) (api.AgentState, error) {
 			sent, err := c.SendComments(ctx, args[0], api.SendComments{Comments: args[1:], Text: text})
 			if sent.Queued {
-				inv.note("Queued %s.", count(sent.Sent, "comment"))
+				inv.note("Queued %s.", lexical.Count(sent.Sent, "comment"))
 			} else if err == nil {
-				inv.note("Sent %s.", count(sent.Sent, "comment"))
+				inv.note("Sent %s.", lexical.Count(sent.Sent, "comment"))
 			}
 			return sent.AgentState, err
 		})

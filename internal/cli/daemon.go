@@ -13,6 +13,7 @@ import (
 	"github.com/spinney-app/spinney/frontend"
 	"github.com/spinney-app/spinney/internal/daemon"
 	"github.com/spinney-app/spinney/internal/demo"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/server"
 )
@@ -67,7 +68,7 @@ func (inv *invocation) printDaemon(ctx context.Context, c *client.Client) error 
 		return err
 	}
 	return inv.result(daemonStatus{Running: true, Daemon: &about}, func() {
-		inv.printf("The daemon is running: version %s, process %d, %s, %s in a turn.\n", about.Version, about.PID, about.URL, count(about.Working, "agent"))
+		inv.printf("The daemon is running: version %s, process %d, %s, %s in a turn.\n", about.Version, about.PID, about.URL, lexical.Count(about.Working, "agent"))
 	})
 }
 

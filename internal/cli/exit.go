@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // The exit statuses, which scripts rely on.
@@ -81,7 +82,7 @@ func outcomeOf(agent api.Agent) error {
 		again = adviseOnPause(agent)
 	}
 	if queued := len(agent.Queue); queued > 0 {
-		again += fmt.Sprintf(" Its queue still holds %s, which will then run, so do not send any again.", count(queued, "message"))
+		again += fmt.Sprintf(" Its queue still holds %s, which will then run, so do not send any again.", lexical.Count(queued, "message"))
 	}
 	switch why := cmp.Or(agent.Error, &api.Error{}); why.Code {
 	case api.CodeInvalid: // only its model or mode can be

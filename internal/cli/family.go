@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // nested is an agent in a list, with how many of the agents above it are listed too.
@@ -81,7 +82,7 @@ func parallelRows(agent api.Agent) (rows [][]string) {
 		rows = append(rows, []string{"Parent", strings.Join(facts, ", ")})
 	}
 	if plan := agent.Plan; plan != nil {
-		rows = append(rows, []string{"Plan", fmt.Sprintf("%s, %d of %s done", plan.State, plan.Finished, count(plan.Steps, "step"))})
+		rows = append(rows, []string{"Plan", fmt.Sprintf("%s, %d of %s done", plan.State, plan.Finished, lexical.Count(plan.Steps, "step"))})
 	}
 	for _, work := range agent.Outstanding {
 		if work.Summary != agent.Activity {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const listedPaths = 5
@@ -99,7 +100,7 @@ func (inv *invocation) showClashes(ctx context.Context, c *client.Client, id str
 				inv.printConflictBetween(other, state.Agent.ID, conflict, len(state.Agent.Checkouts) > 1)
 			}
 			if clash.More > 0 {
-				inv.printf("\nAnd %s.\n", count(clash.More, "more file"))
+				inv.printf("\nAnd %s.\n", lexical.Count(clash.More, "more file"))
 			}
 		}
 	})

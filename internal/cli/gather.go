@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) gatherCommands() []*cobra.Command {
@@ -84,7 +85,7 @@ func (inv *invocation) catchUp(ctx context.Context, c *client.Client, id string,
 	}
 	var outcome error
 	if len(result.Conflicts) > 0 {
-		inv.note("The subagent is resolving the conflicts in %s.", count(len(result.Conflicts), "file"))
+		inv.note("The subagent is resolving the conflicts in %s.", lexical.Count(len(result.Conflicts), "file"))
 		if !detach {
 			if result.Agent, err = waitQuietly(ctx, c, result.Agent.ID); err != nil {
 				return err

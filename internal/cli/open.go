@@ -93,7 +93,7 @@ func (inv *invocation) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inv.note("The demo has %s in %s. They call no model.", count(len(demo.Agents), "scripted agent"), demo.Workspace.Roots[0])
+			inv.note("The demo has %s in %s. They call no model.", lexical.Count(len(demo.Agents), "scripted agent"), demo.Workspace.Roots[0])
 			inv.note("A plan, a best of 3 and two agents that clash are in %s.", parallel.Workspace.Roots[0])
 			opts.window = findWindow() != ""
 			return inv.result(struct {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) btwCommand() *cobra.Command {
@@ -69,7 +70,7 @@ func parseAnswer(question api.Question, words []string) (api.AnswerQuestion, err
 	case question.Plan != "":
 		return api.AnswerQuestion{}, api.Errorf(api.CodeInvalid, "This is a plan. Answer with accept, or with reject and then the reason.")
 	case len(words) != len(question.Asks):
-		return api.AnswerQuestion{}, api.Errorf(api.CodeInvalid, "The question has %s. Give one answer for each, in quotes if it has spaces.", count(len(question.Asks), "part"))
+		return api.AnswerQuestion{}, api.Errorf(api.CodeInvalid, "The question has %s. Give one answer for each, in quotes if it has spaces.", lexical.Count(len(question.Asks), "part"))
 	}
 	answer := api.AnswerQuestion{State: api.QuestionAnswered}
 	for i, ask := range question.Asks {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (inv *invocation) reviewCommands() []*cobra.Command {
@@ -73,7 +74,7 @@ func (inv *invocation) updateFromBase(ctx context.Context, c *client.Client, id 
 	}
 	var outcome error
 	if len(result.Conflicts) > 0 {
-		inv.note("The agent is resolving the conflicts in %s.", count(len(result.Conflicts), "file"))
+		inv.note("The agent is resolving the conflicts in %s.", lexical.Count(len(result.Conflicts), "file"))
 		if !detach {
 			if result.Agent, err = waitQuietly(ctx, c, result.Agent.ID); err != nil {
 				return err
@@ -98,7 +99,7 @@ func (inv *invocation) previewUpdate(ctx context.Context, c *client.Client, id s
 			case root.Behind == 0:
 				inv.printf("Up to date with %s.\n", branch)
 			default:
-				inv.printf("%s behind %s:\n", count(root.Behind, "commit"), branch)
+				inv.printf("%s behind %s:\n", lexical.Count(root.Behind, "commit"), branch)
 			}
 			for _, commit := range root.Commits {
 				inv.printf("  %.10s %s\n", commit.Commit, oneLine(commit.Subject))

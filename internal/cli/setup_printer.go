@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // setupPrinter turns each version of a setup's item into the text that is new in it.
@@ -77,7 +78,7 @@ func (p *setupPrinter) line(text *strings.Builder, line string) {
 func (p *setupPrinter) describeState(setup api.Setup) string {
 	text := fmt.Sprintf("[setup %s]", setup.State)
 	if setup.Copied > 0 {
-		text += fmt.Sprintf(" .worktreeinclude brought %s.", count(setup.Copied, "file"))
+		text += fmt.Sprintf(" .worktreeinclude brought %s.", lexical.Count(setup.Copied, "file"))
 	}
 	if setup.Error != nil && (p.whole || setup.State == api.SetupFailed) {
 		text += " " + setup.Error.Message

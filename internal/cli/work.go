@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 type diffOptions struct {
@@ -169,12 +170,12 @@ func (inv *invocation) commit(ctx context.Context, c *client.Client, id string, 
 		inv.notes(commit.Output, commit.Warning)
 	}
 	if result.Remaining > 0 {
-		inv.note("Still uncommitted: changes to %s.", count(result.Remaining, "file"))
+		inv.note("Still uncommitted: changes to %s.", lexical.Count(result.Remaining, "file"))
 	}
 	return inv.result(result, func() {
 		for _, commit := range result.Commits {
 			where := nameInRoot(commit.Root, describeBranch(commit.Branch), len(result.Commits) > 1)
-			inv.printf("Committed %s as %.10s on %s\n", count(commit.Files, "file"), commit.Commit, where)
+			inv.printf("Committed %s as %.10s on %s\n", lexical.Count(commit.Files, "file"), commit.Commit, where)
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const trustMeaning = "Trusting a repository lets its git hooks, git filters and agent configuration run programs as you, and approves its checks."
@@ -115,7 +116,7 @@ func (inv *invocation) removeWorkspace(ctx context.Context, c *client.Client, ar
 	}
 	found := slices.DeleteFunc(list.Workspaces, func(w api.Workspace) bool { return args[0] == "" || !strings.HasPrefix(w.ID, args[0]) })
 	if len(found) != 1 {
-		return api.Errorf(api.CodeInvalid, "%q starts the ID of %s. `spinney workspace list` shows them.", args[0], count(len(found), "workspace"))
+		return api.Errorf(api.CodeInvalid, "%q starts the ID of %s. `spinney workspace list` shows them.", args[0], lexical.Count(len(found), "workspace"))
 	}
 	if err := c.RemoveWorkspace(ctx, found[0].ID); err != nil {
 		return err

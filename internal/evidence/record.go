@@ -182,20 +182,13 @@ func (r *record) gaps() []string {
 		gaps = append(gaps, "Files that a command or a search read are not listed, since no harness reports them.")
 	}
 	if r.unnamedReads > 0 {
-		gaps = append(gaps, fmt.Sprintf("Its harness did not name the file in %s.", count(r.unnamedReads, "read")))
+		gaps = append(gaps, fmt.Sprintf("Its harness did not name the file in %s.", lexical.Count(r.unnamedReads, "read")))
 	}
 	if withoutCode > 0 {
-		gaps = append(gaps, fmt.Sprintf("Its harness gave no exit code for %s, only a word on success or failure.", count(withoutCode, "command")))
+		gaps = append(gaps, fmt.Sprintf("Its harness gave no exit code for %s, only a word on success or failure.", lexical.Count(withoutCode, "command")))
 	}
 	if rewound := len(r.agent.RewoundTurns); rewound > 0 {
-		gaps = append(gaps, fmt.Sprintf("What it read and ran in %s is left out.", count(rewound, "rewound turn")))
+		gaps = append(gaps, fmt.Sprintf("What it read and ran in %s is left out.", lexical.Count(rewound, "rewound turn")))
 	}
 	return gaps
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

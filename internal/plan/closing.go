@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // examineWhole has the checks run on the parent's files once every step is finished, and again after each turn that may have mended them.
@@ -44,7 +45,7 @@ func (p *pass) close(ctx context.Context, v verdict) error {
 		if told {
 			return nil
 		}
-		return p.tell(ctx, "The plan's steps are finished, but its result has not passed the checks.", quote(v.detail))
+		return p.tell(ctx, "The plan's steps are finished, but its result has not passed the checks.", lexical.Quoted(v.detail))
 	}
 	p.State, p.Detail = api.PlanDone, describeDone(p.record, v.checked)
 	news := fmt.Sprintf("The plan is done: %s", p.Detail)

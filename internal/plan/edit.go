@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -176,7 +177,7 @@ func (r *record) outstanding() api.Outstanding {
 	case api.PlanDraft:
 		work.Summary, work.NeedsYou = "Has a plan for you to review and start", true
 	case api.PlanRunning:
-		work.Summary = fmt.Sprintf("%d of %s done", r.finished(), count(len(r.Steps), "step"))
+		work.Summary = fmt.Sprintf("%d of %s done", r.finished(), lexical.Count(len(r.Steps), "step"))
 		if waiting := slices.DeleteFunc(slices.Clone(r.Steps), func(step api.Step) bool { return step.State != api.StepIsHeld && !step.NeedsYou }); len(waiting) > 0 {
 			work.Summary, work.NeedsYou = describeSteps(waiting, "needs you", "need you"), true
 		}

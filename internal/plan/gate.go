@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const maxOvertaken = 5
@@ -166,7 +167,7 @@ func (p *pass) hold(ctx context.Context, step *api.Step, v verdict) error {
 		return nil
 	}
 	progress.ToldUnapproved = v.unapproved
-	return p.tell(ctx, fmt.Sprintf("Step %q is held, and was not merged.", step.Name()), quote(v.detail))
+	return p.tell(ctx, fmt.Sprintf("Step %q is held, and was not merged.", step.Name()), lexical.Quoted(v.detail))
 }
 
 var errOvertaken = errors.New("files changed between its checks and its merge")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 	"github.com/spinney-app/spinney/internal/workspace"
@@ -127,7 +128,7 @@ func (s *Scheduler) BuildInParallel(ctx context.Context, id string, request api.
 	}
 	text := buildPrompt + "\n" + describeRoots(layoutOf(parent.Checkouts))
 	if written != nil { // a harness whose turn is cut short may not have kept it
-		text += "\nYour plan was:\n" + quote(api.Clip(written.Plan, api.MaxPromptBytes/4))
+		text += "\nYour plan was:\n" + lexical.Quoted(api.Clip(written.Plan, api.MaxPromptBytes/4))
 	}
 	if written != nil && written.State == api.QuestionOpen {
 		// Accepting it would have the agent build it alone, and rejecting it would have it write another.
@@ -198,7 +199,7 @@ func (e *edit) takeProposal(ctx context.Context, spec api.PlanSpec, asked, draft
 	}
 	// Starting would lift a plan or ask mode that the user has set since they asked.
 	if e.replace(spec); !asked || draft || e.parent.Mode != "" {
-		return fmt.Sprintf("The plan of %s is saved as a draft, for the user to review and start. End your turn now.", count(len(e.Steps), "step")), nil
+		return fmt.Sprintf("The plan of %s is saved as a draft, for the user to review and start. End your turn now.", lexical.Count(len(e.Steps), "step")), nil
 	}
-	return fmt.Sprintf("The plan of %s has started.", count(len(e.Steps), "step")) + endTurn, e.begin(ctx)
+	return fmt.Sprintf("The plan of %s has started.", lexical.Count(len(e.Steps), "step")) + endTurn, e.begin(ctx)
 }

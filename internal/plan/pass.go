@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -116,7 +117,7 @@ func (p *pass) fail(ctx context.Context, step *api.Step, why string) error {
 	moveTo(step, api.StepIsFailed)
 	step.Detail, p.progressOf(step).JudgedTurn = api.OneLine(why, maxDetailRunes), p.children[step.ID].Turns
 	return p.tell(ctx, fmt.Sprintf("Step %q failed, and was not merged.", step.Name()),
-		"The cause:\n"+quote(step.Detail)+"The steps that follow it wait until the user retries or skips it.")
+		"The cause:\n"+lexical.Quoted(step.Detail)+"The steps that follow it wait until the user retries or skips it.")
 }
 
 // failOn fails a step over an error of Spinney's, unless that is the daemon's end.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/evidence"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -43,17 +44,12 @@ const (
 	reportPrompt      = "The results are in your files. Tell the user what was done, and what the steps left open."
 )
 
-// quote marks every line, so that nothing inside can pass for Spinney's own words.
-func quote(text string) string {
-	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ") + "\n"
-}
-
 func quoteList(items []string) string {
 	lines := make([]string, 0, len(items))
 	for _, item := range items[:min(len(items), pathsInAPrompt)] {
 		lines = append(lines, fmt.Sprintf("%q", item))
 	}
-	text := quote(strings.Join(lines, "\n"))
+	text := lexical.Quoted(strings.Join(lines, "\n"))
 	if more := len(items) - len(lines); more > 0 {
 		text += fmt.Sprintf("and %d more.\n", more)
 	}
@@ -119,7 +115,7 @@ func (p *pass) briefing(ctx context.Context, i int) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		text += "The user wrote your task as a follow-up to another agent, which goes on with its own work. For context, that conversation was:\n" + quote(conversation)
+		text += "The user wrote your task as a follow-up to another agent, which goes on with its own work. For context, that conversation was:\n" + lexical.Quoted(conversation)
 	}
 	err := p.s.opts.Store.Read(ctx, func(tx *store.Tx) error {
 		for _, id := range step.After {
@@ -137,7 +133,7 @@ func (p *pass) briefing(ctx context.Context, i int) (string, error) {
 				return err
 			}
 			said := strings.Join(append([]string{stated.Summary}, stated.Risks...), "\nRisk: ")
-			text += fmt.Sprintf("The work of the step %q before yours is in your files. It reported:\n", id) + quote(clipReport(said, len(step.After)))
+			text += fmt.Sprintf("The work of the step %q before yours is in your files. It reported:\n", id) + lexical.Quoted(clipReport(said, len(step.After)))
 		}
 		return nil
 	})

@@ -5,19 +5,13 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
 	maxDetailRunes   = 400
 	pathsInASentence = 3
 )
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 // inWords joins the first few items on one line, and counts the rest.
 func inWords(items []string, most int) string {
@@ -67,7 +61,7 @@ func describeFailures(checks []api.Check) string {
 }
 
 func describeMerged(step api.Step, warnings []string) string {
-	text := fmt.Sprintf("Step %q was merged: %s.", step.Name(), count(step.Files, "file"))
+	text := fmt.Sprintf("Step %q was merged: %s.", step.Name(), lexical.Count(step.Files, "file"))
 	if step.Files == 0 {
 		text = fmt.Sprintf("Step %q finished, and changed no files.", step.Name())
 		if len(warnings) > 0 {
@@ -80,7 +74,7 @@ func describeMerged(step api.Step, warnings []string) string {
 }
 
 func describeDone(r record, checked bool) string {
-	text := count(len(r.stepsThatAre(api.StepIsMerged)), "step") + " merged"
+	text := lexical.Count(len(r.stepsThatAre(api.StepIsMerged)), "step") + " merged"
 	if skipped := len(r.stepsThatAre(api.StepIsSkipped)); skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", skipped)
 	}

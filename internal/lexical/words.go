@@ -1,0 +1,19 @@
+package lexical
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Quoted marks every line as a quotation, so that text in a prompt cannot pass for Spinney's own.
+func Quoted(text string) string {
+	return "> " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n> ") + "\n"
+}
+
+// Count puts a number before a noun whose plural ends in s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
