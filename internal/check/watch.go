@@ -2,25 +2,19 @@ package check
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"log/slog"
 	"reflect"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
-const retryDelay = 2 * time.Second
-
 // watcher follows the event log.
 type watcher struct {
 	*Runner
-	cursor  int64
-	started bool
+	log   store.Follower
+	found news
 	// offered holds each agent's last turn that a job was started for, and resumed the agents whose checks were taken up
 	// from the last daemon. A job that cannot record its end is then not started over and over.
 	offered map[string]int
@@ -35,17 +29,15 @@ func (r *Runner) Watch(ctx context.Context) {
 	defer r.close()
 	r.pruneOldLogs()
 	w := &watcher{Runner: r, offered: map[string]int{}, resumed: map[string]bool{}, outdated: map[string]bool{}}
+	w.log = store.Follower{
+		Store: r.opts.Store, Begin: w.takeUp, Handle: w.note,
+		Kinds: []api.EventKind{api.EventAgentUpdated, api.EventWorkspaceUpdated, api.EventSettingsUpdated},
+	}
 	for ctx.Err() == nil {
-		changed := r.opts.Store.Changed()
-		var retry <-chan time.Time
-		if err := w.catchUp(ctx); err != nil && ctx.Err() == nil {
-			slog.Error("cannot follow the agents for their checks", "error", err)
-			w.started, changed, retry = false, nil, time.After(retryDelay)
-		}
+		next := r.opts.Store.Round(ctx, "cannot follow the agents for their checks", w.catchUp)
 		select {
 		case <-ctx.Done():
-		case <-changed:
-		case <-retry:
+		case <-next:
 		case <-r.wake:
 		}
 	}
@@ -68,11 +60,16 @@ type news struct {
 	definitions bool
 }
 
-func (w *watcher) catchUp(ctx context.Context) error {
-	found, err := w.read(ctx)
-	if err != nil {
+func (w *watcher) catchUp(ctx context.Context) (err error) {
+	defer func() {
+		if w.found = (news{}); err != nil { // the news is lost, so every agent is considered again
+			w.log.Reset()
+		}
+	}()
+	if err := w.log.CatchUp(ctx); err != nil {
 		return err
 	}
+	found := w.found
 	w.mu.Lock()
 	for _, id := range w.ended {
 		found.agents, found.definitions = append(found.agents, id), found.definitions || w.outdated[id]
@@ -90,49 +87,29 @@ func (w *watcher) catchUp(ctx context.Context) error {
 	return err
 }
 
-func (w *watcher) read(ctx context.Context) (found news, err error) {
-	if !w.started {
-		err = w.opts.Store.Read(ctx, func(tx *store.Tx) error {
-			agents, err := tx.AgentsWithCheckouts()
-			for _, a := range agents {
-				if !a.Archived || len(a.Checks) > 0 {
-					found.agents = append(found.agents, a.ID)
-				}
-			}
-			if err == nil {
-				w.cursor, err = tx.Cursor()
-			}
-			return err
-		})
-		w.started, found.definitions = err == nil, true
-		return found, err
-	}
-	for {
-		rows, err := w.opts.Store.Events(ctx, w.cursor, "")
-		if err != nil || len(rows) == 0 {
-			return found, err
-		}
-		for _, row := range rows {
-			w.cursor = row.Cursor
-			var event struct{ Kind api.EventKind }
-			// Most of the log is agents' output, which is not worth decoding.
-			if !slices.ContainsFunc(watched, func(kind api.EventKind) bool { return strings.Contains(row.Doc, string(kind)) }) || json.Unmarshal([]byte(row.Doc), &event) != nil {
-				continue
-			}
-			switch event.Kind {
-			case api.EventAgentUpdated:
-				found.agents = append(found.agents, row.AgentID.String)
-			case api.EventWorkspaceUpdated:
-				found.definitions = true
-			case api.EventSettingsUpdated:
-				w.queue.reconsider()
-			default:
-			}
+func (w *watcher) takeUp(tx *store.Tx) error {
+	agents, err := tx.AgentsWithCheckouts()
+	for _, a := range agents {
+		if !a.Archived || len(a.Checks) > 0 {
+			w.found.agents = append(w.found.agents, a.ID)
 		}
 	}
+	w.found.definitions = true
+	return err
 }
 
-var watched = []api.EventKind{api.EventAgentUpdated, api.EventWorkspaceUpdated, api.EventSettingsUpdated}
+func (w *watcher) note(event api.Event) error {
+	switch event.Kind {
+	case api.EventAgentUpdated:
+		w.found.agents = append(w.found.agents, event.AgentID)
+	case api.EventWorkspaceUpdated:
+		w.found.definitions = true
+	case api.EventSettingsUpdated:
+		w.queue.reconsider()
+	default:
+	}
+	return nil
+}
 
 // consider does what an agent's present state calls for.
 func (w *watcher) consider(ctx context.Context, id string) error {

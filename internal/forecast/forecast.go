@@ -43,8 +43,7 @@ type Forecaster struct {
 
 	// busy is held for a whole forecast, and guards the rest.
 	busy    chan struct{}
-	begun   bool
-	cursor  int64
+	log     store.Follower
 	stale   bool                   // something has happened since the last forecast
 	enabled bool                   // as it was then
 	seen    map[string]string      // what bears on the forecast, of each agent
@@ -55,10 +54,12 @@ type Forecaster struct {
 
 // New returns a Forecaster that warns of nothing until Watch runs.
 func New(opts Options) *Forecaster {
-	return &Forecaster{
+	f := &Forecaster{
 		opts: opts, branches: branchWatcher{moved: make(chan struct{}, 1)}, busy: make(chan struct{}, 1),
 		seen: map[string]string{}, warned: map[string][]api.Clash{}, repos: map[string]*repository{}, guests: map[string]bool{},
 	}
+	f.log = store.Follower{Store: opts.Store, Kinds: relevantEvents, Begin: f.begin, Handle: f.note}
+	return f
 }
 
 // locked runs fn alone, once the event log has been read to its end.
@@ -69,7 +70,7 @@ func (f *Forecaster) locked(ctx context.Context, fn func() error) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if err := f.follow(ctx); err != nil {
+	if err := f.log.CatchUp(ctx); err != nil {
 		return err
 	}
 	return fn()

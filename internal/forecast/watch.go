@@ -2,14 +2,12 @@ package forecast
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
 	"math"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -121,28 +119,6 @@ func (f *Forecaster) refreshHosts(ctx context.Context) error {
 	return err
 }
 
-// follow reads the events that it has not seen, and notes whether any bears on the forecast.
-func (f *Forecaster) follow(ctx context.Context) error {
-	if !f.begun {
-		return f.opts.Store.Read(ctx, f.begin)
-	}
-	for {
-		rows, err := f.opts.Store.Events(ctx, f.cursor, "")
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			f.cursor = row.Cursor
-			// Most of the log is agents' output, which is not worth decoding.
-			var event api.Event
-			mentions := func(kind api.EventKind) bool { return strings.Contains(row.Doc, string(kind)) }
-			if slices.ContainsFunc(relevantEvents, mentions) && json.Unmarshal([]byte(row.Doc), &event) == nil {
-				f.note(event)
-			}
-		}
-	}
-}
-
 var relevantEvents = []api.EventKind{
 	api.EventAgentUpdated, api.EventOperationUpdated, api.EventSettingsUpdated, api.EventWorkspaceUpdated, api.EventWorkspaceRemoved,
 }
@@ -157,15 +133,13 @@ func (f *Forecaster) begin(tx *store.Tx) error {
 			f.warned[a.ID] = a.Clashes
 		}
 	}
-	if f.cursor, err = tx.Cursor(); err != nil {
-		return err
-	}
-	f.begun, f.stale = true, true
+	f.stale = true
 	_ = os.RemoveAll(f.opts.Dir) // what a crash left only takes up room
 	return nil
 }
 
-func (f *Forecaster) note(event api.Event) {
+// note marks the forecast stale if an event bears on it.
+func (f *Forecaster) note(event api.Event) error {
 	switch event.Kind {
 	case api.EventAgentUpdated:
 		a := *event.Agent
@@ -188,6 +162,7 @@ func (f *Forecaster) note(event api.Event) {
 		f.stale = true
 	default:
 	}
+	return nil
 }
 
 // bearing is all of an agent that a forecast depends on.

@@ -6,7 +6,6 @@ package history
 
 import (
 	"context"
-	"log/slog"
 	"regexp"
 	"strings"
 	"time"
@@ -26,10 +25,7 @@ const (
 // Index keeps the index up to date until ctx ends. It wakes only after a write.
 func Index(ctx context.Context, s *store.Store) {
 	for {
-		changed := s.Changed()
-		if err := catchUp(ctx, s); err != nil && ctx.Err() == nil {
-			slog.Error("cannot update the search index", "error", err)
-		}
+		next := s.Round(ctx, "cannot update the search index", func(ctx context.Context) error { return catchUp(ctx, s) })
 		select {
 		case <-ctx.Done():
 			return
@@ -38,7 +34,7 @@ func Index(ctx context.Context, s *store.Store) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-changed:
+		case <-next:
 		}
 	}
 }

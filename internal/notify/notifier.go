@@ -6,9 +6,6 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
-	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -20,7 +17,6 @@ const (
 	settleTime = time.Second
 	// leastWait passes over what a rule or a script answers at once, also when it comes at the end of a burst.
 	leastWait = settleTime / 2
-	retryTime = 5 * time.Second
 )
 
 // Options is what a Notifier works with.
@@ -39,7 +35,6 @@ type Notifier struct {
 
 	// Only Watch touches the rest.
 	startedAt time.Time
-	cursor    int64
 	known     map[string]situation
 	pending   []news
 	cards     []*card
@@ -54,14 +49,13 @@ func New(opts Options) *Notifier {
 func (n *Notifier) Watch(ctx context.Context) {
 	defer n.opts.System.Close()
 	defer func() { n.withdraw(context.WithoutCancel(ctx), func(news) bool { return true }) }()
+	log := store.Follower{
+		Store: n.opts.Store, Kinds: []api.EventKind{api.EventAgentUpdated}, Begin: n.begin,
+		Handle: func(event api.Event) error { n.follow(ctx, *event.Agent); return nil },
+	}
 	var due <-chan time.Time
 	for ctx.Err() == nil {
-		changed := n.opts.Store.Changed()
-		var retry <-chan time.Time
-		if err := n.catchUp(ctx); err != nil && ctx.Err() == nil {
-			slog.Error("cannot read the event log for notifications", "error", err)
-			retry = time.After(retryTime)
-		}
+		next := n.opts.Store.Round(ctx, "cannot read the event log for notifications", log.CatchUp)
 		n.withdraw(ctx, func(about news) bool { return n.viewers.shows(about.agent.ID, true) })
 		if len(n.pending) == 0 {
 			due = nil
@@ -70,8 +64,7 @@ func (n *Notifier) Watch(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-changed:
-		case <-retry:
+		case <-next:
 		case <-n.viewers.changed:
 		case id := <-n.opts.System.Clicks():
 			n.clicked(id)
@@ -82,9 +75,9 @@ func (n *Notifier) Watch(ctx context.Context) {
 	}
 }
 
-// begin notes where the log stands, and the agents that may move on without being prompted.
+// begin notes the agents that may move on without being prompted.
 func (n *Notifier) begin(tx *store.Tx) error {
-	now := time.Now()
+	n.startedAt = time.Now()
 	unfinished, err := tx.UnfinishedAgents()
 	if err != nil {
 		return err
@@ -96,30 +89,7 @@ func (n *Notifier) begin(tx *store.Tx) error {
 	for _, agent := range append(unfinished, overseeing...) {
 		n.known[agent.ID] = situationOf(agent)
 	}
-	if n.cursor, err = tx.Cursor(); err == nil {
-		n.startedAt = now
-	}
-	return err
-}
-
-func (n *Notifier) catchUp(ctx context.Context) error {
-	if n.startedAt.IsZero() {
-		return n.opts.Store.Read(ctx, n.begin)
-	}
-	for {
-		rows, err := n.opts.Store.Events(ctx, n.cursor, "")
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			n.cursor = row.Cursor
-			// Most of the log is agents' output, which is not worth decoding.
-			var event api.Event
-			if strings.Contains(row.Doc, string(api.EventAgentUpdated)) && json.Unmarshal([]byte(row.Doc), &event) == nil && event.Agent != nil {
-				n.follow(ctx, *event.Agent)
-			}
-		}
-	}
+	return nil
 }
 
 func (n *Notifier) follow(ctx context.Context, agent api.Agent) {

@@ -8,9 +8,7 @@ package plan
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -95,18 +93,21 @@ func (s *Scheduler) Watch(ctx context.Context) {
 	s.mu.Lock()
 	s.ctx = ctx
 	s.mu.Unlock()
-	cursor := int64(-1)
+	var left []string // the parents of the plans that were live at the start
+	log := store.Follower{
+		Store: s.opts.Store, Kinds: []api.EventKind{api.EventAgentUpdated, api.EventWorkspaceUpdated, api.EventOperationUpdated},
+		Begin:  func(tx *store.Tx) (err error) { left, err = tx.LivePlanAgents(ctx); return err },
+		Handle: func(event api.Event) error { return s.follow(ctx, event) },
+	}
 	for ctx.Err() == nil {
-		changed := s.opts.Store.Changed()
-		var retry <-chan time.Time
-		if err := s.readLog(ctx, &cursor); err != nil && ctx.Err() == nil {
-			slog.Error("cannot read the event log for plans", "error", err)
-			retry = time.After(firstRetry)
+		next := s.opts.Store.Round(ctx, "cannot read the event log for plans", log.CatchUp)
+		if len(left) > 0 {
+			s.takeUp(ctx, left)
+			left = nil
 		}
 		select {
 		case <-ctx.Done():
-		case <-changed:
-		case <-retry:
+		case <-next:
 		}
 	}
 	s.mu.Lock() // after which no worker starts
@@ -119,18 +120,8 @@ func (s *Scheduler) Watch(ctx context.Context) {
 	s.workers.Wait()
 }
 
-// takeUp wakes the live plans, and returns the place in the log from which to follow them.
-func (s *Scheduler) takeUp(ctx context.Context) (cursor int64, err error) {
-	var parents []string
-	err = s.opts.Store.Read(ctx, func(tx *store.Tx) (err error) {
-		if parents, err = tx.LivePlanAgents(ctx); err == nil {
-			cursor, err = tx.Cursor()
-		}
-		return err
-	})
-	if err != nil {
-		return -1, err
-	}
+// takeUp wakes the plans that the last daemon left.
+func (s *Scheduler) takeUp(ctx context.Context, parents []string) {
 	for _, id := range parents {
 		if err := s.finishSetup(ctx, id); err != nil && ctx.Err() == nil {
 			slog.Error("cannot carry on a parent's setup", "agent", id, "error", err)
@@ -138,7 +129,6 @@ func (s *Scheduler) takeUp(ctx context.Context) (cursor int64, err error) {
 		s.runOf(id)
 	}
 	s.approvalsChanged()
-	return cursor, nil
 }
 
 // finishSetup carries on a parent that was interrupted in the turn that only sets up its worktree, and so has no harness to ask.
@@ -150,40 +140,16 @@ func (s *Scheduler) finishSetup(ctx context.Context, id string) error {
 	return err
 }
 
-func (s *Scheduler) readLog(ctx context.Context, cursor *int64) (err error) {
-	if *cursor < 0 {
-		*cursor, err = s.takeUp(ctx)
-		return err
+func (s *Scheduler) follow(ctx context.Context, event api.Event) error {
+	switch op := event.Operation; {
+	case event.Agent != nil:
+		s.agentChanged(*event.Agent)
+	case event.Kind == api.EventWorkspaceUpdated:
+		s.approvalsChanged()
+	case op != nil && op.Kind == api.OperationMerge && op.State == api.OperationUndone:
+		return s.mergeUndone(ctx, *op)
 	}
-	for {
-		rows, err := s.opts.Store.Events(ctx, *cursor, "")
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			*cursor = row.Cursor
-			var event api.Event
-			if !mayMatter(row.Doc) || json.Unmarshal([]byte(row.Doc), &event) != nil {
-				continue
-			}
-			switch op := event.Operation; {
-			case event.Agent != nil:
-				s.agentChanged(*event.Agent)
-			case event.Kind == api.EventWorkspaceUpdated:
-				s.approvalsChanged()
-			case op != nil && op.Kind == api.OperationMerge && op.State == api.OperationUndone:
-				if err := s.mergeUndone(ctx, *op); err != nil {
-					return err
-				}
-			}
-		}
-	}
-}
-
-// mayMatter passes over agents' output, which is most of the log and not worth decoding.
-func mayMatter(doc string) bool {
-	return strings.Contains(doc, string(api.EventAgentUpdated)) || strings.Contains(doc, string(api.EventWorkspaceUpdated)) ||
-		strings.Contains(doc, string(api.EventOperationUpdated))
+	return nil
 }
 
 func (s *Scheduler) agentChanged(a api.Agent) {

@@ -2,9 +2,7 @@ package subagent
 
 import (
 	"context"
-	"encoding/json"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,9 +22,8 @@ type situation struct {
 // watcher follows the event log. Only Watch touches it.
 type watcher struct {
 	*Service
-	begun  bool
-	cursor int64
-	known  map[string]situation
+	log   store.Follower
+	known map[string]situation
 	// due holds the parents to look at, and writing the subagents that are being written up.
 	due, writing map[string]bool
 	written      chan member
@@ -36,19 +33,18 @@ type watcher struct {
 // Watch takes up what the last daemon left, and works until ctx ends. It returns once all its goroutines have.
 func (s *Service) Watch(ctx context.Context) {
 	w := &watcher{Service: s, known: map[string]situation{}, due: map[string]bool{}, writing: map[string]bool{}, written: make(chan member)}
+	w.log = store.Follower{
+		Store: s.opts.Store, Kinds: []api.EventKind{api.EventAgentUpdated},
+		Begin:  func(tx *store.Tx) error { return w.takeUp(ctx, tx) },
+		Handle: func(event api.Event) error { w.follow(*event.Agent); return nil },
+	}
 	close(s.watching)
 	defer w.writers.Wait()
 	for ctx.Err() == nil {
-		changed := s.opts.Store.Changed()
-		var retry <-chan time.Time
-		if err := w.step(ctx); err != nil && ctx.Err() == nil {
-			slog.Error("cannot follow subagents", "error", err)
-			changed, retry = nil, time.After(retryTime)
-		}
+		next := s.opts.Store.Round(ctx, "cannot follow subagents", w.step)
 		select {
 		case <-ctx.Done():
-		case <-changed:
-		case <-retry:
+		case <-next:
 		case m := <-w.written:
 			delete(w.writing, m.ID)
 			w.due[*m.Parent] = true
@@ -57,7 +53,7 @@ func (s *Service) Watch(ctx context.Context) {
 }
 
 func (w *watcher) step(ctx context.Context) (err error) {
-	if err := w.catchUp(ctx); err != nil {
+	if err := w.log.CatchUp(ctx); err != nil {
 		return err
 	}
 	for id := range w.due {
@@ -92,34 +88,12 @@ func (w *watcher) writeUpAndReturn(ctx context.Context, m member) {
 	}
 }
 
-func (w *watcher) catchUp(ctx context.Context) error {
-	if !w.begun {
-		return w.opts.Store.Read(ctx, func(tx *store.Tx) error {
-			parents, err := tx.UnarchivedParentIDs(ctx)
-			if err != nil {
-				return err
-			}
-			for _, id := range parents {
-				w.due[id] = true
-			}
-			w.cursor, err = tx.Cursor()
-			w.begun = err == nil
-			return err
-		})
+func (w *watcher) takeUp(ctx context.Context, tx *store.Tx) error {
+	parents, err := tx.UnarchivedParentIDs(ctx)
+	for _, id := range parents {
+		w.due[id] = true
 	}
-	for {
-		rows, err := w.opts.Store.Events(ctx, w.cursor, "")
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		for _, row := range rows {
-			w.cursor = row.Cursor
-			var event api.Event // most of the log is agents' output, which is not worth decoding
-			if strings.Contains(row.Doc, string(api.EventAgentUpdated)) && json.Unmarshal([]byte(row.Doc), &event) == nil && event.Agent != nil {
-				w.follow(*event.Agent)
-			}
-		}
-	}
+	return err
 }
 
 func (w *watcher) follow(a api.Agent) {
