@@ -126,7 +126,7 @@ func (p *preparation) measureFromOrigin(ctx context.Context, checkout *api.Check
 	if first != i {
 		return nil
 	}
-	return p.repos[i].SetRef(ctx, refsOf(p.agent.ID, i)+"/base", from.base)
+	return p.keepBase(ctx, i, from.base)
 }
 
 // placeWithParent measures a shared subagent from the files as it finds them.

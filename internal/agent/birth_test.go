@@ -123,10 +123,14 @@ func TestABirthThatFailsLeavesNothing(t *testing.T) {
 	folders, err := os.ReadDir(filepath.Dir(parent.Checkouts[0].Path))
 	require.NoError(t, err)
 	assert.Len(t, folders, 1)
+	f.refused(api.CodeInternal, "no room")(f.try(Birth{Write: birth.Write}, api.StartAgent{Prompt: "x", Checkout: api.CheckoutMain}))
+	assert.NotContains(t, f.repo.Git("for-each-ref", "refs/spinney"), "/base")
 
 	birth.Write = nil
 	assert.Equal(t, 1, f.idle(birth, api.StartAgent{}).Turns, "the same ID can be tried again")
 	f.refused(api.CodeRefused, "already been started")(f.try(birth, api.StartAgent{Prompt: "x"}))
+	f.restart()
+	assert.Contains(t, f.repo.Git("for-each-ref", "refs/spinney"), refsOf(birth.ID, 0)+"/base", "an agent that exists keeps its base")
 }
 
 func TestASubagentNeverHasMorePermissionThanItsParent(t *testing.T) {

@@ -36,8 +36,9 @@ type preparation struct {
 	// origins goes with repos, if the agent starts from another's files.
 	origins []origin
 	// repos holds the main checkout of each root that stands for one, and nil for the others.
-	repos []*git.Repo
-	made  *worktree.Set
+	repos    []*git.Repo
+	made     *worktree.Set
+	baseRefs []baseRef
 	// warnings become the first notices of the conversation.
 	warnings []string
 }
@@ -93,7 +94,11 @@ func (p *preparation) placeInMain(ctx context.Context, i, first int) error {
 	if err != nil {
 		return err
 	}
-	start, err := snapshot.Save(ctx, p.repos[i], refsOf(p.agent.ID, i)+"/base")
+	ref, err := p.claimBaseRef(ctx, i)
+	if err != nil {
+		return err
+	}
+	start, err := snapshot.Save(ctx, p.repos[i], ref)
 	checkout.Branch, checkout.Base, checkout.BaseBranch = head.Branch, start.Commit, head.Branch
 	return err
 }
@@ -193,7 +198,7 @@ func (p *preparation) placeInWorktree(ctx context.Context, i, first int) error {
 		if checkout.Base, err = repo.CommitTree(ctx, made.Tree, "Spinney: the user's uncommitted changes", made.Base); err != nil {
 			return err
 		}
-		if err := repo.SetRef(ctx, refsOf(p.agent.ID, i)+"/base", checkout.Base); err != nil {
+		if err := p.keepBase(ctx, i, checkout.Base); err != nil {
 			return err
 		}
 	}
@@ -220,18 +225,21 @@ func (p *preparation) handOver(ctx context.Context, tx *store.Tx, agent *api.Age
 			return err
 		}
 	}
-	if err := errors.Join(worktreeIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent)); err != nil {
+	if err := errors.Join(worktreeIntent.EndIn(tx, agent.ID), baseRefsIntent.EndIn(tx, agent.ID), tx.PutAgent(*agent)); err != nil {
 		return err
 	}
 	return p.recordBirth(ctx, tx, *agent)
 }
 
-// abandon returns cause, with anything that went wrong in taking the worktrees back.
+// abandon returns cause, with anything that went wrong in taking the worktrees back. Refs that it cannot delete are left for the next start.
 func (p *preparation) abandon(ctx context.Context, cause error) error {
 	if p.made != nil {
 		cause = errors.Join(cause, p.made.Abandon(ctx))
 	}
 	worktreeIntent.End(context.WithoutCancel(ctx), p.m.opts.Store, p.agent.ID)
+	if len(p.baseRefs) > 0 && deleteBaseRefs(context.WithoutCancel(ctx), p.baseRefs) == nil {
+		baseRefsIntent.End(ctx, p.m.opts.Store, p.agent.ID)
+	}
 	return cause
 }
 

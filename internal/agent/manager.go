@@ -111,11 +111,14 @@ func (m *Manager) Get(ctx context.Context, id string) (state api.AgentState, err
 	return state, err
 }
 
-// Recover takes back the worktrees that the last daemon left without an agent, marks its unfinished turns as interrupted,
+// Recover takes back the worktrees and refs that the last daemon left without an agent, marks its unfinished turns as interrupted,
 // and lets the agents that were set to continue or wake later do so.
 func (m *Manager) Recover(ctx context.Context) error {
 	takeBack := func(ctx context.Context, claim worktree.Claim) error { return claim.TakeBack(ctx) }
 	if err := worktreeIntent.Settle(ctx, m.opts.Store, takeBack); err != nil {
+		return err
+	}
+	if err := baseRefsIntent.Settle(ctx, m.opts.Store, deleteBaseRefs); err != nil {
 		return err
 	}
 	agents, err := store.Get(ctx, m.opts.Store, (*store.Tx).AgentsInTurn)

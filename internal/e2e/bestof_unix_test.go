@@ -68,7 +68,7 @@ func TestCandidatesStartFromTheSameFilesThoughTheMainCheckoutMovesOn(t *testing.
 func TestCandidatesStartAllOrNone(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Git("branch", "spinney/try-3")
-	before := w.repo.Git("for-each-ref", "refs/heads") + w.repo.Git("worktree", "list")
+	before := w.repo.Git("for-each-ref") + w.repo.Git("worktree", "list")
 	_, err := w.startCandidates(3, api.StartAgent{Prompt: signWork, WorktreeName: "try"})
 	assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "spinney/try-3")
 
@@ -88,12 +88,12 @@ func TestCandidatesStartAllOrNone(t *testing.T) {
 	assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "overwrite each other")
 
 	assert.Empty(t, must(w.c.Agents(w.Ctx, true))(t))
-	assert.Equal(t, before, w.repo.Git("for-each-ref", "refs/heads")+w.repo.Git("worktree", "list"))
+	assert.Equal(t, before, w.repo.Git("for-each-ref")+w.repo.Git("worktree", "list"))
 }
 
 func TestACrashWhileCandidatesStartLeavesNone(t *testing.T) {
 	w := newWorld(t)
-	state := func() string { return w.repo.Git("for-each-ref", "refs/heads") + w.repo.Git("worktree", "list") }
+	state := func() string { return w.repo.Git("for-each-ref") + w.repo.Git("worktree", "list") }
 	before, slow := state(), newPause(t)
 	w.repo.Hook("post-checkout", `case "$PWD" in */try-2) `+slow.command+`;; esac`)
 
