@@ -20,6 +20,9 @@ type Subagent struct {
 // Shares reports whether the agent works in its parent's checkouts.
 func (a Agent) Shares() bool { return a.Subagent != nil && a.Subagent.Shared }
 
+// IsStep reports whether the agent carries out a step of its parent's plan.
+func (a Agent) IsStep() bool { return a.Subagent != nil && a.Subagent.Step != "" }
+
 // OwnsWorktrees reports whether the agent works in worktrees that were made for it.
 func (a Agent) OwnsWorktrees() bool {
 	return !a.Shares() && slices.ContainsFunc(a.Checkouts, func(c Checkout) bool { return c.Kind == CheckoutWorktree })

@@ -24,6 +24,8 @@ type Birth struct {
 	Like string
 	// Briefing is told to its harness before the first prompt, and again to any fresh session. It is not shown.
 	Briefing string
+	// Relayed means that an agent wrote the prompt, which then mentions no file.
+	Relayed bool
 	// NoTurn records the prompt and sets the checkouts up, but starts no harness until the next message.
 	NoTurn bool
 	// Prepare sets fields before the checkouts are made, and Write runs in the transaction that first saves the agent.
@@ -133,7 +135,7 @@ var errStoppedAbove = api.Errorf(api.CodeInterrupted, "No subagent was started, 
 
 // expect reserves a new agent's ID, and its place in its tree, until over is called.
 func (m *Manager) expect(ctx context.Context, p *preparation) (_ context.Context, over func(), err error) {
-	e := &expected{id: p.agent.ID, step: isStep(*p.agent), over: make(chan struct{})}
+	e := &expected{id: p.agent.ID, step: p.agent.IsStep(), over: make(chan struct{})}
 	for _, ancestor := range p.above {
 		e.above = append(e.above, ancestor.ID)
 	}
@@ -183,7 +185,7 @@ func (m *Manager) requireRoom(ctx context.Context, e *expected) error {
 	for _, a := range tree {
 		if !a.Archived && m.expected[a.ID] == nil {
 			waitsForPlan := a.Overseeing && a.Plan != nil // its own steps would never have room
-			count(isStep(a), !underWay(a) && a.Pause == nil || waitsForPlan)
+			count(a.IsStep(), !underWay(a) && a.Pause == nil || waitsForPlan)
 		}
 	}
 	for _, other := range m.expected {

@@ -130,7 +130,7 @@ func (m *Manager) Pause(ctx context.Context, id string) (api.AgentState, error) 
 
 // bornPaused holds a plan's step that was just starting when an agent above it was paused.
 func (r *runner) bornPaused() bool {
-	if !isStep(r.agent) || r.agent.Turns > 1 {
+	if !r.agent.IsStep() || r.agent.Turns > 1 {
 		return false
 	}
 	above, _ := r.ancestors() // if they cannot be read, neither can its turn be saved
@@ -182,7 +182,7 @@ func (m *Manager) continueUnder(ctx context.Context, agent api.Agent) (resumed b
 	}
 	again, failed := m.continueChildren(ctx, agent.ID, func(child api.Agent) bool {
 		// A plan takes up its own steps.
-		return !isStep(child) && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
+		return !child.IsStep() && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
 	})
 	if again && failed == nil {
 		_, failed = m.call(ctx, agent.ID, func(r *runner) error { return r.request(r.noteSubagentsResumed) })
@@ -194,7 +194,7 @@ func (m *Manager) continueUnder(ctx context.Context, agent api.Agent) (resumed b
 func (r *runner) noteSubagentsResumed() error {
 	children, err := r.m.Children(r.background, r.id)
 	held := func(a api.Agent) bool {
-		return !isStep(a) && !a.Archived && (a.Pause != nil || a.Status == api.StatusNeedsYou || a.Status == api.StatusInterrupted)
+		return !a.IsStep() && !a.Archived && (a.Pause != nil || a.Status == api.StatusNeedsYou || a.Status == api.StatusInterrupted)
 	}
 	stale := func(work api.Outstanding) bool { return work.Source == api.OutstandingSubagents && work.NeedsYou }
 	if err == nil && slices.ContainsFunc(r.agent.Outstanding, stale) && !slices.ContainsFunc(children, held) {

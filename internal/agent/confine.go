@@ -90,10 +90,11 @@ func (m *Manager) confine(ctx context.Context, agent api.Agent, spec *harness.Sp
 	if !c.confined() {
 		return c.shown, "", nil
 	}
-	policy, err := m.policyFor(ctx, agent)
+	policy, err := m.policyFor(ctx, agent.Checkouts)
 	if err != nil {
 		return c.shown, "", err
 	}
+	policy.Readable = append(policy.Readable, m.adapterDir())
 	policy.Kind, policy.ReadOnly, policy.Keyring = c.shown.Kind, readOnly, !c.eachCommand
 	spec.Sandbox = policy
 	return c.shown, fmt.Sprint(policy.Kind, c.readOnly, policy.Checkouts, policy.Writable), policy.Try(ctx)
@@ -101,35 +102,42 @@ func (m *Manager) confine(ctx context.Context, agent api.Agent, spec *harness.Sp
 
 // setupPolicy confines a subagent's setup and teardown, which run on files that its parent may have edited, without the user's asking.
 func (m *Manager) setupPolicy(ctx context.Context, agent api.Agent) (*sandbox.Policy, error) {
-	if agent.Parent == nil || m.Sandbox().Missing {
+	if agent.Parent == nil {
 		return nil, nil
 	}
-	policy, err := m.policyFor(ctx, agent)
+	return m.CommandPolicy(ctx, agent.Checkouts)
+}
+
+// CommandPolicy confines a project's commands to some checkouts, as an agent with auto permissions is. It is nil where there is no sandbox.
+func (m *Manager) CommandPolicy(ctx context.Context, checkouts []api.Checkout) (*sandbox.Policy, error) {
+	box := m.Sandbox()
+	if box.Missing {
+		return nil, nil
+	}
+	policy, err := m.policyFor(ctx, checkouts)
 	if err == nil {
-		policy.Kind = m.Sandbox().Kind
+		policy.Kind = box.Kind
 	}
 	return policy, err
 }
 
-func (m *Manager) policyFor(ctx context.Context, agent api.Agent) (*sandbox.Policy, error) {
-	opened, err := worktree.OpenAll(ctx, agent.Checkouts)
+func (m *Manager) policyFor(ctx context.Context, checkouts []api.Checkout) (*sandbox.Policy, error) {
+	opened, err := worktree.OpenAll(ctx, checkouts)
 	if err != nil {
 		return nil, err
 	}
-	policy := &sandbox.Policy{Home: m.opts.Home, Readable: []string{m.adapterDir()}, Writable: m.lastGoodSettings().SandboxWritable}
+	policy := &sandbox.Policy{Home: m.opts.Home, Writable: m.lastGoodSettings().SandboxWritable}
 	for _, o := range opened {
 		checkout := sandbox.Checkout{Top: o.Repo.Top, GitDir: o.Repo.GitDir, CommonDir: o.Repo.CommonDir}
 		if o.Kind == api.CheckoutWorktree {
 			checkout.Main = o.Main.Top
-			// The agent's folder, two below WorktreeDir, also holds the links to roots that are not isolated.
-			if rel, err := filepath.Rel(m.opts.WorktreeDir, o.Repo.Top); err == nil && filepath.IsLocal(rel) {
-				names := strings.Split(rel, string(filepath.Separator))
-				policy.Readable = append(policy.Readable, filepath.Join(m.opts.WorktreeDir, filepath.Join(names[:min(2, len(names))]...)))
-			}
+		}
+		if folder, ok := worktree.Folder(m.opts.WorktreeDir, o.Checkout); ok { // it holds the links to roots that are not isolated
+			policy.Readable = append(policy.Readable, folder)
 		}
 		policy.Checkouts = append(policy.Checkouts, checkout)
 	}
-	for _, c := range agent.Checkouts {
+	for _, c := range checkouts {
 		if top, err := filepath.EvalSymlinks(c.Path); err == nil && c.NotIsolated { // the harness warns of one that is missing
 			policy.Checkouts = append(policy.Checkouts, sandbox.Checkout{Top: top})
 		}

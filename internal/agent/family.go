@@ -87,5 +87,3 @@ func mark(agent *api.Agent, edit func(*api.Subagent)) {
 		edit(agent.Subagent)
 	}
 }
-
-func isStep(agent api.Agent) bool { return agent.Subagent != nil && agent.Subagent.Step != "" }

@@ -21,7 +21,7 @@ func (d *drive) setUp(ctx context.Context) error {
 	}
 	// A promoted agent's setup stays due, since it must not run in the user's own folder.
 	due := func(c api.Checkout) bool { return c.Kind == api.CheckoutWorktree && c.Setup != "" }
-	for _, project := range projectsOf(d.agent.Checkouts, due) {
+	for _, project := range setupGroups(d.agent.Checkouts, due) {
 		s := &settingUp{drive: d, checkout: d.agent.Checkouts[project[0]]}
 		if err := s.run(ctx); err != nil {
 			return err
@@ -40,8 +40,8 @@ func (d *drive) setUp(ctx context.Context) error {
 	return nil
 }
 
-// projectsOf groups the wanted checkouts, by index, so that those with the same commands in the same folder are together.
-func projectsOf(checkouts []api.Checkout, wanted func(api.Checkout) bool) (projects [][]int) {
+// setupGroups groups the wanted checkouts, by index, so that those with the same commands in the same folder are together.
+func setupGroups(checkouts []api.Checkout, wanted func(api.Checkout) bool) (projects [][]int) {
 	var dirs []string
 	for i, checkout := range checkouts {
 		if !wanted(checkout) {

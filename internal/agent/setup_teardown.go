@@ -18,7 +18,7 @@ const teardownLimit = 2 * time.Minute
 // Nothing that goes wrong may keep a worktree from being removed, so it all becomes warnings.
 func (m *Manager) Teardown(ctx context.Context, agent api.Agent) (ran bool, warnings []string) {
 	isWorktree := func(c api.Checkout) bool { return c.Kind == api.CheckoutWorktree }
-	for _, project := range projectsOf(agent.Checkouts, isWorktree) {
+	for _, project := range setupGroups(agent.Checkouts, isWorktree) {
 		checkout := agent.Checkouts[project[0]]
 		plan, _ := setup.Find(checkout) // the error is about the setup
 		if warnings = append(warnings, plan.Teardown.Warnings...); len(plan.Teardown.Commands) == 0 {

@@ -26,8 +26,8 @@ type Options struct {
 	Settings func() (settings.Settings, error)
 	// Use returns an agent whose worktrees are on disk, and keeps cleanup from them until ctx ends.
 	Use func(ctx context.Context, id string) (api.Agent, error)
-	// Home is the folder that a sandbox hides. LogDir holds what checks print.
-	Home, LogDir string
+	// LogDir holds what checks print.
+	LogDir string
 }
 
 // Runner runs checks, with at most one job for each agent. Its methods take an agent's ID or a prefix of it.
@@ -133,9 +133,9 @@ func (r *Runner) stop(ctx context.Context, agentID string, why stopReason) error
 	}
 }
 
-// RunIn runs an agent's approved checks in other folders, and waits for them. Each of checkouts has one of the agent's roots,
-// and the path that stands for it. The agent's own results are left as they are. progress, if set, is told of each change.
-func (r *Runner) RunIn(ctx context.Context, of api.Agent, checkouts []api.Checkout, progress func([]api.Check)) ([]api.Check, error) {
+// RunIn runs an agent's approved checks in another folder, and waits for them. Each of checkouts has one of the agent's roots,
+// and the path there that stands for it. The agent's own results are left as they are. progress, if set, is told of each change.
+func (r *Runner) RunIn(ctx context.Context, of api.Agent, folder string, checkouts []api.Checkout, progress func([]api.Check)) ([]api.Check, error) {
 	if _, err := workspace.Trusted(ctx, r.opts.Store, of.Workspace); err != nil {
 		return nil, err
 	}
@@ -161,7 +161,10 @@ func (r *Runner) RunIn(ctx context.Context, of api.Agent, checkouts []api.Checko
 	defer leave()
 	trees, err := takeTrees(ctx, checkouts)
 	if err == nil {
-		err = r.runQueued(ctx, batch{agentID: of.ID, checkouts: checkouts, trees: trees, defined: defined, checks: checks, report: report})
+		err = r.runQueued(ctx, batch{
+			agentID: of.ID, checkouts: checkouts, trees: trees, defined: defined, checks: checks, report: report,
+			readable: []string{folder}, // it holds the links to roots that are not isolated
+		})
 	}
 	if err != nil {
 		return nil, err

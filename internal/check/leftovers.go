@@ -11,13 +11,11 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 )
 
-func isStep(a api.Agent) bool { return a.Subagent != nil && a.Subagent.Step != "" }
-
 // moveLeftovers takes the files that appeared during a run out of the worktree of a plan's step, and returns the changes that remain.
 // Left there, they would be held against the step or merged as its work. They are kept with the logs, in case one was the user's.
 func (j *job) moveLeftovers(ctx context.Context, before api.Agent, files []changedFile) (remaining []changedFile, err error) {
 	now := j.agent
-	if !isStep(now) || now.Promotion != nil || before.Status.Busy() || before.InTurn() || now.Status.Busy() || before.Turns != now.Turns {
+	if !now.IsStep() || now.Promotion != nil || before.Status.Busy() || before.InTurn() || now.Status.Busy() || before.Turns != now.Turns {
 		return files, nil
 	}
 	folder := filepath.Join(j.opts.LogDir, j.agentID, newID())

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,12 +11,10 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/sandbox"
 	"github.com/spinney-app/spinney/internal/setup"
-	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // outputGrace is for the last of the output, whose end a process that could not be traced may hold open.
@@ -28,6 +25,8 @@ type batch struct {
 	agentID   string
 	checkouts []api.Checkout
 	trees     []string
+	// readable are folders that the checks see beside the checkouts.
+	readable []string
 	// checks has one entry for each of defined, and takes the results.
 	defined []definition
 	checks  []api.Check
@@ -36,7 +35,7 @@ type batch struct {
 }
 
 func (r *Runner) runQueued(ctx context.Context, b batch) error {
-	policy, err := r.policyFor(ctx, b.checkouts)
+	policy, err := r.sandboxFor(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -135,36 +134,12 @@ func (r *Runner) execute(ctx context.Context, command proc.Command, limit time.D
 	return err
 }
 
-// policyFor confines checks to some checkouts, as an agent with auto permissions is. It is nil where there is no sandbox.
-func (r *Runner) policyFor(ctx context.Context, checkouts []api.Checkout) (*sandbox.Policy, error) {
-	box := r.opts.Agents.Sandbox()
-	if box.Missing {
-		return nil, nil
+// sandboxFor is nil where there is no sandbox.
+func (r *Runner) sandboxFor(ctx context.Context, b batch) (*sandbox.Policy, error) {
+	policy, err := r.opts.Agents.CommandPolicy(ctx, b.checkouts)
+	if policy == nil {
+		return nil, err
 	}
-	policy := &sandbox.Policy{Kind: box.Kind, Home: r.opts.Home, Writable: r.settings().SandboxWritable}
-	for i, c := range checkouts {
-		if c.NotIsolated {
-			if top, err := filepath.EvalSymlinks(c.Path); err == nil {
-				policy.Checkouts = append(policy.Checkouts, sandbox.Checkout{Top: top})
-			}
-			continue
-		}
-		if worktree.First(checkouts, i) != i {
-			continue
-		}
-		repo, err := git.Open(ctx, c.Path)
-		mainTop, mainErr := git.FindTop(c.Root)
-		if err = errors.Join(err, mainErr); err != nil {
-			return nil, err
-		}
-		checkout := sandbox.Checkout{Top: repo.Top, GitDir: repo.GitDir, CommonDir: repo.CommonDir}
-		if mainTop != repo.Top {
-			checkout.Main = mainTop
-		}
-		if folder, ok := worktree.Folder(r.opts.Agents.WorktreeDir(), c); ok { // it holds the links to roots that are not isolated
-			policy.Readable = append(policy.Readable, folder)
-		}
-		policy.Checkouts = append(policy.Checkouts, checkout)
-	}
+	policy.Readable = append(policy.Readable, b.readable...)
 	return policy, policy.Try(ctx)
 }

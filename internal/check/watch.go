@@ -144,7 +144,7 @@ func atRest(a api.Agent) bool {
 // followTurn leaves a turn that was cut short alone. Its changes are checked with those of the next.
 func (w *watcher) followTurn(ctx context.Context, now api.Agent) error {
 	// A step is checked by its plan, together with the other steps' work.
-	if isStep(now) || !atRest(now) || now.Turns <= w.offered[now.ID] {
+	if now.IsStep() || !atRest(now) || now.Turns <= w.offered[now.ID] {
 		return nil
 	}
 	last, err := store.Get(ctx, w.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(now.ID) })

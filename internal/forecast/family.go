@@ -6,7 +6,7 @@ import "github.com/spinney-app/spinney/backend/api"
 type family map[string]api.Agent
 
 // isFinishedStep holds for a step that its plan has merged, skipped or replaced.
-func isFinishedStep(a api.Agent) bool { return a.Subagent != nil && a.Subagent.Step != "" && a.Settled }
+func isFinishedStep(a api.Agent) bool { return a.IsStep() && a.Settled }
 
 // isUsers reports whether an agent works among the user's own files.
 func isUsers(a api.Agent, c api.Checkout) bool {

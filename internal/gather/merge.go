@@ -228,7 +228,7 @@ func (f *family) planMerge(ctx context.Context, d *oplog.Draft, all []pending) e
 
 // mergeNotice is empty for a step of a running plan, which announces its own merges.
 func (f *family) mergeNotice() string {
-	if f.child.Subagent.Step != "" && f.parent.Plan != nil && f.parent.Plan.State == api.PlanRunning {
+	if f.child.IsStep() && f.parent.Plan != nil && f.parent.Plan.State == api.PlanRunning {
 		return ""
 	}
 	return fmt.Sprintf("Merged the work of %q.", f.child.Title)

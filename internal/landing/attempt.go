@@ -155,12 +155,12 @@ func (t *attempt) requireCompatible() error {
 }
 
 // check runs the checks on the commits that are to land.
-func (t *attempt) check(ctx context.Context) error {
+func (t *attempt) check(ctx context.Context, folder string) error {
 	if err := t.show(ctx, "Running the checks"); err != nil {
 		return err
 	}
 	var showing sync.Mutex
-	checks, err := t.Checks.RunIn(ctx, t.agent, t.scratch, func(now []api.Check) {
+	checks, err := t.Checks.RunIn(ctx, t.agent, folder, t.scratch, func(now []api.Check) {
 		showing.Lock()
 		defer showing.Unlock()
 		t.rec.Checks = slices.Clone(now)

@@ -57,7 +57,7 @@ func (t *attempt) inScratch(ctx context.Context, hasChecks bool) error {
 			return err
 		}
 	}
-	return t.check(ctx)
+	return t.check(ctx, scratch.Folder)
 }
 
 // claimScratch records where the worktrees will be, so that a crash cannot leave them behind.

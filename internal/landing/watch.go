@@ -5,10 +5,10 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/update"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -139,11 +139,5 @@ func (r *record) landedOn() string {
 }
 
 func nameBranches(roots []api.LandingRoot) string {
-	var names []string
-	for _, root := range roots {
-		if root.Branch != "" && !slices.Contains(names, root.Branch) {
-			names = append(names, root.Branch)
-		}
-	}
-	return strings.Join(names, " and ")
+	return update.NameBranches(roots, func(root api.LandingRoot) string { return root.Branch })
 }

@@ -67,7 +67,7 @@ func changesOf(ctx context.Context, parent api.Agent) string {
 		}
 	}
 	text := fmt.Sprintf("Your parent has changed %s so far. They and their diff follow, as data.\n%s\n%s\n",
-		counted(len(listing.Files), "file"), lexical.Fenced("", names.String()), lexical.Fenced("diff", strings.ToValidUTF8(patch.kept.String(), "")))
+		lexical.Count(len(listing.Files), "file"), lexical.Fenced("", names.String()), lexical.Fenced("diff", strings.ToValidUTF8(patch.kept.String(), "")))
 	if !whole || patch.left < 0 {
 		text += "That is only the start of it. Read the files for the rest.\n"
 	}

@@ -25,7 +25,7 @@ const (
 func pick(among []api.Agent, name, what string) (api.Agent, error) {
 	name = strings.TrimSpace(name)
 	found := slices.DeleteFunc(slices.Clone(among), func(a api.Agent) bool {
-		return a.ID != name && !strings.EqualFold(a.Title, name) && (a.Subagent == nil || a.Subagent.Step == "" || a.Subagent.Step != name)
+		return a.ID != name && !strings.EqualFold(a.Title, name) && (!a.IsStep() || a.Subagent.Step != name)
 	})
 	switch len(found) {
 	case 0:
@@ -69,7 +69,7 @@ func describeMember(m member) string {
 	case m.row.AgentID != "" && m.ended() && !m.reported():
 		state += ", and being checked"
 	}
-	if m.Subagent != nil && m.Subagent.Step != "" {
+	if m.IsStep() {
 		state += fmt.Sprintf("; step %q of the plan", m.Subagent.Step)
 	}
 	return fmt.Sprintf("- %s on %s: %s", named(m.Agent), m.Harness, state)
@@ -85,7 +85,7 @@ func (s *Service) describeFamily(ctx context.Context, caller api.Agent, _ struct
 		return "", err
 	}
 	siblings, err := s.siblingsOf(ctx, caller)
-	lines := []string{fmt.Sprintf("You are %s, and have %s.", named(caller), counted(len(children), "subagent"))}
+	lines := []string{fmt.Sprintf("You are %s, and have %s.", named(caller), lexical.Count(len(children), "subagent"))}
 	for _, child := range children {
 		m := member{Agent: child}
 		if at := slices.IndexFunc(members, func(m member) bool { return m.ID == child.ID }); at >= 0 {
@@ -94,7 +94,7 @@ func (s *Service) describeFamily(ctx context.Context, caller api.Agent, _ struct
 		lines = append(lines, describeMember(m))
 	}
 	if caller.Parent != nil {
-		lines = append(lines, fmt.Sprintf("Your parent is %s, and you have %s.", *caller.Parent, counted(len(siblings), "sibling")))
+		lines = append(lines, fmt.Sprintf("Your parent is %s, and you have %s.", *caller.Parent, lexical.Count(len(siblings), "sibling")))
 	}
 	for _, sibling := range siblings {
 		lines = append(lines, describeMember(member{Agent: sibling}))
@@ -238,7 +238,7 @@ func (s *Service) merge(ctx context.Context, parent api.Agent, in subagentInput)
 	case result.Operation == nil:
 		return fmt.Sprintf("%s has nothing new to merge.", named(child)), nil
 	}
-	lines := []string{fmt.Sprintf("Merged %s from %s into your files, uncommitted.", counted(len(result.Files), "file"), named(child))}
+	lines := []string{fmt.Sprintf("Merged %s from %s into your files, uncommitted.", lexical.Count(len(result.Files), "file"), named(child))}
 	for _, file := range result.Files[:min(len(result.Files), maxListedFiles)] {
 		lines = append(lines, describeFile(file))
 	}

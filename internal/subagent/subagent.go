@@ -82,7 +82,7 @@ type member struct {
 }
 
 // loose reports whether an agent is a subagent that no plan looks after.
-func loose(a api.Agent) bool { return a.Parent != nil && a.Subagent != nil && a.Subagent.Step == "" }
+func loose(a api.Agent) bool { return a.Parent != nil && a.Subagent != nil && !a.IsStep() }
 
 // ended reports whether nothing more will come of its latest turn. One that was cut short may yet be continued.
 func (m member) ended() bool {
@@ -141,10 +141,3 @@ func changeRow(ctx context.Context, tx *store.Tx, id string, change func(*db.Sub
 
 // named is how an agent is spoken of to another.
 func named(a api.Agent) string { return fmt.Sprintf("%q (%s)", a.Title, a.ID) }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

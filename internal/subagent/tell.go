@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -144,7 +145,7 @@ func markTold(ctx context.Context, tx *store.Tx, members []member) error {
 
 func whatNext(members []member) string {
 	if left := len(slices.DeleteFunc(slices.Clone(members), member.reported)); left > 0 {
-		return fmt.Sprintf("You will hear from %s more. Deal with what you have, and end your turn.", counted(left, "subagent"))
+		return fmt.Sprintf("You will hear from %s more. Deal with what you have, and end your turn.", lexical.Count(left, "subagent"))
 	}
 	return "No subagent is at work now. Carry on with your task."
 }
@@ -173,11 +174,11 @@ func outstanding(members []member) api.Outstanding {
 	case needy > 1:
 		work.Summary = fmt.Sprintf("%d subagents need you", needy)
 	case working > 0:
-		work.Summary = "Waiting for " + counted(working, "subagent")
+		work.Summary = "Waiting for " + lexical.Count(working, "subagent")
 	case held > 0:
-		work.Summary = counted(held, "subagent") + " paused"
+		work.Summary = lexical.Count(held, "subagent") + " paused"
 	case untold > 0:
-		work.Summary = "Has " + counted(untold, "result") + " to read"
+		work.Summary = "Has " + lexical.Count(untold, "result") + " to read"
 	}
 	return work
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/plan"
 )
 
@@ -142,7 +143,7 @@ func (s *Service) describePlan(ctx context.Context, parent api.Agent, _ struct{}
 	}
 	lines := []string{strings.TrimSpace(fmt.Sprintf("The plan is %s. %s", found.State, found.Detail))}
 	for _, step := range found.Steps {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %q: %s; owns %q; after %q; %s. %s", step.ID, step.State, step.Owns, step.After, counted(step.Files, "file"), step.Detail)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("- %q: %s; owns %q; after %q; %s. %s", step.ID, step.State, step.Owns, step.After, lexical.Count(step.Files, "file"), step.Detail)))
 	}
 	return strings.Join(lines, "\n"), err
 }

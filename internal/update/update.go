@@ -87,7 +87,7 @@ func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Age
 	if roots = slices.DeleteFunc(roots, func(r *root) bool { return !r.due }); len(roots) == 0 {
 		return result, nil
 	}
-	p := &plan{agent: a, branches: nameBranches(roots)}
+	p := &plan{agent: a, branches: NameBranches(roots, func(r *root) string { return r.BaseBranch })}
 	spec := oplog.Spec{Kind: api.OperationUpdate, Summary: fmt.Sprintf("Update %q from %s", a.Title, p.branches), Agent: a.ID, Automatic: unasked}
 	for _, r := range roots {
 		spec.Writes = append(spec.Writes, r.Repo)
@@ -130,11 +130,12 @@ func requireUnmoved(ctx context.Context, agents integrate.Agents, a api.Agent) e
 	return err
 }
 
-func nameBranches(roots []*root) string {
+// NameBranches lists the branches of some roots for a sentence, each once.
+func NameBranches[Root any](roots []Root, branchOf func(Root) string) string {
 	var names []string
 	for _, r := range roots {
-		if !slices.Contains(names, r.BaseBranch) {
-			names = append(names, r.BaseBranch)
+		if name := branchOf(r); name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return strings.Join(names, " and ")
