@@ -100,6 +100,12 @@ func (x examination) merge(ctx context.Context, passed verdict, turn int) (resul
 		} else if caughtUp.Operation != nil || caughtUp.Prompt != "" {
 			return result, errOvertaken
 		}
+		// Nothing watches an idle agent's files, which may have been edited by hand while the parent had a turn.
+		if now, err := x.opts.Checks.Describe(ctx, id); err != nil {
+			return result, err
+		} else if now.Verdict != api.VerdictPassed {
+			return result, errOvertaken
+		}
 	}
 	return x.opts.Gatherer.Merge(ctx, id, func(changes []api.FileChange) error {
 		state, err := x.opts.Agents.Get(ctx, id)

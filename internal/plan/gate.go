@@ -21,6 +21,7 @@ type gate struct {
 	turn, revision int
 	cancel         context.CancelFunc
 	abandoned      bool
+	ended          chan struct{}
 	// verdict is set when the examination has ended.
 	verdict *verdict
 }
@@ -92,8 +93,9 @@ func (p *pass) explainQueue() {
 func (p *pass) open(ctx context.Context, g *gate, examine func(context.Context) verdict) {
 	s, r := p.s, p.run
 	ctx, g.cancel = context.WithCancel(ctx)
-	g.revision, r.gate = p.Revision, g
+	g.revision, g.ended, r.gate = p.Revision, make(chan struct{}), g
 	s.workers.Go(func() {
+		defer close(g.ended)
 		defer g.cancel()
 		v := examine(ctx)
 		r.editing.Lock()

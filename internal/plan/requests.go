@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -169,19 +170,29 @@ func (e *edit) resume(ctx context.Context) error {
 	return e.begin(ctx)
 }
 
-// Stop stops a plan and the subagents of its steps, and returns once they have. What was merged stays.
+// Stop stops a plan, the subagents of its steps and the checks that it runs, and returns once they have. What was merged stays.
 func (s *Scheduler) Stop(ctx context.Context, id string) (api.Plan, error) {
-	return s.change(ctx, id, func(e *edit) error {
+	var open *gate
+	stopped, err := s.change(ctx, id, func(e *edit) error {
 		if !e.exists() {
 			return errNoPlan(e.parent)
 		}
+		if !e.active() {
+			return nil
+		}
+		open = e.run.gate
 		for _, step := range e.Steps {
-			if e.active() && isUnderWay(step) { // at the gate, that ends its checks
+			if isUnderWay(step) {
 				e.dismissed = append(e.dismissed, dismissal{agent: step.Agent})
 			}
 		}
 		return e.halt(ctx)
 	})
+	if err != nil || open == nil {
+		return stopped, err
+	}
+	<-open.ended // or it could yet start them
+	return stopped, s.opts.Checks.Stop(context.WithoutCancel(ctx), cmp.Or(open.agent, stopped.Agent))
 }
 
 func (e *edit) halt(ctx context.Context) error {
@@ -239,7 +250,7 @@ func (s *Scheduler) parentContinued(ctx context.Context, parent api.Agent) (resu
 func (s *Scheduler) mergeUndone(ctx context.Context, op api.Operation) error {
 	state, err := s.opts.Agents.Get(ctx, op.Agent)
 	child := state.Agent
-	if err != nil || child.Subagent == nil || child.Subagent.Step == "" {
+	if err != nil || !child.IsStep() {
 		return err
 	}
 	_, err = s.change(ctx, *child.Parent, func(e *edit) error {
