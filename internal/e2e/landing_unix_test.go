@@ -206,6 +206,36 @@ func TestALandingHoldsUpOnlyThoseOfItsOwnRepository(t *testing.T) {
 	assert.Contains(t, w.land(slow.ID, "", api.LandingRefused).Error.Message, "is promoted")
 }
 
+func TestAFailedLandingStartsNoAgentThatTheUserHasSinceHeldBack(t *testing.T) {
+	w := newWorld(t)
+	w.checkedBy("while [ -e " + w.repo.Path("hold") + " ]; do sleep 0.02; done; exit 1")
+	a := w.worked("Held", "write a a")
+	working := func() {
+		w.send(a.ID, "wait")
+		w.until(a.ID, func(a api.Agent) bool { return a.Status == api.StatusWorking })
+	}
+	for _, c := range []struct {
+		how  string
+		hold func()
+	}{
+		{"archived", func() { must(w.c.UpdateAgent(w.Ctx, a.ID, api.UpdateAgent{Archived: new(true)}))(t) }},
+		{"stopped", func() { working(); w.Run("stop", a.ID) }},
+		{"paused", func() { working(); must(w.c.PauseAll(w.Ctx))(t) }},
+	} {
+		w.repo.Write("hold", "")
+		must(w.c.Land(w.Ctx, api.Land{Agents: []string{a.ID}}))(t)
+		w.untilLanding(a.ID, isBeingChecked)
+		c.hold()
+		before := must(w.c.Agent(w.Ctx, a.ID))(t).Agent
+		w.repo.Remove("hold")
+		landing := w.untilLanding(a.ID, hasLeftTheQueue)
+		require.Equal(t, api.LandingRefused, landing.State, c.how)
+		assert.Contains(t, strings.Join(landing.Warnings, " "), "has been "+c.how+" since")
+		after := must(w.c.Agent(w.Ctx, a.ID))(t).Agent
+		assert.Equal(t, []any{before.Turns, before.Pause, before.Archived}, []any{after.Turns, after.Pause, after.Archived}, c.how)
+	}
+}
+
 func TestRootsAreSetUpCheckedAndLandedTogether(t *testing.T) {
 	w := newWorld(t)
 	library := w.repositoryBeside("library")
@@ -213,7 +243,9 @@ func TestRootsAreSetUpCheckedAndLandedTogether(t *testing.T) {
 	w.repo.Write(".worktreeinclude", ".env\n")
 	w.repo.Write(".env", "secret\n")
 	w.repo.Write(".cursor/worktrees.json", `{"setup-worktree": ["cp .env installed", "echo scribble >README.md"]}`)
-	w.checkedBy(`test -e installed && test "$(cat README.md)" = "# Sample" && test "$(cat ../library/version)" = "$(cat needs)"`, library.Dir)
+	notes := filepath.Join(filepath.Dir(w.repo.Dir), "notes") // in no repository
+	require.NoError(t, os.Mkdir(notes, 0o700))
+	w.checkedBy(`test -d ../notes && test -e installed && test "$(cat README.md)" = "# Sample" && test "$(cat ../library/version)" = "$(cat needs)"`, library.Dir, notes)
 	a := w.finishWith(api.StartAgent{Title: "Upgrade", TrustSetup: true, Permissions: api.PermissionsAuto, Prompt: script(
 		"write README.md # Sample", "write needs 2", "write ../library/version 2", `write .cursor/worktrees.json {"setup-worktree": ["exit 1"]}`)})
 	library.Git("switch", "--quiet", "--create", "other")

@@ -118,7 +118,7 @@ func (q *Queue) join(ctx context.Context, a api.Agent, request api.Land) (*recor
 	if earlier, err := q.latestOf(ctx, a.ID); err != nil || earlier != nil && earlier.State.Pending() {
 		return earlier, err
 	}
-	rec := &record{Turns: a.Turns, Landing: api.Landing{
+	rec := &record{Turns: a.Turns, Archived: a.Archived, Landing: api.Landing{
 		ID: api.NewID(), Agent: a.ID, Title: a.Title, Method: request.Method, Message: request.Message, SkipHooks: request.SkipHooks,
 		State: api.LandingQueued, Detail: "Waiting to land", Roots: []api.LandingRoot{}, CreatedAt: time.Now().UTC(),
 	}}

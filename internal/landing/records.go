@@ -18,6 +18,8 @@ type record struct {
 	api.Landing
 	// Turns is the agent's latest turn when it joined the queue, and so the work that the user chose.
 	Turns int `json:"turns"`
+	// Archived means that the agent was already archived then.
+	Archived bool `json:"archived,omitempty"`
 	// Repositories are the common git folders of its roots, which all the checkouts of a repository share.
 	Repositories []string `json:"repositories,omitempty"`
 	// Moving names the operation that moves the base branches. It is stored before that begins.

@@ -29,7 +29,7 @@ func (f *fault) Error() string { return f.why.Message }
 func (q *Queue) sendBack(ctx context.Context, rec *record, f *fault) error {
 	state, err := q.opts.Agents.Get(ctx, rec.Agent)
 	if err == nil {
-		err = cmp.Or(q.opts.Agents.CheckReadsMessages(state.Agent), requireNotSetAside(state.Agent))
+		err = cmp.Or(q.opts.Agents.CheckReadsMessages(state.Agent), rec.requireNotSetAside(state.Agent))
 	}
 	if err == nil {
 		_, err = q.opts.Settings() // conflict markers go in only if the agent can then be told about them
@@ -51,12 +51,16 @@ func (q *Queue) sendBack(ctx context.Context, rec *record, f *fault) error {
 }
 
 // requireNotSetAside looks for what the user has done with the agent while its checks ran, and a new turn would override.
-func requireNotSetAside(a api.Agent) error {
+func (r *record) requireNotSetAside(a api.Agent) error {
 	switch {
 	case a.Promotion != nil:
 		return api.Errorf(api.CodeRefused, "It has been promoted since, so it would have worked in your main checkout.")
 	case a.Pause != nil:
 		return api.Errorf(api.CodeRefused, "It has been paused since.")
+	case a.Archived && !r.Archived:
+		return api.Errorf(api.CodeRefused, "It has been archived since.")
+	case a.Status == api.StatusStopped && a.Turns != r.Turns:
+		return api.Errorf(api.CodeRefused, "It has been stopped since.")
 	}
 	return nil
 }
