@@ -87,7 +87,7 @@ func (a *aside) ask(ctx context.Context, question string) error {
 		if err != nil {
 			return err
 		}
-		text = record + text
+		text = escapeMentions(a.agent, record) + text
 	}
 	if err := session.Configure(ctx, harness.Choices{Model: a.agent.Model, Permissions: a.agent.Permissions}); err != nil {
 		return err

@@ -90,7 +90,7 @@ func (d *drive) prompt(ctx context.Context, p prompt) (harness.Outcome, error) {
 		return harness.Outcome{}, err
 	}
 	d.session.prompted = true
-	outcome, err := d.session.Prompt(ctx, withOwnPaths(d.agent, harness.Message{Text: text, Typed: p.typed, Images: images}))
+	outcome, err := d.session.Prompt(ctx, withOwnPaths(d.agent, withNotesEscaped(d.agent, harness.Message{Text: text, Typed: p.typed, Images: images})))
 	read, can, told := err == nil && !outcome.Cancelled, d.session.Capabilities(), d.notes
 	d.r.post(func() {
 		d.r.agent.Capabilities = &can // a custom harness shows some only by using them

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/settings"
 )
 
@@ -142,6 +143,28 @@ func TestPauseStopContinueAndArchiveReachTheWholeTree(t *testing.T) {
 	assert.True(t, f.now(grandchild).Archived)
 	f.did(f.Update(f.ctx, top.ID, api.UpdateAgent{Archived: new(false)}))
 	assert.Equal(t, []bool{false, true}, []bool{f.now(grandchild).Archived, f.now(finished).Archived})
+}
+
+func TestPauseAllHoldsAParentWhoseTurnEndsAtThatMoment(t *testing.T) {
+	f := newFixture(t)
+	answered := make(chan struct{})
+	f.opts.Harnesses = watchedHarnesses{f.opts.Harnesses, func(ctx context.Context, message harness.Message) {
+		if strings.HasSuffix(message.Text, "proposed") {
+			close(answered)
+			<-ctx.Done() // the pause comes too late to cut the turn short
+		}
+	}}
+	parent := f.outstanding(f.start(Birth{}, "say proposed"), api.Outstanding{Summary: "0 of 2"})
+	<-answered
+
+	paused, err := f.PauseAll(f.ctx)
+	require.NoError(t, err)
+	require.Len(t, paused.Agents, 1)
+	assert.Equal(t, &api.Pause{Reason: api.PauseUser}, f.now(parent).Pause)
+	assert.NotNil(t, f.expect(f.start(asStep(parent), "wait"), api.StatusStopped).Pause, "no step gets to work under it")
+
+	parent = f.did(f.Continue(f.ctx, parent.ID))
+	assert.Equal(t, []any{api.StatusWaiting, 1}, []any{parent.Status, parent.Turns}, "its finished turn is not repeated")
 }
 
 func TestOneBudgetCoversTheTree(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/repoconfig"
@@ -201,4 +202,28 @@ func (f *fixture) refused(code api.Code, words string) func(api.AgentState, erro
 
 func asStep(parent api.Agent) Birth {
 	return Birth{Parent: parent.ID, Prepare: func(a *api.Agent) { a.Subagent.Step = "step" }}
+}
+
+// watchedHarnesses calls after once a harness has answered a prompt, before its turn ends.
+type watchedHarnesses struct {
+	Harnesses
+	after func(context.Context, harness.Message)
+}
+
+type watchedSession struct {
+	harness.Session
+	after func(context.Context, harness.Message)
+}
+
+func (h watchedHarnesses) Start(ctx context.Context, name string, spec harness.Spec) (harness.Session, error) {
+	session, err := h.Harnesses.Start(ctx, name, spec)
+	if err != nil {
+		return nil, err
+	}
+	return watchedSession{session, h.after}, nil
+}
+
+func (s watchedSession) Prompt(ctx context.Context, message harness.Message) (harness.Outcome, error) {
+	defer s.after(ctx, message)
+	return s.Session.Prompt(ctx, message)
 }

@@ -21,10 +21,11 @@ func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, 
 	if err = cmp.Or(err, m.CheckReadsMessages(state.Agent)); err != nil {
 		return api.AgentState{}, err
 	}
+	message.Text = escapeMentions(state.Agent, message.Text)
 	return m.SendTyped(ctx, id, message, writes...)
 }
 
-// SendTyped is Send for the user's own words, which alone may be a terminal agent's command line.
+// SendTyped is Send for the user's own words, which alone may mention files or be a terminal agent's command line.
 func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage, writes ...WithMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err

@@ -114,7 +114,11 @@ func (m *Manager) create(ctx context.Context, p *preparation, attachments []api.
 	}
 	m.mu.Unlock()
 
-	first := newPrompt(p.request.Prompt, attachments)
+	text := p.request.Prompt
+	if p.birth.Relayed {
+		text = escapeMentions(*p.agent, text)
+	}
+	first := newPrompt(text, attachments)
 	first.withheld, first.isNew = p.birth.NoTurn, !p.birth.NoTurn
 	return r.call(func() error {
 		r.agent, r.saved = *p.agent, clone(*p.agent)

@@ -43,6 +43,19 @@ func TestMultitaskHasTheParentProposeAPlanThatStartsByItself(t *testing.T) {
 	must(w.c.Multitask(w.Ctx, p.id, api.Multitask{Text: proposal(t, stepOwning("three", "", "write three/file 3"))}))(t)
 	p.rests(api.PlanDone, api.StatusDone)
 	assert.True(t, p.files.Exists("three/file"))
+
+	wait, open = latch(t)
+	review := api.StepSpec{ID: "review", ReadOnly: true, Prompt: "say See @README.md"}
+	must(w.c.Multitask(w.Ctx, p.id, api.Multitask{Text: script("say thinking", wait, proposal(t, review))}))(t)
+	w.untilSaid(p.id, "thinking")
+	must(w.c.UpdateAgent(w.Ctx, p.id, api.UpdateAgent{Mode: new(api.ModePlan)}))(t)
+	open()
+	assert.Equal(t, api.ModePlan, w.expect(p.id, api.StatusNeedsYou).Mode, "a proposal does not lift a mode that was set since")
+	assert.Equal(t, api.PlanDraft, p.plan().State)
+
+	w.Run("plan", "start", p.id)
+	p.rests(api.PlanDone, api.StatusDone)
+	assert.Equal(t, []string{`say See \@README.md`}, w.texts(p.step("review").Agent, api.ItemPrompt), "a parent's words attach no file")
 }
 
 func TestBuildInParallelTurnsAWrittenPlanIntoADraft(t *testing.T) {

@@ -100,7 +100,7 @@ func (s *Scheduler) askFor(ctx context.Context, parent api.Agent, message api.Se
 	if err := s.putToWork(ctx, parent); err != nil {
 		return api.AgentState{}, err
 	}
-	return s.opts.Agents.Send(ctx, parent.ID, message, func(tx *store.Tx, _ string) error { return ask(ctx, tx, parent.ID, draft) })
+	return s.opts.Agents.SendTyped(ctx, parent.ID, message, func(tx *store.Tx, _ string) error { return ask(ctx, tx, parent.ID, draft) })
 }
 
 // Multitask asks an agent to split a request across subagents. While it has a plan running, the steps are added to that.

@@ -169,7 +169,7 @@ func (p *pass) start(ctx context.Context, i int) error {
 	write := p.write(ctx)
 	request := api.StartAgent{Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model}
 	_, err = p.s.opts.Agents.StartAs(ctx, request, agent.Birth{
-		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing,
+		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing, Relayed: p.Proposed && !p.progressOf(step).Queued,
 		Prepare: func(a *api.Agent) { a.Subagent.Step = step.ID },
 		Write:   func(tx *store.Tx, _ api.Agent) error { return write(tx) },
 	})

@@ -49,7 +49,7 @@ func (s *Service) start(ctx context.Context, parent api.Agent, request api.Start
 	if start.Harness, start.Model, note = s.chooseModel(ctx, parent, request, definition); s.opts.Harnesses.InTerminal(start.Harness) {
 		return state, "", api.Errorf(api.CodeInvalid, "The harness %q is a command in a terminal, which cannot be held to its parent's permissions. Name another harness for the subagent.", start.Harness)
 	}
-	birth := agent.Birth{ID: api.NewID(), Parent: parent.ID, Shared: *cmp.Or(request.Shared, &definition.Shared)}
+	birth := agent.Birth{ID: api.NewID(), Parent: parent.ID, Shared: *cmp.Or(request.Shared, &definition.Shared), Relayed: byParent}
 	fromHooks, err := s.admit(ctx, parent.ID, hook.Subagent{ID: birth.ID, Definition: definition.Name, Task: start.Prompt, Model: start.Model})
 	if err != nil {
 		return state, "", err
