@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -69,9 +70,14 @@ func (i *Index) Command(args ...string) *Command {
 	return i.repo.Command(args...).Env("GIT_INDEX_FILE=" + i.Path())
 }
 
-// WriteTree stores the index as a tree.
+// WriteTree stores the index as a tree. An index with the same bytes as an earlier one, as when no file has changed, needs no git.
 func (i *Index) WriteTree(ctx context.Context) (string, error) {
-	return i.Command("write-tree").Line(ctx)
+	write := i.Command("write-tree").Line
+	content, err := os.ReadFile(i.Path())
+	if err != nil { // git takes a missing index for an empty one
+		return write(ctx)
+	}
+	return i.repo.derive(ctx, fmt.Sprintf("index %x", sha256.Sum256(content)), i.repo.freshen, write)
 }
 
 // Set adds or replaces entries, and removes those that are zero.

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
 
@@ -46,7 +47,11 @@ func (r *Repo) Tree(ctx context.Context, treeish string) (string, error) {
 	if treeish == "" {
 		return r.EmptyTree(), nil
 	}
-	return r.Command("rev-parse", "--verify", "--end-of-options", treeish+"^{tree}").Line(ctx)
+	ask := r.Command("rev-parse", "--verify", "--end-of-options", treeish+"^{tree}").Line
+	if !r.isLoose(treeish) {
+		return ask(ctx)
+	}
+	return r.derive(ctx, "tree of "+treeish, r.isLoose, ask)
 }
 
 // CommitTree makes one of Spinney's own commits, which need no identity and are never signed. Empty parents are left out.
@@ -61,6 +66,13 @@ func (r *Repo) CommitTree(ctx context.Context, tree, message string, parents ...
 		"GIT_AUTHOR_NAME=Spinney", "GIT_AUTHOR_EMAIL=spinney@localhost",
 		"GIT_COMMITTER_NAME=Spinney", "GIT_COMMITTER_EMAIL=spinney@localhost",
 	).Line(ctx)
+}
+
+// CommitTreeOnce is CommitTree for a commit whose time means nothing, so that an earlier one like it will do.
+func (r *Repo) CommitTreeOnce(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	return r.derive(ctx, fmt.Sprintf("commit %s %q %q", tree, parents, message), r.freshen, func(ctx context.Context) (string, error) {
+		return r.CommitTree(ctx, tree, message, parents...)
+	})
 }
 
 // EditTree returns tree with these entries set, or removed where they are zero.

@@ -6,8 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	gogit "github.com/go-git/go-git/v5"
+	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -97,11 +98,14 @@ func (r *Repo) readRef(name plumbing.ReferenceName) (*plumbing.Reference, bool) 
 	if r.sha256 {
 		return nil, false
 	}
-	repository, err := gogit.PlainOpenWithOptions(r.Top, &gogit.PlainOpenOptions{EnableDotGitCommonDir: true})
-	if err != nil {
-		return nil, false
+	dir := r.CommonDir
+	if name == plumbing.HEAD {
+		dir = r.GitDir
 	}
-	ref, err := repository.Reference(name, true)
+	ref, err := dotgit.New(osfs.New(dir)).Ref(name)
+	if err == nil && name == plumbing.HEAD && ref.Target().IsBranch() {
+		return r.readRef(ref.Target())
+	}
 	return ref, err == nil && !ref.Hash().IsZero()
 }
 

@@ -41,12 +41,26 @@ func FindTop(path string) (string, error) {
 	}
 }
 
-// Open finds the checkout that holds dir.
+// Open finds the checkout that holds dir. It asks git only if something that decides the answer has changed.
 func Open(ctx context.Context, dir string) (*Repo, error) {
 	top, err := FindTop(dir)
 	if err != nil {
 		return nil, err
 	}
+	before, usual := readLayout(top)
+	if known, ok := opened.get(before); usual && ok && ctx.Err() == nil {
+		return &known, nil
+	}
+	repo, err := askAbout(ctx, top)
+	if err == nil && usual && repo.GitDir == before.gitDir && repo.CommonDir == before.commonDir {
+		if after, _ := readLayout(top); after == before {
+			opened.put(before, *repo)
+		}
+	}
+	return repo, err
+}
+
+func askAbout(ctx context.Context, top string) (*Repo, error) {
 	facts, err := revParse(ctx, top, "--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
 	if ExitedWith(err, 128) {
 		return nil, errUnusable(top, api.AsError(err))

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,8 +16,7 @@ func (r *Repo) InScratch(dir string) (*Repo, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "info"), 0o700); err != nil {
 		return nil, err
 	}
-	objects := cmp.Or(r.scratch, filepath.Join(r.CommonDir, "objects"))
-	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(objects) + "\"\n"
+	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(r.objectDir()) + "\"\n"
 	scratch := *r
 	scratch.scratch = dir
 	return &scratch, os.WriteFile(filepath.Join(dir, "info", "alternates"), []byte(quoted), 0o600)

@@ -24,7 +24,7 @@ func commitIndex(ctx context.Context, repo *git.Repo) (string, error) {
 			return "", err
 		}
 	}
-	return repo.CommitTree(ctx, tree, "Spinney snapshot: index", stages)
+	return repo.CommitTreeOnce(ctx, tree, "Spinney snapshot: index", stages)
 }
 
 func moveOutUnmerged(ctx context.Context, repo *git.Repo, index *git.Index) (commit string, err error) {

@@ -94,11 +94,11 @@ func openMain(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 	} else if err != nil || c.Base == "" {
 		return repo, err
 	}
-	base, err := repo.Resolve(ctx, c.Base+"^{object}")
+	hasBase, err := repo.Has(ctx, c.Base)
 	if err != nil {
 		return nil, err
 	}
-	if base == "" {
+	if !hasBase {
 		return nil, api.Errorf(api.CodeNeedsRepair,
 			"%s is no longer in the repository that the agent started in. Put that repository back, or start a new agent.", c.Root)
 	}
