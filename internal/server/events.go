@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -29,10 +28,7 @@ func (s *server) eventRoutes() {
 	op := operation("GET /v1/events", "streamEvents", "Stream the event log")
 	op.Description = "Server-sent events. Each has its cursor as id, and an Event as data. " +
 		"A viewer also gets events named request, with no id and a ViewerRequest as data."
-	schemas := s.api.OpenAPI().Components.Schemas
-	op.Responses = success("text/event-stream", &huma.Schema{OneOf: []*huma.Schema{
-		schemas.Schema(reflect.TypeFor[api.Event](), true, ""), schemas.Schema(reflect.TypeFor[api.ViewerRequest](), true, ""),
-	}})
+	op.Responses = success("text/event-stream", &huma.Schema{OneOf: []*huma.Schema{schemaOf[api.Event](s), schemaOf[api.ViewerRequest](s)}})
 	stream(s, op, "text/event-stream", s.openEvents)
 }
 

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -65,9 +67,13 @@ func operation(pattern, id, summary string) huma.Operation {
 
 // route registers a handler that answers with JSON.
 func route[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
-	register(s, op, func(ctx context.Context, in *In) (*body[Out], error) {
+	if s.described != nil {
+		huma.Register(s.described, op, func(context.Context, *In) (*body[Out], error) { return nil, errors.ErrUnsupported })
+		return
+	}
+	register(s, op, func(ctx context.Context, in *In) (*body[any], error) { // only the description needs the answer's schema
 		out, err := handle(ctx, in)
-		return &body[Out]{out}, err
+		return &body[any]{out}, err
 	})
 }
 
@@ -94,8 +100,30 @@ func success(contentType string, schema *huma.Schema) map[string]*huma.Response 
 	return map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{contentType: {Schema: schema}}}}
 }
 
+// schemaOf describes a type that no handler's signature names.
+func schemaOf[T any](s *server) *huma.Schema {
+	if s.described == nil {
+		return &huma.Schema{}
+	}
+	return s.described.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
+}
+
+// register prepares a route at its first request, since preparing them all would be most of the daemon's start.
 func register[In, Out any](s *server, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
-	huma.Register(s.api, op, func(ctx context.Context, in *In) (*Out, error) {
+	if s.described != nil {
+		registerOn(s.described, op, handle)
+		return
+	}
+	prepared := sync.OnceValue(func() http.Handler {
+		mux := http.NewServeMux()
+		registerOn(newAPI(mux), op, handle) // an API of its own, as one cannot take a route while it serves another
+		return mux
+	})
+	s.routes.HandleFunc(op.Method+" "+op.Path, func(w http.ResponseWriter, r *http.Request) { prepared().ServeHTTP(w, r) })
+}
+
+func registerOn[In, Out any](to huma.API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {
+	huma.Register(to, op, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
 		if err == nil {
 			return out, nil

@@ -64,17 +64,19 @@ type Options struct {
 
 type server struct {
 	Options
-	api    huma.API
-	logins loginCodes
+	routes *http.ServeMux
+	// described takes the routes in place of that, when only their description is wanted.
+	described huma.API
+	logins    loginCodes
 	// reversers undo the kinds of operation that change more than files.
 	reversers map[api.OperationKind]reverser
 }
 
 // New returns the handler for both the socket and the loopback port.
 func New(opts Options) http.Handler {
-	s, routes := build(opts)
+	s := build(opts, nil)
 	root := http.NewServeMux()
-	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(routes)))
+	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(s.routes)))
 	root.Handle("/v1/mcp", s.mcpHandler())
 	root.Handle("/", serveUI(opts.Assets))
 	return guardBrowser(root)
@@ -82,22 +84,23 @@ func New(opts Options) http.Handler {
 
 // OpenAPI returns the API's description as JSON.
 func OpenAPI() ([]byte, error) {
-	s, _ := build(Options{})
-	spec := s.api.OpenAPI()
+	spec := build(Options{}, newAPI(http.NewServeMux())).described.OpenAPI()
 	allowNewResponseFields(spec)
 	text, err := json.MarshalIndent(spec, "", "  ")
 	return append(text, '\n'), err
 }
 
-func build(opts Options) (*server, http.Handler) {
+func newAPI(mux *http.ServeMux) huma.API {
 	config := huma.DefaultConfig("Spinney", "1")
 	// No generated pages: they load scripts from the web.
 	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
+	return humago.New(mux, config)
+}
 
-	mux := http.NewServeMux()
-	s := &server{Options: opts, api: humago.New(mux, config), reversers: map[api.OperationKind]reverser{}}
+func build(opts Options, described huma.API) *server {
+	s := &server{Options: opts, routes: http.NewServeMux(), described: described, reversers: map[api.OperationKind]reverser{}}
 	s.daemonRoutes()
 	s.eventRoutes()
 	s.workspaceRoutes()
@@ -129,10 +132,10 @@ func build(opts Options) (*server, http.Handler) {
 	s.subagentRoutes()
 	s.evidenceRoutes()
 	s.operationRoutes()
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))
 	})
-	return s, mux
+	return s
 }
 
 // allowNewResponseFields keeps generated clients working when an answer gains a field.

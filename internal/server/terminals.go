@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"net/http"
-	"reflect"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/terminal"
@@ -38,7 +37,7 @@ func (s *server) terminalRoutes() {
 	op := operation("GET /v1/terminals/{id}/socket", "attachTerminal", "View a terminal and type into it")
 	op.Description = "A WebSocket with the subprotocol " + api.TerminalProtocol + ". A browser sends its token as a second subprotocol, after \"" +
 		api.TerminalTokenPrefix + "\". Binary messages are output and input; text messages are a TerminalMessage. Output pauses until it is reported as shown."
-	op.Responses = success("application/json", s.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[api.TerminalMessage](), true, ""))
+	op.Responses = success("application/json", schemaOf[api.TerminalMessage](s))
 	s.socketRoute(op)
 }
 
