@@ -90,6 +90,9 @@ func ReadFrom(from io.Reader) (*Document, error) {
 	return parse(text)
 }
 
+// Parse is Read for a text from ReadText, which it leaves as it is.
+func Parse(text []byte) (*Document, error) { return parse(bytes.Clone(text)) }
+
 func parse(text []byte) (*Document, error) {
 	doc := &Document{text: text}
 	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {

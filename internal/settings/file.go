@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bytes"
 	"context"
 	"log/slog"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/jsonc"
 )
 
 // An editor saves in several steps, and the file may be empty between them.
@@ -28,6 +30,8 @@ type File struct {
 	mu       sync.Mutex
 	lastGood Settings
 	err      error
+	// text is what lastGood was read from, or nil while the file is missing or broken.
+	text []byte
 }
 
 // Open reads the file, and from then on calls changed when it is found to differ.
@@ -42,15 +46,19 @@ func Open(path string, changed func(api.Settings)) *File {
 func (f *File) Current() (Settings, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	loaded, err := Load(f.path)
-	if err != nil {
-		loaded = f.lastGood
+	text, err := jsonc.ReadText(f.path)
+	if err == nil && f.text != nil && bytes.Equal(text, f.text) {
+		return f.lastGood.clone(), nil
+	}
+	loaded, err := fromText(f.path, text, err)
+	if f.text = text; err != nil {
+		loaded, f.text = f.lastGood, nil
 	}
 	if !reflect.DeepEqual(loaded, f.lastGood) || !reflect.DeepEqual(err, f.err) {
 		f.lastGood, f.err = loaded, err
 		f.changed(f.describe(loaded, err))
 	}
-	return loaded, err
+	return loaded.clone(), err
 }
 
 // Public returns what clients may see.

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -76,6 +78,21 @@ func Defaults() Settings {
 	}
 }
 
+// clone returns settings that share no list or map with s.
+func (s Settings) clone() Settings {
+	s.SandboxWritable, s.IDECommand, s.TerminalShell = slices.Clone(s.SandboxWritable), slices.Clone(s.IDECommand), slices.Clone(s.TerminalShell)
+	s.Harnesses, s.Providers, s.ModelAliases = maps.Clone(s.Harnesses), maps.Clone(s.Providers), maps.Clone(s.ModelAliases)
+	for name, h := range s.Harnesses {
+		h.Command, h.Env = slices.Clone(h.Command), maps.Clone(h.Env)
+		s.Harnesses[name] = h
+	}
+	for name, p := range s.Providers {
+		p.Models = maps.Clone(p.Models)
+		s.Providers[name] = p
+	}
+	return s
+}
+
 // CleanupInterval is the time between cleanups.
 func (s Settings) CleanupInterval() time.Duration {
 	return max(hours(s.WorktreeCleanupIntervalHours), time.Second)
@@ -103,9 +120,18 @@ func hours(n float64) time.Duration {
 
 // Load reads the file at path. A missing file gives the defaults, and so does a broken one, with an error.
 func Load(path string) (Settings, error) {
-	doc, err := jsonc.Read(path)
+	text, err := jsonc.ReadText(path)
+	return fromText(path, text, err)
+}
+
+// fromText takes the two results of reading the file.
+func fromText(path string, text []byte, err error) (Settings, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Defaults(), nil
+	}
+	var doc *jsonc.Document
+	if err == nil {
+		doc, err = jsonc.Parse(text)
 	}
 	var loaded Settings
 	if err == nil {
