@@ -38,6 +38,7 @@ func (f *Follower) CatchUp(ctx context.Context) error {
 		})
 	}
 	for {
+		changed := f.Store.Changed()
 		rows, err := f.Store.Events(ctx, f.cursor, "")
 		if err != nil || len(rows) == 0 {
 			return err
@@ -46,6 +47,13 @@ func (f *Follower) CatchUp(ctx context.Context) error {
 			f.cursor = row.Cursor
 			if err := f.offer(row.Doc); err != nil {
 				return err
+			}
+		}
+		select {
+		case <-changed:
+		default:
+			if len(rows) < eventPage { // another read would find nothing
+				return nil
 			}
 		}
 	}
