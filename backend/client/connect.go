@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,6 +37,8 @@ type Options struct {
 	Home string
 	// Executable is the spinney program, for starting the daemon on demand. When empty, none is started.
 	Executable string
+	// Env is the environment of a daemon that is started. It defaults to this process's.
+	Env []string
 }
 
 // Connect returns a client of the home's daemon, starting one if it may and must.
@@ -162,7 +165,11 @@ func (c *Client) spawnDaemon() (<-chan error, error) {
 		return nil, err
 	}
 	cmd := exec.Command(c.opts.Executable, "daemon", "run")
-	cmd.Dir, cmd.Env = c.opts.Home, append(os.Environ(), "SPINNEY_HOME="+c.opts.Home)
+	env := slices.Clone(c.opts.Env)
+	if env == nil {
+		env = os.Environ()
+	}
+	cmd.Dir, cmd.Env = c.opts.Home, append(env, "SPINNEY_HOME="+c.opts.Home)
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := StartDetached(cmd); err != nil {
 		return nil, err

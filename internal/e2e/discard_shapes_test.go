@@ -13,6 +13,7 @@ import (
 )
 
 func TestEveryShapeOfWorktreeIsRebuilt(t *testing.T) {
+	t.Parallel()
 	for name, root := range map[string]func(w *world) string{
 		"SHA-256, from a subfolder with no file in git": func(w *world) string {
 			w.repo = gitrepo.Init(w.t, "--object-format=sha256")

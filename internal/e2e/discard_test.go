@@ -269,6 +269,7 @@ func TestRestoreNeverMovesOrTakesABranch(t *testing.T) {
 }
 
 func TestAMissingOrBrokenWorktreeStaysDiscardable(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(w *world, tree *gitrepo.Repo){
 		"missing":            func(_ *world, tree *gitrepo.Repo) { tree.Remove(".") },
 		"missing and pruned": func(w *world, tree *gitrepo.Repo) { tree.Remove("."); w.repo.Git("worktree", "prune") },
@@ -313,6 +314,7 @@ func TestWhatGitCannotReadGoesToTheTrashForGood(t *testing.T) {
 }
 
 func TestDiscardLeavesWhatSpinneyDidNotMake(t *testing.T) {
+	t.Parallel()
 	for name, replace := range map[string]func(w *world, path string){
 		"a clone":             func(w *world, path string) { w.repo.Git("clone", "--quiet", ".", path) },
 		"the user's worktree": func(w *world, path string) { w.repo.Git("worktree", "add", "--quiet", "--detach", path) },

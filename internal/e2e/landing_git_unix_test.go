@@ -16,6 +16,7 @@ import (
 )
 
 func TestEachMethodLandsCommittedAndUncommittedWorkAndThenOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
 	for method, subjects := range map[api.LandMethod][]string{
 		api.LandMerge:  {"Merge branch 'spinney/count'", "Count", "Two", "One"},
 		api.LandSquash: {"Count"},

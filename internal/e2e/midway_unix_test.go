@@ -38,6 +38,7 @@ func (p *pause) release() {
 }
 
 func TestACrashDuringACommitNeverLeavesItsReverseStaged(t *testing.T) {
+	t.Parallel()
 	for hook, status := range map[string]string{
 		"pre-commit":  " M README.md\nAM staged.txt\n?? new.txt\n?? untracked.txt",
 		"post-commit": "AM staged.txt\n?? untracked.txt",

@@ -9,6 +9,7 @@ import (
 )
 
 func TestACrashAtAnyPointOfAMovesUndoOrRedo(t *testing.T) {
+	t.Parallel()
 	for name, undoneBefore := range map[string]bool{"undo": false, "redo": true} {
 		t.Run(name, func(t *testing.T) {
 			s := newSweep(t)

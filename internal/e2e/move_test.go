@@ -125,6 +125,7 @@ func TestARunningAgentCarriesOnInItsWorktree(t *testing.T) {
 }
 
 func TestWhatAMoveLeavesInTheMainCheckout(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		work            func(w *world) (id string)
 		status, warning string

@@ -23,6 +23,7 @@ import (
 const defaultSeeds = 4
 
 func TestRandomOperationsAreUndoneExactly(t *testing.T) {
+	t.Parallel()
 	seeds, err := strconv.Atoi(os.Getenv("SPINNEY_TEST_SEEDS"))
 	if err != nil {
 		seeds = defaultSeeds

@@ -24,6 +24,7 @@ func (w *world) crashIn(slow *pause, args ...string) {
 }
 
 func TestACrashWhileCommittingRootsLeavesAllOrNone(t *testing.T) {
+	t.Parallel()
 	for hook, want := range map[string]string{"pre-commit": "Start ?? a.txt", "post-commit": "Both "} {
 		t.Run(hook, func(t *testing.T) {
 			w := newWorld(t)

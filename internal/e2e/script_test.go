@@ -19,6 +19,7 @@ import (
 
 // TestCommands runs the scripts in testdata. Each starts in a repository with one commit.
 func TestCommands(t *testing.T) {
+	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "field": field},

@@ -146,6 +146,7 @@ func TestABrokenSetupFileHoldsTheAgentUntilItIsCorrected(t *testing.T) {
 }
 
 func TestASetupThatIsCutShortLeavesNoProcessAndStartsAgain(t *testing.T) {
+	t.Parallel()
 	for status, cut := range map[api.Status]func(*world, string){
 		api.StatusStopped:     func(w *world, id string) { must(w.c.Stop(w.Ctx, id))(w.t) },
 		api.StatusInterrupted: func(w *world, _ string) { w.killDaemon(); w.c = w.Connect() },

@@ -30,6 +30,7 @@ type sweep struct {
 type sweepCase func(*sweep) (run func() (*api.Operation, error), written string)
 
 func TestACrashAtAnyPointLeavesTheOldStateOrTheNew(t *testing.T) {
+	t.Parallel()
 	after := func(first, name, written string) sweepCase {
 		return func(s *sweep) (func() (*api.Operation, error), string) {
 			if first != "" {

@@ -111,11 +111,25 @@ func (h *Home) Run(args ...string) string {
 // Connect starts the daemon if need be, and returns a client that never starts another.
 func (h *Home) Connect() *client.Client {
 	h.t.Helper()
-	h.Run("daemon", "start")
+	err := h.start()
+	for api.HasCode(err, api.CodeUnavailable) && h.Ctx.Err() == nil { // one that was just killed listens until it has gone
+		err = h.start()
+	}
+	require.NoError(h.t, err)
 	c, err := client.Connect(h.Ctx, client.Options{Home: h.Dir})
 	require.NoError(h.t, err)
 	h.t.Cleanup(c.Close)
 	return c
+}
+
+// start returns the error of a first request to the daemon.
+func (h *Home) start() error {
+	h.t.Helper()
+	c, err := client.Connect(h.Ctx, client.Options{Home: h.Dir, Executable: h.program, Env: h.Env})
+	require.NoError(h.t, err)
+	defer c.Close()
+	_, err = c.Daemon(h.Ctx)
+	return err
 }
 
 // Until waits for an agent to meet a condition, and returns it.
