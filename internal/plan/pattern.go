@@ -3,9 +3,10 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 )
 
 // windowsPath finds a backslash that escapes nothing, or would turn ** into a name.
-var windowsPath = regexp.MustCompile(`\\([\pL\pN._]|\*\*)`)
+var windowsPath = lexical.Lazy(`\\([\pL\pN._]|\*\*)`)
 
 // name matches one file or folder name. A nil name is **, which matches any number of folders.
 type name []rune
@@ -91,7 +92,7 @@ func parseGlob(text string) (g glob, err error) {
 		return nil, errors.New("is empty")
 	case text[0] == '/':
 		return nil, errors.New("is absolute, and patterns count from the root")
-	case windowsPath.MatchString(text):
+	case windowsPath().MatchString(text):
 		return nil, errors.New("has a backslash between names, and patterns use /")
 	case text[0] == '!':
 		return nil, errors.New("starts with !, and patterns cannot exclude paths")

@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // A counted repeat of these classes would be slow to compile, at the start of every command.
-var stepID = regexp.MustCompile(`^[\pL\pN_][\pL\pN._-]*$`)
+var stepID = lexical.Lazy(`^[\pL\pN_][\pL\pN._-]*$`)
 
 // validation finds all that is wrong with a plan, so that one round can mend it.
 type validation struct {
@@ -106,7 +106,7 @@ func (v *validation) checkIDs() {
 		switch uses[step.ID]++; {
 		case step.ID == "":
 			v.add([]string{""}, "Step %d has no ID. Give it one.", i+1)
-		case !stepID.MatchString(step.ID) || utf8.RuneCountInString(step.ID) > maxIDRunes:
+		case !stepID().MatchString(step.ID) || utf8.RuneCountInString(step.ID) > maxIDRunes:
 			v.add([]string{step.ID}, "%q cannot be a step's ID. Use up to 64 letters, digits, dots, dashes and underscores, and start with no dot or dash.", api.Clip(step.ID, 80))
 		case uses[step.ID] == 2:
 			v.add([]string{step.ID}, "More than one step has the ID %q. Give each its own.", step.ID)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // problem is what is wrong with the value at a path of keys. It never repeats a value, which may be a key in the wrong place.
@@ -80,7 +81,7 @@ func (s Settings) validate() *problem {
 
 func validateAlias(name, target string) *problem {
 	at := []string{"modelAliases", name}
-	if !providerName.MatchString(name) {
+	if !providerName().MatchString(name) {
 		return &problem{at, `an alias must start with a letter or a digit, and hold up to 64 of those, ".", "_" and "-"`}
 	}
 	if harness, model, split := strings.Cut(target, ":"); harness == "" || strings.ContainsAny(harness, "/,") || split && model == "" {
@@ -122,7 +123,7 @@ func (h Harness) validate(name string) *problem {
 }
 
 var (
-	providerName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	providerName = lexical.Lazy(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 	variableName = regexp.MustCompile(`^([A-Za-z_][A-Za-z0-9_]*)?$`)
 )
 
@@ -140,7 +141,7 @@ func (p *problem) refusal() error {
 
 func (s Settings) validateProvider(name string) *problem {
 	at := []string{"providers", name}
-	if !providerName.MatchString(name) {
+	if !providerName().MatchString(name) {
 		return &problem{at, `a provider's name must start with a letter or a digit, and hold up to 64 of those, ".", "_" and "-"`}
 	}
 	p, _ := s.Provider(name)

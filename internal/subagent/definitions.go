@@ -10,12 +10,12 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/rooted"
 	"github.com/spinney-app/spinney/internal/store"
@@ -28,8 +28,8 @@ var reviewers embed.FS
 const maxNameRunes, maxDescriptionRunes = 64, 1000
 
 var (
-	fitName   = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
-	notInName = regexp.MustCompile(`[^\pL\pN]+`)
+	fitName   = lexical.Lazy(`^[\pL\pN][\pL\pN_.-]*$`)
+	notInName = lexical.Lazy(`[^\pL\pN]+`)
 )
 
 func shipped() (definitions []api.Definition) {
@@ -107,7 +107,7 @@ func (s *Service) Draft(ctx context.Context, id string) (draft api.DefinitionSpe
 	}
 	task, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (string, error) { return firstPrompt(tx, child.ID) })
 	draft = api.DefinitionSpec{
-		Name: strings.Trim(notInName.ReplaceAllString(strings.ToLower(api.OneLine(child.Title, 40)), "-"), "-"), Description: child.Title,
+		Name: strings.Trim(notInName().ReplaceAllString(strings.ToLower(api.OneLine(child.Title, 40)), "-"), "-"), Description: child.Title,
 		Prompt: task, Harness: child.Harness, Model: child.Model, ReadOnly: child.Permissions == api.PermissionsReadOnly, Shared: child.Subagent.Shared,
 	}
 	if from, missing := s.findDefinition(child, child.Subagent.Definition); missing == nil {
@@ -119,7 +119,7 @@ func (s *Service) Draft(ctx context.Context, id string) (draft api.DefinitionSpe
 func tidy(spec api.DefinitionSpec) (api.DefinitionSpec, error) {
 	spec.Name, spec.Prompt = strings.TrimSpace(spec.Name), strings.TrimSpace(strings.ReplaceAll(spec.Prompt, "\r\n", "\n"))
 	switch {
-	case !fitName.MatchString(spec.Name) || utf8.RuneCountInString(spec.Name) > maxNameRunes || strings.EqualFold(spec.Name, "readme"):
+	case !fitName().MatchString(spec.Name) || utf8.RuneCountInString(spec.Name) > maxNameRunes || strings.EqualFold(spec.Name, "readme"):
 		return spec, api.Errorf(api.CodeInvalid, "%q cannot name a definition. Use up to %d letters, digits and dashes, such as api-reviewer.", api.OneLine(spec.Name, 80), maxNameRunes)
 	case spec.Prompt == "" || strings.ContainsRune(spec.Prompt, 0):
 		return spec, api.Errorf(api.CodeInvalid, "The prompt is empty, or is not text. Say what this kind of subagent does.")

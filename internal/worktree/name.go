@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -21,13 +22,13 @@ const (
 )
 
 var (
-	namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN._-]*$`)
+	namePattern = lexical.Lazy(`^[\pL\pN_][\pL\pM\pN._-]*$`)
 	// Git refuses the first three in a branch, and Windows the rest as a folder.
 	reservedPattern = regexp.MustCompile(`(?i)\.\.|\.$|\.lock$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
 )
 
 func validName(name string) bool {
-	return len(name) <= maxNameBytes && namePattern.MatchString(name) && !reservedPattern.MatchString(name)
+	return len(name) <= maxNameBytes && namePattern().MatchString(name) && !reservedPattern.MatchString(name)
 }
 
 // slug makes a short name from the first words of a title in any script.

@@ -10,7 +10,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // version is that of the file format: a header, then one Record a line, all JSON.
@@ -20,7 +21,7 @@ type header struct {
 	Version int `json:"spinneyHistory"`
 }
 
-var validID = regexp.MustCompile(`^[a-z0-9]{1,64}$`)
+var validID = lexical.Lazy(`^[a-z0-9]{1,64}$`)
 
 // Log is one conversation's file. It holds neither the conversation nor an open file, and is for one goroutine at a time.
 type Log struct {
@@ -34,7 +35,7 @@ func New(dir, id string) *Log { return &Log{path: filepath.Join(dir, id+".jsonl"
 
 // Open returns an earlier log. It fails for one that is missing, or that this version cannot read.
 func Open(dir, id string) (*Log, error) {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return nil, os.ErrNotExist
 	}
 	log := New(dir, id)
