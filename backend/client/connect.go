@@ -165,11 +165,11 @@ func (c *Client) spawnDaemon() (<-chan error, error) {
 		return nil, err
 	}
 	cmd := exec.Command(c.opts.Executable, "daemon", "run")
-	env := slices.Clone(c.opts.Env)
+	env := c.opts.Env
 	if env == nil {
 		env = os.Environ()
 	}
-	cmd.Dir, cmd.Env = c.opts.Home, append(env, "SPINNEY_HOME="+c.opts.Home)
+	cmd.Dir, cmd.Env = c.opts.Home, slices.Concat(env, []string{"SPINNEY_HOME=" + c.opts.Home})
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := StartDetached(cmd); err != nil {
 		return nil, err
