@@ -206,9 +206,9 @@ func TestALandingHoldsUpOnlyThoseOfItsOwnRepository(t *testing.T) {
 	assert.Contains(t, w.land(slow.ID, "", api.LandingRefused).Error.Message, "is promoted")
 }
 
-func TestAFailedLandingStartsNoAgentThatTheUserHasSinceHeldBack(t *testing.T) {
+func TestALandingStartsNoAgentThatTheUserHasSinceHeldBack(t *testing.T) {
 	w := newWorld(t)
-	w.checkedBy("while [ -e " + w.repo.Path("hold") + " ]; do sleep 0.02; done; exit 1")
+	w.checkedBy("while [ -e " + w.repo.Path("hold") + " ]; do sleep 0.02; done; test -e " + w.repo.Path("pass"))
 	a := w.worked("Held", "write a a")
 	working := func() {
 		w.send(a.ID, "wait")
@@ -234,6 +234,20 @@ func TestAFailedLandingStartsNoAgentThatTheUserHasSinceHeldBack(t *testing.T) {
 		after := must(w.c.Agent(w.Ctx, a.ID))(t).Agent
 		assert.Equal(t, []any{before.Turns, before.Pause, before.Archived}, []any{after.Turns, after.Pause, after.Archived}, c.how)
 	}
+
+	w.Run("stop", a.ID)
+	w.repo.Write("hold", "")
+	w.repo.Write("pass", "")
+	must(w.c.Land(w.Ctx, api.Land{Agents: []string{a.ID}}))(t)
+	w.untilLanding(a.ID, isBeingChecked)
+	working()
+	w.checkout(a).Write("later", "x")
+	must(w.c.PauseAll(w.Ctx))(t)
+	w.repo.Remove("hold")
+	assert.Equal(t, api.LandingLanded, w.untilLanding(a.ID, hasLeftTheQueue).State)
+	assert.True(t, w.repo.Exists("a") && !w.repo.Exists("later"), "only the work that was chosen lands")
+	after := must(w.c.Agent(w.Ctx, a.ID))(t).Agent
+	assert.True(t, after.Pause != nil && !after.Settled && after.Landing == nil, "it still has work to do: %+v", after)
 }
 
 func TestRootsAreSetUpCheckedAndLandedTogether(t *testing.T) {

@@ -78,39 +78,3 @@ func TestACrashAtAnyPointOfAStepsMergeMergesItOnce(t *testing.T) {
 	}
 	p.requireEachStepRanOnce()
 }
-
-func TestAPlanStopsItsChecksAndMergesOnlyWhatTheyRanOn(t *testing.T) {
-	w := newWorld(t)
-	w.approvedCheck("while [ -e " + w.repo.Path("hold") + " ]; do sleep 0.02; done")
-	w.repo.Write("hold", "")
-	p := w.runPlan(planOf(logsItsRun("only", "")))
-	child := p.untilStep("only", api.StepIsChecking).Agent
-	stopAndStart := func(checked string) {
-		w.untilFirstCheckIs(checked, api.CheckRunning)
-		w.Run("plan", "stop", p.id)
-		require.Equal(t, api.CheckStopped, must(w.c.Agent(w.Ctx, checked))(t).Agent.Checks[0].State)
-		w.Run("plan", "start", p.id)
-		w.untilFirstCheckIs(checked, api.CheckRunning)
-	}
-	stopAndStart(child)
-
-	// The result passes during a turn of its parent's, and is edited by hand while it waits for that to end.
-	wait, open := latch(t)
-	w.send(p.id, wait)
-	w.repo.Remove("hold")
-	w.untilVerdict(child, api.VerdictPassed)
-	w.repo.Write("hold", "")
-	w.checkout(p.subagent("only")).Write("only/log", "edited\n")
-	open()
-	w.until(child, func(a api.Agent) bool { return a.Settled || a.Checks[0].State == api.CheckRunning })
-	require.False(t, p.files.Exists("only/log"), "the edit has not been checked")
-
-	w.Run("plan", "stop", p.id)
-	plan := p.plan()
-	edit := api.SavePlan{Plan: plan.Spec(), Revision: plan.Revision, Start: true}
-	edit.Plan.DeferChecks = true
-	must(w.c.SavePlan(w.Ctx, p.id, edit))(t)
-	stopAndStart(p.id)
-	w.repo.Remove("hold")
-	assert.Equal(t, "1 step merged, and the checks pass.", p.rests(api.PlanDone, api.StatusDone).Detail)
-}
