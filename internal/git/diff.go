@@ -35,6 +35,9 @@ func (r *Repo) DiffTree(from, to string, options []string, paths ...string) *Com
 
 // Changes lists the paths that differ between two trees or commits. A rename is a deletion and an addition.
 func (r *Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
+	if from == to && r.isLoose(from) {
+		return nil, nil
+	}
 	records, err := r.DiffTree(from, to, []string{"-z", "--raw", "--no-renames"}).Records(ctx)
 	if err != nil {
 		return nil, err
@@ -88,6 +91,9 @@ func (r *Repo) RecountIgnoringWhitespace(ctx context.Context, from, to string, f
 }
 
 func (r *Repo) diff(ctx context.Context, from, to string, options ...string) ([]api.FileChange, error) {
+	if from == to && r.isLoose(from) {
+		return []api.FileChange{}, nil
+	}
 	records, err := r.DiffTree(from, to, append(options, "-z", "--raw", "--find-renames")).Records(ctx)
 	if err != nil {
 		return nil, err

@@ -25,14 +25,14 @@ func (r *Repo) MergeTrees(ctx context.Context, base, ours, theirs string) (merge
 		return Merge{Tree: theirs}, nil
 	}
 	// Git 2.39 merges only commits, and finds their base itself.
-	root, err := r.CommitTree(ctx, base, "base")
+	root, err := r.CommitTreeOnce(ctx, base, "base")
 	if err != nil {
 		return Merge{}, err
 	}
-	if merge.OursLabel, err = r.CommitTree(ctx, ours, "ours", root); err != nil {
+	if merge.OursLabel, err = r.CommitTreeOnce(ctx, ours, "ours", root); err != nil {
 		return Merge{}, err
 	}
-	if merge.TheirsLabel, err = r.CommitTree(ctx, theirs, "theirs", root); err != nil {
+	if merge.TheirsLabel, err = r.CommitTreeOnce(ctx, theirs, "theirs", root); err != nil {
 		return Merge{}, err
 	}
 	records, err := r.Command("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", merge.OursLabel, merge.TheirsLabel).Records(ctx)

@@ -58,7 +58,7 @@ func (l *Log) Base(ctx context.Context, agentID, root string, repo *git.Repo) (b
 
 func (b Base) existsIn(ctx context.Context, repo *git.Repo) (bool, error) {
 	for _, id := range []string{b.Tree, b.Fork} {
-		if found, err := repo.Resolve(ctx, id+"^{object}"); err != nil || found == "" {
+		if found, err := repo.Has(ctx, id); err != nil || !found {
 			return false, err
 		}
 	}

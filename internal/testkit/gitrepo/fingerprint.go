@@ -20,7 +20,10 @@ type Fingerprint struct {
 // Fingerprint digests the raw bytes of the index, config, stash and HEAD files.
 func (r *Repo) Fingerprint() Fingerprint {
 	r.t.Helper()
-	own, shared, _ := strings.Cut(r.Git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"), "\n")
+	own, shared := r.Path(".git"), r.Path(".git")
+	if !r.Exists(".git/objects") {
+		own, shared, _ = strings.Cut(r.Git("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"), "\n")
+	}
 	digest := func(files ...string) string {
 		sum := sha256.New()
 		for _, file := range files {
