@@ -46,8 +46,10 @@ func TestMultitaskHasTheParentProposeAPlanThatStartsByItself(t *testing.T) {
 
 	wait, open = latch(t)
 	review := api.StepSpec{ID: "review", ReadOnly: true, Prompt: "say See @README.md"}
-	must(w.c.Multitask(w.Ctx, p.id, api.Multitask{Text: script("say thinking", wait, proposal(t, review))}))(t)
+	must(w.c.Multitask(w.Ctx, p.id, api.Multitask{Text: script("briefing", "say thinking", wait, proposal(t, review))}))(t)
 	w.untilSaid(p.id, "thinking")
+	assert.Regexp(t, `(?s)The plan is done: 1 step.*Split the request below`, strings.Join(w.texts(p.id, api.ItemMessage), "\n"))
+	assert.NotContains(t, strings.Join(w.texts(p.id, api.ItemPrompt), "\n"), "Split the request", "the conversation shows only the user's words")
 	must(w.c.UpdateAgent(w.Ctx, p.id, api.UpdateAgent{Mode: new(api.ModePlan)}))(t)
 	open()
 	assert.Equal(t, api.ModePlan, w.expect(p.id, api.StatusNeedsYou).Mode, "a proposal does not lift a mode that was set since")

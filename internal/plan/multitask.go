@@ -96,11 +96,11 @@ func (s *Scheduler) askable(ctx context.Context, id string, draft bool) (api.Age
 	return parent, cmp.Or(err, mayLead(parent))
 }
 
-func (s *Scheduler) askFor(ctx context.Context, parent api.Agent, message api.SendMessage, draft bool) (api.AgentState, error) {
+func (s *Scheduler) askFor(ctx context.Context, parent api.Agent, message api.SendMessage, draft bool, writes ...agent.WithMessage) (api.AgentState, error) {
 	if err := s.putToWork(ctx, parent); err != nil {
 		return api.AgentState{}, err
 	}
-	return s.opts.Agents.SendTyped(ctx, parent.ID, message, func(tx *store.Tx, _ string) error { return ask(ctx, tx, parent.ID, draft) })
+	return s.opts.Agents.SendTyped(ctx, parent.ID, message, append(writes, func(tx *store.Tx, _ string) error { return ask(ctx, tx, parent.ID, draft) })...)
 }
 
 // Multitask asks an agent to split a request across subagents. While it has a plan running, the steps are added to that.
@@ -112,8 +112,15 @@ func (s *Scheduler) Multitask(ctx context.Context, id string, request api.Multit
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	text := multitaskPrompt + "\n" + describeRoots(layoutOf(parent.Checkouts)) + "\n" + request.Text
-	return s.askFor(ctx, parent, api.SendMessage{Text: text, Attachments: request.Attachments}, request.Draft)
+	how := multitaskPrompt + "\n" + describeRoots(layoutOf(parent.Checkouts))
+	message := api.SendMessage{Text: request.Text, Attachments: request.Attachments}
+	if parent.InTurn() || parent.Pause != nil { // a note goes with the next prompt, which may be another than this
+		message.Text = how + "\n" + message.Text
+		return s.askFor(ctx, parent, message, request.Draft)
+	}
+	return s.askFor(ctx, parent, message, request.Draft, func(tx *store.Tx, _ string) error {
+		return tx.AddNote(ctx, db.AddNoteParams{AgentID: parent.ID, Text: how})
+	})
 }
 
 // BuildInParallel asks an agent to turn the plan that it wrote in prose into a draft. A turn that waits for a verdict on that plan ends.
