@@ -1,6 +1,7 @@
 import { asApiError, type ErrorBody } from "@sdk";
 import { CircleX } from "lucide-react";
 import type { ReactNode } from "react";
+import { Button } from "./Button";
 import { Message } from "./Message";
 import { Output } from "./Output";
 
@@ -17,14 +18,26 @@ export function ProblemDetails({ problem }: { problem: ErrorBody }) {
   );
 }
 
+interface ProblemProps {
+  error: unknown;
+  action?: ReactNode;
+  /** Offers "Try again". */
+  onRetry?: () => void;
+}
+
 /** Announces something that was thrown. It shows nothing while there is no error. */
-export function Problem({ error, action }: { error: unknown; action?: ReactNode }) {
+export function Problem({ error, action, onRetry }: ProblemProps) {
   if (!error) return null;
   return (
     <div role="alert" className="flex gap-2 rounded-lg bg-removed px-3 py-2 text-left">
       <CircleX className="mt-[3px] text-failed" />
       <ProblemDetails problem={asApiError(error)} />
       {action}
+      {onRetry && (
+        <Button small onClick={() => onRetry()}>
+          Try again
+        </Button>
+      )}
     </div>
   );
 }

@@ -20,14 +20,7 @@ export function Activity() {
   return (
     <Page title="Activity and undo">
       {isPending && <Loading label="Loading operations" />}
-      <Problem
-        error={error}
-        action={
-          <Button small onClick={() => void refetch()}>
-            Try again
-          </Button>
-        }
-      />
+      <Problem error={error} onRetry={() => void refetch()} />
       {operations?.length === 0 && (
         <Empty icon={History} title="No operations yet">
           Each time Spinney changes your files, as when you apply an agent’s work, it is listed here and can be undone.

@@ -57,14 +57,7 @@ export function BestOfScreen({ agent }: { agent: Agent }) {
         </PaneBoundary>
       ) : (
         <div className="flex-1 space-y-3 overflow-y-auto p-4 @3xl:px-7 @3xl:py-6">
-          <Problem
-            error={error}
-            action={
-              <Button small onClick={() => void refetch()}>
-                Try again
-              </Button>
-            }
-          />
+          <Problem error={error} onRetry={() => void refetch()} />
           <CandidateTable all={all} name={name} results={data?.candidates} />
           <p className="px-0.5 text-small text-faint">
             {winner

@@ -1,6 +1,6 @@
 import { api } from "@/state/connection";
 import { prefer, usePreferences } from "@/state/preferences";
-import { Button, IconButton } from "@/ui/Button";
+import { IconButton } from "@/ui/Button";
 import { diffOptions, fileHeaderHeight, viewerReady } from "@/ui/diffOptions";
 import { Empty, Loading } from "@/ui/Empty";
 import { FileStatusIcon } from "@/ui/FileStatusIcon";
@@ -101,14 +101,7 @@ function Differences({ from, to, name, diffStyle }: DifferencesProps) {
   if (error) {
     return (
       <div className="p-4">
-        <Problem
-          error={error}
-          action={
-            <Button small onClick={() => void refetch()}>
-              Try again
-            </Button>
-          }
-        />
+        <Problem error={error} onRetry={() => void refetch()} />
       </div>
     );
   }

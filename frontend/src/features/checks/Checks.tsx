@@ -41,14 +41,7 @@ export function Checks({ agent, shown }: PaneProps) {
     <section ref={section} aria-label="Checks" tabIndex={-1} className="space-y-2.5 p-4 outline-none">
       <Header agent={agent} rows={rows} busy={action.isPending} act={action.mutate} onLeave={focus} />
       <Problem error={action.error} />
-      <Problem
-        error={error}
-        action={
-          <Button small onClick={() => void refetch()}>
-            Try again
-          </Button>
-        }
-      />
+      <Problem error={error} onRetry={() => void refetch()} />
       <Warnings warnings={projects.flatMap(({ warnings = [] }) => warnings)} />
       {!data && !error && rows.length === 0 && <Loading label="Loading the checks" />}
       {rows.length > 0 && (

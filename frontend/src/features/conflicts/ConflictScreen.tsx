@@ -46,14 +46,7 @@ export function ConflictScreen({ agent }: { agent: Agent }) {
       </header>
       {error && (
         <div className="mx-auto w-full max-w-6xl p-6">
-          <Problem
-            error={error}
-            action={
-              <Button small onClick={() => void refetch()}>
-                Try again
-              </Button>
-            }
-          />
+          <Problem error={error} onRetry={() => void refetch()} />
         </div>
       )}
       {!preview && !error && <Loading label="Loading the conflicts" />}

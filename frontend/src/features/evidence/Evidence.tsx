@@ -2,7 +2,6 @@ import { isUnderWay } from "@/state/agentFacts";
 import { api } from "@/state/connection";
 import type { PaneProps } from "@/state/panels";
 import { useOnFocus } from "@/state/useOnFocus";
-import { Button } from "@/ui/Button";
 import { Loading } from "@/ui/Empty";
 import { plainWords } from "@/ui/plainWords";
 import { Problem } from "@/ui/Problem";
@@ -28,14 +27,7 @@ export function Evidence({ agent, shown }: PaneProps) {
     <section aria-label="Evidence" className="space-y-4 border-t p-4">
       <div className="space-y-2">
         <Title title="Evidence" remark="From Spinney’s own record" />
-        <Problem
-          error={error}
-          action={
-            <Button small onClick={() => void refetch()}>
-              Try again
-            </Button>
-          }
-        />
+        <Problem error={error} onRetry={() => void refetch()} />
         {data ? <Recorded agent={agent} evidence={data} /> : !error && <Loading label="Loading the evidence" />}
       </div>
       {data && <Said agent={agent} stated={data.stated} />}

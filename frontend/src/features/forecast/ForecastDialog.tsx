@@ -101,14 +101,7 @@ function ForecastDialog({ agent }: { agent: Agent }) {
         </>
       }
     >
-      <Problem
-        error={error}
-        action={
-          <Button small onClick={() => void refetch()}>
-            Try again
-          </Button>
-        }
-      />
+      <Problem error={error} onRetry={() => void refetch()} />
       {isPending && <Loading label="Trying the merges" />}
       {!isPending && !error && clashes.length === 0 && (
         <Empty icon={CircleCheck} title="No conflicts now">

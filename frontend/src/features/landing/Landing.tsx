@@ -1,5 +1,4 @@
 import { useAgentsWhere } from "@/state/agents";
-import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
 import { Page, Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
@@ -30,14 +29,7 @@ export function Landing() {
   return (
     <Page title="Landing queue">
       {loading && <Loading label="Loading the landing queue" />}
-      <Problem
-        error={error}
-        action={
-          <Button small onClick={() => void refetch()}>
-            Try again
-          </Button>
-        }
-      />
+      <Problem error={error} onRetry={() => void refetch()} />
       {!loading && !error && empty && (
         <Empty icon={PlaneLanding} title="Nothing to land yet">
           When an agent finishes in a worktree, land it here. Its base branch moves only once the combined tree passes

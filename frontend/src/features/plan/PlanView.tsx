@@ -32,14 +32,7 @@ export function PlanView({ agent }: { agent: Agent }) {
     <div ref={frame} tabIndex={-1} className="outline-none">
       {error && (
         <div className="p-4">
-          <Problem
-            error={error}
-            action={
-              <Button small onClick={reload}>
-                Try again
-              </Button>
-            }
-          />
+          <Problem error={error} onRetry={reload} />
         </div>
       )}
       {plan && <LivePlan agent={agent} plan={plan} />}

@@ -1,6 +1,5 @@
 import type { PaneProps } from "@/state/panels";
 import { prefer } from "@/state/preferences";
-import { Button } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
 import { useCallback, useRef, useState } from "react";
 import { ChosenBar, CommentsBar } from "./bars";
@@ -64,14 +63,7 @@ function Changes({ agent, shown }: PaneProps) {
         {/* The window has a banner for a daemon that is unreachable. */}
         {error && !state.unreachable && (
           <div className="border-t p-3">
-            <Problem
-              error={error}
-              action={
-                <Button small onClick={retry}>
-                  Try again
-                </Button>
-              }
-            />
+            <Problem error={error} onRetry={retry} />
           </div>
         )}
         <NotIsolatedRoots checkouts={agent.checkouts} />
