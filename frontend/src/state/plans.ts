@@ -1,10 +1,19 @@
-import type { Agent, PlanSummary } from "@sdk";
+import type { Agent, PlanSummary, StepSpec } from "@sdk";
 
 const deepestSubagent = 2;
 
 /** Whether a new plan may take its place. */
 export function isOver({ state }: Pick<PlanSummary, "state">): boolean {
   return state === "done" || state === "stopped";
+}
+
+/** Whether it has started, and is neither done nor stopped. */
+export function isPlanUnderWay({ state }: Pick<PlanSummary, "state">): boolean {
+  return state !== "draft" && !isOver({ state });
+}
+
+export function stepTitle({ id, title, prompt }: StepSpec): string {
+  return title?.trim() || (/\S.{0,79}/u.exec(prompt)?.[0] ?? id);
 }
 
 /** Whether it can be given a new plan now. */

@@ -1,5 +1,6 @@
 import { api } from "@/state/connection";
 import { showPanel } from "@/state/panels";
+import { stepTitle } from "@/state/plans";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
 import { LabelledCheckbox } from "@/ui/LabelledCheckbox";
@@ -18,9 +19,8 @@ import { focusStep } from "./Graph";
 import { closeSheet } from "./opened";
 import { Sheet } from "./Sheet";
 import { PathsField, StepForm } from "./StepForm";
-import { usePlanCall } from "./usePlan";
+import { usePlanCall } from "./usePlanCall";
 import { useProblems } from "./useProblems";
-import { stepTitle } from "./wording";
 
 interface EditorProps {
   agent: Agent;
@@ -33,7 +33,9 @@ const [blank] = addStep({ steps: [] });
 
 /** Edits a draft, or the steps of a plan that have not started. */
 export function Editor({ agent, plan, firstSelected }: EditorProps) {
-  const edits = useEdits(agent.id);
+  const kept = useEdits(agent.id);
+  // A new plan made from the edits to the one before would run its finished steps again.
+  const edits = !plan && agent.plan && kept?.revision !== undefined ? undefined : kept;
   const spec = edits?.spec ?? (plan ? specOf(plan) : blank);
   // A new plan takes no revision. Edits to one that has since been replaced are refused.
   const revision = plan && (edits ? edits.revision : plan.revision);
@@ -43,7 +45,7 @@ export function Editor({ agent, plan, firstSelected }: EditorProps) {
   const [linking, setLinking] = useState<string>();
   const [beforeRemoval, setBeforeRemoval] = useState<{ spec: PlanSpec; id: string }>();
   const frame = useRef<HTMLDivElement>(null);
-  const { problems, current } = useProblems(agent.id, { plan: tidy(spec), revision: plan?.revision });
+  const { problems, current, failed } = useProblems(agent.id, { plan: tidy(spec), revision: plan?.revision });
   const { call, busy, error } = usePlanCall(agent.id, () => {
     closeSheet();
     setEdits(agent.id, undefined);
@@ -130,7 +132,10 @@ export function Editor({ agent, plan, firstSelected }: EditorProps) {
             onChange={(part) => setSelected(part === "step" ? (firstOpen ?? spec.steps[0]?.id) : undefined)}
           />
           {step && startedStep(plan, step.id) && (
-            <p className="text-soft wrap-anywhere">“{stepTitle(step)}” has started, so it can no longer be changed.</p>
+            <p className="text-soft wrap-anywhere">
+              “{stepTitle(step)}” {startedStep(plan, step.id)?.state === "skipped" ? "was skipped" : "has started"}, so
+              it can no longer be changed.
+            </p>
           )}
           {step && !startedStep(plan, step.id) && (
             <StepForm
@@ -159,11 +164,11 @@ export function Editor({ agent, plan, firstSelected }: EditorProps) {
             />
           )}
           <div className="flex flex-wrap items-end justify-end gap-2">
-            <Verdict problems={problems} current={current} onShow={show} />
+            <Verdict problems={problems} current={current} failed={failed} onShow={show} />
             <Button
               onClick={() => {
                 closeSheet();
-                setEdits(agent.id, undefined);
+                if (edits) setEdits(agent.id, undefined);
               }}
             >
               {edits ? "Discard edits" : "Cancel"}
@@ -233,17 +238,18 @@ function PlanForm({ parent, spec, onChange }: { parent: Agent; spec: PlanSpec; o
 interface VerdictProps {
   problems: PlanProblem[];
   current: boolean;
+  failed: boolean;
   onShow: (step: string | undefined) => void;
 }
 
 /** Each problem leads to the last step that it names, which is the likeliest to be the new one. */
-function Verdict({ problems, current, onShow }: VerdictProps) {
+function Verdict({ problems, current, failed, onShow }: VerdictProps) {
   return (
     <div aria-live="polite" className="max-h-20 min-w-60 flex-1 self-center overflow-y-auto text-small">
       {problems.length === 0 ? (
         <p className="flex items-center gap-1.5 text-soft">
           <LevelIcon level={current ? "done" : "info"} />
-          {current ? "No problems found." : "Checking…"}
+          {current ? "No problems found." : failed ? "It could not be checked. Saving checks it again." : "Checking…"}
         </p>
       ) : (
         <ul aria-label="Problems">

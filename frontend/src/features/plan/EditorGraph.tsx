@@ -1,3 +1,4 @@
+import { stepTitle } from "@/state/plans";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Plan, PlanProblem, PlanSpec, StepSpec } from "@sdk";
 import clsx from "clsx";
@@ -6,7 +7,7 @@ import { useMemo } from "react";
 import { Graph, type CardPlace } from "./Graph";
 import { dependantsOf } from "./stages";
 import { StepCard } from "./StepCard";
-import { describeOrder, describeProblem, isEditable, stepLook, stepTitle } from "./wording";
+import { describeOrder, describeProblem, isEditable, stepLook } from "./wording";
 
 interface EditorGraphProps {
   spec: PlanSpec;

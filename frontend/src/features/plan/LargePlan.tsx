@@ -1,9 +1,10 @@
+import { selectStep, useSelectedStep } from "@/state/planSelection";
 import { rootNames } from "@/ui/roots";
 import type { Agent, Plan } from "@sdk";
 import { useRef } from "react";
 import { focusStep } from "./Graph";
 import { LiveGraph } from "./LiveGraph";
-import { closeSheet, selectStep, useSelectedStep } from "./opened";
+import { closeSheet } from "./opened";
 import { PlanControls } from "./PlanControls";
 import { PlanNote } from "./PlanView";
 import { Sheet } from "./Sheet";

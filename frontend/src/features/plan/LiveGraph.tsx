@@ -1,9 +1,9 @@
 import { useAgent } from "@/state/agents";
+import { selectStep, useSelectedStep } from "@/state/planSelection";
 import { Age } from "@/ui/Age";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Plan, Status, Step } from "@sdk";
 import { Graph, type CardPlace } from "./Graph";
-import { selectStep, useSelectedStep } from "./opened";
 import { StepCard } from "./StepCard";
 import { stepLook } from "./wording";
 

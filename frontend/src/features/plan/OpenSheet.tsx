@@ -1,9 +1,9 @@
 import { useAgent } from "@/state/agents";
+import { usePlan } from "@/state/planQueries";
 import { useEffect } from "react";
 import { Editor } from "./Editor";
 import { LargePlan } from "./LargePlan";
 import { closeSheet, type SheetRequest } from "./opened";
-import { usePlan } from "./usePlan";
 
 export default function OpenSheet({ kind, agentId, step }: SheetRequest) {
   const agent = useAgent(agentId);

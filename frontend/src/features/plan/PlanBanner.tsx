@@ -1,5 +1,8 @@
 import { useAgent } from "@/state/agents";
 import { focusComposer } from "@/state/drafts";
+import { usePlan } from "@/state/planQueries";
+import { stepTitle } from "@/state/plans";
+import { showPlan } from "@/state/planSelection";
 import { Banner } from "@/ui/Banner";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
@@ -8,11 +11,9 @@ import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent, Plan, Step } from "@sdk";
 import { CircleX, Hand } from "lucide-react";
 import { DemoOffer } from "./DemoOffer";
-import { showPlan } from "./opened";
 import { StartStopButton } from "./PlanControls";
 import { StepActions } from "./StepActions";
-import { usePlan } from "./usePlan";
-import { needsAnswer, planLook, startLabel, stepLook, stepTitle } from "./wording";
+import { needsAnswer, planLook, startLabel, stepLook } from "./wording";
 
 /** Above the follow-up box: how the agent's own plan stands, and whether its step in its parent's plan is held. */
 export function PlanBanner({ agent }: { agent: Agent }) {

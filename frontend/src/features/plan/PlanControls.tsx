@@ -1,16 +1,16 @@
 import { stored } from "@/state/agents";
 import { api } from "@/state/connection";
-import { isOver } from "@/state/plans";
+import { isOver, isPlanUnderWay } from "@/state/plans";
 import { Button, IconButton, onSingleClick } from "@/ui/Button";
 import { Menu, type MenuAction } from "@/ui/Menu";
 import { showFailure, showToast, toastOnFailure } from "@/ui/toasts";
 import type { Plan } from "@sdk";
 import { CircleStop, Ellipsis, Pencil, Plus, Trash2 } from "lucide-react";
 import { specOf } from "./draft";
-import { useHasEdits } from "./edits";
+import { useEdits, useHasEdits } from "./edits";
 import { openSheet } from "./opened";
-import { usePlanCall } from "./usePlan";
-import { canStop, startLabel } from "./wording";
+import { usePlanCall } from "./usePlanCall";
+import { startLabel } from "./wording";
 
 async function remove(plan: Plan): Promise<void> {
   await stored(api().deletePlan(plan.agent));
@@ -43,13 +43,14 @@ export function StartStopButton({ plan, onDone }: { plan: Plan; onDone?: () => v
 
 export function PlanControls({ plan, onRemoved }: { plan: Plan; onRemoved?: () => void }) {
   const { agent: agentId, state } = plan;
-  const hasEdits = useHasEdits(agentId);
+  const edits = useEdits(agentId);
+  const isForNewPlan = edits !== undefined && edits.revision === undefined && isOver(plan);
   const start = startLabel(plan);
   const more: MenuAction[] = [
     ...(isOver(plan)
       ? [{ label: "Write a new plan…", icon: Plus, run: () => openSheet({ kind: "new", agentId }) }]
       : []),
-    ...(start && canStop(plan)
+    ...(start && isPlanUnderWay(plan)
       ? [
           {
             label: "Stop plan",
@@ -58,7 +59,7 @@ export function PlanControls({ plan, onRemoved }: { plan: Plan; onRemoved?: () =
           },
         ]
       : []),
-    ...(canStop(plan)
+    ...(isPlanUnderWay(plan)
       ? []
       : [
           {
@@ -70,9 +71,9 @@ export function PlanControls({ plan, onRemoved }: { plan: Plan; onRemoved?: () =
   ];
   return (
     <div className="flex flex-none items-center gap-1.5">
-      {state !== "done" && (
-        <Button small icon={Pencil} onClick={() => openSheet({ kind: "edit", agentId })}>
-          {hasEdits ? "Unsaved edits" : "Edit"}
+      {(state !== "done" || edits) && (
+        <Button small icon={Pencil} onClick={() => openSheet({ kind: isForNewPlan ? "new" : "edit", agentId })}>
+          {edits ? "Unsaved edits" : "Edit"}
         </Button>
       )}
       {state !== "done" && <StartStopButton plan={plan} />}

@@ -1,6 +1,8 @@
 import { focusComposer } from "@/state/drafts";
 import { usePanelRequest } from "@/state/panels";
+import { usePlan } from "@/state/planQueries";
 import { canBuildInParallel, canHavePlan } from "@/state/plans";
+import { selectStep, useSelectedStep } from "@/state/planSelection";
 import { Button, IconButton } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
 import { Message } from "@/ui/Message";
@@ -13,10 +15,9 @@ import { useEffect, useRef, type CSSProperties } from "react";
 import { buildInParallel } from "./building";
 import { focusStep } from "./Graph";
 import { LiveGraph } from "./LiveGraph";
-import { openSheet, selectStep, useSelectedStep } from "./opened";
+import { openSheet } from "./opened";
 import { PlanControls } from "./PlanControls";
 import { StepDetails } from "./StepDetails";
-import { usePlan } from "./usePlan";
 import { describeSpend, planLook } from "./wording";
 
 /** The top of an agent's Plan tab. */

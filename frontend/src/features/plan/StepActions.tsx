@@ -1,5 +1,6 @@
 import { api } from "@/state/connection";
 import { showPanel } from "@/state/panels";
+import { stepTitle } from "@/state/plans";
 import { Button, onSingleClick } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { count } from "@/ui/format";
@@ -10,8 +11,8 @@ import { Problem } from "@/ui/Problem";
 import type { AnswerStep, Plan, Step } from "@sdk";
 import { useState } from "react";
 import { dependantsOf } from "./stages";
-import { usePlanCall } from "./usePlan";
-import { needsAnswer, stepTitle } from "./wording";
+import { usePlanCall } from "./usePlanCall";
+import { needsAnswer } from "./wording";
 
 interface StepProps {
   plan: Plan;

@@ -1,8 +1,9 @@
+import { stepTitle } from "@/state/plans";
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
 import type { StepSpec } from "@sdk";
 import type { CardPlace } from "./Graph";
-import { describeOwnership, stepTitle } from "./wording";
+import { describeOwnership } from "./wording";
 
 interface StepCardProps extends Pick<ComponentProps<"button">, "onClick" | "onPointerUp"> {
   step: StepSpec;

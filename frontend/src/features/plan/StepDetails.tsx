@@ -1,5 +1,7 @@
 import { useAgent } from "@/state/agents";
 import { showPanel } from "@/state/panels";
+import { stepTitle } from "@/state/plans";
+import { selectStep } from "@/state/planSelection";
 import { useHarness } from "@/state/queries";
 import { navigate } from "@/state/route";
 import { Button, IconButton } from "@/ui/Button";
@@ -9,9 +11,9 @@ import { describeCost } from "@/ui/usage";
 import type { Agent, Plan, Step } from "@sdk";
 import { FileDiff, ListChecks, MessageSquare, Pencil, X } from "lucide-react";
 import { useRef, type ReactNode } from "react";
-import { openSheet, selectStep } from "./opened";
+import { openSheet } from "./opened";
 import { StepActions } from "./StepActions";
-import { isEditable, stepLook, stepTitle } from "./wording";
+import { isEditable, stepLook } from "./wording";
 
 interface StepDetailsProps {
   parent: Agent;

@@ -1,4 +1,5 @@
 import { harnessStates } from "@/state/harnessFacts";
+import { stepTitle } from "@/state/plans";
 import { useHarnesses, useModels } from "@/state/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { Field } from "@/ui/Field";
@@ -9,7 +10,6 @@ import type { Agent, PlanSpec, StepSpec } from "@sdk";
 import { Bot, Plus, Trash2, X } from "lucide-react";
 import { useRef, useState, type ComponentProps } from "react";
 import { cannotFollow } from "./draft";
-import { stepTitle } from "./wording";
 
 interface StepFormProps {
   parent: Agent;

@@ -1,6 +1,6 @@
 import { api } from "@/state/connection";
 import type { Command, Feature } from "@/state/commands";
-import { canBuildInParallel, canHavePlan } from "@/state/plans";
+import { canBuildInParallel, canHavePlan, isPlanUnderWay } from "@/state/plans";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
 import { CircleStop, Maximize2, Pencil, Play, Plus, Workflow } from "lucide-react";
@@ -9,7 +9,6 @@ import { hasEdits } from "./edits";
 import { openSheet, type SheetRequest } from "./opened";
 import { PlanBanner } from "./PlanBanner";
 import { PlanOverlay } from "./PlanOverlay";
-import { canStop } from "./wording";
 
 const group = "Parallel work";
 
@@ -32,8 +31,11 @@ function commands(agent: Agent | undefined): Command[] {
       { id: "edit-plan", label: "Edit the plan…", icon: Pencil, run: open("edit") },
     ],
     [plan?.state === "draft", { id: "start-plan", label: "Start the plan", icon: Play, run: start }],
-    [plan?.state === "stopped", { id: "carry-on-plan", label: "Carry on with the plan", icon: Play, run: start }],
-    [plan !== undefined && canStop(plan), { id: "stop-plan", label: "Stop the plan", icon: CircleStop, run: stop }],
+    [plan?.state === "stopped", { id: "carry-on-plan", label: "Carry on with the plan", icon: Play, run: startSaved }],
+    [
+      plan !== undefined && isPlanUnderWay(plan),
+      { id: "stop-plan", label: "Stop the plan", icon: CircleStop, run: stop },
+    ],
   ];
   return all.filter(([applies]) => applies).map(([, command]) => ({ ...command, group }));
 }

@@ -1,7 +1,8 @@
+import { stepTitle } from "@/state/plans";
 import { anAgent, aUsage } from "@/state/samples";
 import type { Plan, Step } from "@sdk";
 import { expect, test } from "vitest";
-import { describeSpend, planLook, startLabel, stepLook, stepTitle } from "./wording";
+import { describeSpend, planLook, startLabel, stepLook } from "./wording";
 
 const aStep = (id: string, state: Step["state"], fields: Partial<Step> = {}): Step => ({
   id,

@@ -1,11 +1,7 @@
-import { isOver } from "@/state/plans";
+import { stepTitle } from "@/state/plans";
 import { count, formatCost, listed } from "@/ui/format";
 import { describeCost } from "@/ui/usage";
 import type { Agent, Plan, PlanProblem, Status, Step, StepSpec } from "@sdk";
-
-export function stepTitle({ id, title, prompt }: StepSpec): string {
-  return title?.trim() || (/\S.{0,79}/u.exec(prompt)?.[0] ?? id);
-}
 
 export function titlesOf(steps: readonly StepSpec[], ids: readonly string[] = []): string[] {
   return steps.filter(({ id }) => ids.includes(id)).map(stepTitle);
@@ -52,7 +48,7 @@ const holds = {
   ownership: "Changed a path that it does not own",
   approval: "Waits for your approval",
   conflict: "Conflicts with merged work",
-  checks: "Its checks failed",
+  checks: "Its checks have not passed",
 };
 
 const repairs = {
@@ -147,5 +143,3 @@ export function startLabel({ state, steps }: Plan): string | undefined {
   if (state === "stopped") return "Carry on";
   return state === "failed" && steps.every(isFinished) ? "Check again" : undefined;
 }
-
-export const canStop = ({ state }: Pick<Plan, "state">) => state !== "draft" && !isOver({ state });

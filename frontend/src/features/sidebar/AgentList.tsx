@@ -27,6 +27,7 @@ import { onListKey } from "./listKeys";
 import { NestedRow } from "./NestedRow";
 import { SelectionBar } from "./SelectionBar";
 import { StartRow } from "./StartRow";
+import { StepRow } from "./StepRow";
 
 const rowHeights = { heading: 36, top: 48, nested: 30 };
 const topLabelHeight = 26;
@@ -105,6 +106,7 @@ export function AgentList({ openId }: { openId: string | undefined }) {
               <div key={key} className="absolute inset-x-0" style={{ top: start }}>
                 {row?.kind === "heading" && <GroupHeading row={row} tabIndex={tabIndex} fixed={isFiltering(filter)} />}
                 {row?.kind === "start" && <StartRow start={row.start} tabIndex={tabIndex} />}
+                {row?.kind === "step" && <StepRow unstarted={row.unstarted} depth={row.depth} tabIndex={tabIndex} />}
                 {row?.kind === "contest" && (
                   <ContestRow
                     contest={row.contest}

@@ -1,133 +1,88 @@
 import { hasWorktree } from "@/state/agentFacts";
 import { useHarness } from "@/state/queries";
-import { href } from "@/state/route";
-import { useAgentDrag } from "@/state/tiles";
 import { useWorkspace } from "@/state/workspaces";
 import { useDate } from "@/ui/Age";
 import { count } from "@/ui/format";
 import { Badge } from "@/ui/labels";
-import { RightClickMenu } from "@/ui/Menu";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
 import { Columns2, CornerDownRight, GitBranch, House, SquareCheck } from "lucide-react";
 import { memo } from "react";
-import { changeSize, describeAgent, formatLines } from "./describe";
+import { changeSize, describeAgent, describeMembers, formatLines } from "./describe";
+import { AgentLinkRow, type RowPlace } from "./LinkRow";
 import { describeParallel } from "./parallel";
-import { rowMenu } from "./rowMenu";
-import {
-  ClashMark,
-  FoldButton,
-  Mark,
-  onRowClick,
-  RowActions,
-  RowAge,
-  rowFrame,
-  rowGrid,
-  RowIcon,
-  RowTitle,
-  tones,
-} from "./rowParts";
+import { ClashMark, Mark, RowAge, RowIcon, RowTitle, tones } from "./rowParts";
 
-interface AgentRowProps {
+interface AgentRowProps extends RowPlace {
   agent: Agent;
-  tabIndex: number;
-  open: boolean;
-  selected: boolean;
   inOtherTile: boolean;
   /** Its heading names its workspace already. */
   underWorkspace: boolean;
-  /** How many rows are nested under it, and whether all of them show. */
-  members?: number;
-  unfolded?: boolean;
 }
 
 export const AgentRow = memo(function AgentRow({
   agent,
-  tabIndex,
-  open,
-  selected,
   inOtherTile,
   underWorkspace,
   members,
-  unfolded,
+  ...place
 }: AgentRowProps) {
+  const { open, selected } = place;
   useDate(); // "tomorrow at 09:00" changes at midnight
   const workspace = useWorkspace(agent.workspace)?.name;
   const parallel = describeParallel(agent);
   const description = parallel?.alone ? "" : describeAgent(agent);
   const scripted = useHarness(agent.harness)?.scripted;
-  const drag = useAgentDrag("sidebar", agent.id);
-  const menu = () => rowMenu(agent);
+  const folds = members && !selected ? describeMembers(agent, members) : undefined;
   return (
-    <div {...drag} className={rowFrame(open, selected)}>
-      <RightClickMenu groups={menu}>
-        <a
-          href={href({ screen: "agent", id: agent.id })}
-          data-row={agent.id}
-          tabIndex={tabIndex}
-          aria-current={open ? "page" : undefined}
-          draggable={false}
-          className={rowGrid}
-          onClick={(event) => onRowClick(event, agent.id)}
-        >
-          <RowIcon agent={agent} />
-          <span className="flex items-center gap-1.5">
-            <RowTitle agent={agent} title={agent.title} open={open} />
-            {agent.parent && <Mark icon={CornerDownRight} label="Subagent" />}
-            {members !== undefined && !hasWorktree(agent) && <Place agent={agent} />}
-            <ClashMark agent={agent} />
-            {inOtherTile && <Mark icon={Columns2} label="In another tile" />}
-            <RowAge time={agent.statusAt} />
-          </span>
-          {selected ? (
-            <SquareCheck role="img" aria-label="Selected" className="text-working" />
-          ) : (
-            members === undefined && <Place agent={agent} />
-          )}
-          <span className="col-start-2 flex h-[18px] items-center gap-1.5 text-small text-faint">
-            <span className="flex min-w-0 flex-1 whitespace-pre">
-              {workspace && !underWorkspace && !scripted && !parallel?.alone && (
-                <>
-                  <bdi
-                    title={workspace}
-                    className={clsx("max-w-[40%] truncate", parallel ? "min-w-4 shrink-[99]" : "flex-none")}
-                  >
-                    {workspace}
-                  </bdi>
-                  {" · "}
-                </>
-              )}
-              {description && (
-                <bdi title={description} className="truncate">
-                  {description}
-                </bdi>
-              )}
-              {description && parallel && " · "}
-              {parallel && (
-                <bdi
-                  title={parallel.text}
-                  className={clsx("truncate", !parallel.alone && "max-w-[70%] flex-none", tones[parallel.tone])}
-                >
-                  {parallel.text}
-                </bdi>
-              )}
-            </span>
-            {agent.promotion && <Badge accent>Promoted</Badge>}
-            {scripted && <Badge>Scripted</Badge>}
-            {!parallel && <ChangeSize agent={agent} />}
-          </span>
-        </a>
-      </RightClickMenu>
-      {members !== undefined && !selected && (
-        <FoldButton
-          family={agent.id}
-          members={count(members, agent.candidate?.picked ? "other agent" : "subagent")}
-          open={unfolded}
-          className="bottom-[3px] left-[5px]"
-        />
+    <AgentLinkRow {...place} agent={agent} title={agent.title} folds={folds}>
+      <RowIcon agent={agent} />
+      <span className="flex items-center gap-1.5">
+        <RowTitle agent={agent} title={agent.title} open={open} />
+        {agent.parent && <Mark icon={CornerDownRight} label="Subagent" />}
+        {members !== undefined && !hasWorktree(agent) && <Place agent={agent} />}
+        <ClashMark agent={agent} />
+        {inOtherTile && <Mark icon={Columns2} label="In another tile" />}
+        <RowAge time={agent.statusAt} />
+      </span>
+      {selected ? (
+        <SquareCheck role="img" aria-label="Selected" className="text-working" />
+      ) : (
+        members === undefined && <Place agent={agent} />
       )}
-      <RowActions title={agent.title} menu={menu} />
-    </div>
+      <span className="col-start-2 flex h-[18px] items-center gap-1.5 text-small text-faint">
+        <span className="flex min-w-0 flex-1 whitespace-pre">
+          {workspace && !underWorkspace && !scripted && !parallel?.alone && (
+            <>
+              <bdi
+                title={workspace}
+                className={clsx("max-w-[40%] truncate", parallel ? "min-w-4 shrink-[99]" : "flex-none")}
+              >
+                {workspace}
+              </bdi>
+              {" · "}
+            </>
+          )}
+          {description && (
+            <bdi title={description} className="truncate">
+              {description}
+            </bdi>
+          )}
+          {description && parallel && " · "}
+          {parallel && (
+            <bdi
+              title={parallel.text}
+              className={clsx("truncate", !parallel.alone && "max-w-[70%] flex-none", tones[parallel.tone])}
+            >
+              {parallel.text}
+            </bdi>
+          )}
+        </span>
+        {agent.promotion && <Badge accent>Promoted</Badge>}
+        {scripted && <Badge>Scripted</Badge>}
+        {!parallel && !agent.overseeing && <ChangeSize agent={agent} />}
+      </span>
+    </AgentLinkRow>
   );
 });
 

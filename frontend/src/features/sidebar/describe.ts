@@ -1,5 +1,6 @@
 import { awaitsContinue, changedFiles, needsRepair } from "@/state/agentFacts";
 import { holdOf } from "@/state/holds";
+import { isPlanUnderWay } from "@/state/plans";
 import { count, formatWhen } from "@/ui/format";
 import { statusLabel } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
@@ -16,6 +17,14 @@ export function describeAgent(agent: Agent): string {
   const files = changedFiles(agent);
   const parts = [agent.status !== "done" && statusLabel(agent.status), files > 0 && count(files, "file")];
   return parts.filter(Boolean).join(" · ") || "No changes";
+}
+
+/** Names the rows that are nested under an agent. */
+export function describeMembers({ candidate, plan }: Agent, members: number): string {
+  if (candidate?.picked) return count(members, "other agent");
+  return plan && isPlanUnderWay(plan)
+    ? count(members, "step or subagent", "steps and subagents")
+    : count(members, "subagent");
 }
 
 /** Lines added and removed in all its checkouts, unless there are none or one could not be read. */

@@ -1,5 +1,5 @@
 import { anAgent } from "@/state/samples";
-import type { Agent, Check } from "@sdk";
+import type { Agent, Check, Plan, Step } from "@sdk";
 import { expect, test } from "vitest";
 import { noFilter } from "./filter";
 import { layOut, sidebarRows, type Layout, type View } from "./groups";
@@ -11,6 +11,7 @@ const under = (parent: string, id: string, minute: number, fields: Partial<Agent
 
 function viewOf(agents: Agent[], more: Partial<View> = {}): View {
   const nothing = {
+    plans: [],
     starts: [],
     startedAs: {},
     workspaces: [],
@@ -74,6 +75,43 @@ test("rows under the pointer stay while a subagent finishes", () => {
   expect(outline(later)).toEqual(["Working 1", "parent"]);
 });
 
+const step = (id: string, fields: Partial<Step> = {}): Step => ({
+  id,
+  prompt: id,
+  state: "waiting",
+  files: 0,
+  ...fields,
+});
+const planned = (...steps: Step[]): { plans: Plan[] } => ({
+  plans: [{ agent: "parent", revision: 1, state: "running", steps }],
+});
+
+test("the next three steps that have not started follow the subagents", () => {
+  const view = planned(
+    step("w", { state: "working", agent: "working" }),
+    step("s", { state: "skipped" }),
+    ...["a", "b", "c", "d"].map((id) => step(id)),
+  );
+  const shown = ["Working 1", "parent", "-working", "-step/parent/a", "-step/parent/b", "-step/parent/c"];
+  expect(outline([parent, working], view)).toEqual(shown);
+  expect(outline([parent, working], { ...view, unfolded: { parent: true } })).toEqual([...shown, "-step/parent/d"]);
+  expect(outline([parent, working], { ...view, unfolded: { parent: false } })).toEqual(["Working 1", "parent"]);
+  expect(outline([parent], { ...view, filter: { ...noFilter, text: parent.title } })).toEqual(["Working 1", "parent"]);
+});
+
+test("a subagent takes the row of its step, also under the pointer, where a new step moves nothing", () => {
+  const held = layOut(viewOf([parent], planned(step("a"), step("b"))));
+  const begun = [parent, { ...working, subagent: { depth: 1, step: "b" } }];
+  const later = planned(step("new"), step("a"), step("b"));
+  expect(outline(begun, later, held)).toEqual(["Working 1", "parent", "-step/parent/a", "-working"]);
+  expect(outline(begun, later)).toEqual(["Working 1", "parent", "-working", "-step/parent/new", "-step/parent/a"]);
+});
+
+test("no fold hides a subagent whose step is held", () => {
+  const holding: Agent = { ...parent, plan: { state: "held", steps: 1, finished: 0, held: ["held"] } };
+  expect(outline([holding, under("parent", "held", 1, {})], { unfolded: { parent: false } })).toContain("-held");
+});
+
 const check = (fields: Partial<Check>): Check => ({
   ...{ id: "c", name: "test", root: "/shop", command: "make", tree: "t", state: "passed", passed: false },
   ...fields,
@@ -100,16 +138,20 @@ test("a best-of's row says how it stands", () => {
 });
 
 const plan = { state: "running", steps: 4, finished: 2 } as const;
+const sentBack = { id: "l", state: "sent_back", detail: "Sent back" } as const;
 
 test.each<[Partial<Agent>, string | undefined]>([
   [{ checks: passes }, "checks pass"],
   [{ checks: fails }, "test failed"],
   [{ checks: [check({ state: "failed", stale: true })] }, "checks stale"],
   [{ checks: passes, status: "working" }, undefined],
+  [{ checks: fails, status: "failed" }, undefined],
   [{ plan, status: "waiting", overseeing: true }, "Plan · 2 of 4 steps done"],
   [{ plan, status: "needs_you", overseeing: true }, undefined],
   [{ plan: { ...plan, state: "done" }, checks: passes }, "checks pass"],
   [{ landing: { id: "l", state: "landed", detail: "Landed on main" }, checks: passes }, "Landed on main"],
+  [{ landing: sentBack, checks: [check({ stale: true })] }, "Sent back"],
+  [{ landing: sentBack, checks: passes }, "checks pass"],
 ])("the row of %o remarks %s", (fields, text) => {
   expect(describeParallel(anAgent(fields))?.text).toBe(text);
 });

@@ -1,11 +1,21 @@
 import { changedFiles, isSnoozed, isUnderWay, needsYou } from "@/state/agentFacts";
-import type { Agent } from "@sdk";
+import { isPlanUnderWay } from "@/state/plans";
+import type { Agent, Plan, Step } from "@sdk";
 
 /** The candidates of a best-of-N that is still to be decided. They share one row. */
 export interface Contest {
   key: string;
   first: Agent;
   candidates: Agent[];
+}
+
+/** A step of a plan under way that has no subagent yet. */
+export interface UnstartedStep {
+  key: string;
+  parent: string;
+  step: Step;
+  /** Its place among those of its plan, from 0. */
+  place: number;
 }
 
 /** When a nested row shows. Those that are left show only in a family that has been unfolded. */
@@ -67,8 +77,34 @@ export function findContests(agents: Agent[], leaders: ReadonlyMap<string, strin
   });
 }
 
-export function showsWhen(agent: Agent): Shows {
-  if (needsYou(agent)) return "always";
+export function runsPlan({ plan, archived, discarded }: Agent): boolean {
+  return plan !== undefined && isPlanUnderWay(plan) && !archived && !discarded;
+}
+
+/** The key that a subagent's row had while its step waited. */
+export function stepKeyOf({ parent, subagent }: Agent): string | undefined {
+  return parent && subagent?.step ? stepKey(parent, subagent.step) : undefined;
+}
+
+const stepKey = (parent: string, step: string) => `step/${parent}/${step}`;
+
+export function findUnstartedSteps(agents: Agent[], plans: readonly Plan[]): UnstartedStep[] {
+  // A subagent is announced before its plan has been read again.
+  const begun = new Set(agents.filter(isUnderWay).map(stepKeyOf));
+  return plans.flatMap(({ agent: parent, steps }) =>
+    steps
+      .filter(({ id, agent, state }) => !agent && state !== "skipped" && !begun.has(stepKey(parent, id)))
+      .map((step, place) => ({ key: stepKey(parent, step.id), parent, step, place })),
+  );
+}
+
+/** Whether its step in its parent's plan waits for the user. */
+export function isHeld({ id }: Agent, parent: Agent | undefined): boolean {
+  return parent?.plan?.held?.includes(id) ?? false;
+}
+
+export function showsWhen(agent: Agent, parent: Agent | undefined): Shows {
+  if (needsYou(agent) || (isHeld(agent, parent) && parent?.plan?.state !== "stopped")) return "always";
   if (!agent.parent || agent.archived || agent.discarded) return "if unfolded";
   if (isUnderWay(agent) || agent.pause) return "unless folded";
   const leavesSomething = agent.status !== "done" || (!agent.subagent?.shared && changedFiles(agent) > 0);

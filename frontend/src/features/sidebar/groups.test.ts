@@ -44,6 +44,7 @@ const view: View = {
   agents: [early, late, ...rest],
   starts: [],
   unfolded: {},
+  plans: [],
   startedAs: {},
   workspaces: [{ id: "w", name: "Shop" } as Workspace, { id: "api", name: "API" } as Workspace],
   justRead: new Set(),

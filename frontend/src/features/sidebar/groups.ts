@@ -1,15 +1,18 @@
 import { changedFiles, isBusy, isSnoozed, needsYou } from "@/state/agentFacts";
 import type { PendingStart } from "@/state/starts";
-import type { Agent, Workspace } from "@sdk";
+import type { Agent, Plan, Workspace } from "@sdk";
 import {
   addTo,
   findContests,
   findLeaders,
+  findUnstartedSteps,
   isContestKey,
   membersByTop,
   showsWhen,
+  stepKeyOf,
   type Contest,
   type Shows,
+  type UnstartedStep,
 } from "./family";
 import { isFiltering, matcher, type Filter } from "./filter";
 
@@ -22,7 +25,10 @@ export type State = (typeof states)[number];
 export type Group = State | "Pinned" | "New" | `workspace/${string}`;
 
 type OfAgents = { kind: "agent"; key: string; agent: Agent } | { kind: "contest"; key: string; contest: Contest };
-type Entry = OfAgents | { kind: "start"; key: string; start: PendingStart };
+type Entry =
+  | OfAgents
+  | { kind: "start"; key: string; start: PendingStart }
+  | { kind: "step"; key: string; unstarted: UnstartedStep };
 
 /** How many rows are nested under one, and whether all of them show. */
 export interface Fold {
@@ -51,6 +57,8 @@ export type SidebarRow = ((Entry & Nesting) | Heading) & { group: Group };
 
 export interface View {
   agents: Agent[];
+  /** Those that are under way. */
+  plans: readonly Plan[];
   starts: readonly PendingStart[];
   /** For each agent that this window started, the key that its row had until it existed. */
   startedAs: Readonly<Record<string, string>>;
@@ -110,11 +118,17 @@ function stateOfFamily(own: State, members: Agent[]): State {
   return members.some(isBusy) ? "Working" : own;
 }
 
+// A long plan would push every other agent out of sight.
+const stepsShownAtFirst = 3;
+// Later than any time, so that steps come after the subagents.
+const firstStepRank = 1e15;
+
 /** What a filter finds is listed flat, so that nothing that it finds is folded away. */
-export function layOut({ agents, starts, workspaces, justRead, groupBy, filter, openId }: View): Layout {
+export function layOut({ agents, plans, starts, workspaces, justRead, groupBy, filter, openId }: View): Layout {
   const passes = matcher(filter, workspaces);
   const leaders = isFiltering(filter) ? new Map<string, string>() : findLeaders(agents);
   const families = membersByTop(agents, leaders);
+  const byId = new Map(agents.map((agent) => [agent.id, agent]));
   const ownState = (agent: Agent) => stateOf(agent, justRead.has(agent.id));
   const places = new Map<string, Place | null>();
   const place = (key: string, agent: Agent, own: State) => {
@@ -124,13 +138,23 @@ export function layOut({ agents, starts, workspaces, justRead, groupBy, filter, 
     places.set(key, passes(agent, state) ? { group, rank: rankOf(agent, group) } : null);
     for (const member of members) {
       const rank = member.candidate?.number ?? Date.parse(member.createdAt);
-      places.set(member.id, { group, rank, under: leaders.get(member.id), shows: showsWhen(member) });
+      places.set(member.id, {
+        group,
+        rank,
+        under: leaders.get(member.id),
+        shows: showsWhen(member, byId.get(member.parent ?? "")),
+      });
     }
   };
   for (const agent of agents) if (!leaders.has(agent.id)) place(agent.id, agent, ownState(agent));
   for (const { key, first, candidates } of findContests(agents, leaders)) {
     const held = candidates.map(ownState);
     place(key, first, states.find((state) => held.includes(state)) ?? "Settled");
+  }
+  for (const { key, parent, place } of isFiltering(filter) ? [] : findUnstartedSteps(agents, plans)) {
+    const group = places.get(parent)?.group;
+    const shows = place < stepsShownAtFirst ? "unless folded" : "if unfolded";
+    if (group) places.set(key, { group, rank: firstStepRank + place, under: parent, shows });
   }
   for (const { key, at, failure, request } of starts) {
     const state = failure ? "Needs you" : "Working";
@@ -148,12 +172,19 @@ function placeEntries(view: View, { places }: Layout): Placed[] {
     ...view.agents.map((agent) => ({ kind: "agent" as const, key: agent.id, agent })),
     ...findContests(view.agents, leaders).map((contest) => ({ kind: "contest" as const, key: contest.key, contest })),
     ...view.starts.map((start) => ({ kind: "start" as const, key: start.key, start })),
+    ...findUnstartedSteps(view.agents, view.plans).map((unstarted) => ({
+      kind: "step" as const,
+      key: unstarted.key,
+      unstarted,
+    })),
   ];
-  return entries.flatMap((entry) => {
-    const known = places.get(places.has(entry.key) ? entry.key : (view.startedAs[entry.key] ?? ""));
-    if (known === null) return [];
+  return entries.flatMap((entry): Placed | [] => {
+    const earlierKey = view.startedAs[entry.key] ?? (entry.kind === "agent" ? stepKeyOf(entry.agent) : undefined);
+    const known = places.get(places.has(entry.key) ? entry.key : (earlierKey ?? ""));
+    if (known) return { ...entry, ...known };
+    if (known === null || entry.kind === "step") return [];
     const since = entry.kind === "start" ? entry.start.at : agentOf(entry).createdAt;
-    return { ...entry, ...(known ?? { group: "New", rank: Date.parse(since) }) };
+    return { ...entry, group: "New", rank: Date.parse(since) };
   });
 }
 

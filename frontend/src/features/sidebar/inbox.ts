@@ -1,5 +1,6 @@
-import { allAgents, useAgents } from "@/state/agents";
+import { allAgents, useAgents, useAgentsWhere } from "@/state/agents";
 import { openAgent } from "@/state/commands";
+import { loadedPlans, usePlans } from "@/state/planQueries";
 import { prefer, usePreferences } from "@/state/preferences";
 import { parseRoute, useRoute, type Route } from "@/state/route";
 import { useStarts } from "@/state/starts";
@@ -7,6 +8,7 @@ import { useWorkspaces } from "@/state/workspaces";
 import type { Agent } from "@sdk";
 import { useMemo } from "react";
 import { create } from "zustand";
+import { runsPlan } from "./family";
 import { noFilter, type Filter } from "./filter";
 import { agentsIn, between, layOut, sidebarRows, type Group, type Layout, type SidebarRow, type View } from "./groups";
 
@@ -44,8 +46,10 @@ export function currentView(): View {
   const { justRead } = useAgents.getState();
   const { filter, unfolded } = useInbox.getState();
   const workspaces = useWorkspaces.getState();
+  const agents = allAgents();
   return {
-    agents: allAgents(),
+    agents,
+    plans: loadedPlans(agents.filter(runsPlan)),
     starts,
     startedAs,
     workspaces,
@@ -70,11 +74,26 @@ export function useRows(openId: string | undefined): SidebarRow[] {
   const { filter, unfolded, held } = useInbox();
   const comparing = isComparing(useRoute());
   const workspaces = useWorkspaces();
+  const plans = usePlans(useAgentsWhere(runsPlan));
   return useMemo(() => {
     const agents = Array.from(byId.values(), ({ agent }) => agent);
-    const view = { agents, starts, startedAs, workspaces, justRead, groupBy, collapsed, unfolded, filter };
+    const view = { agents, plans, starts, startedAs, workspaces, justRead, groupBy, collapsed, unfolded, filter };
     return sidebarRows({ ...view, openId, comparing }, held);
-  }, [byId, starts, startedAs, workspaces, justRead, groupBy, collapsed, unfolded, filter, openId, comparing, held]);
+  }, [
+    byId,
+    plans,
+    starts,
+    startedAs,
+    workspaces,
+    justRead,
+    groupBy,
+    collapsed,
+    unfolded,
+    filter,
+    openId,
+    comparing,
+    held,
+  ]);
 }
 
 // A pointer that has lain still for this long is aiming at nothing.

@@ -61,7 +61,8 @@ function fold({ rows, row, index, element }: At, key: string): void {
     return;
   }
   const next = rows[index + 1];
-  const showsSome = next?.kind === "agent" && next.under === row.key && useInbox.getState().unfolded[row.key] !== false;
+  const showsSome =
+    next?.kind !== "heading" && next?.under === row.key && useInbox.getState().unfolded[row.key] !== false;
   if (row.fold && (opening || showsSome)) setFamilyOpen(row.key, opening);
   else if (!opening) focusList(row.under ?? row.group);
 }

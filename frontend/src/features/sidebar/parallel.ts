@@ -14,15 +14,18 @@ export interface Remark {
 
 export function describeParallel(agent: Agent): Remark | undefined {
   if (agent.snoozedUntil || agent.discarded || agent.pause || agent.stall || needsRepair(agent)) return undefined;
-  return describeLanding(agent) ?? describePlan(agent) ?? (isUnderWay(agent) ? undefined : describeChecks(agent));
+  // What it is doing, or why it failed, needs the room.
+  const checks = isUnderWay(agent) || agent.status === "failed" ? undefined : describeChecks(agent);
+  return describeLanding(agent) ?? describePlan(agent) ?? checks;
 }
 
 function describeLanding(agent: Agent): Remark | undefined {
   const { landing } = agent;
   if (!landing?.detail || (needsYou(agent) && !isInLandingQueue(agent))) return undefined;
   if (landing.state === "sent_back") {
-    // Once it has had its turn to mend that, its checks say more.
-    return isInTurn(agent) || !agent.checks ? { text: landing.detail, tone: "warning", alone: true } : undefined;
+    // Once it has had its turn to mend that, its checks say more, if they are of its present files.
+    const unchecked = ["none", "stale"].includes(verdictOf(agent.checks));
+    return isInTurn(agent) || unchecked ? { text: landing.detail, tone: "warning", alone: true } : undefined;
   }
   return { text: landing.detail, tone: landing.state === "refused" ? "warning" : "plain", alone: true };
 }

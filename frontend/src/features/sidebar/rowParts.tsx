@@ -4,22 +4,21 @@ import { clashSummary, openForecast } from "@/state/forecast";
 import { holdOf } from "@/state/holds";
 import { openBeside } from "@/state/tiles";
 import { Age } from "@/ui/Age";
-import { IconButton } from "@/ui/Button";
 import { hasModifier } from "@/ui/keys";
-import { Menu, type MenuAction } from "@/ui/Menu";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
-import { AlarmClock, ChevronRight, Ellipsis, Trash2, TriangleAlert, Wrench, type LucideIcon } from "lucide-react";
-import type { MouseEvent } from "react";
-import { select, selectTo, setFamilyOpen, toggleSelected, useInbox } from "./inbox";
+import { AlarmClock, Trash2, TriangleAlert, Wrench, type LucideIcon } from "lucide-react";
+import type { CSSProperties, MouseEvent } from "react";
+import { select, selectTo, toggleSelected, useInbox } from "./inbox";
 
 export const rowGrid = "grid grid-cols-[14px_minmax(0,1fr)] items-center gap-x-2 rounded-md px-2 py-1";
 
 export const tones = { plain: "", warning: "text-needs-you", failed: "text-failed" };
 
-export function rowFrame(open: boolean, selected = false): string {
-  return clsx("group relative rounded-md", selected ? "bg-yours" : open ? "bg-selected" : "hover:bg-hover");
+/** A nested row takes one line. */
+export function indented(depth: number): CSSProperties {
+  return { height: 28, paddingLeft: 8 + depth * 18 };
 }
 
 export function onRowClick(event: MouseEvent, id: string): void {
@@ -94,48 +93,5 @@ export function ClashMark({ agent }: { agent: Agent }) {
     <span data-clash role="img" aria-label={summary} title={summary} className="text-needs-you">
       <TriangleAlert />
     </span>
-  );
-}
-
-interface FoldButtonProps {
-  family: string;
-  /** Such as "3 subagents". */
-  members: string;
-  open?: boolean;
-  className: string;
-}
-
-/** The arrow keys do the same from the row, so it is no tab stop. */
-export function FoldButton({ family, members, open = false, className }: FoldButtonProps) {
-  const label = `${open ? "Hide" : "Show"} ${members}`;
-  return (
-    <button
-      type="button"
-      tabIndex={-1}
-      aria-label={label}
-      aria-expanded={open}
-      title={label}
-      className={clsx(
-        "absolute grid size-5 place-items-center rounded-sm text-faint hover:bg-selected hover:text-ink",
-        className,
-      )}
-      onClick={() => setFamilyOpen(family, !open)}
-    >
-      <ChevronRight className={clsx("size-3", open && "rotate-90")} />
-    </button>
-  );
-}
-
-export function RowActions({ title, menu }: { title: string; menu: () => MenuAction[][] }) {
-  return (
-    <Menu groups={menu}>
-      <IconButton
-        small
-        icon={Ellipsis}
-        tabIndex={-1}
-        label={`Actions for ${title}`}
-        className="absolute top-0.5 right-1 opacity-0 group-hover:opacity-100 focus-visible:bg-selected focus-visible:opacity-100 data-[state=open]:opacity-100"
-      />
-    </Menu>
   );
 }

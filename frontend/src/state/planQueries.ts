@@ -1,11 +1,17 @@
-import { api } from "@/state/connection";
-import { onDaemonEvents } from "@/state/events";
-import { refresh } from "@/state/queries";
 import type { Agent, Plan } from "@sdk";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQueries, useQuery } from "@tanstack/react-query";
+import { api } from "./connection";
+import { onDaemonEvents } from "./events";
+import { queryClient, refresh } from "./queries";
 
 /** With no ID, it stands for every agent's. */
 const planKey = (agentId?: string) => (agentId ? ["plan", agentId] : ["plan"]);
+
+const planQuery = (agentId: string) => ({ queryKey: planKey(agentId), queryFn: () => api().plan(agentId) });
+
+export function refreshPlan(agentId: string | undefined): Promise<void> {
+  return refresh(planKey(agentId));
+}
 
 const reading = new Map<string | undefined, { again: boolean }>();
 
@@ -20,7 +26,7 @@ async function follow(agentId: string | undefined): Promise<void> {
   reading.set(agentId, read);
   while (read.again) {
     read.again = false;
-    await refresh(planKey(agentId));
+    await refreshPlan(agentId);
   }
   reading.delete(agentId);
 }
@@ -33,18 +39,17 @@ onDaemonEvents((events) => {
 /** An agent's plan, kept up to date. An agent that has none costs no request. */
 export function usePlan(agent: Agent | undefined): { plan?: Plan; error: Error | null; reload: () => void } {
   const [id, enabled] = [agent?.id ?? "", agent?.plan !== undefined];
-  const { data, error, refetch } = useQuery({ queryKey: planKey(id), queryFn: () => api().plan(id), enabled });
+  const { data, error, refetch } = useQuery({ ...planQuery(id), enabled });
   return { plan: enabled ? data : undefined, error: enabled ? error : null, reload: () => void refetch() };
 }
 
-/** Makes one call about a plan, and stays busy until its result is on screen. */
-export function usePlanCall(agentId: string, onDone?: () => void) {
-  const { mutate, isPending, error } = useMutation({
-    mutationFn: async (call: () => Promise<unknown>) => {
-      await call();
-      await refresh(planKey(agentId));
-      onDone?.();
-    },
-  });
-  return { call: mutate, busy: isPending, error };
+const loaded = (results: { data?: Plan }[]) => results.flatMap(({ data }) => data ?? []);
+
+/** Those of these agents' plans that have been read, kept up to date. */
+export function usePlans(agents: Agent[]): Plan[] {
+  return useQueries({ queries: agents.map(({ id }) => planQuery(id)), combine: loaded });
+}
+
+export function loadedPlans(agents: Agent[]): Plan[] {
+  return agents.flatMap(({ id }) => queryClient.getQueryData<Plan>(planKey(id)) ?? []);
 }
