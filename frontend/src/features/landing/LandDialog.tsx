@@ -121,7 +121,7 @@ function Order({ agents, onSwap }: { agents: Agent[]; onSwap: (id: string, other
       {agents.map((agent, index) => (
         <li key={agent.id} className="flex items-center gap-2.5 px-3 py-2">
           {several && <span className="w-4 text-small text-faint tabular-nums">{index + 1}</span>}
-          <AgentLine agent={agent} />
+          <AgentLine agent={agent} among={agents} />
           {several &&
             (
               [

@@ -31,7 +31,7 @@ export function ReadyAgents({ agents }: { agents: Agent[] }) {
           <li key={agent.id}>
             <label className="flex cursor-pointer items-center gap-1.5 py-2.5 pr-3.5 pl-[9px] select-none">
               <Checkbox label={agent.title} checked={ticked.includes(agent.id)} onChange={(on) => tick(agent.id, on)} />
-              <AgentLine agent={agent} />
+              <AgentLine agent={agent} among={agents} />
             </label>
           </li>
         ))}
