@@ -1,5 +1,6 @@
+import { useAgents } from "@/state/agents";
 import type { Feature } from "@/state/commands";
-import { canMergeIntoParent, openMerge } from "@/state/gather";
+import { canMergeIntoParent, isMergedByPlan, openMerge } from "@/state/gather";
 import type { MenuAction } from "@/ui/Menu";
 import { toastOnFailure } from "@/ui/toasts";
 import type { Agent } from "@sdk";
@@ -9,6 +10,7 @@ import { MergeOverlay } from "./MergeDialog";
 
 function actions(agent: Agent | undefined): (MenuAction & { id: string })[] {
   if (!agent || !canMergeIntoParent(agent) || agent.archived) return [];
+  if (isMergedByPlan(agent, useAgents.getState().byId.get(agent.parent ?? "")?.agent)) return [];
   return [
     { id: "merge-into-parent", label: "Merge into parent…", icon: GitMerge, run: () => openMerge(agent.id) },
     {

@@ -1,9 +1,11 @@
-import { canMergeIntoParent, openMerge } from "@/state/gather";
+import { useAgent } from "@/state/agents";
+import { canMergeIntoParent, isMergedByPlan, openMerge } from "@/state/gather";
 import { canLand, landAgents } from "@/state/landing";
 import { applyAgent, demoteAgent, promoteAgent, usePendingAction } from "@/state/operations";
+import { showPlan } from "@/state/planSelection";
 import { Button } from "@/ui/Button";
 import type { Agent } from "@sdk";
-import { ArrowDownFromLine, ArrowUpToLine, GitMerge } from "lucide-react";
+import { ArrowDownFromLine, ArrowUpToLine, GitMerge, Workflow } from "lucide-react";
 import { appliesToMain } from "./applyStates";
 
 interface PlaceButtonsProps {
@@ -18,6 +20,7 @@ interface PlaceButtonsProps {
 export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) {
   const pending = usePendingAction(agent.id);
   const busy = pending !== undefined;
+  const parent = useAgent(agent.parent ?? undefined);
   if (agent.promotion) {
     return (
       <Button
@@ -27,6 +30,17 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
         onClick={() => void demoteAgent(agent)}
       >
         {pending === "demote" ? "Demoting…" : "Demote"}
+      </Button>
+    );
+  }
+  if (parent && isMergedByPlan(agent, parent)) {
+    return (
+      <Button
+        icon={Workflow}
+        title="Its plan merges these changes"
+        onClick={() => showPlan(parent.id, agent.subagent?.step)}
+      >
+        Show its step
       </Button>
     );
   }
