@@ -46,6 +46,12 @@ test("the sidebar shows parallel work: families nest and fold, share a budget, a
     await ui.expectAccessible("family");
   });
 
+  await test.step("a step that has not started has a row, which leads to it in the plan", async () => {
+    await expect(ui.row("Integration tests")).toContainText("has not started");
+    await ui.row("Integration tests").click();
+    await expect(page.getByRole("region", { name: "Step details" })).toContainText("Waits for Update web call sites");
+  });
+
   await test.step("families fold by key and by click", async () => {
     await ui.row("Move auth").focus();
     await keyboard.press("ArrowLeft");
@@ -76,8 +82,11 @@ test("the sidebar shows parallel work: families nest and fold, share a budget, a
   await test.step("a selection is landed", async () => {
     await ui.row("Rate limit").focus();
     await keyboard.press("x");
+    await ui.row("Round the").focus();
+    await keyboard.press("x");
     await ui.button("Land…", page.getByRole("region", { name: "Selected agents" })).click();
     await expect(ui.dialog).toContainText("Rate limit checkout");
+    await expect(ui.dialog).toContainText("Conflicts with “Round the prices”");
     await keyboard.press("Escape");
     spinney.cli("land", limiter.id);
     await expect(

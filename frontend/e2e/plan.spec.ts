@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import type { PlanSpec } from "@sdk";
+import { scriptedAgentProgram } from "./programs";
 import { expect, test } from "./ui";
 
 const card = (page: Page, title: string) =>
@@ -15,6 +16,8 @@ test("a proposed plan becomes a graph that is edited, runs live, and waits for a
   spinney,
   ui,
 }) => {
+  const scripted = { command: [scriptedAgentProgram] };
+  spinney.set({ harnesses: { script: scripted, birch: scripted } });
   const steps = [
     { id: "lib", title: "Token helpers", prompt: "write lib/token.txt Token", owns: ["lib/**"] },
     {
@@ -49,6 +52,8 @@ test("a proposed plan becomes a graph that is edited, runs live, and waits for a
   await ui.dialog.getByLabel("Task").fill("write e2e/login.txt Test");
   await ui.dialog.getByLabel("Paths that it owns").fill("e2e/**\nweb/**\n");
   await ui.dialog.getByRole("checkbox", { name: "Wait for my approval" }).click();
+  await ui.pick("Harness", "birch", ui.dialog);
+  await ui.pick("Model", "large", ui.dialog);
   await expect(ui.dialog.getByRole("list", { name: "Problems" })).toContainText("integration-tests");
   await expect(card(page, "Web call sites").getByRole("img", { name: "Problem" })).toBeVisible();
   await expect(ui.button("Start plan", ui.dialog)).toBeDisabled();
@@ -56,6 +61,7 @@ test("a proposed plan becomes a graph that is edited, runs live, and waits for a
 
   await page.reload(); // a plan with a problem cannot be saved, and must not be lost
   await ui.button("Unsaved edits").click();
+  await expect(card(page, "Integration tests")).toBeVisible(); // until the editor has loaded, the cards are the tab's
   await card(page, "Web call sites").hover();
   await ui.button("Choose a step to follow “Web call sites”").dragTo(card(page, "Integration tests"));
   await ui.pick("Starts after", "API middleware");
@@ -88,6 +94,8 @@ test("a proposed plan becomes a graph that is edited, runs live, and waits for a
   spinney.open("web");
   await ui.button("Approve and merge", held).click();
   await expect(pane).toContainText("Plan finished");
+  await card(page, "Integration tests").click();
+  await expect(details).toContainText("birch · large");
   const worktree = spinney.agent(parent.id).checkouts[0]?.path ?? "";
   expect(["go.sum", "e2e/login.txt"].map((path) => spinney.read(`${worktree}/${path}`))).toEqual(["Sum\n", "Test\n"]);
 });
@@ -97,6 +105,9 @@ test("the composer splits a task, runs queued messages in parallel, and asks bef
   spinney,
   ui,
 }) => {
+  spinney.write("shop/.spinney/project.json", JSON.stringify({ checks: { test: "test ! -e broken.txt" } }));
+  spinney.git("add", ".");
+  spinney.git("commit", "-m", "Add a check");
   spinney.cli("trust");
   await page.goto(spinney.loginLink());
   await ui.pick("Location", "Main checkout");
@@ -148,6 +159,34 @@ test("the composer splits a task, runs queued messages in parallel, and asks bef
   await ui.button("Retry", ui.dialog).click();
   spinney.open("turn");
   await expect(pane).toContainText("2 of 2 steps done");
+  await expect(pane).toContainText("Plan finished"); // until then, new steps would join it
   await page.getByRole("tab", { name: /^Changes/ }).click();
   await expect(ui.diffs).toContainText("Again");
+
+  await test.step("a follow-up is split, with a step that is skipped and one that is merged anyway", async () => {
+    const steps = [
+      { id: "ask", title: "Ask around", prompt: "fail Nobody knows", readOnly: true },
+      { id: "break", title: "Break it", prompt: "write broken.txt Broken", owns: ["broken.txt"], after: ["ask"] },
+    ];
+    await ui.send(`/multitask ${propose({ steps })}`);
+    await expect(card(page, "Break it")).toContainText("Held back by Ask around");
+    await ui.button("Skip…", stuck).click();
+    await ui.button("Skip step").click();
+    await expect(stuck).toContainText("“Break it” is held");
+    await ui.button("Review 1 file", stuck).click();
+    await ui.button("Show its step").click(); // in place of a merge by hand, which would be refused
+    await ui.button("Merge anyway", page.getByRole("region", { name: "Step details" })).click();
+    await expect(card(page, "Break it")).toContainText("1 file · merged");
+    await expect(pane).toContainText("1 of 2 steps done, 1 skipped");
+    await expect(pane).toContainText("The plan failed"); // the whole result is still checked
+  });
+
+  await test.step("a follow-up goes to two candidates, which start without its uncommitted work", async () => {
+    await ui.send("/best-of-n script:small,script:large write three.txt Three");
+    await expect(ui.toast("The candidates get only what is committed")).toBeVisible();
+    await ui.button("Start 2 agents").click();
+    const table = page.getByRole("table", { name: "Candidates" });
+    await expect(table.getByRole("columnheader")).toHaveText(["script small", "script large"]);
+    await expect(table.getByRole("cell").filter({ hasText: /^Pass/ })).toHaveCount(2);
+  });
 });

@@ -70,8 +70,8 @@ export class Ui {
     await expect(this.sidebar.getByRole("heading")).toHaveText(headings);
   }
 
-  async pick(picker: string, choice: string): Promise<void> {
-    await this.button(new RegExp(`^${picker}:`)).click();
+  async pick(picker: string, choice: string, within?: Locator): Promise<void> {
+    await this.button(new RegExp(`^${picker}:`), within).click();
     await this.page.getByRole("menuitemradio", { name: new RegExp(`^${choice}`, "i") }).click();
   }
 
