@@ -101,6 +101,7 @@ type PlanSummary struct {
 	State    PlanState `json:"state" enum:"draft,running,checking,done,held,failed,stopped"`
 	Steps    int       `json:"steps"`
 	Finished int       `json:"finished" doc:"Merged or skipped."`
+	Skipped  int       `json:"skipped,omitempty"`
 	Held     []string  `json:"held,omitempty" doc:"The subagents whose steps are held for the user."`
 }
 

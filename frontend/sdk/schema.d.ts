@@ -4038,6 +4038,8 @@ export interface components {
             finished: number;
             /** @description The subagents whose steps are held for the user. */
             held?: string[];
+            /** Format: int64 */
+            skipped?: number;
             /** @enum {string} */
             state: "draft" | "running" | "checking" | "done" | "held" | "failed" | "stopped";
             /** Format: int64 */

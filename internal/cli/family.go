@@ -82,7 +82,11 @@ func parallelRows(agent api.Agent) (rows [][]string) {
 		rows = append(rows, []string{"Parent", strings.Join(facts, ", ")})
 	}
 	if plan := agent.Plan; plan != nil {
-		rows = append(rows, []string{"Plan", fmt.Sprintf("%s, %d of %s done", plan.State, plan.Finished, lexical.Count(plan.Steps, "step"))})
+		progress := fmt.Sprintf("%s, %d of %s done", plan.State, plan.Finished-plan.Skipped, lexical.Count(plan.Steps, "step"))
+		if plan.Skipped > 0 {
+			progress += fmt.Sprintf(", %d skipped", plan.Skipped)
+		}
+		rows = append(rows, []string{"Plan", progress})
 	}
 	for _, work := range agent.Outstanding {
 		if work.Summary != agent.Activity {

@@ -159,7 +159,7 @@ func (e *edit) publish(ctx context.Context, writes ...func(*store.Tx) error) err
 func (r *record) shownOn(parent *api.Agent) {
 	parent.Plan = nil
 	if r.exists() {
-		parent.Plan = &api.PlanSummary{State: r.State, Steps: len(r.Steps), Finished: r.finished()}
+		parent.Plan = &api.PlanSummary{State: r.State, Steps: len(r.Steps), Finished: r.finished(), Skipped: len(r.stepsThatAre(api.StepIsSkipped))}
 		for _, step := range r.Steps {
 			if step.State == api.StepIsHeld && step.Agent != "" {
 				parent.Plan.Held = append(parent.Plan.Held, step.Agent)

@@ -1,10 +1,15 @@
 import type { Agent, PlanSummary, StepSpec } from "@sdk";
+import { count } from "@/ui/format";
 
 const deepestSubagent = 2;
 
 /** Whether a new plan may take its place. */
 export function isOver({ state }: Pick<PlanSummary, "state">): boolean {
   return state === "done" || state === "stopped";
+}
+
+export function planProgress({ steps, finished, skipped = 0 }: Omit<PlanSummary, "state">): string {
+  return `${finished - skipped} of ${count(steps, "step")} done${skipped > 0 ? `, ${skipped} skipped` : ""}`;
 }
 
 /** Whether it has started, and is neither done nor stopped. */

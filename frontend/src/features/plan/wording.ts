@@ -1,4 +1,4 @@
-import { stepTitle } from "@/state/plans";
+import { planProgress, stepTitle } from "@/state/plans";
 import { count, formatCost, listed } from "@/ui/format";
 import { describeCost } from "@/ui/usage";
 import type { Agent, Plan, PlanProblem, Status, Step, StepSpec } from "@sdk";
@@ -116,9 +116,8 @@ const planLooks: Record<Plan["state"], { status: Status; label: string }> = {
 
 export function planLook({ state, steps }: Plan): { status: Status; label: string; progress: string } {
   const skipped = steps.filter((step) => step.state === "skipped").length;
-  const merged = steps.filter((step) => step.state === "merged").length;
-  const all = count(steps.length, "step");
-  const progress = state === "draft" ? all : `${merged} of ${all} done${skipped > 0 ? `, ${skipped} skipped` : ""}`;
+  const summary = { steps: steps.length, finished: steps.filter(isFinished).length, skipped };
+  const progress = state === "draft" ? count(steps.length, "step") : planProgress(summary);
   return { ...planLooks[state], progress };
 }
 

@@ -147,6 +147,7 @@ test.each<[Partial<Agent>, string | undefined]>([
   [{ checks: passes, status: "working" }, undefined],
   [{ checks: fails, status: "failed" }, undefined],
   [{ plan, status: "waiting", overseeing: true }, "Plan · 2 of 4 steps done"],
+  [{ plan: { ...plan, skipped: 1 }, status: "waiting", overseeing: true }, "Plan · 1 of 4 steps done, 1 skipped"],
   [{ plan, status: "needs_you", overseeing: true }, undefined],
   [{ plan: { ...plan, state: "done" }, checks: passes }, "checks pass"],
   [{ landing: { id: "l", state: "landed", detail: "Landed on main" }, checks: passes }, "Landed on main"],

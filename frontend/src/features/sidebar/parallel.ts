@@ -1,6 +1,7 @@
 import { isBusy, isInTurn, isUnderWay, needsRepair, needsYou } from "@/state/agentFacts";
 import { checksLine, verdictOf, type Verdict } from "@/state/checks";
 import { isInLandingQueue } from "@/state/landing";
+import { planProgress } from "@/state/plans";
 import { count } from "@/ui/format";
 import type { Agent, Status } from "@sdk";
 
@@ -33,7 +34,7 @@ function describeLanding(agent: Agent): Remark | undefined {
 function describePlan(agent: Agent): Remark | undefined {
   const { plan, status } = agent;
   if (!plan || plan.state === "done" || needsYou(agent) || (isInTurn(agent) && status !== "waiting")) return undefined;
-  const progress = `${plan.finished} of ${count(plan.steps, "step")} done`;
+  const progress = planProgress(plan);
   const texts: Partial<Record<typeof plan.state, string>> = {
     draft: `Draft plan · ${count(plan.steps, "step")}`,
     checking: "Plan · checking the result",
