@@ -95,12 +95,17 @@ type Agent struct {
 	Plan          *PlanSummary    `json:"plan,omitempty"`
 	Candidate     *Candidate      `json:"candidate,omitempty" doc:"Set for a candidate in a best-of-N."`
 	Landing       *LandingSummary `json:"landing,omitempty"`
+
+	Remote    *Remote `json:"remote,omitempty" doc:"Set while its host is not local."`
+	Moving    *Moving `json:"moving,omitempty"`
+	MoveError *Error  `json:"moveError,omitempty" doc:"Why its last move between hosts failed. It is still usable where it is."`
 }
 
 // Checkout is where an agent works on one root.
 type Checkout struct {
 	Root        string        `json:"root" doc:"The folder in the user's main checkout."`
 	Path        string        `json:"path" doc:"The folder that the agent works in."`
+	Copy        string        `json:"copy,omitempty" doc:"For an agent on another host, the worktree on this machine that is kept in step with path."`
 	Branch      string        `json:"branch" doc:"Empty on a detached HEAD."`
 	Kind        CheckoutKind  `json:"kind" enum:"main,worktree"`
 	Base        string        `json:"base" doc:"The commit that the agent's changes are measured from."`
@@ -166,6 +171,7 @@ type StartAgent struct {
 	Title        string       `json:"title,omitempty" doc:"By default, the start of the prompt."`
 	Harness      string       `json:"harness,omitempty" doc:"By default, the defaultHarness setting."`
 	Model        string       `json:"model,omitempty"`
+	Host         string       `json:"host,omitempty" doc:"local, cloud or a host's name. By default, where the workspace is."`
 	Permissions  Permissions  `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"By default, edits."`
 	Mode         string       `json:"mode,omitempty" doc:"One of the harness's modes. By default, agent."`
 	Budget       *Budget      `json:"budget,omitempty" doc:"By default, the agentBudget setting."`

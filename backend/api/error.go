@@ -84,9 +84,10 @@ func (e *Error) GetStatus() int {
 		return http.StatusUnauthorized
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
-	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook:
+	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook, CodeNoCloud:
 		return http.StatusConflict
-	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage:
+	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage,
+		CodeHostUnreachable, CodeHostRefused, CodeHostKeyChanged, CodeHostFailed, CodeVersionMismatch:
 		return http.StatusFailedDependency
 	case CodeUnavailable:
 		return http.StatusServiceUnavailable

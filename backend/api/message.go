@@ -6,6 +6,7 @@ type Message struct {
 	Preview     string       `json:"preview" doc:"The start of its text."`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Steering    bool         `json:"steering,omitempty" doc:"The harness has it, and takes it at its next tool call. It cannot be changed until the turn ends."`
+	Undelivered bool         `json:"undelivered,omitempty" doc:"It has not reached the agent's host yet."`
 }
 
 // MessageText is the whole text of a queued message.

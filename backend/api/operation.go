@@ -41,6 +41,7 @@ type Operation struct {
 	State     OperationState  `json:"state" enum:"open,done,undone,failed"`
 	Summary   string          `json:"summary"`
 	Agent     string          `json:"agent,omitempty" doc:"The agent whose work it moved."`
+	Host      string          `json:"host,omitempty" doc:"The host whose files it changed. Absent for this machine."`
 	Undoes    string          `json:"undoes,omitempty" doc:"For an undo, the operation that it reversed."`
 	Automatic bool            `json:"automatic,omitempty" doc:"Spinney did it unasked. An undo of \"latest\" passes over it."`
 	FileCount int             `json:"fileCount"`

@@ -22,6 +22,7 @@ type StepSpec struct {
 	ReadOnly bool     `json:"readOnly,omitempty"`
 	Harness  string   `json:"harness,omitempty" doc:"By default, the parent's."`
 	Model    string   `json:"model,omitempty"`
+	Host     string   `json:"host,omitempty" doc:"local, cloud or a host's name. By default, the parent's."`
 	Approval bool     `json:"approval,omitempty" doc:"Its result waits for the user before it is merged."`
 }
 

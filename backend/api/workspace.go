@@ -7,6 +7,7 @@ type Workspace struct {
 	ID          string    `json:"id"`
 	Name        string    `json:"name"`
 	Roots       []string  `json:"roots" doc:"Absolute paths with links resolved. The first is in a repository, and is where agents start."`
+	Host        string    `json:"host,omitempty" doc:"The SSH host that its roots are on. Absent for this machine."`
 	NotIsolated []string  `json:"notIsolated,omitempty" doc:"The roots that are not in a repository."`
 	File        string    `json:"file,omitempty" doc:"The .code-workspace file that it was opened from."`
 	Warnings    []string  `json:"warnings,omitempty" doc:"The file's folders that were left out when it was last opened, and why."`
@@ -25,6 +26,7 @@ type WorkspaceList struct {
 type AddWorkspace struct {
 	Roots []string `json:"roots" minItems:"1" doc:"Absolute paths of folders, or of one .code-workspace file. A leading ~ is the home folder."`
 	Name  string   `json:"name,omitempty" doc:"By default, it comes from the file or the folders."`
+	Host  string   `json:"host,omitempty" doc:"The SSH host that the folders are on. By default, this machine."`
 	Trust bool     `json:"trust,omitempty"`
 }
 

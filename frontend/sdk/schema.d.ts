@@ -2427,6 +2427,8 @@ export interface components {
             workspace?: string;
         };
         AddWorkspace: {
+            /** @description The SSH host that the folders are on. By default, this machine. */
+            host?: string;
             /** @description By default, it comes from the file or the folders. */
             name?: string;
             /** @description Absolute paths of folders, or of one .code-workspace file. A leading ~ is the home folder. */
@@ -2470,6 +2472,9 @@ export interface components {
             mode?: string;
             /** @description Empty until the harness names its default. */
             model: string;
+            /** @description Why its last move between hosts failed. It is still usable where it is. */
+            moveError?: components["schemas"]["Error"];
+            moving?: components["schemas"]["Moving"];
             /** @description Work under it that keeps it from being done. */
             outstanding?: components["schemas"]["Outstanding"][];
             /** @description It is between turns, and its status is that of the outstanding work. */
@@ -2487,6 +2492,8 @@ export interface components {
             promotion?: components["schemas"]["Promotion"];
             /** @description Messages that wait, in the order in which they will go. */
             queue: components["schemas"]["Message"][];
+            /** @description Set while its host is not local. */
+            remote?: components["schemas"]["Remote"];
             /** @description Turns that a rewind took out of the conversation. Their items are kept. */
             rewoundTurns?: number[];
             /** @description What confines its harness. Absent until that has started. */
@@ -2883,6 +2890,8 @@ export interface components {
             /** @description Empty on a detached HEAD. */
             branch: string;
             changes: components["schemas"]["ChangeSummary"];
+            /** @description For an agent on another host, the worktree on this machine that is kept in step with path. */
+            copy?: string;
             /** @enum {string} */
             kind: "main" | "worktree";
             /** @description The root is not in a repository, so the agent works in the user's own folder, with no diff, checkpoint or undo. Its kind is main. */
@@ -3325,12 +3334,12 @@ export interface components {
             day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated or landing.updated. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated or hosts.updated. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
              * Format: int64
-             * @description Its place among the agent's events, from 1, on every host.
+             * @description Its place among the agent's events, from 1, on every host. Absent for one that a daemon other than its owner added.
              */
             seq?: number;
             settings?: components["schemas"]["Settings"];
@@ -3816,6 +3825,8 @@ export interface components {
             preview: string;
             /** @description The harness has it, and takes it at its next tool call. It cannot be changed until the turn ends. */
             steering?: boolean;
+            /** @description It has not reached the agent's host yet. */
+            undelivered?: boolean;
         };
         MessageText: {
             text: string;
@@ -3847,12 +3858,29 @@ export interface components {
             reasoning?: boolean;
         };
         Move: {
+            /** @description Ignored files and folders to carry to another host, besides those that the repository lists. */
+            include?: components["schemas"]["FileRef"][];
+            /**
+             * @description What it has on the other host. By default, what it has now.
+             * @enum {string}
+             */
+            permissions?: "read-only" | "ask" | "edits" | "auto";
             /** @description Run none of the repository's setup commands. */
             skipSetup?: boolean;
-            /** @description worktree. */
+            /** @description worktree, local, cloud or a host's name. */
             to: string;
             /** @description By default it comes from the title. */
             worktreeName?: string;
+        };
+        Moving: {
+            /** @description One line on the step that it has reached. */
+            activity: string;
+            /** @description The old host has been told to let go, so it can no longer be called off. */
+            committed?: boolean;
+            id: string;
+            /** Format: date-time */
+            startedAt: string;
+            to: string;
         };
         Multitask: {
             attachments?: components["schemas"]["Upload"][];
@@ -3936,6 +3964,8 @@ export interface components {
             fileCount: number;
             /** @description At most the first 200. */
             files: components["schemas"]["OperationFile"][];
+            /** @description The host whose files it changed. Absent for this machine. */
+            host?: string;
             id: string;
             /** @description apply, resolve, promote, demote, move, rewind, revert, update, rename, delete, discard, restore, merge, land, pick or undo. More may appear. */
             kind: string;
@@ -4151,6 +4181,22 @@ export interface components {
             ignoreWhitespace?: boolean;
             root: string;
             to: string;
+        };
+        Remote: {
+            /** @description Why it cannot be reached. */
+            error?: components["schemas"]["Error"];
+            /**
+             * Format: date-time
+             * @description When the link was lost.
+             */
+            heardAt?: string;
+            /**
+             * @description Unless it is connected or asleep, the rest of the agent is as it was last heard of.
+             * @enum {string}
+             */
+            link: "idle" | "connecting" | "connected" | "asleep" | "unreachable";
+            /** @description In a cluster, the name that its pod and volume go by. */
+            pod?: string;
         };
         RenameFile: {
             /** @description Relative to the top of the root's repository. */
@@ -4560,6 +4606,8 @@ export interface components {
             checkout?: "main" | "worktree";
             /** @description By default, the defaultHarness setting. */
             harness?: string;
+            /** @description local, cloud or a host's name. By default, where the workspace is. */
+            host?: string;
             /** @description One of the harness's modes. By default, agent. */
             mode?: string;
             model?: string;
@@ -4663,6 +4711,8 @@ export interface components {
              * @enum {string}
              */
             hold?: "ownership" | "approval" | "conflict" | "checks";
+            /** @description local, cloud or a host's name. By default, the parent's. */
+            host?: string;
             id: string;
             model?: string;
             /** @description It is working, and its subagent waits for the user. */
@@ -4685,6 +4735,8 @@ export interface components {
             approval?: boolean;
             /** @description By default, the parent's. */
             harness?: string;
+            /** @description local, cloud or a host's name. By default, the parent's. */
+            host?: string;
             id: string;
             model?: string;
             /** @description Patterns for the paths that it may change. With none, it may change whatever no step that can run beside it owns. */
@@ -5079,6 +5131,8 @@ export interface components {
             demo?: boolean;
             /** @description The .code-workspace file that it was opened from. */
             file?: string;
+            /** @description The SSH host that its roots are on. Absent for this machine. */
+            host?: string;
             id: string;
             name: string;
             /** @description The roots that are not in a repository. */

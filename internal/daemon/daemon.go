@@ -25,6 +25,10 @@ import (
 	"github.com/spinney-app/spinney/internal/bestof"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/cloud"
+	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/equip"
+	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/forecast"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/handoff"
@@ -32,6 +36,7 @@ import (
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/history"
 	"github.com/spinney-app/spinney/internal/landing"
+	"github.com/spinney-app/spinney/internal/mirror"
 	"github.com/spinney-app/spinney/internal/model/anthropic"
 	"github.com/spinney-app/spinney/internal/model/openai"
 	"github.com/spinney-app/spinney/internal/model/provider"
@@ -45,9 +50,11 @@ import (
 	"github.com/spinney-app/spinney/internal/secret"
 	"github.com/spinney-app/spinney/internal/server"
 	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/spread"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/subagent"
 	"github.com/spinney-app/spinney/internal/terminal"
+	"github.com/spinney-app/spinney/internal/transfer"
 )
 
 // requestPatience is how long a shutdown lets requests finish before it cancels them.
@@ -85,6 +92,13 @@ type daemon struct {
 	contests   *bestof.Contests
 	plans      *plan.Scheduler
 	subagents  *subagent.Service
+	fleet      *fleet.Fleet
+	equipper   *equip.Equipper
+	mirror     *mirror.Mirror
+	copies     *copies.Keeper
+	mover      *transfer.Mover
+	cloud      *cloud.Tender
+	spreader   *spread.Spreader
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
 }
@@ -169,6 +183,13 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.checks, d.gatherer, d.forecaster = d.newChecks(), d.newGatherer(), d.newForecaster()
 	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
 	d.subagents = d.newSubagents()
+	d.fleet = d.newFleet()
+	d.equipper = d.newEquipper()
+	d.mirror = d.newMirror()
+	d.copies = d.newCopies()
+	d.mover = d.newMover()
+	d.cloud = d.newCloud()
+	d.spreader = d.newSpreader()
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
 
@@ -208,6 +229,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
+		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Copies: d.copies, Mover: d.mover, Spreader: d.spreader,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, ParallelDemo: d.startParallelDemo, Stop: stop, Done: workStopped,
 	})
 
@@ -238,6 +260,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	var operating sync.WaitGroup
 	for _, watch := range []func(context.Context){
 		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.plans.Watch, d.subagents.Watch,
+		d.fleet.Watch, d.equipper.Watch, d.mirror.Watch, d.copies.Watch, d.mover.Watch, d.cloud.Watch, d.spreader.Watch,
 	} {
 		operating.Go(func() { watch(ctx) })
 	}

@@ -23,13 +23,15 @@ const module = "github.com/spinney-app/spinney/"
 var order = []string{
 	"backend/api", "backend/client", "frontend",
 	"internal/lexical", "internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig", "internal/rooted",
-	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook",
+	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook", "internal/host",
 	"internal/oplog", "internal/terminal", "internal/harness", "internal/permit", "internal/harness/real",
 	"internal/worktree", "internal/setup", "internal/demo",
 	"internal/workspace", "internal/budget", "internal/agent",
+	"internal/fleet", "internal/equip", "internal/carry", "internal/mirror", "internal/copies",
 	"internal/review", "internal/integrate", "internal/promotion", "internal/rewind", "internal/handoff", "internal/cleanup",
 	"internal/update", "internal/files", "internal/ide", "internal/preview", "internal/history", "internal/notify",
 	"internal/check", "internal/gather", "internal/evidence", "internal/forecast", "internal/landing", "internal/bestof", "internal/plan", "internal/subagent",
+	"internal/transfer", "internal/cloud", "internal/spread",
 	"internal/server",
 	"internal/daemon", "internal/cli",
 	"backend/cmd", "app",
@@ -42,7 +44,7 @@ const testkit = "internal/testkit"
 // The CLI needs the others to run the daemon and its hidden commands, and to read a plan file.
 var only = map[string][]string{
 	"app":          {"backend/api", "backend/client", "frontend"},
-	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/lexical", "internal/jsonc", "internal/proc", "internal/settings", "internal/sandbox"},
+	"internal/cli": {"backend/api", "backend/client", "frontend", "internal/daemon", "internal/demo", "internal/server", "internal/lexical", "internal/jsonc", "internal/proc", "internal/settings", "internal/sandbox", "internal/host"},
 	"backend/cmd":  {"backend/api", "internal/cli"},
 }
 

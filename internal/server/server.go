@@ -17,19 +17,25 @@ import (
 	"github.com/spinney-app/spinney/internal/bestof"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/equip"
+	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/forecast"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/landing"
+	"github.com/spinney-app/spinney/internal/mirror"
 	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/settings"
+	"github.com/spinney-app/spinney/internal/spread"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/subagent"
 	"github.com/spinney-app/spinney/internal/terminal"
+	"github.com/spinney-app/spinney/internal/transfer"
 )
 
 // Options is what the routes work with.
@@ -51,6 +57,12 @@ type Options struct {
 	Contests   *bestof.Contests
 	Plans      *plan.Scheduler
 	Subagents  *subagent.Service
+	Fleet      *fleet.Fleet
+	Equipper   *equip.Equipper
+	Mirror     *mirror.Mirror
+	Copies     *copies.Keeper
+	Mover      *transfer.Mover
+	Spreader   *spread.Spreader
 	Assets     fs.FS
 
 	Daemon             api.Daemon
@@ -131,6 +143,7 @@ func build(opts Options, described huma.API) *server {
 	s.planRoutes()
 	s.subagentRoutes()
 	s.evidenceRoutes()
+	s.hostRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

@@ -57,6 +57,9 @@ type Settings struct {
 	LandMethod       string `json:"landMethod"`
 	// ModelAliases gives short names to HARNESS or HARNESS:MODEL.
 	ModelAliases map[string]string `json:"modelAliases"`
+
+	Hosts        map[string]Host `json:"hosts"`
+	DefaultCloud string          `json:"defaultCloud"`
 }
 
 // Harness is any ACP command, or one to run in a terminal. Under a preset's name, it adjusts that preset.
