@@ -99,6 +99,9 @@ type Agent struct {
 	Remote    *Remote `json:"remote,omitempty" doc:"Set while its host is not local."`
 	Moving    *Moving `json:"moving,omitempty"`
 	MoveError *Error  `json:"moveError,omitempty" doc:"Why its last move between hosts failed. It is still usable where it is."`
+
+	SubagentHosts []string `json:"subagentHosts,omitempty" doc:"For a top agent, the hosts that it and its subagents may choose for a subagent."`
+	Terms         *Terms   `json:"terms,omitempty" doc:"Set while it runs on another host, unless its parent does so there too."`
 }
 
 // Checkout is where an agent works on one root.
@@ -182,6 +185,8 @@ type StartAgent struct {
 	WithChanges  bool         `json:"withChanges,omitempty" doc:"Copy the main checkout's uncommitted changes into the worktree."`
 	SkipSetup    bool         `json:"skipSetup,omitempty" doc:"Run none of the repository's setup commands."`
 	TrustSetup   bool         `json:"trustSetup,omitempty" doc:"Approve the setup commands, hooks and MCP servers that its checkouts turn out to have."`
+
+	SubagentHosts []string `json:"subagentHosts,omitempty" doc:"The hosts that it may choose for its subagents and steps. By default, only its own."`
 }
 
 // UpdateAgent changes the fields that are set.

@@ -18,13 +18,14 @@ const (
 
 // StartBestOf asks for several agents with one task, each in worktrees of its own that start from the same files.
 type StartBestOf struct {
-	Candidates []string   `json:"candidates" doc:"Each is HARNESS, HARNESS:MODEL or a model alias. One may be repeated."`
+	Candidates []string   `json:"candidates" doc:"Each is HARNESS, HARNESS:MODEL or a model alias, with @HOST after it to run on another host than the task's. One may be repeated."`
 	Task       StartAgent `json:"task" doc:"Leave out its harness and model. Its budget is each candidate's, and its worktree name gets each one's number."`
 }
 
 // EstimateBestOf asks what a best-of-N would cost. It starts nothing.
 type EstimateBestOf struct {
 	Candidates []string `json:"candidates"`
+	Host       string   `json:"host,omitempty" doc:"For the candidates that name none."`
 	Budget     *Budget  `json:"budget,omitempty" doc:"Each candidate's. By default, the agentBudget setting."`
 }
 
@@ -53,6 +54,7 @@ type Entrant struct {
 	Name       string   `json:"name" doc:"As it was given."`
 	Harness    string   `json:"harness"`
 	Model      string   `json:"model,omitempty"`
+	Host       string   `json:"host,omitempty" doc:"Absent for this machine."`
 	TypicalUSD *float64 `json:"typicalUsd,omitempty" doc:"The median cost of a turn among your recent agents like it. Absent when none reported a cost."`
 	Error      *Error   `json:"error,omitempty" doc:"Why it cannot start."`
 }

@@ -53,6 +53,7 @@ type StartSubagent struct {
 	Model       string      `json:"model,omitempty" doc:"A model or a model alias. By default, the definition's or else the parent's."`
 	Permissions Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"By default, and at most, the parent's."`
 	Shared      *bool       `json:"shared,omitempty" doc:"Work in the parent's checkouts, and not in worktrees that start from its files."`
+	Host        string      `json:"host,omitempty" doc:"local, cloud or a host's name, only if the user asked for one. By default, the parent's."`
 }
 
 // SubagentList holds an agent's subagents, oldest first.

@@ -25,12 +25,13 @@ const (
 	EventTasksUpdated     EventKind = "tasks.updated"     // the shared list under a top agent; read it again
 	EventLandingUpdated   EventKind = "landing.updated"   // list the queue again
 	EventHostsUpdated     EventKind = "hosts.updated"     // list the hosts and their prompts again
+	EventTreeRequested    EventKind = "tree.requested"    // an agent on another host wants something of relatives that are not there
 )
 
 // Event is one entry in the log, written in the same transaction as the change it reports.
 type Event struct {
 	Cursor  int64     `json:"cursor" doc:"Its place in this daemon's log."`
-	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated or hosts.updated. Skip others."`
+	Kind    EventKind `json:"kind" doc:"agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated, hosts.updated or tree.requested. Skip others."`
 	Time    time.Time `json:"time"`
 	AgentID string    `json:"agentId,omitempty"`
 	Seq     int64     `json:"seq,omitempty" doc:"Its place among the agent's events, from 1, on every host. Absent for one that a daemon other than its owner added."`

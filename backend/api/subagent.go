@@ -15,10 +15,16 @@ type Subagent struct {
 	Permissions        Permissions `json:"permissions,omitempty" enum:"read-only,ask,edits,auto" doc:"What was asked for. It has as much of that as the agents above it have."`
 	StoppedWithParent  bool        `json:"stoppedWithParent,omitempty" doc:"Stopping its parent cut its work short."`
 	ArchivedWithParent bool        `json:"archivedWithParent,omitempty" doc:"It comes back when its parent is unarchived."`
+
+	Host  string `json:"host,omitempty" doc:"The host that was asked for, if that is not its parent's. The turns that its parent gives it run there."`
+	Bound bool   `json:"bound,omitempty" doc:"It is held until it has been taken to that host."`
 }
 
 // Shares reports whether the agent works in its parent's checkouts.
 func (a Agent) Shares() bool { return a.Subagent != nil && a.Subagent.Shared }
+
+// IsBound reports whether the agent is a subagent that must go to another host before it has a turn.
+func (a Agent) IsBound() bool { return a.Subagent != nil && a.Subagent.Bound }
 
 // IsStep reports whether the agent carries out a step of its parent's plan.
 func (a Agent) IsStep() bool { return a.Subagent != nil && a.Subagent.Step != "" }
