@@ -24,7 +24,7 @@ func Results(ctx context.Context, agent api.Agent) ([]Result, error) {
 	checkouts := slices.Clone(agent.Checkouts)
 	if agent.Discarded != nil {
 		for i := range checkouts {
-			checkouts[i].Path, checkouts[i].Kind = checkouts[i].Root, api.CheckoutMain // the objects are there too
+			checkouts[i].Path, checkouts[i].Copy, checkouts[i].Kind = checkouts[i].Root, "", api.CheckoutMain // the objects are there too
 		}
 	}
 	opened, err := worktree.OpenAll(ctx, checkouts)

@@ -153,7 +153,7 @@ func (c *catchUp) moveBases(ctx context.Context, l link, base oplog.Base, parent
 	for i, checkout := range c.child.Checkouts {
 		if !checkout.NotIsolated && worktree.First(c.child.Checkouts, i) == first {
 			c.do.Origins[checkout.Root], c.undo.Origins[checkout.Root] = origin, oplog.Origin{Base: checkout.Base, Start: checkout.Start}
-			target.KeepFolder(checkout.Path)
+			target.KeepFolder(checkout.Here().Path)
 		}
 	}
 	target.MoveBase(baseKey(l.child.Root), base, oplog.Base{Tree: parents, Fork: origin.Base})

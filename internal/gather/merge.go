@@ -204,7 +204,7 @@ func (f *family) planMerge(ctx context.Context, d *oplog.Draft, all []pending) e
 			return err
 		}
 		for _, c := range f.parent.Checkouts {
-			target.KeepFolder(c.Path)
+			target.KeepFolder(c.Here().Path)
 		}
 		target.MoveBase(baseKey(p.child.Root), p.base, oplog.Base{Tree: p.Source, Fork: p.base.Fork})
 		for _, file := range p.files {

@@ -66,10 +66,10 @@ type Task struct {
 
 func (t *Task) add(c worktree.Opened, marked []string, folder bool) {
 	for _, path := range marked {
-		t.marked = append(t.marked, c.Repo.Abs(path))
+		t.marked = append(t.marked, c.AgentsPath(path))
 	}
 	if folder {
-		t.folders = append(t.folders, c.Repo.Abs(review.AsideFolder(c)))
+		t.folders = append(t.folders, c.AgentsPath(review.AsideFolder(c)))
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/oplog"
-	"github.com/spinney-app/spinney/internal/update"
 )
 
 // planCheckout takes the checkout that is on the base branch along with it. What is staged there stays staged, and what is not stays so.
@@ -46,7 +45,7 @@ func (r *root) planCheckout(ctx context.Context, log *oplog.Log, target *oplog.C
 		refusal.Paths = paths
 		return refusal
 	}
-	if err := update.CheckOut(ctx, target, files, staged); err != nil {
+	if err := target.CheckOut(ctx, files, staged); err != nil {
 		return err
 	}
 	return target.MoveTip(ctx, r.result)

@@ -111,6 +111,9 @@ func (t *attempt) makeScratch(ctx context.Context, scratch worktree.Scratch) err
 	t.scratch = slices.Clone(t.agent.Checkouts)
 	for i := range t.scratch {
 		c := &t.scratch[i]
+		if *c = c.Here(); c.NotIsolated { // it may have another path on the agent's host
+			c.Path = c.Root
+		}
 		if c.Path, err = scratch.Path(*c); err != nil {
 			return err
 		}

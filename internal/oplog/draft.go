@@ -50,10 +50,10 @@ type Checkout struct {
 func (l *Log) newDraft(ctx context.Context, spec Spec) (*Draft, error) {
 	d := &Draft{log: l}
 	d.rec.Operation = api.Operation{
-		ID: api.NewID(), Kind: spec.Kind, State: api.OperationOpen, Summary: spec.Summary, Agent: spec.Agent, Automatic: spec.Automatic,
+		ID: api.NewID(), Kind: spec.Kind, State: api.OperationOpen, Summary: spec.Summary, Agent: spec.Agent, Automatic: spec.Automatic || spec.Unlisted,
 		Files: []api.OperationFile{}, CreatedAt: time.Now().UTC(),
 	}
-	d.rec.Places, d.rec.Locks = placesOf(spec.Writes), placesOf(spec.Locks)
+	d.rec.Places, d.rec.Locks, d.rec.Unlisted = placesOf(spec.Writes), placesOf(spec.Locks), spec.Unlisted
 	if err := errors.Join(d.beUndo(ctx, spec.Undoes), l.findTenants(ctx, d.rec.Places)); err != nil {
 		return nil, err
 	}
@@ -192,6 +192,9 @@ func (d *Draft) seal(ctx context.Context) (*record, error) {
 		return nil, nil
 	}
 	for i, c := range d.Checkouts {
+		if d.rec.Unlisted { // the journal is enough to roll it back
+			continue
+		}
 		snap, err := snapshot.Keep(ctx, c.Repo, c.Snapshot, d.ref("snapshot", i))
 		if err != nil {
 			return nil, err

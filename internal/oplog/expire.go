@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -52,8 +51,8 @@ func (l *Log) expire(ctx context.Context, id string) (done bool, err error) {
 		return false, err
 	}
 	// It holds the only copy of one of two versions of a file, and a warning has told the user so.
-	if both, err := exists(filepath.Join(string(l.journalOf(id)), keptFolder)); err != nil || both {
-		return false, err
+	if l.keptBoth(id) {
+		return false, nil
 	}
 	for _, p := range rec.Places {
 		if err := p.dropRefs(ctx, id); err != nil {

@@ -139,6 +139,10 @@ type intent struct {
 	Bases   []baseMove        `json:"bases"`
 	Agents  []agentMove       `json:"agents,omitempty"`
 	Details json.RawMessage   `json:"details,omitempty"`
+
+	Unlisted   bool `json:"unlisted,omitempty"`
+	Borrowed   bool `json:"borrowed,omitempty"`   // some of its checkouts were copies
+	Retraction bool `json:"retraction,omitempty"` // it is an undo that left the files alone
 }
 
 // locked lists every checkout whose repository the operation locks.

@@ -31,6 +31,8 @@ type Gate interface {
 type Log struct {
 	// Observe, if set before first use, is called at each point where a crash leaves something different on disk.
 	Observe func(point string)
+	// Lender, if set before first use, is asked for the checkouts of each operation.
+	Lender Lender
 
 	store *store.Store
 	dir   string
@@ -61,11 +63,36 @@ type Spec struct {
 	// Undoes names the operation that this one is run to undo. It is then shown as an undo, and Kind is its Effect.
 	Undoes    string
 	Automatic bool // no one asked for it
+	// Unborrowed takes a copy for a plain worktree, and leaves the agent's host alone. A move always does.
+	Unborrowed bool
+	// Unlisted is Unborrowed for an operation that is never shown and has no undo. It is as safe from a crash as any.
+	Unlisted bool
 }
 
 // Run calls plan with the repositories locked, and carries out what plan put in the draft, in all
 // checkouts or in none. If that is nothing, nothing is recorded and the operation is nil.
 func (l *Log) Run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api.Operation, error) {
+	if !spec.borrows() {
+		return l.run(ctx, spec, plan)
+	}
+	loan, err := l.borrow(ctx, spec.need())
+	if err != nil {
+		return nil, err
+	}
+	op, err := l.run(ctx, spec, func(d *Draft) error {
+		d.rec.Borrowed = loan.Return != nil
+		for _, warning := range loan.Warnings {
+			d.Warn("%s", warning)
+		}
+		return plan(d)
+	})
+	if retracted := loan.end(ctx); retracted != nil && err == nil {
+		return nil, retracted
+	}
+	return op, err
+}
+
+func (l *Log) run(ctx context.Context, spec Spec, plan func(*Draft) error) (*api.Operation, error) {
 	places := placesOf(slices.Concat(spec.Writes, spec.Locks))
 	tops := append(topsOf(places[:len(spec.Writes)]), spec.Holds...)
 	release, err := l.gate.Hold(ctx, tops)
@@ -110,6 +137,7 @@ func (l *Log) prepare(ctx context.Context, spec Spec, plan func(*Draft) error) (
 }
 
 func (l *Log) carryOut(ctx context.Context, rec *record) error {
+	defer l.forget(rec)
 	l.reached("journalled")
 	if err := l.insert(ctx, rec); err != nil {
 		return explain(err)

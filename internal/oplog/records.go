@@ -117,6 +117,11 @@ func (l *Log) insert(ctx context.Context, rec *record) error {
 		if err := tx.InsertOperation(ctx, db.InsertOperationParams{ID: rec.ID, Intent: string(encoded)}); err != nil {
 			return err
 		}
+		if rec.Unlisted {
+			if err := tx.HideOperation(ctx, rec.ID); err != nil {
+				return err
+			}
+		}
 		return setState(ctx, tx, rec, api.OperationOpen)
 	})
 }
@@ -143,12 +148,12 @@ func (l *Log) recordSuccess(ctx context.Context, rec *record) error {
 			}
 			id = earlier.Undoes
 		}
-		return setState(ctx, tx, rec, api.OperationDone)
+		return l.conclude(ctx, tx, rec, api.OperationDone)
 	})
 }
 
 func (l *Log) recordFailure(ctx context.Context, rec *record) error {
-	return l.store.Write(ctx, func(tx *store.Tx) error { return setState(ctx, tx, rec, api.OperationFailed) })
+	return l.store.Write(ctx, func(tx *store.Tx) error { return l.conclude(ctx, tx, rec, api.OperationFailed) })
 }
 
 func setState(ctx context.Context, tx *store.Tx, rec *record, state api.OperationState) error {
@@ -157,7 +162,7 @@ func setState(ctx context.Context, tx *store.Tx, rec *record, state api.Operatio
 	if err != nil {
 		return err
 	}
-	if err := tx.UpdateOperation(ctx, db.UpdateOperationParams{ID: rec.ID, State: string(state), Doc: string(doc)}); err != nil {
+	if err := tx.UpdateOperation(ctx, db.UpdateOperationParams{ID: rec.ID, State: string(state), Doc: string(doc)}); err != nil || rec.Unlisted {
 		return err
 	}
 	return tx.Emit(api.Event{Kind: api.EventOperationUpdated, Operation: &rec.Operation})

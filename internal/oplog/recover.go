@@ -73,9 +73,12 @@ func (l *Log) settle(ctx context.Context, rec *record) error {
 	}
 	defer unlock()
 	ctx = context.WithoutCancel(ctx)
-	if rec, err = l.find(ctx, rec.ID); err != nil || rec.State != api.OperationOpen {
-		return err // it was running, and ended while we waited
+	if rec, err = l.find(ctx, rec.ID); api.HasCode(err, api.CodeNotFound) || err == nil && rec.State != api.OperationOpen {
+		return nil // it was running, and ended while we waited
+	} else if err != nil {
+		return err
 	}
+	defer l.forget(rec)
 	rec.Warnings = slices.DeleteFunc(rec.Warnings, func(w string) bool { return strings.HasPrefix(w, unsettledPrefix) })
 	w, err := l.newWriter(ctx, rec)
 	if err != nil {

@@ -2,6 +2,7 @@ package oplog
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -13,9 +14,17 @@ import (
 func (l *Log) Reserve(ctx context.Context, repos []*git.Repo) (release func(), err error) {
 	places := placesOf(repos)
 	tops := topsOf(places)
-	letTurnsIn, err := l.gate.Hold(ctx, tops)
+	loan, err := l.borrow(ctx, Need{Holds: tops})
 	if err != nil {
 		return nil, err
+	}
+	letOthersIn, err := l.gate.Hold(ctx, tops)
+	if err != nil {
+		return nil, errors.Join(err, loan.end(ctx))
+	}
+	letTurnsIn := func() {
+		letOthersIn()
+		_ = loan.end(ctx) // nothing was written, so nothing can be retracted
 	}
 	if err := l.reserve(ctx, places); err != nil {
 		letTurnsIn()

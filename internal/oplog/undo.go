@@ -74,6 +74,8 @@ func (l *Log) findDone(ctx context.Context, id string) (*record, error) {
 		return nil, api.Errorf(api.CodeRefused, "Operation %s failed and was rolled back, so there is nothing to undo.", rec.ID)
 	case rec.State != api.OperationDone:
 		return nil, api.Errorf(api.CodeRefused, "Operation %s has not finished. Wait for it, or restart Spinney to settle it.", rec.ID)
+	case rec.Retraction:
+		return nil, api.Errorf(api.CodeRefused, "Operation %s took back one that could not be carried out on the agent's host, so it cannot be undone. Run that one again.", rec.ID)
 	case rec.Expired:
 		return nil, api.Errorf(api.CodeRefused, "Operation %s can no longer be undone: what it saved was older than snapshotRetentionDays, and has been removed.", rec.ID)
 	}

@@ -106,6 +106,12 @@ func (x *exchange) findMovers(tx *store.Tx) error {
 
 func mayArrive(agent api.Agent) error {
 	switch {
+	case agent.Moving != nil:
+		return api.Errorf(api.CodeBusy, "The agent %q is moving to %s, so nothing was changed. Wait for that or call it off, and try again.", agent.Title, agent.Moving.To)
+	case agent.Remote != nil:
+		return api.Errorf(api.CodeRefused,
+			"The agent %q runs on %s, and only one on this machine can work in your main checkout. Bring it here with Move to local or `spinney move %s --to local`, and then promote it. Apply works from where it is.",
+			agent.Title, agent.Host, agent.ID)
 	case agent.Promotion != nil:
 		return api.Errorf(api.CodeRefused, "The agent %q is already promoted.", agent.Title)
 	case agent.Discarded != nil:

@@ -163,7 +163,7 @@ func planRevert(ctx context.Context, a api.Agent, target *oplog.Checkout, revers
 		tree = merge.Tree
 	}
 	for _, c := range a.Checkouts {
-		target.KeepFolder(c.Path)
+		target.KeepFolder(c.Here().Path)
 	}
 	return target.WriteTree(ctx, target.Snapshot.Tree, tree)
 }

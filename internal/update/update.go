@@ -203,7 +203,7 @@ func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 		for i, c := range p.agent.Checkouts {
 			if !c.NotIsolated && worktree.First(p.agent.Checkouts, i) == first {
 				do.Origins[c.Root], undo.Origins[c.Root] = origin, oplog.Origin{Base: c.Base, Start: c.Start}
-				m.target.KeepFolder(c.Path)
+				m.target.KeepFolder(c.Here().Path)
 			}
 		}
 	}

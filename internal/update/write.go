@@ -45,6 +45,22 @@ func (m *merge) write(ctx context.Context, d *oplog.Draft, task *integrate.Task)
 	return written, err
 }
 
+// checkOut plans the merged files, and an index that follows commit. It keeps what was staged.
+func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, files, commit string) error {
+	staged, err := m.Repo.Tree(ctx, now.Staged)
+	if err != nil {
+		return err
+	}
+	staged, clashed, err := m.follow(ctx, staged, m.head.Commit, commit)
+	if err != nil {
+		return err
+	}
+	if len(clashed) > 0 {
+		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
+	}
+	return m.target.CheckOut(ctx, files, staged)
+}
+
 func (m *merge) explain(d *oplog.Draft, changes []git.Change) {
 	switch m.behind {
 	case 0:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 // OpenCheckout opens the checkout that an agent works in. If that is gone, or has become something
 // else, the error is CodeNeedsRepair: it never answers with a repository further up.
+// For an agent on another host, it opens the copy.
 func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 	if c.NotIsolated {
 		return nil, api.Errorf(api.CodeInvalid, "%s is not in a repository, so Spinney keeps no changes for it. Choose another root.", c.Root)
@@ -22,16 +24,30 @@ func OpenCheckout(ctx context.Context, c api.Checkout) (*git.Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openBeside(ctx, main, c)
+	return openBeside(ctx, main, c.Here())
 }
 
 // Opened is an agent's checkout with its repository.
 type Opened struct {
-	api.Checkout
-	Repo *git.Repo // where the agent works
-	Main *git.Repo // the user's main checkout, which is Repo unless that is a worktree
+	api.Checkout           // as this machine has it
+	Repo         *git.Repo // where the agent works, or the copy of that
+	Main         *git.Repo // the user's main checkout, which is Repo unless that is a worktree
 	// Nested lists the paths in Repo at which other roots have repositories of their own.
 	Nested []string
+
+	given api.Checkout
+}
+
+// AgentsPath returns the absolute path by which the agent knows a file of Repo.
+func (o Opened) AgentsPath(name string) string { return AgentsPath(o.given, o.Repo.Abs(name)) }
+
+// AgentsPath turns a path in or beside a checkout's copy into the one on its agent's host. Without a copy, it changes nothing.
+func AgentsPath(c api.Checkout, absolute string) string {
+	relative, err := filepath.Rel(c.Copy, absolute)
+	if c.Copy == "" || err != nil {
+		return absolute
+	}
+	return path.Join(c.Path, filepath.ToSlash(relative))
 }
 
 // WithoutNested drops the other roots from what a snapshot of this one left out, since each has its own.
@@ -50,18 +66,18 @@ func OpenAll(ctx context.Context, checkouts []api.Checkout) ([]Opened, error) {
 		if err != nil {
 			return nil, err
 		}
-		repo, err := openBeside(ctx, main, c)
+		repo, err := openBeside(ctx, main, c.Here())
 		if err != nil {
 			return nil, err
 		}
 		if !slices.ContainsFunc(opened, func(o Opened) bool { return o.Repo.Top == repo.Top }) {
-			opened = append(opened, Opened{Checkout: c, Repo: repo, Main: main})
+			opened = append(opened, Opened{Checkout: c.Here(), Repo: repo, Main: main, given: c})
 		}
 	}
 	for i, outer := range opened {
 		for _, inner := range opened {
-			if path, nested := nestedPath(outer.Repo.Top, inner.Repo.Top); nested {
-				opened[i].Nested = append(opened[i].Nested, path)
+			if at, nested := nestedPath(outer.Repo.Top, inner.Repo.Top); nested {
+				opened[i].Nested = append(opened[i].Nested, at)
 			}
 		}
 	}

@@ -25,6 +25,24 @@ func (q *Queries) ApplyBaseDoc(ctx context.Context, arg ApplyBaseDocParams) (str
 	return doc, err
 }
 
+const deleteOperation = `-- name: DeleteOperation :exec
+DELETE FROM operations WHERE id = ?
+`
+
+func (q *Queries) DeleteOperation(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, deleteOperation, id)
+	return err
+}
+
+const hideOperation = `-- name: HideOperation :exec
+UPDATE operations SET unlisted = TRUE WHERE id = ?
+`
+
+func (q *Queries) HideOperation(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, hideOperation, id)
+	return err
+}
+
 const insertOperation = `-- name: InsertOperation :exec
 INSERT INTO operations (id, state, doc, intent) VALUES (?, ?, ?, ?)
 `
@@ -44,6 +62,17 @@ func (q *Queries) InsertOperation(ctx context.Context, arg InsertOperationParams
 		arg.Intent,
 	)
 	return err
+}
+
+const lastListedOperation = `-- name: LastListedOperation :one
+SELECT CAST(COALESCE(MAX(position), 0) AS INTEGER) FROM operations WHERE NOT unlisted
+`
+
+func (q *Queries) LastListedOperation(ctx context.Context) (int64, error) {
+	row := q.db.QueryRowContext(ctx, lastListedOperation)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const latestRequestedOperationIDs = `-- name: LatestRequestedOperationIDs :many
@@ -73,8 +102,17 @@ func (q *Queries) LatestRequestedOperationIDs(ctx context.Context) ([]string, er
 	return items, nil
 }
 
+const listOperation = `-- name: ListOperation :exec
+UPDATE operations SET unlisted = FALSE WHERE id = ?
+`
+
+func (q *Queries) ListOperation(ctx context.Context, id string) error {
+	_, err := q.db.ExecContext(ctx, listOperation, id)
+	return err
+}
+
 const operationDocs = `-- name: OperationDocs :many
-SELECT doc FROM operations WHERE position < ? ORDER BY position DESC LIMIT ?
+SELECT doc FROM operations WHERE position < ? AND NOT unlisted ORDER BY position DESC LIMIT ?
 `
 
 type OperationDocsParams struct {
@@ -95,6 +133,33 @@ func (q *Queries) OperationDocs(ctx context.Context, arg OperationDocsParams) ([
 			return nil, err
 		}
 		items = append(items, doc)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const operationIDsAfter = `-- name: OperationIDsAfter :many
+SELECT id FROM operations WHERE position > ? AND NOT unlisted ORDER BY position DESC
+`
+
+func (q *Queries) OperationIDsAfter(ctx context.Context, position int64) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, operationIDsAfter, position)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Close(); err != nil {
 		return nil, err

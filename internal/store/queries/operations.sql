@@ -17,10 +17,25 @@ SELECT id FROM operations WHERE state = ? ORDER BY position DESC LIMIT ?;
 SELECT id FROM operations WHERE state = 'done' AND json_extract(doc, '$.automatic') IS NULL ORDER BY position DESC LIMIT 1;
 
 -- name: OperationDocs :many
-SELECT doc FROM operations WHERE position < ? ORDER BY position DESC LIMIT ?;
+SELECT doc FROM operations WHERE position < ? AND NOT unlisted ORDER BY position DESC LIMIT ?;
 
 -- name: UnexpiredOperationDocs :many
 SELECT doc FROM operations WHERE state != 'open' AND json_extract(doc, '$.expired') IS NULL ORDER BY position;
+
+-- name: HideOperation :exec
+UPDATE operations SET unlisted = TRUE WHERE id = ?;
+
+-- name: ListOperation :exec
+UPDATE operations SET unlisted = FALSE WHERE id = ?;
+
+-- name: DeleteOperation :exec
+DELETE FROM operations WHERE id = ?;
+
+-- name: LastListedOperation :one
+SELECT CAST(COALESCE(MAX(position), 0) AS INTEGER) FROM operations WHERE NOT unlisted;
+
+-- name: OperationIDsAfter :many
+SELECT id FROM operations WHERE position > ? AND NOT unlisted ORDER BY position DESC;
 
 -- name: ApplyBaseDoc :one
 SELECT doc FROM apply_bases WHERE agent_id = ? AND root = ?;

@@ -1,15 +1,14 @@
-package update
+package oplog
 
 import (
 	"context"
 	"maps"
 
 	"github.com/spinney-app/spinney/internal/git"
-	"github.com/spinney-app/spinney/internal/oplog"
 )
 
-// staging is how the index moves along with the branch.
-type staging struct {
+// restaging is how the index moves along with the branch.
+type restaging struct {
 	tree     string
 	changes  []git.Change
 	unstaged map[string]git.Change // from tree to the merged files
@@ -19,54 +18,38 @@ type staging struct {
 
 // CheckOut plans the files and the index of a checkout whose branch moves. Both are given as trees. Each entry of the
 // index keeps its flags, and a sparse checkout stays sparse.
-func CheckOut(ctx context.Context, target *oplog.Checkout, files, staged string) error {
-	now, err := target.Look(ctx)
+func (c *Checkout) CheckOut(ctx context.Context, files, staged string) error {
+	now, err := c.Look(ctx)
 	if err != nil {
 		return err
 	}
-	next := staging{tree: staged}
-	if next.changes, err = target.Repo.Changes(ctx, now.Staged, staged); err != nil {
+	next := restaging{tree: staged}
+	if next.changes, err = c.Repo.Changes(ctx, now.Staged, staged); err != nil {
 		return err
 	}
-	if err := next.findHidden(ctx, target.Repo, now, files); err != nil {
+	if err := next.findHidden(ctx, c.Repo, now, files); err != nil {
 		return err
 	}
 	absent := maps.Clone(now.Absent)
 	for _, path := range next.hide {
-		absent[oplog.Name(path)] = true
+		absent[Name(path)] = true
 	}
 	for path := range next.unstaged {
-		delete(absent, oplog.Name(path))
+		delete(absent, Name(path))
 	}
-	if err := target.Receive(ctx, files, absent, now, func(string) *oplog.Saved { return nil }); err != nil {
+	if err := c.Receive(ctx, files, absent, now, func(string) *Saved { return nil }); err != nil {
 		return err
 	}
-	return next.plan(ctx, target)
-}
-
-// checkOut plans the merged files, and an index that follows commit. It keeps what was staged.
-func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, files, commit string) error {
-	staged, err := m.Repo.Tree(ctx, now.Staged)
-	if err != nil {
-		return err
-	}
-	staged, clashed, err := m.follow(ctx, staged, m.head.Commit, commit)
-	if err != nil {
-		return err
-	}
-	if len(clashed) > 0 {
-		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
-	}
-	return CheckOut(ctx, m.target, files, staged)
+	return next.plan(ctx, c)
 }
 
 // findHidden lets a file be off the disk only if the index will have all of it.
-func (s *staging) findHidden(ctx context.Context, repo *git.Repo, now *oplog.Saved, files string) (err error) {
+func (s *restaging) findHidden(ctx context.Context, repo *git.Repo, now *Saved, files string) (err error) {
 	if s.unstaged, err = repo.ChangesByPath(ctx, s.tree, files); err != nil {
 		return err
 	}
 	for path, change := range s.unstaged {
-		if now.Absent[oplog.Name(path)] && change.From.Exists() {
+		if now.Absent[Name(path)] && change.From.Exists() {
 			s.show = append(s.show, path)
 		}
 	}
@@ -84,7 +67,7 @@ func (s *staging) findHidden(ctx context.Context, repo *git.Repo, now *oplog.Sav
 	return err
 }
 
-func (s *staging) plan(ctx context.Context, target *oplog.Checkout) error {
+func (s *restaging) plan(ctx context.Context, target *Checkout) error {
 	if len(s.changes)+len(s.show) == 0 {
 		return nil
 	}
