@@ -22,6 +22,8 @@ type Grant struct {
 	foreign bool
 	// only names the one preset that acts on it, where others read the same file.
 	only string
+	// ahead is set if it runs only in a pod, so that no agent on this machine asks about it.
+	ahead bool
 }
 
 // grant records something to approve, unless it is empty or the user's own. Content is what its lines stand for.
@@ -113,14 +115,19 @@ func (f Found) AllGrants() []Grant { return f.grants }
 // Grants returns what needs approval under a preset.
 func (f Found) Grants(preset string) []Grant {
 	return slices.DeleteFunc(slices.Clone(f.grants), func(g Grant) bool {
-		return g.foreign && (!loadsItself(preset, g.From) || g.only != "" && g.only != preset)
+		return g.ahead || g.foreign && (!loadsItself(preset, g.From) || g.only != "" && g.only != preset)
 	})
 }
 
-// Lists returns grants as the user is shown them.
+// Lists returns grants as the user is shown them, with the run scripts of a file together.
 func Lists(grants []Grant) (lists []api.CommandList) {
 	for _, grant := range grants {
-		lists = append(lists, grant.List)
+		list, last := grant.List, len(lists)-1
+		if last >= 0 && list.Purpose == api.PurposeRun && lists[last].Purpose == api.PurposeRun && lists[last].Source == list.Source {
+			lists[last].Commands = slices.Concat(lists[last].Commands, list.Commands)
+		} else {
+			lists = append(lists, list)
+		}
 	}
 	return lists
 }

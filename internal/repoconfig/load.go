@@ -63,6 +63,7 @@ func Load(checkouts []api.Checkout, home string, earlier ...Limit) Found {
 		l.loadHooks(p)
 		l.loadServers(p)
 		l.loadHarnessFiles(p)
+		l.loadEnvironment(p)
 	}
 	l.all.reader = l.reader
 	l.keep(earlier)

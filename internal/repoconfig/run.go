@@ -37,7 +37,7 @@ var runFormats = []struct {
 	{conductorLocalFile, (*runReading).conductor},
 	{conductorFile, (*runReading).conductor},
 	{conductorOldFile, (*runReading).conductor},
-	{".cursor/environment.json", (*runReading).cursor},
+	{environmentFile, (*runReading).cursor},
 }
 
 // runReading is one file being read for its run scripts.
@@ -65,7 +65,9 @@ func FindRunScripts(dirs []string) (scripts []RunScript, warnings []string) {
 		}
 		r := runReading{doc: doc, path: path}
 		format.read(&r, file)
-		if warnings = append(warnings, r.warnings...); len(r.scripts) > 0 {
+		if warnings = append(warnings, r.warnings...); len(r.scripts) > 0 && InPod() {
+			return withTerminals(r.scripts, dirs), warnings
+		} else if len(r.scripts) > 0 {
 			return r.scripts, warnings
 		}
 	}
@@ -86,7 +88,10 @@ func (r *runReading) spinney(file map[string]any) {
 }
 
 func (r *runReading) cursor(file map[string]any) {
-	terminals, _ := file["terminals"].([]any)
+	terminals, isList := file["terminals"].([]any)
+	if !isList && file["terminals"] != nil {
+		r.warn([]string{"terminals"}, `"terminals" needs a list in [ ]`)
+	}
 	for i, entry := range terminals {
 		terminal, _ := entry.(map[string]any)
 		name, _ := terminal["name"].(string)

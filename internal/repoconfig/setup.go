@@ -65,8 +65,15 @@ func (r Recipe) List() api.CommandList {
 // Find reads a project's commands for a purpose and an operating system. Each file is taken from the first of dirs
 // that has it, and the first file with something to run wins. A broken one is an error that gives its line.
 func Find(purpose api.CommandPurpose, dirs []string, goos string) (Recipe, error) {
+	if purpose == api.PurposeSetup && InPod() {
+		return findIn(append([]format{installFormat}, formats[purpose]...), purpose, dirs, goos)
+	}
+	return findIn(formats[purpose], purpose, dirs, goos)
+}
+
+func findIn(files []format, purpose api.CommandPurpose, dirs []string, goos string) (Recipe, error) {
 	recipe := Recipe{Purpose: purpose}
-	for _, format := range formats[purpose] {
+	for _, format := range files {
 		path, doc, err := firstOf(dirs, format.name, readDocument)
 		if path == "" {
 			continue

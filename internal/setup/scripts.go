@@ -43,13 +43,7 @@ func FindScripts(checkouts []api.Checkout) (scripts []Script, warnings []string)
 }
 
 // Grant is what the user approves before the script runs.
-func (s Script) Grant() repoconfig.Grant {
-	return repoconfig.Grant{
-		List:   api.CommandList{Purpose: api.PurposeRun, Source: s.Source, Commands: []string{s.Command}},
-		From:   repoconfig.Origin{Path: s.Source, Dir: s.Dir, Main: s.MainDir},
-		Digest: s.Digest(),
-	}
-}
+func (s Script) Grant() repoconfig.Grant { return s.RunScript.Grant(s.Dir, s.MainDir) }
 
 // Args starts the command as it was read, in the shell that a setup would have.
 func (s Script) Args() []string { return lineArgs(runtime.GOOS, s.Command) }
