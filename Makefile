@@ -47,7 +47,7 @@ REAL := /real(/|$$)
 # These repeat operations or turns hundreds of times, or move megabytes, which takes several times as long under the race detector.
 EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact|No.*SpoilsTheHistory|Huge|ALanding|EachMethodLands|TwentyAgents)
 
-.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-screens test-real lint lint-go lint-ui \
+.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-screens test-real bench lint lint-go lint-ui \
 	lint-generated lint-platforms generate tools flags downloads clean
 
 help: ## List these targets
@@ -78,25 +78,28 @@ build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 test: test-go test-ui test-browser ## Run the Go tests, Vitest, and the main loop in a browser; no key is needed
 
 # The race detector would otherwise hold every process for a second as it exits.
-test-go: need-compiler need-lfs need-sandbox need-bus $(UI)
+test-go: need-compiler need-lfs need-sandbox need-bus need-ssh $(UI)
 	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
-test-safety: need-compiler need-lfs $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
+test-safety: need-compiler need-lfs need-ssh $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
 	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog ./internal/forecast ./internal/harness/acp ./internal/harness/builtin
 
 test-ui: $(UI_PACKAGES)
 	$(NPM) test
 
-test-browser: need-browser cli
+test-browser: need-browser need-ssh cli
 	$(NPM) run e2e -- --project core
 
-test-screens: need-browser cli ## Run the rest of the Playwright tests: every other screen and pane
+test-screens: need-browser need-ssh cli ## Run the rest of the Playwright tests: every other screen and pane
 	$(NPM) run e2e -- --project screens
 
-test-real: need-desktop need-sandbox build $(ADAPTERS) ## Test the real window and the real harnesses (Linux)
+test-real: need-desktop need-sandbox need-ssh need-cluster build $(ADAPTERS) ## Test the real window, the real harnesses and a real cluster (Linux)
 	@mkdir -p build/cache
 	go test -count=1 -p 1 -timeout 20m -artifacts -outputdir build/cache \
 		./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
+
+bench: need-compiler need-ssh $(UI) ## Measure a move against git push and git worktree add
+	go test -count=1 -timeout 20m -run '^$$' -bench . -benchtime 1x ./internal/e2e
 
 lint: lint-go lint-ui lint-generated lint-platforms ## Run the linters; check generated code, imports and other platforms
 

@@ -8,6 +8,8 @@
 #   lfs       Git LFS, for the tests
 #   sandbox   bubblewrap, for the tests
 #   bus       D-Bus on Linux, for the tests of notifications
+#   ssh       OpenSSH's client and server, for the tests of hosts
+#   cluster   Kubernetes and a container runtime, for build/testbed; or kubectl, if the tests are given a cluster
 #   mingw     the C cross-compiler for Windows
 #   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
 set -euo pipefail
@@ -94,6 +96,41 @@ need_lfs() {
 
 need_sandbox() {
 	[[ $system != Linux ]] || have bwrap || lack bubblewrap bubblewrap bubblewrap bubblewrap
+}
+
+need_ssh() {
+	have ssh && have ssh-keygen || lack ssh openssh-client openssh-clients openssh
+	have sshd || [[ -x /usr/sbin/sshd ]] || lack sshd openssh-server openssh-server openssh
+}
+
+need_cluster() {
+	if [[ -n ${SPINNEY_TEST_KUBECONFIG:-} ]]; then
+		have kubectl || fail 'kubectl is missing. Install it from https://kubernetes.io/docs/tasks/tools.'
+		return
+	fi
+	[[ $manager == apt-get && $(id -u) == 0 && -d /sys/fs/cgroup/memory ]] ||
+		fail 'The test cluster needs Debian or Ubuntu, root and cgroup v1.' 'Elsewhere, give the tests a cluster of your own: see docs/building.md.'
+	have containerd && have ctr || lack containerd containerd '' ''
+	have runc || [[ -x /usr/sbin/runc ]] || lack runc runc '' ''
+	[[ -x /usr/lib/cni/bridge ]] || lack 'the CNI plugins' containernetworking-plugins '' ''
+	{ have busybox && ! ldd "$(command -v busybox)" >/dev/null 2>&1; } || lack 'a static BusyBox' busybox-static '' ''
+	have ip || lack iproute2 iproute2 '' ''
+	have curl || lack curl curl '' ''
+	have openssl || lack OpenSSL openssl '' ''
+	need_kubernetes
+}
+
+# Debian has no Kubernetes servers, and conda-forge has.
+need_kubernetes() {
+	local version=1.34.3 prefix
+	prefix=$(cd "$(dirname "$0")" && pwd)/cache/kubernetes
+	if [[ -n ${KUBERNETES_PROGRAMS:-} || -f $prefix/.installed-$version ]]; then return; fi
+	have micromamba || fail 'Kubernetes is missing, and so is micromamba, which would install it. Install that, or set' \
+		'KUBERNETES_PROGRAMS to a folder with etcd, kubectl, kubelet, kube-apiserver, kube-controller-manager and kube-scheduler.'
+	echo "==> Installing Kubernetes $version into build/cache/kubernetes"
+	rm -rf "$prefix"
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge kubernetes-{server,node,client}==$version etcd
+	touch "$prefix/.installed-$version"
 }
 
 need_mingw() {
