@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,11 +15,44 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 )
 
+// maxCarriedBytes bounds an answer from a daemon that is not this user's own.
+const maxCarriedBytes = 128 << 20
+
 // Client is safe for concurrent use.
 type Client struct {
 	opts  Options
 	http  *http.Client
 	token string
+	// carried is set when the way to the daemon is another's to mend.
+	carried bool
+}
+
+// Over returns a client of a daemon that is reached some other way. The transport adds the token. The client
+// neither starts that daemon nor reconnects to it, and passes on the transport's own *api.Error.
+func Over(transport http.RoundTripper) *Client {
+	return &Client{http: &http.Client{Transport: transport}, carried: true}
+}
+
+type idempotencyKey struct{}
+
+// WithKey fixes the idempotency key of a request, so that it takes effect once however often it is made.
+func WithKey(ctx context.Context, key string) context.Context {
+	return context.WithValue(ctx, idempotencyKey{}, key)
+}
+
+// KeyOf returns the key that WithKey set, or else a new one.
+func KeyOf(ctx context.Context) string {
+	if key, _ := ctx.Value(idempotencyKey{}).(string); key != "" {
+		return key
+	}
+	return api.NewID() + api.NewID()
+}
+
+// RoundTrip sends any request to the daemon, with the owner's token.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	return c.http.Transport.RoundTrip(request)
 }
 
 // Token returns the owner's token.
@@ -44,14 +78,16 @@ func (c *Client) open(ctx context.Context, method, path string, body any) (io.Re
 	if method != http.MethodGet {
 		request.Header.Set("Content-Type", "application/json")
 		// With a key, net/http also repeats a request that met a dead connection.
-		request.Header.Set(api.IdempotencyHeader, api.NewID()+api.NewID())
+		request.Header.Set(api.IdempotencyHeader, KeyOf(ctx))
 	}
 	response, err := c.http.Do(request)
-	if err != nil && method == http.MethodGet && c.reconnect(ctx) == nil { // a read can always be repeated
+	if err != nil && method == http.MethodGet && !c.carried && c.reconnect(ctx) == nil { // a read can always be repeated
 		response, err = c.http.Do(request.Clone(ctx))
 	}
 	if ctx.Err() != nil && err != nil {
 		return nil, ctx.Err()
+	} else if known, ok := errors.AsType[*api.Error](err); ok {
+		return nil, known
 	} else if err != nil {
 		return nil, api.Errorf(api.CodeUnavailable, "The connection to the daemon was lost. Run the command again; `spinney list` and `spinney ops` show what was done.")
 	}
@@ -72,7 +108,11 @@ func send[T any](ctx context.Context, c *Client, method, path string, body any) 
 		return result, err
 	}
 	defer func() { _ = answer.Close() }()
-	if err := json.NewDecoder(answer).Decode(&result); err != nil {
+	var text io.Reader = answer
+	if c.carried {
+		text = io.LimitReader(answer, maxCarriedBytes)
+	}
+	if err := json.NewDecoder(text).Decode(&result); err != nil {
 		return result, fmt.Errorf("cannot read the daemon's answer to %s %s: %w", method, path, err)
 	}
 	return result, nil

@@ -50,7 +50,7 @@ func Connect(ctx context.Context, opts Options) (c *Client, err error) {
 	}
 	c = &Client{opts: opts}
 	c.http = &http.Client{Transport: &http.Transport{
-		DialContext:     func(ctx context.Context, _, _ string) (net.Conn, error) { return c.dial(ctx) },
+		DialContext:     func(ctx context.Context, _, _ string) (net.Conn, error) { return c.Dial(ctx) },
 		IdleConnTimeout: 30 * time.Second,
 	}}
 	if err := c.ensureDaemon(ctx); err != nil {
@@ -64,8 +64,8 @@ func Connect(ctx context.Context, opts Options) (c *Client, err error) {
 	return c, nil
 }
 
-// dial reads the address each time, since a restarted daemon may have another.
-func (c *Client) dial(ctx context.Context) (net.Conn, error) {
+// Dial connects to the daemon's socket. It reads the address each time, since a restarted daemon may have another.
+func (c *Client) Dial(ctx context.Context) (net.Conn, error) {
 	address, err := readAddress(c.opts.Home)
 	if err != nil {
 		return nil, ErrNotRunning
@@ -78,7 +78,7 @@ func (c *Client) dial(ctx context.Context) (net.Conn, error) {
 }
 
 func (c *Client) listening(ctx context.Context) bool {
-	conn, err := c.dial(ctx)
+	conn, err := c.Dial(ctx)
 	return err == nil && conn.Close() == nil
 }
 

@@ -37,6 +37,10 @@ func (c *Client) Events(ctx context.Context, query EventQuery) iter.Seq2[api.Eve
 				return
 			case ctx.Err() != nil:
 				err = ctx.Err()
+			case c.carried:
+				if err == nil {
+					err = api.Errorf(api.CodeHostUnreachable, "The host's daemon has stopped.")
+				}
 			case query.Follow && (err == nil || api.HasCode(err, api.CodeUnavailable)):
 				err = c.reconnect(ctx)
 			}
@@ -70,6 +74,8 @@ func (c *Client) readEvents(ctx context.Context, query *EventQuery, yield func(a
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
 			return nil
+		} else if known, ok := errors.AsType[*api.Error](err); ok {
+			return known
 		} else if err != nil {
 			return api.Errorf(api.CodeUnavailable, "The daemon's event stream broke off: %v.", err)
 		}

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/host/ssh"
 )
 
 // invocation is what every command shares.
@@ -45,6 +46,9 @@ func Main() int {
 	inv := &invocation{
 		stdin: bufio.NewReader(os.Stdin), stdout: stdout, stderr: os.Stderr,
 		terminal: isTerminal(os.Stdin) && isTerminal(os.Stderr), stdoutIsTerminal: isTerminal(os.Stdout),
+	}
+	if ticket := os.Getenv(ssh.TicketVariable); ticket != "" && len(os.Args) == 2 {
+		return inv.report(inv.askpass(ctx, ticket, os.Args[1]))
 	}
 	root := inv.root()
 	root.SetArgs(bindWorktreeName(root, os.Args[1:]))
@@ -106,7 +110,7 @@ func (inv *invocation) root() *cobra.Command {
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
 		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.daemonCommand())
 	inv.acceptShorthand(root)
-	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand())
+	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand(), inv.dialCommand())
 	return root
 }
 

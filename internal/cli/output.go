@@ -64,6 +64,11 @@ func (inv *invocation) ask(ctx context.Context, question string) (yes, answered 
 
 // readLine prompts for a line, and reports whether one was typed.
 func (inv *invocation) readLine(ctx context.Context, prompt string) (line string, typed bool) {
+	line, typed = inv.readAsTyped(ctx, prompt)
+	return strings.TrimSpace(line), typed
+}
+
+func (inv *invocation) readAsTyped(ctx context.Context, prompt string) (line string, typed bool) {
 	if !inv.mayAsk() {
 		return "", false
 	}
@@ -81,7 +86,7 @@ func (inv *invocation) readLine(ctx context.Context, prompt string) (line string
 	select {
 	case line := <-inv.typed:
 		inv.typed = nil
-		return strings.TrimSpace(line), line != ""
+		return line, line != ""
 	case <-ctx.Done():
 		return "", false
 	}

@@ -147,8 +147,10 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.settings = settings.Open(d.path("settings.json"), func(changed api.Settings) {
 		d.agents.SetLimit(changed.MaxWorkingAgents)
 		d.cleaner.SettingsChanged()
+		d.fleet.SettingsChanged()
 		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
 	})
+	d.fleet = d.newFleet()
 	d.providers = provider.New(provider.Options{
 		Settings: d.settings, Keys: secret.Open(d.Home),
 		APIs: map[api.ProviderAPI]func(wire.Endpoint) wire.API{
@@ -183,7 +185,6 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.checks, d.gatherer, d.forecaster = d.newChecks(), d.newGatherer(), d.newForecaster()
 	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
 	d.subagents = d.newSubagents()
-	d.fleet = d.newFleet()
 	d.equipper = d.newEquipper()
 	d.mirror = d.newMirror()
 	d.copies = d.newCopies()

@@ -4,6 +4,7 @@ package host
 import (
 	"context"
 	"os/exec"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -27,7 +28,7 @@ type Driver interface {
 	Home() string
 	// Supervised reports whether the site itself runs Program as its daemon, once that is in place and whenever it exits.
 	Supervised() bool
-	// Explain puts a failed command, or a lost link, into plain words.
+	// Explain puts a failed command, or a lost link, into plain words. It returns nil if it knows no cause.
 	Explain(ctx context.Context, failure error, stderr string) *api.Error
 	// Close ends what Open left running on this machine.
 	Close()
@@ -44,3 +45,6 @@ type Disposable interface {
 
 // Program is the spinney program's path under a site's home.
 const Program = "bin/spinney"
+
+// Quote makes text one word for sh.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

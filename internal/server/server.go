@@ -23,6 +23,7 @@ import (
 	"github.com/spinney-app/spinney/internal/forecast"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
+	"github.com/spinney-app/spinney/internal/host/link"
 	"github.com/spinney-app/spinney/internal/landing"
 	"github.com/spinney-app/spinney/internal/mirror"
 	"github.com/spinney-app/spinney/internal/model/provider"
@@ -77,6 +78,8 @@ type Options struct {
 type server struct {
 	Options
 	routes *http.ServeMux
+	// linkRoutes are those that only daemons call.
+	linkRoutes *http.ServeMux
 	// described takes the routes in place of that, when only their description is wanted.
 	described huma.API
 	logins    loginCodes
@@ -89,6 +92,8 @@ func New(opts Options) http.Handler {
 	s := build(opts, nil)
 	root := http.NewServeMux()
 	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(s.routes)))
+	root.Handle(promptsPath+"/", s.authenticate(s.routes)) // the replayer would keep a digest of a password
+	root.Handle(link.Prefix, s.authenticate(ownerOnly(s.linkRoutes)))
 	root.Handle("/v1/mcp", s.mcpHandler())
 	root.Handle("/", serveUI(opts.Assets))
 	return guardBrowser(root)
@@ -112,7 +117,7 @@ func newAPI(mux *http.ServeMux) huma.API {
 }
 
 func build(opts Options, described huma.API) *server {
-	s := &server{Options: opts, routes: http.NewServeMux(), described: described, reversers: map[api.OperationKind]reverser{}}
+	s := &server{Options: opts, routes: http.NewServeMux(), linkRoutes: http.NewServeMux(), described: described, reversers: map[api.OperationKind]reverser{}}
 	s.daemonRoutes()
 	s.eventRoutes()
 	s.workspaceRoutes()
@@ -143,6 +148,8 @@ func build(opts Options, described huma.API) *server {
 	s.planRoutes()
 	s.subagentRoutes()
 	s.evidenceRoutes()
+	s.attachRoutes()
+	s.promptRoutes()
 	s.hostRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {

@@ -21,7 +21,7 @@ func (tx *Tx) RemoveWorkspace(workspace api.Workspace) error {
 
 func (tx *Tx) writeWorkspace(workspace api.Workspace, kind api.EventKind) (err error) {
 	row := db.UpsertWorkspaceParams{ID: workspace.ID, Removed: kind == api.EventWorkspaceRemoved}
-	if row.Roots, err = encode(workspace.Roots); err != nil {
+	if row.Roots, err = rootsKey(workspace); err != nil {
 		return err
 	}
 	if row.Doc, err = encode(workspace); err != nil {
@@ -31,6 +31,12 @@ func (tx *Tx) writeWorkspace(workspace api.Workspace, kind api.EventKind) (err e
 		return err
 	}
 	return tx.Emit(api.Event{Kind: kind, Workspace: &workspace})
+}
+
+// rootsKey is what no two workspaces share. The same paths on another host are other folders.
+func rootsKey(workspace api.Workspace) (string, error) {
+	key, err := encode(workspace.Roots)
+	return workspace.Host + key, err
 }
 
 // Workspaces returns those that are not removed, oldest first.
@@ -50,8 +56,11 @@ func (tx *Tx) Workspace(id string) (api.Workspace, error) {
 }
 
 // WorkspaceID returns the ID that a workspace of these roots has or had, or else a new one.
-func (tx *Tx) WorkspaceID(roots []string) (string, error) {
-	key, err := encode(roots)
+func (tx *Tx) WorkspaceID(roots []string) (string, error) { return tx.WorkspaceIDOn("", roots) }
+
+// WorkspaceIDOn is WorkspaceID for the folders of a host.
+func (tx *Tx) WorkspaceIDOn(host string, roots []string) (string, error) {
+	key, err := rootsKey(api.Workspace{Host: host, Roots: roots})
 	if err != nil {
 		return "", err
 	}

@@ -46,6 +46,14 @@ type SearchEntry struct {
 	Unindexed int64
 }
 
+type Site struct {
+	Host     string
+	Pod      string
+	Asleep   bool
+	Platform string
+	Version  string
+}
+
 type SubagentReport struct {
 	AgentID  string
 	Turn     int64
