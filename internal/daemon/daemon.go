@@ -163,7 +163,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Changed: func(agentID string) { d.emit(api.Event{Kind: api.EventTerminalsUpdated, AgentID: agentID}) },
 	})
 	d.harnesses = catalog.New(catalog.Options{
-		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent,
+		Dir: d.path("harnesses"), Tracker: tracker, Demo: d.DemoAgent, BuiltinDir: d.path("sessions"),
 		Builtin: builtin.New(builtin.Options{Dir: d.path("sessions"), Models: d.providers, Tracker: tracker}),
 		Custom: func() map[string]settings.Harness {
 			lastGood, _ := d.settings.Current()

@@ -19,12 +19,17 @@ type meter struct {
 	known   bool
 }
 
+// CostFile is where the part of a session's running total that has been counted is kept.
+func CostFile(dir, session string) string {
+	return filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(session))))
+}
+
 // open sets the total that the session starts from, unless it reported one while it was loading.
 func (m *meter) open(dir, session string, resumed bool, resumedCost func(string) (float64, bool)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if dir != "" && resumedCost == nil {
-		m.file = filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(session))))
+		m.file = CostFile(dir, session)
 	}
 	switch {
 	case m.known:

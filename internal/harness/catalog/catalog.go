@@ -1,6 +1,6 @@
 // Package catalog knows which harnesses there are, whether each can start and who will pay, and
-// installs and starts them. It reads a harness's own files and never writes them, runs a vendor's
-// program only when asked to start it, and never reports a whole secret.
+// installs and starts them. Of a harness's own files it writes only a conversation that has come from another
+// machine. It runs a vendor's program only to start it or to move a conversation, and never reports a whole secret.
 package catalog
 
 import (
@@ -30,6 +30,8 @@ type Options struct {
 	Demo []string
 	// Builtin is Spinney's own harness, which is left out if it is nil.
 	Builtin Builtin
+	// BuiltinDir is where that keeps its conversations.
+	BuiltinDir string
 	// Changed reports the progress of an install or a login, a few times a second at most, and its end.
 	Changed func(api.Harness)
 }

@@ -58,7 +58,7 @@ func (c *Catalog) configFor(e entry, spec harness.Spec) (acp.Config, error) {
 		State:    l.state,
 		LoginFix: e.loginFix,
 		Traits:   func(reported string) acp.Traits { return l.traits(reported, e.preset) },
-		CostDir:  filepath.Join(c.opts.Dir, "costs"),
+		CostDir:  c.costDir(),
 	}, nil
 }
 
