@@ -23,11 +23,6 @@ func (c *Client) Demote(ctx context.Context, id string, request api.Demote) (api
 	return post[api.AgentOperation](ctx, c, agentPath(id)+"/demote", request)
 }
 
-// Move moves an agent, with its changes and conversation.
-func (c *Client) Move(ctx context.Context, id string, request api.Move) (api.AgentOperation, error) {
-	return post[api.AgentOperation](ctx, c, agentPath(id)+"/move", request)
-}
-
 // PreviewRewind lists what a rewind to the end of a turn would change.
 func (c *Client) PreviewRewind(ctx context.Context, id string, turn int) (api.RewindPreview, error) {
 	return get[api.RewindPreview](ctx, c, agentPath(id)+"/rewind", url.Values{"turn": {strconv.Itoa(turn)}})

@@ -1,6 +1,7 @@
 import { checkCalls } from "./checks";
 import { forecastCalls } from "./forecast";
 import { landingCalls } from "./landing";
+import { moveCalls } from "./move";
 import { bestOfCalls } from "./bestof";
 import { planCalls } from "./plan";
 import { subagentCalls } from "./subagents";
@@ -21,7 +22,6 @@ import type {
   AnswerApprovals,
   AnswerQuestion,
   Apply,
-  Move,
   Rewind,
   SaveHarness,
   SendMessage,
@@ -48,6 +48,7 @@ export function createClient(endpoint: Endpoint) {
     ...checkCalls(http),
     ...forecastCalls(http),
     ...landingCalls(http),
+    ...moveCalls(http),
     ...bestOfCalls(http),
     ...planCalls(http),
     ...subagentCalls(http),
@@ -140,7 +141,6 @@ export function createClient(endpoint: Endpoint) {
     previewPromote: (id: string) => body(GET("/v1/agents/{id}/promote", byId(id))),
     promote: (id: string) => body(POST("/v1/agents/{id}/promote", byId(id))),
     demote: (id: string, force = false) => body(POST("/v1/agents/{id}/demote", { ...byId(id), body: { force } })),
-    move: (id: string, move: Move) => body(POST("/v1/agents/{id}/move", { ...byId(id), body: move })),
     previewRewind: (id: string, turn: number) =>
       body(GET("/v1/agents/{id}/rewind", { params: { path: { id }, query: { turn } } })),
     rewind: (id: string, rewind: Rewind) => body(POST("/v1/agents/{id}/rewind", { ...byId(id), body: rewind })),

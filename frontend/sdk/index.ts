@@ -14,6 +14,7 @@ export type * from "./terminals";
 export type * from "./checks";
 export type * from "./forecast";
 export type * from "./landing";
+export type * from "./move";
 export type * from "./bestof";
 export type * from "./plan";
 export type * from "./subagents";

@@ -818,10 +818,28 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
+        /** See what a move between hosts would carry and leave */
+        get: operations["previewMove"];
+        put?: never;
+        /** Move an agent into a worktree, to another host, or back */
+        post: operations["move"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/move/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
         get?: never;
         put?: never;
-        /** Move an agent into a worktree */
-        post: operations["move"];
+        /** Call off a move between hosts, or dismiss the last one's error */
+        post: operations["cancelMove"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1252,6 +1270,23 @@ export interface paths {
         put?: never;
         /** Start a subagent of an agent */
         post: operations["startSubagent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/take-over": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Carry on here, in a new agent, from one whose host cannot be reached */
+        post: operations["takeOver"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2516,10 +2551,14 @@ export interface components {
             statusAt: string;
             /** @description Set if it has a parent. */
             subagent?: components["schemas"]["Subagent"];
+            /** @description For a top agent, the hosts that it and its subagents may choose for a subagent. */
+            subagentHosts?: string[];
             /** @description What all the subagents under it have spent. Its budget covers that too. */
             subagentUsage?: components["schemas"]["Usage"];
             /** @description Its harness is a command in a terminal, which has the agent's ID. Permissions and budgets are not enforced. */
             terminal?: boolean;
+            /** @description Set while it runs on another host, unless its parent does so there too. */
+            terms?: components["schemas"]["Terms"];
             title: string;
             /**
              * Format: int64
@@ -3293,6 +3332,8 @@ export interface components {
             /** @description Why it cannot start. */
             error?: components["schemas"]["Error"];
             harness: string;
+            /** @description Absent for this machine. */
+            host?: string;
             model?: string;
             /** @description As it was given. */
             name: string;
@@ -3321,6 +3362,8 @@ export interface components {
             /** @description Each candidate's. By default, the agentBudget setting. */
             budget?: components["schemas"]["Budget"];
             candidates: string[];
+            /** @description For the candidates that name none. */
+            host?: string;
         };
         Event: {
             agent?: components["schemas"]["Agent"];
@@ -3334,7 +3377,7 @@ export interface components {
             day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated or hosts.updated. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated, hosts.updated or tree.requested. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
@@ -3670,6 +3713,11 @@ export interface components {
         IDEList: {
             ides: components["schemas"]["IDE"][];
         };
+        IgnoredFile: {
+            /** @description It is listed, so it goes. Otherwise it stays behind. */
+            carried: boolean;
+            path: string;
+        };
         Item: {
             approval?: components["schemas"]["Approval"];
             attachments?: components["schemas"]["Attachment"][];
@@ -3871,6 +3919,51 @@ export interface components {
             to: string;
             /** @description By default it comes from the title. */
             worktreeName?: string;
+        };
+        MovePreview: {
+            from: string;
+            /** @description The move waits for a safe point, and the turn carries on afterwards. */
+            inTurn: boolean;
+            /** @description The harness's own history moves. Otherwise it is given Spinney's record. */
+            ownHistory: boolean;
+            /** @enum {string} */
+            permissions: "read-only" | "ask" | "edits" | "auto";
+            /** @description An unfinished plan goes with it. */
+            plan: boolean;
+            /** Format: int64 */
+            queued: number;
+            /** @description Why it cannot move now. */
+            refusal?: components["schemas"]["Error"];
+            roots: components["schemas"]["MovedRoot"][];
+            /** Format: int64 */
+            subagents: number;
+            to: string;
+            /** Format: int64 */
+            turns: number;
+            /** @description What it may do there with nobody watching, a sentence each. */
+            unattended: string[];
+            /** @description What else ends or stays, such as terminals. */
+            warnings: string[];
+        };
+        MovedRoot: {
+            branch: string;
+            /**
+             * Format: int64
+             * @description Files that are unstaged or untracked.
+             */
+            changed: number;
+            /**
+             * Format: int64
+             * @description Since its base.
+             */
+            commits: number;
+            /** @description At most the first 200. */
+            ignored: components["schemas"]["IgnoredFile"][];
+            root: string;
+            /** @description What cannot be carried. */
+            skipped: components["schemas"]["Skipped"][];
+            /** Format: int64 */
+            staged: number;
         };
         Moving: {
             /** @description One line on the step that it has reached. */
@@ -4563,6 +4656,14 @@ export interface components {
             /** @enum {string} */
             status: "pending" | "running" | "done" | "failed";
         };
+        Share: {
+            /** @description The whole of it. */
+            budget: components["schemas"]["Budget"];
+            /** @description The agent whose budget it is. */
+            of: string;
+            /** @description What the rest of the tree has spent of it, or may. The share is what remains. */
+            withheld: components["schemas"]["Budget"];
+        };
         SideAnswer: {
             /** @description Markdown. */
             answer: string;
@@ -4619,6 +4720,8 @@ export interface components {
             prompt: string;
             /** @description Run none of the repository's setup commands. */
             skipSetup?: boolean;
+            /** @description The hosts that it may choose for its subagents and steps. By default, only its own. */
+            subagentHosts?: string[];
             /** @description By default, the start of the prompt. */
             title?: string;
             /** @description Approve the setup commands, hooks and MCP servers that its checkouts turn out to have. */
@@ -4633,7 +4736,7 @@ export interface components {
             worktreeName?: string;
         };
         StartBestOf: {
-            /** @description Each is HARNESS, HARNESS:MODEL or a model alias. One may be repeated. */
+            /** @description Each is HARNESS, HARNESS:MODEL or a model alias, with @HOST after it to run on another host than the task's. One may be repeated. */
             candidates: string[];
             /** @description Leave out its harness and model. Its budget is each candidate's, and its worktree name gets each one's number. */
             task: components["schemas"]["StartAgent"];
@@ -4661,6 +4764,8 @@ export interface components {
             definition?: string;
             /** @description By default, the definition's or else the parent's. */
             harness?: string;
+            /** @description local, cloud or a host's name, only if the user asked for one. By default, the parent's. */
+            host?: string;
             /** @description A model or a model alias. By default, the definition's or else the parent's. */
             model?: string;
             /**
@@ -4749,6 +4854,8 @@ export interface components {
         Subagent: {
             /** @description It comes back when its parent is unarchived. */
             archivedWithParent?: boolean;
+            /** @description It is held until it has been taken to that host. */
+            bound?: boolean;
             /** @description The name of the definition that it was started from. */
             definition?: string;
             /**
@@ -4756,6 +4863,8 @@ export interface components {
              * @description 1 for a child, 2 for a grandchild.
              */
             depth: number;
+            /** @description The host that was asked for, if that is not its parent's. The turns that its parent gives it run there. */
+            host?: string;
             /**
              * @description What was asked for. It has as much of that as the agents above it have.
              * @enum {string}
@@ -4853,6 +4962,19 @@ export interface components {
             columns: number;
             /** Format: int64 */
             rows: number;
+        };
+        Terms: {
+            /**
+             * @description For a subagent, the most that the agents above it allow.
+             * @enum {string}
+             */
+            ceiling?: "read-only" | "ask" | "edits" | "auto";
+            /** @description The names that stand for its host. */
+            here: string[];
+            /** @description The other hosts that its agents may choose for a subagent. */
+            hosts?: string[];
+            /** @description For a subagent, its part of each budget above it. */
+            shares?: components["schemas"]["Share"][];
         };
         TextRange: {
             /** Format: int64 */
@@ -7166,6 +7288,43 @@ export interface operations {
             };
         };
     };
+    previewMove: {
+        parameters: {
+            query: {
+                /** @description local, cloud or a host's name. */
+                to: string;
+                /** @description Those that the move would ask for. */
+                permissions?: "read-only" | "ask" | "edits" | "auto";
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MovePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     move: {
         parameters: {
             query?: never;
@@ -7192,6 +7351,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    cancelMove: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
                 };
             };
             /** @description Error */
@@ -8286,6 +8480,41 @@ export interface operations {
                 "application/json": components["schemas"]["StartSubagent"];
             };
         };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    takeOver: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             /** @description OK */
             200: {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -28,7 +29,7 @@ func (s *server) agentRoutes() {
 	route(s, operation("POST /v1/agents", "startAgent", "Start an agent"),
 		func(ctx context.Context, in *body[api.StartAgent]) (api.AgentState, error) {
 			defer s.Cleaner.WorktreeAdded()
-			return s.Agents.Start(ctx, in.Body)
+			return s.Mover.Start(ctx, in.Body, agent.Birth{})
 		})
 	route(s, operation("GET /v1/agents/{id}", "getAgent", "Read an agent"),
 		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Agents.Get(ctx, in.ID) })
