@@ -100,6 +100,9 @@ type Agent struct {
 	Moving    *Moving `json:"moving,omitempty"`
 	MoveError *Error  `json:"moveError,omitempty" doc:"Why its last move between hosts failed. It is still usable where it is."`
 
+	LastStatus Status `json:"lastStatus,omitempty" enum:"done,failed,stopped,interrupted" doc:"Set while it is waiting only because a message is undelivered: the status that it had."`
+	Delivered  int64  `json:"delivered,omitempty" doc:"The number of the last message, note or stop that reached it on another host."`
+
 	SubagentHosts []string `json:"subagentHosts,omitempty" doc:"For a top agent, the hosts that it and its subagents may choose for a subagent."`
 	Terms         *Terms   `json:"terms,omitempty" doc:"Set while it runs on another host, unless its parent does so there too."`
 }

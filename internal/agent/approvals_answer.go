@@ -3,7 +3,9 @@ package agent
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -17,7 +19,7 @@ func (m *Manager) Answer(ctx context.Context, id string, number int, answer api.
 	if err := normaliseAll(answer.Always); err != nil {
 		return api.AgentState{}, err
 	}
-	state, err := m.call(ctx, id, func(r *runner) error { return r.answerApproval(ctx, number, answer) })
+	state, err := m.answer(ctx, id, number, answer)
 	if err != nil || len(answer.Always) == 0 {
 		return state, err
 	}
@@ -45,15 +47,45 @@ func (m *Manager) AnswerAll(ctx context.Context, answer api.AnswerApprovals) (ap
 	if len(answer.Always) > 0 {
 		defer m.followRules()
 	}
+	var unreached error // it keeps no other agent from its answer
 	for _, ref := range answer.Requests {
-		state, err := m.call(ctx, ref.Agent, func(r *runner) error { return r.answerApproval(ctx, ref.Item, answer.AnswerApproval) })
+		state, err := m.answer(ctx, ref.Agent, ref.Item, answer.AnswerApproval)
 		if err == nil {
 			result.Answered = append(result.Answered, api.ApprovalRef{Agent: state.Agent.ID, Item: ref.Item})
+		} else if api.HasCode(err, api.CodeHostUnreachable) {
+			unreached = err
 		} else if !api.HasCode(err, api.CodeRefused) {
 			return result, err
 		}
 	}
-	return result, nil
+	return result, unreached
+}
+
+// answer adds the rules here too if the agent is on another host, since rules flow only outwards.
+func (m *Manager) answer(ctx context.Context, id string, number int, answer api.AnswerApproval) (api.AgentState, error) {
+	state, remote, err := m.there(ctx, id, http.MethodPost, "/approvals/"+strconv.Itoa(number), answer)
+	if !remote {
+		return m.call(ctx, id, func(r *runner) error { return r.answerApproval(ctx, number, answer) })
+	}
+	if err == nil && len(answer.Always) > 0 {
+		err = m.opts.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error { return addAlways(tx, state.Agent.Workspace, answer) })
+	}
+	return state, err
+}
+
+func effectOf(answer api.AnswerApproval) api.Effect {
+	if answer.Decision == api.DecisionDenied {
+		return api.EffectDeny
+	}
+	return api.EffectAllow
+}
+
+func addAlways(tx *store.Tx, workspace string, answer api.AnswerApproval) (err error) {
+	for _, pattern := range answer.Always {
+		_, failed := tx.AddRule(api.AddRule{Workspace: workspace, Pattern: pattern, Effect: effectOf(answer)})
+		err = errors.Join(err, failed)
+	}
+	return err
 }
 
 func normaliseAll(patterns []string) (err error) {
@@ -95,22 +127,15 @@ func (r *runner) answerApproval(ctx context.Context, number int, answer api.Answ
 		}
 		return api.Errorf(api.CodeRefused, "That request was already %s.", stored.Decision)
 	}
-	verdict, effect := harness.Verdict{Decision: answer.Decision}, api.EffectAllow
+	verdict := harness.Verdict{Decision: answer.Decision}
 	if answer.Decision == api.DecisionDenied {
-		verdict.Reason, effect = "The user denied this.", api.EffectDeny
+		verdict.Reason = "The user denied this."
 	}
 	if len(answer.Always) > 0 {
-		err := r.ownTransaction(func(tx *store.Tx) (err error) {
-			for _, pattern := range answer.Always {
-				_, failed := tx.AddRule(api.AddRule{Workspace: r.agent.Workspace, Pattern: pattern, Effect: effect})
-				err = errors.Join(err, failed)
-			}
-			return err
-		})
-		if err != nil {
+		if err := r.ownTransaction(func(tx *store.Tx) error { return addAlways(tx, r.agent.Workspace, answer) }); err != nil {
 			return err
 		}
-		a.item.Approval.Reason = "You chose to always " + string(effect) + " " + strings.Join(answer.Always, ", ") + "."
+		a.item.Approval.Reason = "You chose to always " + string(effectOf(answer)) + " " + strings.Join(answer.Always, ", ") + "."
 	}
 	r.decide(a, verdict)
 	return r.save()

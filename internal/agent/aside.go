@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -27,6 +28,10 @@ const (
 func (m *Manager) Aside(ctx context.Context, id, question string) (api.SideAnswer, error) {
 	if err := checkPrompt(question); err != nil {
 		return api.SideAnswer{}, err
+	}
+	var theirs api.SideAnswer
+	if _, remote, err := m.askThere(ctx, id, http.MethodPost, "/btw", api.SideQuestion{Question: question}, &theirs); remote {
+		return theirs, err
 	}
 	a := &aside{m: m}
 	_, err := m.call(context.WithoutCancel(ctx), id, func(r *runner) error {

@@ -25,6 +25,11 @@ func (m *Manager) Attachment(ctx context.Context, id, attachmentID string) (*os.
 		return nil, err
 	}
 	file, err := os.OpenInRoot(m.attachmentDir(state.Agent.ID), attachmentID)
+	if errors.Is(err, fs.ErrNotExist) && IsRemote(state.Agent) && IsID(attachmentID) {
+		if err = m.FetchAttachment(ctx, state.Agent, attachmentID); err == nil {
+			file, err = os.OpenInRoot(m.attachmentDir(state.Agent.ID), attachmentID)
+		}
+	}
 	if errors.Is(err, fs.ErrNotExist) || !filepath.IsLocal(attachmentID) {
 		return nil, api.Errorf(api.CodeNotFound, "Agent %s has no attachment %q.", state.Agent.ID, attachmentID)
 	}

@@ -28,6 +28,8 @@ type Birth struct {
 	Relayed bool
 	// NoTurn records the prompt and sets the checkouts up, but starts no harness until the next message.
 	NoTurn bool
+	// Moving makes it frozen from the start. Its first turn is recorded, and runs once it is thawed on another host.
+	Moving *api.Moving
 	// Prepare sets fields before the checkouts are made, and Write runs in the transaction that first saves the agent.
 	Prepare func(*api.Agent)
 	Write   func(*store.Tx, api.Agent) error
@@ -64,10 +66,12 @@ func (p *preparation) readKin(ctx context.Context) error {
 	}
 	parent, request := p.above[0], &p.request
 	switch {
-	case len(p.above) > api.MaxSubagentDepth:
+	case depthOf(parent) >= api.MaxSubagentDepth:
 		return api.Errorf(api.CodeRefused, "No subagent was started: they go at most %d levels deep, and this agent is at that limit. Do the work yourself.", api.MaxSubagentDepth)
 	case parent.Discarded != nil:
 		return errDiscarded(parent)
+	case !isLocal(parent) && (p.birth.Shared || !hasCopies(parent)):
+		return errElsewhere(parent)
 	case parent.Archived:
 		return api.Errorf(api.CodeRefused, "The agent %q is archived, so it cannot have a new subagent. Unarchive it first.", parent.Title)
 	}
@@ -88,7 +92,7 @@ func (p *preparation) readKin(ctx context.Context) error {
 // takePlace gives the drafted agent what its birth asks for, and its place under its parent.
 func (p *preparation) takePlace() error {
 	a := p.agent
-	a.ID = cmp.Or(p.birth.ID, a.ID)
+	a.ID, a.Moving = cmp.Or(p.birth.ID, a.ID), p.birth.Moving
 	if p.above != nil {
 		a.Parent, a.Subagent, a.Permissions = &p.above[0].ID, &api.Subagent{}, cmp.Or(p.request.Permissions, p.above[0].Permissions)
 	}
@@ -101,11 +105,21 @@ func (p *preparation) takePlace() error {
 	if a.Terminal {
 		return errTerminalSubagent
 	}
-	mark(a, func(s *api.Subagent) { s.Depth, s.Shared, s.Permissions = len(p.above), p.birth.Shared, a.Permissions })
+	mark(a, func(s *api.Subagent) {
+		s.Depth, s.Shared, s.Permissions = depthOf(p.above[0])+1, p.birth.Shared, a.Permissions
+	})
 	if a.Permissions = allowedUnder(p.above, a.Permissions); p.request.Permissions != "" && a.Permissions != p.request.Permissions {
 		p.warn("Its permissions are %s and not %s, because a subagent never has more than its parent.", a.Permissions, p.request.Permissions)
 	}
 	return nil
+}
+
+// depthOf goes by what the agent says, since those above it may be on another host.
+func depthOf(agent api.Agent) int {
+	if agent.Subagent == nil {
+		return 0
+	}
+	return agent.Subagent.Depth
 }
 
 // recordBirth runs in the transaction that creates the agent.
@@ -148,6 +162,12 @@ func (m *Manager) expect(ctx context.Context, p *preparation) (_ context.Context
 		return nil, nil, errStoppedAbove
 	}
 	if e.above != nil {
+		// Read under the lock, so that a freeze either is seen here or waits for this birth.
+		if parent, err := m.Get(ctx, e.above[0]); err != nil {
+			return nil, nil, err
+		} else if parent.Agent.Moving != nil {
+			return nil, nil, errMoving(parent.Agent)
+		}
 		if err := m.requireRoom(ctx, e); err != nil {
 			return nil, nil, err
 		}

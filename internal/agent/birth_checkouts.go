@@ -67,7 +67,7 @@ func (p *preparation) startOf(ctx context.Context, main *git.Repo, c api.Checkou
 }
 
 func (p *preparation) filesOf(ctx context.Context, _ *git.Repo, c api.Checkout) (found origin, err error) {
-	repo, err := worktree.OpenCheckout(ctx, c)
+	repo, err := worktree.OpenCheckout(ctx, c.Here())
 	if err != nil {
 		return found, err
 	}

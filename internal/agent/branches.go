@@ -64,6 +64,9 @@ func (d *drive) othersBranches(ctx context.Context) (watched []watchedBranch, er
 		return nil, err
 	}
 	for _, other := range agents {
+		if !isLocal(other) { // the branch of a copy follows its host's
+			continue
+		}
 		for _, c := range other.Checkouts {
 			// The branch of a main checkout is the user's to move.
 			top, err := git.FindTop(c.Path)

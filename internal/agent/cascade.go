@@ -18,19 +18,23 @@ func (m *Manager) OnContinue(fn func(context.Context, api.Agent) (resumed bool, 
 }
 
 // Stop ends the running turn, if any, and the harness with all that it started, of an agent and all its subagents.
-// It returns once they have ended. It lifts a pause, and queued messages stay.
+// It returns once they have ended. It lifts a pause, and queued messages stay. An agent that
+// is moving, or whose host cannot be reached, is stopped as soon as it can be.
 func (m *Manager) Stop(ctx context.Context, id string) (api.AgentState, error) {
 	r, err := m.runner(ctx, id)
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	if err := m.stopTree(context.WithoutCancel(ctx), r); err != nil { // half a tree is never left running
+	if err := m.stopTree(context.WithoutCancel(ctx), r, false); err != nil { // half a tree is never left running
 		return api.AgentState{}, err
 	}
 	return m.Get(ctx, r.id)
 }
 
-func (m *Manager) stopTree(ctx context.Context, r *runner) error {
+func (m *Manager) stopTree(ctx context.Context, r *runner, withParent bool) error {
+	if deferred, err := m.stopElsewhere(ctx, r, withParent); deferred || err != nil {
+		return err
+	}
 	defer m.barBirths(r)()
 	err := m.stopOne(ctx, r)
 	m.awaitBirths(r.id, errStoppedAbove)
@@ -46,13 +50,7 @@ func (m *Manager) stopTree(ctx context.Context, r *runner) error {
 		if err != nil {
 			return err
 		}
-		err = below.call(func() error {
-			if a := &below.agent; underWay(*a) || a.Pause != nil {
-				mark(a, func(s *api.Subagent) { s.StoppedWithParent = true })
-			}
-			return nil
-		})
-		return errors.Join(err, m.stopTree(ctx, below))
+		return m.stopTree(ctx, below, true)
 	}))
 }
 
@@ -77,6 +75,9 @@ func (m *Manager) stopOne(ctx context.Context, r *runner) error {
 	_, err := m.call(ctx, r.id, func(r *runner) error {
 		if r.turn == nil {
 			r.endSession(&ending)
+		}
+		if r.agent.IsBound() && RunsHere(r.agent) {
+			return r.request(func() error { return r.giveUpHeldTurn(nil) })
 		}
 		if r.agent.Pause == nil && !r.agent.Overseeing {
 			return nil
@@ -143,6 +144,9 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 	if err != nil {
 		return state, err
 	}
+	if IsRemote(state.Agent) {
+		return m.continueThere(ctx, state.Agent.ID)
+	}
 	if state.Agent.Pause != nil && len(state.Agent.Outstanding) > 0 {
 		// Its subagents go first, or it would show for a moment as needing the user to continue them.
 		if _, err := m.continueUnder(ctx, state.Agent); err != nil {
@@ -180,14 +184,16 @@ func (m *Manager) continueUnder(ctx context.Context, agent api.Agent) (resumed b
 		again, failed := resume(ctx, agent)
 		resumed, err = resumed || again, errors.Join(err, failed)
 	}
-	again, failed := m.continueChildren(ctx, agent.ID, func(child api.Agent) bool {
-		// A plan takes up its own steps.
-		return !child.IsStep() && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
-	})
+	again, failed := m.continueChildren(ctx, agent.ID, wasCutShort)
 	if again && failed == nil {
 		_, failed = m.call(ctx, agent.ID, func(r *runner) error { return r.request(r.noteSubagentsResumed) })
 	}
 	return resumed || again, errors.Join(err, failed)
+}
+
+// wasCutShort picks the subagents that continue with their parent. A plan takes up its own steps.
+func wasCutShort(child api.Agent) bool {
+	return !child.IsStep() && (child.Subagent.StoppedWithParent || child.Status == api.StatusInterrupted)
 }
 
 // noteSubagentsResumed does not wait for the event log to be followed, or whoever continued the agent would find it still needing them.
@@ -209,7 +215,7 @@ func (m *Manager) continueChildren(ctx context.Context, id string, also func(api
 	children, err := m.Children(ctx, id)
 	for _, child := range children {
 		held := child.Pause != nil && child.Pause.ResumeAt == nil && !atLimit(child.Pause)
-		if child.Archived {
+		if child.Archived || hasLeft(child) {
 			continue
 		}
 		if child.Discarded != nil || (!held && !also(child)) {
@@ -228,7 +234,7 @@ func (m *Manager) continueChildren(ctx context.Context, id string, also func(api
 // archiveUnder archives an agent's subagents with it, or brings back those that were.
 func (m *Manager) archiveUnder(ctx context.Context, id string, archived bool) error {
 	return m.eachChild(ctx, id, func(child api.Agent) error {
-		if child.Archived == archived || (!archived && !child.Subagent.ArchivedWithParent) {
+		if child.Archived == archived || hasLeft(child) || (!archived && !child.Subagent.ArchivedWithParent) {
 			return nil
 		}
 		_, err := m.update(ctx, child.ID, api.UpdateAgent{Archived: &archived}, true)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -36,6 +37,12 @@ func (m *Manager) Change(ctx context.Context, changes []oplog.AgentChange, write
 
 func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 	change.ApplyTo(&r.agent)
+	if !isLocal(r.agent) { // the rest is its own daemon's to do
+		if IsRemote(r.agent) && (change.Notice+change.Briefing != "" || len(change.Origins) > 0 || changesConversation(change)) {
+			r.queueDelivery(Delivery{Change: changeToSend(r.agent, change)})
+		}
+		return
+	}
 	if change.Notice != "" {
 		r.transcript.notice(api.LevelInfo, change.Notice)
 	}
@@ -50,6 +57,28 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 			return tx.AddBriefing(ctx, db.AddBriefingParams{ID: r.id, More: change.Briefing + "\n"})
 		})
 	}
+}
+
+// changeToSend keeps the part of a change that an agent's own daemon needs. That knows the roots by other names, so they go by number.
+func changeToSend(agent api.Agent, change oplog.AgentChange) *oplog.AgentChange {
+	sent := &oplog.AgentChange{Origins: map[string]oplog.Origin{}, Rewind: change.Rewind, Unrewind: change.Unrewind, Notice: change.Notice, Briefing: change.Briefing}
+	for i, checkout := range agent.Checkouts {
+		if origin, moved := change.Origins[checkout.Root]; moved {
+			sent.Origins[strconv.Itoa(i)] = origin
+		}
+	}
+	return sent
+}
+
+func changeReceived(agent api.Agent, sent oplog.AgentChange) oplog.AgentChange {
+	change := sent
+	change.Agent, change.Placement, change.Origins = agent.ID, nil, map[string]oplog.Origin{}
+	for i, checkout := range agent.Checkouts {
+		if origin, moved := sent.Origins[strconv.Itoa(i)]; moved {
+			change.Origins[checkout.Root] = origin
+		}
+	}
+	return change
 }
 
 func changesConversation(change oplog.AgentChange) bool {
@@ -86,6 +115,9 @@ func (m *Manager) Suspend(ctx context.Context, id string) (resume func(), err er
 	state, err := m.Get(ctx, id)
 	if err = cmp.Or(err, RequireOwnCheckouts(state.Agent)); err != nil {
 		return nil, err
+	}
+	if !isLocal(state.Agent) {
+		return nil, errElsewhere(state.Agent)
 	}
 	if state.Agent.Terminal {
 		// Its program may edit between turns too. It is not resumed, since a script would start again from the top.

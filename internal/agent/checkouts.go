@@ -255,9 +255,13 @@ func pathsOf(agent api.Agent) (paths []string) {
 	return paths
 }
 
-// topsOf names an agent's checkouts as operations do: by the top of each repository.
-func topsOf(agent api.Agent) []string {
-	tops := pathsOf(agent)
+// topsOf names an agent's checkouts, or their copies, as operations do: by the top of each repository.
+func topsOf(agent api.Agent) (tops []string) {
+	for _, checkout := range agent.Checkouts {
+		if isLocal(agent) || checkout.Copy != "" {
+			tops = append(tops, checkout.Here().Path)
+		}
+	}
 	for i, path := range tops {
 		if top, err := git.FindTop(path); err == nil {
 			tops[i] = top

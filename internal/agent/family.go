@@ -73,8 +73,13 @@ func (r *runner) nudge(find func(context.Context, string) ([]api.Agent, error), 
 func (m *Manager) visit(ctx context.Context, id string, find func(context.Context, string) ([]api.Agent, error), fn func(*runner)) error {
 	relatives, err := find(ctx, id)
 	for _, relative := range relatives {
-		if err == nil {
-			_, err = m.call(ctx, relative.ID, func(r *runner) error { fn(r); return r.save() })
+		if err == nil && isLocal(relative) {
+			_, err = m.call(ctx, relative.ID, func(r *runner) error {
+				if isLocal(r.agent) { // it may just have left
+					fn(r)
+				}
+				return r.save()
+			})
 		}
 	}
 	return err

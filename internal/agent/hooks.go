@@ -41,7 +41,7 @@ func (m *Manager) WithHooks(ctx context.Context, id string, use func(*hook.Runne
 }
 
 func (r *runner) approvedHooks(ctx context.Context, agent api.Agent) (*hook.Runner, error) {
-	if agent.Terminal || agent.Discarded != nil {
+	if agent.Terminal || agent.Discarded != nil || !isLocal(agent) {
 		return nil, nil
 	}
 	if _, err := workspace.Trusted(ctx, r.m.opts.Store, agent.Workspace); err != nil {

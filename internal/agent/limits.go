@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -26,6 +27,9 @@ func atLimit(held *api.Pause) bool {
 
 // ContinueLater sets when an agent carries on with its unfinished turn or its queue.
 func (m *Manager) ContinueLater(ctx context.Context, id string, later api.ContinueLater) (api.AgentState, error) {
+	if state, remote, err := m.there(ctx, id, http.MethodPost, "/continue-later", later); remote {
+		return state, err
+	}
 	return m.call(ctx, id, func(r *runner) error {
 		if _, _, err := r.workLeft(ctx); err != nil {
 			return err
@@ -90,7 +94,7 @@ func (r *runner) resumeAt(at time.Time) {
 func (r *runner) resumeIfDue() {
 	r.resumeDue = nil
 	held := r.agent.Pause
-	if held == nil || held.ResumeAt == nil || r.closing {
+	if held == nil || held.ResumeAt == nil || r.closing || !RunsHere(r.agent) {
 		return
 	}
 	if left := time.Until(*held.ResumeAt); left > 0 {

@@ -7,7 +7,9 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/harness"
@@ -63,6 +65,10 @@ type Manager struct {
 	expected map[string]*expected
 	stopping map[string]int
 
+	hosts Hosts
+	day   atomic.Pointer[toldDay]
+
+	onFreeze   []func(context.Context, api.Agent) error
 	onStop     []func(context.Context, api.Agent) error
 	onContinue []func(context.Context, api.Agent) (bool, error)
 
@@ -126,6 +132,9 @@ func (m *Manager) Recover(ctx context.Context) error {
 		return err
 	}
 	for _, agent := range agents {
+		if !isLocal(agent) {
+			continue
+		}
 		if _, err := m.call(ctx, agent.ID, (*runner).recoverTurn); err != nil {
 			return err
 		}
@@ -136,7 +145,7 @@ func (m *Manager) Recover(ctx context.Context) error {
 	if err := m.setAlarms(ctx); err != nil {
 		return err
 	}
-	return m.armResumes(ctx)
+	return errors.Join(m.armResumes(ctx), m.emptyOutboxes(ctx))
 }
 
 func (m *Manager) armResumes(ctx context.Context) error {
@@ -187,11 +196,11 @@ func (m *Manager) runner(ctx context.Context, id string) (*runner, error) {
 			return nil, err
 		}
 		if m.runners[agent.ID] == nil {
-			items, err := tx.ItemCount(agent.ID)
+			found, err := load(ctx, tx, agent)
 			if err != nil {
 				return nil, err
 			}
-			m.runners[agent.ID] = newRunner(m, agent, items)
+			m.runners[agent.ID] = newRunner(m, found)
 		}
 		return m.runners[agent.ID], nil
 	})

@@ -68,6 +68,20 @@ func (p mentionPlaces) mapMentions(text string) string {
 	})
 }
 
+// withHostsPaths makes the mentions of the user's files, or of the copy's, name the agent's own on its host.
+func withHostsPaths(agent api.Agent, text string) string {
+	if !hasCopies(agent) || (agent.Terminal && agent.Harness == api.HarnessTerminal) {
+		return text
+	}
+	places := mentionPlaces{first: agent.Checkouts[0], own: map[string]string{}}
+	for _, c := range agent.Checkouts {
+		if !c.NotIsolated {
+			places.own[c.Root], places.own[c.Copy] = c.Path, c.Path
+		}
+	}
+	return places.mapMentions(text)
+}
+
 // resolve returns the agent's own path for a mention, if the harness would not reach that by itself.
 func (p mentionPlaces) resolve(named string) (path string, moved bool) {
 	meant, reached := filepath.Join(p.first.Root, named), filepath.Join(p.first.Path, named)

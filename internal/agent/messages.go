@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -21,12 +22,15 @@ func (m *Manager) Send(ctx context.Context, id string, message api.SendMessage, 
 	if err = cmp.Or(err, m.CheckReadsMessages(state.Agent)); err != nil {
 		return api.AgentState{}, err
 	}
-	message.Text = escapeMentions(state.Agent, message.Text)
-	return m.SendTyped(ctx, id, message, writes...)
+	return m.send(ctx, id, message, true, writes)
 }
 
 // SendTyped is Send for the user's own words, which alone may mention files or be a terminal agent's command line.
 func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMessage, writes ...WithMessage) (api.AgentState, error) {
+	return m.send(ctx, id, message, false, writes)
+}
+
+func (m *Manager) send(ctx context.Context, id string, message api.SendMessage, relayed bool, writes []WithMessage) (api.AgentState, error) {
 	if err := checkPrompt(message.Text); err != nil {
 		return api.AgentState{}, err
 	}
@@ -37,25 +41,46 @@ func (m *Manager) SendTyped(ctx context.Context, id string, message api.SendMess
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	unpaused := false
+	letter, deferred, unpaused := Letter{ID: api.NewID(), Text: message.Text, Steer: message.Steer, Relayed: relayed}, false, false
 	err = m.withUploads(r.id, message.Attachments, func(attachments []api.Attachment) error {
-		return r.callOnceStopped(func() error {
-			paused := r.agent.Pause != nil
-			r.followParent()
-			err := r.send(ctx, newPrompt(message.Text, attachments), message.Steer, writes)
-			unpaused = paused && r.agent.Pause == nil
+		letter.Attachments = attachments
+		return r.callOnceStopped(func() (err error) {
+			if deferred = r.defers(); deferred {
+				return r.queueLetter(ctx, letter, writes)
+			}
+			unpaused, err = r.takeLetter(ctx, letter, writes)
 			return err
 		})
 	})
-	if err == nil && unpaused { // or it would wait for subagents that are still paused
-		if _, err := m.continueChildren(ctx, r.id, func(api.Agent) bool { return false }); err != nil {
-			slog.Error("cannot continue an agent's subagents", "agent", r.id, "error", err)
-		}
-	}
 	if err != nil {
 		return api.AgentState{}, err
 	}
+	if deferred {
+		return m.awaitDelivery(ctx, r.id, letter.ID)
+	}
+	m.followUnpause(ctx, r.id, unpaused)
 	return m.Get(ctx, r.id)
+}
+
+func (r *runner) takeLetter(ctx context.Context, letter Letter, writes []WithMessage) (unpaused bool, err error) {
+	if letter.Relayed {
+		letter.Text = escapeMentions(r.agent, letter.Text)
+	}
+	p, paused := newPrompt(letter.Text, letter.Attachments), r.agent.Pause != nil
+	p.messageID = letter.ID
+	r.followParent()
+	err = r.send(ctx, p, letter.Steer, writes)
+	return paused && r.agent.Pause == nil, err
+}
+
+// followUnpause keeps an agent that a message has unpaused from waiting for subagents that are still paused.
+func (m *Manager) followUnpause(ctx context.Context, id string, unpaused bool) {
+	if !unpaused {
+		return
+	}
+	if _, err := m.continueChildren(ctx, id, func(api.Agent) bool { return false }); err != nil {
+		slog.Error("cannot continue an agent's subagents", "agent", id, "error", err)
+	}
 }
 
 // callOnceStopped is call, after any turn that the user is stopping has ended. In the queue, that stop would hold a message.
@@ -114,7 +139,7 @@ func (r *runner) send(ctx context.Context, p prompt, steer bool, writes []WithMe
 		return err
 	}
 	held := r.agent.Pause
-	if held != nil && held.ResumeAt != nil && !steer {
+	if r.awaitsThaw() || (held != nil && held.ResumeAt != nil && !steer) {
 		return r.request(enqueue)
 	}
 	if over := r.overBudget(true); over != nil {
@@ -144,6 +169,9 @@ var (
 
 // continueOne is Continue without the subagents.
 func (m *Manager) continueOne(ctx context.Context, id string) (api.AgentState, error) {
+	if state, remote, err := m.there(ctx, id, http.MethodPost, "/continue", nil); remote {
+		return state, err
+	}
 	return m.call(ctx, id, func(r *runner) error {
 		if r.setup.answer != nil {
 			return api.Errorf(api.CodeRefused, "The agent is waiting on its worktree's setup. `spinney setup %s` shows it, and takes your answer.", r.id)
@@ -176,7 +204,7 @@ func (r *runner) resume(ctx context.Context) error {
 
 // workLeft returns the prompt that finishes the last turn, if that is unfinished. It fails unless that or the queue can run.
 func (r *runner) workLeft(ctx context.Context) (p prompt, unfinished bool, err error) {
-	if r.turn != nil {
+	if r.turn != nil || (r.agent.IsBound() && r.awaitsThaw()) {
 		return p, false, errInTurn
 	}
 	if err := errors.Join(r.mayRun(ctx), r.save()); err != nil {
@@ -206,6 +234,9 @@ func (r *runner) mayRun(ctx context.Context) error {
 	}
 	if r.agent.Discarded != nil {
 		return errDiscarded(r.agent)
+	}
+	if err := requireRunsHere(r.agent); err != nil {
+		return err
 	}
 	if err := r.requireLodging(); err != nil {
 		return err

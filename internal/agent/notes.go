@@ -18,20 +18,30 @@ const maxNotesBytes = 128 << 10
 // Either text may be empty. Any writes are stored with them.
 func (m *Manager) Tell(ctx context.Context, id, notice, briefing string, writes ...func(*store.Tx) error) error {
 	_, err := m.call(ctx, id, func(r *runner) error {
+		if hasLeft(r.agent) {
+			return errElsewhere(r.agent)
+		}
 		return r.request(func() error {
-			if notice != "" {
-				r.transcript.notice(api.LevelInfo, notice)
-			}
-			if briefing != "" {
-				r.write(func(tx *store.Tx) error {
-					return tx.AddNote(ctx, db.AddNoteParams{AgentID: r.id, Text: api.Clip(briefing, api.MaxInlineBytes)})
-				})
+			note := Note{Notice: api.Clip(notice, api.MaxInlineBytes), Briefing: api.Clip(briefing, api.MaxInlineBytes)}
+			if r.defers() {
+				r.queueDelivery(Delivery{Note: &note})
+			} else {
+				r.takeNote(ctx, note)
 			}
 			r.writes = append(r.writes, writes...)
 			return nil
 		})
 	})
 	return err
+}
+
+func (r *runner) takeNote(ctx context.Context, note Note) {
+	if note.Notice != "" {
+		r.transcript.notice(api.LevelInfo, note.Notice)
+	}
+	if note.Briefing != "" {
+		r.write(func(tx *store.Tx) error { return tx.AddNote(ctx, db.AddNoteParams{AgentID: r.id, Text: note.Briefing}) })
+	}
 }
 
 // notes is what one prompt tells a harness beside the user's words.

@@ -32,6 +32,9 @@ func (m *Manager) Output(ctx context.Context, id string, number int) (io.ReadClo
 	case items[0].Setup != nil && items[0].Setup.Output == "":
 		return io.NopCloser(strings.NewReader("")), nil
 	}
+	if IsRemote(state.Agent) {
+		return m.remoteOutput(ctx, state.Agent, items[0])
+	}
 	return os.Open(outputPath(m.opts.OutputDir, id, number))
 }
 

@@ -38,8 +38,13 @@ var (
 	pausedUntilContinued = &pause{reason: api.PauseBudget, why: api.Errorf(api.CodeOverBudget, "The agent paused at its budget, which has since been raised.")}
 )
 
+var errNothingToPause = api.Errorf(api.CodeRefused, "The agent is not in a turn, so there is nothing to pause.")
+
 // pauseOne is Pause without the subagents.
 func (m *Manager) pauseOne(ctx context.Context, id string) (api.AgentState, error) {
+	if state, remote, err := m.pauseThere(ctx, id); remote {
+		return state, err
+	}
 	var ended <-chan struct{}
 	state, err := m.call(ctx, id, func(r *runner) error {
 		switch held := r.agent.Pause; {
@@ -47,10 +52,12 @@ func (m *Manager) pauseOne(ctx context.Context, id string) (api.AgentState, erro
 			ended = r.turn.ended
 			r.pauseTurn(pausedByUser)
 			return nil
+		case r.agent.Moving != nil && (underWay(r.agent) || (held != nil && held.ResumeAt != nil)):
+			return errMoving(r.agent)
 		case overseeing(r.agent):
 			return r.request(func() error { r.hold(pausedByUser); return nil })
 		case held == nil:
-			return api.Errorf(api.CodeRefused, "The agent is not in a turn, so there is nothing to pause.")
+			return errNothingToPause
 		case held.ResumeAt == nil:
 			return nil
 		case atLimit(held): // which Continue all must still heed
@@ -125,7 +132,7 @@ func (m *Manager) ContinueAll(ctx context.Context) (api.AgentsChanged, error) {
 	for _, agent := range agents {
 		var outcome changeOutcome
 		switch why := agent.Error; {
-		case agent.Discarded != nil, agent.Pause == nil && agent.Settled:
+		case agent.Discarded != nil, hasLeft(agent), agent.Pause == nil && agent.Settled:
 			continue
 		case why != nil && why.RetryAt != nil && why.RetryAt.After(time.Now()):
 			outcome.err = why

@@ -2,7 +2,9 @@ package agent
 
 import (
 	"context"
+	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -16,6 +18,9 @@ type question struct {
 
 // AnswerQuestion answers an open question. The first answer wins.
 func (m *Manager) AnswerQuestion(ctx context.Context, id string, number int, answer api.AnswerQuestion) (api.AgentState, error) {
+	if state, remote, err := m.there(ctx, id, http.MethodPost, "/questions/"+strconv.Itoa(number), answer); remote {
+		return state, err
+	}
 	return m.call(ctx, id, func(r *runner) error {
 		// Prove that the database takes writes before the harness acts on the answer.
 		if err := r.save(); err != nil {

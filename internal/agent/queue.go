@@ -1,7 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -10,8 +13,18 @@ import (
 
 const maxQueue = 100
 
+var errQueueFull = api.Errorf(api.CodeRefused, "The agent's queue is at its limit of %d messages. Wait, or remove some.", maxQueue)
+
 // MessageText returns the whole text of a queued message.
 func (m *Manager) MessageText(ctx context.Context, id, messageID string) (whole api.MessageText, err error) {
+	if letter, err := m.undelivered(ctx, id, messageID); err != nil {
+		return whole, err
+	} else if letter != nil {
+		return api.MessageText{Text: letter.Text}, nil
+	}
+	if _, remote, err := m.askThere(ctx, id, http.MethodGet, "/messages/"+url.PathEscape(messageID), nil, &whole); remote {
+		return whole, err
+	}
 	_, err = m.call(ctx, id, func(r *runner) error {
 		i, err := r.findQueued(messageID)
 		if err == nil {
@@ -28,6 +41,12 @@ func (m *Manager) UpdateMessage(ctx context.Context, id, messageID string, updat
 		if err := checkPrompt(*update.Text); err != nil {
 			return api.AgentState{}, err
 		}
+	}
+	if state, found, err := m.updateUndelivered(ctx, id, messageID, update); found {
+		return state, err
+	}
+	if state, remote, err := m.there(ctx, id, http.MethodPatch, "/messages/"+url.PathEscape(messageID), update); remote {
+		return state, err
 	}
 	return m.call(ctx, id, func(r *runner) error {
 		i, err := r.findChangeable(messageID)
@@ -47,7 +66,7 @@ func (m *Manager) UpdateMessage(ctx context.Context, id, messageID string, updat
 			}
 			return nil
 		})
-		if err != nil || !update.Steer || r.turn != nil {
+		if err != nil || !update.Steer || r.turn != nil || r.awaitsThaw() {
 			r.offerSteering()
 			return err
 		}
@@ -63,6 +82,15 @@ func (m *Manager) UpdateMessage(ctx context.Context, id, messageID string, updat
 
 // Unqueue removes a message that has not had its turn.
 func (m *Manager) Unqueue(ctx context.Context, id, messageID string, writes ...WithMessage) (api.AgentState, error) {
+	if state, found, err := m.withdraw(ctx, id, messageID, writes); found {
+		return state, err
+	}
+	if state, remote, err := m.there(ctx, id, http.MethodDelete, "/messages/"+url.PathEscape(messageID), nil); remote {
+		if err == nil && len(writes) > 0 {
+			err = m.opts.Store.Write(context.WithoutCancel(ctx), inOrder(bound(writes, messageID)))
+		}
+		return state, err
+	}
 	return m.call(ctx, id, func(r *runner) error {
 		i, err := r.findChangeable(messageID)
 		if err != nil {
@@ -94,6 +122,9 @@ func (r *runner) findQueued(id string) (int, error) {
 }
 
 func (r *runner) findChangeable(id string) (int, error) {
+	if err := requireRunsHere(r.agent); err != nil {
+		return 0, err
+	}
 	if r.turn != nil && r.turn.steering.has(id) {
 		return 0, api.Errorf(api.CodeRefused, "The harness already has that message, and takes it at its next tool call. Send another to correct it.")
 	}
@@ -108,9 +139,9 @@ func (r *runner) queuedText(i int) (string, error) {
 
 func (r *runner) enqueue(p prompt) error {
 	if len(r.agent.Queue) >= maxQueue {
-		return api.Errorf(api.CodeRefused, "The agent's queue is at its limit of %d messages. Wait, or remove some.", maxQueue)
+		return errQueueFull
 	}
-	r.agent.Queue = append(r.agent.Queue, api.Message{ID: api.NewID(), Attachments: p.attachments})
+	r.agent.Queue = append(r.agent.Queue, api.Message{ID: cmp.Or(p.messageID, api.NewID()), Attachments: p.attachments})
 	r.putQueued(len(r.agent.Queue)-1, p.sent)
 	return nil
 }

@@ -54,14 +54,16 @@ type runner struct {
 	explainedUnpriced bool
 	survey            surveyState
 	setup             setupState
+	outbox            outboxState
 	closing           bool
 }
 
-func newRunner(m *Manager, agent api.Agent, items int) *runner {
+func newRunner(m *Manager, from stored) *runner {
+	agent := from.agent
 	r := &runner{
-		m: m, id: agent.ID, agent: agent, saved: clone(agent),
+		m: m, id: agent.ID, agent: agent, saved: clone(agent), outbox: outboxState{filled: from.outbox},
 		mailbox: make(chan func(), mailboxSize), quit: make(chan struct{}), exited: make(chan struct{}),
-		transcript: transcript{agentID: agent.ID, outputDir: m.opts.OutputDir, count: items, turn: agent.Turns},
+		transcript: transcript{agentID: agent.ID, outputDir: m.opts.OutputDir, count: from.items, turn: agent.Turns},
 		approvals:  map[int]*approval{},
 	}
 	r.background, r.stopBackground = context.WithCancel(context.Background())
@@ -172,9 +174,13 @@ func (r *runner) save() error {
 
 func (r *runner) saveVia(commit transaction) error {
 	r.saveDue = nil
-	r.oversee()
-	r.wakeEarly()
-	agentChanged := !reflect.DeepEqual(r.agent, r.saved)
+	if isLocal(r.agent) {
+		r.oversee()
+	} else {
+		r.transcript.unsaved = nil // only its owner numbers its items
+	}
+	wakeEarly(r.saved, &r.agent)
+	agentChanged := !reflect.DeepEqual(r.agent, r.saved) || r.outbox.edited
 	if err := r.transcript.saveOutputs(); err != nil {
 		return err
 	}
@@ -187,11 +193,14 @@ func (r *runner) saveVia(commit transaction) error {
 		if err := r.transcript.save(tx); err != nil || !agentChanged {
 			return err
 		}
+		if r.outbox.filled {
+			return putShown(tx, r.agent)
+		}
 		return tx.PutAgent(r.agent)
 	})
 	if err == nil {
 		r.tellFamily(r.saved)
-		r.saved, r.writes, r.transcript.unsaved = clone(r.agent), nil, nil
+		r.saved, r.writes, r.transcript.unsaved, r.outbox.edited = clone(r.agent), nil, nil, false
 	}
 	return err
 }

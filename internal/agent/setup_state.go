@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"net/http"
 	"sync"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -17,6 +18,9 @@ type setupState struct {
 
 // AnswerSetup approves, retries or skips the setup that holds an agent.
 func (m *Manager) AnswerSetup(ctx context.Context, id string, action api.SetupAction) (api.AgentState, error) {
+	if state, remote, err := m.there(ctx, id, http.MethodPost, "/setup", api.AnswerSetup{Action: action}); remote {
+		return state, err
+	}
 	return m.call(ctx, id, func(r *runner) error {
 		if r.setup.answer == nil {
 			return api.Errorf(api.CodeRefused, "The agent is not waiting on its worktree's setup.")

@@ -17,6 +17,9 @@ const teardownLimit = 2 * time.Minute
 // Teardown runs the approved teardown commands of each of an agent's worktrees, which must still be on disk.
 // Nothing that goes wrong may keep a worktree from being removed, so it all becomes warnings.
 func (m *Manager) Teardown(ctx context.Context, agent api.Agent) (ran bool, warnings []string) {
+	if !isLocal(agent) {
+		return false, nil
+	}
 	isWorktree := func(c api.Checkout) bool { return c.Kind == api.CheckoutWorktree }
 	for _, project := range setupGroups(agent.Checkouts, isWorktree) {
 		checkout := agent.Checkouts[project[0]]

@@ -58,10 +58,10 @@ func (r *runner) wakeIfDue(until *time.Time) (waiting bool) {
 }
 
 // wakeEarly comes before each save, so that no client sees an agent newly stuck and still snoozed.
-func (r *runner) wakeEarly() {
-	if r.agent.SnoozedUntil != nil && endsSnooze(r.saved, r.agent) {
-		r.agent.SnoozedUntil = nil
-		r.agent.Unread = r.agent.Unread || isStuck(r.agent)
+func wakeEarly(before api.Agent, agent *api.Agent) {
+	if agent.SnoozedUntil != nil && endsSnooze(before, *agent) {
+		agent.SnoozedUntil = nil
+		agent.Unread = agent.Unread || isStuck(*agent)
 	}
 }
 

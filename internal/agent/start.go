@@ -58,7 +58,15 @@ func (p *preparation) decide(ctx context.Context) error {
 	if err := p.takePlace(); err != nil {
 		return err
 	}
-	return p.m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
+	held := isHeld(agent)
+	if wanted := cmp.Or(place.Host, p.request.Host, api.HostLocal); place.Host != "" || (wanted != api.HostLocal && !held) {
+		return api.Errorf(api.CodeInvalid, "The agent was not started, because it is meant for %s and this would run it on this machine.", wanted)
+	}
+	err = p.m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
+	if held && (api.HasCode(err, api.CodeHarnessMissing) || api.HasCode(err, api.CodeHarnessLogin)) {
+		return nil // only its host needs the harness
+	}
+	return err
 }
 
 // draft checks all that can be checked before anything is made.
@@ -94,7 +102,7 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Harness: cmp.Or(request.Harness, current.DefaultHarness), Model: request.Model,
 		Permissions: cmp.Or(request.Permissions, api.PermissionsEdits),
 		Mode:        storedMode(request.Mode), Budget: *cmp.Or(request.Budget, &current.AgentBudget),
-		Queue: []api.Message{}, CreatedAt: time.Now().UTC(),
+		Queue: []api.Message{}, SubagentHosts: request.SubagentHosts, CreatedAt: time.Now().UTC(),
 	}
 	agent.Terminal = m.opts.Harnesses.InTerminal(agent.Harness)
 	return agent, place, nil
@@ -109,7 +117,7 @@ func (m *Manager) create(ctx context.Context, p *preparation, attachments []api.
 	}
 	r := m.runners[p.agent.ID] // from an attempt under the same ID that could not be saved
 	if r == nil {
-		r = newRunner(m, *p.agent, 0)
+		r = newRunner(m, stored{agent: *p.agent})
 		m.runners[r.id] = r
 	}
 	m.mu.Unlock()

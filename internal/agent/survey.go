@@ -45,7 +45,7 @@ type inspection struct {
 // Refresh looks at an agent's checkouts now, after something other than the agent changed them.
 func (m *Manager) Refresh(ctx context.Context, id string) (api.AgentState, error) {
 	state, err := m.Get(ctx, id)
-	if err != nil || state.Agent.Discarded != nil {
+	if err != nil || state.Agent.Discarded != nil || !isLocal(state.Agent) {
 		return state, err
 	}
 	seen := inspectAll(ctx, state.Agent.Checkouts)
@@ -69,7 +69,7 @@ func (r *runner) surveySoon(delay time.Duration) {
 func (r *runner) startSurvey() {
 	s := &r.survey
 	// The workspace of an archived agent may have been removed, and with it the trust to run git.
-	if s.due = nil; r.agent.Discarded != nil || r.agent.Archived {
+	if s.due = nil; r.agent.Discarded != nil || r.agent.Archived || !RunsHere(r.agent) {
 		return
 	}
 	if s.running || r.closing {
@@ -126,7 +126,7 @@ func (r *runner) adoptAll(seen []inspection) {
 // adopt takes an inspection as the truth, unless a later one got there first, or the agent has moved since.
 func (r *runner) adopt(i int, seen inspection) {
 	checkout := &r.agent.Checkouts[i]
-	if seen.at.Before(r.survey.seenAt[i]) || r.agent.Discarded != nil || seen.path != checkout.Path || seen.base != checkout.Base {
+	if seen.at.Before(r.survey.seenAt[i]) || r.agent.Discarded != nil || !isLocal(r.agent) || seen.path != checkout.Path || seen.base != checkout.Base {
 		return
 	}
 	if r.survey.seenAt == nil {

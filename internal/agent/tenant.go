@@ -11,6 +11,9 @@ import (
 
 // Tenant returns another agent that is promoted in a main checkout where this one works, or nil.
 func (m *Manager) Tenant(ctx context.Context, agent api.Agent) (*api.Agent, error) {
+	if !isLocal(agent) {
+		return nil, nil
+	}
 	promoted, err := store.Get(ctx, m.opts.Store, (*store.Tx).PromotedAgents)
 	for _, other := range promoted {
 		taken := repositoryTops(other)

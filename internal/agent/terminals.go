@@ -43,6 +43,9 @@ func (m *Manager) StartShell(ctx context.Context, agent api.Agent, t *terminal.T
 	if err != nil {
 		return err
 	}
+	if err := requireRunsHere(agent); err != nil {
+		return err
+	}
 	before := t.Describe()
 	checkout, err := checkoutAt(agent, before.Root)
 	if err != nil {
@@ -116,6 +119,8 @@ func (r *runner) whyTerminalsEnd() string {
 	switch {
 	case r.closing:
 		return "The daemon was stopped."
+	case !isLocal(r.agent):
+		return "It was ended because the agent moved to another host."
 	case r.agent.Discarded != nil:
 		return endedByDiscard
 	case r.agent.Archived:

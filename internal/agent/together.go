@@ -90,6 +90,6 @@ func (m *Manager) siblingRunner(agent api.Agent) (*runner, error) {
 	if m.closed {
 		return nil, errStopping
 	}
-	m.runners[agent.ID] = newRunner(m, agent, 0)
+	m.runners[agent.ID] = newRunner(m, stored{agent: agent})
 	return m.runners[agent.ID], nil
 }

@@ -29,6 +29,8 @@ type prompt struct {
 	isNew bool
 	// withheld means that no harness is to have it. Its turn only sets the checkouts up.
 	withheld bool
+	// messageID is what it goes by if it has to be queued.
+	messageID string
 }
 
 func newPrompt(text string, attachments []api.Attachment) prompt {
@@ -94,6 +96,11 @@ func (r *runner) putTurn(record api.Turn) {
 }
 
 func (r *runner) launch(t *turn) {
+	if isHeld(r.agent) { // it stays on record, for whichever daemon thaws the agent
+		r.showHeld()
+		r.saveOrFail()
+		return
+	}
 	t.ctx, t.cancel = context.WithCancelCause(context.Background())
 	t.ended = make(chan struct{})
 	t.ticket = r.m.admission.join(r.agent.Title, topsOf(r.agent))
@@ -159,6 +166,8 @@ func (r *runner) abandonHarness() {
 func (r *runner) followTurn(t *turn, result api.Result, cause error) {
 	paused, _ := errors.AsType[*pause](cause)
 	switch {
+	case r.agent.Moving != nil && (paused == pausedForMove || (cause == nil && result.Status == api.StatusDone && r.stops == 0)):
+		r.holdForMove(result)
 	case result.Status == api.StatusDone:
 		switch {
 		case len(r.agent.Queue) > 0:
@@ -253,6 +262,9 @@ func (r *runner) stopTurn(cause error) (first bool) {
 
 // recoverTurn closes a turn that a daemon left open. How long it ran is not known.
 func (r *runner) recoverTurn() error {
+	if !r.agent.InTurn() { // it was only shown so, for a message that waits
+		return nil
+	}
 	var record *api.Turn
 	var unsettled []api.Item
 	err := r.m.opts.Store.Read(r.background, func(tx *store.Tx) (err error) {
@@ -263,6 +275,12 @@ func (r *runner) recoverTurn() error {
 	})
 	if err != nil {
 		return err
+	}
+	switch ended := record.EndedAt != nil; {
+	case isHeld(r.agent) && (ended || len(record.Checkpoints)+len(unsettled) == 0):
+		return nil
+	case ended: // it had just been thawed
+		return r.wakeUp(r.background)
 	}
 	for i := range unsettled {
 		r.transcript.abandon(&unsettled[i])

@@ -41,6 +41,10 @@ func (m *Manager) updateOne(ctx context.Context, id string, update api.UpdateAge
 			return api.AgentState{}, err
 		}
 	}
+	update, err := m.updateThere(ctx, id, update)
+	if err != nil {
+		return api.AgentState{}, err
+	}
 	if update.Harness != nil {
 		if err := m.opts.Harnesses.Check(ctx, *update.Harness); err != nil {
 			return api.AgentState{}, err
@@ -53,6 +57,12 @@ func (m *Manager) updateOne(ctx context.Context, id string, update api.UpdateAge
 		}
 	}
 	return m.call(ctx, id, func(r *runner) error {
+		if r.agent.Moving != nil && (archiving || changesWork(update)) {
+			return errMoving(r.agent)
+		}
+		if !isLocal(r.agent) && changesWork(update) {
+			return errElsewhere(r.agent)
+		}
 		if archiving && r.turn != nil {
 			return api.Errorf(api.CodeBusy, "The agent has just been given another turn. Stop it, then archive it.")
 		}
@@ -70,6 +80,9 @@ func (m *Manager) updateOne(ctx context.Context, id string, update api.UpdateAge
 			if switching {
 				r.transcript.notice(api.LevelInfo, fmt.Sprintf("The agent's harness was changed from %s to %s.", r.agent.Harness, *update.Harness))
 				r.switchHarness(*update.Harness)
+			}
+			if IsRemote(r.agent) && (update.Title != nil || update.Archived != nil) {
+				r.queueDelivery(Delivery{Update: &api.UpdateAgent{Title: update.Title, Archived: update.Archived}})
 			}
 			if archiving {
 				r.liftPause()

@@ -179,7 +179,8 @@ func (r *runner) explainUnpriced(tokens bool) {
 func (r *runner) accounts() (own []purse, daily budget.Account) {
 	current, pending := r.m.lastGoodSettings(), r.pending()
 	own = r.purses(pending, current.Unpriced)
-	daily = budget.Account{Budget: current.DailyBudget, Rates: current.Unpriced}
+	told := r.m.day.Load()
+	daily = budget.Account{Budget: told.budgetOr(current.DailyBudget), Rates: current.Unpriced}
 	if daily.Budget == (api.Budget{}) {
 		return own, daily
 	}
@@ -187,7 +188,7 @@ func (r *runner) accounts() (own []purse, daily budget.Account) {
 	if err != nil {
 		slog.Error("cannot read the day's usage", "error", err)
 	}
-	daily.Usage = today.Usage.Plus(pending).Plus(r.agent.Usage.Minus(r.saved.Usage))
+	daily.Usage = told.everywhere(today).Plus(pending).Plus(r.agent.Usage.Minus(r.saved.Usage))
 	return own, daily
 }
 
@@ -212,7 +213,7 @@ func (r *runner) overBudget(newTurn bool) *pause {
 // checkBudget pauses the running turn at its budget, and takes that back if the budget is raised in time.
 func (r *runner) checkBudget() {
 	t := r.turn
-	if t == nil || t.pausing == pausedByUser || t.ctx.Err() != nil {
+	if t == nil || t.pausing == pausedByUser || r.agent.Moving != nil || t.ctx.Err() != nil {
 		return
 	}
 	switch over := r.overBudget(false); {

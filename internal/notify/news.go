@@ -32,6 +32,7 @@ type situation struct {
 
 func situationOf(agent api.Agent) situation {
 	s := situation{unread: agent.Unread}
+	agent.Status = cmp.Or(agent.LastStatus, agent.Status) // so that withdrawing an undelivered message is no news
 	var why string
 	switch resumes := agent.Pause != nil && agent.Pause.ResumeAt != nil; {
 	case agent.Status == api.StatusNeedsYou:
@@ -47,7 +48,7 @@ func situationOf(agent api.Agent) situation {
 		s.quiet = true
 	}
 	s.cause = fmt.Sprint(agent.Turns, " ", s.kind, " ", why)
-	s.quiet = s.quiet || toldByRelative(agent) || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
+	s.quiet = s.quiet || agent.LastStatus != "" || toldByRelative(agent) || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
 	return s
 }
 

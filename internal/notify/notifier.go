@@ -6,6 +6,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -86,7 +87,11 @@ func (n *Notifier) begin(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	for _, agent := range append(unfinished, overseeing...) {
+	remote, err := tx.RemoteAgents()
+	if err != nil {
+		return err
+	}
+	for _, agent := range slices.Concat(unfinished, overseeing, remote) {
 		n.known[agent.ID] = situationOf(agent)
 	}
 	return nil

@@ -15,7 +15,7 @@ type usageQuery struct {
 func (s *server) controlRoutes() {
 	s.messageRoutes()
 	route(s, operation("POST /v1/agents/{id}/stop", "stopAgent", "End the running turn, or lift a pause"),
-		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Agents.Stop(ctx, in.ID) })
+		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Agents.StopNow(ctx, in.ID) })
 	route(s, operation("POST /v1/agents/{id}/pause", "pauseAgent", "End the turn after its running tool calls, to continue later"),
 		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Agents.Pause(ctx, in.ID) })
 	route(s, operation("POST /v1/agents/{id}/continue", "continueAgent", "Carry on after an unfinished turn"),

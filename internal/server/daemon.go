@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -29,7 +30,7 @@ func (s *server) daemonRoutes() {
 func (s *server) describeDaemon(ctx context.Context, _ *none) (api.Daemon, error) {
 	working, err := store.Get(ctx, s.Store, (*store.Tx).AgentsInTurn)
 	daemon := s.Daemon
-	daemon.Working = len(working)
+	daemon.Working = len(slices.DeleteFunc(working, func(a api.Agent) bool { return a.Host != api.HostLocal })) // a restart interrupts no other
 	return daemon, err
 }
 

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -12,23 +14,32 @@ import (
 const eventPage = 256
 
 // Emit adds an event to the log, giving it its cursor, time and sequence number.
-func (tx *Tx) Emit(event api.Event) error {
+func (tx *Tx) Emit(event api.Event) error { return tx.EmitWith(event, nil) }
+
+// EmitWith is Emit for an event that has more fields than this build knows.
+func (tx *Tx) EmitWith(event api.Event, unknown map[string]json.RawMessage) error {
 	cursor, err := tx.Cursor()
 	if err != nil {
 		return err
 	}
-	event.Cursor, event.Time = cursor+1, time.Now().UTC()
-	row := db.InsertEventParams{Cursor: event.Cursor, AgentID: nullable(event.AgentID)}
-	if event.AgentID != "" {
-		seq, err := tx.LastSeq(tx.ctx, row.AgentID)
+	event.Cursor, event.Time, event.Seq = cursor+1, time.Now().UTC(), 0
+	if from := tx.origin; from != nil && from.agentID == event.AgentID {
+		event.Seq, event.Time = from.seq, from.at
+	} else if event.AgentID != "" {
+		if event.Seq, err = tx.nextSeq(event); err != nil {
+			return err
+		}
+	}
+	row := db.InsertEventParams{Cursor: event.Cursor, AgentID: nullable(event.AgentID), Seq: sql.NullInt64{Int64: event.Seq, Valid: event.Seq > 0}}
+	if row.Doc, err = encode(event); err != nil {
+		return err
+	}
+	if len(unknown) > 0 {
+		more, err := encode(unknown)
 		if err != nil {
 			return err
 		}
-		event.Seq = seq + 1
-		row.Seq = sql.NullInt64{Int64: event.Seq, Valid: true}
-	}
-	if row.Doc, err = encode(event); err != nil {
-		return err
+		row.Doc = strings.TrimSuffix(row.Doc, "}") + "," + strings.TrimPrefix(more, "{")
 	}
 	return tx.InsertEvent(tx.ctx, row)
 }

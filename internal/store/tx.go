@@ -15,6 +15,8 @@ type Tx struct {
 	*db.Queries
 	raw db.DBTX
 	ctx context.Context
+	// origin is set while another daemon's event is stored.
+	origin *origin
 }
 
 func newTx(ctx context.Context, tx *sql.Tx) *Tx {

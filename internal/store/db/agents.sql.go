@@ -149,7 +149,7 @@ func (q *Queries) AgentDocsInTurn(ctx context.Context) ([]string, error) {
 }
 
 const agentDocsPromoted = `-- name: AgentDocsPromoted :many
-SELECT doc FROM agents WHERE promoted = TRUE ORDER BY position
+SELECT doc FROM agents WHERE promoted = TRUE AND owner_host IN ('local', '') ORDER BY position
 `
 
 func (q *Queries) AgentDocsPromoted(ctx context.Context) ([]string, error) {

@@ -31,6 +31,14 @@ type Item struct {
 	Text      string
 }
 
+type Outbox struct {
+	AgentID string
+	Number  int64
+	Urgent  bool
+	Offered bool
+	Doc     string
+}
+
 type Reply struct {
 	IdempotencyKey string
 	RequestSha256  string
@@ -52,6 +60,13 @@ type Site struct {
 	Asleep   bool
 	Platform string
 	Version  string
+}
+
+type SiteFetch struct {
+	AgentID string
+	Kind    string
+	Name    string
+	Version int64
 }
 
 type SubagentReport struct {

@@ -21,7 +21,7 @@ SELECT doc FROM agents WHERE archived = ? AND position < ? ORDER BY position DES
 SELECT doc FROM agents WHERE in_turn = TRUE ORDER BY position;
 
 -- name: AgentDocsPromoted :many
-SELECT doc FROM agents WHERE promoted = TRUE ORDER BY position;
+SELECT doc FROM agents WHERE promoted = TRUE AND owner_host IN ('local', '') ORDER BY position;
 
 -- name: AgentDocsUnfinished :many
 SELECT doc FROM agents
