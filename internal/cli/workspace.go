@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,8 +23,9 @@ func (inv *invocation) trustCommand() *cobra.Command {
 			if len(args) == 0 {
 				args = []string{"."}
 			}
+			stopAnswering := inv.answerSSH(ctx, c)
 			workspace, err := addWorkspace(ctx, c, args, true)
-			if err != nil {
+			if stopAnswering(); err != nil {
 				return err
 			}
 			inv.notes(workspace.Warnings...)
@@ -32,7 +34,7 @@ func (inv *invocation) trustCommand() *cobra.Command {
 			}
 			return inv.result(workspace, func() { inv.printf("Trusted %s\n", listRoots(workspace)) })
 		})
-	cmd.Long = "Add a folder, several folders or a .code-workspace file as a workspace, and let agents run in it.\n" + trustMeaning
+	cmd.Long = "Add a folder, several folders or a .code-workspace file as a workspace, and let agents run in it.\n" + foldersOnHosts + "\n" + trustMeaning
 	return cmd
 }
 
@@ -67,13 +69,13 @@ func (inv *invocation) workspaceCommand() *cobra.Command {
 func (inv *invocation) addWorkspaceCommand() *cobra.Command {
 	var name string
 	cmd := inv.command("add PATH...", "Save a workspace of folders, or of a .code-workspace file", cobra.MinimumNArgs(1),
-		func(ctx context.Context, c *client.Client, args []string) (err error) {
-			request := api.AddWorkspace{Name: name, Roots: args}
-			for i, path := range args {
-				if request.Roots[i], err = filepath.Abs(path); err != nil {
-					return err
-				}
+		func(ctx context.Context, c *client.Client, args []string) error {
+			request, err := workspaceRequest(args)
+			if err != nil {
+				return err
 			}
+			request.Name = name
+			defer inv.answerSSH(ctx, c)()
 			workspace, err := c.AddWorkspace(ctx, request)
 			if err != nil {
 				return err
@@ -81,13 +83,39 @@ func (inv *invocation) addWorkspaceCommand() *cobra.Command {
 			inv.notes(workspace.Warnings...)
 			return inv.result(workspace, func() { inv.printf("Saved %s: %s\n", oneLine(workspace.Name), listRoots(workspace)) })
 		})
+	cmd.Long = cmd.Short + ".\n" + foldersOnHosts
 	cmd.Flags().StringVar(&name, "name", "", "the workspace's `name` (default: from the file or the folders)")
 	return cmd
+}
+
+const foldersOnHosts = "A folder on an SSH host is written HOST:/PATH or HOST:~/PATH."
+
+// onHost leaves a single letter to Windows, where it is a drive.
+var onHost = regexp.MustCompile(`^(\w[\w.-]+):([/~].*)$`)
+
+// workspaceRequest names the folders of a command line, which are all here or all on one host.
+func workspaceRequest(paths []string) (request api.AddWorkspace, err error) {
+	for i, path := range paths {
+		host := ""
+		if match := onHost.FindStringSubmatch(path); match != nil {
+			host, path = match[1], match[2]
+		} else if path, err = filepath.Abs(path); err != nil {
+			return request, err
+		}
+		if i > 0 && host != request.Host {
+			return request, api.Errorf(api.CodeInvalid, "A workspace's folders are all on one machine. %s", foldersOnHosts)
+		}
+		request.Host, request.Roots = host, append(request.Roots, path)
+	}
+	return request, nil
 }
 
 func listRoots(workspace api.Workspace) string {
 	roots := slices.Clone(workspace.Roots)
 	for i, root := range roots {
+		if workspace.Host != "" {
+			roots[i] = workspace.Host + ":" + root
+		}
 		if slices.Contains(workspace.NotIsolated, root) {
 			roots[i] += " (not isolated)"
 		}

@@ -22,24 +22,16 @@ type fetchRequest struct {
 
 func (s *server) workspaceRoutes() {
 	route(s, operation("GET /v1/workspaces", "listWorkspaces", "List the workspaces"), s.listWorkspaces)
-	route(s, operation("POST /v1/workspaces", "addWorkspace", "Add a workspace"),
-		func(ctx context.Context, in *body[api.AddWorkspace]) (api.Workspace, error) {
-			return workspace.Add(ctx, s.Store, in.Body)
-		})
-	route(s, operation("POST /v1/workspaces/{id}/trust", "trustWorkspace", "Let git, hooks and agents run in a workspace, and approve its checks"),
-		func(ctx context.Context, in *workspaceRef) (api.Workspace, error) {
-			return workspace.Trust(ctx, s.Store, in.ID)
-		})
+	route(s, operation("POST /v1/workspaces", "addWorkspace", "Add a workspace"), s.addWorkspace)
+	route(s, operation("POST /v1/workspaces/{id}/trust", "trustWorkspace", "Let git, hooks and agents run in a workspace, and approve its checks"), s.trustWorkspace)
 	route(s, operation("POST /v1/workspaces/{id}/approve-setup", "approveSetup", "Approve the setup commands, checks, hooks, MCP servers and allow lists that a workspace now holds"),
 		func(ctx context.Context, in *workspaceRef) (api.SetupCommands, error) {
 			return workspace.ApproveCurrent(ctx, s.Store, in.ID)
 		})
 	route(s, operation("GET /v1/workspaces/{id}/bases", "listBases", "List what a worktree can start from"), s.listBases)
 	route(s, operation("POST /v1/workspaces/{id}/fetch", "fetchBase", "Fetch a branch's upstream, to start a worktree from"), s.fetchBase)
-	register(s, operation("DELETE /v1/workspaces/{id}", "removeWorkspace", "Forget a workspace and its trust"),
-		func(ctx context.Context, in *workspaceRef) (*none, error) {
-			return nil, workspace.Remove(ctx, s.Store, in.ID)
-		})
+	register(s, operation("DELETE /v1/workspaces/{id}", "removeWorkspace", "Forget a workspace and its trust"), s.removeWorkspace)
+	s.folderRoutes()
 }
 
 func (s *server) listWorkspaces(ctx context.Context, _ *none) (api.WorkspaceList, error) {

@@ -57,6 +57,9 @@ func DescribeChecks(ctx context.Context, st *store.Store, id string) (api.Worksp
 }
 
 func projectsOf(ctx context.Context, tx *store.Tx, workspace api.Workspace) (projects []Project, err error) {
+	if workspace.Host != "" {
+		return nil, nil
+	}
 	for _, root := range workspace.Roots {
 		project, _, err := readProject(ctx, tx, root)
 		if err != nil {

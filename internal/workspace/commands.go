@@ -109,8 +109,8 @@ func forgetApprovals(ctx context.Context, tx *store.Tx) error {
 	}
 	identities = append(identities, withChecks...)
 	for _, workspace := range workspaces {
-		for _, root := range workspace.Roots {
-			kept := identifyAny(root) // one that cannot be found now is asked about again
+		for _, checkout := range MainCheckouts(workspace) {
+			kept := identifyAny(checkout.Root) // one that cannot be found now is asked about again
 			identities = slices.DeleteFunc(identities, func(identity string) bool { return identity == kept })
 		}
 	}

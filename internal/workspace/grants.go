@@ -17,8 +17,11 @@ func Config(checkouts []api.Checkout, earlier ...repoconfig.Limit) repoconfig.Fo
 	return repoconfig.Load(checkouts, home, earlier...)
 }
 
-// MainCheckouts returns a workspace's roots as the checkouts of an agent that has no worktree.
+// MainCheckouts returns a workspace's roots as the checkouts of an agent that has no worktree. One on a host has none here.
 func MainCheckouts(workspace api.Workspace) (checkouts []api.Checkout) {
+	if workspace.Host != "" {
+		return nil
+	}
 	for _, root := range workspace.Roots {
 		checkouts = append(checkouts, api.Checkout{Root: root, Path: root, Kind: api.CheckoutMain, NotIsolated: slices.Contains(workspace.NotIsolated, root)})
 	}

@@ -32,6 +32,9 @@ func identifyAny(root string) string {
 // identities names what is now at each of a workspace's roots, in their order. A root that is not isolated is
 // named by its path alone, and need not exist, until it becomes part of a repository.
 func identities(workspace api.Workspace) ([]string, error) {
+	if workspace.Host != "" {
+		return nil, errElsewhere(workspace)
+	}
 	var all []string
 	for _, root := range workspace.Roots {
 		identity, err := identify(root)

@@ -16,6 +16,9 @@ func Trust(ctx context.Context, st *store.Store, id string) (api.Workspace, erro
 	if err != nil {
 		return workspace, err
 	}
+	if workspace.Host != "" {
+		return workspace, errElsewhere(workspace)
+	}
 	if workspace.NotIsolated, err = notIsolated(workspace.Roots); err != nil {
 		return workspace, err
 	}
@@ -29,7 +32,7 @@ func Trust(ctx context.Context, st *store.Store, id string) (api.Workspace, erro
 	return workspace, err
 }
 
-// Trusted returns the workspace, or an error that says how to trust it.
+// Trusted returns the workspace, or an error that says how to trust it. It refuses one on a host, whose roots are no paths here.
 func Trusted(ctx context.Context, st *store.Store, id string) (workspace api.Workspace, err error) {
 	var stored string
 	err = st.Read(ctx, func(tx *store.Tx) error {
@@ -40,6 +43,9 @@ func Trusted(ctx context.Context, st *store.Store, id string) (workspace api.Wor
 	})
 	if err != nil {
 		return workspace, err
+	}
+	if workspace.Host != "" {
+		return workspace, errElsewhere(workspace)
 	}
 	subject, fix := workspace.Roots[0], "Trust it in the window, or run `spinney trust` in it."
 	if len(workspace.Roots) > 1 {

@@ -21,9 +21,9 @@ const maxNameRunes = 100
 // Add adds a workspace, or returns the one that has these roots. Trust belongs to a
 // repository, so folders of those that are already trusted need no more.
 func Add(ctx context.Context, st *store.Store, request api.AddWorkspace) (api.Workspace, error) {
-	name := strings.TrimSpace(request.Name)
-	if utf8.RuneCountInString(name) > maxNameRunes || strings.ContainsFunc(name, unicode.IsControl) {
-		return api.Workspace{}, api.Errorf(api.CodeInvalid, "A workspace's name is one line of up to %d characters. Choose another.", maxNameRunes)
+	name, err := checkName(request.Name)
+	if err != nil {
+		return api.Workspace{}, err
 	}
 	wanted, err := locate(request.Roots)
 	if err != nil {
@@ -31,6 +31,14 @@ func Add(ctx context.Context, st *store.Store, request api.AddWorkspace) (api.Wo
 	}
 	wanted.Trusted = request.Trust
 	return add(ctx, st, wanted, name)
+}
+
+func checkName(name string) (string, error) {
+	name = strings.TrimSpace(name)
+	if utf8.RuneCountInString(name) > maxNameRunes || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", api.Errorf(api.CodeInvalid, "A workspace's name is one line of up to %d characters. Choose another.", maxNameRunes)
+	}
+	return name, nil
 }
 
 // AddDemo adds the demo's repository, which is trusted because Spinney made it.
@@ -85,7 +93,7 @@ func add(ctx context.Context, st *store.Store, wanted api.Workspace, name string
 				return err
 			}
 		}
-		return retireEarlier(ctx, tx, wanted.File, workspace.ID)
+		return retireEarlier(ctx, tx, api.Workspace{ID: workspace.ID, File: wanted.File})
 	})
 	workspace.Warnings = wanted.Warnings
 	return workspace, err
@@ -106,9 +114,11 @@ func again(known, wanted api.Workspace) api.Workspace {
 
 // retireEarlier deals with the workspace that a file stood for before its folders changed. An agent's roots never
 // change, and trust is checked against its workspace's, so one that has agents stays, apart from the file.
-func retireEarlier(ctx context.Context, tx *store.Tx, file, currentID string) error {
+func retireEarlier(ctx context.Context, tx *store.Tx, current api.Workspace) error {
 	all, err := tx.Workspaces()
-	i := slices.IndexFunc(all, func(w api.Workspace) bool { return file != "" && w.File == file && w.ID != currentID })
+	i := slices.IndexFunc(all, func(w api.Workspace) bool {
+		return current.File != "" && w.File == current.File && w.Host == current.Host && w.ID != current.ID
+	})
 	if err != nil || i < 0 {
 		return err
 	}
