@@ -47,11 +47,11 @@ REAL := /real(/|$$)
 # These repeat operations or turns hundreds of times, or move megabytes, which takes several times as long under the race detector.
 EXHAUSTIVE := ^Test(ACrashAt(Any|Every)Point|RandomOperations|EveryShape|ApplyAndUndoAreExact|No.*SpoilsTheHistory|Huge|ALanding|EachMethodLands|TwentyAgents)
 
-.PHONY: help run demo cli build test test-go test-safety test-ui test-browser test-screens test-real bench lint lint-go lint-ui \
+.PHONY: help run demo cli build host-programs test test-go test-safety test-ui test-browser test-screens test-real bench lint lint-go lint-ui \
 	lint-generated lint-platforms generate tools flags downloads clean
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 ifneq ($(SCREEN),)
 run: build ## Build and open the window, or print a browser address if there is no display
@@ -74,6 +74,11 @@ cli: need-compiler $(UI) ## Build build/bin/spinney: the CLI and the daemon, wit
 
 build: need-window cli ## Build that and the window, build/bin/spinney-desktop
 	@build/compile.sh build/bin/spinney-desktop ./app '$(LINK)'
+
+HOST_PLATFORMS ?= $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),linux/amd64 linux/arm64)
+
+host-programs: need-compiler $(UI) ## Build the programs that are uploaded to hosts of other platforms
+	@build/host-programs.sh '$(LINK)' $(HOST_PLATFORMS)
 
 test: test-go test-ui test-browser ## Run the Go tests, Vitest, and the main loop in a browser; no key is needed
 
