@@ -27,7 +27,9 @@ type File struct {
 
 	editing sync.Mutex
 
-	mu       sync.Mutex
+	mu sync.Mutex
+	// base holds where the file says nothing: the defaults, or what another daemon gave.
+	base     Settings
 	lastGood Settings
 	err      error
 	// text is what lastGood was read from, or nil while the file is missing or broken.
@@ -36,7 +38,7 @@ type File struct {
 
 // Open reads the file, and from then on calls changed when it is found to differ.
 func Open(path string, changed func(api.Settings)) *File {
-	f := &File{path: path, changed: changed}
+	f := &File{path: path, changed: changed, base: Defaults()}
 	f.lastGood, f.err = Load(path)
 	return f
 }
@@ -50,7 +52,7 @@ func (f *File) Current() (Settings, error) {
 	if err == nil && f.text != nil && bytes.Equal(text, f.text) {
 		return f.lastGood.clone(), nil
 	}
-	loaded, err := fromText(f.path, text, err)
+	loaded, err := fromText(f.base, f.path, text, err)
 	if f.text = text; err != nil {
 		loaded, f.text = f.lastGood, nil
 	}

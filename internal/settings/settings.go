@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -93,6 +94,10 @@ func (s Settings) clone() Settings {
 		p.Models = maps.Clone(p.Models)
 		s.Providers[name] = p
 	}
+	s.Hosts = maps.Clone(s.Hosts)
+	for name, h := range s.Hosts {
+		s.Hosts[name] = h.clone()
+	}
 	return s
 }
 
@@ -124,13 +129,13 @@ func hours(n float64) time.Duration {
 // Load reads the file at path. A missing file gives the defaults, and so does a broken one, with an error.
 func Load(path string) (Settings, error) {
 	text, err := jsonc.ReadText(path)
-	return fromText(path, text, err)
+	return fromText(Defaults(), path, text, err)
 }
 
-// fromText takes the two results of reading the file.
-func fromText(path string, text []byte, err error) (Settings, error) {
+// fromText takes the two results of reading the file, and lays what that sets over base.
+func fromText(base Settings, path string, text []byte, err error) (Settings, error) {
 	if errors.Is(err, fs.ErrNotExist) {
-		return Defaults(), nil
+		return base.clone(), nil
 	}
 	var doc *jsonc.Document
 	if err == nil {
@@ -138,10 +143,10 @@ func fromText(path string, text []byte, err error) (Settings, error) {
 	}
 	var loaded Settings
 	if err == nil {
-		loaded, err = decode(doc)
+		loaded, err = decode(base, doc)
 	}
 	if err != nil {
-		return Defaults(), broken(path, err)
+		return base.clone(), broken(path, err)
 	}
 	return loaded, nil
 }
@@ -150,10 +155,10 @@ func broken(path string, cause error) error {
 	return api.Errorf(api.CodeBadSettings, "%s: %v. Correct the file and save it.", path, cause)
 }
 
-func decode(doc *jsonc.Document) (Settings, error) {
-	loaded := Defaults()
+func decode(base Settings, doc *jsonc.Document) (Settings, error) {
+	loaded := base.clone()
 	if err := doc.Decode(&loaded); err != nil {
-		return loaded, err
+		return loaded, errors.New(strings.Replace(err.Error(), "HostSpec.", "", 1)) // the decoder names an embedded type as if it were a key
 	}
 	if found := loaded.validate(); found != nil {
 		return loaded, doc.ErrorAt(found.keys, found.text)

@@ -40,10 +40,7 @@ func (f *File) SetProvider(name string, p Provider) error {
 func (f *File) UpdateProvider(name string, change api.UpdateProvider) error {
 	return f.edit(func(doc *jsonc.Document, _ Settings) (err error) {
 		write := func(key string, value any, empty bool) error {
-			if empty {
-				return doc.Delete([]string{"providers", name, key})
-			}
-			return doc.Set([]string{"providers", name, key}, value)
+			return setOrDelete(doc, []string{"providers", name, key}, value, empty)
 		}
 		if seconds := change.TimeoutSeconds; seconds != nil {
 			err = write("timeoutSeconds", *seconds, *seconds == 0)
@@ -105,7 +102,7 @@ func (f *File) edit(change func(*jsonc.Document, Settings) error) error {
 		return err
 	}
 	err := jsonc.Edit(f.path, func(doc *jsonc.Document) error {
-		before, err := decode(doc)
+		before, err := decode(Defaults(), doc)
 		if err != nil {
 			return broken(f.path, err)
 		}

@@ -76,13 +76,13 @@ func (s Settings) validate() *problem {
 	for _, name := range slices.Sorted(maps.Keys(s.ModelAliases)) {
 		found = cmp.Or(found, validateAlias(name, s.ModelAliases[name]))
 	}
-	return found
+	return cmp.Or(found, s.validateHosts())
 }
 
 func validateAlias(name, target string) *problem {
 	at := []string{"modelAliases", name}
 	if !providerName().MatchString(name) {
-		return &problem{at, `an alias must start with a letter or a digit, and hold up to 64 of those, ".", "_" and "-"`}
+		return &problem{at, "an alias must " + nameRule}
 	}
 	if harness, model, split := strings.Cut(target, ":"); harness == "" || strings.ContainsAny(harness, "/,") || split && model == "" {
 		return &problem{at, "an alias must stand for HARNESS or HARNESS:MODEL, such as claude:sonnet"}
@@ -142,11 +142,11 @@ func (p *problem) refusal() error {
 func (s Settings) validateProvider(name string) *problem {
 	at := []string{"providers", name}
 	if !providerName().MatchString(name) {
-		return &problem{at, `a provider's name must start with a letter or a digit, and hold up to 64 of those, ".", "_" and "-"`}
+		return &problem{at, "a provider's name must " + nameRule}
 	}
 	p, _ := s.Provider(name)
-	address, err := url.Parse(p.BaseURL)
-	isWeb := err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
+	address, _ := url.Parse(p.BaseURL)
+	isWeb := isWebAddress(p.BaseURL)
 	found := firstUnmet(at,
 		rule{"api", `be "anthropic", "openai-responses" or "openai-chat"`, slices.Contains([]api.ProviderAPI{api.APIAnthropic, api.APIOpenAIResponses, api.APIOpenAIChat}, p.API)},
 		rule{"baseUrl", "be an address such as http://127.0.0.1:8080/v1", isWeb},
@@ -161,6 +161,11 @@ func (s Settings) validateProvider(name string) *problem {
 		found = cmp.Or(found, firstUnmet([]string{"providers", name, "models", id}, modelRules(p.Models[id])...))
 	}
 	return found
+}
+
+func isWebAddress(text string) bool {
+	address, err := url.Parse(text)
+	return err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
 }
 
 func modelRules(m api.ModelSettings) []rule {
