@@ -54,8 +54,12 @@ type TerminalViewer struct {
 
 // AttachTerminal becomes one of a terminal's viewers, until Close.
 func (c *Client) AttachTerminal(ctx context.Context, id string) (*TerminalViewer, error) {
+	return c.attach(ctx, terminalPath(id))
+}
+
+func (c *Client) attach(ctx context.Context, path string) (*TerminalViewer, error) {
 	//nolint:bodyclose // the library closes it
-	conn, response, err := websocket.Dial(ctx, "http://localhost"+terminalPath(id)+"/socket", &websocket.DialOptions{
+	conn, response, err := websocket.Dial(ctx, "http://localhost"+path+"/socket", &websocket.DialOptions{
 		HTTPClient: c.http, HTTPHeader: http.Header{"Authorization": {"Bearer " + c.token}}, Subprotocols: []string{api.TerminalProtocol},
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import { gatherCalls } from "./gather";
 import { evidenceCalls } from "./evidence";
 import { fileCalls } from "./files";
 import { historyCalls } from "./history";
+import { hostCalls } from "./hosts";
 import { notificationCalls } from "./notifications";
 import { providerCalls } from "./providers";
 import { reviewCalls } from "./review";
@@ -41,6 +42,7 @@ export function createClient(endpoint: Endpoint) {
   return {
     ...fileCalls(http),
     ...historyCalls(http),
+    ...hostCalls(http),
     ...notificationCalls(http),
     ...providerCalls(http),
     ...reviewCalls(http),

@@ -6,6 +6,7 @@ export type { Endpoint } from "./transport";
 export type * from "./types";
 export type * from "./files";
 export type * from "./history";
+export type * from "./hosts";
 export type * from "./notifications";
 export type * from "./providers";
 export type * from "./review";

@@ -1725,6 +1725,234 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/host-prompts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List what ssh is asking; a prompt that nobody lists is soon declined */
+        get: operations["listHostPrompts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/host-prompts/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer one of ssh's prompts; the first answer wins */
+        post: operations["answerHostPrompt"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the hosts, and what ssh is asking */
+        get: operations["listHosts"];
+        put?: never;
+        /** Add a host to the settings */
+        post: operations["addHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take back what a host was given, and remove it */
+        delete: operations["removeHost"];
+        options?: never;
+        head?: never;
+        /** Change a host, or make it the default cloud */
+        patch: operations["updateHost"];
+        trace?: never;
+    };
+    "/v1/hosts/{name}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set a host up if need be, and say what it lacks */
+        post: operations["checkHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/harnesses/{harness}/install": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Install a harness on an SSH host, and wait for that */
+        post: operations["installOnHost"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/mcp-servers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Set an MCP server for the agents on a host */
+        post: operations["saveHostServer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/mcp-servers/{server}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Take an MCP server from the agents on a host */
+        delete: operations["removeHostServer"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/secrets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the secrets that a host is sent, and others that it could be */
+        get: operations["listHostSecrets"];
+        put?: never;
+        /** Approve a secret for a host, and send it */
+        post: operations["sendHostSecret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/secrets/{secret}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Have a host forget a secret */
+        delete: operations["withdrawHostSecret"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/terminals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a shell, or a harness's login, on an SSH host */
+        post: operations["openHostTerminal"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/terminals/{terminal}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a terminal on a host */
+        get: operations["getHostTerminal"];
+        put?: never;
+        post?: never;
+        /** Close a terminal on a host */
+        delete: operations["closeHostTerminal"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/hosts/{name}/terminals/{terminal}/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * View a terminal on a host and type into it
+         * @description A WebSocket like that of attachTerminal.
+         */
+        get: operations["attachHostTerminal"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/ides": {
         parameters: {
             query?: never;
@@ -2445,6 +2673,11 @@ export interface components {
             side?: "old" | "new";
             text: string;
         };
+        AddHost: {
+            defaultCloud?: boolean;
+            name: string;
+            spec: components["schemas"]["HostSpec"];
+        };
         AddProvider: {
             /**
              * @description By default, openai-chat.
@@ -2489,6 +2722,11 @@ export interface components {
             context: components["schemas"]["ContextUse"];
             /** Format: date-time */
             createdAt: string;
+            /**
+             * Format: int64
+             * @description The number of the last message, note or stop that reached it on another host.
+             */
+            delivered?: number;
             /** @description Set while its worktrees are removed. */
             discarded?: components["schemas"]["Discarded"];
             /**
@@ -2503,6 +2741,11 @@ export interface components {
             host: string;
             id: string;
             landing?: components["schemas"]["LandingSummary"];
+            /**
+             * @description Set while it is waiting only because a message is undelivered: the status that it had.
+             * @enum {string}
+             */
+            lastStatus?: "done" | "failed" | "stopped" | "interrupted";
             /** @description One of its harness's modes. Absent for the ordinary one, agent. */
             mode?: string;
             /** @description Empty until the harness names its default. */
@@ -2638,6 +2881,11 @@ export interface components {
             /** @enum {string} */
             decision: "approved" | "denied";
             requests: components["schemas"]["ApprovalRef"][];
+        };
+        AnswerHostPrompt: {
+            /** @description False refuses, and ends the attempt. */
+            accept: boolean;
+            secret?: string;
         };
         AnswerQuestion: {
             answers?: components["schemas"]["Answer"][];
@@ -2910,6 +3158,12 @@ export interface components {
              * @description By default, the checkTimeoutMinutes setting.
              */
             timeoutMinutes?: number;
+        };
+        CheckHost: {
+            /** @description By default, the default harness. */
+            harness?: string;
+            /** @description For the built-in harness. By default, its default model. */
+            model?: string;
         };
         CheckProposal: {
             /** @description Empty if it no longer has any. */
@@ -3324,6 +3578,12 @@ export interface components {
             /** Format: int64 */
             removed: number;
         };
+        Egress: {
+            cidrs?: string[];
+            except?: string[];
+            /** @description By default, any. */
+            ports?: number[];
+        };
         EmptyTrash: {
             /** @description Also delete trash that holds the only copy of something. */
             includeUnsaved?: boolean;
@@ -3687,6 +3947,111 @@ export interface components {
             /** @description Pass it as before for the next page. Absent on the last. */
             next?: string;
         };
+        Host: {
+            /** @description What connecting is doing now. */
+            activity?: string;
+            /**
+             * Format: int64
+             * @description How many it owns.
+             */
+            agents: number;
+            defaultCloud: boolean;
+            /** @description Why it could not be reached. */
+            error?: components["schemas"]["Error"];
+            /** @enum {string} */
+            kind: "ssh" | "kubernetes";
+            /**
+             * @description For a cluster, the best of its pods'.
+             * @enum {string}
+             */
+            link: "idle" | "connecting" | "connected" | "asleep" | "unreachable";
+            /** @description The names of those that are set for it. */
+            mcpServers: string[];
+            name: string;
+            /** @description Such as linux/amd64. Absent until it has been reached. */
+            platform?: string;
+            spec: components["schemas"]["HostSpec"];
+            /** @description Its daemon's. */
+            version?: string;
+        };
+        HostCheck: {
+            findings: components["schemas"]["HostFinding"][];
+            /** @description The one that it was tested for. */
+            harness: string;
+            host: string;
+            /** @description No finding is an error. */
+            ok: boolean;
+            /** @description A daemon answered there. */
+            reached: boolean;
+        };
+        HostFinding: {
+            /** @description For an error, the code that sending an agent there would fail with. */
+            code?: string;
+            detail: string;
+            fix?: string;
+            /** @enum {string} */
+            level: "info" | "warning" | "error";
+            name: string;
+            /** @description What ssh, kubectl or npm printed. */
+            output?: string;
+            /** @description What Spinney can do about it. Any one of them may be enough. */
+            remedies?: components["schemas"]["HostRemedy"][];
+        };
+        HostList: {
+            /** Format: int64 */
+            cursor: number;
+            hosts: components["schemas"]["Host"][];
+            prompts: components["schemas"]["HostPrompt"][];
+        };
+        HostPrompt: {
+            host: string;
+            id: string;
+            /**
+             * @description A password or code; yes or no; or something to do, such as touching a key.
+             * @enum {string}
+             */
+            kind: "secret" | "confirm" | "notice";
+            /** @description In ssh's own words. */
+            text: string;
+        };
+        HostPromptList: {
+            /** Format: int64 */
+            cursor: number;
+            prompts: components["schemas"]["HostPrompt"][];
+        };
+        HostRemedy: {
+            harness?: string;
+            /** @enum {string} */
+            kind: "install" | "login" | "secret" | "terminal";
+            /** @description The variable to send. */
+            secret?: string;
+        };
+        HostSecret: {
+            /** @description Its last four characters. */
+            hint?: string;
+            name: string;
+            /** @description Its value was given for this host alone, and is forgotten when it is withdrawn. */
+            pasted?: boolean;
+            /** @description The user approved it for this host. */
+            sent: boolean;
+            /** @description Where its value is on this machine, in words. Absent if it has none. */
+            source?: string;
+        };
+        HostSecrets: {
+            secrets: components["schemas"]["HostSecret"][];
+            /** @description Why the host has not heard of this change yet. It does when it is next reached. */
+            undelivered?: components["schemas"]["Error"];
+        };
+        HostSpec: {
+            /** @description Spinney's folder on an SSH host. By default, ~/.spinney. */
+            home?: string;
+            kubernetes?: components["schemas"]["KubernetesSpec"];
+            /** @description The names of the secrets that may be sent there. */
+            secrets?: string[];
+            /** @description What ssh is given as the destination. */
+            ssh?: string;
+            sshArgs?: string[];
+        };
         Hunk: {
             /**
              * Format: int64
@@ -3753,6 +4118,29 @@ export interface components {
              */
             cursor: number;
             items: components["schemas"]["Item"][];
+        };
+        KubernetesSpec: {
+            /** @description By default, kubectl's current one. */
+            context?: string;
+            /** @description If set, a NetworkPolicy lets the pods reach only DNS and this. */
+            egress?: components["schemas"]["Egress"];
+            /**
+             * Format: double
+             * @description How long an agent is idle before its pod is scaled to zero.
+             */
+            idleMinutes?: number;
+            /** @description Any that has git and a shell. */
+            image?: string;
+            /** @enum {string} */
+            imagePullPolicy?: "Always" | "IfNotPresent" | "Never";
+            imagePullSecrets?: string[];
+            /** @description By default, the context's. */
+            namespace?: string;
+            resources?: components["schemas"]["Resources"];
+            runtimeClassName?: string;
+            /** @description The size of each agent's volume, such as 10Gi. */
+            storage?: string;
+            storageClass?: string;
         };
         Land: {
             /** @description IDs or prefixes, in the order in which they are to land. */
@@ -4024,6 +4412,11 @@ export interface components {
             harness?: string;
             /** @description To switch to. */
             model?: string;
+        };
+        OpenHostTerminal: {
+            /** @description The harness whose login it runs. By default it runs a shell. */
+            login?: string;
+            size?: components["schemas"]["TerminalSize"];
         };
         OpenInIDE: {
             /** @description In place of the setting ide. */
@@ -4299,6 +4692,14 @@ export interface components {
             /** @description Its new path, at which there must be nothing. Missing folders are made. */
             to: string;
         };
+        Resources: {
+            limits?: {
+                [key: string]: string;
+            };
+            requests?: {
+                [key: string]: string;
+            };
+        };
         Result: {
             /** Format: double */
             costUsd?: number;
@@ -4454,6 +4855,17 @@ export interface components {
             /** @description Variables to remove. */
             unset?: string[];
         };
+        SaveHostServer: {
+            command?: string[];
+            env?: {
+                [key: string]: string;
+            };
+            headers?: {
+                [key: string]: string;
+            };
+            name: string;
+            url?: string;
+        };
         SavePlan: {
             plan: components["schemas"]["PlanSpec"];
             /**
@@ -4528,6 +4940,12 @@ export interface components {
             comments?: string[];
             /** @description Goes before them. */
             text?: string;
+        };
+        SendHostSecret: {
+            /** @description The variable that holds it there. */
+            name: string;
+            /** @description For this host alone. By default, what this machine has under that name. */
+            value?: string;
         };
         SendMessage: {
             attachments?: components["schemas"]["Upload"][];
@@ -5093,6 +5511,12 @@ export interface components {
         UpdateFromBase: {
             /** @description If there are conflicts, write their markers into the worktree and start a turn to resolve them. Otherwise a conflict changes nothing. */
             resolve?: boolean;
+        };
+        UpdateHost: {
+            /** @description Make it the default cloud. */
+            defaultCloud?: boolean;
+            /** @description Replaces the old one, except for its secrets, which have routes of their own. */
+            spec?: components["schemas"]["HostSpec"];
         };
         UpdateMessage: {
             /**
@@ -9491,6 +9915,608 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ModelList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listHostPrompts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostPromptList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    answerHostPrompt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnswerHostPrompt"];
+            };
+        };
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listHosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    addHost: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AddHost"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeHost: {
+        parameters: {
+            query?: {
+                /** @description Even if it has agents, or keeps its secrets because it cannot be reached. */
+                force?: boolean;
+            };
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateHost: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateHost"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkHost: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CheckHost"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    installOnHost: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                harness: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Harness"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveHostServer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveHostServer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeHostServer: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                server: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Host"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listHostSecrets: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostSecrets"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    sendHostSecret: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendHostSecret"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostSecrets"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    withdrawHostSecret: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["HostSecrets"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    openHostTerminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OpenHostTerminal"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getHostTerminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    closeHostTerminal: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Terminal"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    attachHostTerminal: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description A host's name, or cloud for the default cloud. */
+                name: string;
+                terminal: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TerminalMessage"];
                 };
             };
             /** @description Error */

@@ -1,4 +1,5 @@
 import { body, byId, type Http, type Schemas } from "./http";
+import { openTerminalSocket } from "./terminalSocket";
 
 export type Terminal = Schemas["Terminal"];
 export type TerminalExit = Schemas["TerminalExit"];
@@ -14,11 +15,6 @@ export function terminalCalls({ GET, POST, DELETE, endpoint }: Http) {
     restartTerminal: (id: string) => body(POST("/v1/terminals/{id}/restart", byId(id))),
     closeTerminal: (id: string) => body(DELETE("/v1/terminals/{id}", byId(id))),
     /** Binary messages are output and input, and text ones a TerminalMessage. Output pauses until it is reported as shown. */
-    attachTerminal(id: string): WebSocket {
-      const url = `${endpoint.url.replace(/^http/, "ws")}/v1/terminals/${encodeURIComponent(id)}/socket`;
-      const socket = new WebSocket(url, ["spinney.terminal.v1", `spinney.token.${endpoint.token}`]);
-      socket.binaryType = "arraybuffer";
-      return socket;
-    },
+    attachTerminal: (id: string) => openTerminalSocket(endpoint, `/v1/terminals/${encodeURIComponent(id)}`),
   };
 }

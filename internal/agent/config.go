@@ -29,7 +29,7 @@ func (m *Manager) readEquipment(ctx context.Context, agent api.Agent) (e *equipm
 	if e.memory, err = recallConfig(ctx, m.opts.Store, agent.ID); err != nil {
 		return nil, err
 	}
-	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...)
+	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...).WithGivenServers(m.opts.Home)
 	e.unapproved, err = workspace.Unapproved(ctx, m.opts.Store, e.found.Grants(e.preset))
 	return e, err
 }
@@ -185,7 +185,16 @@ func (m *Manager) Config(ctx context.Context, id string) (api.Config, error) {
 	if err != nil {
 		return api.Config{}, err
 	}
-	return m.describeConfig(ctx, state.Agent)
+	agent := state.Agent
+	agent.Checkouts = slices.Clone(agent.Checkouts)
+	for i, checkout := range agent.Checkouts {
+		if agent.Checkouts[i] = checkout.Here(); agent.Remote != nil && checkout.Copy == "" && !checkout.NotIsolated {
+			return api.Config{}, api.Errorf(api.CodeRefused, "The agent's files are only on %s, so its configuration cannot be read here.", agent.Host)
+		} else if agent.Remote != nil && checkout.Copy == "" {
+			agent.Checkouts[i].Path = checkout.Root
+		}
+	}
+	return m.describeConfig(ctx, agent)
 }
 
 // WorkspaceConfig is Config for an agent that has yet to be started. It only reads files, so it needs no trust.

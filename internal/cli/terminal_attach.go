@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,16 +38,7 @@ func (inv *invocation) attach(ctx context.Context, c *client.Client, chosen api.
 	if err != nil {
 		return err
 	}
-	defer viewer.Close()
-	before, err := term.MakeRaw(int(os.Stdin.Fd()))
-	if err != nil {
-		return err
-	}
-	ended, err := inv.relay(ctx, viewer)
-	_, _ = io.WriteString(inv.stdout, plainModes+"\r\n")
-	if restoreErr := term.Restore(int(os.Stdin.Fd()), before); restoreErr != nil {
-		return restoreErr
-	}
+	ended, err := inv.view(ctx, viewer)
 	switch {
 	case errors.Is(err, errDetached):
 		inv.note("Detached. It keeps running: `spinney terminal %s` attaches again.", chosen.ID)
@@ -60,6 +52,18 @@ func (inv *invocation) attach(ctx context.Context, c *client.Client, chosen api.
 		inv.note("Its program has %s.", terminalState(ended))
 	}
 	return nil
+}
+
+// view gives the user's terminal to a program, and closes the viewer afterwards.
+func (inv *invocation) view(ctx context.Context, viewer *client.TerminalViewer) (api.Terminal, error) {
+	defer viewer.Close()
+	before, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return api.Terminal{}, err
+	}
+	ended, err := inv.relay(ctx, viewer)
+	_, _ = io.WriteString(inv.stdout, plainModes+"\r\n")
+	return ended, cmp.Or(term.Restore(int(os.Stdin.Fd()), before), err)
 }
 
 // relay returns when the program has ended, or the user has detached.
@@ -81,7 +85,7 @@ func (inv *invocation) relay(ctx context.Context, viewer *client.TerminalViewer)
 			return ended, errDetached
 		case err != nil:
 			return ended, err
-		case message.Kind == api.TerminalState && !message.Terminal.Running:
+		case message.Kind == api.TerminalState && message.Terminal != nil && !message.Terminal.Running:
 			return *message.Terminal, nil
 		case message.Kind == api.TerminalReset:
 			output = []byte(plainModes + clearScreen)

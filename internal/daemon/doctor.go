@@ -15,6 +15,7 @@ func (d *daemon) diagnose(ctx context.Context) api.Diagnosis {
 	findings := []api.Finding{d.checkHome(), d.checkSettings(harnesses), checkGit(ctx), d.harnesses.Node(ctx), checkHarnesses(harnesses), d.agents.SandboxFinding()}
 	findings = append(findings, d.providers.Diagnose()...)
 	findings = append(findings, d.notifier.Diagnose(ctx))
+	findings = append(findings, d.equipper.Diagnose(ctx)...)
 	broken := slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Level == api.LevelError })
 	return api.Diagnosis{OK: !broken, Findings: findings, Harnesses: harnesses}
 }
