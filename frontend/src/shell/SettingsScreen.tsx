@@ -3,6 +3,7 @@ import { DiskUse } from "@/features/cleanup/DiskUse";
 import { IdeSettings } from "@/features/files/IdeSettings";
 import { CustomHarnesses } from "@/features/harnesses/CustomHarnesses";
 import { Harnesses } from "@/features/harnesses/Harnesses";
+import { Hosts } from "@/features/hosts/Hosts";
 import { NotificationSettings } from "@/features/notifications/NotificationSettings";
 import { Providers } from "@/features/providers/Providers";
 import { Rules } from "@/features/safety/Rules";
@@ -34,6 +35,7 @@ const sections: Record<SettingsTab, ReactNode> = {
       <CustomHarnesses />
     </>
   ),
+  hosts: <Hosts />,
   parallel: (
     <>
       <Parallel />

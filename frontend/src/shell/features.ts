@@ -10,6 +10,7 @@ import { cleanupFeature } from "@/features/cleanup/feature";
 import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
 import { filesFeature } from "@/features/files/feature";
+import { hostsFeature } from "@/features/hosts/feature";
 import { notificationsFeature } from "@/features/notifications/feature";
 import { paletteFeature } from "@/features/palette/feature";
 import { previewFeature } from "@/features/preview/feature";
@@ -45,6 +46,7 @@ export const features: Feature[] = [
   cleanupFeature,
   notificationsFeature,
   settingsFeature,
+  hostsFeature,
   tilesFeature,
   menusFeature,
 ];

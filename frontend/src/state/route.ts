@@ -1,6 +1,6 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export const settingsTabs = ["general", "harnesses", "parallel", "limits", "safety", "storage"] as const;
+export const settingsTabs = ["general", "harnesses", "hosts", "parallel", "limits", "safety", "storage"] as const;
 export type SettingsTab = (typeof settingsTabs)[number];
 
 /** What can fill an agent's tile in place of its conversation. */

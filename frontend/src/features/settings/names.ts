@@ -6,6 +6,7 @@ import { Monitor, Moon, Sun } from "lucide-react";
 export const tabLabels: Record<SettingsTab, string> = {
   general: "General",
   harnesses: "Harnesses",
+  hosts: "Hosts",
   parallel: "Parallel work",
   limits: "Limits",
   safety: "Safety",

@@ -23,14 +23,14 @@ import type { TerminalViewProps } from "./TerminalView";
 /** A program redraws for each size, so it gets only the one at which a drag rests. */
 const resizeDelayMs = 80;
 
-export default function Screen({ id, label, shown = true, handle, renderEnd }: TerminalViewProps) {
+export default function Screen({ id, host, label, shown = true, handle, renderEnd }: TerminalViewProps) {
   use(fontLoaded);
   const [element, setElement] = useState<HTMLElement | null>(null);
   const [emulator, setEmulator] = useState<Emulator>();
   const [finding, setFinding] = useState(false);
   const findField = useRef<HTMLInputElement>(null);
   const wayOut = useRef<HTMLParagraphElement>(null);
-  const { state, claimSize } = useAttachment(id, emulator, element, shown);
+  const { state, claimSize } = useAttachment({ id, host }, emulator, element, shown);
 
   const find = () => {
     flushSync(() => setFinding(true));
@@ -130,7 +130,12 @@ export default function Screen({ id, label, shown = true, handle, renderEnd }: T
   );
 }
 
-function useAttachment(id: string, emulator: Emulator | undefined, element: HTMLElement | null, shown: boolean) {
+function useAttachment(
+  { id, host }: Pick<TerminalViewProps, "id" | "host">,
+  emulator: Emulator | undefined,
+  element: HTMLElement | null,
+  shown: boolean,
+) {
   const [state, setState] = useState<AttachmentState>({ status: "connecting" });
   const attachment = useRef<Attachment>(undefined);
   const client = useConnection(({ client, status }) => (status === "online" ? client : undefined));
@@ -138,9 +143,9 @@ function useAttachment(id: string, emulator: Emulator | undefined, element: HTML
   // Before the handle is given out, through which keys may come at once.
   useLayoutEffect(() => {
     if (!emulator || !client) return;
-    attachment.current = attach({ client, id, emulator, isShown: () => isShown(), onState: setState });
+    attachment.current = attach({ client, id, host, emulator, isShown: () => isShown(), onState: setState });
     return attachment.current.detach;
-  }, [client, id, emulator]);
+  }, [client, id, host, emulator]);
   useEffect(() => {
     if (!element || !shown) return;
     let timer: ReturnType<typeof setTimeout> | undefined;

@@ -13,6 +13,8 @@ export interface TerminalHandle {
 
 export interface TerminalViewProps {
   id: string;
+  /** Set for one that was opened on a host, and is no agent's. */
+  host?: string;
   label: string;
   /** One that is covered leaves the terminal's size to its other viewers. */
   shown?: boolean;

@@ -19,13 +19,14 @@ const maxInputBytes = 2 << 20;
 interface AttachOptions {
   client: Client;
   id: string;
+  host?: string;
   emulator: Emulator;
   isShown: () => boolean;
   onState: (state: AttachmentState) => void;
 }
 
 /** Joins an emulator to one of the daemon's terminals, and again whenever the connection drops. */
-export function attach({ client, id, emulator: { xterm, fit }, isShown, onState }: AttachOptions): Attachment {
+export function attach({ client, id, host, emulator: { xterm, fit }, isShown, onState }: AttachOptions): Attachment {
   let socket: WebSocket;
   let retry: ReturnType<typeof setTimeout> | undefined;
   let [failures, detached] = [0, false];
@@ -50,14 +51,17 @@ export function attach({ client, id, emulator: { xterm, fit }, isShown, onState 
   const reconnect = async () => {
     typedAhead = undefined;
     onState({ status: "reconnecting" });
-    const failure = await client.terminal(id).then(() => undefined, asApiError);
+    const failure = await (host ? client.hostTerminal(host, id) : client.terminal(id)).then(
+      () => undefined,
+      asApiError,
+    );
     if (detached) return;
     if (failure?.code === "not_found") onState({ status: "closed" });
     else retry = setTimeout(connect, retryDelaysMs[failures++] ?? slowestRetryMs);
   };
 
   function connect() {
-    const own = (socket = client.attachTerminal(id));
+    const own = (socket = host ? client.attachHostTerminal(host, id) : client.attachTerminal(id));
     own.onopen = () => {
       claimSize();
       for (const keys of typedAhead ?? []) send(keys);
