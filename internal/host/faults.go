@@ -43,10 +43,15 @@ func (a *attempt) explainRefusal(said refusal) *api.Error {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(printed, phrase) })
 	}
 	name, home := a.Name, a.Driver.Home()
-	switch {
+	full := has("no space left", "quota exceeded", "disk is full", "out of diskspace")
+	switch pod := a.Driver.Supervised(); {
+	case said.what == saidNoGit && pod:
+		return api.Errorf(api.CodeHostFailed, "The image of %s has no git. Set the host's image to one with git 2.39 or newer.", name)
+	case full && pod:
+		return api.Errorf(api.CodeHostFailed, "The volume of the pod on %s is full. Raise the host's storage.", name)
 	case said.what == saidNoGit:
 		return api.Errorf(api.CodeHostFailed, "%s has no git. Install git 2.39 or newer there, on the PATH of a command that is not interactive.", name)
-	case has("no space left", "quota exceeded", "disk is full", "out of diskspace", "file too large"):
+	case full:
 		return api.Errorf(api.CodeHostFailed, "The disk of %s is full. Free some space for %s, or give the host a home on another disk.", name, home)
 	case said.what == saidNoUpload && has("unknown option"):
 		return api.Errorf(api.CodeHostFailed, "The git on %s is too old. Install git 2.39 or newer there.", name)
