@@ -18,9 +18,6 @@ import (
 	"github.com/spinney-app/spinney/internal/store"
 )
 
-// podPrefix and an agent's ID name its pod.
-const podPrefix = "spinney-"
-
 // Options is what a Fleet works with.
 type Options struct {
 	Store    *store.Store
@@ -96,7 +93,7 @@ func (f *Fleet) OnChange(fn func(host.Site, Status)) { f.onChange = append(f.onC
 func (f *Fleet) SiteFor(name, agentID string) (host.Site, error) {
 	name, found, err := f.host(name)
 	if err == nil && found.Kind() == api.HostKubernetes {
-		return host.Site{Host: name, Pod: podPrefix + agentID}, nil
+		return host.Site{Host: name, Pod: host.PodName(name, agentID)}, nil
 	}
 	return host.Site{Host: name}, err
 }
