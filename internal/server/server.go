@@ -92,7 +92,7 @@ func New(opts Options) http.Handler {
 	s := build(opts, nil)
 	root := http.NewServeMux()
 	root.Handle("/v1/", s.authenticate(newReplayer(opts.Store).wrap(s.routes)))
-	root.Handle(promptsPath+"/", s.authenticate(s.routes)) // the replayer would keep a digest of a password
+	root.Handle(promptsPath+"/{id}", s.authenticate(s.routes)) // the replayer would keep a digest of a password
 	root.Handle(link.Prefix, s.authenticate(ownerOnly(s.linkRoutes)))
 	root.Handle("/v1/mcp", s.mcpHandler())
 	root.Handle("/", serveUI(opts.Assets))
