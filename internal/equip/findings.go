@@ -216,11 +216,9 @@ func (w *wording) provider() api.HostFinding {
 
 func (w *wording) secrets() (findings []api.HostFinding) {
 	sent := w.current.Hosts[w.site.Host].Secrets
-	for _, variable := range secretsOf(w.current.Harnesses[w.need.Harness]) {
-		if !slices.Contains(sent, variable) {
-			findings = append(findings, doubt("Secrets", fmt.Sprintf("%s, in the settings of %s, looks like a secret, so it stays on this machine.", variable, w.need.Harness),
-				"If the harness needs it there, send it with "+w.sendCommand(variable)+".", sending(variable)))
-		}
+	for _, variable := range w.e.Withheld(w.site.Host, w.need.Harness) {
+		findings = append(findings, doubt("Secrets", fmt.Sprintf("%s, in the settings of %s, looks like a secret, so it stays on this machine.", variable, w.need.Harness),
+			"If the harness needs it there, send it with "+w.sendCommand(variable)+".", sending(variable)))
 	}
 	for _, variable := range sent {
 		if w.e.sourceOf(w.site.Host, variable, w.current).Source == "" {
