@@ -125,7 +125,7 @@ func (r *Repo) SetRef(ctx context.Context, ref, commit string) error {
 
 // RequireSettled refuses while a rebase, merge or the like waits to be continued in this checkout.
 func (r *Repo) RequireSettled() error {
-	if command := r.inProgress(); command != "" {
+	if command := r.InProgress(); command != "" {
 		return api.Errorf(api.CodeRefused,
 			"A git %[1]s is in progress in %[2]s, so nothing was changed. Finish it, or run \"git %[1]s --abort\" there, and try again.", command, r.Top)
 	}
@@ -144,8 +144,8 @@ func (r *Repo) RequireMerged(ctx context.Context) error {
 	return err
 }
 
-// inProgress names the git command that is waiting to be continued in this checkout, or returns "".
-func (r *Repo) inProgress() string {
+// InProgress names the git command that is waiting to be continued in this checkout, or returns "".
+func (r *Repo) InProgress() string {
 	for _, state := range []struct{ file, command string }{
 		{"rebase-merge", "rebase"},
 		{"rebase-apply/applying", "am"},

@@ -31,7 +31,7 @@ func FindTop(path string) (string, error) {
 		if exists(filepath.Join(dir, ".git")) {
 			return dir, nil
 		}
-		if isGitDir(dir) {
+		if IsGitDir(dir) {
 			return "", errBare(dir)
 		}
 		if dir == filepath.Dir(dir) {
@@ -127,7 +127,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func isGitDir(dir string) bool {
+// IsGitDir reports whether a folder is a repository's own: a bare one, or a .git.
+func IsGitDir(dir string) bool {
 	return exists(filepath.Join(dir, "HEAD")) && exists(filepath.Join(dir, "objects")) && exists(filepath.Join(dir, "refs"))
 }
 
