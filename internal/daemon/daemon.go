@@ -23,6 +23,7 @@ import (
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/bestof"
+	"github.com/spinney-app/spinney/internal/carry"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/cloud"
@@ -95,6 +96,7 @@ type daemon struct {
 	fleet      *fleet.Fleet
 	equipper   *equip.Equipper
 	mirror     *mirror.Mirror
+	carrier    *carry.Carrier
 	copies     *copies.Keeper
 	mover      *transfer.Mover
 	cloud      *cloud.Tender
@@ -177,6 +179,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
 	d.operations.Observe = d.Observe
+	d.carrier = carry.New(carry.Options{Store: d.store, Operations: d.operations, Dir: d.path("carried"), WorktreeDir: d.path("worktrees")})
 	d.cleaner = cleanup.New(cleanup.Options{
 		Store: d.store, Agents: d.agents, Operations: d.operations, Settings: d.settings.Current,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), JournalDir: d.path("operations"),
@@ -230,7 +233,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
-		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Copies: d.copies, Mover: d.mover, Spreader: d.spreader,
+		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Carrier: d.carrier, Copies: d.copies, Mover: d.mover, Spreader: d.spreader,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, ParallelDemo: d.startParallelDemo, Stop: stop, Done: workStopped,
 	})
 

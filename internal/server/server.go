@@ -15,6 +15,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/bestof"
+	"github.com/spinney-app/spinney/internal/carry"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/copies"
@@ -61,6 +62,7 @@ type Options struct {
 	Fleet      *fleet.Fleet
 	Equipper   *equip.Equipper
 	Mirror     *mirror.Mirror
+	Carrier    *carry.Carrier
 	Copies     *copies.Keeper
 	Mover      *transfer.Mover
 	Spreader   *spread.Spreader
@@ -151,6 +153,7 @@ func build(opts Options, described huma.API) *server {
 	s.attachRoutes()
 	s.promptRoutes()
 	s.hostRoutes()
+	s.carryRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,12 @@ func readShield(repo *git.Repo) (shield, error) {
 		paths[path] = true
 	}
 	return paths, err
+}
+
+// Shielded returns the paths in a checkout's ShieldFile, sorted.
+func Shielded(repo *git.Repo) ([]string, error) {
+	paths, err := readShield(repo)
+	return slices.Sorted(maps.Keys(paths)), err
 }
 
 func (s shield) covers(path string) bool {

@@ -110,6 +110,7 @@ func clearLayout(folder string) {
 // Folder returns the one folder that holds all the worktrees of the agent that c belongs to. With one repository,
 // or one that holds the others, that is a worktree's own top. It reports false unless c is a worktree below home.
 func Folder(home string, c api.Checkout) (string, bool) {
+	c = c.Here()
 	if resolved, err := filepath.EvalSymlinks(home); err == nil {
 		home = resolved
 	}
@@ -137,7 +138,7 @@ func Top(c api.Checkout) (string, error) {
 	if err != nil || c.Kind != api.CheckoutWorktree {
 		return mainTop, err
 	}
-	return topBeside(mainTop, c)
+	return topBeside(mainTop, c.Here())
 }
 
 func topBeside(mainTop string, c api.Checkout) (string, error) {

@@ -91,16 +91,7 @@ func (s Scratch) Path(c api.Checkout) (string, error) {
 
 // Remove deletes whatever there is of the worktrees, and git's entries for them.
 func (s Scratch) Remove(ctx context.Context) error {
-	// Neither follows a link. Some tools, such as Go's module cache, leave folders that cannot be emptied.
-	if os.RemoveAll(s.Folder) != nil {
-		_ = filepath.WalkDir(s.Folder, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-	}
-	failure := os.RemoveAll(s.Folder)
+	failure := removeAll(s.Folder)
 	registering.Lock()
 	defer registering.Unlock()
 	for _, top := range s.Mains {
@@ -111,4 +102,18 @@ func (s Scratch) Remove(ctx context.Context) error {
 		}
 	}
 	return failure
+}
+
+// removeAll follows no link. Some tools, such as Go's module cache, leave folders that cannot be emptied.
+func removeAll(folder string) error {
+	if os.RemoveAll(folder) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(folder)
 }

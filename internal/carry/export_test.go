@@ -1,0 +1,10 @@
+package carry
+
+// WithoutLFS has a site behave as one on which git-lfs is not installed.
+func (c *Carrier) WithoutLFS() { c.hasLFS = func() bool { return false } }
+
+// These are for tests of what needs no repository.
+var (
+	PublicURL = publicURL
+	ValidPath = validPath
+)
