@@ -77,6 +77,12 @@ func (c *Client) Dial(ctx context.Context) (net.Conn, error) {
 	return conn, nil
 }
 
+// Listening reports whether a home's daemon takes connections. Unlike Connect it never tries
+// the lock, which could turn away a daemon that something else is just starting.
+func Listening(ctx context.Context, home string) bool {
+	return (&Client{opts: Options{Home: home}}).listening(ctx)
+}
+
 func (c *Client) listening(ctx context.Context) bool {
 	conn, err := c.Dial(ctx)
 	return err == nil && conn.Close() == nil

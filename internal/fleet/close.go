@@ -3,10 +3,12 @@ package fleet
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/host"
+	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -39,6 +41,14 @@ func (e *entry) hangUp() {
 		e.connection.Close()
 		e.connection = nil
 	}
+}
+
+// addressOf is the part of a host's settings that says where a link leads.
+func addressOf(found settings.Host) string {
+	if cluster := found.Kubernetes; cluster != nil {
+		return fmt.Sprintf("%q %q", cluster.Context, cluster.Namespace)
+	}
+	return fmt.Sprintf("%q %q %q", found.SSH, found.SSHArgs, found.Home)
 }
 
 // readdress drops what was made by other settings than these. It needs the lock.

@@ -61,6 +61,8 @@ type entry struct {
 	address string
 	// heldUntil keeps background attempts away after a failure that only the user can mend.
 	heldUntil time.Time
+	// unattended means that the hold is for a prompt which nobody saw. It ends when someone looks.
+	unattended bool
 }
 
 // New returns a fleet that knows the sites of earlier daemons. Its owner must call Watch.

@@ -37,7 +37,7 @@ func (f *Fleet) Ask(ctx context.Context, question ssh.Question) (string, error) 
 		failure := api.Errorf(api.CodeHostRefused, "ssh asked a question about %s, and %s. `spinney host check %[1]s` on a terminal asks it again, as does Test in Settings > Hosts.", p.Host, why)
 		failure.Output = p.Text
 		f.mu.Lock()
-		p.attempt.declined = true
+		p.attempt.declined, p.attempt.unattended = true, !p.seen
 		p.attempt.cancel(failure)
 		f.mu.Unlock()
 		select { // ssh must be gone before it hears
@@ -122,6 +122,11 @@ func (f *Fleet) asked(a *attempt) bool {
 func (f *Fleet) Prompts() []api.HostPrompt {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	for _, e := range f.sites {
+		if e.unattended {
+			e.heldUntil, e.unattended = time.Time{}, false
+		}
+	}
 	listed := []api.HostPrompt{}
 	for _, p := range f.prompts {
 		listed, p.seen = append(listed, p.HostPrompt), true

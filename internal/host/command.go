@@ -26,9 +26,11 @@ type command struct {
 	read    int
 	// noise is the end of what came before the link, and was not said by the script or by dial.
 	noise, stderr proc.Tail
-	kill          context.CancelFunc
-	exited        chan struct{}
-	failure       error // once it has exited
+	// signingIn is what stderr held once the script was running. A password that was mistyped then explains nothing later.
+	signingIn string
+	kill      context.CancelFunc
+	exited    chan struct{}
+	failure   error // once it has exited
 }
 
 // start makes the pipes itself, because exec's own are closed by Wait with output unread.
@@ -40,7 +42,7 @@ func start(ctx context.Context, driver Driver) (*command, error) {
 	ctx, c.kill = context.WithCancel(context.WithoutCancel(ctx))
 	cmd := driver.Command(ctx, bootstrap)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &c.stderr
-	cmd.WaitDelay = time.Second // a shared connection that ssh leaves running keeps stderr open
+	cmd.WaitDelay = time.Second // a proxy that lingers may keep stderr open
 	err := errors.Join(inErr, outErr)
 	if err == nil {
 		err = cmd.Start()
@@ -72,6 +74,10 @@ func (c *command) Close() error {
 func (c *command) end() {
 	_ = c.Close()
 	<-c.exited
+}
+
+func (c *command) complaints() string {
+	return strings.TrimSpace(strings.TrimPrefix(c.stderr.String(), c.signingIn))
 }
 
 // hear returns the next thing that the far end says.

@@ -71,7 +71,7 @@ func (c *Connection) End() {
 
 // Explain says why the link was lost. Call it after End.
 func (c *Connection) Explain(ctx context.Context) *api.Error {
-	return cmp.Or(c.opts.Driver.Explain(ctx, c.command.failure, c.command.stderr.String()), api.AsError(c.Err()))
+	return cmp.Or(c.opts.Driver.Explain(ctx, c.command.failure, c.command.complaints()), api.AsError(c.Err()))
 }
 
 type attempt struct {
@@ -109,6 +109,9 @@ func (a *attempt) run(ctx context.Context) (connection *Connection, err error) {
 		return nil, a.withOutput(api.Errorf(api.CodeHostUnreachable, "%s stopped answering. Check that it is on, and that the network or VPN to it is up.", a.Name))
 	case why != nil:
 		return nil, why
+	}
+	if said, ok := errors.AsType[refusal](err); ok && (said.what == saidNoUpload || said.what == saidNoRun) {
+		return nil, NotInstalled{a.explain(ctx, err)}
 	}
 	return nil, a.explain(ctx, err)
 }
@@ -151,6 +154,7 @@ func (a *attempt) converse() (hello link.Hello, err error) {
 			a.cutOff = true
 			return hello, err
 		case what == saidProbe && !probed:
+			a.command.signingIn = a.command.stderr.String()
 			if probed, err = true, a.provide(strings.Fields(detail)); err != nil {
 				return hello, err
 			}

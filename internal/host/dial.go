@@ -62,7 +62,9 @@ type attachment struct {
 // attach tries more than once, because a daemon that is stopping or was just killed still takes connections.
 func attach(ctx context.Context, opts client.Options) (daemon attachment, err error) {
 	for giveUp := time.Now().Add(startPatience / 2); ; {
-		if daemon.client, err = client.Connect(ctx, opts); err == nil {
+		if opts.Executable == "" && !client.Listening(ctx, opts.Home) {
+			err = client.ErrNotRunning
+		} else if daemon.client, err = client.Connect(ctx, opts); err == nil {
 			if err = daemon.hold(ctx); err == nil {
 				return daemon, nil
 			}

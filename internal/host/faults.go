@@ -11,6 +11,12 @@ import (
 	"github.com/spinney-app/spinney/internal/host/link"
 )
 
+// NotInstalled is the failure of an attempt whose upload was turned down. Each further try costs another.
+type NotInstalled struct{ Why *api.Error }
+
+func (n NotInstalled) Error() string { return n.Why.Message }
+func (n NotInstalled) Unwrap() error { return n.Why }
+
 // refusal is the far end's own account of why it stops.
 type refusal struct{ what, detail string }
 
@@ -24,10 +30,10 @@ func (a *attempt) explain(ctx context.Context, err error) *api.Error {
 	if said, ok := errors.AsType[refusal](err); ok {
 		return a.withOutput(a.explainRefusal(said))
 	}
-	if known := a.Driver.Explain(ctx, a.command.failure, a.command.stderr.String()); known != nil {
+	if known := a.Driver.Explain(ctx, a.command.failure, a.command.complaints()); known != nil {
 		return known
 	}
-	if a.cutOff && a.command.stderr.String() == "" && a.command.noise.String() == "" {
+	if a.cutOff && a.command.complaints() == "" && a.command.noise.String() == "" {
 		return api.Errorf(api.CodeHostUnreachable, "The connection to %s ended before its daemon answered. Try again.", a.Name)
 	}
 	return a.withOutput(api.Errorf(api.CodeHostFailed, "%s was reached, but did not run Spinney's command. The account needs a shell that can run sh, and no forced command.", a.Name))
@@ -38,7 +44,7 @@ func (a *attempt) explainRefusal(said refusal) *api.Error {
 	if said.what == saidFailed {
 		_ = json.Unmarshal([]byte(said.detail), &there) // what cannot be read is left out
 	}
-	printed := strings.ToLower(a.command.stderr.String() + there.Message + there.Output)
+	printed := strings.ToLower(a.command.complaints() + there.Message + there.Output)
 	has := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(printed, phrase) })
 	}
@@ -72,7 +78,7 @@ func (a *attempt) explainRefusal(said refusal) *api.Error {
 
 func (a *attempt) withOutput(failure *api.Error) *api.Error {
 	if failure.Output == "" {
-		failure.Output = strings.TrimSpace(a.command.noise.String() + "\n" + a.command.stderr.String())
+		failure.Output = strings.TrimSpace(a.command.noise.String() + "\n" + a.command.complaints())
 	}
 	return failure
 }

@@ -39,7 +39,7 @@ func (l *Link) pump(ctx context.Context, body io.Reader, end context.CancelCause
 	out, in := io.Pipe()
 	go func() {
 		_, err := io.Copy(in, struct{ io.Reader }{body})
-		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
+		if err != nil && !errors.Is(err, io.ErrClosedPipe) && l.Err() == nil {
 			end(bodyError{err})
 		}
 		_ = in.CloseWithError(err)
