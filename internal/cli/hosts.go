@@ -197,6 +197,11 @@ func (inv *invocation) attendHost(ctx context.Context, c *client.Client, name st
 }
 
 func (inv *invocation) listHosts(ctx context.Context, c *client.Client, _ []string) error {
+	if current, err := c.Settings(ctx); err != nil {
+		return err
+	} else if current.Error != nil { // the list would be of the last good ones
+		return current.Error
+	}
 	list, err := c.Hosts(ctx)
 	if err != nil {
 		return err

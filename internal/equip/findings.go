@@ -154,7 +154,7 @@ func (w *wording) login() []api.HostFinding {
 		finding.Remedies = []api.HostRemedy{{Kind: api.RemedyLogin, Harness: w.need.Harness}}
 		ways = append(ways, fmt.Sprintf("log in with `spinney host login %s %s`", w.site.Host, w.need.Harness))
 	}
-	keys := slices.Concat(secretsOf(w.current.Harnesses[w.need.Harness]), harnessKeys[w.e.opts.Harnesses.Preset(w.need.Harness)])
+	keys := slices.Concat(secretsOf(w.current.Harnesses[w.need.Harness]), harnessKeys[w.need.Harness])
 	if key := w.likeliest(keys); key != "" {
 		finding.Remedies, ways = append(finding.Remedies, sending(key)), append(ways, "send a key with "+w.sendCommand(key))
 	}

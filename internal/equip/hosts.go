@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"math"
 	"net/http"
 	"slices"
 	"time"
@@ -97,6 +98,10 @@ func placeOf(spec api.HostSpec) string {
 func (e *Equipper) useOf(ctx context.Context, h api.Host) (string, error) {
 	if h.Agents > 0 {
 		return lexical.Count(h.Agents, "agent"), nil
+	}
+	agents, err := store.Get(ctx, e.opts.Store, func(tx *store.Tx) (api.AgentList, error) { return tx.Agents(new(false), "", math.MaxInt32) })
+	if err != nil || slices.ContainsFunc(agents.Agents, func(a api.Agent) bool { return a.Moving != nil && a.Moving.To == h.Name }) {
+		return "an agent on its way to it", err
 	}
 	workspaces, err := store.Get(ctx, e.opts.Store, (*store.Tx).Workspaces)
 	if at := slices.IndexFunc(workspaces, func(w api.Workspace) bool { return w.Host == h.Name }); at >= 0 {

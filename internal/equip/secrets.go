@@ -64,7 +64,7 @@ func (e *Equipper) sourceOf(hostName, variable string, current settings.Settings
 		}
 	}
 	if value := secret.FromEnvironment(variable); value != "" && s.read == nil {
-		s.Source, s.Hint, s.inEnvironment = "This machine's environment", secret.Hint(value), true
+		s.Source, s.Hint, s.inEnvironment = "From this machine's environment", secret.Hint(value), true
 		s.read = func() (string, error) { return value, nil }
 	}
 	for _, name := range slices.Sorted(maps.Keys(current.Harnesses)) {
@@ -73,7 +73,7 @@ func (e *Equipper) sourceOf(hostName, variable string, current settings.Settings
 		}
 	}
 	if own := "settings of the harness " + strings.Join(s.harnesses, ", "); len(s.harnesses) > 0 && s.Source == "" {
-		s.Source = "The " + own
+		s.Source = "From the " + own
 	} else if len(s.harnesses) > 0 {
 		s.Source += ", and the " + own
 	}

@@ -45,6 +45,10 @@ export function HostDialog({ host, cloud, errand }: HostDialogProps) {
     onSuccess: ({ name }) => showHostDialog({ kind: "check", host: name, errand }),
   });
   const change = (fields: Partial<HostForm>) => setForm({ ...form, ...fields });
+  const changeKind = (kind: HostForm["kind"]) => {
+    save.reset();
+    change({ kind });
+  };
   const name = !host && <Field label="Name" placeholder={suggested} value={typedName} onChange={setName} />;
   const actions = (
     <>
@@ -67,7 +71,8 @@ export function HostDialog({ host, cloud, errand }: HostDialogProps) {
       onClose={closeHostDialog}
       onSubmit={() => save.mutate()}
     >
-      {!host && <Segments label="Kind" value={form.kind} segments={kinds} onChange={(kind) => change({ kind })} />}
+      {!host && <Segments label="Kind" value={form.kind} segments={kinds} onChange={changeKind} />}
+      <Problem error={save.error} />
       {form.kind === "ssh" ? (
         <>
           <Field
@@ -98,7 +103,6 @@ export function HostDialog({ host, cloud, errand }: HostDialogProps) {
           <ClusterFields form={form} change={change} />
         </>
       )}
-      <Problem error={save.error} />
     </Dialog>
   );
 }

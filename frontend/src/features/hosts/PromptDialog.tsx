@@ -14,15 +14,34 @@ const descriptions: Record<HostPrompt["kind"], string> = {
   notice: "This closes by itself once that is done.",
 };
 
-/** One of ssh's own questions. It may appear while the user types elsewhere, so no stray key accepts it. */
+/** A link is also made in the background, and what is typed next must not go to ssh as a password. */
+function isTypingElsewhere(): boolean {
+  const focused = document.activeElement;
+  if (!(focused instanceof HTMLElement) || focused.closest("[role=dialog]")) return false;
+  const hasText = (focused instanceof HTMLTextAreaElement || focused instanceof HTMLInputElement) && focused.value;
+  return Boolean(hasText) || focused.isContentEditable || focused.closest("[data-terminal]") !== null;
+}
+
+/** One of ssh's own questions. It waits to one side while the user is typing. */
 export function PromptDialog({ prompt: { id, host, kind, text } }: { prompt: HostPrompt }) {
   const [secret, setSecret] = useState("");
+  const [aside, setAside] = useState(isTypingElsewhere);
   const answer = useMutation({
     mutationFn: (given: AnswerHostPrompt) => api().answerHostPrompt(id, given),
     onSettled: refreshHosts,
     gcTime: 0,
   });
   const decline = () => answer.mutate({ accept: false });
+  if (aside) {
+    return (
+      <div role="alert" className="fixed top-14 right-4 z-30 flex items-center gap-3 card py-2 pr-2 pl-3 shadow-float">
+        ssh is asking about {host}
+        <Button small look="primary" onClick={() => setAside(false)}>
+          Answer…
+        </Button>
+      </div>
+    );
+  }
   const actions = (
     <>
       <Button onClick={decline}>{kind === "confirm" ? "No" : "Cancel"}</Button>

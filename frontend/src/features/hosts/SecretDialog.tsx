@@ -69,7 +69,7 @@ export function SecretDialog({ host, variable = "", onSent, onClose }: SecretDia
         onChange={setValue}
       />
       <p role="status" className="text-small text-soft empty:hidden">
-        {known && !value && `What is sent: ${describeValue(known).replace(/^T/, "t")}.`}
+        {known && !value && `Its value: ${describeValue(known).replace(/^./, (first) => first.toLowerCase())}.`}
       </p>
       <Problem error={send.error ?? error} />
     </Dialog>
