@@ -152,7 +152,7 @@ func (r *runner) queueLetter(ctx context.Context, letter Letter, writes []WithMe
 	case r.agent.Discarded != nil && !r.agent.Discarded.Automatic:
 		return errDiscarded(r.agent)
 	}
-	if _, err := workspace.Trusted(ctx, r.m.opts.Store, r.agent.Workspace); err != nil {
+	if _, err := workspace.Allowed(ctx, r.m.opts.Store, r.agent.Workspace); err != nil {
 		return err
 	}
 	if shown, err := r.m.Get(ctx, r.id); err != nil {

@@ -124,7 +124,8 @@ func (m *Manager) take(ctx context.Context, r *runner, d Delivery, due func() (b
 		case d.Note != nil:
 			err = signed(func() { r.takeNote(ctx, *d.Note) })
 		case d.Change != nil && changesConversation(*d.Change) && r.turn != nil && r.turn.begun:
-			err = api.Errorf(api.CodeBusy, "The agent is in a turn, so its conversation is rewound after that.")
+			r.turn.cancel(errStoppedByUser) // it began from the conversation as it was, and would hold up all that comes after this
+			err = api.Errorf(api.CodeBusy, "The agent's turn is being stopped, so that its conversation can be rewound.")
 		case d.Change != nil:
 			change := changeReceived(r.agent, *d.Change)
 			if err = signed(func() { r.prepareChange(ctx, change) }); err == nil {

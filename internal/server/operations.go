@@ -31,6 +31,11 @@ func (s *server) undo(ctx context.Context, in *operationRef) (api.Operation, err
 	if err != nil {
 		return api.Operation{}, err
 	}
+	if undo, theirs, err := s.undoThere(ctx, target); err != nil {
+		return api.Operation{}, err
+	} else if theirs {
+		return *undo, nil
+	}
 	effect, err := s.Operations.Effect(ctx, target.ID)
 	if err != nil {
 		return api.Operation{}, err

@@ -119,7 +119,7 @@ func register[In, Out any](s *server, op huma.Operation, handle func(context.Con
 		registerOn(newAPI(mux), op, handle) // an API of its own, as one cannot take a route while it serves another
 		return mux
 	})
-	s.routes.HandleFunc(op.Method+" "+op.Path, func(w http.ResponseWriter, r *http.Request) { prepared().ServeHTTP(w, r) })
+	s.routes.HandleFunc(op.Method+" "+op.Path, s.forwarding(op, func(w http.ResponseWriter, r *http.Request) { prepared().ServeHTTP(w, r) }))
 }
 
 func registerOn[In, Out any](to huma.API, op huma.Operation, handle func(context.Context, *In) (*Out, error)) {

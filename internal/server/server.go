@@ -154,6 +154,7 @@ func build(opts Options, described huma.API) *server {
 	s.promptRoutes()
 	s.hostRoutes()
 	s.carryRoutes()
+	s.mirrorRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

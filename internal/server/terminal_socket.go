@@ -32,6 +32,8 @@ func (s *server) socketRoute(op huma.Operation) {
 	})
 }
 
+var errNotASocket = api.Errorf(api.CodeInvalid, "This route is a WebSocket. For plain text, read the terminal's output route.")
+
 func isSocket(r *http.Request) bool { return strings.EqualFold(r.Header.Get("Upgrade"), "websocket") }
 
 // socketToken finds the token that a browser sends as a subprotocol, which keeps it out of the URL.
@@ -46,7 +48,7 @@ func socketToken(r *http.Request) string {
 
 func (s *server) serveSocket(w http.ResponseWriter, r *http.Request, t *terminal.Terminal) {
 	if !isSocket(r) {
-		writeError(w, api.Errorf(api.CodeInvalid, "This route is a WebSocket. For plain text, read the terminal's output route."))
+		writeError(w, errNotASocket)
 		return
 	}
 	viewer, err := t.Attach()

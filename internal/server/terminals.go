@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/terminal"
 )
 
@@ -48,10 +49,19 @@ func (s *server) listTerminals(ctx context.Context, in *terminalQuery) (api.Term
 		if err != nil {
 			return list, err
 		}
-		in.Agent = state.Agent.ID
+		if in.Agent = state.Agent.ID; agent.IsRemote(state.Agent) {
+			list.Terminals = append(list.Terminals, s.Mirror.Terminals(ctx, &state.Agent)...)
+			return list, nil
+		}
 	}
 	for _, t := range s.Terminals.Of(in.Agent) {
-		list.Terminals = append(list.Terminals, t.Describe())
+		about := t.Describe()
+		if state, err := s.Agents.Get(ctx, about.AgentID); err != nil || !agent.IsRemote(state.Agent) { // what it left here waits for its return
+			list.Terminals = append(list.Terminals, about)
+		}
+	}
+	if in.Agent == "" {
+		list.Terminals = append(list.Terminals, s.Mirror.Terminals(ctx, nil)...)
 	}
 	return list, nil
 }

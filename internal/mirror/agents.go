@@ -1,0 +1,226 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/store"
+	"github.com/spinney-app/spinney/internal/store/db"
+)
+
+// maxAdopted bounds the subagents that a site can add under one agent. Its own limits are far lower, but let archived ones off.
+const maxAdopted = 2000
+
+// view is what a site last said of the fields of an agent that differ here, or that both daemons change.
+// A change of the site's is taken, and one made here stands until the site has heard of it.
+type view struct {
+	Roots    []string       `json:"roots"`
+	Origins  []oplog.Origin `json:"origins"`
+	Rewound  []int          `json:"rewound,omitempty"`
+	Settled  bool           `json:"settled,omitempty"`
+	Archived bool           `json:"archived,omitempty"`
+}
+
+func viewOf(theirs api.Agent) view {
+	v := view{Rewound: theirs.RewoundTurns, Settled: theirs.Settled, Archived: theirs.Archived}
+	for _, c := range theirs.Checkouts {
+		v.Roots, v.Origins = append(v.Roots, c.Root), append(v.Origins, oplog.Origin{Base: c.Base, Start: c.Start})
+	}
+	return v
+}
+
+// readView is nil until the site has said anything of the agent.
+func readView(ctx context.Context, tx *store.Tx, a api.Agent) (v *view, err error) {
+	docs, err := tx.SiteViewDocs(ctx, db.SiteViewDocsParams{AgentID: a.ID, Epoch: int64(a.Epoch)})
+	if err == nil && len(docs) > 0 {
+		err = json.Unmarshal([]byte(docs[0]), &v)
+	}
+	return v, err
+}
+
+func (b *batch) putView(a api.Agent, v view) error {
+	doc, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return b.tx.PutSiteView(b.ctx, db.PutSiteViewParams{AgentID: a.ID, Epoch: int64(a.Epoch), Doc: string(doc)})
+}
+
+func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at time.Time) error {
+	if seq == 0 && (theirs.Host != api.HostLocal || theirs.Epoch != mine.Epoch) { // it was being staged, or has been let go
+		return nil
+	}
+	if !b.changeable[mine.ID] {
+		return errOwnerChanged
+	}
+	theirs = agent.Unmasked(theirs)
+	if err := cmp.Or(checkAgent(theirs), checkSuccessor(mine, theirs)); err != nil {
+		return err
+	}
+	onHost, err := hosted(tx, mine)
+	if err != nil {
+		return err
+	}
+	was, err := readView(b.ctx, tx, mine)
+	if err != nil {
+		return err
+	}
+	now := viewOf(theirs)
+	heard := merge(mine, tidy(theirs), *cmp.Or(was, &now), onHost)
+	b.troubles[tenancyOf(mine)] = nil
+	return errors.Join(agent.PutHeard(tx, mine, heard), b.putView(mine, now), b.count(heard, mine.Usage, at))
+}
+
+// count adds what an agent has spent since it was last heard of to the day on which it did.
+func (b *batch) count(heard api.Agent, before api.Usage, at time.Time) error {
+	spent := heard.Usage.Minus(before)
+	if spent.Dollars() == 0 && (heard.Usage.CostUSD == nil || before.CostUSD != nil) {
+		spent.CostUSD = nil
+	}
+	if spent == (api.Usage{}) {
+		return nil
+	}
+	return b.tx.AddUsage(heard.ID, at, spent)
+}
+
+// merge is an agent as its site has it, but for the fields that are this daemon's.
+func merge(mine, theirs api.Agent, was view, onHost bool) api.Agent {
+	a := theirs
+	a.ID, a.Host, a.Epoch, a.Parent, a.Workspace, a.CreatedAt = mine.ID, mine.Host, mine.Epoch, mine.Parent, mine.Workspace, mine.CreatedAt
+	a.Remote, a.Moving, a.MoveError, a.SubagentHosts = mine.Remote, mine.Moving, mine.MoveError, mine.SubagentHosts
+	a.Title, a.Pinned, a.SnoozedUntil, a.Unread = mine.Title, mine.Pinned, mine.SnoozedUntil, mine.Unread
+	a.Settled, a.Archived = either(mine.Settled, was.Settled, theirs.Settled), either(mine.Archived, was.Archived, theirs.Archived)
+	if slices.Equal(theirs.RewoundTurns, was.Rewound) {
+		a.RewoundTurns = mine.RewoundTurns
+	}
+	if !onHost {
+		a.Clashes, a.Landing, a.Candidate, a.Promotion = mine.Clashes, mine.Landing, mine.Candidate, nil
+	}
+	if a.Subagent = mine.Subagent; mine.Subagent != nil && theirs.Subagent != nil {
+		a.Subagent = new(*mine.Subagent)
+		a.Subagent.Bound, a.Subagent.Permissions, a.Subagent.StoppedWithParent = theirs.Subagent.Bound, theirs.Subagent.Permissions, theirs.Subagent.StoppedWithParent
+	}
+	a.Checkouts = slices.Clone(theirs.Checkouts)
+	for i, own := range mine.Checkouts {
+		c := &a.Checkouts[i]
+		if c.Root, c.Copy, c.NotIsolated = own.Root, own.Copy, own.NotIsolated; !onHost {
+			c.Path, c.Kind, c.BaseBranch = own.Path, own.Kind, own.BaseBranch
+		}
+		if was.Origins[i] == (oplog.Origin{Base: c.Base, Start: c.Start}) {
+			c.Base, c.Start = own.Base, own.Start
+		}
+	}
+	roots := rootNames{there: viewOf(theirs).Roots, here: rootsOf(mine)}
+	a.Checks = slices.Clone(a.Checks)
+	for i, check := range a.Checks {
+		a.Checks[i].Root = roots.inward(check.Root)
+	}
+	followTurns(mine, &a, theirs.Unread, onHost)
+	return a
+}
+
+func either(mine, theirsBefore, theirs bool) bool {
+	if theirs != theirsBefore {
+		return theirs
+	}
+	return mine
+}
+
+// followTurns does to an agent's place in the inbox what the start and the end of a turn do to a local one's.
+// The site's own unread mark is never cleared, so it counts only at those moments.
+func followTurns(mine api.Agent, a *api.Agent, unreadThere, onHost bool) {
+	began := a.Turns > mine.Turns
+	if began {
+		a.Settled, a.Archived, a.Unread = false, false, a.Unread || (mine.InTurn() && unreadThere)
+		if l := a.Landing; !onHost && l != nil && (l.State == api.LandingLanded || l.State == api.LandingRefused) {
+			a.Landing = nil
+		}
+	}
+	if a.InTurn() || a.Status.Busy() || (!began && a.Status == mine.Status && a.StatusAt.Equal(mine.StatusAt)) {
+		return
+	}
+	a.Unread = unreadThere && a.Status != api.StatusStopped
+}
+
+// adopt takes the first event of an agent that a site has started: a subagent of one of its
+// own, or an agent in a workspace that is on that host. It passes over any other.
+func (b *batch) adopt(e envelope) error {
+	var event api.Event
+	if e.Kind != api.EventAgentUpdated || e.Seq != 1 || !agent.IsID(e.AgentID) || json.Unmarshal(e.doc, &event) != nil || event.Agent == nil {
+		return nil
+	}
+	theirs := agent.Unmasked(*event.Agent)
+	if theirs.Host != api.HostLocal || checkAgent(theirs) != nil {
+		return nil
+	}
+	theirs = tidy(theirs)
+	mine := api.Agent{
+		ID: e.AgentID, Title: cmp.Or(api.OneLine(theirs.Title, maxTitleRunes), "Untitled"), Host: b.site.Host, Epoch: 1,
+		Remote: &api.Remote{Pod: b.site.Pod, Link: api.LinkConnected}, Permissions: theirs.Permissions,
+		CreatedAt: timeOf(e), Checkouts: slices.Clone(theirs.Checkouts),
+	}
+	place := b.placeInWorkspace
+	if theirs.Parent != nil {
+		place = b.placeUnderParent
+	}
+	if placed, err := place(&mine, theirs); err != nil || !placed {
+		return err
+	}
+	onHost, err := hosted(b.tx, mine)
+	if err != nil {
+		return err
+	}
+	heard := merge(mine, theirs, viewOf(theirs), onHost)
+	b.changeable[mine.ID] = true
+	if err := agent.PutHeard(b.tx.Relaying(mine.ID, e.Seq, mine.CreatedAt), mine, heard); err != nil {
+		return err
+	}
+	return errors.Join(b.putView(mine, viewOf(theirs)), b.count(heard, api.Usage{}, mine.CreatedAt))
+}
+
+func (b *batch) placeUnderParent(mine *api.Agent, theirs api.Agent) (bool, error) {
+	parent, err := find(b.tx, *theirs.Parent)
+	if err != nil || parent == nil || !b.owns(*parent) || theirs.Subagent == nil || theirs.Terminal || len(parent.Checkouts) != len(mine.Checkouts) {
+		return false, err
+	}
+	above, err := b.tx.Ancestors(*parent)
+	if err != nil || len(above) >= api.MaxSubagentDepth {
+		return false, err
+	}
+	if family, err := b.tx.Descendants(append([]api.Agent{*parent}, above...)[len(above)].ID); err != nil || len(family) >= maxAdopted {
+		return false, err
+	}
+	told := theirs.Subagent
+	mine.Parent, mine.Workspace, mine.Moving = &parent.ID, parent.Workspace, parent.Moving
+	mine.Subagent = &api.Subagent{Depth: len(above) + 1, Shared: told.Shared, Step: name(told.Step), Definition: name(told.Definition), Host: name(told.Host)}
+	for i, parents := range parent.Checkouts {
+		c := &mine.Checkouts[i]
+		c.Root, c.Copy, c.NotIsolated, c.BaseBranch, c.Kind = parents.Root, "", parents.NotIsolated, parents.BaseBranch, api.CheckoutWorktree
+		if told.Shared || parents.NotIsolated {
+			c.Kind, c.Path = parents.Kind, parents.Path
+		}
+	}
+	return true, nil
+}
+
+func (b *batch) placeInWorkspace(mine *api.Agent, theirs api.Agent) (bool, error) {
+	place, err := b.tx.Workspace(theirs.Workspace)
+	if api.HasCode(err, api.CodeNotFound) {
+		return false, nil
+	}
+	if err != nil || place.Host != b.site.Host || b.site.Pod != "" || !place.Trusted || !slices.Equal(place.Roots, rootsOf(theirs)) {
+		return false, err
+	}
+	mine.Workspace = place.ID
+	for i := range mine.Checkouts {
+		mine.Checkouts[i].Copy = ""
+	}
+	return true, nil
+}
