@@ -2,6 +2,7 @@
 //
 // Only an approved command runs, on a port that no other run has. A page counts as a script's only
 // if the script's own processes listen on its port. Nothing is polled while a script prints nothing.
+// The scripts of an agent on another host run there, and their pages come here through tunnels.
 package preview
 
 import (
@@ -28,6 +29,8 @@ type Options struct {
 	Changed func(agentID string)
 	// DaemonPort is never offered as a page.
 	DaemonPort func() int
+	// Sites reaches the scripts of agents on other hosts.
+	Sites Sites
 	// Patience is how long a script that has no page counts as starting.
 	Patience time.Duration
 }
@@ -36,6 +39,7 @@ type Options struct {
 type Runs struct {
 	opts     Options
 	watchers sync.WaitGroup
+	tunnels  *tunnels
 
 	mu     sync.Mutex
 	agents map[string]*agentRuns
@@ -49,7 +53,9 @@ type agentRuns struct {
 }
 
 // New returns Runs. Its owner must call Close.
-func New(opts Options) *Runs { return &Runs{opts: opts, agents: map[string]*agentRuns{}} }
+func New(opts Options) *Runs {
+	return &Runs{opts: opts, agents: map[string]*agentRuns{}, tunnels: &tunnels{store: opts.Store, sites: opts.Sites, ofAgent: map[string]*agentTunnels{}}}
+}
 
 func (r *Runs) of(agentID string) (*agentRuns, []*run) {
 	r.mu.Lock()
@@ -62,13 +68,16 @@ func (r *Runs) of(agentID string) (*agentRuns, []*run) {
 
 // List returns the scripts that an agent's checkouts now name, and any others that still run.
 func (r *Runs) List(ctx context.Context, agent api.Agent) (api.RunScripts, error) {
+	if agent.Remote != nil {
+		return r.listRemote(ctx, agent)
+	}
 	scripts, warnings := findScripts(agent)
 	listed, err := r.describe(ctx, agent.ID, scripts)
 	return api.RunScripts{Scripts: listed, Warnings: warnings}, err
 }
 
 func findScripts(agent api.Agent) ([]setup.Script, []string) {
-	if agent.Discarded != nil {
+	if agent.Discarded != nil || agent.Host == api.HostHome {
 		return nil, nil
 	}
 	return setup.FindScripts(agent.Checkouts)
@@ -118,6 +127,9 @@ func runOf(runs []*run, root, name string) *run {
 
 // Stop ends a script and all that it started, and waits for that. One that is not running is left as it is.
 func (r *Runs) Stop(ctx context.Context, agent api.Agent, ref api.ScriptRef) (api.RunScript, error) {
+	if agent.Remote != nil {
+		return r.stopRemote(ctx, agent, ref)
+	}
 	own, _ := r.of(agent.ID)
 	own.changing.Lock()
 	defer own.changing.Unlock()
@@ -147,5 +159,6 @@ func (r *Runs) Close() {
 		}
 	}
 	r.mu.Unlock()
+	r.tunnels.close()
 	r.watchers.Wait()
 }

@@ -5,9 +5,10 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/spinney-app/spinney/internal/host/link"
 )
 
 const (
@@ -89,20 +90,9 @@ func (s *search) other() string {
 	return ""
 }
 
-// dial tries both addresses that localhost stands for.
-func dial(ctx context.Context, port int) (conn net.Conn, err error) {
-	dialer := net.Dialer{Timeout: time.Second}
-	for _, host := range []string{"127.0.0.1", "::1"} {
-		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(port))); err == nil {
-			break
-		}
-	}
-	return conn, err
-}
-
 // accepts connects, where a trial listen could take the port from a server that is about to.
 func accepts(ctx context.Context, port int) bool {
-	conn, err := dial(ctx, port)
+	conn, err := link.DialLoopback(ctx, port)
 	if err == nil {
 		_ = conn.Close()
 	}
@@ -119,7 +109,7 @@ func ask(ctx context.Context, port int, patience time.Duration) (http.Header, bo
 	}
 	request.Header.Set("Accept", "text/html")
 	request.Header.Set("User-Agent", "Spinney")
-	transport := http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, port) }}
+	transport := http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return link.DialLoopback(ctx, port) }}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, false

@@ -16,6 +16,9 @@ import (
 // Start runs a script of an agent whose workspace is trusted, and returns without waiting for its page.
 // The file is read once, so the text that is checked for approval is the text that runs.
 func (r *Runs) Start(ctx context.Context, agent api.Agent, request api.StartScript) (api.RunScript, error) {
+	if agent.Remote != nil {
+		return r.startRemote(ctx, agent, request)
+	}
 	own, _ := r.of(agent.ID)
 	own.changing.Lock()
 	defer own.changing.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/workspace"
 )
 
 type scriptRequest[T any] struct {
@@ -22,7 +23,7 @@ func (s *server) runRoutes() {
 		})
 	route(s, operation("POST /v1/agents/{id}/scripts/start", "startScript", "Start or restart a run script, without waiting for its page"),
 		func(ctx context.Context, in *scriptRequest[api.StartScript]) (api.RunScript, error) {
-			agent, err := s.trustedAgent(ctx, in.ID)
+			agent, err := s.scriptsAgent(ctx, in.ID)
 			if err != nil {
 				return api.RunScript{}, err
 			}
@@ -36,4 +37,16 @@ func (s *server) runRoutes() {
 			}
 			return s.Runs.Stop(ctx, state.Agent, in.Body)
 		})
+}
+
+// scriptsAgent is trustedAgent for one whose scripts may run on another host, where it needs no folder here.
+func (s *server) scriptsAgent(ctx context.Context, id string) (api.Agent, error) {
+	state, err := s.Agents.Get(ctx, id)
+	if err != nil {
+		return state.Agent, err
+	} else if state.Agent.Remote == nil {
+		return s.trustedAgent(ctx, id)
+	}
+	_, err = workspace.Allowed(ctx, s.Store, state.Agent.Workspace)
+	return state.Agent, err
 }
