@@ -12,6 +12,9 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/equip"
+	"github.com/spinney-app/spinney/internal/fleet"
+	"github.com/spinney-app/spinney/internal/mirror"
 	"github.com/spinney-app/spinney/internal/proc"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -28,6 +31,10 @@ type Options struct {
 	Use func(ctx context.Context, id string) (api.Agent, error)
 	// LogDir holds what checks print.
 	LogDir string
+	// These reach the agents on other hosts.
+	Fleet    *fleet.Fleet
+	Equipper *equip.Equipper
+	Mirror   *mirror.Mirror
 }
 
 // Runner runs checks, with at most one job for each agent. Its methods take an agent's ID or a prefix of it.
@@ -71,6 +78,11 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 	if err != nil {
 		return nil, err
 	}
+	if of := state.Agent; of.Moving != nil {
+		return nil, api.Errorf(api.CodeBusy, "The agent is moving to %s. Run its checks once it has arrived.", of.Moving.To)
+	} else if of.Remote != nil {
+		return r.runThere(ctx, of, request)
+	}
 	want := wish{names: request.Names}
 	if request.Again {
 		want.since = time.Now()
@@ -110,6 +122,9 @@ func (r *Runner) Stop(ctx context.Context, id string) error {
 	state, err := r.opts.Agents.Get(ctx, id)
 	if err != nil {
 		return err
+	}
+	if state.Agent.Remote != nil {
+		return r.stopThere(ctx, state.Agent)
 	}
 	return r.stop(ctx, state.Agent.ID, byUser)
 }
@@ -200,7 +215,11 @@ func (r *Runner) Describe(ctx context.Context, id string) (api.AgentChecks, erro
 // Report puts some of an agent's results together with how its checks are defined.
 func (r *Runner) Report(ctx context.Context, of api.Agent, checks []api.Check) (api.AgentChecks, error) {
 	defined, err := workspace.DescribeChecks(ctx, r.opts.Store, of.Workspace)
+	confined := r.opts.Agents.Sandbox()
+	if of.Remote != nil && of.Sandbox != nil {
+		confined = *of.Sandbox
+	}
 	return api.AgentChecks{
-		Verdict: api.VerdictOf(checks), Checks: append([]api.Check{}, checks...), Projects: defined.Projects, Sandbox: r.opts.Agents.Sandbox(),
+		Verdict: api.VerdictOf(checks), Checks: append([]api.Check{}, checks...), Projects: defined.Projects, Sandbox: confined,
 	}, err
 }

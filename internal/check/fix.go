@@ -48,6 +48,9 @@ func (r *Runner) Fix(ctx context.Context, id string) (api.AgentState, error) {
 	if err != nil {
 		return state, err
 	}
+	if state.Agent.Remote != nil {
+		r.fetchFailures(ctx, state.Agent)
+	}
 	failures := r.Failures(state.Agent.ID, judge(state.Agent.Checks, state.Agent))
 	if failures == "" {
 		return state, api.Errorf(api.CodeRefused, "None of the agent's checks has failed, so there is nothing to send. `spinney check %s` runs them.", state.Agent.ID)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
@@ -147,6 +148,10 @@ func (j *job) work(ctx context.Context) error {
 	used, err := j.opts.Use(ctx, j.agentID)
 	if err != nil {
 		return err
+	}
+	if !agent.RunsHere(used) {
+		j.cancel(byMove)
+		return ctx.Err()
 	}
 	j.mu.Lock()
 	j.paths = pathsOf(used.Checkouts)

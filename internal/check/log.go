@@ -77,6 +77,9 @@ func (r *Runner) Output(ctx context.Context, id, checkID string, tail int) (stri
 	if err != nil {
 		return "", err
 	}
+	if state.Agent.Remote != nil {
+		return r.outputThere(ctx, state.Agent, checkID, tail)
+	}
 	text, err := r.readLog(state.Agent.ID, checkID, tail)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return text, err
@@ -84,8 +87,10 @@ func (r *Runner) Output(ctx context.Context, id, checkID string, tail int) (stri
 	if slices.ContainsFunc(state.Agent.Checks, func(c api.Check) bool { return c.ID == checkID && c.StartedAt == nil }) {
 		return "", nil
 	}
-	return "", api.Errorf(api.CodeNotFound, "There is no output of that check. It has not started, or its output has expired. Run it again.")
+	return "", errNoOutput
 }
+
+var errNoOutput = api.Errorf(api.CodeNotFound, "There is no output of that check. It has not started, or its output has expired. Run it again.")
 
 const cutMark = "[Earlier output is left out.]\n"
 

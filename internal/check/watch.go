@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -119,6 +120,13 @@ func (w *watcher) consider(ctx context.Context, id string) error {
 		return err
 	}
 	now := state.Agent
+	if !agent.RunsHere(now) {
+		if j != nil {
+			j.cancel(byMove)
+		}
+		delete(w.resumed, id) // it may come back with checks to run
+		return nil
+	}
 	if !reflect.DeepEqual(judge(now.Checks, now), now.Checks) {
 		if _, err := w.opts.Agents.Amend(ctx, id, func(a *api.Agent) error { a.Checks = judge(a.Checks, *a); return nil }); err != nil {
 			return err
@@ -174,7 +182,7 @@ func (w *watcher) followDefinitions(ctx context.Context) error {
 	agents, err := store.Get(ctx, w.opts.Store, (*store.Tx).AgentsWithCheckouts)
 	byWorkspace := map[string][]definition{}
 	for _, now := range agents {
-		if len(now.Checks) == 0 || now.Archived || w.outdated[now.ID] {
+		if len(now.Checks) == 0 || now.Archived || !agent.RunsHere(now) || w.outdated[now.ID] {
 			continue
 		}
 		defined, known := byWorkspace[now.Workspace]

@@ -2,7 +2,7 @@
 //
 // A discard deletes nothing: it saves the work, then renames the agent's folder and git's entry for each
 // worktree into the trash. Only the trash is ever deleted, and by itself only when a snapshot holds its work.
-// A check that fails means keep.
+// A check that fails means keep. An agent on another host is moved here before it is discarded, and is never cleaned up.
 package cleanup
 
 import (
@@ -14,6 +14,8 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/carry"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -29,6 +31,11 @@ type Options struct {
 	Settings   func() (settings.Settings, error)
 	// Home is Spinney's home, with links resolved. It holds the other two.
 	Home, WorktreeDir, JournalDir string
+
+	Carrier *carry.Carrier
+	Copies  *copies.Keeper
+	// BringHome moves an agent from its host to this machine.
+	BringHome func(ctx context.Context, id string) error
 }
 
 // Cleaner is the way to every discard, restore and cleanup. Its methods take an agent's ID or a prefix of it.
@@ -86,6 +93,7 @@ func (c *Cleaner) inUse(id string) bool {
 type origin struct {
 	automatic bool
 	undoes    string
+	recalled  recall
 }
 
 // with runs do on the agent as it is now, while nothing else here can touch its worktrees, trash or snapshots.

@@ -20,24 +20,34 @@ const maxUnsaved = 20
 // Discard stops an agent, saves its work and moves its worktrees to the trash, all or none.
 // If they are there already, there is no operation.
 func (c *Cleaner) Discard(ctx context.Context, id string) (op *api.Operation, err error) {
+	recalled, err := c.recallAll(ctx, id)
+	if err != nil {
+		return nil, err
+	}
 	err = c.with(ctx, id, func(agent api.Agent) error {
 		if agent.Discarded == nil {
-			op, err = c.discard(ctx, agent, origin{})
+			op, err = c.discard(ctx, agent, origin{recalled: recalled})
 		}
 		return err
 	})
+	c.clearHosts(ctx, recalled, op)
 	return op, err
 }
 
 // UndoRestore discards the agent again, with whatever it has done since.
 func (c *Cleaner) UndoRestore(ctx context.Context, target api.Operation) (op *api.Operation, err error) {
+	recalled, err := c.recallAll(ctx, target.Agent)
+	if err != nil {
+		return nil, err
+	}
 	err = c.with(ctx, target.Agent, func(agent api.Agent) error {
 		if agent.Discarded != nil {
 			return api.Errorf(api.CodeRefused, "The agent %q has been discarded again since, so there is nothing to undo.", agent.Title)
 		}
-		op, err = c.discard(ctx, agent, origin{undoes: target.ID})
+		op, err = c.discard(ctx, agent, origin{undoes: target.ID, recalled: recalled})
 		return err
 	})
+	c.clearHosts(ctx, recalled, op)
 	return op, err
 }
 
@@ -98,15 +108,12 @@ func (d *discarding) check(ctx context.Context) error {
 		return err
 	}
 	now := agents[slices.IndexFunc(agents, func(a api.Agent) bool { return a.ID == d.agent.ID })]
-	if err := agent.RequireOwnCheckouts(now); err != nil {
+	if err := requireDiscardable(now); err != nil {
 		return err
 	}
 	switch {
-	case now.Promotion != nil:
-		return api.Errorf(api.CodeRefused, "The agent %q is promoted, so nothing was changed. Run `spinney demote %s` first.", now.Title, now.ID)
-	case !slices.ContainsFunc(now.Checkouts, isWorktree):
-		return api.Errorf(api.CodeRefused,
-			"The agent %q works in your main checkout, so it has no worktree to discard. To take its changes back, run `spinney rewind %s 0`.", now.Title, now.ID)
+	case now.Host != api.HostLocal:
+		return api.Errorf(api.CodeBusy, "The agent has just moved to %s, so nothing was changed. Try again.", now.Host)
 	case d.why.automatic && (spared(now) || now.Turns != d.agent.Turns || d.inUse(now.ID) || d.Agents.TerminalInUse(now.ID)):
 		return api.Errorf(api.CodeBusy, "It is in use.")
 	}
@@ -130,6 +137,21 @@ func (d *discarding) check(ctx context.Context) error {
 	return nil
 }
 
+func requireDiscardable(a api.Agent) error {
+	switch {
+	case a.Moving != nil:
+		return api.Errorf(api.CodeBusy, "The agent %q is moving to %s, so nothing was changed. Wait for that or call it off, and try again.", a.Title, a.Moving.To)
+	case a.Shares():
+		return agent.RequireOwnCheckouts(a)
+	case a.Promotion != nil:
+		return api.Errorf(api.CodeRefused, "The agent %q is promoted, so nothing was changed. Run `spinney demote %s` first.", a.Title, a.ID)
+	case !slices.ContainsFunc(a.Checkouts, isWorktree):
+		return api.Errorf(api.CodeRefused,
+			"The agent %q works in your main checkout, so it has no worktree to discard. To take its changes back, run `spinney rewind %s 0`.", a.Title, a.ID)
+	}
+	return nil
+}
+
 // windDown ends all that runs in the worktrees, so that nothing writes to them once they are saved.
 func (d *discarding) windDown(ctx context.Context) (warnings []string, err error) {
 	if !d.why.automatic {
@@ -143,7 +165,7 @@ func (d *discarding) windDown(ctx context.Context) (warnings []string, err error
 	if d.whole() {
 		d.rec.TornDown, warnings = d.Agents.Teardown(ctx, d.agent)
 	}
-	return warnings, nil
+	return append(warnings, d.why.recalled.warnings(d.agent.ID)...), nil
 }
 
 func (d *discarding) plan(ctx context.Context) error {

@@ -24,7 +24,7 @@ func (c *Cleaner) DiskUse(ctx context.Context) (api.DiskUse, error) {
 			use.WorktreeBytes += bytes
 			use.Worktrees = append(use.Worktrees, api.WorktreeUse{Agent: agent.ID, Title: agent.Title, Bytes: bytes})
 		}
-		if agent.Discarded == nil || agent.Discarded.TrashEmptied {
+		if agent.Discarded == nil || agent.Discarded.TrashEmptied || agent.Host != api.HostLocal {
 			continue
 		}
 		rec, err := c.recordOf(ctx, agent)

@@ -45,10 +45,14 @@ func (c *Cleaner) Exchanged(ctx context.Context, operation string) (Exchange, er
 
 // Exchange runs an exchange as the operation that spec names. If it would change nothing, there is no operation.
 func (c *Cleaner) Exchange(ctx context.Context, spec oplog.Spec, wanted Exchange) (op *api.Operation, err error) {
+	recalled, err := c.recallAll(ctx, wanted.Discard...)
+	if err != nil {
+		return nil, err
+	}
 	// In one order, two exchanges cannot wait for each other.
 	ids := slices.Sorted(slices.Values(slices.Concat(wanted.Discard, wanted.Restore)))
 	err = c.withAll(ctx, ids, map[string]api.Agent{}, func(agents map[string]api.Agent) error {
-		x := &exchanging{Cleaner: c, spec: spec, done: Exchange{Pick: wanted.Pick, Unpick: wanted.Unpick}}
+		x := &exchanging{Cleaner: c, spec: spec, recalled: recalled, done: Exchange{Pick: wanted.Pick, Unpick: wanted.Unpick}}
 		for _, id := range wanted.Discard {
 			if err := x.addDiscard(ctx, agents[id]); err != nil {
 				return err
@@ -62,6 +66,7 @@ func (c *Cleaner) Exchange(ctx context.Context, spec oplog.Spec, wanted Exchange
 		op, err = x.run(ctx)
 		return err
 	})
+	c.clearHosts(ctx, recalled, op)
 	return op, err
 }
 
@@ -80,6 +85,7 @@ type exchanging struct {
 	*Cleaner
 	spec     oplog.Spec
 	done     Exchange
+	recalled recall
 	discards []*discarding
 	restores []*restoring
 	trees    [][]*tree // of each restore
@@ -94,7 +100,7 @@ func (x *exchanging) addDiscard(ctx context.Context, agent api.Agent) error {
 	if agent.Discarded != nil {
 		return nil
 	}
-	d := &discarding{Cleaner: x.Cleaner, agent: agent, picked: x.done.mark(agent.ID), rec: record{Share: "-" + agent.ID}}
+	d := &discarding{Cleaner: x.Cleaner, agent: agent, why: origin{recalled: x.recalled}, picked: x.done.mark(agent.ID), rec: record{Share: "-" + agent.ID}}
 	if err := d.check(ctx); err != nil {
 		return err
 	}

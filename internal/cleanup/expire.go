@@ -34,7 +34,7 @@ func (s *sweep) expireSnapshots(ctx context.Context) error {
 		}
 		byID[agent.ID] = agent
 		for _, checkout := range agent.Checkouts {
-			if trusted[agent.Workspace] && !checkout.NotIsolated && agent.CreatedAt.Before(before) {
+			if trusted[agent.Workspace] && !checkout.NotIsolated && (agent.Host == api.HostLocal || checkout.Copy != "") && agent.CreatedAt.Before(before) {
 				roots[checkout.Root] = true
 			}
 		}
@@ -46,7 +46,7 @@ func (s *sweep) expireSnapshots(ctx context.Context) error {
 	}
 	expired, err := s.Operations.Expire(ctx, before, func(op api.Operation) bool {
 		agent, err := s.agent(ctx, op.Agent) // afresh, since this operation may only just have promoted or discarded it
-		return err != nil || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID) || s.parksWork(ctx, op.ID)
+		return err != nil || op.Host != "" || !trusted[agent.Workspace] || agent.Pinned || agent.Promotion != nil || restoresFrom(agent, op.ID) || s.parksWork(ctx, op.ID)
 	})
 	if s.result.SnapshotsExpired += expired; err != nil {
 		s.warn("Kept some old operations. %v", err)

@@ -65,6 +65,10 @@ type restoring struct {
 }
 
 func (c *Cleaner) beginRestore(ctx context.Context, agent api.Agent) (*restoring, []*tree, error) {
+	if agent.Remote != nil {
+		return nil, nil, api.Errorf(api.CodeRefused,
+			"The agent %q is on %s, and can be restored only on this machine. Move it or its parent to local, and try again.", agent.Title, agent.Host)
+	}
 	if err := c.requireTrust(ctx, agent); err != nil {
 		return nil, nil, err
 	}

@@ -61,7 +61,12 @@ func worktreeCheckouts(agent api.Agent) []api.Checkout {
 	if agent.Shares() { // they are its parent's
 		return nil
 	}
-	checkouts := slices.Clone(agent.Checkouts)
+	var checkouts []api.Checkout
+	for _, c := range agent.Checkouts {
+		if agent.Host == api.HostLocal || c.Copy != "" {
+			checkouts = append(checkouts, c.Here())
+		}
+	}
 	if agent.Promotion != nil {
 		for _, root := range agent.Promotion.Roots {
 			checkouts = append(checkouts, api.Checkout{Root: root.Root, Path: root.Worktree, Kind: api.CheckoutWorktree})

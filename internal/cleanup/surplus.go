@@ -36,12 +36,12 @@ type candidate struct {
 }
 
 func spared(agent api.Agent) bool {
-	return agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil || busyInParallel(agent)
+	return isAway(agent) || agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil || busyInParallel(agent)
 }
 
 // countWorktrees counts those of an agent's worktrees that are on disk. It runs no git.
 func countWorktrees(agent api.Agent) int {
-	if agent.Discarded != nil {
+	if agent.Discarded != nil || agent.Host != api.HostLocal {
 		return 0
 	}
 	tops := map[string]bool{}
@@ -62,7 +62,9 @@ func (s *sweep) removeSurplus(ctx context.Context, fresh time.Duration) error {
 	agents, err := s.allAgents(ctx)
 	count := 0
 	for _, agent := range agents {
-		count += countWorktrees(agent)
+		if !s.isGuest(agent, agents) {
+			count += countWorktrees(agent)
+		}
 	}
 	if err != nil || count <= s.limits.WorktreeMaxCount {
 		return err
@@ -106,7 +108,7 @@ func (s *sweep) keep(agent api.Agent, why error) {
 func (s *sweep) candidates(ctx context.Context, agents []api.Agent) (found []candidate) {
 	mainFiles := map[string]string{}
 	for _, agent := range agents {
-		if spared(agent) || countWorktrees(agent) == 0 || whyNeeded(agent, agents) != "" {
+		if spared(agent) || countWorktrees(agent) == 0 || s.isGuest(agent, agents) || whyNeeded(agent, agents) != "" {
 			continue
 		}
 		if rank, err := s.rank(ctx, agent, agents, mainFiles); err != nil {

@@ -76,7 +76,7 @@ func (s *sweep) warn(format string, args ...any) {
 func (s *sweep) eachDiscarded(ctx context.Context, do func(context.Context, api.Agent, record) error) error {
 	agents, err := s.allAgents(ctx)
 	for _, agent := range agents {
-		if agent.Discarded == nil {
+		if agent.Discarded == nil || agent.Host != api.HostLocal {
 			continue
 		}
 		err := s.with(ctx, agent.ID, func(agent api.Agent) error {

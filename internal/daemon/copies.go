@@ -1,7 +1,22 @@
 package daemon
 
-import "github.com/spinney-app/spinney/internal/copies"
+import (
+	"context"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/transfer"
+)
 
 func (d *daemon) newCopies() *copies.Keeper {
-	return &copies.Keeper{} // UNWRITTEN
+	keeper := copies.New(copies.Options{
+		Store: d.store, Agents: d.agents, Operations: d.operations, Fleet: d.fleet, Carrier: d.carrier, Mirror: d.mirror, Observe: d.Observe,
+	})
+	d.operations.Lender, d.mirror.BeforeSend = keeper, keeper.Deliver
+	d.cleaner.Carrier, d.cleaner.Copies = d.carrier, keeper
+	d.cleaner.BringHome = func(ctx context.Context, id string) error {
+		_, err := d.mover.Move(ctx, id, api.Move{To: api.HostLocal}, transfer.Options{Automatic: true})
+		return err
+	}
+	return keeper
 }

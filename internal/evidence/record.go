@@ -100,6 +100,9 @@ func placesOf(agent api.Agent) (places []place) {
 	}
 	for _, checkout := range agent.Checkouts {
 		add(checkout.Root, checkout.Path)
+		if checkout.Copy != "" { // it may have worked there before it moved
+			add(checkout.Root, checkout.Copy)
+		}
 	}
 	if agent.Promotion != nil {
 		for _, left := range agent.Promotion.Roots {

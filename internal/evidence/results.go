@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
@@ -21,6 +22,9 @@ type Result struct {
 
 // Results reads an agent's files as they are now or, if it is discarded, as they were last seen. Its workspace must be trusted.
 func Results(ctx context.Context, agent api.Agent) ([]Result, error) {
+	if err := copies.Require(agent); err != nil {
+		return nil, err
+	}
 	checkouts := slices.Clone(agent.Checkouts)
 	if agent.Discarded != nil {
 		for i := range checkouts {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
@@ -30,6 +31,7 @@ type Options struct {
 	Store      *store.Store
 	Agents     *agent.Manager
 	Operations *oplog.Log
+	Copies     *copies.Keeper
 	// Enabled reports whether agents are to carry warnings. A request is answered either way.
 	Enabled func() bool
 	// Dir holds the scratch objects. All that is in it is deleted.
@@ -105,6 +107,7 @@ func (f *Forecaster) refresh(ctx context.Context, agents []api.Agent) {
 	for first := range refreshesAtOnce {
 		all.Go(func() {
 			for i := first; i < len(agents); i += refreshesAtOnce {
+				_, _ = f.opts.Copies.Look(ctx, agents[i])
 				_, _ = f.opts.Agents.Refresh(ctx, agents[i].ID)
 			}
 		})
@@ -154,7 +157,7 @@ func (f *Forecaster) find(ctx context.Context) (found findings, err error) {
 	if err != nil {
 		return found, err
 	}
-	members := f.group(ctx, agents, &found)
+	members := f.group(ctx, f.asHere(ctx, agents, &found), &found)
 	f.enabled = f.opts.Enabled()
 	f.watchBranches(members)
 	for _, dir := range slices.Sorted(maps.Keys(f.repos)) {
@@ -170,6 +173,26 @@ func (f *Forecaster) find(ctx context.Context) (found findings, err error) {
 		_ = os.RemoveAll(repo.dir)
 	}
 	return found, ctx.Err()
+}
+
+// asHere gives the agents on other hosts the trees that their copies have. It leaves out those with no copy.
+func (f *Forecaster) asHere(ctx context.Context, agents []api.Agent, found *findings) (here []api.Agent) {
+	for _, a := range agents {
+		if seen, err := f.opts.Copies.Seen(ctx, a); err != nil {
+			found.warn(fmt.Sprintf("%q", a.Title), err)
+		} else {
+			here = append(here, seen)
+		}
+	}
+	return here
+}
+
+// CopyChanged has Watch make a new forecast. It does not wait.
+func (f *Forecaster) CopyChanged() {
+	select {
+	case f.branches.moved <- struct{}{}:
+	default:
+	}
 }
 
 // publish stores the clashes of the agents for which they have changed.

@@ -98,7 +98,7 @@ func (r *repository) pairs(ctx context.Context, sides []*side, byAgent map[strin
 		}
 		for _, first := range sides[:i] {
 			isParent := parent != nil && first.agent.ID == parent.agent.ID
-			bothUsers := first.checkout.Path == second.checkout.Path || isUsers(first.agent, first.checkout) && isUsers(second.agent, second.checkout)
+			bothUsers := first.checkout.Here().Path == second.checkout.Here().Path || isUsers(first.agent, first.checkout) && isUsers(second.agent, second.checkout)
 			if !isParent && !bothUsers && first.own.overlaps(second.own) && !all.rivals(first.agent, second.agent) {
 				pairs = append(pairs, r.pair(first, second, slices.Concat(basesOf(first, second, byAgent, all), basesOf(second, first, byAgent, all))...))
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/store"
@@ -24,6 +25,7 @@ type Options struct {
 	Store      *store.Store
 	Agents     *agent.Manager
 	Operations *oplog.Log
+	Copies     *copies.Keeper
 }
 
 // Gatherer merges subagents and catches them up. Its methods take a subagent's ID.
@@ -47,6 +49,12 @@ func (g *Gatherer) open(ctx context.Context, id string) (*family, error) {
 		return nil, err
 	}
 	if _, err := workspace.Trusted(ctx, g.opts.Store, f.child.Workspace); err != nil {
+		return nil, err
+	}
+	if f.child, err = g.opts.Copies.Whole(ctx, f.child); err != nil {
+		return nil, err
+	}
+	if f.parent, err = g.opts.Copies.Whole(ctx, f.parent); err != nil {
 		return nil, err
 	}
 	children, err := worktree.OpenAll(ctx, f.child.Checkouts)
@@ -107,7 +115,7 @@ func (g *Gatherer) reread(ctx context.Context, f *family) error {
 	}
 	f.child, f.parent = now.child, now.parent
 	for i, l := range f.links {
-		f.links[i].child.Checkout = f.child.Checkouts[f.indexOf(l)]
+		f.links[i].child.Checkout = f.child.Checkouts[f.indexOf(l)].Here()
 	}
 	return g.requireNoTenant(ctx, f)
 }

@@ -82,6 +82,9 @@ func (t *attempt) takeWork(ctx context.Context) error {
 	if t.agent, err = t.Cleaner.Use(ctx, t.agent.ID); err != nil {
 		return err
 	}
+	if t.agent, err = t.Cleaner.Copies.Ready(ctx, t.agent); err != nil {
+		return err
+	}
 	checkouts, err := worktree.OpenAll(ctx, t.agent.Checkouts)
 	if err != nil {
 		return err
@@ -125,6 +128,9 @@ func (t *attempt) readFiles(ctx context.Context, repos []*git.Repo) error {
 	defer release()
 	if err := t.findAgent(ctx); err != nil { // a turn may have come and gone
 		return err
+	}
+	for _, caveat := range t.Cleaner.Copies.Caveats(ctx, t.agent) {
+		t.rec.warn("%s", caveat)
 	}
 	for _, r := range t.roots {
 		if err := r.read(ctx); err != nil {

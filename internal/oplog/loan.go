@@ -55,17 +55,40 @@ func (l *Log) Now(ctx context.Context) (Mark, error) {
 	return Mark(position), err
 }
 
-// Retract is for the operations since a mark that wrote some copies, when their files are going to be replaced. It undoes
-// all else that they did, such as moving an apply base, and returns their summaries. That cannot be undone in its turn.
+// borrowers lists the operations since a mark that wrote some copies, the newest first.
+func (l *Log) borrowers(ctx context.Context, since Mark, tops []string) ([]string, error) {
+	return store.Get(ctx, l.store, func(tx *store.Tx) (found []string, err error) {
+		ids, err := tx.OperationIDsAfter(ctx, int64(since))
+		for _, id := range ids {
+			rec, err := load(ctx, tx, id)
+			if err != nil {
+				return nil, err
+			}
+			wrote := slices.ContainsFunc(topsOf(rec.Places), func(top string) bool { return slices.Contains(tops, top) })
+			if wrote && rec.Borrowed && rec.State != api.OperationFailed {
+				found = append(found, id)
+			}
+		}
+		return found, err
+	})
+}
+
+// Wrote reports whether any operation since a mark has written some copies.
+func (l *Log) Wrote(ctx context.Context, since Mark, tops []string) (bool, error) {
+	ids, err := l.borrowers(ctx, since, tops)
+	return len(ids) > 0, err
+}
+
+// Retract is for those operations once their files have been replaced. It undoes all else that they
+// did, such as moving an apply base, and returns their summaries. That cannot be undone in its turn.
 func (l *Log) Retract(ctx context.Context, since Mark, tops []string) (summaries []string, err error) {
-	ids, err := store.Get(ctx, l.store, func(tx *store.Tx) ([]string, error) { return tx.OperationIDsAfter(ctx, int64(since)) })
-	for _, id := range ids { // the newest first, since retracting an undo puts an older one back in force
-		target, err := l.find(ctx, id)
+	ids, err := l.borrowers(ctx, since, tops)
+	for _, id := range ids {
+		target, err := l.find(ctx, id) // afresh, since retracting an undo puts an older one back in force
 		if err != nil {
 			return nil, err
 		}
-		wrote := slices.ContainsFunc(topsOf(target.Places), func(top string) bool { return slices.Contains(tops, top) })
-		if !wrote || !target.Borrowed || target.State != api.OperationDone {
+		if target.State != api.OperationDone || target.Expired {
 			continue
 		}
 		if err := l.retract(ctx, target); err != nil {

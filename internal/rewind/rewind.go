@@ -112,7 +112,7 @@ func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 		target := d.Checkouts[i]
 		target.Root = c.Root
 		for _, root := range p.agent.Checkouts {
-			target.KeepFolder(root.Path)
+			target.KeepFolder(root.Here().Path)
 		}
 		if err := target.WriteTree(ctx, c.now.Tree, c.tree); err != nil {
 			return err
@@ -122,7 +122,7 @@ func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 			return err
 		}
 		for _, change := range c.changes {
-			written = append(written, c.Repo.Abs(change.Path))
+			written = append(written, c.AgentsPath(change.Path))
 		}
 	}
 	for _, warning := range p.warnings {

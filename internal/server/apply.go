@@ -22,11 +22,13 @@ func (s *server) everyAgent(ctx context.Context) ([]api.Agent, error) {
 }
 
 func (s *server) previewApply(ctx context.Context, in *AgentRef) (api.ApplyPreview, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	agent, err := s.freshAgent(ctx, in.ID)
 	if err != nil {
 		return api.ApplyPreview{}, err
 	}
-	return integrate.Preview(ctx, s.Operations, s.everyAgent, agent)
+	preview, err := integrate.Preview(ctx, s.Operations, s.everyAgent, agent)
+	preview.Warnings = append(s.Copies.Caveats(ctx, agent), preview.Warnings...)
+	return preview, err
 }
 
 func (s *server) apply(ctx context.Context, in *agentBody[*api.Apply]) (api.ApplyResult, error) {

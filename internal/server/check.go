@@ -27,7 +27,12 @@ type workspaceChecksRequest[T any] struct {
 
 func (s *server) checkRoutes() {
 	route(s, operation("GET /v1/agents/{id}/checks", "getChecks", "Read an agent's check results, judged against its present files"),
-		func(ctx context.Context, in *AgentRef) (api.AgentChecks, error) { return s.Checks.Describe(ctx, in.ID) })
+		func(ctx context.Context, in *AgentRef) (api.AgentChecks, error) {
+			if state, err := s.Agents.Get(ctx, in.ID); err == nil && len(state.Agent.Checks) > 0 && !state.Agent.InTurn() {
+				_, _ = s.Copies.Look(ctx, state.Agent) // without its host, they are as they were last heard of
+			}
+			return s.Checks.Describe(ctx, in.ID)
+		})
 	route(s, operation("POST /v1/agents/{id}/checks/run", "runChecks", "Run an agent's checks on its present files"), s.runChecks)
 	route(s, operation("POST /v1/agents/{id}/checks/stop", "stopChecks", "End an agent's queued and running checks"),
 		func(ctx context.Context, in *AgentRef) (api.AgentChecks, error) {

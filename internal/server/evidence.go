@@ -17,7 +17,9 @@ func (s *server) getEvidence(ctx context.Context, in *AgentRef) (api.Evidence, e
 		return api.Evidence{}, err
 	}
 	agent := state.Agent
+	_, _ = s.Copies.Look(ctx, agent) // files that cannot be read are a gap
 	found, err := evidence.Of(ctx, s.Store, agent.ID)
+	found.Gaps = append(found.Gaps, s.Copies.Caveats(ctx, agent)...)
 	if err != nil || agent.Subagent == nil || agent.Subagent.Step == "" {
 		return found, err
 	}

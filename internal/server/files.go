@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/files"
 	"github.com/spinney-app/spinney/internal/ide"
 	"github.com/spinney-app/spinney/internal/integrate"
@@ -86,7 +87,7 @@ func (s *server) agentRoots(ctx context.Context, id string) (*files.Roots, error
 	if err != nil {
 		return nil, err
 	}
-	return files.Open(agent.Checkouts, s.Daemon.Home)
+	return files.Open(copies.Here(agent).Checkouts, s.Daemon.Home)
 }
 
 func (s *server) workspaceRoots(ctx context.Context, id string) (*files.Roots, error) {
@@ -118,7 +119,7 @@ func atPlace[Out any](s *server, use func(files.Place, context.Context) (Out, er
 func editing[Request any](s *server, edit func(files.Editing, context.Context, Request) (*api.Operation, error)) func(context.Context, *agentBody[Request]) (api.AgentOperation, error) {
 	return func(ctx context.Context, in *agentBody[Request]) (api.AgentOperation, error) {
 		return s.operate(ctx, in.ID, func(agent api.Agent) (*api.Operation, error) {
-			roots, err := files.Open(agent.Checkouts, s.Daemon.Home)
+			roots, err := files.Open(copies.Here(agent).Checkouts, s.Daemon.Home)
 			if err != nil {
 				return nil, err
 			}

@@ -112,7 +112,7 @@ func (s *server) revert(ctx context.Context, in *agentBody[api.Revert]) (api.Age
 }
 
 func (s *server) previewUpdate(ctx context.Context, in *AgentRef) (api.UpdatePreview, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	agent, err := s.freshAgent(ctx, in.ID)
 	if err != nil {
 		return api.UpdatePreview{}, err
 	}

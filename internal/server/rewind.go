@@ -27,7 +27,7 @@ func (s *server) rewindRecords() rewind.Records {
 }
 
 func (s *server) previewRewind(ctx context.Context, in *rewindQuery) (api.RewindPreview, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	agent, err := s.freshAgent(ctx, in.ID)
 	if err != nil {
 		return api.RewindPreview{}, err
 	}

@@ -9,12 +9,25 @@ import (
 
 // trustedAgent is the way to an agent for every route that runs git in its checkouts. It restores one that
 // was cleaned up, refuses one that the user discarded, and keeps cleanup away until the request ends.
+// The copy of one on another host is brought up to what has been heard of it.
 func (s *server) trustedAgent(ctx context.Context, id string) (api.Agent, error) {
+	return s.useAgent(ctx, id, s.Copies.Ready)
+}
+
+// freshAgent is trustedAgent for a route that must notice edits made by hand, on another host too.
+func (s *server) freshAgent(ctx context.Context, id string) (api.Agent, error) {
+	return s.useAgent(ctx, id, s.Copies.Look)
+}
+
+func (s *server) useAgent(ctx context.Context, id string, pull func(context.Context, api.Agent) (api.Agent, error)) (api.Agent, error) {
 	agent, err := s.trustedRecord(ctx, id)
 	if err != nil {
 		return agent, err
 	}
-	return s.Cleaner.Use(ctx, agent.ID)
+	if agent, err = s.Cleaner.Use(ctx, agent.ID); err != nil {
+		return agent, err
+	}
+	return pull(ctx, agent)
 }
 
 // trustedRecord is for a route that runs git in an agent's repositories, but does not need its worktrees.

@@ -35,10 +35,11 @@ func (s *server) workRoutes() {
 	stream(s, operation("GET /v1/agents/{id}/patch", "getPatch", "Read the patch of a range of changes"), "text/plain", s.openPatch)
 	route(s, operation("POST /v1/agents/{id}/commit", "commit", "Commit an agent's changes"), s.commit)
 	s.reviewRoutes()
+	s.copyRoutes()
 }
 
 func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	agent, err := s.freshAgent(ctx, in.ID)
 	if err != nil {
 		return api.Changes{}, err
 	}
@@ -62,6 +63,7 @@ func (s *server) listChanges(ctx context.Context, in *changesQuery) (api.Changes
 	if (err != nil || listing.SummaryIsStale) && !agent.Status.Busy() {
 		s.refresh(ctx, agent.ID)
 	}
+	listing.Skipped = append(listing.Skipped, s.Copies.Skipped(ctx, agent)...)
 	return listing.Changes, err
 }
 
