@@ -61,7 +61,7 @@ func explain(err error, where string) error {
 	}
 	cause := api.AsError(err)
 	said := err.Error() + cause.Output
-	code := map[string]api.Code{atHome: api.CodeRefused, atSite: api.CodeHostFailed}[where]
+	code := codeFor(where)
 	var described *api.Error
 	switch filter := failedFilter().FindStringSubmatch(said); {
 	case cause.Code != api.CodeInternal && cause.Code != api.CodeGitFailed && cause.Code != api.CodeRefused:
@@ -79,7 +79,14 @@ func explain(err error, where string) error {
 	return described
 }
 
+func codeFor(where string) api.Code {
+	if where == atSite {
+		return api.CodeHostFailed
+	}
+	return api.CodeRefused
+}
+
 func errFilter(filter, where string) *api.Error {
-	return api.Errorf(api.CodeRefused,
+	return api.Errorf(codeFor(where),
 		"The repository passes files through the git filter %q, which does not work on %s, so they were not carried. Install its program there, with any key that it needs, and try again.", filter, where)
 }

@@ -5,6 +5,7 @@ func (c *Carrier) WithoutLFS() { c.hasLFS = func() bool { return false } }
 
 // These are for tests of what needs no repository.
 var (
+	Explain   = explain
 	PublicURL = publicURL
 	ValidPath = validPath
 )

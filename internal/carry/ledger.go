@@ -29,6 +29,9 @@ type ledger struct {
 	// Branches maps the names of the copy's branches to the site's, for each part.
 	Branches oplog.ByName[map[string]string] `json:"branches,omitempty"`
 
+	// BaseBranches has each checkout's, from when the agent left.
+	BaseBranches map[int]string `json:"baseBranches,omitempty"`
+
 	// Delivery is the ID of Sent at home, and at a site that of the last one which was completed.
 	Delivery string `json:"delivery,omitempty"`
 	// With and Listed are, at a site, the other agents whose refs came, and the ignored files that home has.

@@ -27,7 +27,7 @@ func (c *Carrier) Pull(ctx context.Context, peer Peer, request Request) (result 
 		defer t.close()
 		p := &pulling{target: t, peer: peer, request: request, book: book}
 		if result, err = p.pull(ctx); err != nil {
-			return withWarnings(err, t.warnings)
+			return withWarnings(explain(err, atHome), t.warnings)
 		}
 		return nil
 	})

@@ -40,13 +40,16 @@ func (c *Carrier) atHome(ctx context.Context, agent api.Agent, do func(*ledger, 
 		if err != nil {
 			return err
 		}
+		if agent.Remote == nil {
+			book.Made, book.Making = nil, false
+		}
 		checkouts := slices.Clone(agent.Checkouts)
 		made := !book.Making && len(book.Made) == len(checkouts) && worktree.Owned(book.Made, agent.ID)
 		for i := range checkouts {
 			switch one := &checkouts[i]; {
 			case one.NotIsolated:
 				one.Path, one.Copy = one.Root, ""
-			case agent.Remote == nil || one.Copy != "" && (!made || exists(one.Copy)):
+			case agent.Remote == nil || one.Copy != "" && !book.Making && (!made || exists(one.Copy)):
 				*one = one.Here()
 			case made: // the caller never got to store it
 				one.Path, one.Copy = book.Made[i].Path, ""
@@ -69,7 +72,7 @@ func (r Request) query(checkouts []api.Checkout) (query, error) {
 
 func (c *Carrier) push(ctx context.Context, peer Peer, request Request, book *ledger, checkouts []api.Checkout) (Result, error) {
 	request.report("Reading its files")
-	all, err := c.outwards(ctx, request, checkouts)
+	all, err := c.outwards(ctx, request, book, checkouts)
 	if err != nil {
 		return Result{}, err
 	}
@@ -123,7 +126,7 @@ func (c *Carrier) push(ctx context.Context, peer Peer, request Request, book *le
 }
 
 // outwards reads all that goes to a site.
-func (c *Carrier) outwards(ctx context.Context, request Request, checkouts []api.Checkout) (sources, error) {
+func (c *Carrier) outwards(ctx context.Context, request Request, book *ledger, checkouts []api.Checkout) (sources, error) {
 	q, err := request.query(checkouts)
 	if err != nil {
 		return nil, err
@@ -140,9 +143,15 @@ func (c *Carrier) outwards(ctx context.Context, request Request, checkouts []api
 	if err != nil {
 		return nil, err
 	}
+	if request.Agent.Remote == nil { // later, the agent's row is its site's word, which must not choose what is sent there
+		book.BaseBranches = map[int]string{}
+		for i, checkout := range checkouts {
+			book.BaseBranches[i] = checkout.BaseBranch
+		}
+	}
 	for _, s := range all {
 		s.Settings = s.settings()
-		if err := s.findShared(ctx, q.Moving); err != nil {
+		if err := s.findShared(ctx, book.BaseBranches[s.Checkout], q.Moving); err != nil {
 			return nil, err
 		}
 	}

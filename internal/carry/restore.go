@@ -8,6 +8,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/snapshot"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -85,20 +86,21 @@ func (t *target) create(ctx context.Context, naming worktree.Options, chosen fun
 	return t.addSubmodules(ctx)
 }
 
-// makeRoots makes the roots that are subfolders with no file in them.
+// makeRoots makes the roots that are subfolders with no file in them. None may be a link, which would lead whoever opens it elsewhere.
 func (t *target) makeRoots() error {
 	for i, c := range t.checkouts {
-		if c.NotIsolated || exists(c.Path) {
+		if c.NotIsolated {
 			continue
 		}
-		top := t.find(keyOf(worktree.First(t.checkouts, i), "")).repo.Top
-		root, err := os.OpenRoot(top)
-		if err != nil {
-			return err
-		}
-		err = root.MkdirAll(c.Path[len(top)+1:], 0o777)
-		if _ = root.Close(); err != nil {
-			return err
+		a := t.find(keyOf(worktree.First(t.checkouts, i), ""))
+		sub, _ := lexical.Below(a.repo.Top, c.Path)
+		for _, folder := range slices.Backward(slices.AppendSeq([]string{sub}, git.Folders(sub))) {
+			err := os.Mkdir(a.repo.Abs(folder), 0o777)
+			if info, missing := os.Lstat(a.repo.Abs(folder)); missing != nil {
+				return err
+			} else if !info.IsDir() {
+				return api.Errorf(api.CodeRefused, "The agent's folder %q has become a file or a link, so its files were not carried. Put the folder back, and try again.", folder)
+			}
 		}
 	}
 	return nil

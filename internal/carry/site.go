@@ -216,6 +216,11 @@ func (c *Carrier) describe(ctx context.Context, q query) (answer description, er
 		if err == nil && q.Moving {
 			err = attachListed(ctx, all, checkouts, q.Include, false)
 		}
+		for _, s := range all {
+			if err == nil {
+				err = s.findKnown(ctx)
+			}
+		}
 		if err != nil {
 			return err
 		}

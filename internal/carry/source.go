@@ -231,9 +231,9 @@ func (s *state) looseBlobs() []string {
 }
 
 // findShared adds the refs that an agent's own git commands expect: its base branch and, for a move, the tags in its history.
-func (s *source) findShared(ctx context.Context, moving bool) (err error) {
+func (s *source) findShared(ctx context.Context, branch string, moving bool) (err error) {
 	s.Shared = map[string]string{}
-	if branch := s.checkout.BaseBranch; branch != "" && s.Module == "" {
+	if branch != "" && s.Module == "" {
 		found, err := s.repo.Refs(ctx, git.BranchPrefix+branch, "refs/remotes/*/"+branch)
 		if err != nil {
 			return err
@@ -245,6 +245,20 @@ func (s *source) findShared(ctx context.Context, moving bool) (err error) {
 	}
 	tags, err := s.repo.Refs(ctx, "--merged="+s.State.Head.Commit, "--sort=-creatordate", fmt.Sprint("--count=", maxTags), "refs/tags/")
 	maps.Copy(s.Shared, tags)
+	return err
+}
+
+// findKnown names commits that home may have too. Home names none of the user's, since a site could then have them sent.
+func (s *source) findKnown(ctx context.Context) error {
+	recent, err := s.repo.Command("rev-list", fmt.Sprint("--max-count=", maxHaves), s.State.Head.Commit).Line(ctx)
+	if err != nil {
+		return err
+	}
+	tips, err := newestTips(ctx, s.repo)
+	s.Known = slices.Concat(strings.Fields(recent), tips, s.Tips)
+	if head, _ := s.checkout.Main.Head(ctx); head.Commit != "" && s.Module == "" {
+		s.Known = append(s.Known, head.Commit)
+	}
 	return err
 }
 

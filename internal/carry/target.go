@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +14,6 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/lexical"
 )
-
-// maxHaves bounds the branches that a target names, the newest first.
-const maxHaves = 200
 
 // target is the end that is written, for the length of one call.
 type target struct {
@@ -122,94 +118,6 @@ func (t *target) openWorktrees(ctx context.Context) (map[int]*git.Repo, error) {
 func (t *target) hasWorktrees() bool { return t.checkouts[firsts(t.checkouts)[0]].Path != "" }
 
 func (t *target) close() { _ = os.RemoveAll(t.staging) }
-
-// wishes says what the target lacks. Recent are trees that it may have whole, although no ref leads to them.
-func (t *target) wishes(ctx context.Context, recent []string) (all []wish, err error) {
-	for _, a := range t.parts {
-		w, err := t.wishFor(ctx, a, recent)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, w)
-	}
-	return all, nil
-}
-
-func (t *target) wishFor(ctx context.Context, a *arrival, recent []string) (w wish, err error) {
-	if err := t.readRefs(ctx, a); err != nil {
-		return w, err
-	}
-	tips, err := a.store.Refs(ctx, "--sort=-committerdate", fmt.Sprint("--count=", maxHaves), git.BranchPrefix, "refs/remotes/", depotRefs)
-	if err != nil {
-		return w, err
-	}
-	whole := slices.AppendSeq(slices.AppendSeq(slices.Clone(recent), maps.Values(tips)), maps.Values(a.refs))
-	for _, repo := range []*git.Repo{a.repo, a.store} {
-		if repo == nil {
-			continue
-		}
-		if head, _ := repo.Head(ctx); head.Commit != "" { // one fewer only means more is sent
-			whole = append(whole, head.Commit)
-		}
-	}
-	if now := t.now.find(a.key()); now != nil {
-		whole = append(whole, now.State.Tree, now.State.Staged)
-	}
-	// A ref leads to a base, but the source may know none of those that do.
-	bases := basesOf(t.checkouts)[a.Checkout]
-	if !t.home() {
-		bases = a.Tips
-	}
-	whole = slices.DeleteFunc(append(whole, bases...), func(id string) bool { return !git.IsObjectID(id) || len(id) != len(a.store.ZeroID()) })
-	held, err := a.store.Objects(ctx, slices.Concat(whole, a.Blobs))
-	if err != nil {
-		return w, err
-	}
-	lacks := func(id string) bool { return held[id].Type == "" }
-	w.Haves = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(whole, lacks))))
-	needed := slices.AppendSeq(a.commits(), maps.Values(a.Shared))
-	if a.State != nil {
-		needed = append(needed, a.State.Tree, a.State.Staged)
-	}
-	w.Pack = slices.ContainsFunc(needed, func(id string) bool { _, has := slices.BinarySearch(w.Haves, id); return !has })
-	blobs := a.Blobs
-	if len(w.Haves) == 0 && a.State != nil { // the pack has the others
-		blobs = slices.Compact(slices.Sorted(slices.Values(a.State.looseBlobs())))
-	}
-	w.Blobs = slices.DeleteFunc(slices.Clone(blobs), func(id string) bool { return !lacks(id) })
-	w.Large = indexesOf(a.Large, func(large attached) bool { return !exists(a.large.path(large.Sum)) })
-	w.Listed = indexesOf(a.Listed, func(listed attached) bool { return a.repo == nil || !holds(a.repo, listed) })
-	w.Furniture = indexesOf(a.Furniture, func(piece attached) bool { return !holds(a.main, piece) })
-	w.Shallow, err = a.store.Shallow()
-	return w, err
-}
-
-func (t *target) readRefs(ctx context.Context, a *arrival) (err error) {
-	if patterns := slices.AppendSeq(refPrefixes(t.agents, t.checkouts, a.Checkout), maps.Keys(a.Shared)); a.refs == nil {
-		a.refs, err = a.store.Refs(ctx, patterns...)
-	}
-	return err
-}
-
-func indexesOf(files []attached, wanted func(attached) bool) (indexes []int) {
-	for i, file := range files {
-		if wanted(file) {
-			indexes = append(indexes, i)
-		}
-	}
-	return indexes
-}
-
-// holds follows no link, so that a site cannot ask after files elsewhere.
-func holds(repo *git.Repo, file attached) bool {
-	path := repo.Abs(string(file.Path))
-	if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err != nil || folder != filepath.Dir(path) {
-		return false
-	}
-	found, err := describeFile(path)
-	found.Path = file.Path
-	return err == nil && found == file
-}
 
 // unload takes in the cargo. It changes no checkout.
 func (t *target) unload(ctx context.Context, cargo io.Reader, wished []wish) error {

@@ -150,7 +150,7 @@ func (p *part) check(refPrefixes []string) error {
 		}
 	}
 	s := p.State
-	if !allIDs(slices.Concat(p.commits(), p.Blobs, p.Shallow, []string{s.Tree, s.Staged})) {
+	if !allIDs(slices.Concat(p.commits(), p.Blobs, p.Shallow, p.Known, []string{s.Tree, s.Staged})) {
 		return errBadSite("something that is not the ID of an object")
 	}
 	for _, large := range p.Large {

@@ -50,6 +50,8 @@ type part struct {
 	Listed  []attached        `json:"listed,omitempty"` // ignored files
 	Shallow []string          `json:"shallow,omitempty"`
 	SHA256  bool              `json:"sha256,omitempty"`
+	// Known comes only from a site. It lists commits that need not be sent if home has them.
+	Known []string `json:"known,omitempty"`
 
 	// The rest goes only outwards.
 	Partial  bool              `json:"partial,omitempty"`

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -34,11 +36,14 @@ func (r *Repo) Objects(ctx context.Context, ids []string) (map[string]Object, er
 	if len(ids) == 0 {
 		return objects, nil
 	}
-	// Unlike cat-file, rev-list can be told to pass over what a partial clone was promised.
 	if r.Partial() {
-		var err error
-		if ids, err = r.held(ctx, ids); err != nil || len(ids) == 0 {
-			return objects, err
+		dir, err := os.MkdirTemp("", "spinney-objects-")
+		if err != nil {
+			return nil, err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		if r, err = r.withoutRemotes(dir); err != nil {
+			return nil, err
 		}
 	}
 	listed, err := r.Command("cat-file", "--buffer", "--batch-check").offline().stdinLines(ids).Line(ctx)
@@ -51,10 +56,17 @@ func (r *Repo) Objects(ctx context.Context, ids []string) (map[string]Object, er
 	return objects, err
 }
 
-func (r *Repo) held(ctx context.Context, ids []string) ([]string, error) {
-	listed, err := r.Command("rev-list", "--objects", "--no-walk", "--no-object-names", "--filter=tree:0", "--ignore-missing", "--missing=allow-any", "--stdin").
-		offline().stdinLines(ids).Line(ctx)
-	return strings.Fields(listed), err
+// withoutRemotes returns a repository in dir that has only r's objects. A partial clone itself fails when it cannot fetch one that it was promised.
+func (r *Repo) withoutRemotes(dir string) (*Repo, error) {
+	config := ""
+	if r.sha256 {
+		config = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
+	}
+	return &Repo{Top: dir, GitDir: dir, CommonDir: dir, sha256: r.sha256, scratch: r.objectDir()}, errors.Join(
+		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
+	)
 }
 
 // EachBlob hands over the content of each blob in turn, without holding any in memory. One that is missing is an error.

@@ -82,12 +82,12 @@ func (q *Quarantine) Unpack(ctx context.Context, pack io.Reader, how Arrival) er
 }
 
 // RequireWhole fails unless all that these objects lead to is there, or is promised to a partial clone.
-func (q *Quarantine) RequireWhole(ctx context.Context, ids []string) error {
+func (r *Repo) RequireWhole(ctx context.Context, ids []string) error {
 	args := []string{"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"}
-	if q.Partial() {
+	if r.Partial() {
 		args = append(args, "--missing=allow-promisor")
 	}
-	return q.Command(args...).offline().stdinLines(ids).Run(ctx)
+	return r.Command(args...).offline().stdinLines(ids).Run(ctx)
 }
 
 // Admit makes the objects the repository's own.
