@@ -9,11 +9,17 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/preview"
 )
 
 func (d *daemon) newRuns() *preview.Runs {
+	d.fleet.OnChange(func(_ host.Site, status fleet.Status) {
+		if status.Link != api.LinkConnecting { // what is known of the scripts there has changed
+			d.emit(api.Event{Kind: api.EventRunsUpdated})
+		}
+	})
 	return preview.New(preview.Options{
 		Store: d.store, Terminals: d.terminals, WhileIn: d.agents.WhileIn, Patience: time.Minute, Sites: scriptSites{d},
 		Changed: func(agentID string) { d.emit(api.Event{Kind: api.EventRunsUpdated, AgentID: agentID}) },
