@@ -57,6 +57,9 @@ func (p *pulling) pull(ctx context.Context) (Result, error) {
 	p.book.settleIncoming(p.now)
 	p.book.settleSent(p.theirs.Delivered, there.Prints)
 	here := p.book.stateOf(p.now)
+	if err := p.book.save(); err != nil {
+		return Result{}, err
+	}
 	edited, err := p.judge(here, there.Prints)
 	if err != nil {
 		return Result{}, err
@@ -72,7 +75,7 @@ func (p *pulling) pull(ctx context.Context) (Result, error) {
 	}
 	result := resultOf(p.checkouts, p.theirs.Checkouts, p.now, p.theirs.Parts)
 	result.Changed, result.Edited, result.Warnings = p.changed, leave, p.warnings
-	return result, p.book.save()
+	return result, nil
 }
 
 // readCopy leaves now empty if the copy is still to be made, as it is once the user has deleted it.

@@ -180,7 +180,7 @@ func newDelivery(request Request, checkouts []api.Checkout, all sources, sent ag
 		ID: api.NewID(), Agent: request.Agent.ID, With: request.With, Moving: request.Moving, Places: places,
 		Repositories: fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%q %v", slices.Compact(identity), all[0].SHA256))),
 	}
-	d.Workspace, d.Name = namesOf(checkouts, places, filepath.ToSlash(checkouts[all[0].Checkout].Path), all[0].Checkout)
+	d.Workspace, d.Name = namesOf(checkouts, places, checkouts[all[0].Checkout].Path, all[0].Checkout)
 	for _, s := range all {
 		p := *s.part
 		if s.State != nil {
@@ -196,6 +196,7 @@ func newDelivery(request Request, checkouts []api.Checkout, all sources, sent ag
 
 // namesOf returns what one end calls the folder of an agent's worktrees, given the path there of one checkout. The workspace is empty for a single root.
 func namesOf(checkouts []api.Checkout, places []worktree.Place, dir string, checkout int) (workspace, folder string) {
+	dir = filepath.ToSlash(dir)
 	for above := path.Dir(places[checkout].Root); above != "."; above = path.Dir(above) {
 		dir = path.Dir(dir)
 	}

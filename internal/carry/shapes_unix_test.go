@@ -193,6 +193,21 @@ func TestSubmodulesGoWithTheirOwnWork(t *testing.T) {
 	working.pull()
 	requireAllSame(working)
 
+	checkpoint := "/0/turns/1/after"
+	main.Git("update-ref", "refs/spinney/agents/"+working.agent.ID+checkpoint, "HEAD")
+	refs, forkID := main.Git("for-each-ref"), api.NewID()
+	fork, err := working.home.Clone(t.Context(), working.agent, forkID, "")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"fix-it-2", "spinney/fix-it-2"}, []string{filepath.Base(fork[0].Path), fork[0].Branch})
+	assert.Equal(t, working.here.Files(), topOf(t, fork[0]).Files())
+	requireSame(t, in(working.here, "vendor/lib"), in(topOf(t, fork[0]), "vendor/lib"))
+	assert.Equal(t, main.Head(), main.Git("rev-parse", "refs/spinney/agents/"+forkID+checkpoint))
+	for range 2 {
+		require.NoError(t, working.home.DropClone(t.Context(), forkID))
+	}
+	assert.NoDirExists(t, fork[0].Path)
+	assert.Equal(t, refs, main.Git("for-each-ref"))
+
 	fresh := working.another("Not checked out", main.Dir)
 	fresh.leave()
 	fresh.requireSame()

@@ -32,10 +32,8 @@ func (c *Carrier) Tidy(ctx context.Context, agentID string, force bool) (kept bo
 		if err := c.removeWorktrees(ctx, book.Made, agentID); err != nil {
 			return err
 		}
-		for _, i := range firsts(book.Made) {
-			if err := dropRefs(ctx, book.Made, i, append(book.With, agentID)); err != nil {
-				return err
-			}
+		if err := dropRefs(ctx, book.Made, append(book.With, agentID)); err != nil {
+			return err
 		}
 		return os.Remove(book.file)
 	})
@@ -97,17 +95,22 @@ func (c *Carrier) removeWorktrees(ctx context.Context, checkouts []api.Checkout,
 	return nil
 }
 
-func dropRefs(ctx context.Context, checkouts []api.Checkout, first int, agents []string) error {
-	main, err := git.Open(ctx, checkouts[first].Root)
-	if err != nil {
-		return err
+func dropRefs(ctx context.Context, checkouts []api.Checkout, agents []string) error {
+	for _, first := range firsts(checkouts) {
+		main, err := git.Open(ctx, checkouts[first].Root)
+		if err != nil {
+			return err
+		}
+		refs, err := main.Refs(ctx, refPrefixes(agents, checkouts, first)...)
+		if err != nil {
+			return err
+		}
+		for ref := range refs {
+			refs[ref] = ""
+		}
+		if err := main.SetRefs(ctx, refs); err != nil {
+			return err
+		}
 	}
-	refs, err := main.Refs(ctx, refPrefixes(agents, checkouts, first)...)
-	if err != nil {
-		return err
-	}
-	for ref := range refs {
-		refs[ref] = ""
-	}
-	return main.SetRefs(ctx, refs)
+	return nil
 }
