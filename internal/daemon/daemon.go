@@ -100,6 +100,7 @@ type daemon struct {
 	copies     *copies.Keeper
 	mover      *transfer.Mover
 	cloud      *cloud.Tender
+	resident   *cloud.Resident
 	spreader   *spread.Spreader
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
@@ -192,7 +193,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
 	d.subagents = d.newSubagents()
 	d.mover = d.newMover()
-	d.cloud = d.newCloud()
+	d.cloud, d.resident = d.newCloud(), d.newResident()
 	d.spreader = d.newSpreader()
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
@@ -233,9 +234,10 @@ func (d *daemon) serve(ctx context.Context) error {
 		Harnesses: d.harnesses, Settings: d.settings, Providers: d.providers, Assets: d.Assets,
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
-		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Carrier: d.carrier, Copies: d.copies, Mover: d.mover, Spreader: d.spreader,
+		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Carrier: d.carrier, Copies: d.copies, Mover: d.mover, Spreader: d.spreader, Resident: d.resident,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, ParallelDemo: d.startParallelDemo, Stop: stop, Done: workStopped,
 	})
+	handler = d.resident.Guard(handler)
 
 	// Closing a server does not wait for its handlers, and one may be in the middle of an operation.
 	var handlers sync.RWMutex
@@ -264,7 +266,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	var operating sync.WaitGroup
 	for _, watch := range []func(context.Context){
 		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.plans.Watch, d.subagents.Watch,
-		d.fleet.Watch, d.equipper.Watch, d.mirror.Watch, d.copies.Watch, d.mover.Watch, d.cloud.Watch, d.spreader.Watch,
+		d.fleet.Watch, d.equipper.Watch, d.mirror.Watch, d.copies.Watch, d.mover.Watch, d.cloud.Watch, d.resident.Watch, d.spreader.Watch,
 	} {
 		operating.Go(func() { watch(ctx) })
 	}

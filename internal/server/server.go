@@ -18,6 +18,7 @@ import (
 	"github.com/spinney-app/spinney/internal/carry"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
+	"github.com/spinney-app/spinney/internal/cloud"
 	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/fleet"
@@ -66,6 +67,7 @@ type Options struct {
 	Copies     *copies.Keeper
 	Mover      *transfer.Mover
 	Spreader   *spread.Spreader
+	Resident   *cloud.Resident
 	Assets     fs.FS
 
 	Daemon             api.Daemon
@@ -155,6 +157,7 @@ func build(opts Options, described huma.API) *server {
 	s.hostRoutes()
 	s.carryRoutes()
 	s.mirrorRoutes()
+	s.cloudRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

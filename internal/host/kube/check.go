@@ -60,7 +60,7 @@ func Check(ctx context.Context, spec api.KubernetesSpec) (findings []api.Finding
 	if !passed("Permissions", "Your account has all that agents need.", err) {
 		return findings
 	}
-	m := manifests{name: "spinney-check", spec: spec}
+	m := manifests{name: "spinney-dry-run", spec: spec}
 	objects := []object{m.secret(nil), m.volume(spec.StorageClass), m.set()}
 	if spec.Egress != nil {
 		objects = append(objects, m.policy())

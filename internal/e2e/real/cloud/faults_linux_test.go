@@ -56,7 +56,7 @@ func TestACheckNamesEachMissingPermissionAndMakesNothing(t *testing.T) {
 		assert.Equal(t, api.LevelInfo, finding.Level, finding.Detail)
 	}
 	assert.Equal(t, []string{"kubectl", "Cluster", "Permissions", "Pod"}, names)
-	assert.Empty(t, resources(t, "spinney-check"))
+	assert.Empty(t, resources(t, "spinney-dry-run"))
 
 	findings := kube.Check(t.Context(), spec(t, `"namespace": "default"`))
 	last := findings[len(findings)-1]
