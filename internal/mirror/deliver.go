@@ -121,12 +121,16 @@ func (f *follower) waiting(ctx context.Context, id string) ([]db.Outbox, error) 
 	return store.Get(ctx, f.m.opts.Store, func(tx *store.Tx) ([]db.Outbox, error) { return tx.OutboxRows(ctx, id) })
 }
 
-// prepare leaves alone an agent in a turn. Its files cannot be written, and an answer or a stop must not wait for that.
+// prepare goes on without the files of an agent in a turn if they cannot be written, since that turn may be waiting for an answer or a stop.
 func (m *Mirror) prepare(ctx context.Context, a api.Agent) error {
-	if m.BeforeSend == nil || a.Moving != nil || agent.Unmasked(a).InTurn() {
+	if m.BeforeSend == nil || a.Moving != nil {
 		return nil
 	}
-	return m.BeforeSend(ctx, a.ID)
+	err := m.BeforeSend(ctx, a.ID)
+	if agent.Unmasked(a).InTurn() && !link.Lost(err) {
+		return nil
+	}
+	return err
 }
 
 // Flush returns once a remote agent's outbox has been delivered. It connects if it must, which wakes a pod.

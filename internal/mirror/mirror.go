@@ -42,7 +42,7 @@ type Options struct {
 
 // Mirror is safe for concurrent use.
 type Mirror struct {
-	// BeforeSend, if set, brings a site's files up to date before an idle agent there is given work, or its files are used. Set it before Watch.
+	// BeforeSend, if set, brings a site's files up to date before an agent there is given work, or its files are used. Set it before Watch.
 	BeforeSend func(ctx context.Context, agentID string) error
 
 	opts Options
