@@ -83,3 +83,39 @@ test("a plain machine is added, mended and removed in Settings", async ({ page, 
   await expect(page.getByRole("heading", { name: "Run agents on other machines" })).toBeVisible();
   expect(given()).not.toContain("docs-server");
 });
+
+test("the first Move to cloud leads from a bare machine to an agent there", async ({ page, spinney, ui, box }) => {
+  const agent = spinney.run("Rate limit checkout", ["say Done here."]);
+  await page.goto(spinney.loginLink(agent));
+  await ui.button("Move to cloud").click();
+  await expect(page.getByLabel("Address")).toBeFocused();
+  await ui.expectAccessible("hosts-guide");
+  await page.keyboard.type("me@box uptime\n");
+  await expect(ui.dialog.getByRole("alert")).toContainText("Type one machine");
+  box.cut();
+  await page.getByLabel("Address").fill(`${box.spec.sshArgs.join(" ")} box`);
+  await ui.button("Add and test").click();
+  await expect(ui.dialog.getByRole("status")).toHaveText("box could not be set up.");
+  await expect(ui.button("Continue")).toBeDisabled();
+  box.mend();
+  await ui.button("Change the host…").click();
+  await ui.button("Save and test").click();
+  await ui.button("Continue").click();
+  await ui.button("Move to box").click();
+  await expect(page.getByRole("link", { name: "Runs on box" })).toBeVisible();
+
+  // The link is made again in the background, and its prompt leaves the keyboard alone.
+  const followUp = page.getByRole("textbox", { name: "Follow-up" });
+  await followUp.fill("half a thought");
+  box.makeSshAsk("open sesame");
+  box.drop();
+  await expect(ui.button("Answer…")).toBeVisible();
+  await expect(followUp).toBeFocused();
+  await ui.expectAccessible("hosts-prompt-aside");
+  await ui.button("Answer…").click();
+  await ui.button("Yes, connect").click();
+  await page.getByLabel("Your answer").fill("open sesame");
+  await ui.button("Answer").click();
+  await ui.send("say Done there.");
+  await expect(ui.reply("Done there.")).toBeVisible();
+});

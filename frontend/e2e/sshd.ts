@@ -103,6 +103,11 @@ export class SshHost {
   /** Ends the links, and refuses new ones until `mend`. The daemon there keeps running. */
   cut(): void {
     this.write("cut", "");
+    this.drop();
+  }
+
+  /** Ends the links, and takes new ones. */
+  drop(): void {
     const clients = join(this.dir, "clients");
     for (const pid of existsSync(clients) ? readFileSync(clients, "utf8").trim().split("\n") : []) {
       // The ID of one that has ended may be another program's by now.

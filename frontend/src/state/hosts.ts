@@ -51,7 +51,7 @@ export function closeHostDialog(): void {
   useHostDialog.setState({ dialog: undefined });
 }
 
-/** Leads someone who has no default cloud to one: a host that they have, or any machine that ssh reaches. */
+/** Leads to a host that has passed its test. With no default cloud yet, the one that is chosen or added becomes that. */
 export function openHostGuide(onReady?: OnReady, harness?: string): void {
   showHostDialog({ kind: "guide", errand: { harness, onReady } });
 }

@@ -11,14 +11,15 @@ import { useState } from "react";
 import { HostDialog } from "./HostDialog";
 import { describeAddress } from "./hostFacts";
 
-/** Someone with no host goes straight to adding one. */
+/** Someone who has no host to choose, or has a cloud already, goes straight to adding one. */
 export function ChooseCloudDialog({ hosts, errand }: { hosts: Host[]; errand?: Errand }) {
-  const [adding, setAdding] = useState(hosts.length === 0);
+  const [hasCloud] = useState(hosts.some(({ defaultCloud }) => defaultCloud));
+  const [adding, setAdding] = useState(hasCloud || hosts.length === 0);
   const choose = useMutation({
     mutationFn: (name: string) => api().updateHost(name, { defaultCloud: true }),
     onSuccess: ({ name }) => showHostDialog({ kind: "check", host: name, errand }),
   });
-  if (adding) return <HostDialog cloud errand={errand} />;
+  if (adding) return <HostDialog cloud={!hasCloud} errand={errand} />;
   const actions = (
     <>
       <Button icon={Plus} className="mr-auto" onClick={() => setAdding(true)}>
