@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -99,7 +100,7 @@ func Accept(ctx context.Context, st *store.Store, given Entrusted, roots []strin
 		known, err := tx.Workspace(given.ID)
 		if api.HasCode(err, api.CodeNotFound) {
 			// The row is keyed by its ID, since two of the user's workspaces may come to the same folders here.
-			err = tx.UpsertWorkspace(ctx, db.UpsertWorkspaceParams{ID: given.ID, Roots: given.ID, Doc: "{}"})
+			err = tx.UpsertWorkspace(ctx, db.UpsertWorkspaceParams{ID: given.ID, Roots: given.ID, Doc: fmt.Sprintf(`{"id":%q}`, given.ID)})
 		} else {
 			workspace.CreatedAt = known.CreatedAt
 		}
