@@ -82,13 +82,22 @@ func (inv *invocation) printAgents(agents []api.Agent) {
 		return
 	}
 	rows := [][]string{{"ID", "STATUS", "AGE", "HARNESS", "WORKSPACE", "CHANGES", "TITLE"}}
+	spread := slices.ContainsFunc(agents, func(a api.Agent) bool { return a.Host != api.HostLocal || a.Moving != nil })
+	const hostColumn = 4
+	if spread {
+		rows[0] = slices.Insert(rows[0], hostColumn, "HOST")
+	}
 	for _, listed := range nest(agents) {
 		agent := listed.Agent
 		place := filepath.Base(agent.Checkouts[0].Root)
 		if others := len(agent.Checkouts) - 1; others > 0 {
 			place += fmt.Sprintf(" +%d", others)
 		}
-		rows = append(rows, []string{agent.ID, describeStatus(agent) + parallelMarks(agent), age(agent.StatusAt), agent.Harness, place, describeChanges(totalChanges(agent)), listed.title()})
+		row := []string{agent.ID, describeStatus(agent) + parallelMarks(agent), age(agent.StatusAt), agent.Harness, place, describeChanges(totalChanges(agent)), listed.title()}
+		if spread {
+			row = slices.Insert(row, hostColumn, describeHost(agent))
+		}
+		rows = append(rows, row)
 	}
 	inv.table(rows)
 }
@@ -104,8 +113,11 @@ func (inv *invocation) printAgent(agent api.Agent) error {
 			{"Status", status},
 			{"Harness", fmt.Sprintf("%s, model %s, permissions %s", agent.Harness, cmp.Or(agent.Model, "not named"), agent.Permissions)},
 		}
+		rows = append(rows, hostRows(agent)...)
 		for _, checkout := range agent.Checkouts {
-			rows = append(rows, []string{"Checkout", describeCheckout(checkout)})
+			if rows = append(rows, []string{"Checkout", describeCheckout(checkout)}); checkout.Copy != "" && !checkout.NotIsolated {
+				rows = append(rows, []string{"Copy", checkout.Copy})
+			}
 		}
 		rows = append(rows, []string{"Changes", describeChanges(totalChanges(agent))})
 		if promotion := agent.Promotion; promotion != nil {

@@ -50,7 +50,7 @@ func (inv *invocation) report(err error) int {
 
 func exitStatusOf(code api.Code) int {
 	switch code {
-	case api.CodeInvalid, api.CodeNotARepository, api.CodeBadSettings, api.CodeTooLarge, api.CodeNotFound:
+	case api.CodeInvalid, api.CodeNotARepository, api.CodeBadSettings, api.CodeTooLarge, api.CodeNotFound, api.CodeNoCloud:
 		return exitUsage
 	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeChangedMeanwhile, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
 		return exitRefused

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -43,6 +42,11 @@ func (inv *invocation) run(ctx context.Context, c *client.Client, opts *runOptio
 	switch {
 	case err != nil:
 		return err
+	case !opts.resumes() && state.Agent.MoveError != nil:
+		if !opts.print || inv.json {
+			_ = inv.printAgent(state.Agent) // the failure matters more
+		}
+		return arrivalOutcome(state.Agent)
 	case opts.print && !inv.json:
 		return inv.printAnswer(ctx, c, state, from, opts.format)
 	default:
@@ -55,12 +59,18 @@ func (inv *invocation) start(ctx context.Context, c *client.Client, opts *runOpt
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	return c.StartAgent(ctx, request)
+	state, err := c.StartAgent(ctx, request)
+	if err != nil {
+		return state, err
+	}
+	return inv.awaitArrival(ctx, c, state)
 }
 
 // startRequest adds the workspace, settles its trust, and describes the agent that the flags ask for.
 func (inv *invocation) startRequest(ctx context.Context, c *client.Client, opts *runOptions, message api.SendMessage) (request api.StartAgent, err error) {
+	stopAnswering := inv.answerSSH(ctx, c) // for a workspace on a host
 	workspace, err := addWorkspace(ctx, c, opts.workspaces, opts.trust)
+	stopAnswering()
 	if err != nil {
 		return request, err
 	}
@@ -75,7 +85,7 @@ func (inv *invocation) startRequest(ctx context.Context, c *client.Client, opts 
 	}
 	request = api.StartAgent{
 		Workspace: workspace.ID, Prompt: message.Text, Attachments: message.Attachments, Title: opts.title, Harness: opts.harness, Model: opts.model,
-		Mode: opts.mode, Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain,
+		Mode: opts.mode, Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain, Host: opts.host, SubagentHosts: opts.subagentHosts,
 	}
 	if opts.budget.given() {
 		settings, err := c.Settings(ctx)
@@ -130,13 +140,10 @@ func (inv *invocation) readText(arg string) (string, error) {
 }
 
 func addWorkspace(ctx context.Context, c *client.Client, folders []string, trust bool) (api.Workspace, error) {
-	request := api.AddWorkspace{Trust: trust}
-	for _, folder := range folders {
-		root, err := filepath.Abs(folder)
-		if err != nil {
-			return api.Workspace{}, err
-		}
-		request.Roots = append(request.Roots, root)
+	request, err := workspaceRequest(folders)
+	if err != nil {
+		return api.Workspace{}, err
 	}
+	request.Trust = trust
 	return c.AddWorkspace(ctx, request)
 }

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/settings"
 )
 
 // anyName is what --worktree is set to when it is given no name.
@@ -18,7 +22,8 @@ type runOptions struct {
 	turnOptions
 	workspaces, images            []string
 	worktree                      worktreeFlag
-	base, title                   string
+	base, title, host             string
+	subagentHosts                 []string
 	withChanges, skipSetup, trust bool
 
 	print, latest, plan bool
@@ -56,12 +61,14 @@ func addStartFlags(cmd *cobra.Command) *runOptions {
 	flags.StringVar(&opts.title, "title", "", "the agent's `title` (default: the start of the prompt)")
 	flags.StringVar(&opts.harness, "harness", "", "the harness's `name` (default: the defaultHarness setting)")
 	flags.StringVar(&opts.model, "model", "", "the model's `name` (default: the harness's own)")
+	flags.StringVar(&opts.host, "host", "", "run on the host with this `name`, or on cloud, in a new worktree; a prompt that starts with & is for cloud")
+	flags.StringSliceVar(&opts.subagentHosts, "subagent-hosts", nil, "the `hosts` that it may choose for its subagents and steps (default: only its own)")
 	flags.StringVar(&opts.mode, "mode", "", "the `name` of the mode: agent, plan or ask (default: agent)")
 	opts.budget.add(flags, "budget", "budget-")
 	addImageFlag(cmd, &opts.images)
 	flags.StringVar(&opts.permissions, "permissions", "", "the `mode`: read-only, ask, edits or auto (default: edits)")
 	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the commands, hooks and MCP servers that it now holds")
-	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists")
+	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists, on its host if it has one")
 	return opts
 }
 
@@ -108,7 +115,7 @@ func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--%s is for a new worktree; add --worktree", flag)
 		}
 	}
-	for _, flag := range []string{"worktree", "worktree-base", "with-changes", "title"} {
+	for _, flag := range []string{"worktree", "worktree-base", "with-changes", "title", "subagent-hosts"} {
 		if changed(flag) && opts.resumes() {
 			return fmt.Errorf("--%s is for a new agent, so it cannot go with --resume or --continue", flag)
 		}
@@ -127,14 +134,39 @@ func (opts *runOptions) checkStart(cmd *cobra.Command, args []string) error {
 	case len(args) > 1:
 		return errOnePrompt(len(args))
 	case len(args) == 1 && strings.HasPrefix(args[0], "&"):
-		return errors.New("a prompt that starts with & is for the default cloud host, and there is no cloud host; leave out the & to run it here")
+		if opts.host == api.HostLocal {
+			return errors.New("a prompt that starts with & is for the cloud, so it cannot go with --host local")
+		}
+		opts.prompt, opts.host = new(strings.TrimSpace(args[0][1:])), cmp.Or(opts.host, api.HostCloud)
 	case len(args) == 1:
 		opts.prompt = &args[0]
+	}
+	if opts.host == api.HostCloud {
+		if err := requireCloud(); err != nil {
+			return err
+		}
+	}
+	if opts.host != "" && opts.host != api.HostLocal && !opts.resumes() {
+		opts.worktree.given = true
 	}
 	if !cmd.Flags().Changed("permissions") {
 		return nil
 	}
 	return checkPermissions(opts.permissions)
+}
+
+// requireCloud refuses before the user is asked to trust anything. Settings that cannot be read are the daemon's to report.
+func requireCloud() error {
+	home, err := client.Home()
+	if err != nil {
+		return err
+	}
+	if current, broken := settings.Open(filepath.Join(home, "settings.json"), func(api.Settings) {}).Current(); broken == nil {
+		if _, _, err := current.Host(api.HostCloud); err != nil {
+			return fmt.Errorf("there is no cloud host for this prompt. %w", err)
+		}
+	}
+	return nil
 }
 
 func errOnePrompt(given int) error {

@@ -78,6 +78,9 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 	if err := opts.adjust(ctx, c, id); err != nil {
 		return state, from, err
 	}
+	if err := inv.takeTo(ctx, c, id, opts.host); err != nil {
+		return state, from, err
+	}
 	before, err := c.Agent(ctx, id)
 	if err == nil && opts.trust {
 		var workspace api.Workspace
@@ -99,6 +102,21 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 		from.turn += len(state.Agent.Queue)
 	}
 	return state, from, err
+}
+
+// takeTo moves an agent to the host that was named for its next turn, unless it is there.
+func (inv *invocation) takeTo(ctx context.Context, c *client.Client, id, host string) error {
+	if host == "" {
+		return nil
+	}
+	defer inv.answerSSH(ctx, c)()
+	state, err := c.Agent(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer inv.showMove(ctx, c, state)()
+	_, err = c.Move(ctx, id, api.Move{To: host})
+	return err
 }
 
 // latestAgent finds the agent that was last active in these folders, or in the workspace that this file describes.
