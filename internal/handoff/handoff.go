@@ -58,9 +58,6 @@ type rename struct {
 
 // Move takes an agent out of the main checkout. A turn that is running carries on in the worktree.
 func (m Mover) Move(ctx context.Context, a api.Agent, request api.Move) (*api.Operation, error) {
-	if request.To != api.MoveToWorktree {
-		return nil, api.Errorf(api.CodeInvalid, "%q is not a place to move an agent to. Use worktree. To bring an agent's work to the main checkout, apply or promote it.", request.To)
-	}
 	if a.Promotion != nil {
 		return nil, api.Errorf(api.CodeRefused, "The agent %q is promoted, and still has its worktree. Demote it to send it back there: `spinney demote %s`.", a.Title, a.ID)
 	}

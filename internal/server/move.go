@@ -36,6 +36,9 @@ func (s *server) moveRoutes() {
 			return s.Mover.Fork(ctx, agent)
 		})
 	s.reversers[api.OperationMove] = s.undoMove
+	for pattern, handler := range s.Mover.GuestRoutes() {
+		s.linkRoute(pattern, handler)
+	}
 }
 
 func (s *server) mover() handoff.Mover {

@@ -110,15 +110,12 @@ func (tx *Tx) PutPast(agentID string, turns []api.Turn, items []api.Item) error 
 	return nil
 }
 
-// SeqOf returns the number of an agent's last event.
-func (tx *Tx) SeqOf(agentID string) (int64, error) { return tx.LastSeq(tx.ctx, nullable(agentID)) }
-
 // eventSequenceResumed stands in for the events that an agent had on other hosts.
 const eventSequenceResumed api.EventKind = "sequence.resumed"
 
 // ResumeSequence has an agent's next event follow the one with this number.
 func (tx *Tx) ResumeSequence(agentID string, seq int64) error {
-	last, err := tx.SeqOf(agentID)
+	last, err := tx.Seq(agentID)
 	if err != nil || last >= seq {
 		return err
 	}
