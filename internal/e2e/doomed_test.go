@@ -3,6 +3,8 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +21,8 @@ const (
 	doomedVariable = "SPINNEY_TEST_DOOMED"
 	countdownFile  = "countdown"
 	diedAtFile     = "died-at"
+	// observerFile holds the address of a test that is told of each point, and holds the daemon there until it hangs up.
+	observerFile = "observer"
 )
 
 // spinneyMain is the real program. The product itself has no way to ask for a crash.
@@ -27,7 +31,10 @@ func spinneyMain() int {
 		return cli.Main()
 	}
 	home := os.Getenv("SPINNEY_HOME")
-	err := daemon.Run(context.Background(), daemon.Options{Home: home, Observe: func(point string) { countDown(home, point) }})
+	err := daemon.Run(context.Background(), daemon.Options{Home: home, Observe: func(point string) {
+		countDown(home, point)
+		askObserver(home, point)
+	}})
 	if api.HasCode(err, api.CodeRefused) {
 		return client.ExitAlreadyRunning // the killed one has not let go of its lock yet
 	} else if err != nil {
@@ -35,6 +42,18 @@ func spinneyMain() int {
 		return 1
 	}
 	return 0
+}
+
+func askObserver(home, point string) {
+	address, err := os.ReadFile(filepath.Join(home, observerFile))
+	if err != nil {
+		return
+	}
+	if conn, err := net.Dial("tcp", string(address)); err == nil {
+		_, _ = fmt.Fprintln(conn, point)
+		_, _ = io.Copy(io.Discard, conn)
+		_ = conn.Close()
+	}
 }
 
 func countDown(home, point string) {
