@@ -1,6 +1,9 @@
 package api
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // MaxPlanSteps is the most steps that a plan may have.
 const MaxPlanSteps = 200
@@ -10,6 +13,16 @@ type PlanSpec struct {
 	Steps       []StepSpec `json:"steps"`
 	Shared      []string   `json:"shared,omitempty" doc:"Paths that any step may change, such as lockfiles."`
 	DeferChecks bool       `json:"deferChecks,omitempty" doc:"Run the checks once, after the last step."`
+}
+
+// Hosts lists the hosts that its steps name.
+func (p PlanSpec) Hosts() (names []string) {
+	for _, step := range p.Steps {
+		if step.Host != "" && !slices.Contains(names, step.Host) {
+			names = append(names, step.Host)
+		}
+	}
+	return names
 }
 
 // StepSpec is one step as it is written. With several roots, a path starts with its root's folder name.

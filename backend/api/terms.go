@@ -6,6 +6,7 @@ const HostHome = "home"
 // Terms is what the daemon that runs an agent on another host is told of all that is not there.
 // It is set on the topmost agent that the daemon has of a tree, and covers the subagents under that.
 type Terms struct {
+	Epoch   int         `json:"epoch" doc:"The agent's epoch that they hold for."`
 	Here    []string    `json:"here" doc:"The names that stand for its host."`
 	Hosts   []string    `json:"hosts,omitempty" doc:"The other hosts that its agents may choose for a subagent."`
 	Ceiling Permissions `json:"ceiling,omitempty" enum:"read-only,ask,edits,auto" doc:"For a subagent, the most that the agents above it allow."`
@@ -17,11 +18,6 @@ type Share struct {
 	Of       string `json:"of" doc:"The agent whose budget it is."`
 	Budget   Budget `json:"budget" doc:"The whole of it."`
 	Withheld Budget `json:"withheld" doc:"What the rest of the tree has spent of it, or may. The share is what remains."`
-}
-
-// Usage counts what is withheld as if it were spent.
-func (s Share) Usage() Usage {
-	return Usage{CostUSD: &s.Withheld.USD, InputTokens: s.Withheld.Tokens, Turns: s.Withheld.Turns, Seconds: s.Withheld.Minutes * 60}
 }
 
 // SubagentHosts lists the hosts that the agents of one tree may choose for their subagents and steps.

@@ -21,6 +21,16 @@ func (c *Client) StartSubagent(ctx context.Context, id string, request api.Start
 	return post[api.AgentState](ctx, c, agentPath(id)+"/subagents", request)
 }
 
+// SubagentHosts lists the hosts that the agents of a tree may choose for a subagent.
+func (c *Client) SubagentHosts(ctx context.Context, id string) (api.SubagentHosts, error) {
+	return get[api.SubagentHosts](ctx, c, agentPath(id)+"/subagent-hosts", nil)
+}
+
+// AllowSubagentHosts replaces the hosts that the agents of a tree may choose for a subagent, and returns its top agent.
+func (c *Client) AllowSubagentHosts(ctx context.Context, id string, hosts ...string) (api.AgentState, error) {
+	return post[api.AgentState](ctx, c, agentPath(id)+"/subagent-hosts", api.SubagentHosts{Hosts: append([]string{}, hosts...)})
+}
+
 // Tasks reads the list that an agent shares with its family.
 func (c *Client) Tasks(ctx context.Context, id string) (api.TaskList, error) {
 	return get[api.TaskList](ctx, c, agentPath(id)+"/tasks", nil)

@@ -29,14 +29,29 @@ func allowedUnder(above []api.Agent, wanted api.Permissions) api.Permissions {
 	return wanted
 }
 
+// Ceiling returns the most that some agents let a subagent under them all do.
+func Ceiling(above []api.Agent) api.Permissions { return allowedUnder(above, api.PermissionsAuto) }
+
+// allowed is allowedUnder, with what is known of any agents above that are on other hosts.
+func (r *runner) allowed(above []api.Agent, wanted api.Permissions) api.Permissions {
+	if terms := TermsOf(r.agent); terms != nil && terms.Ceiling != "" && exceeds(wanted, terms.Ceiling) {
+		wanted = terms.Ceiling
+	}
+	return allowedUnder(above, wanted)
+}
+
 // askFor records the permissions that the user chose for a subagent, unless its parent has fewer.
 func (r *runner) askFor(wanted api.Permissions) error {
 	above, err := r.ancestors()
 	if err != nil {
 		return err
 	}
-	if most := allowedUnder(above, wanted); most != wanted {
-		return api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent, which allows it %s. Change the permissions or the mode of %q first.", most, above[0].Title)
+	if most := r.allowed(above, wanted); most != wanted {
+		parent := "its parent"
+		if len(above) > 0 {
+			parent = fmt.Sprintf("%q", above[0].Title)
+		}
+		return api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent, which allows it %s. Change the permissions or the mode of %s first.", most, parent)
 	}
 	mark(&r.agent, func(s *api.Subagent) { s.Permissions = wanted })
 	return nil
@@ -45,13 +60,13 @@ func (r *runner) askFor(wanted api.Permissions) error {
 // followParent keeps a subagent within its parent's permissions, and a shared one in its parent's checkouts. It also comes
 // before each turn and each tool call, so nothing depends on its having been told.
 func (r *runner) followParent() {
-	if r.agent.Subagent == nil {
+	if r.agent.Subagent == nil || !isLocal(r.agent) {
 		return
 	}
 	allowed := api.PermissionsReadOnly
 	if above, err := r.ancestors(); err != nil {
 		slog.Error("cannot read a subagent's parent", "agent", r.id, "error", err)
-	} else if allowed = allowedUnder(above, cmp.Or(r.agent.Subagent.Permissions, r.agent.Permissions)); r.agent.Subagent.Shared {
+	} else if allowed = r.allowed(above, cmp.Or(r.agent.Subagent.Permissions, r.agent.Permissions)); r.agent.Subagent.Shared {
 		r.followInto(above[0])
 	}
 	if allowed != r.agent.Permissions {

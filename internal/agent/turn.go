@@ -76,6 +76,7 @@ func (r *runner) beginTurn(p prompt) *turn {
 		r.agent.Landing = nil
 	}
 	mark(&r.agent, func(s *api.Subagent) { s.StoppedWithParent, s.ArchivedWithParent = false, false })
+	r.bindIfDue()
 	r.transcript.beginTurn(r.agent.Turns)
 
 	item := api.Item{Kind: api.ItemPrompt, Text: p.shown}

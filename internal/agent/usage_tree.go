@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -14,11 +15,13 @@ import (
 type purse struct {
 	budget.Account
 	owner api.Agent
+	// shared is set if some of that is not spent, but kept for agents on other hosts.
+	shared bool
 }
 
 // purses returns the budgets that bound an agent, from the top of its tree down to its own.
 func (r *runner) purses(pending api.Usage, rates api.Unpriced) (purses []purse) {
-	if r.agent.Parent == nil && r.agent.Budget == (api.Budget{}) {
+	if r.agent.Parent == nil && r.agent.Budget == (api.Budget{}) && TermsOf(r.agent) == nil {
 		return nil
 	}
 	unsaved := pending.Plus(r.agent.Usage.Minus(r.saved.Usage))
@@ -30,28 +33,62 @@ func (r *runner) purses(pending api.Usage, rates api.Unpriced) (purses []purse) 
 		own := r.agent
 		own.Usage = r.saved.Usage
 		for _, owner := range slices.Backward(append([]api.Agent{own}, above...)) {
-			if owner.Budget == (api.Budget{}) {
+			shares := cmp.Or(TermsOf(owner), &api.Terms{}).Shares
+			if owner.Budget == (api.Budget{}) && len(shares) == 0 {
 				continue
 			}
 			under, err := tx.UsageUnder(owner.ID)
 			if err != nil {
 				return err
 			}
-			purses = append(purses, purse{budget.Account{Budget: owner.Budget, Usage: owner.Usage.Plus(under).Plus(unsaved), Rates: rates}, owner})
+			spent := owner.Usage.Plus(under).Plus(unsaved)
+			for _, share := range shares {
+				account := budget.Account{Budget: share.Budget, Usage: spent.Plus(budget.Amount(share.Withheld).Usage()), Rates: rates}
+				purses = append(purses, purse{account, api.Agent{ID: share.Of}, true})
+			}
+			if owner.Budget == (api.Budget{}) {
+				continue
+			}
+			kept, err := keptUnder(tx, owner.ID, rates)
+			if err != nil {
+				return err
+			}
+			if kept != (budget.Amount{}) {
+				spent = spent.Plus(kept.Usage())
+			}
+			purses = append(purses, purse{budget.Account{Budget: owner.Budget, Usage: spent, Rates: rates}, owner, kept != budget.Amount{}})
 		}
 		return nil
 	})
 	if err != nil {
 		slog.Error("cannot read a tree's usage", "agent", r.id, "error", err)
-		return []purse{{budget.Account{Budget: r.agent.Budget, Usage: r.agent.Usage.Plus(pending), Rates: rates}, r.agent}}
+		return []purse{{budget.Account{Budget: r.agent.Budget, Usage: r.agent.Usage.Plus(pending), Rates: rates}, r.agent, false}}
 	}
 	return purses
+}
+
+// keptUnder is what remains of the shares of an agent's budget whose holders are at work and cannot be heard.
+func keptUnder(tx *store.Tx, id string, rates api.Unpriced) (kept budget.Amount, err error) {
+	sharers, err := tx.SharersUnder(id)
+	for _, a := range sharers {
+		at := slices.IndexFunc(a.Terms.Shares, func(share api.Share) bool { return share.Of == id })
+		if at >= 0 && underWay(a) && (IsAway(a) || a.Remote.Link == api.LinkUnreachable) {
+			kept = kept.Plus(budget.LeftOf(a.Terms.Shares[at], budget.AmountOf(a.TreeUsage(), rates)))
+		}
+	}
+	return kept, err
 }
 
 // pauseFor says whose budget it is that is used up.
 func (r *runner) pauseFor(p purse, spent string) *pause {
 	const kept = "Its conversation, files and queue are kept."
 	switch {
+	case p.shared && p.owner.ID != r.id:
+		return &pause{reason: api.PauseBudget, owner: p.owner.ID, why: api.Errorf(api.CodeOverBudget,
+			"This subagent has used its share of a budget of %s, which agents on other hosts spend too. %s If none is left, raise the budget of %s, then continue that agent.", spent, kept, p.owner.ID)}
+	case p.shared:
+		return &pause{reason: api.PauseBudget, why: api.Errorf(api.CodeOverBudget,
+			"The agent's budget of %s is used, or kept for its subagents on other hosts. %s Continue once they have reported, or raise the budget.", spent, kept)}
 	case p.owner.ID != r.id:
 		return &pause{reason: api.PauseBudget, owner: p.owner.ID, why: api.Errorf(api.CodeOverBudget,
 			"This subagent shares the budget of %q, and all %s of it is used. %s Raise the budget of %s, then continue that agent.", p.owner.Title, spent, kept, p.owner.ID)}

@@ -23,6 +23,15 @@ type Options struct {
 	Cleaner   *cleanup.Cleaner
 	Harnesses agent.Harnesses
 	Settings  func() (settings.Settings, error)
+	Hosts     Hosts
+}
+
+// Hosts takes candidates to other hosts.
+type Hosts interface {
+	// Resolve returns the host that a name stands for.
+	Resolve(ctx context.Context, name string) (string, error)
+	// Hold has an agent that is started with what it returns go to the request's host before its first turn.
+	Hold(ctx context.Context, request api.StartAgent, birth agent.Birth) (api.StartAgent, agent.Birth, error)
 }
 
 // Contests is the way to every best-of-N. Its methods name one by any candidate's ID, or a prefix of it.

@@ -16,7 +16,7 @@ import (
 
 // Start makes every candidate and begins their turns. If one cannot be made, there are none.
 func (c *Contests) Start(ctx context.Context, request api.StartBestOf) (api.BestOf, error) {
-	estimate, err := c.Estimate(ctx, api.EstimateBestOf{Candidates: request.Candidates})
+	estimate, err := c.Estimate(ctx, api.EstimateBestOf{Candidates: request.Candidates, Host: request.Task.Host})
 	if err = cmp.Or(err, estimate.Refusal()); err != nil {
 		return api.BestOf{}, err
 	}
@@ -26,7 +26,11 @@ func (c *Contests) Start(ctx context.Context, request api.StartBestOf) (api.Best
 	group := api.NewID()
 	var siblings []agent.Sibling
 	for i, entrant := range estimate.Candidates {
-		siblings = append(siblings, siblingFor(request.Task, entrant, api.Candidate{Group: group, Number: i + 1, Of: len(estimate.Candidates)}))
+		sibling := siblingFor(request.Task, entrant, api.Candidate{Group: group, Number: i + 1, Of: len(estimate.Candidates)})
+		if sibling.Request, sibling.Birth, err = c.Hosts.Hold(ctx, sibling.Request, sibling.Birth); err != nil {
+			return api.BestOf{}, err
+		}
+		siblings = append(siblings, sibling)
 	}
 	ids, err := c.Agents.StartTogether(ctx, siblings)
 	if err != nil {
@@ -53,7 +57,7 @@ func (c *Contests) checkTask(ctx context.Context, task api.StartAgent) error {
 }
 
 func siblingFor(task api.StartAgent, entrant api.Entrant, candidate api.Candidate) agent.Sibling {
-	task.Harness, task.Model = entrant.Harness, entrant.Model
+	task.Harness, task.Model, task.Host = entrant.Harness, entrant.Model, entrant.Host
 	if task.WorktreeName != "" {
 		task.WorktreeName = fmt.Sprintf("%s-%d", task.WorktreeName, candidate.Number)
 	}

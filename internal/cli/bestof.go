@@ -56,8 +56,10 @@ func (inv *invocation) bestOfCommand() *cobra.Command {
 			return inv.bestOf(ctx, c, names, opts)
 		})
 	cmd.Long = "Give one task to several agents, each in its own worktree, and wait for them and their checks.\n" +
-		"Each of A,B,C is HARNESS, HARNESS:MODEL or a model alias. Nothing is merged: keep one with `spinney pick`."
-	cmd.Example = `  spinney best-of-n claude:sonnet,codex "Cache product search"`
+		"Each of A,B,C is HARNESS, HARNESS:MODEL or a model alias, with @HOST after it to run on that host.\n" +
+		"Nothing is merged: keep one with `spinney pick`."
+	cmd.Example = `  spinney best-of-n claude:sonnet,codex "Cache product search"
+  spinney best-of-n claude,claude@box,codex@cloud "Cache product search"`
 	opts = addWorktreeFlags(cmd)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print what it would cost, and start nothing")
 	cmd.Flags().Lookup("harness").Hidden, cmd.Flags().Lookup("model").Hidden = true, true
@@ -97,6 +99,7 @@ func (inv *invocation) bestOf(ctx context.Context, c *client.Client, names []str
 	if err != nil {
 		return err
 	}
+	defer inv.answerSSH(ctx, c)()
 	contest, err := c.StartBestOf(ctx, api.StartBestOf{Candidates: names, Task: task})
 	if err != nil {
 		return err

@@ -44,7 +44,16 @@ func (inv *invocation) printCandidates(contest api.BestOf) error {
 	})
 }
 
-func harnessAndModel(a api.Agent) string { return strings.TrimSuffix(a.Harness+":"+a.Model, ":") }
+func harnessAndModel(a api.Agent) string {
+	name := strings.TrimSuffix(a.Harness+":"+a.Model, ":")
+	if a.Moving != nil {
+		a.Host = a.Moving.To
+	}
+	if a.Host != api.HostLocal {
+		name += "@" + a.Host
+	}
+	return name
+}
 
 func nameCandidate(a api.Agent) string {
 	return oneLine(fmt.Sprintf("%s (%s)", a.ID, harnessAndModel(a)))

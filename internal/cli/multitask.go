@@ -27,6 +27,7 @@ func (inv *invocation) multitaskCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer inv.answerSSH(ctx, c)()
 			return inv.followPlan(ctx, c, state, opts.detach)
 		})
 	cmd.Long = cmd.Short + ".\nWith a PROMPT, the agent writes the plan. The results are merged into its worktree."

@@ -20,7 +20,11 @@ func (inv *invocation) printPlan(plan api.Plan, err error) error {
 			if step.ReadOnly {
 				owns = "read-only"
 			}
-			rows = append(rows, []string{step.ID, string(step.State), cmp.Or(step.Agent, "-"), fmt.Sprint(step.Files), cmp.Or(api.OneLine(strings.Join(step.After, " "), 60), "-"), owns})
+			name := step.ID
+			if step.Host != "" {
+				name += " @" + oneLine(step.Host)
+			}
+			rows = append(rows, []string{name, string(step.State), cmp.Or(step.Agent, "-"), fmt.Sprint(step.Files), cmp.Or(api.OneLine(strings.Join(step.After, " "), 60), "-"), owns})
 		}
 		inv.table(rows)
 		if advice := adviseOnPlan(plan); advice != "" {

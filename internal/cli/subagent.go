@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +25,35 @@ func (inv *invocation) subagentCommands() []*cobra.Command {
 		})
 	})
 	return []*cobra.Command{
-		parent("subagent", "Start and list an agent's subagents", inv.startSubagentCommand(), list, inv.relayCommand()),
+		parent("subagent", "Start and list an agent's subagents", inv.startSubagentCommand(), list, inv.subagentHostsCommand(), inv.relayCommand()),
 		inv.definitionCommand(), inv.taskCommand(),
 	}
+}
+
+func (inv *invocation) subagentHostsCommand() *cobra.Command {
+	cmd := inv.command("hosts ID [A,B]", "Show or set the hosts that an agent may choose for its subagents", cobra.RangeArgs(1, 2),
+		func(ctx context.Context, c *client.Client, args []string) error {
+			if len(args) > 1 {
+				if _, err := c.AllowSubagentHosts(ctx, args[0], strings.FieldsFunc(args[1], func(r rune) bool { return r == ',' })...); err != nil {
+					return err
+				}
+			}
+			allowed, err := c.SubagentHosts(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return inv.result(allowed, func() {
+				if len(allowed.Hosts) == 0 {
+					inv.note("Its subagents stay on its own host. Allow others with `spinney subagent hosts %s cloud`.", args[0])
+				}
+				for _, name := range allowed.Hosts {
+					inv.printf("%s\n", oneLine(name))
+				}
+			})
+		})
+	cmd.Example = `  spinney subagent hosts a7k2 box,cloud
+  spinney subagent hosts a7k2 ""           # none but its own`
+	return cmd
 }
 
 func (inv *invocation) startSubagentCommand() *cobra.Command {
@@ -48,6 +75,7 @@ func (inv *invocation) startSubagentCommand() *cobra.Command {
 					return err
 				}
 			}
+			defer inv.answerSSH(ctx, c)()
 			state, err := c.StartSubagent(ctx, args[0], request)
 			if err != nil {
 				return err
@@ -55,6 +83,7 @@ func (inv *invocation) startSubagentCommand() *cobra.Command {
 			return inv.follow(ctx, c, state, detach)
 		})
 	cmd.Example = `  spinney subagent start a7k2 "Write tests for the rate limiter" --harness codex
+  spinney subagent start a7k2 "Run the slow suite, and fix what fails" --host cloud
   spinney subagent start a7k2 --definition security-reviewer`
 	flags := cmd.Flags()
 	flags.StringVar(&request.Definition, "definition", "", "start from the definition of this `name`; PROMPT is then optional")
@@ -62,6 +91,7 @@ func (inv *invocation) startSubagentCommand() *cobra.Command {
 	flags.StringVar(&request.Harness, "harness", "", "the harness's `name` (default: the parent's)")
 	flags.StringVar(&request.Model, "model", "", "the `name` of a model or a model alias (default: the parent's)")
 	flags.StringVar((*string)(&request.Permissions), "permissions", "", "the `mode`: read-only, ask, edits or auto (default, and at most: the parent's)")
+	flags.StringVar(&request.Host, "host", "", "run it on the host of this `name`, or on local or cloud (default: the parent's)")
 	flags.BoolVar(&shared, "shared", false, "work in the parent's checkouts, and not in new worktrees")
 	flags.BoolVar(&detach, "detach", false, "return as soon as the subagent exists")
 	return cmd

@@ -190,11 +190,12 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.mirror = d.newMirror()
 	d.copies = d.newCopies()
 	d.checks, d.gatherer, d.forecaster = d.newChecks(), d.newGatherer(), d.newForecaster()
+	d.spreader = d.newSpreader()
 	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
 	d.subagents = d.newSubagents()
 	d.mover = d.newMover()
 	d.cloud, d.resident = d.newCloud(), d.newResident()
-	d.spreader = d.newSpreader()
+	d.joinSpreader()
 	d.agents.SetLimit(d.settings.Public().MaxWorkingAgents)
 }
 

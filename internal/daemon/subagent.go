@@ -14,9 +14,10 @@ import (
 func (d *daemon) newSubagents() *subagent.Service {
 	subagents := subagent.New(subagent.Options{
 		Store: d.store, Agents: d.agents, Harnesses: d.harnesses, Checks: d.checks, Gatherer: d.gatherer, Plans: d.plans,
-		Settings: d.settings.Current, Home: d.Home,
+		Settings: d.settings.Current, Hosts: d.spreader, Home: d.Home,
 	})
 	d.agents.OnContinue(subagents.Resume)
+	d.agents.OnFreeze(subagents.Freeze)
 	return subagents
 }
 

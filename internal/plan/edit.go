@@ -37,6 +37,16 @@ type dismissal struct {
 
 // change runs fn on a plan, and stores the result unless fn fails.
 func (s *Scheduler) change(ctx context.Context, id string, fn func(*edit) error) (api.Plan, error) {
+	return s.changeAnywhere(ctx, id, func(e *edit) error {
+		if err := RequireHere(e.parent); err != nil {
+			return err
+		}
+		return fn(e)
+	})
+}
+
+// changeAnywhere is change for a caller that sees for itself whether the parent runs here.
+func (s *Scheduler) changeAnywhere(ctx context.Context, id string, fn func(*edit) error) (api.Plan, error) {
 	state, err := s.opts.Agents.Get(ctx, id)
 	if err != nil {
 		return api.Plan{}, err
@@ -66,7 +76,7 @@ func (s *Scheduler) locked(ctx context.Context, r *run, fn func(*edit) error) (*
 	if err == nil {
 		err = fn(e)
 	}
-	if err == nil {
+	if err == nil && agent.RunsHere(e.parent) {
 		err = e.publish(ctx)
 	}
 	if err == nil && r.gate != nil && !e.stillWants(r.gate) {
@@ -76,7 +86,7 @@ func (s *Scheduler) locked(ctx context.Context, r *run, fn func(*edit) error) (*
 }
 
 func (s *Scheduler) dismiss(ctx context.Context, d dismissal) {
-	_, err := s.opts.Agents.Stop(ctx, d.agent)
+	err := s.opts.Hosts.Stop(ctx, d.agent, !d.forGood)
 	if err == nil && d.forGood {
 		err = s.setAside(ctx, d.agent)
 	}
@@ -87,6 +97,9 @@ func (s *Scheduler) dismiss(ctx context.Context, d dismissal) {
 
 // setAside marks a subagent whose work the plan no longer needs.
 func (s *Scheduler) setAside(ctx context.Context, id string) error {
+	if state, err := s.opts.Agents.Get(ctx, id); err != nil || agent.IsAway(state.Agent) {
+		return err
+	}
 	_, err := s.opts.Agents.Update(ctx, id, api.UpdateAgent{Settled: new(true), Unread: new(false)})
 	return err
 }

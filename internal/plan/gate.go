@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/lexical"
 )
 
@@ -32,7 +33,7 @@ func (g *gate) abandon() {
 }
 
 func (e *edit) stillWants(g *gate) bool {
-	if !e.active() || e.Revision != g.revision {
+	if !e.active() || e.Revision != g.revision || !agent.RunsHere(e.parent) {
 		return false
 	}
 	if g.step == "" {
@@ -68,7 +69,7 @@ func (p *pass) tendGate(ctx context.Context) error {
 		p.advanced = !p.blocked && err == nil
 		return err
 	}
-	if i := slices.IndexFunc(p.Steps, isAtGate); i >= 0 && p.parentIsStill() {
+	if i := slices.IndexFunc(p.Steps, func(step api.Step) bool { return isAtGate(step) && !p.outOfReach(step) }); i >= 0 && p.parentIsStill() {
 		p.examineStep(ctx, i)
 	} else if p.State == api.PlanChecking || p.Closing.Problem != "" {
 		return p.examineWhole(ctx)
@@ -81,6 +82,8 @@ func (p *pass) explainQueue() {
 	for i := range p.Steps {
 		switch step := &p.Steps[i]; {
 		case !isAtGate(*step):
+		case p.outOfReach(*step):
+			step.Detail = describeOutOfReach(p.children[step.ID].Host)
 		case p.parentIsStill():
 			step.Detail = ""
 		default:
@@ -124,7 +127,7 @@ func (p *pass) act(ctx context.Context, g *gate) error {
 	switch {
 	case ctx.Err() != nil: // the checks may have been cut short
 		return ctx.Err()
-	case api.HasCode(v.err, api.CodeBusy):
+	case isPassing(v.err):
 		p.blocked = true
 		return nil
 	case g.step == "":
@@ -183,7 +186,7 @@ func (p *pass) merge(ctx context.Context, step *api.Step, v verdict) error {
 	// With no files it is still merged, which names any changes that cannot be, such as a nested repository.
 	result, err := p.examination(placeOf(p.Plan, step.ID)).merge(ctx, v, p.children[step.ID].Turns)
 	switch progress := p.progressOf(step); {
-	case api.HasCode(err, api.CodeBusy):
+	case isPassing(err):
 		p.blocked = true
 		return nil
 	case (errors.Is(err, errOvertaken) || api.HasCode(err, api.CodeConflict)) && progress.Overtaken < maxOvertaken:

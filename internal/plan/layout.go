@@ -91,7 +91,7 @@ func (l layout) namesOf(changes []api.FileChange) (names []string) {
 func (l layout) isFolder(name string) bool {
 	for _, r := range l {
 		if rest, within := strings.CutPrefix(name+"/", strings.TrimPrefix(r.name+"/", "/")); within {
-			if info, err := os.Lstat(filepath.Join(r.Path, filepath.FromSlash(rest))); err == nil {
+			if info, err := os.Lstat(filepath.Join(r.Here().Path, filepath.FromSlash(rest))); err == nil {
 				return info.IsDir()
 			}
 		}

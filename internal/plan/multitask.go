@@ -29,7 +29,7 @@ func (s *Scheduler) StartParent(ctx context.Context, request api.StartMultitask)
 		start.Mode = ""
 	}
 	if request.Plan == nil {
-		return s.opts.Agents.StartAs(ctx, start, agent.Birth{
+		return s.opts.Start(ctx, start, agent.Birth{
 			Briefing: multitaskPrompt + "\n" + describeRoots(layoutOf(future.Checkouts)),
 			Write:    func(tx *store.Tx, a api.Agent) error { return ask(ctx, tx, a.ID, draft) },
 		})
@@ -39,8 +39,9 @@ func (s *Scheduler) StartParent(ctx context.Context, request api.StartMultitask)
 	}
 	r := newRecord(api.NewID(), *request.Plan, 1)
 	if !draft {
-		r.State = api.PlanRunning
+		r.State, r.Departing = api.PlanRunning, future.Host != api.HostLocal
 	}
+	start.SubagentHosts = slices.Concat(start.SubagentHosts, request.Plan.Hosts())
 	if strings.TrimSpace(start.Prompt) == "" {
 		names := make([]string, len(r.Steps))
 		for i, step := range r.Steps {
@@ -49,7 +50,7 @@ func (s *Scheduler) StartParent(ctx context.Context, request api.StartMultitask)
 		start.Prompt = "Plan: " + inWords(names, 5)
 	}
 	doc := r.encode()
-	state, err := s.opts.Agents.StartAs(ctx, start, agent.Birth{
+	state, err := s.opts.Start(ctx, start, agent.Birth{
 		ID: r.Agent, NoTurn: true, Prepare: r.shownOn,
 		Write: func(tx *store.Tx, _ api.Agent) error { return put(ctx, tx, r.Agent, doc, true) },
 	})
@@ -75,11 +76,15 @@ func (s *Scheduler) futureParent(ctx context.Context, start api.StartAgent) (par
 	if err != nil {
 		return parent, err
 	}
-	parent = api.Agent{Harness: cmp.Or(start.Harness, current.DefaultHarness), Permissions: cmp.Or(start.Permissions, api.PermissionsEdits)}
+	host, err := s.opts.Hosts.Place(ctx, api.Agent{Host: api.HostLocal}, start.Host, false)
+	if err != nil {
+		return parent, err
+	}
+	parent = api.Agent{Host: cmp.Or(host, api.HostLocal), Harness: cmp.Or(start.Harness, current.DefaultHarness), Permissions: cmp.Or(start.Permissions, api.PermissionsEdits)}
 	for _, root := range place.Roots {
 		parent.Checkouts = append(parent.Checkouts, api.Checkout{Root: root, Path: root, NotIsolated: slices.Contains(place.NotIsolated, root)})
 	}
-	return parent, s.checkHarness(ctx, parent.Harness, start.Model, parent.Permissions)
+	return parent, s.checkChoices(ctx, parent, parent.Harness, api.StepSpec{Harness: parent.Harness, Model: start.Model}, false)
 }
 
 // ask notes that the user wants a plan, which decides what becomes of the agent's next proposal.
@@ -93,7 +98,7 @@ func (s *Scheduler) askable(ctx context.Context, id string, draft bool) (api.Age
 	if err == nil && draft && r.active() {
 		err = errUnderWay(parent)
 	}
-	return parent, cmp.Or(err, mayLead(parent))
+	return parent, cmp.Or(err, mayLead(parent), RequireHere(parent))
 }
 
 func (s *Scheduler) askFor(ctx context.Context, parent api.Agent, message api.SendMessage, draft bool, writes ...agent.WithMessage) (api.AgentState, error) {
@@ -166,7 +171,7 @@ func writtenPlan(tx *store.Tx, agentID string, number int) (*api.Question, error
 // Propose takes a plan from the agent itself, and returns the answer for its model. The plan starts only if the user asked
 // for that. An agent can add steps to a plan that runs, but change none, so it cannot lift what holds them.
 func (s *Scheduler) Propose(ctx context.Context, id string, spec api.PlanSpec) (answer string, err error) {
-	_, err = s.change(ctx, id, func(e *edit) error {
+	_, err = s.changeAnywhere(ctx, id, func(e *edit) error { // a move waits for this tool call
 		draft, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (bool, error) { return tx.PlanRequestIsForDraft(ctx, e.parent.ID) })
 		asked := !errors.Is(err, sql.ErrNoRows)
 		if asked && err != nil {

@@ -28,7 +28,13 @@ type pass struct {
 func (s *Scheduler) pass(ctx context.Context, r *run, approvalChanged bool) (*pass, error) {
 	p := &pass{children: map[string]api.Agent{}}
 	_, err := s.locked(ctx, r, func(e *edit) error {
-		if p.edit = e; !e.active() {
+		if p.edit = e; !agent.RunsHere(e.parent) {
+			return nil
+		}
+		if e.stayedBehind(e.parent) {
+			return e.halt(ctx)
+		}
+		if !e.active() {
 			return nil
 		}
 		if approvalChanged {
@@ -59,7 +65,7 @@ func isSettingUp(a api.Agent) bool {
 
 // isAtWork reports whether an agent has yet to give a result.
 func isAtWork(a api.Agent) bool {
-	return a.Status.Busy() || a.Status == api.StatusNeedsYou || a.Pause != nil
+	return a.Status.Busy() || a.Status == api.StatusNeedsYou || a.Pause != nil || agent.Expected(a)
 }
 
 // isShutdown tells the daemon's end, after which the next one carries on, from a step's own failure.
@@ -101,7 +107,8 @@ func (p *pass) observe(ctx context.Context, step *api.Step) error {
 			moveTo(step, api.StepIsWorking)
 		}
 		step.Checked, step.NeedsYou = false, child.Status == api.StatusNeedsYou
-	case child.Status == api.StatusInterrupted:
+	// A stop of the plan may reach another host only after the plan has been carried on.
+	case child.Status == api.StatusInterrupted, child.Status == api.StatusStopped && child.Subagent.StoppedWithParent && child.Epoch > 1:
 		step.State = api.StepIsWaiting // and startNext carries it on
 	case child.Status == api.StatusStopped:
 		return p.fail(ctx, step, "Its subagent was stopped.")
@@ -144,9 +151,14 @@ func (p *pass) startNext(ctx context.Context) (started bool, err error) {
 		if err != nil {
 			*step, *p.progressOf(step) = was, wasProgress
 		}
-		if api.HasCode(err, api.CodeInterrupted) { // an agent above is being stopped, and the plan is next
+		if errors.Is(err, errAway) {
+			continue
+		} else if api.HasCode(err, api.CodeInterrupted) { // an agent above is being stopped, and the plan is next
 			p.blocked = true
 			return true, nil
+		} else if api.HasCode(err, api.CodeHostUnreachable) {
+			p.blocked, step.Detail = true, describeOutOfReach(p.children[step.ID].Host)
+			continue
 		} else if api.HasCode(err, api.CodeBusy) {
 			p.blocked, step.Detail = true, "It waits for room under the limit on subagents."
 			continue
@@ -164,22 +176,31 @@ func (p *pass) start(ctx context.Context, i int) error {
 	if err != nil {
 		return err
 	}
+	host, err := p.s.opts.Hosts.Place(ctx, p.parent, step.Host, false) // an agent's choice was judged with its plan
+	if err != nil {
+		return err
+	}
 	p.forget(step)
 	step.State, step.Agent = api.StepIsWorking, api.NewID()
 	write := p.write(ctx)
 	request := api.StartAgent{Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model}
 	_, err = p.s.opts.Agents.StartAs(ctx, request, agent.Birth{
 		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing, Relayed: p.Proposed && !p.progressOf(step).Queued,
-		Prepare: func(a *api.Agent) { a.Subagent.Step = step.ID },
+		Prepare: func(a *api.Agent) { a.Subagent.Step, a.Subagent.Host, a.Subagent.Bound = step.ID, host, host != "" },
 		Write:   func(tx *store.Tx, _ api.Agent) error { return write(tx) },
 	})
 	return err
 }
 
+var errAway = errors.New("the step's subagent is on another host")
+
 // carryOn puts a step back to work with the subagent that it has, after a retry, a stop or a restart.
 func (p *pass) carryOn(ctx context.Context, step *api.Step) (err error) {
 	child, progress := p.children[step.ID], p.progressOf(step)
 	message := progress.Message
+	if message != "" && agent.IsAway(child) {
+		return errAway
+	}
 	moveTo(step, api.StepIsWorking)
 	switch progress.Message = ""; {
 	case message != "":

@@ -34,6 +34,9 @@ type Options struct {
 	Checks    *check.Runner
 	Gatherer  *gather.Gatherer
 	Settings  func() (settings.Settings, error)
+	Hosts     Hosts
+	// Start is Agents.StartAs for a request that may name a host.
+	Start func(context.Context, api.StartAgent, agent.Birth) (api.AgentState, error)
 }
 
 // Scheduler runs every plan. Its methods take the ID of a plan's parent, or a prefix of it.
@@ -65,15 +68,17 @@ type run struct {
 
 // situation is the part of an agent whose changes matter to a plan.
 type situation struct {
-	status               api.Status
-	turns                int
-	inTurn, paused, gone bool
-	settingUp            bool
-	wants                string
+	status                      api.Status
+	turns                       int
+	inTurn, paused, gone        bool
+	settingUp                   bool
+	wants                       string
+	here, expected, unreachable bool
 }
 
 func situationOf(a api.Agent) situation {
 	now := situation{status: a.Status, turns: a.Turns, inTurn: a.InTurn(), paused: a.Pause != nil, gone: isGone(a), settingUp: isSettingUp(a)}
+	now.here, now.expected, now.unreachable = agent.RunsHere(a), agent.Expected(a), a.Remote != nil && a.Remote.Link == api.LinkUnreachable
 	if a.Status == api.StatusNeedsYou {
 		now.wants = a.Activity
 	}
@@ -85,6 +90,7 @@ func New(opts Options) *Scheduler {
 	s := &Scheduler{opts: opts, runs: map[string]*run{}}
 	opts.Agents.OnStop(s.parentStopped)
 	opts.Agents.OnContinue(s.parentContinued)
+	opts.Agents.OnFreeze(s.Freeze)
 	return s
 }
 
@@ -133,6 +139,10 @@ func (s *Scheduler) takeUp(ctx context.Context, parents []string) {
 
 // finishSetup carries on a parent that was interrupted in the turn that only sets up its worktree, and so has no harness to ask.
 func (s *Scheduler) finishSetup(ctx context.Context, id string) error {
+	state, err := s.opts.Agents.Get(ctx, id)
+	if err != nil || !agent.RunsHere(state.Agent) {
+		return err
+	}
 	last, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(id) })
 	if err == nil && last != nil && last.Unprompted && last.Status == api.StatusInterrupted {
 		_, err = s.opts.Agents.Continue(ctx, id)
@@ -155,6 +165,9 @@ func (s *Scheduler) follow(ctx context.Context, event api.Event) error {
 func (s *Scheduler) agentChanged(a api.Agent) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if a.Plan != nil && agent.RunsHere(a) && a.Epoch > 1 { // the plan may have come with it from another host
+		s.runOfLocked(a.ID)
+	}
 	concerned := []*run{s.runs[a.ID]}
 	if a.Parent != nil {
 		concerned = append(concerned, s.runs[*a.Parent])
@@ -180,6 +193,10 @@ func (s *Scheduler) approvalsChanged() {
 func (s *Scheduler) runOf(parentID string) *run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.runOfLocked(parentID)
+}
+
+func (s *Scheduler) runOfLocked(parentID string) *run {
 	if s.runs[parentID] == nil {
 		s.runs[parentID] = &run{parentID: parentID, seen: map[string]situation{}}
 	}

@@ -27,7 +27,7 @@ Spinney starts a step once the steps in its "after" are merged, from their resul
 - owns: the paths that it may change, as patterns with *, ?, ** and {a,b}, such as "src/api/**". With several roots, start each with its root's folder name. A result that changes another path is not merged. Steps that may run together must not overlap, so order them with "after" or narrow them.
 - readOnly: for a step that only reads and reports, in place of owns. The steps after it are given its report.
 - approval: its result waits for the user.
-- harness, model: only if the user asked for them. By default they are yours.
+- harness, model, host: only if the user asked for them. By default they are yours.
 - shared: paths that any step may change, such as lockfiles.
 - deferChecks: run the checks only at the end. Set it when an early step breaks the build until later ones have run, as when an interface changes before its callers.
 A plan with a fault is refused, with the reasons: mend them and call again. While a plan runs, a call adds steps to it.

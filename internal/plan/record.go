@@ -20,6 +20,8 @@ type record struct {
 	// Proposed means that the parent wrote the plan, and gets a turn to report on it.
 	Proposed bool    `json:"proposed,omitempty"`
 	Closing  closing `json:"closing"`
+	// Departing means that its parent was started for another host, and has not been seen to arrive.
+	Departing bool `json:"departing,omitempty"`
 }
 
 // progress is what the scheduler remembers of a step beyond what is shown. Turns are those of its subagent.
@@ -114,7 +116,7 @@ func isEditable(step api.Step) bool { return !isUnderWay(step) && step.State != 
 
 // sameWork reports whether a subagent that was started for one would also serve the other.
 func sameWork(a, b api.StepSpec) bool {
-	return a.Prompt == b.Prompt && a.Harness == b.Harness && a.Model == b.Model && sameSet(a.After, b.After)
+	return a.Prompt == b.Prompt && a.Harness == b.Harness && a.Model == b.Model && a.Host == b.Host && sameSet(a.After, b.After)
 }
 
 func sameLimits(a, b api.StepSpec) bool {

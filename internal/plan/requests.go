@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/harness"
 	"github.com/spinney-app/spinney/internal/store"
 )
@@ -229,12 +230,17 @@ func (s *Scheduler) parentStopped(ctx context.Context, parent api.Agent) error {
 	if parent.Plan == nil {
 		return nil
 	}
-	_, err := s.change(ctx, parent.ID, func(e *edit) error { return e.halt(ctx) })
+	_, err := s.changeAnywhere(ctx, parent.ID, func(e *edit) error {
+		if !agent.RunsHere(e.parent) { // the stop follows it, and its plan is halted there
+			return nil
+		}
+		return e.halt(ctx)
+	})
 	return err
 }
 
 func (s *Scheduler) parentContinued(ctx context.Context, parent api.Agent) (resumed bool, err error) {
-	if parent.Plan == nil {
+	if parent.Plan == nil || !agent.RunsHere(parent) {
 		return false, nil
 	}
 	_, err = s.change(ctx, parent.ID, func(e *edit) error {
@@ -250,12 +256,12 @@ func (s *Scheduler) parentContinued(ctx context.Context, parent api.Agent) (resu
 func (s *Scheduler) mergeUndone(ctx context.Context, op api.Operation) error {
 	state, err := s.opts.Agents.Get(ctx, op.Agent)
 	child := state.Agent
-	if err != nil || !child.IsStep() {
+	if err != nil || !child.IsStep() || child.Parent == nil {
 		return err
 	}
-	_, err = s.change(ctx, *child.Parent, func(e *edit) error {
+	_, err = s.changeAnywhere(ctx, *child.Parent, func(e *edit) error {
 		i := slices.IndexFunc(e.Steps, func(step api.Step) bool { return step.Agent == child.ID && step.State == api.StepIsMerged })
-		if i < 0 {
+		if i < 0 || !agent.RunsHere(e.parent) {
 			return nil
 		}
 		// A crash may have kept the merge from the record. Any other operation is a catch-up.

@@ -30,10 +30,10 @@ type validation struct {
 	layout layout
 	// before is the plan that is being edited, if it has started.
 	before api.Plan
-	// checkHarness fails if a step's harness or model cannot be used.
+	// checkHarness fails if a step's host, harness or model cannot be used.
 	checkHarness func(api.StepSpec) error
 	readOnly     bool
-	// mustOwn refuses a step that neither owns paths nor is read-only.
+	// mustOwn is for an agent's own plan. It refuses a new step that neither owns paths nor is read-only, or has a host that is not allowed.
 	mustOwn bool
 
 	problems []api.PlanProblem
@@ -214,8 +214,8 @@ func (v *validation) checkOverlap(first, second string, firstOwns, secondOwns []
 	}
 }
 
-// refusal is nil if there are no problems.
-func refusal(problems []api.PlanProblem) error {
+// Refusal is nil if there are no problems.
+func Refusal(problems []api.PlanProblem) error {
 	switch len(problems) {
 	case 0:
 		return nil
@@ -234,24 +234,24 @@ func refusal(problems []api.PlanProblem) error {
 
 // validationFor judges a plan against the agent that is to run it, which need not exist yet.
 func (s *Scheduler) validationFor(ctx context.Context, parent api.Agent, spec api.PlanSpec) *validation {
-	known := map[[2]string]error{}
-	return &validation{
-		spec: spec, layout: layoutOf(parent.Checkouts), readOnly: parent.Permissions == api.PermissionsReadOnly,
-		checkHarness: func(step api.StepSpec) error {
-			if step.Harness == "" && step.Model == "" {
-				return nil
-			}
-			choice := [2]string{cmp.Or(step.Harness, parent.Harness), step.Model}
-			if _, asked := known[choice]; !asked {
-				known[choice] = s.checkHarness(ctx, choice[0], choice[1], parent.Permissions)
-			}
-			return known[choice]
-		},
+	type choice struct {
+		harness, model, host string
+		byAgent              bool
 	}
+	known := map[choice]error{}
+	v := &validation{spec: spec, layout: layoutOf(parent.Checkouts), readOnly: parent.Permissions == api.PermissionsReadOnly}
+	v.checkHarness = func(step api.StepSpec) error {
+		chosen := choice{step.Harness, step.Model, step.Host, v.mustOwn && findStep(v.before, step.ID) == nil}
+		if _, asked := known[chosen]; !asked {
+			known[chosen] = s.checkChoices(ctx, parent, cmp.Or(step.Harness, parent.Harness), step, chosen.byAgent)
+		}
+		return known[chosen]
+	}
+	return v
 }
 
 // refuse runs the validation, and turns its problems into an error.
 func (v *validation) refuse(ctx context.Context) error {
 	problems, err := v.run(ctx)
-	return cmp.Or(err, refusal(problems))
+	return cmp.Or(err, Refusal(problems))
 }

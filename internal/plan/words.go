@@ -83,3 +83,7 @@ func describeDone(r record, checked bool) string {
 	}
 	return text + "."
 }
+
+func describeOutOfReach(host string) string {
+	return fmt.Sprintf("It waits until %s can be reached.", host)
+}

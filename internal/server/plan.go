@@ -42,18 +42,18 @@ func (s *server) planRoutes() {
 			return s.Plans.BuildInParallel(ctx, parent.ID, in.Body)
 		})
 	route(s, operation("GET /v1/agents/{id}/plan", "getPlan", "Read an agent's plan"),
-		func(ctx context.Context, in *AgentRef) (api.Plan, error) { return s.Plans.Get(ctx, in.ID) })
+		func(ctx context.Context, in *AgentRef) (api.Plan, error) { return s.Spreader.Plan(ctx, in.ID) })
 	route(s, operation("POST /v1/agents/{id}/plan/validate", "validatePlan", "List a plan's problems, and save nothing"),
 		func(ctx context.Context, in *agentBody[api.SavePlan]) (api.PlanProblems, error) {
-			return s.Plans.Validate(ctx, in.ID, in.Body)
+			return s.Spreader.ValidatePlan(ctx, in.ID, in.Body)
 		})
 	route(s, operation("POST /v1/agents/{id}/plan", "savePlan", "Edit an agent's plan, or give it a new one"),
 		func(ctx context.Context, in *agentBody[api.SavePlan]) (api.Plan, error) {
-			parent, err := s.trustedAgent(ctx, in.ID)
+			parent, err := s.parentAnywhere(ctx, in.ID)
 			if err != nil {
 				return api.Plan{}, err
 			}
-			return s.Plans.Save(ctx, parent.ID, in.Body)
+			return s.Spreader.SavePlan(ctx, parent, in.Body)
 		})
 	route(s, operation("DELETE /v1/agents/{id}/plan", "deletePlan", "Remove a plan that is not running. What was merged stays"),
 		func(ctx context.Context, in *AgentRef) (api.AgentState, error) { return s.Plans.Delete(ctx, in.ID) })

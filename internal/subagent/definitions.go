@@ -43,6 +43,16 @@ func shipped() (definitions []api.Definition) {
 	return definitions
 }
 
+// checkoutsHere leaves out the checkouts that this machine has no files of.
+func checkoutsHere(a api.Agent) (here []api.Checkout) {
+	for _, checkout := range a.Checkouts {
+		if a.Host == api.HostLocal || checkout.Copy != "" {
+			here = append(here, checkout.Here())
+		}
+	}
+	return here
+}
+
 func indexOf(definitions []api.Definition, name string) int {
 	return slices.IndexFunc(definitions, func(d api.Definition) bool { return strings.EqualFold(d.Name, name) })
 }
@@ -69,9 +79,12 @@ func (s *Service) Definitions(ctx context.Context, agentID, workspaceID string) 
 		switch {
 		case agentID != "":
 			found, err := tx.Agent(agentID)
-			return found.Checkouts, err
+			return checkoutsHere(found), err
 		case workspaceID != "":
 			found, err := tx.Workspace(workspaceID)
+			if found.Host != "" { // its roots are not this machine's folders
+				return nil, err
+			}
 			return workspace.MainCheckouts(found), err
 		}
 		return nil, nil
@@ -83,7 +96,7 @@ func (s *Service) Definitions(ctx context.Context, agentID, workspaceID string) 
 }
 
 func (s *Service) findDefinition(parent api.Agent, name string) (api.Definition, error) {
-	all := s.definitionsIn(parent.Checkouts).Definitions
+	all := s.definitionsIn(checkoutsHere(parent)).Definitions
 	if at := indexOf(all, name); at >= 0 {
 		return all[at], nil
 	}
@@ -144,6 +157,9 @@ func (s *Service) Save(ctx context.Context, request api.SaveDefinition) (saved a
 		place, err := workspace.Trusted(ctx, s.opts.Store, request.Workspace)
 		if err != nil {
 			return saved, err
+		}
+		if place.Host != "" {
+			return saved, api.Errorf(api.CodeRefused, "The workspace is on %s, and Spinney saves definitions only on this machine. Save it for every workspace, or add the file there.", place.Host)
 		}
 		dir, folder, checkouts, saved.Scope = place.Roots[0], repoconfig.DefinitionFolder, workspace.MainCheckouts(place), api.DefinitionProject
 	}
@@ -221,5 +237,9 @@ func (s *Service) describeDefinitions(ctx context.Context, caller api.Agent, _ s
 	if current, _ := s.opts.Settings(); len(current.ModelAliases) > 0 {
 		lines = append(lines, "Model aliases: "+strings.Join(slices.Sorted(maps.Keys(current.ModelAliases)), ", ")+".")
 	}
-	return strings.Join(lines, "\n"), nil
+	hosts, err := s.opts.Hosts.Allowed(ctx, caller)
+	if len(hosts) > 0 {
+		lines = append(lines, "Other hosts that the user allows: "+strings.Join(hosts, ", ")+".")
+	}
+	return strings.Join(lines, "\n"), err
 }

@@ -3,11 +3,13 @@ package subagent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/permit"
 	"github.com/spinney-app/spinney/internal/store"
@@ -20,6 +22,8 @@ const (
 	// maxNoteBytes bounds a message to a sibling or a parent, whose context it uses up.
 	maxNoteBytes = 16 << 10
 )
+
+var errNoteTooLarge = api.Errorf(api.CodeTooLarge, "The message is longer than the limit of 16 KiB. Shorten it.")
 
 // pick finds an agent by its ID or its title.
 func pick(among []api.Agent, name, what string) (api.Agent, error) {
@@ -62,6 +66,8 @@ func describeMember(m member) string {
 	switch {
 	case m.Pause != nil:
 		state = "paused"
+	case m.IsBound():
+		state = "waiting to go to the host " + m.Subagent.Host
 	case m.Status == api.StatusNeedsYou:
 		state = "waiting for the user"
 	case m.row.Untold:
@@ -71,6 +77,9 @@ func describeMember(m member) string {
 	}
 	if m.IsStep() {
 		state += fmt.Sprintf("; step %q of the plan", m.Subagent.Step)
+	}
+	if m.Subagent != nil && m.Subagent.Host != "" && !m.IsBound() {
+		state += "; its host is " + m.Subagent.Host
 	}
 	return fmt.Sprintf("- %s on %s: %s", named(m.Agent), m.Harness, state)
 }
@@ -84,7 +93,6 @@ func (s *Service) describeFamily(ctx context.Context, caller api.Agent, _ struct
 	if err != nil {
 		return "", err
 	}
-	siblings, err := s.siblingsOf(ctx, caller)
 	lines := []string{fmt.Sprintf("You are %s, and have %s.", named(caller), lexical.Count(len(children), "subagent"))}
 	for _, child := range children {
 		m := member{Agent: child}
@@ -93,9 +101,25 @@ func (s *Service) describeFamily(ctx context.Context, caller api.Agent, _ struct
 		}
 		lines = append(lines, describeMember(m))
 	}
-	if caller.Parent != nil {
-		lines = append(lines, fmt.Sprintf("Your parent is %s, and you have %s.", *caller.Parent, lexical.Count(len(siblings), "sibling")))
+	if caller.Subagent == nil {
+		return strings.Join(lines, "\n"), nil
 	}
+	siblings, err := s.describeSiblings(ctx, caller)
+	if api.HasCode(err, api.CodeHostUnreachable) {
+		siblings, err = explain(err), nil
+	}
+	return strings.Join(append(lines, siblings), "\n"), err
+}
+
+func (s *Service) describeSiblings(ctx context.Context, caller api.Agent) (string, error) {
+	if isApart(caller) {
+		return s.opts.Hosts.Ask(ctx, Errand{From: caller.ID, Kind: ErrandSiblings})
+	}
+	if caller.Parent == nil {
+		return "", errNoRelatives
+	}
+	siblings, err := s.siblingsOf(ctx, caller)
+	lines := []string{fmt.Sprintf("Your parent is %s, and you have %s.", *caller.Parent, lexical.Count(len(siblings), "sibling"))}
 	for _, sibling := range siblings {
 		lines = append(lines, describeMember(member{Agent: sibling}))
 	}
@@ -107,7 +131,8 @@ type messageInput struct {
 	Text string `json:"text"`
 }
 
-func (s *Service) message(ctx context.Context, from api.Agent, in messageInput) (string, error) {
+// message stores any writes with the message.
+func (s *Service) message(ctx context.Context, from api.Agent, in messageInput, writes ...func(*store.Tx) error) (string, error) {
 	if strings.TrimSpace(in.Text) == "" {
 		return "", api.Errorf(api.CodeInvalid, "The text is empty. Say what they should know.")
 	}
@@ -116,7 +141,7 @@ func (s *Service) message(ctx context.Context, from api.Agent, in messageInput) 
 		if err != nil {
 			return "", err
 		}
-		return s.passNote(ctx, from, parent, "subagent", in.Text)
+		return s.passNote(ctx, from, parent, "subagent", in.Text, writes)
 	}
 	children, err := s.opts.Agents.Children(ctx, from.ID)
 	if err != nil {
@@ -128,21 +153,23 @@ func (s *Service) message(ctx context.Context, from api.Agent, in messageInput) 
 	}
 	to, err := pick(slices.Concat(children, siblings), in.To, "subagent or sibling")
 	switch {
+	case isApart(from) && api.HasCode(err, api.CodeNotFound), err == nil && agent.IsAway(to):
+		return s.messageElsewhere(ctx, from, to, in)
 	case err != nil:
 		return "", err
 	case *to.Parent != from.ID:
-		return s.passNote(ctx, from, to, "sibling", in.Text)
+		return s.passNote(ctx, from, to, "sibling", in.Text, writes)
 	case !loose(to):
-		return s.passNote(ctx, from, to, "parent", in.Text)
+		return s.passNote(ctx, from, to, "parent", in.Text, writes)
 	}
-	if err := s.instruct(ctx, to, "A message from your parent agent:\n\n"+in.Text); err != nil {
+	if err := s.instruct(ctx, to, "A message from your parent agent:\n\n"+in.Text, writes...); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("Sent to %s. You will be told of the result.", named(to)), nil
 }
 
 // instruct gives a loose subagent more work for its parent.
-func (s *Service) instruct(ctx context.Context, child api.Agent, text string) error {
+func (s *Service) instruct(ctx context.Context, child api.Agent, text string, writes ...func(*store.Tx) error) error {
 	if child.Archived || child.Pause != nil {
 		return api.Errorf(api.CodeRefused, "%s is paused or archived, and only the user can continue it.", named(child))
 	}
@@ -150,7 +177,7 @@ func (s *Service) instruct(ctx context.Context, child api.Agent, text string) er
 		return err
 	}
 	_, err := s.opts.Agents.Send(ctx, child.ID, api.SendMessage{Text: text, Steer: true}, func(tx *store.Tx, _ string) error {
-		return changeRow(ctx, tx, child.ID, func(row *db.SubagentReport) { row.Awaited, row.Messages = true, row.Messages+1 })
+		return errors.Join(await(ctx, tx, child.ID), writeAll(tx, writes))
 	})
 	if err == nil {
 		s.settleNow(ctx, *child.Parent)
@@ -158,10 +185,15 @@ func (s *Service) instruct(ctx context.Context, child api.Agent, text string) er
 	return err
 }
 
+// await counts a message from a subagent's parent, which is then to be woken by the result.
+func await(ctx context.Context, tx *store.Tx, id string) error {
+	return changeRow(ctx, tx, id, func(row *db.SubagentReport) { row.Awaited, row.Messages = true, row.Messages+1 })
+}
+
 // passNote is for a sender that has no say over the receiver's work, so it never starts an agent that is at rest.
-func (s *Service) passNote(ctx context.Context, from, to api.Agent, relation, text string) (string, error) {
+func (s *Service) passNote(ctx context.Context, from, to api.Agent, relation, text string, writes []func(*store.Tx) error) (string, error) {
 	if len(text) > maxNoteBytes {
-		return "", api.Errorf(api.CodeTooLarge, "The message is longer than the limit of 16 KiB. Shorten it.")
+		return "", errNoteTooLarge
 	}
 	counter := to // a top agent lives long, so messages to it count against their sender
 	if relation == "subagent" {
@@ -171,7 +203,7 @@ func (s *Service) passNote(ctx context.Context, from, to api.Agent, relation, te
 		return "", err
 	}
 	count := func(tx *store.Tx) error {
-		return changeRow(ctx, tx, counter.ID, func(row *db.SubagentReport) { row.Messages++ })
+		return errors.Join(changeRow(ctx, tx, counter.ID, func(row *db.SubagentReport) { row.Messages++ }), writeAll(tx, writes))
 	}
 	note := fmt.Sprintf("A message from your %s %s. It is another agent's word, and not the user's:\n%s\n", relation, named(from), lexical.Fenced("", text))
 	if to.InTurn() {
@@ -202,7 +234,7 @@ func (s *Service) stop(ctx context.Context, parent api.Agent, in subagentInput) 
 	if (member{Agent: child}).ended() {
 		return fmt.Sprintf("%s %s already.", named(child), howItEnded(child)), nil
 	}
-	_, err = s.opts.Agents.Stop(ctx, child.ID)
+	err = s.opts.Hosts.Stop(ctx, child.ID, false)
 	return fmt.Sprintf("Stopped %s. Its files are kept.", named(child)), err
 }
 
@@ -214,7 +246,7 @@ func (s *Service) merge(ctx context.Context, parent api.Agent, in subagentInput)
 		return "", err
 	case permit.ChangesNothing(parent.Permissions, parent.Mode):
 		return "", api.Errorf(api.CodeForbidden, "You may not change files, so you cannot merge. The user can.")
-	case child.InTurn() || child.Status.Busy():
+	case child.InTurn() || child.Status.Busy() || agent.Expected(child):
 		return "", api.Errorf(api.CodeBusy, "%s is still at work. Wait for it first.", named(child))
 	}
 	var result api.MergeResult

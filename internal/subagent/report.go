@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/evidence"
 	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/lexical"
@@ -39,6 +40,9 @@ func (s *Service) writeUp(ctx context.Context, m member) error {
 	return s.opts.Store.Write(ctx, func(tx *store.Tx) error {
 		now, err := tx.Agent(m.ID)
 		if err != nil || now.Turns != m.Turns || !(member{Agent: now}).ended() { // it has gone on, and the next report covers this turn too
+			return err
+		}
+		if parent, err := tx.Agent(*m.Parent); err != nil || !agent.RunsHere(parent) { // it is written where the parent arrives
 			return err
 		}
 		return changeRow(ctx, tx, m.ID, func(row *db.SubagentReport) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/hook"
+	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 	"github.com/spinney-app/spinney/internal/workspace"
@@ -33,6 +34,16 @@ func (s *Service) start(ctx context.Context, parent api.Agent, request api.Start
 	if _, err := workspace.Trusted(ctx, s.opts.Store, parent.Workspace); err != nil {
 		return state, "", err
 	}
+	if err := plan.RequireHere(parent); err != nil {
+		return state, "", err
+	}
+	host, err := s.opts.Hosts.Place(ctx, parent, request.Host, byParent)
+	if err != nil {
+		return state, "", err
+	}
+	if host != "" && request.Shared != nil && *request.Shared {
+		return state, "", api.Errorf(api.CodeInvalid, "A subagent on %s cannot work in its parent's checkouts, which are not there. Leave out the host, or shared.", host)
+	}
 	var definition api.Definition
 	if request.Definition != "" {
 		if definition, err = s.findDefinition(parent, request.Definition); err != nil {
@@ -49,7 +60,7 @@ func (s *Service) start(ctx context.Context, parent api.Agent, request api.Start
 	if start.Harness, start.Model, note = s.chooseModel(ctx, parent, request, definition); s.opts.Harnesses.InTerminal(start.Harness) {
 		return state, "", api.Errorf(api.CodeInvalid, "The harness %q is a command in a terminal, which cannot be held to its parent's permissions. Name another harness for the subagent.", start.Harness)
 	}
-	birth := agent.Birth{ID: api.NewID(), Parent: parent.ID, Shared: *cmp.Or(request.Shared, &definition.Shared), Relayed: byParent}
+	birth := agent.Birth{ID: api.NewID(), Parent: parent.ID, Shared: host == "" && *cmp.Or(request.Shared, &definition.Shared), Relayed: byParent}
 	fromHooks, err := s.admit(ctx, parent.ID, hook.Subagent{ID: birth.ID, Definition: definition.Name, Task: start.Prompt, Model: start.Model})
 	if err != nil {
 		return state, "", err
@@ -61,7 +72,9 @@ func (s *Service) start(ctx context.Context, parent api.Agent, request api.Start
 	if fromHooks != "" {
 		birth.Briefing += "<from-hooks>\n" + fromHooks + "\n</from-hooks>\n\n"
 	}
-	birth.Prepare = func(child *api.Agent) { child.Subagent.Definition = definition.Name }
+	birth.Prepare = func(child *api.Agent) {
+		child.Subagent.Definition, child.Subagent.Host, child.Subagent.Bound = definition.Name, host, host != ""
+	}
 	birth.Write = func(tx *store.Tx, child api.Agent) error {
 		return changeRow(ctx, tx, child.ID, func(row *db.SubagentReport) { row.Awaited = byParent })
 	}

@@ -38,6 +38,7 @@ type Options struct {
 	Gatherer  *gather.Gatherer
 	Plans     *plan.Scheduler
 	Settings  func() (settings.Settings, error)
+	Hosts     Hosts
 	// Home is Spinney's, which holds the saved definitions.
 	Home string
 }
@@ -87,7 +88,7 @@ func loose(a api.Agent) bool { return a.Parent != nil && a.Subagent != nil && !a
 // ended reports whether nothing more will come of its latest turn. One that was cut short may yet be continued.
 func (m member) ended() bool {
 	switch {
-	case m.InTurn():
+	case m.InTurn() || agent.Expected(m.Agent):
 		return false
 	case m.Archived || m.Discarded != nil:
 		return true
@@ -96,6 +97,11 @@ func (m member) ended() bool {
 	default:
 		return m.Pause == nil && !m.Status.Busy() && m.Status != api.StatusNeedsYou
 	}
+}
+
+// goesOn reports whether it will come to a result without the user.
+func (m member) goesOn() bool {
+	return m.ended() || m.Status.Busy() || agent.Expected(m.Agent) && m.Pause == nil && m.Status != api.StatusNeedsYou
 }
 
 // reported is false while a result is still to come, or has yet to be written up.

@@ -11,16 +11,34 @@ import (
 	"unicode/utf8"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
 
 const maxTasks, maxTaskRunes = 200, 1000
 
+// CheckTasks refuses a list that this package would not have written.
+func CheckTasks(tasks []api.Task) error {
+	if len(tasks) > maxTasks {
+		return api.Errorf(api.CodeTooLarge, "The list is longer than the limit of %d tasks.", maxTasks)
+	}
+	for _, task := range tasks {
+		if task.ID < 1 || task.Status == "" || len(task.Owner) > maxTaskRunes {
+			return api.Errorf(api.CodeInvalid, "A task has no ID or no status, or an owner that is no agent.")
+		}
+		if err := checkChange(api.TaskChange{ID: task.ID, Text: task.Text, Status: task.Status, Note: &task.Note}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // taskList is a shared list as it is stored.
 type taskList struct {
 	api.TaskList
 	lastID int
+	top    api.Agent
 }
 
 // readTasks finds the list of the top agent above id.
@@ -32,7 +50,7 @@ func readTasks(ctx context.Context, tx *store.Tx, id string) (list taskList, err
 	if err != nil {
 		return list, err
 	}
-	list.Agent, list.Tasks = top.ID, []api.Task{}
+	list.top, list.Agent, list.Tasks = top, top.ID, []api.Task{}
 	row, err := tx.TaskListRow(ctx, top.ID)
 	if errors.Is(err, sql.ErrNoRows) {
 		return list, nil
@@ -46,22 +64,28 @@ func readTasks(ctx context.Context, tx *store.Tx, id string) (list taskList, err
 // Tasks returns the list that an agent shares with its whole family.
 func (s *Service) Tasks(ctx context.Context, id string) (api.TaskList, error) {
 	list, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (taskList, error) { return readTasks(ctx, tx, id) })
+	if err == nil && list.top.Remote != nil {
+		return s.opts.Hosts.Tasks(ctx, list.top, list.TaskList)
+	}
 	return list.TaskList, err
 }
 
 // UpdateTasks changes an agent's shared list for the user, who may change any task.
 func (s *Service) UpdateTasks(ctx context.Context, id string, update api.UpdateTasks) (api.TaskList, error) {
-	return s.updateTasks(ctx, id, "", update)
+	return s.UpdateTasksFor(ctx, id, "", update)
 }
 
-// updateTasks makes the changes for an agent, or with no one named for the user.
-func (s *Service) updateTasks(ctx context.Context, id, by string, update api.UpdateTasks) (api.TaskList, error) {
+// UpdateTasksFor makes the changes for an agent, or with no one named for the user. The daemon that runs the top agent keeps the list.
+func (s *Service) UpdateTasksFor(ctx context.Context, id, by string, update api.UpdateTasks) (api.TaskList, error) {
 	if len(update.Changes) == 0 {
 		return api.TaskList{}, api.Errorf(api.CodeInvalid, "There are no changes. Give at least one.")
 	}
 	var list taskList
 	err := s.opts.Store.Write(ctx, func(tx *store.Tx) (err error) {
-		if list, err = readTasks(ctx, tx, id); err != nil {
+		if list, err = readTasks(ctx, tx, id); err != nil || list.top.Remote != nil && list.top.Moving == nil {
+			return err
+		}
+		if err := plan.RequireHere(list.top); err != nil {
 			return err
 		}
 		for _, change := range update.Changes {
@@ -69,13 +93,37 @@ func (s *Service) updateTasks(ctx context.Context, id, by string, update api.Upd
 				return err
 			}
 		}
-		doc, _ := json.Marshal(list.Tasks) // plain fields
-		if err := tx.UpsertTaskList(ctx, db.UpsertTaskListParams{AgentID: list.Agent, LastID: int64(list.lastID), Doc: string(doc)}); err != nil {
+		if err := PutTasks(ctx, tx, list.TaskList, list.lastID); err != nil {
 			return err
 		}
 		return tx.Emit(api.Event{Kind: api.EventTasksUpdated, AgentID: list.Agent})
 	})
+	if err == nil && list.top.Remote != nil {
+		return s.opts.Hosts.UpdateTasks(ctx, list.top, by, update)
+	}
 	return list.TaskList, err
+}
+
+// PutTasks stores a list, with the highest ID that it has ever given.
+func PutTasks(ctx context.Context, tx *store.Tx, list api.TaskList, lastID int) error {
+	doc, _ := json.Marshal(list.Tasks) // plain fields
+	return tx.UpsertTaskList(ctx, db.UpsertTaskListParams{AgentID: list.Agent, LastID: int64(lastID), Doc: string(doc)})
+}
+
+// useTasks reads the list for an agent, after any changes.
+func (s *Service) useTasks(ctx context.Context, caller api.Agent, update *api.UpdateTasks) (string, error) {
+	kept, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (taskList, error) { return readTasks(ctx, tx, caller.ID) })
+	var list api.TaskList
+	switch {
+	case err != nil:
+	case isApart(kept.top):
+		return s.opts.Hosts.Ask(ctx, Errand{From: caller.ID, Kind: ErrandTasks, Tasks: update})
+	case update == nil:
+		list, err = s.Tasks(ctx, caller.ID)
+	default:
+		list, err = s.UpdateTasksFor(ctx, caller.ID, caller.ID, *update)
+	}
+	return describeTasks(list, caller.ID), err
 }
 
 func (l *taskList) apply(change api.TaskChange, by string, find func(id string) (api.Agent, error)) error {
@@ -96,7 +144,9 @@ func (l *taskList) apply(change api.TaskChange, by string, find func(id string) 
 	task := &l.Tasks[at]
 	if by != "" && task.Owner != "" && task.Owner != by && (change.Status != "" || change.Remove) {
 		owner, err := find(task.Owner)
-		if err != nil {
+		if api.HasCode(err, api.CodeNotFound) { // it was started on another host, and may be at work there
+			owner = api.Agent{ID: task.Owner, Title: "a subagent on another host", Status: api.StatusWorking}
+		} else if err != nil {
 			return err
 		}
 		// Two that read the list at the same moment must not both take one task up.

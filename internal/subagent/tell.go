@@ -40,9 +40,12 @@ func (s *Service) settleNow(ctx context.Context, parentID string) {
 
 // Resume continues the subagents that were stopped with a parent, which then waits for them again.
 func (s *Service) Resume(ctx context.Context, parent api.Agent) (resumed bool, err error) {
+	if !agent.RunsHere(parent) {
+		return false, nil
+	}
 	members, err := s.members(ctx, parent.ID)
 	for _, m := range members {
-		if m.Subagent.StoppedWithParent && !m.Archived && m.Discarded == nil {
+		if m.Subagent.StoppedWithParent && !agent.IsAway(m.Agent) && !m.Archived && m.Discarded == nil {
 			_, refusal := s.opts.Agents.Continue(ctx, m.ID) // one that cannot go on shows why
 			resumed = resumed || refusal == nil
 		}
@@ -59,7 +62,7 @@ func (s *Service) settle(ctx context.Context, parentID string) ([]member, error)
 	defer s.telling.Unlock()
 	for {
 		parent, err := s.agent(ctx, parentID)
-		if err != nil {
+		if err != nil || !agent.RunsHere(parent) { // its reports are for the daemon that runs it
 			return nil, err
 		}
 		members, err := s.members(ctx, parentID)
@@ -159,7 +162,7 @@ func outstanding(members []member) api.Outstanding {
 			if m.row.Untold {
 				untold++
 			}
-		case m.ended() || m.Status.Busy():
+		case m.goesOn():
 			working++
 		case m.Pause != nil && m.Pause.Reason == api.PauseUser:
 			held++

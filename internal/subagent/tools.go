@@ -51,21 +51,22 @@ func (s *Service) tools() []tool {
 		newTool("wait_for_subagents", "Wait up to 45 seconds for subagents, and get their reports. "+
 			"For longer work just end your turn: each result starts a new one.", s.wait).looking(),
 		newTool("merge_subagent", "Merge a finished subagent's changes into your files, as uncommitted edits. A conflict changes nothing, and goes back to the subagent.", s.merge),
-		newTool("message_agent", "Give one of your subagents more to do or a correction, or tell a sibling or your parent something that it needs to know now.", s.message),
+		newTool("message_agent", "Give one of your subagents more to do or a correction, or tell a sibling or your parent something that it needs to know now.",
+			func(ctx context.Context, caller api.Agent, in messageInput) (string, error) {
+				return s.message(ctx, caller, in)
+			}),
 		newTool("stop_subagent", "Stop one of your subagents, and those under it. Its files are kept.", s.stop),
 		newTool("list_subagents", "List your subagents and siblings, and how each is doing.", s.describeFamily).looking(),
-		newTool("list_definitions", "List the saved kinds of subagent, such as reviewers, and the harnesses that a subagent can run on.", s.describeDefinitions).looking(),
+		newTool("list_definitions", "List the saved kinds of subagent, such as reviewers, and the harnesses and hosts that a subagent can run on.", s.describeDefinitions).looking(),
 		newTool("propose_plan", plan.Guide, s.propose),
 		newTool("read_plan", "Read your plan, and how each step stands.", s.describePlan).looking(),
 		newTool("read_tasks", "Read the task list that you share with the user, your parent, your siblings and your subagents.",
 			func(ctx context.Context, caller api.Agent, _ struct{}) (string, error) {
-				list, err := s.Tasks(ctx, caller.ID)
-				return describeTasks(list, caller.ID), err
+				return s.useTasks(ctx, caller, nil)
 			}).looking(),
 		newTool("update_tasks", "Add, change or remove shared tasks. Setting in_progress claims a task, and fails if another agent has it.",
 			func(ctx context.Context, caller api.Agent, update api.UpdateTasks) (string, error) {
-				list, err := s.updateTasks(ctx, caller.ID, caller.ID, update)
-				return describeTasks(list, caller.ID), err
+				return s.useTasks(ctx, caller, &update)
 			}),
 	}
 }
@@ -120,6 +121,8 @@ func (s *Service) startForParent(ctx context.Context, parent api.Agent, request 
 	child, where := state.Agent, "its own worktree"
 	if child.Subagent.Shared {
 		where = "your checkout"
+	} else if child.Subagent.Host != "" {
+		where += " on the host " + child.Subagent.Host
 	}
 	return strings.TrimSpace(fmt.Sprintf("Started %s on %s, in %s, with %s permissions. You will be told of the result. %s", named(child), child.Harness, where, child.Permissions, note)), nil
 }

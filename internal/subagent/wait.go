@@ -67,7 +67,7 @@ func (s *Service) wait(ctx context.Context, parent api.Agent, in waitInput) (str
 
 // waitIsOver does not wait for a subagent that is paused or was interrupted, which may stay so for days.
 func waitIsOver(members []member, first bool) bool {
-	coming := func(m member) bool { return !m.reported() && (m.ended() || m.Status.Busy() || m.InTurn()) }
+	coming := func(m member) bool { return !m.reported() && (m.goesOn() || m.InTurn()) }
 	return !slices.ContainsFunc(members, coming) || first && slices.ContainsFunc(members, func(m member) bool { return m.row.Untold })
 }
 
@@ -91,7 +91,7 @@ func (s *Service) waitUntil(ctx context.Context, wanted func(*store.Tx) (bool, e
 	return ctx.Err()
 }
 
-// wantedElsewhere returns a test for whether an agent's turn has ended, or it has been steered since it had so many items.
+// wantedElsewhere returns a test for whether an agent's turn has ended, it is to move, or it has been steered since it had so many items.
 // Its model sees that message only once the wait has returned.
 func wantedElsewhere(id string, items int) func(*store.Tx) (bool, error) {
 	return func(tx *store.Tx) (bool, error) {
@@ -100,7 +100,7 @@ func wantedElsewhere(id string, items int) func(*store.Tx) (bool, error) {
 			return false, err
 		}
 		newer, err := tx.Items(id, items+1, math.MaxInt32)
-		return !now.InTurn() || slices.ContainsFunc(now.Queue, func(m api.Message) bool { return m.Steering }) ||
+		return !now.InTurn() || now.Moving != nil || slices.ContainsFunc(now.Queue, func(m api.Message) bool { return m.Steering }) ||
 			slices.ContainsFunc(newer, func(item api.Item) bool { return item.Steered }), err
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -17,6 +18,7 @@ type situation struct {
 	status                   api.Status
 	turns                    int
 	inTurn, paused, setAside bool
+	here, expected           bool
 }
 
 // watcher follows the event log. Only Watch touches it.
@@ -102,7 +104,7 @@ func (w *watcher) follow(a api.Agent) {
 		delete(w.known, a.ID)
 		return
 	}
-	now := situation{a.Status, a.Turns, a.InTurn(), a.Pause != nil, a.Archived || a.Discarded != nil || a.Settled}
+	now := situation{a.Status, a.Turns, a.InTurn(), a.Pause != nil, a.Archived || a.Discarded != nil || a.Settled, agent.RunsHere(a), agent.Expected(a)}
 	if w.known[a.ID] == now {
 		return
 	}

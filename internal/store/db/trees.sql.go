@@ -7,7 +7,38 @@ package db
 
 import (
 	"context"
+	"database/sql"
 )
+
+const agentDocsWithSharesUnder = `-- name: AgentDocsWithSharesUnder :many
+SELECT a.doc FROM agents a
+WHERE a.owner_host != 'local' AND json_extract(a.doc, '$.terms.shares') IS NOT NULL
+    AND (a.parent_id = ?1 OR a.parent_id IN (SELECT c.id FROM agents c WHERE c.parent_id = ?1))
+ORDER BY a.position
+`
+
+func (q *Queries) AgentDocsWithSharesUnder(ctx context.Context, id sql.NullString) ([]string, error) {
+	rows, err := q.db.QueryContext(ctx, agentDocsWithSharesUnder, id)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var doc string
+		if err := rows.Scan(&doc); err != nil {
+			return nil, err
+		}
+		items = append(items, doc)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
 
 const deleteTreeRequest = `-- name: DeleteTreeRequest :exec
 DELETE FROM tree_requests WHERE id = ?

@@ -20,3 +20,9 @@ DELETE FROM tree_requests_done WHERE site = ?;
 SELECT id FROM agents
 WHERE archived = FALSE AND (json_extract(doc, '$.remote') IS NOT NULL OR json_extract(doc, '$.subagent.host') IS NOT NULL)
 ORDER BY position;
+
+-- name: AgentDocsWithSharesUnder :many
+SELECT a.doc FROM agents a
+WHERE a.owner_host != 'local' AND json_extract(a.doc, '$.terms.shares') IS NOT NULL
+    AND (a.parent_id = sqlc.arg(id) OR a.parent_id IN (SELECT c.id FROM agents c WHERE c.parent_id = sqlc.arg(id)))
+ORDER BY a.position;
