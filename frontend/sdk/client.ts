@@ -70,7 +70,8 @@ export function createClient(endpoint: Endpoint) {
     startParallelDemo: () => body(POST("/v1/demo/parallel")),
 
     workspaces: () => body(GET("/v1/workspaces")),
-    addWorkspace: (roots: string[], name?: string) => body(POST("/v1/workspaces", { body: { roots, name } })),
+    addWorkspace: (roots: string[], name?: string, host?: string) =>
+      body(POST("/v1/workspaces", { body: { roots, name, host } })),
     trustWorkspace: (id: string) => body(POST("/v1/workspaces/{id}/trust", byId(id))),
     approveSetup: (id: string) => body(POST("/v1/workspaces/{id}/approve-setup", byId(id))),
     bases: (id: string) => body(GET("/v1/workspaces/{id}/bases", byId(id))),

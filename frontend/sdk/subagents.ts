@@ -15,6 +15,10 @@ export function subagentCalls({ GET, POST, DELETE }: Http) {
     /** The parent is told of the result, which starts no turn there. */
     startSubagent: (id: string, request: StartSubagent) =>
       body(POST("/v1/agents/{id}/subagents", { ...byId(id), body: request })),
+    subagentHosts: (id: string) => body(GET("/v1/agents/{id}/subagent-hosts", byId(id))),
+    /** Replaces the hosts that the agents of its tree may choose for a subagent, and returns the top agent. */
+    allowSubagentHosts: (id: string, hosts: string[]) =>
+      body(POST("/v1/agents/{id}/subagent-hosts", { ...byId(id), body: { hosts } })),
     /** The list of the agent's whole family. The event tasks.updated names its top agent. */
     tasks: (id: string) => body(GET("/v1/agents/{id}/tasks", byId(id))),
     updateTasks: (id: string, changes: TaskChange[]) =>

@@ -11,6 +11,7 @@ import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
 import { filesFeature } from "@/features/files/feature";
 import { hostsFeature } from "@/features/hosts/feature";
+import { moveFeature } from "@/features/move/feature";
 import { notificationsFeature } from "@/features/notifications/feature";
 import { paletteFeature } from "@/features/palette/feature";
 import { previewFeature } from "@/features/preview/feature";
@@ -28,6 +29,7 @@ export const features: Feature[] = [
   screensFeature,
   paletteFeature,
   conversationFeature,
+  moveFeature,
   sidebarFeature,
   composerFeature,
   queueFeature,

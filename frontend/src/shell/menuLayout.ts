@@ -18,6 +18,7 @@ export const menuLayout: Record<string, string[][]> = {
     ["next-needs-you", "previous-agent", "next-agent"],
     ["approve", "deny"],
     ["send-comments", "commit", "update-from-base", "apply", "promote"],
+    ["move-to-cloud", "move-to-host", "move-to-local"],
     ["new-terminal", "run-script"],
   ],
   Window: [

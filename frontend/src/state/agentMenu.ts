@@ -28,6 +28,7 @@ import { updateAgent } from "./agents";
 import { featureActions } from "./commands";
 import { openDialog } from "./dialogs";
 import { exportActions } from "./exporting";
+import { isCarried } from "./hostFacts";
 import { openInIde } from "./ide";
 import { demoteAgent, discardAgent, moveAgent, promoteAgent, restoreAgent } from "./operations";
 import { continueAgent, pauseAgent } from "./pausing";
@@ -61,7 +62,7 @@ function pausing(agent: Agent): MenuAction[] {
 }
 
 function opening(agent: Agent): MenuAction[] {
-  if (agent.discarded || agent.checkouts.length === 0) return [];
+  if (agent.discarded || agent.checkouts.length === 0 || (agent.remote && !isCarried(agent))) return [];
   return [{ label: "Open in IDE", icon: SquareArrowOutUpRight, run: () => openInIde(agent) }];
 }
 
@@ -76,7 +77,7 @@ function placing(agent: Agent): MenuAction[] {
   if (agent.discarded) {
     return [{ label: `Restore ${worktreeNoun(agent)}`, icon: RotateCcw, run: () => void restoreAgent(agent) }];
   }
-  if (agent.archived) return [];
+  if (agent.archived || agent.moving || isCarried(agent)) return [];
   if (canMove(agent)) return [{ label: "Move to a worktree", icon: FolderOutput, run: () => void moveAgent(agent) }];
   return worksInWorktree(agent) ? [{ label: "Promote", icon: ArrowUpToLine, run: () => void promoteAgent(agent) }] : [];
 }

@@ -24,6 +24,8 @@ interface Preferences {
   /** Kept apart, because choosing a terminal's sandbox must not let the next agent do everything unasked. */
   terminalPermissions: Permissions;
   checkout: CheckoutKind;
+  /** Where a new agent's worktree goes. Absent for this machine. */
+  host?: string;
 }
 
 const defaults: Preferences = {

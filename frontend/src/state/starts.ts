@@ -97,5 +97,5 @@ export function titleOf({ request }: PendingStart): string {
 
 export function describeStart({ request, failure }: PendingStart): string {
   if (failure) return "Could not start";
-  return request.checkout === "main" ? "Starting" : "Making its worktree";
+  return request.checkout === "main" ? "Starting" : `Making its worktree${request.host ? ` for ${request.host}` : ""}`;
 }

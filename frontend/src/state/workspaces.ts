@@ -45,8 +45,8 @@ export function chooseFolder(): void {
 }
 
 /** Adds a workspace, chooses it for the next agent, and asks for trust if it has none. */
-export async function addWorkspace(roots: string[], name?: string): Promise<void> {
-  const workspace = await api().addWorkspace(roots, name);
+export async function addWorkspace(roots: string[], name?: string, host?: string): Promise<void> {
+  const workspace = await api().addWorkspace(roots, name, host);
   const { warnings = [] } = workspace;
   if (warnings.length > 0) showToast({ level: "warning", title: "Some folders were left out", lines: warnings });
   prefer({ workspace: workspace.id });

@@ -2,6 +2,9 @@ import { storeAgents } from "@/state/agents";
 import { useOpenBestOf, type OpenBestOf } from "@/state/bestOf";
 import { api } from "@/state/connection";
 import { describeState } from "@/state/harnessFacts";
+import { localHost } from "@/state/hostFacts";
+import { HostPicker } from "@/state/HostPicker";
+import { useHostList } from "@/state/moving";
 import { useHarnesses, useModels, useSettings } from "@/state/queries";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
@@ -13,9 +16,19 @@ import { Problem } from "@/ui/Problem";
 import type { Entrant, Harness } from "@sdk";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { useRef, useState } from "react";
+import { useRef, useState, type ReactNode } from "react";
 import { showCandidates } from "./candidates";
-import { describeTotals, firstNames, maxCandidates, minCandidates, nextName, readName, writeName } from "./entrants";
+import {
+  describeTotals,
+  firstNames,
+  maxCandidates,
+  minCandidates,
+  nextName,
+  readName,
+  splitHost,
+  withHost,
+  writeName,
+} from "./entrants";
 
 export function StartOverlay() {
   const open = useOpenBestOf((state) => state.open);
@@ -28,11 +41,12 @@ function StartDialog({ open: { request, candidates: typed, key, close } }: { ope
   const [edited, setEdited] = useState<string[]>();
   const chosen = writeName(request.harness ?? settings?.defaultHarness ?? "", request.model ?? "");
   const names = edited ?? firstNames(typed, chosen, harnesses ?? []);
+  const hosts = useHostList().map(({ name }) => name);
   const adder = useRef<HTMLButtonElement>(null);
 
   const estimate = useQuery({
-    queryKey: ["best-of-estimate", names, request.budget, harnesses?.map(({ state }) => state)],
-    queryFn: () => api().estimateBestOf({ candidates: names, budget: request.budget }),
+    queryKey: ["best-of-estimate", names, request.budget, request.host, harnesses?.map(({ state }) => state)],
+    queryFn: () => api().estimateBestOf({ candidates: names, budget: request.budget, host: request.host }),
     enabled: harnesses !== undefined,
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -61,6 +75,7 @@ function StartDialog({ open: { request, candidates: typed, key, close } }: { ope
     <Dialog
       title={`Best of ${names.length}`}
       description="Each candidate gets the task in its own worktree, from the same commit. You pick one, and nothing is merged."
+      wide={hosts.length > 0}
       busy={start.isPending}
       onClose={cancel}
       onSubmit={() => current && !blocked && start.mutate()}
@@ -94,24 +109,34 @@ function StartDialog({ open: { request, candidates: typed, key, close } }: { ope
       {harnesses ? (
         <fieldset disabled={start.isPending} className="min-w-0 space-y-2">
           <ol aria-label="Candidates" className="space-y-1.5">
-            {names.map((name, index) => (
-              <Row
-                key={index}
-                number={index + 1}
-                {...readName(name, settings?.modelAliases)}
-                harnesses={harnesses}
-                entrant={current?.candidates[index]}
-                onChange={(changed) => edit(names.with(index, changed))}
-                onRemove={
-                  names.length > minCandidates
-                    ? () => {
-                        edit(names.toSpliced(index, 1));
-                        requestAnimationFrame(() => adder.current?.focus());
-                      }
-                    : undefined
-                }
-              />
-            ))}
+            {names
+              .map((whole) => splitHost(whole, hosts))
+              .map(({ name, host }, index) => (
+                <Row
+                  key={index}
+                  number={index + 1}
+                  {...readName(name, settings?.modelAliases)}
+                  harnesses={harnesses}
+                  entrant={current?.candidates[index]}
+                  onChange={(changed) => edit(names.with(index, withHost(changed, host)))}
+                  hostPicker={
+                    <HostPicker
+                      name={`Host ${index + 1}`}
+                      value={host}
+                      usual={{ host: request.host ?? localHost, label: "The task’s location" }}
+                      onChange={(next) => edit(names.with(index, withHost(name, next)))}
+                    />
+                  }
+                  onRemove={
+                    names.length > minCandidates
+                      ? () => {
+                          edit(names.toSpliced(index, 1));
+                          requestAnimationFrame(() => adder.current?.focus());
+                        }
+                      : undefined
+                  }
+                />
+              ))}
           </ol>
           <Button
             ref={adder}
@@ -137,11 +162,12 @@ interface RowProps {
   model: string;
   harnesses: Harness[];
   entrant: Entrant | undefined;
+  hostPicker: ReactNode;
   onChange: (name: string) => void;
   onRemove: (() => void) | undefined;
 }
 
-function Row({ number, harness, model, harnesses, entrant, onChange, onRemove }: RowProps) {
+function Row({ number, harness, model, harnesses, entrant, hostPicker, onChange, onRemove }: RowProps) {
   const known = harnesses.find(({ name }) => name === harness);
   // Listing the models starts the harness, so it waits until they are asked for.
   const [wanted, setWanted] = useState(false);
@@ -182,6 +208,7 @@ function Row({ number, harness, model, harnesses, entrant, onChange, onRemove }:
             onChange={(id) => onChange(writeName(harness, id))}
           />
         </div>
+        {hostPicker}
         <span className="flex-1 truncate text-right text-small text-faint">
           {entrant?.typicalUsd !== undefined && `about ${formatCost(entrant.typicalUsd)}`}
         </span>

@@ -10,6 +10,17 @@ export function readName(name: string, aliases: Record<string, string> = {}): { 
   return { harness, model: rest.join(":") };
 }
 
+/** Takes a host from after the last @, unless that is a model's version, as the daemon does. */
+export function splitHost(whole: string, hosts: string[]): { name: string; host: string } {
+  const [, name = whole, host = ""] = /^(.*)@([^@]+)$/s.exec(whole) ?? [];
+  const isVersion = name.includes(":") && /^(\d|latest$)/.test(host) && !hosts.includes(host);
+  return isVersion ? { name: whole, host: "" } : { name, host };
+}
+
+export function withHost(name: string, host: string): string {
+  return host ? `${name}@${host}` : name;
+}
+
 export function writeName(harness: string, model: string): string {
   return model ? `${harness}:${model}` : harness;
 }
@@ -18,7 +29,7 @@ type Offered = Pick<Harness, "name" | "state" | "terminal" | "scripted">;
 
 /** A ready harness that is not among these yet, or else the last of them again. */
 export function nextName(names: string[], harnesses: Offered[], fallback: string): string {
-  const used = names.map((name) => readName(name).harness);
+  const used = names.map((name) => readName(splitHost(name, []).name).harness);
   const fresh = harnesses.find(
     ({ name, state, terminal, scripted }) => state === "ready" && !terminal && !scripted && !used.includes(name),
   );

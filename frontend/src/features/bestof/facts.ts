@@ -7,7 +7,7 @@ import type { Agent, Check, Harness } from "@sdk";
 
 export interface CandidateName {
   harness: string;
-  /** Its model, and its number too if another candidate is the same. */
+  /** Its model and any other host, and its number too if another candidate is the same. */
   detail: string;
   whole: string;
 }
@@ -15,9 +15,15 @@ export interface CandidateName {
 export function nameOf(agent: Agent, all: Agent[], harnesses: Pick<Harness, "name" | "label">[] = []): CandidateName {
   const harness = harnesses.find(({ name }) => name === agent.harness)?.label ?? agent.harness;
   const hasTwin = all.some(
-    (other) => other.id !== agent.id && other.harness === agent.harness && other.model === agent.model,
+    (other) =>
+      other.id !== agent.id &&
+      other.harness === agent.harness &&
+      other.model === agent.model &&
+      other.host === agent.host,
   );
-  const detail = [agent.model, hasTwin && `#${agent.candidate?.number ?? 0}`].filter(Boolean).join(" ");
+  const detail = [agent.model, agent.remote && `on ${agent.host}`, hasTwin && `#${agent.candidate?.number ?? 0}`]
+    .filter(Boolean)
+    .join(" ");
   return { harness, detail, whole: `${harness} ${detail}`.trim() };
 }
 

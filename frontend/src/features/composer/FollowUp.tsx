@@ -16,7 +16,8 @@ import type { Agent } from "@sdk";
 import { Archive, ArrowLeftRight, Square } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { commandHarness } from "./choices";
-import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
+import { bringToCloud, delegateToCloud } from "./cloud";
+import { cloudFollowUp, commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
 import { harnessRefusal, sendWithImages } from "./images";
 import { ordinaryMode } from "./modes";
 import { askForBestOf, besideAgent } from "./parallel";
@@ -44,10 +45,13 @@ async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: 
   }
   if (command?.name === "/best-of-n") return askForBestOf(agent.id, command.text, besideAgent(agent));
   if (command?.name === "/multitask") return multitask(agent, command.text, imageRefusal);
+  if (command?.name === "/in-cloud") return delegateToCloud(agent, command.text);
   if (command?.name === "/apply-worktree") return applyAgent(agent);
   if (command?.name === "/delete-worktree") return discardAgent(agent);
   if (command?.name === "/worktree" && !hasWorktree(agent) && !(await moveAgent(agent))) return false;
-  const text = command ? command.text : draft;
+  const inCloud = cloudFollowUp(draft);
+  if (inCloud !== undefined && !(await bringToCloud(agent))) return false;
+  const text = command?.text ?? inCloud ?? draft;
   if (!text) return true;
   await sendWithImages(agent.id, imageRefusal, (attachments) =>
     stored(api().sendMessage(agent.id, text, { attachments, steer })),
@@ -65,7 +69,7 @@ async function multitask({ id }: Agent, text: string, imageRefusal?: string): Pr
 
 function describeWait(draft: string): string | undefined {
   const command = parseCommand(draft);
-  return command && waits[command.name];
+  return command ? waits[command.name] : cloudFollowUp(draft) === undefined ? undefined : "Moving…";
 }
 
 interface FollowUpProps {

@@ -1,6 +1,9 @@
 import { api } from "@/state/connection";
 import { openDialog } from "@/state/dialogs";
 import { useDraft } from "@/state/drafts";
+import { cloudHost, findHost, localHost } from "@/state/hostFacts";
+import { useHosts } from "@/state/hosts";
+import { cloudOrGuide, useHostList } from "@/state/moving";
 import { prefer, usePreferences } from "@/state/preferences";
 import { useHarnesses, useSettings } from "@/state/queries";
 import { composeWorkspace, useWorkspaces } from "@/state/workspaces";
@@ -9,8 +12,8 @@ import { modifierName } from "@/ui/keys";
 import { Picker, type Choice } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
 import { rootNames } from "@/ui/roots";
-import type { CheckoutKind, Harness, Workspace } from "@sdk";
-import { Bot, Folder, FolderPlus, GitBranch, TriangleAlert } from "lucide-react";
+import type { Harness, Workspace } from "@sdk";
+import { Bot, Folder, FolderPlus, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { BudgetPicker } from "./BudgetPicker";
 import {
@@ -21,8 +24,9 @@ import {
   harnessChoice,
   offeredHarnesses,
 } from "./choices";
-import { commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
+import { cloudTask, commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
 import { harnessRefusal, hasImages } from "./images";
+import { LocationPicker } from "./LocationPicker";
 import { ordinaryMode } from "./modes";
 import { askForBestOf } from "./parallel";
 import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
@@ -33,18 +37,14 @@ import { Returned, Starts } from "./Starts";
 import { useSavedCommands } from "./useSavedCommands";
 import { WorktreeOffers, WorktreePickers } from "./WorktreeChoices";
 
-const locations: Choice<CheckoutKind>[] = [
-  { value: "worktree", label: "New worktree", detail: "Its own folder and branch. Your files stay as they are." },
-  { value: "main", label: "Main checkout", detail: "Edits your own files directly, beside your uncommitted work." },
-];
-
 const worktreeStarts: (CommandName | undefined)[] = ["/worktree", "/multitask", "/best-of-n"];
 
 const taskPlaceholder = `Describe a task, @ for files, / for commands.
 Enter starts the agent; ${modifierName}+Enter starts it and stays here.`;
 
-function workspaceChoice({ id, name, roots, trusted }: Workspace): Choice<string> {
-  return { value: id, label: name, detail: roots.join(", ") + (trusted ? "" : " · not trusted yet") };
+function workspaceChoice({ id, name, roots, trusted, host }: Workspace): Choice<string> {
+  const detail = [roots.join(", "), host && `on ${host}`, !trusted && "not trusted yet"];
+  return { value: id, label: name, detail: detail.filter(Boolean).join(" · ") };
 }
 
 interface NewAgentProps {
@@ -67,7 +67,12 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const model = (harness && !terminal ? models[harness.name] : undefined) ?? "";
   const choices = useStartChoices(workspace?.id);
   const typed = useDraft(newDraft);
-  const checkout = worktreeStarts.includes(parseCommand(typed)?.name) ? "worktree" : remembered.checkout;
+  const [hosts, hostsPending] = [useHostList(), useHosts().isPending];
+  const cloud = findHost(cloudHost, hosts)?.name ?? cloudHost;
+  const usualHost = hosts.find(({ name }) => name === remembered.host)?.name;
+  const host = workspace?.host ? undefined : cloudTask(typed) === undefined ? usualHost : cloud;
+  const checkout = host || worktreeStarts.includes(parseCommand(typed)?.name) ? "worktree" : remembered.checkout;
+  const elsewhere = host ?? workspace?.host;
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
   const mode = harness && choices.modes?.[harness.name];
@@ -76,13 +81,17 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const readConfig =
     workspace?.trusted && !terminal ? () => api().workspaceConfig(workspace.id, harness?.name) : undefined;
   const saved = useSavedCommands(newDraft, [workspace?.id, workspace?.trusted, harness?.name], readConfig);
-  const chosenNow = JSON.stringify([workspace?.id, checkout, harness?.name, choices]);
+  const chosenNow = JSON.stringify([workspace?.id, checkout, host, harness?.name, choices]);
 
   const start = async (draft: string, stay: boolean) => {
-    const command = parseCommand(draft);
+    const forCloud = cloudTask(draft);
+    if (forCloud === "") throw new Error("Type the task too, as in & Fix the flaky test.");
+    if (forCloud && workspace?.host)
+      throw new Error(`This workspace is on ${workspace.host}, so its agents run there.`);
+    const command = parseCommand(forCloud ?? draft);
     const refusal = command && commandRefusal(command);
     if (refusal) throw new Error(refusal);
-    const prompt = command ? command.text : draft;
+    const prompt = command?.text ?? forCloud ?? draft;
     if (!prompt) {
       prefer({ checkout: "worktree" });
       return true;
@@ -91,7 +100,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
       if (workspace) openDialog({ kind: "trust", workspace });
       return false;
     }
-    const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout };
+    if (forCloud && !(await cloudOrGuide(harness?.name))) return false;
+    const request = { workspace: workspace.id, prompt, harness: harness?.name, model, permissions, checkout, host };
     const chosen = { mode, budget: budget && choices.budget, ...(inWorktree && worktreeRequest(choices)) };
     if (command?.name === "/best-of-n") {
       // Modes belong to one harness, and the candidates may each have another.
@@ -117,14 +127,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             onChange={(id) => prefer({ workspace: id })}
             action={{ label: "Add a workspace…", icon: FolderPlus, run: composeWorkspace }}
           />
-          <Picker
-            name="Location"
-            icon={GitBranch}
-            value={checkout}
-            choices={locations}
-            onChange={(kind) => prefer({ checkout: kind })}
-          />
-          {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} />}
+          <LocationPicker workspace={workspace} checkout={checkout} host={host} />
+          {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} host={host ?? localHost} />}
           <span className="flex-1" />
           {workspace && settings.data && !terminal && (
             <BudgetPicker
@@ -148,7 +152,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           tray={<Returned task={typed + chosenNow} />}
           imageRefusal={imageRefusal}
           settings={chosenNow}
-          blocked={!harness || settings.isPending}
+          blocked={!harness || settings.isPending || (remembered.host !== undefined && hostsPending)}
           pickers={
             <>
               <Picker
@@ -186,11 +190,18 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
         <div className="mt-3 space-y-2">
           {inWorktree && workspace?.trusted && <WorktreeOffers workspace={workspace} />}
           <Problem error={harnesses.error} />
-          {harness?.state === "ready" && <p className="px-0.5 text-small text-faint">{describeReady(harness)}</p>}
+          {elsewhere && (
+            <p className="px-0.5 text-small text-faint">
+              It runs on {elsewhere}, with that host’s harness and login, and keeps working while this machine is off.
+            </p>
+          )}
+          {harness?.state === "ready" && !elsewhere && (
+            <p className="px-0.5 text-small text-faint">{describeReady(harness)}</p>
+          )}
           {Boolean(budget?.usd) && harness?.capabilities?.cost === false && settings.data && (
             <Caution>{describeUnpriced(settings.data.unpriced, harness.capabilities)}</Caution>
           )}
-          {harness && harness.state !== "ready" && renderSetup(harness)}
+          {harness && harness.state !== "ready" && !elsewhere && renderSetup(harness)}
           {!inWorktree && <Caution>This agent will edit the files in your main checkout.</Caution>}
           {notIsolated.length > 0 && (
             <Caution>

@@ -1,3 +1,4 @@
+import { AllowedHosts } from "@/state/AllowedHosts";
 import { useDraft } from "@/state/drafts";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
@@ -23,7 +24,7 @@ function useChoicesAndBases(workspace: Workspace, picking = false) {
 }
 
 /** The pickers for a new worktree's base, name and setup. */
-export function WorktreePickers({ workspace }: WorktreeChoicesProps) {
+export function WorktreePickers({ workspace, host }: WorktreeChoicesProps & { host: string }) {
   const [picking, setPicking] = useState(false);
   const { base, bases, error, refetch, fetched, fetchError } = useChoicesAndBases(workspace, picking);
   const shared =
@@ -42,15 +43,19 @@ export function WorktreePickers({ workspace }: WorktreeChoicesProps) {
         }}
         onChange={(next) => choose(workspace.id, { base: next })}
       />
-      <Options workspace={workspace} />
+      <Options workspace={workspace} host={host} />
     </>
   );
 }
 
-function Options({ workspace: { id } }: WorktreeChoicesProps) {
+function Options({ workspace, host }: WorktreeChoicesProps & { host: string }) {
+  const { id } = workspace;
   const [open, setOpen] = useState(false);
-  const { name, skipSetup } = useStartChoices(id);
-  const text = [name.trim(), skipSetup && "no setup"].filter(Boolean).join(" · ") || "Options";
+  const { name, skipSetup, subagentHosts = [] } = useStartChoices(id);
+  const text =
+    [name.trim(), skipSetup && "no setup", subagentHosts.length > 0 && count(subagentHosts.length, "host")]
+      .filter(Boolean)
+      .join(" · ") || "Options";
   return (
     <PickerPanel name="Worktree" icon={SlidersHorizontal} text={text} open={open} onOpenChange={setOpen}>
       <div className="space-y-3 p-3">
@@ -76,6 +81,9 @@ function Options({ workspace: { id } }: WorktreeChoicesProps) {
           label="Skip setup"
           detail="Runs none of the project's setup commands."
         />
+        {!workspace.host && (
+          <AllowedHosts own={host} allowed={subagentHosts} onChange={(next) => choose(id, { subagentHosts: next })} />
+        )}
       </div>
     </PickerPanel>
   );

@@ -1,11 +1,20 @@
 import { anAgent } from "@/state/samples";
 import type { Agent } from "@sdk";
 import { expect, test } from "vitest";
-import { commandRefusal, completions, offeredCommands, parseCandidates, parseCommand } from "./commands";
+import {
+  cloudFollowUp,
+  cloudTask,
+  commandRefusal,
+  completions,
+  offeredCommands,
+  parseCandidates,
+  parseCommand,
+} from "./commands";
 
 const inWorktree = anAgent();
 const inMain = anAgent({ checkouts: inWorktree.checkouts.map((checkout) => ({ ...checkout, kind: "main" })) });
 const parallel = ["/multitask", "/best-of-n"];
+const forAgent = ["/btw", ...parallel, "/in-cloud"];
 const promoted = { ...inMain, promotion: { operation: "o", parked: 0, roots: [] } };
 
 test("a command is the whole first word, and what follows it keeps its lines", () => {
@@ -19,11 +28,11 @@ test("a command is the whole first word, and what follows it keeps its lines", (
 test("the menu offers what fits the agent, until the name is typed", () => {
   const offered = (draft: string, agent?: Agent) => completions(draft, offeredCommands(agent)).map(({ name }) => name);
   expect(offered("/")).toEqual(["/worktree", ...parallel]);
-  expect(offered("/", inMain)).toEqual(["/worktree", "/btw", ...parallel]);
-  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", "/btw", ...parallel]);
+  expect(offered("/", inMain)).toEqual(["/worktree", ...forAgent]);
+  expect(offered("/", inWorktree)).toEqual(["/apply-worktree", "/delete-worktree", ...forAgent]);
   expect(offered("/d", inWorktree)).toEqual(["/delete-worktree"]);
   expect(offered("/worktree", inWorktree)).toEqual([]);
-  expect(offered("/", promoted)).toEqual(["/btw", ...parallel]);
+  expect(offered("/", promoted)).toEqual(forAgent);
   expect(offered("/", { ...promoted, terminal: true })).toEqual([]);
   for (const draft of ["", "/worktree ", "/compact"]) expect(offered(draft), draft).toEqual([]);
 });
@@ -42,7 +51,7 @@ test("the repository's commands and then the harness's follow Spinney's, and can
   const saved = [{ name: "test-all" }, { name: "btw", description: "Shadowed" }, { name: "test" }, { name: "Tidy" }];
   const found = { commands: saved, harnessCommands: [{ name: "test" }, { name: "kit:code-review" }] };
   const offered = (draft: string) => completions(draft, offeredCommands(promoted, found)).map(({ name }) => name);
-  expect(offered("/")).toEqual(["/btw", ...parallel, "/test-all", "/test", "/Tidy", "/kit:code-review"]);
+  expect(offered("/")).toEqual([...forAgent, "/test-all", "/test", "/Tidy", "/kit:code-review"]);
   expect(offered("/rev")).toEqual(["/kit:code-review"]);
   expect(offered("/test")).toEqual(["/test", "/test-all"]);
   expect(offered("/ti")).toEqual(["/Tidy"]);
@@ -62,6 +71,12 @@ test("candidates are a list with no spaces at the start of a best-of-N", () => {
   expect(parseCandidates("First, cache it")).toEqual({ candidates: [], task: "First, cache it" });
   expect(commandRefusal({ name: "/best-of-n", text: "a,b" })).toContain("Type the task");
   expect(commandRefusal({ name: "/best-of-n", text: "a,b go" }, promoted)).toBeUndefined();
+});
+
+test("an & sends a new task to the cloud, and a follow-up only with a space after it", () => {
+  expect(["&fix it", " & fix it", "/in-cloud fix it"].map(cloudTask)).toEqual(["fix it", "fix it", "fix it"]);
+  expect(cloudTask("this & that")).toBeUndefined();
+  expect(["& go on", "&", "&mut is wrong"].map(cloudFollowUp)).toEqual(["go on", "", undefined]);
 });
 
 test("/multitask needs a task, or else queued messages", () => {

@@ -1,7 +1,15 @@
 import { hasWorktree } from "@/state/agentFacts";
 import type { Agent, Command as SavedCommand, Config } from "@sdk";
 
-const names = ["/worktree", "/apply-worktree", "/delete-worktree", "/btw", "/multitask", "/best-of-n"] as const;
+const names = [
+  "/worktree",
+  "/apply-worktree",
+  "/delete-worktree",
+  "/btw",
+  "/multitask",
+  "/best-of-n",
+  "/in-cloud",
+] as const;
 
 export type CommandName = (typeof names)[number];
 
@@ -27,6 +35,18 @@ export function parseCommand(draft: string): Command | undefined {
   return name && { name, text: typed.slice(name.length).trim() };
 }
 
+/** The task, if the draft starts a new agent in the default cloud. */
+export function cloudTask(draft: string): string | undefined {
+  const [command, typed] = [parseCommand(draft), draft.trim()];
+  if (command?.name === "/in-cloud") return command.text;
+  return typed.startsWith("&") ? typed.slice(1).trim() : undefined;
+}
+
+/** The message, if the draft moves its agent to the default cloud first. It takes a space, so that "&mut" is only text. */
+export function cloudFollowUp(draft: string): string | undefined {
+  return /^\s*&(\s|$)/.test(draft) ? cloudTask(draft) : undefined;
+}
+
 /** Splits what follows /best-of-n. The list has no spaces, so that a task which starts "First, ..." is not taken for one. */
 export function parseCandidates(text: string): { candidates: string[]; task: string } {
   const list = /^[^\s,]+(,[^\s,]+)+(?=\s|$)/.exec(text)?.[0] ?? "";
@@ -43,7 +63,8 @@ type Found = Pick<Config, "commands" | "harnessCommands">;
 /** Spinney's commands that fit an agent, or one that is not yet started, then the repository's, then the harness's. */
 export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Harness"): Completion[] {
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
-  const withModel = agent?.terminal ? [] : [...(agent ? [btw] : []), ...parallelCommands];
+  const inCloud = { name: "/in-cloud", hint: "task", detail: "Give it to a subagent in your cloud" };
+  const withModel = agent?.terminal ? [] : agent ? [btw, ...parallelCommands, inCloud] : parallelCommands;
   const own = [...worktreeCommands(agent), ...withModel].map((command) => ({ ...command, from: "Spinney" }));
   const listed = (from: string, commands: SavedCommand[] = []) =>
     commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
@@ -92,6 +113,7 @@ export function commandRefusal({ name, text }: Command, agent?: Agent): string |
       ? undefined
       : "Type the task too, as in /best-of-n claude,codex Cache the search.";
   }
+  if (name === "/in-cloud") return text ? undefined : "Type the task after /in-cloud.";
   if (name === "/multitask") {
     if (agent?.terminal) return "A program in a terminal cannot split a task. Write a plan for it in the Plan tab.";
     if (text || agent?.queue.length) return undefined;

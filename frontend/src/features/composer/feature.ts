@@ -30,6 +30,7 @@ export const composerFeature: Feature = {
     { group, label: "Steer the turn, or start an agent and stay", keys: ["Mod+Enter"] },
     { group, label: "Mention a file or folder", keys: ["@"] },
     { group, label: "List the commands", keys: ["/"] },
+    { group, label: "First in a task: run it in your cloud", keys: ["&"] },
     { group, label: "Earlier and later messages", keys: ["ArrowUp", "ArrowDown"] },
     { group, label: "Close a menu, or go back to your draft", keys: ["Escape"] },
   ],

@@ -9,7 +9,12 @@ import { choose } from "./start";
 /** Fills in the composer for an agent that carries on another's work in a worktree of its own. It starts nothing. */
 export function draftSuccessor(agent: Agent, brief: string): void {
   const branch = agent.checkouts.find(({ kind }) => kind === "worktree")?.branch;
-  prefer({ workspace: agent.workspace, harness: agent.harness, checkout: "worktree" });
+  prefer({
+    workspace: agent.workspace,
+    harness: agent.harness,
+    checkout: "worktree",
+    host: agent.remote && agent.host,
+  });
   choose(agent.workspace, {
     base: branch ? { ref: branch, label: branch } : undefined,
     withChanges: !hasWorktree(agent),

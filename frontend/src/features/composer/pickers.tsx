@@ -1,4 +1,5 @@
 import { useComposerAction } from "@/state/drafts";
+import { permissionChoices } from "@/state/permissions";
 import { useModels } from "@/state/queries";
 import { modifierName } from "@/ui/keys";
 import type { MenuAction } from "@/ui/Menu";
@@ -8,15 +9,8 @@ import { Hammer, ListChecks, MessageCircle, Shield, type LucideIcon } from "luci
 import { useState } from "react";
 import { modeName, nextMode } from "./modes";
 
-const permissions: Choice<Permissions>[] = [
-  { value: "read-only", label: "Read only", detail: "Reads and searches. Edits and commands are denied." },
-  { value: "ask", label: "Ask first", detail: "Asks before it edits a file or runs a command." },
-  { value: "edits", label: "Allow edits", detail: "Edits its own checkout freely, and asks before commands." },
-  { value: "auto", label: "Allow all", detail: "Never asks. Without a sandbox, commands run with all your rights." },
-];
-
 export function PermissionsPicker(props: { value: Permissions; onChange: (value: Permissions) => void }) {
-  return <Picker name="Permissions" icon={Shield} choices={permissions} {...props} />;
+  return <Picker name="Permissions" icon={Shield} choices={permissionChoices} {...props} />;
 }
 
 const sandboxes: Choice<Permissions>[] = [

@@ -21,6 +21,7 @@ export interface StartChoices {
   modes?: Record<string, string>;
   /** Absent for the one in the settings. */
   budget?: Budget;
+  subagentHosts?: string[];
 }
 
 const defaults: StartChoices = { name: "", withChanges: false, skipSetup: false };
@@ -40,8 +41,14 @@ export function forgetChoices(workspace: string): void {
   useAllChoices.setState({ [workspace]: defaults });
 }
 
-export function worktreeRequest({ base, name, withChanges, skipSetup }: StartChoices): Partial<StartAgent> {
-  return { worktreeBase: base?.ref, worktreeName: name.trim(), withChanges, skipSetup };
+export function worktreeRequest({
+  base,
+  name,
+  withChanges,
+  skipSetup,
+  subagentHosts,
+}: StartChoices): Partial<StartAgent> {
+  return { worktreeBase: base?.ref, worktreeName: name.trim(), withChanges, skipSetup, subagentHosts };
 }
 
 /** The choices behind a request, as far as it shows them. */
@@ -53,9 +60,10 @@ export function choicesFor({
   harness = "",
   mode,
   budget,
+  subagentHosts,
 }: StartAgent): StartChoices {
   const [base, modes] = [ref ? { ref, label: ref } : undefined, mode ? { [harness]: mode } : undefined];
-  return { base, name: worktreeName, withChanges, skipSetup, modes, budget };
+  return { base, name: worktreeName, withChanges, skipSetup, modes, budget, subagentHosts };
 }
 
 /** The upstream's latest commit, when the local branch lacks some of it. */

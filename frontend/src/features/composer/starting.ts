@@ -9,7 +9,7 @@ import { endStart, holdStart, newStartKey, putStart, titleOf, useStarts, type Pe
 import { showToast, withdrawToasts } from "@/ui/toasts";
 import { asApiError, type ErrorBody, type StartAgent } from "@sdk";
 import { create } from "zustand";
-import { parseCommand } from "./commands";
+import { cloudTask, parseCommand } from "./commands";
 import { dropImages, hasImages, moveImages, sendWithImages } from "./images";
 import { choose, choicesFor, forgetChoices, type StartChoices } from "./start";
 
@@ -53,7 +53,7 @@ function begin(start: PendingStart, stay: boolean): void {
 /** Its key goes to the daemon, which answers a start that did get through with the agent that it made. */
 async function attempt(start: PendingStart, stay: boolean): Promise<void> {
   const { key, request, typed } = start;
-  const splits = parseCommand(typed)?.name === "/multitask";
+  const splits = parseCommand(cloudTask(typed) ?? typed)?.name === "/multitask";
   const send = (agent: StartAgent) => (splits ? api().startMultitask({ agent }, key) : api().startAgent(agent, key));
   try {
     const { id, title } = await fewAtOnce(() =>
@@ -110,6 +110,7 @@ export async function giveBack({ key, typed, request, terminal, failure }: Pendi
   const { models } = usePreferences.getState();
   prefer(terminal ? { terminalPermissions: permissions } : { permissions });
   prefer({ workspace, harness, checkout, models: harness ? { ...models, [harness]: model } : models });
+  if (cloudTask(typed) === undefined) prefer({ host: request.host });
   choose(workspace, choicesMade.get(key) ?? choicesFor(request));
   appendToDraft(newDraft, typed);
   useReturned.setState({ failure });

@@ -14,6 +14,7 @@ import { Ellipsis, FolderOutput } from "lucide-react";
 import type { ReactNode } from "react";
 import { Confinement } from "./Confinement";
 import { ParentLink, TreeCost } from "./Family";
+import { HandoffButton, HostLink } from "./HostControls";
 import { Whereabouts } from "./Whereabouts";
 
 interface AgentHeaderProps {
@@ -53,13 +54,15 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       {promotion && <Badge>Promoted</Badge>}
       {discarded && <Badge>Discarded</Badge>}
       {notIsolated > 0 && <Badge>{notIsolated} not isolated</Badge>}
+      {agent.remote && !discarded && <HostLink agent={agent} />}
       <div className="@container/place -ml-1 flex min-w-6 flex-1 @lg:min-w-24">
         <Whereabouts agent={agent} />
       </div>
       <TreeCost agent={agent} />
       <div className="flex items-center gap-0.5">
         {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} />}
-        {inMain && !archived && <MoveButton agent={agent} inTile={Boolean(before)} />}
+        {inMain && !archived && !agent.moving && <MoveButton agent={agent} inTile={Boolean(before)} />}
+        {!inMain && !scripted && <HandoffButton agent={agent} inTile={Boolean(before)} />}
         {children}
         <Menu groups={() => agentMenu(agent)}>
           <IconButton icon={Ellipsis} label="Agent actions" />

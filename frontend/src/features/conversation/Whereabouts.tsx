@@ -50,7 +50,7 @@ function describePlace({ promotion, discarded, subagent }: Agent, { kind, notIso
 }
 
 function RootFacts({ agent, checkout }: { agent: Agent; checkout: Checkout }) {
-  const { root, path, branch, kind, base, start, baseBranch, port, notIsolated } = checkout;
+  const { root, path, copy, branch, kind, base, start, baseBranch, port, notIsolated } = checkout;
   const name = rootName(root, agent.checkouts);
   const Icon = notIsolated ? Folder : FolderGit2;
   const commit = (start ?? base).slice(0, 8);
@@ -62,10 +62,21 @@ function RootFacts({ agent, checkout }: { agent: Agent; checkout: Checkout }) {
         <Badge>{describePlace(agent, checkout)}</Badge>
       </p>
       <dl className="grid grid-cols-[42px_1fr] gap-x-3 gap-y-1 pl-[22px] text-small">
+        {agent.remote && (
+          <Fact name="Host">{[agent.host, agent.remote.pod].filter(Boolean).join(", in the pod ")}</Fact>
+        )}
         <Fact name="Folder">
           <code className="min-w-0 flex-1">{path}</code>
           <CopyButton text={path} label={`Copy the path of ${name}`} className="-my-[3px]" />
         </Fact>
+        {copy && (
+          <Fact name="Copy">
+            <code title="On this machine, and kept in step" className="min-w-0 flex-1">
+              {copy}
+            </code>
+            <CopyButton text={copy} label={`Copy the path of this machine’s copy of ${name}`} className="-my-[3px]" />
+          </Fact>
+        )}
         {!notIsolated && <Fact name="Branch">{branch ? <code>{branch}</code> : "Detached HEAD"}</Fact>}
         {kind === "worktree" && (
           <Fact name="From">

@@ -4,7 +4,11 @@ import type { CommandList, Setup } from "@sdk";
 export const purposes: Record<CommandList["purpose"], { name: string; noun: string; effect: string }> = {
   setup: { name: "Setup commands", noun: "setup commands", effect: "which run in each new worktree" },
   teardown: { name: "Teardown commands", noun: "teardown commands", effect: "which run when a worktree is removed" },
-  run: { name: "Run scripts", noun: "run scripts", effect: "which run when you start them" },
+  run: {
+    name: "Run scripts",
+    noun: "run scripts",
+    effect: "which run when you start them, or as a cloud agent’s pod starts",
+  },
   checks: { name: "Checks", noun: "checks", effect: "which run on each agent’s work" },
   hooks: { name: "Hooks", noun: "hooks", effect: "which run by themselves as the agent works" },
   mcp: { name: "MCP servers", noun: "MCP servers", effect: "which start with the agent" },

@@ -1,3 +1,4 @@
+import { hostName } from "@/state/hostFacts";
 import { stepTitle } from "@/state/plans";
 import clsx from "clsx";
 import type { ComponentProps, ReactNode } from "react";
@@ -35,8 +36,18 @@ export function StepCard({ step, place, icon, line, end, tone, ...handlers }: St
     >
       <span className="mt-[3px] flex">{icon}</span>
       <span className="min-w-0 flex-1 space-y-0.5">
-        <span dir="auto" title={title} className="block truncate text-left font-medium">
-          {title}
+        <span className="flex items-baseline gap-2">
+          <span dir="auto" title={title} className="flex-1 truncate text-left font-medium">
+            {title}
+          </span>
+          {step.host && (
+            <span
+              title={`Runs on ${hostName(step.host)}`}
+              className="max-w-20 flex-none truncate text-small text-faint"
+            >
+              @{step.host}
+            </span>
+          )}
         </span>
         <span title={ownership} className="block truncate font-mono text-small text-faint">
           {ownership}

@@ -1,4 +1,5 @@
 import { useAgent } from "@/state/agents";
+import { hostName } from "@/state/hostFacts";
 import { showPanel } from "@/state/panels";
 import { stepTitle } from "@/state/plans";
 import { selectStep } from "@/state/planSelection";
@@ -94,6 +95,7 @@ export function StepDetails({ parent, plan, step, className, onClose }: StepDeta
         {before.length > 0 && <Fact name="Follows">{links(before)}</Fact>}
         {next.length > 0 && <Fact name="Leads to">{links(next)}</Fact>}
         <Fact name="Harness">{[harness, subagent?.model || step.model].filter(Boolean).join(" · ")}</Fact>
+        {step.host && <Fact name="Runs on">{hostName(step.host)}</Fact>}
         {subagent && <Fact name="Cost">{describeCost(subagent.usage)}</Fact>}
         {step.approval && <Fact name="Merges">Only with your approval</Fact>}
       </dl>

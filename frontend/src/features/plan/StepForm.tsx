@@ -1,4 +1,5 @@
 import { harnessStates } from "@/state/harnessFacts";
+import { HostPicker } from "@/state/HostPicker";
 import { stepTitle } from "@/state/plans";
 import { useHarnesses, useModels } from "@/state/queries";
 import { Button, IconButton } from "@/ui/Button";
@@ -52,6 +53,13 @@ export function StepForm({ parent, spec, step, onChange, onToggleLink, onRemove 
       )}
       <Follows spec={spec} step={step} onToggleLink={onToggleLink} />
       <HarnessChoice parent={parent} step={step} onChange={onChange} />
+      <div className="flex empty:hidden">
+        <HostPicker
+          value={step.host ?? ""}
+          usual={{ host: parent.host, label: "The same as the parent" }}
+          onChange={(host) => onChange({ host })}
+        />
+      </div>
       <div className="space-y-1.5">
         <LabelledCheckbox
           label="Read only"

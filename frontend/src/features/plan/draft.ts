@@ -9,8 +9,8 @@ export function specOf({ steps, shared, deferChecks }: Plan): PlanSpec {
   return {
     shared,
     deferChecks,
-    steps: steps.map(({ id, title, prompt, owns, after, readOnly, harness, model, approval }) => {
-      return { id, title, prompt, owns, after, readOnly, harness, model, approval };
+    steps: steps.map(({ id, title, prompt, owns, after, readOnly, harness, model, host, approval }) => {
+      return { id, title, prompt, owns, after, readOnly, harness, model, host, approval };
     }),
   };
 }
@@ -82,6 +82,7 @@ export function tidy({ steps, shared, deferChecks }: PlanSpec): PlanSpec {
       readOnly: step.readOnly || undefined,
       harness: step.harness || undefined,
       model: step.model?.trim() || undefined,
+      host: step.host || undefined,
       approval: step.approval || undefined,
     })),
     shared: paths(shared),

@@ -1,3 +1,4 @@
+import { hostName, isUnreachable } from "@/state/hostFacts";
 import { planProgress, stepTitle } from "@/state/plans";
 import { count, formatCost, listed } from "@/ui/format";
 import { describeCost } from "@/ui/usage";
@@ -67,6 +68,7 @@ export function stepLook(step: Step, plan: Plan, subagent?: Agent): StepLook {
     case "working":
       return workingLook(step, plan, subagent);
     case "checking":
+      if (subagent && isUnreachable(subagent)) return { status: "waiting", line: `Cannot reach ${subagent.host}` };
       return { status: "working", line: `${files} · running the checks` };
     case "merging":
       return { status: "working", line: `${files} · merging` };
@@ -97,6 +99,8 @@ function workingLook({ hold }: Step, plan: Plan, subagent: Agent | undefined): S
   if (plan.state === "stopped") return { status: "stopped", line: "Stopped" };
   if (!subagent) return { status: "starting", line: "Starting" };
   const { status, pause, activity, error } = subagent;
+  if (subagent.moving) return { status: "working", line: `Moving to ${hostName(subagent.moving.to)}` };
+  if (isUnreachable(subagent)) return { status: "waiting", line: `Cannot reach ${subagent.host}` };
   if (pause) return { status: "interrupted", line: "Paused" };
   if (status === "needs_you") return { status, line: activity || (error?.message ?? "Needs you") };
   if (status === "interrupted") return { status, line: "Interrupted" };

@@ -75,7 +75,7 @@ export function Queue({ agent }: { agent: Agent }) {
           {waiting > 0 && (
             <div className="flex items-center justify-between pr-0.5">
               <p className="truncate px-2 text-small/6 text-faint">
-                {waiting} queued {isInTurn(agent) ? "for when this turn ends" : "until the agent continues"}
+                {waiting} queued {describeWait(agent)}
               </p>
               <ParallelButton agent={agent} />
             </div>
@@ -89,6 +89,15 @@ export function Queue({ agent }: { agent: Agent }) {
       </SortableContext>
     </DndContext>
   );
+}
+
+function describeWait(agent: Agent): string {
+  if (agent.moving) return "until the agent has moved";
+  if (agent.queue.some(({ undelivered }) => undelivered)) {
+    if (agent.remote?.link === "unreachable") return `until ${agent.host} can be reached`;
+    if (!isInTurn(agent) || agent.queue.every(({ undelivered }) => undelivered)) return `for ${agent.host}`;
+  }
+  return isInTurn(agent) ? "for when this turn ends" : "until the agent continues";
 }
 
 function ParallelButton({ agent }: { agent: Agent }) {

@@ -21,12 +21,13 @@ interface MessageProps {
 }
 
 export function QueuedMessage({ agent, message }: MessageProps) {
-  const { id, preview, attachments, steering = false } = message;
+  const { id, preview, attachments, steering = false, undelivered = false } = message;
   const edit = useEdit(id);
-  const movable = !steering && agent.queue.filter((other) => !other.steering).length > 1;
+  const movable =
+    !steering && !undelivered && agent.queue.filter((other) => !other.steering && !other.undelivered).length > 1;
   const { setNodeRef, setActivatorNodeRef, attributes, listeners, transform, transition, isDragging } = useSortable({
     id,
-    disabled: { draggable: !movable, droppable: steering },
+    disabled: { draggable: !movable, droppable: steering || undelivered },
   });
   return (
     <li
@@ -83,7 +84,9 @@ function Actions({ agent, message }: MessageProps) {
   };
   return (
     <div className="flex flex-none items-center">
-      {isInTurn(agent) && !joins && isNext(agent.queue, message) ? (
+      {message.undelivered ? (
+        <span className="px-2 text-small text-faint">Not delivered yet</span>
+      ) : isInTurn(agent) && !joins && isNext(agent.queue, message) ? (
         <span className="px-2 text-small text-faint">Goes next</span>
       ) : (
         <Button small look="quiet" title={detail} aria-label={`${label}: “${preview}”`} onClick={sendNow}>

@@ -6,7 +6,9 @@ import type { Agent, Message } from "@sdk";
 
 /** The queued messages that can become steps of a plan. A step takes no images. */
 export function parallelisable({ queue, terminal }: Agent): Message[] {
-  return terminal ? [] : queue.filter(({ steering, attachments }) => !steering && !attachments?.length);
+  return terminal
+    ? []
+    : queue.filter(({ steering, undelivered, attachments }) => !steering && !undelivered && !attachments?.length);
 }
 
 /** Takes messages out of the queue, and gives each to a subagent at once. */

@@ -1,5 +1,6 @@
 import { useAgent } from "@/state/agents";
 import { canMergeIntoParent, isMergedByPlan, openMerge } from "@/state/gather";
+import { isCarried } from "@/state/hostFacts";
 import { canLand, landAgents } from "@/state/landing";
 import { applyAgent, demoteAgent, promoteAgent, usePendingAction } from "@/state/operations";
 import { showPlan } from "@/state/planSelection";
@@ -59,6 +60,7 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
     );
   }
   if (!appliesToMain(agent)) return null;
+  const carried = isCarried(agent); // it must come home before it is promoted
   const applyLabel = choosing ? "Apply all" : "Apply";
   return (
     <>
@@ -73,6 +75,7 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
         </Button>
       )}
       <Button
+        look={carried ? "primary" : "plain"}
         title="Merge these changes into your main checkout as uncommitted edits"
         disabled={untouched}
         busy={busy}
@@ -80,16 +83,18 @@ export function PlaceButtons({ agent, untouched, choosing }: PlaceButtonsProps) 
       >
         {pending === "apply" ? "Applying…" : applyLabel}
       </Button>
-      <Button
-        look="primary"
-        icon={ArrowUpToLine}
-        className="@max-[380px]:[&>svg]:hidden"
-        title="Switch your main checkout to the agent’s branch and work, and let it carry on there"
-        busy={busy}
-        onClick={() => void promoteAgent(agent)}
-      >
-        {pending === "promote" ? "Promoting…" : "Promote"}
-      </Button>
+      {!carried && (
+        <Button
+          look="primary"
+          icon={ArrowUpToLine}
+          className="@max-[380px]:[&>svg]:hidden"
+          title="Switch your main checkout to the agent’s branch and work, and let it carry on there"
+          busy={busy}
+          onClick={() => void promoteAgent(agent)}
+        >
+          {pending === "promote" ? "Promoting…" : "Promote"}
+        </Button>
+      )}
     </>
   );
 }

@@ -11,7 +11,7 @@ import { memo } from "react";
 import { changeSize, describeAgent, describeMembers, formatLines } from "./describe";
 import { AgentLinkRow, type RowPlace } from "./LinkRow";
 import { describeParallel } from "./parallel";
-import { ClashMark, Mark, RowAge, RowIcon, RowTitle, tones } from "./rowParts";
+import { ClashMark, HostMark, Mark, RowAge, RowIcon, RowTitle, tones } from "./rowParts";
 
 interface AgentRowProps extends RowPlace {
   agent: Agent;
@@ -41,6 +41,7 @@ export const AgentRow = memo(function AgentRow({
         <RowTitle agent={agent} title={agent.title} open={open} />
         {agent.parent && <Mark icon={CornerDownRight} label="Subagent" />}
         {members !== undefined && !hasWorktree(agent) && <Place agent={agent} />}
+        <HostMark agent={agent} />
         <ClashMark agent={agent} />
         {inOtherTile && <Mark icon={Columns2} label="In another tile" />}
         <RowAge time={agent.statusAt} />

@@ -9,7 +9,7 @@ import { describeAgent, describeMembers } from "./describe";
 import { isHeld } from "./family";
 import { AgentLinkRow, type RowPlace } from "./LinkRow";
 import { describeChecks } from "./parallel";
-import { ClashMark, RowAge, RowIcon, RowTitle } from "./rowParts";
+import { ClashMark, HostMark, RowAge, RowIcon, RowTitle } from "./rowParts";
 
 /** A subagent or a candidate, on one line under its family's row. */
 export const NestedRow = memo(function NestedRow({ agent, members, ...place }: RowPlace & { agent: Agent }) {
@@ -38,6 +38,7 @@ export const NestedRow = memo(function NestedRow({ agent, members, ...place }: R
             <ListX />
           </span>
         )}
+        <HostMark agent={agent} />
         <ClashMark agent={agent} />
         <RowAge time={agent.statusAt} />
       </span>

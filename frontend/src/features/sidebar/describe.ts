@@ -1,5 +1,6 @@
-import { awaitsContinue, changedFiles, needsRepair } from "@/state/agentFacts";
+import { awaitsContinue, changedFiles, isUnderWay, needsRepair } from "@/state/agentFacts";
 import { holdOf } from "@/state/holds";
+import { hostName, isUnreachable } from "@/state/hostFacts";
 import { isPlanUnderWay } from "@/state/plans";
 import { count, formatWhen } from "@/ui/format";
 import { statusLabel } from "@/ui/StatusIcon";
@@ -9,6 +10,8 @@ import type { Agent } from "@sdk";
 export function describeAgent(agent: Agent): string {
   if (agent.snoozedUntil) return `Wakes ${formatWhen(agent.snoozedUntil)}`;
   if (agent.discarded) return agent.discarded.automatic ? "Cleaned up" : "Discarded";
+  if (agent.moving) return `Moving to ${hostName(agent.moving.to)}`;
+  if (isUnreachable(agent) && isUnderWay(agent)) return `Cannot reach ${agent.host}`;
   const hold = holdOf(agent);
   if (hold) return [hold.label, hold.detail].filter(Boolean).join(" · ");
   if (agent.activity) return agent.activity;

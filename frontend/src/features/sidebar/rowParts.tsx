@@ -2,13 +2,15 @@ import { isInTurn, isSnoozed, needsRepair, needsYou } from "@/state/agentFacts";
 import { readOnOpening } from "@/state/agents";
 import { clashSummary, openForecast } from "@/state/forecast";
 import { holdOf } from "@/state/holds";
+import { describeLink, findHost, hostIcon, isUnreachable } from "@/state/hostFacts";
+import { useHostList } from "@/state/moving";
 import { openBeside } from "@/state/tiles";
 import { Age } from "@/ui/Age";
 import { hasModifier } from "@/ui/keys";
 import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
-import { AlarmClock, Trash2, TriangleAlert, Wrench, type LucideIcon } from "lucide-react";
+import { AlarmClock, ArrowRightLeft, Trash2, TriangleAlert, Wrench, type LucideIcon } from "lucide-react";
 import type { CSSProperties, MouseEvent } from "react";
 import { select, selectTo, toggleSelected, useInbox } from "./inbox";
 
@@ -39,6 +41,7 @@ export function RowIcon({ agent }: { agent: Agent }) {
   const { status, error, discarded, archived, settled, overseeing } = agent;
   if (isSnoozed(agent)) return <AlarmClock aria-hidden className="text-faint" />;
   if (discarded) return <Trash2 aria-hidden className="text-faint" />;
+  if (agent.moving) return <ArrowRightLeft aria-hidden className="text-working" />;
   if (needsRepair(agent) && !isInTurn(agent)) return <Wrench aria-hidden className="text-needs-you" />;
   const hold = holdOf(agent);
   if (hold) return <hold.Icon aria-hidden className={hold.urgent ? "text-needs-you" : "text-faint"} />;
@@ -81,6 +84,21 @@ export function Mark({ icon: Icon, label, detail }: { icon: LucideIcon; label: s
   return (
     <span role="img" aria-label={label} title={detail ? `${label}, on ${detail}` : label} className="text-faint">
       <Icon className="mx-auto size-3" />
+    </span>
+  );
+}
+
+export function HostMark({ agent }: { agent: Agent }) {
+  return agent.remote && !agent.discarded ? <RemoteMark agent={agent} /> : null;
+}
+
+function RemoteMark({ agent }: { agent: Agent }) {
+  const unreachable = isUnreachable(agent);
+  const look = { Icon: hostIcon(findHost(agent.host, useHostList()), unreachable) };
+  const label = [`On ${agent.host}`, describeLink(agent)].filter(Boolean).join(" · ");
+  return (
+    <span role="img" aria-label={label} title={label} className={unreachable ? "text-needs-you" : "text-faint"}>
+      <look.Icon className="size-3" />
     </span>
   );
 }

@@ -1,3 +1,5 @@
+import { HostPicker } from "@/state/HostPicker";
+import { useHostList } from "@/state/moving";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Picker } from "@/ui/Picker";
@@ -14,6 +16,9 @@ export function StartDialog({ parent, definition: first = "" }: { parent: Agent;
   const { data, error } = useDefinitions({ agent: parent.id });
   const [name, setName] = useState(first);
   const [prompt, setPrompt] = useState("");
+  const [host, setHost] = useState("");
+  const hosts = useHostList();
+  const apart = host !== "" && host !== parent.host;
   // Only what the user changes is sent, so that a definition's model can still fall back.
   const [changed, setChanged] = useState<Choices>({});
   const definition = data?.definitions.find((each) => each.name === name);
@@ -24,7 +29,8 @@ export function StartDialog({ parent, definition: first = "" }: { parent: Agent;
         definition: name,
         harness: changed.harness === "" && definition?.harness ? parent.harness : changed.harness,
         model: changed.model,
-        shared: changed.shared,
+        shared: apart ? undefined : changed.shared,
+        host,
         permissions: changed.readOnly ? "read-only" : undefined,
       }),
     onSuccess: close,
@@ -79,7 +85,13 @@ export function StartDialog({ parent, definition: first = "" }: { parent: Agent;
         value={prompt}
         onChange={setPrompt}
       />
+      {hosts.length > 0 && (
+        <Captioned caption="Host">
+          <HostPicker value={host} usual={{ host: parent.host, label: "The parent’s host" }} onChange={setHost} />
+        </Captioned>
+      )}
       <ChoiceFields
+        apart={apart}
         value={{ ...definition, ...changed }}
         inherited={parent.harness}
         forced={forced}

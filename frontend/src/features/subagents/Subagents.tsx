@@ -17,6 +17,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Ellipsis, Plus, ScanSearch } from "lucide-react";
 import { open } from "./dialogs";
 import { canHaveSubagents, describeSubagent, hasWorkToMerge } from "./facts";
+import { HostsButton } from "./HostsButton";
 import { startSubagent, useDefinitions } from "./queries";
 import { Tasks } from "./Tasks";
 
@@ -31,6 +32,7 @@ export function Subagents({ agent, shown }: PaneProps) {
   const review = useMutation({ mutationFn: (definition: string) => startSubagent(agent.id, { definition }) });
   const actions = canStart && (
     <div className="flex gap-1.5">
+      <HostsButton agent={agent} />
       {reviewers.length > 0 && (
         <Menu
           groups={() => [

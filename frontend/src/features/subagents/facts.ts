@@ -1,4 +1,5 @@
 import { changedFiles, isInTurn } from "@/state/agentFacts";
+import { hostName, isUnreachable } from "@/state/hostFacts";
 import { count } from "@/ui/format";
 import { statusLabel } from "@/ui/StatusIcon";
 import type { Agent, Definition, DefinitionSpec } from "@sdk";
@@ -24,7 +25,10 @@ export function describeSubagent(agent: Agent, harness = agent.harness): string 
       : subagent?.shared
         ? "in this checkout"
         : files > 0 && count(files, "file");
-  return [state, work, harness].filter(Boolean).join(" · ");
+  const host = subagent?.host ?? (agent.terms && agent.host);
+  return [isUnreachable(agent) ? "Out of reach" : state, work, harness, host && `on ${hostName(host)}`]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** The daemon refuses fields that it does not take. */

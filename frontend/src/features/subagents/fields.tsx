@@ -49,11 +49,13 @@ interface ChoiceFieldsProps {
   inherited?: string;
   /** Why it must be read-only, if it must. */
   forced?: string;
+  /** It runs on another host than its parent, whose checkout it then cannot share. */
+  apart?: boolean;
   onChange: (change: Choices) => void;
 }
 
 /** What a subagent runs on, and where. */
-export function ChoiceFields({ value, inherited, forced, onChange }: ChoiceFieldsProps) {
+export function ChoiceFields({ value, inherited, forced, apart, onChange }: ChoiceFieldsProps) {
   const { harness = "", model = "", readOnly = false, shared = false } = value;
   const harnesses = useHarnesses().data?.filter(({ scripted, terminal }) => !scripted && !terminal) ?? [];
   const choices = [
@@ -83,12 +85,14 @@ export function ChoiceFields({ value, inherited, forced, onChange }: ChoiceField
           onChange={(checked) => onChange({ readOnly: checked })}
         />
       )}
-      <LabelledCheckbox
-        label="Work in the parent’s checkout"
-        detail="Otherwise it gets its own worktree, with the parent’s files as they are then."
-        checked={shared}
-        onChange={(checked) => onChange({ shared: checked })}
-      />
+      {!apart && (
+        <LabelledCheckbox
+          label="Work in the parent’s checkout"
+          detail="Otherwise it gets its own worktree, with the parent’s files as they are then."
+          checked={shared}
+          onChange={(checked) => onChange({ shared: checked })}
+        />
+      )}
     </>
   );
 }

@@ -1,9 +1,12 @@
 import { bridge } from "@/state/bridge";
 import { closeDialog } from "@/state/dialogs";
+import { hostChoices, iconOfName, localHost } from "@/state/hostFacts";
+import { useHostList } from "@/state/moving";
 import { addWorkspace, useWorkspaces } from "@/state/workspaces";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
+import { Picker } from "@/ui/Picker";
 import { Problem } from "@/ui/Problem";
 import { rootNames } from "@/ui/roots";
 import { toastOnFailure } from "@/ui/toasts";
@@ -16,16 +19,18 @@ import { filledPaths, knownFolders, withPath } from "./paths";
 export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
   const [paths, storePaths] = useState([initial.path ?? ""]);
   const [name, setName] = useState("");
+  const [host, setHost] = useState<string>();
+  const hosts = useHostList().filter(({ kind }) => kind === "ssh");
   const roots = filledPaths(paths);
-  const known = [...rootNames(knownFolders(useWorkspaces(), roots))];
-  const add = useMutation({ mutationFn: (chosen: string[]) => addWorkspace(chosen, name.trim()) });
+  const known = [...rootNames(knownFolders(useWorkspaces(), roots, host))];
+  const add = useMutation({ mutationFn: (chosen: string[]) => addWorkspace(chosen, name.trim(), host) });
   const [edited, setEdited] = useState(false);
   const setPaths = (next: string[]) => {
     storePaths(next);
     setEdited(true);
     if (add.isError) add.reset();
   };
-  const native = bridge();
+  const native = host ? undefined : bridge();
   const openFile = async () => {
     const file = await native?.PickWorkspaceFile();
     if (!file) return;
@@ -53,17 +58,34 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
           )}
           <Button onClick={closeDialog}>Cancel</Button>
           <Button type="submit" look="primary" disabled={roots.length === 0 || add.isPending}>
-            Add
+            {host && add.isPending ? `Asking ${host}…` : "Add"}
           </Button>
         </>
       }
     >
+      {hosts.length > 0 && (
+        <div className="flex items-center gap-2">
+          <span className="text-soft">The folders are on</span>
+          <Picker
+            outlined
+            name="Host"
+            icon={iconOfName(host ?? localHost, hosts)}
+            value={host ?? localHost}
+            choices={hostChoices(hosts)}
+            onChange={(chosen) => {
+              setHost(chosen === localHost ? undefined : chosen);
+              setPaths(paths);
+            }}
+          />
+        </div>
+      )}
       <div className="space-y-2">
         {paths.map((path, index) => (
           <PathField
             key={index}
             label={index === 0 ? "Path" : `Path ${index + 1}`}
             path={path}
+            native={native}
             onChange={(next) => setPaths(paths.with(index, next))}
             onRemove={paths.length > 1 ? () => setPaths(paths.toSpliced(index, 1)) : undefined}
           />
@@ -88,6 +110,11 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
         </div>
       </div>
       <Field label="Name" placeholder="Taken from the folders or the file" value={name} onChange={setName} />
+      {host && (
+        <p className="text-small text-soft">
+          Its agents run on {host}, and nothing of it is copied here. Their conversations stay readable offline.
+        </p>
+      )}
       {paths.length > 1 && (
         <p className="text-small text-soft">
           An agent gets a worktree of each repository, laid out as these are. A folder outside a repository is not
@@ -102,12 +129,13 @@ export function AddFolderDialog(initial: { path?: string; error?: unknown }) {
 interface PathFieldProps {
   label: string;
   path: string;
+  /** Absent where the system's dialog cannot show the folder. */
+  native: ReturnType<typeof bridge>;
   onChange: (path: string) => void;
   onRemove: (() => void) | undefined;
 }
 
-function PathField({ label, path, onChange, onRemove }: PathFieldProps) {
-  const native = bridge();
+function PathField({ label, path, native, onChange, onRemove }: PathFieldProps) {
   const browse = async () => {
     const folder = await native?.PickFolder();
     if (folder) onChange(folder);

@@ -7,6 +7,7 @@ export function RootList({ workspace, className }: { workspace: Workspace; class
       {workspace.roots.map((root) => (
         <li key={root} className="flex items-start gap-2">
           <code className="min-w-0 text-small wrap-anywhere">{root}</code>
+          {workspace.host && <Badge>On {workspace.host}</Badge>}
           {workspace.notIsolated?.includes(root) && <Badge>Not isolated</Badge>}
         </li>
       ))}

@@ -13,7 +13,7 @@ export function withPath(fields: string[], path: string): string[] {
 }
 
 /** The roots of the newest workspaces, which a new one can include with a click. */
-export function knownFolders(workspaces: Workspace[], taken: string[]): string[] {
-  const roots = workspaces.toReversed().flatMap(({ demo, roots }) => (demo ? [] : roots));
+export function knownFolders(workspaces: Workspace[], taken: string[], on?: string): string[] {
+  const roots = workspaces.toReversed().flatMap(({ demo, host, roots }) => (demo || host !== on ? [] : roots));
   return [...new Set(roots)].filter((root) => !taken.includes(root)).slice(0, maxKnown);
 }
