@@ -15,6 +15,9 @@ const maxHostNameRunes = 64
 
 // Resolve returns the host that a name stands for.
 func (s *Spreader) Resolve(ctx context.Context, name string) (string, error) {
+	if name == "" || name == api.HostLocal {
+		return api.HostLocal, nil
+	}
 	return s.Mover.Resolve(ctx, name)
 }
 
