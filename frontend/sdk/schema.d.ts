@@ -1258,6 +1258,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/subagent-hosts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the hosts that the agents of a tree may choose for a subagent */
+        get: operations["listSubagentHosts"];
+        put?: never;
+        /** Set the hosts that the agents of a tree may choose for a subagent */
+        post: operations["allowSubagentHosts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/subagents": {
         parameters: {
             query?: never;
@@ -5295,6 +5313,10 @@ export interface components {
             /** @description Stopping its parent cut its work short. */
             stoppedWithParent?: boolean;
         };
+        SubagentHosts: {
+            /** @description Each is local, cloud or a host's name. An agent's own host needs no place here. */
+            hosts: string[];
+        };
         SubagentList: {
             agents: components["schemas"]["Agent"][];
         };
@@ -5387,6 +5409,11 @@ export interface components {
              * @enum {string}
              */
             ceiling?: "read-only" | "ask" | "edits" | "auto";
+            /**
+             * Format: int64
+             * @description The agent's epoch that they hold for.
+             */
+            epoch: number;
             /** @description The names that stand for its host. */
             here: string[];
             /** @description The other hosts that its agents may choose for a subagent. */
@@ -8833,6 +8860,77 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listSubagentHosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SubagentHosts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    allowSubagentHosts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SubagentHosts"];
+            };
+        };
         responses: {
             /** @description OK */
             200: {

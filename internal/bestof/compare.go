@@ -69,11 +69,14 @@ func (c *Contests) Patch(ctx context.Context, id, root string, fromParent bool, 
 	return review.Patch(ctx, api.Checkout{Root: root, Path: root, Kind: api.CheckoutMain, Base: candidate.Checkouts[i].Base}, opts, w)
 }
 
-// trusted returns a candidate in whose repositories git may run.
+// trusted returns a candidate in whose repositories git may run. One on another host has its copy up to date.
 func (c *Contests) trusted(ctx context.Context, id string) (api.Agent, error) {
 	candidate, _, err := c.candidates(ctx, id)
 	if err == nil {
 		_, err = workspace.Trusted(ctx, c.Store, candidate.Workspace)
 	}
-	return candidate, err
+	if err != nil {
+		return candidate, err
+	}
+	return c.Cleaner.Copies.Ready(ctx, candidate)
 }

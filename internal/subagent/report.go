@@ -31,6 +31,12 @@ func (s *Service) writeUp(ctx context.Context, m member) error {
 	if err != nil {
 		return err
 	}
+	// The report is of its copy. Any other fault of that is told to the parent.
+	if pulled, err := s.opts.Copies.Whole(ctx, latest); api.HasCode(err, api.CodeHostUnreachable) {
+		return err
+	} else if err == nil {
+		latest = pulled
+	}
 	report := s.describeResult(ctx, latest)
 	if ctx.Err() != nil {
 		return ctx.Err()

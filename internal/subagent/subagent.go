@@ -15,6 +15,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/check"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/settings"
@@ -37,6 +38,7 @@ type Options struct {
 	Checks    *check.Runner
 	Gatherer  *gather.Gatherer
 	Plans     *plan.Scheduler
+	Copies    *copies.Keeper
 	Settings  func() (settings.Settings, error)
 	Hosts     Hosts
 	// Home is Spinney's, which holds the saved definitions.

@@ -18,8 +18,10 @@ type situation struct {
 	status                   api.Status
 	turns                    int
 	inTurn, paused, setAside bool
-	here, expected           bool
+	here, expected, cutOff   bool
 }
+
+func isCutOff(a api.Agent) bool { return a.Remote != nil && a.Remote.Link == api.LinkUnreachable }
 
 // watcher follows the event log. Only Watch touches it.
 type watcher struct {
@@ -66,7 +68,7 @@ func (w *watcher) step(ctx context.Context) (err error) {
 		}
 		delete(w.due, id)
 		for _, m := range members {
-			if m.ended() && !m.reported() && !w.writing[m.ID] {
+			if m.ended() && !m.reported() && !isCutOff(m.Agent) && !w.writing[m.ID] {
 				w.writing[m.ID] = true
 				w.writers.Go(func() { w.writeUpAndReturn(ctx, m) })
 			}
@@ -104,7 +106,7 @@ func (w *watcher) follow(a api.Agent) {
 		delete(w.known, a.ID)
 		return
 	}
-	now := situation{a.Status, a.Turns, a.InTurn(), a.Pause != nil, a.Archived || a.Discarded != nil || a.Settled, agent.RunsHere(a), agent.Expected(a)}
+	now := situation{a.Status, a.Turns, a.InTurn(), a.Pause != nil, a.Archived || a.Discarded != nil || a.Settled, agent.RunsHere(a), agent.Expected(a), isCutOff(a)}
 	if w.known[a.ID] == now {
 		return
 	}
