@@ -20,7 +20,23 @@ export function NotIsolatedRoots({ checkouts }: { checkouts: Checkout[] }) {
   );
 }
 
+/** What is missing from a whole root, such as work that is still on a host, is said outright. Single paths are folded away. */
 export function SkippedPaths({ skipped, checkouts }: { skipped: Skipped[]; checkouts: Checkout[] }) {
+  const whole = skipped.filter(({ path }) => path === ".");
+  return (
+    <>
+      {whole.map(({ root, reason }) => (
+        <p key={root + reason} className="flex flex-none gap-2 border-t bg-needs-you-wash px-4 py-1.5 text-small">
+          <LevelIcon level="warning" className="mt-0.5" />
+          <span className="min-w-0 wrap-anywhere">{reason}</span>
+        </p>
+      ))}
+      <SinglePaths skipped={skipped.filter((file) => !whole.includes(file))} checkouts={checkouts} />
+    </>
+  );
+}
+
+function SinglePaths({ skipped, checkouts }: { skipped: Skipped[]; checkouts: Checkout[] }) {
   if (skipped.length === 0) return null;
   const names = rootNames(checkouts.map(({ root }) => root));
   return (
