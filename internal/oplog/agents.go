@@ -29,6 +29,8 @@ type AgentChange struct {
 	// Notice is shown in the conversation, and Briefing is told to the harness before its next prompt.
 	Notice   string `json:"notice,omitempty"`
 	Briefing string `json:"briefing,omitempty"`
+	// Retracts is the change that this one reverses, if that may not have reached the agent's host. The host is then told of neither.
+	Retracts *AgentChange `json:"retracts,omitempty"`
 }
 
 // Placement is where an agent works.

@@ -109,6 +109,7 @@ func (l *Log) retract(ctx context.Context, target *record) error {
 		d.rec.Retraction, d.rec.Expired = true, true
 		d.Warn("It could not be carried out on the agent's host.")
 		for _, move := range target.Agents {
+			move.Undo.Retracts = &move.Do
 			d.ChangeAgent(move.Undo, move.Do)
 		}
 		for _, move := range target.Bases {
