@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,22 +21,30 @@ const (
 	// maxIgnored and maxFolders keep a build that scatters files from making every state large.
 	maxIgnored = 20000
 	maxFolders = 5000
-	// recently allows for disks that keep coarse times.
-	recently = 2 * time.Second
+	// attempts allows for files that vanish while they are read.
+	attempts = 3
 )
 
 // capturing is one look at a checkout.
 type capturing struct {
 	*state
-	repo  *git.Repo
-	began time.Time
+	repo *git.Repo
 	// onDisk has the regular files.
 	onDisk map[string]fs.FileInfo
 }
 
 // capture reads a checkout. While an agent works there, the result is still a state that a checkout can be given.
-func capture(ctx context.Context, repo *git.Repo) (*state, error) {
-	c := capturing{repo: repo, began: time.Now(), state: &state{InProgress: repo.InProgress()}}
+func capture(ctx context.Context, repo *git.Repo) (s *state, err error) {
+	for range attempts {
+		if s, err = captureOnce(ctx, repo); err == nil || ctx.Err() != nil {
+			break
+		}
+	}
+	return s, err
+}
+
+func captureOnce(ctx context.Context, repo *git.Repo) (*state, error) {
+	c := capturing{repo: repo, state: &state{InProgress: repo.InProgress()}}
 	var err error
 	if c.Head, err = repo.Head(ctx); err != nil {
 		return nil, err
@@ -151,7 +158,7 @@ func (c capturing) readConverted(ctx context.Context) error {
 			c.Raw[name(doubtful[i])] = raw
 		}
 	}
-	return c.dropMoving(ctx)
+	return nil
 }
 
 // readFilters notes the files whose filter is defined.
@@ -196,27 +203,6 @@ func (c capturing) readLarge(ctx context.Context, blobs map[string]git.Object) e
 		if large, ok := parsePointer(text); ok && filter == "lfs" && large.Size == c.onDisk[path].Size() && large.Size != int64(len(text)) {
 			c.Large[name(path)] = large
 		}
-	}
-	return err
-}
-
-// dropMoving keeps to the tree's version of a file that was edited after the tree was made.
-func (c capturing) dropMoving(ctx context.Context) error {
-	recent := false
-	for path := range c.Raw {
-		info, err := os.Lstat(c.repo.Abs(string(path)))
-		recent = recent || err != nil || info.ModTime().After(c.began.Add(-recently))
-	}
-	if !recent {
-		return nil
-	}
-	again, err := snapshot.Take(ctx, c.repo)
-	if err != nil {
-		return err
-	}
-	changes, err := c.repo.Changes(ctx, c.Tree, again.Tree)
-	for _, change := range changes {
-		delete(c.Raw, name(change.Path))
 	}
 	return err
 }

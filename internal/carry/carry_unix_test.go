@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -104,6 +105,11 @@ func TestADirtyCheckoutIsTheSameAtEachStop(t *testing.T) {
 	assert.Less(t, tr.wire.bytes, 30_000, "what both have stays where it is")
 	assert.Equal(t, r.Git("rev-parse", "HEAD~"), main.Git("rev-parse", checkpoint+"-again"))
 	assert.False(t, tr.edited())
+
+	roots, err := tr.home.PreviewThere(t.Context(), tr.wire, tr.agent, nil)
+	require.NoError(t, err)
+	require.Len(t, roots[0].Skipped, 1)
+	assert.Equal(t, []any{3, "stash@{0}"}, []any{roots[0].Commits, roots[0].Skipped[0].Path})
 
 	r = tr.here
 	r.Git("add", "--all")
@@ -385,4 +391,26 @@ func TestSeveralRootsKeepTheirLayout(t *testing.T) {
 	require.NoError(t, os.RemoveAll(filepath.Join(tr.home.worktrees(), "shop", "review")))
 	assert.Equal(t, made.Here, adopted.pull().Here, "one that was deleted is made again")
 	assert.Equal(t, child.here.Files(), topOf(t, made.Here[0]).Files())
+}
+
+func TestAgentsCanArriveTogether(t *testing.T) {
+	t.Parallel()
+	main := gitrepo.New(t)
+	trips := []*trip{newTrip(t, main.Dir)}
+	for range 3 {
+		trips = append(trips, trips[0].another("Fix it", main.Dir))
+	}
+	results, failures := make([]carry.Result, len(trips)), make([]error, len(trips))
+	var pushes sync.WaitGroup
+	for i, tr := range trips {
+		tr.wire = &wire{site: tr.site}
+		tr.here.Write("own", tr.agent.ID)
+		pushes.Go(func() { results[i], failures[i] = tr.tryPush(carry.Request{Moving: true}) })
+	}
+	pushes.Wait()
+	for i, tr := range trips {
+		require.NoError(t, failures[i])
+		requireSame(t, tr.here, topOf(t, results[i].There[0]))
+		assert.Equal(t, results[0].There[0].Root, results[i].There[0].Root)
+	}
 }

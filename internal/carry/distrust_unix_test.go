@@ -117,8 +117,10 @@ func TestHomeRefusesWhatASiteShouldNotSay(t *testing.T) {
 		assert.False(t, bytes.Contains(sent, []byte(private)), "a site does not learn of the user's other commits")
 		return sent
 	}
-	tr.there.Write("newer", "news\n")
+	tr.there.Git("update-ref", own+"overwritten/a", tr.there.Commit("Newer"))
+	main.Git("update-ref", own+"overwritten/a", head)
 	tr.pull()
+	assert.Equal(t, head, main.Git("rev-parse", own+"overwritten/a"), "nor can it move what home has saved")
 	tr.agent.Checkouts[0].BaseBranch = "private"
 	tr.push()
 }

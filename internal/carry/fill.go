@@ -11,6 +11,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -215,25 +216,27 @@ func installIndex(index *git.Index, repo *git.Repo) error {
 	return errors.Join(putFile(repo.IndexPath(), content), os.Chtimes(repo.IndexPath(), info.ModTime(), info.ModTime()))
 }
 
-// setSparse gives a checkout the source's patterns. Only a site's is made sparse, since that is a change to git's config.
+// setSparse gives a checkout the source's patterns. Only a site's is made sparse or whole, since that is a change to git's config.
 func (t *target) setSparse(ctx context.Context, a *arrival) error {
 	wanted := a.State.Sparse
-	if wanted == nil {
+	if wanted == nil && (t.home() || !exists(sparseFile(a.repo))) {
 		return nil
+	} else if t.home() {
+		return putFile(sparseFile(a.repo), []byte(wanted.Patterns))
 	}
-	if err := putFile(sparseFile(a.repo), []byte(wanted.Patterns)); err != nil || t.home() {
-		return err
-	}
-	scope := "--local"
-	if a.Module == "" {
-		scope = "--worktree"
+	repos := []*git.Repo{a.repo}
+	if a.Module == "" && wanted != nil && t.isOwn(a.main) { // a subagent's worktree takes after that
+		repos = append(repos, a.main)
 	}
 	return t.locked(ctx, a.repo.CommonDir, func() error {
-		cone := map[bool]string{true: "true", false: "false"}[wanted.Cone]
-		return errors.Join(
-			setConfig(ctx, a.main, map[string]*string{"extensions.worktreeconfig": new("true")}),
-			a.repo.Command("config", scope, "core.sparseCheckout", "true").Run(ctx),
-			a.repo.Command("config", scope, "core.sparseCheckoutCone", cone).Run(ctx),
-		)
+		err := setConfig(ctx, a.repo, map[string]*string{"extensions.worktreeconfig": new("true")})
+		for _, repo := range repos {
+			if wanted != nil {
+				err = errors.Join(err, putFile(sparseFile(repo), []byte(wanted.Patterns)),
+					repo.Command("config", "--worktree", "core.sparseCheckoutCone", strconv.FormatBool(wanted.Cone)).Run(ctx))
+			}
+			err = errors.Join(err, repo.Command("config", "--worktree", "core.sparseCheckout", strconv.FormatBool(wanted != nil)).Run(ctx))
+		}
+		return err
 	})
 }

@@ -106,7 +106,7 @@ func (c *Carrier) preview(ctx context.Context, checkouts []api.Checkout, q query
 		if err := s.repo.RequireSettled(); err != nil {
 			return nil, err
 		}
-		if s.Module == "" {
+		if s.findStashes(ctx); s.Module == "" {
 			roots = append(roots, previewed{Checkout: s.Checkout, MovedRoot: api.MovedRoot{Branch: s.State.Head.Branch}})
 			if err := s.findBases(ctx, q.Bases[s.Checkout]); err != nil {
 				return nil, err

@@ -16,9 +16,17 @@ import (
 // load reads the states that have arrived.
 func (t *target) load(ctx context.Context) error {
 	for _, a := range t.parts {
-		if a.State != nil {
-			if err := a.State.load(ctx, a.store); err != nil {
-				return err
+		if a.State == nil {
+			continue
+		}
+		if err := a.State.load(ctx, a.store); err != nil {
+			return err
+		}
+		for _, tree := range []string{a.State.Staged, a.State.Head.Commit} { // git is about to read these whole
+			if t.home() && tree != a.State.Tree {
+				if _, err := a.store.EntriesWithin(ctx, tree, maxListingBytes); err != nil {
+					return err
+				}
 			}
 		}
 	}

@@ -208,6 +208,18 @@ func TestSubmodulesGoWithTheirOwnWork(t *testing.T) {
 	assert.NoDirExists(t, fork[0].Path)
 	assert.Equal(t, refs, main.Git("for-each-ref"))
 
+	_, err = working.tryPull(carry.Request{Moving: true})
+	require.NoError(t, err)
+	spare := in(working.there, "vendor/lib").Git("commit-tree", "-m", "Only there", "HEAD^{tree}")
+	in(working.there, "vendor/lib").Git("branch", "spare", spare)
+	kept, err := working.site.Tidy(t.Context(), working.agent.ID, false)
+	require.NoError(t, err)
+	assert.True(t, kept, "a submodule's other branches would go with its worktree")
+	in(working.there, "vendor/lib").Git("branch", "--delete", "--force", "spare")
+	kept, err = working.site.Tidy(t.Context(), working.agent.ID, false)
+	require.NoError(t, err)
+	assert.False(t, kept)
+
 	fresh := working.another("Not checked out", main.Dir)
 	fresh.leave()
 	fresh.requireSame()

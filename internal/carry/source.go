@@ -152,6 +152,9 @@ func (c *Carrier) offer(ctx context.Context, all sources, checkouts []api.Checko
 		if q.Moving && s.State.InProgress != "" {
 			return s.repo.RequireSettled()
 		}
+		if q.Moving {
+			s.findStashes(ctx)
+		}
 		if s.Module == "" {
 			if err := s.findBases(ctx, q.Bases[s.Checkout]); err != nil {
 				return err
@@ -165,6 +168,20 @@ func (c *Carrier) offer(ctx context.Context, all sources, checkouts []api.Checko
 		}
 	}
 	return nil
+}
+
+// findStashes names the agent's own, which it may expect to find. The stash is shared by all of a repository's worktrees.
+func (s *source) findStashes(ctx context.Context) {
+	if !exists(filepath.Join(s.repo.CommonDir, "logs", "refs", "stash")) {
+		return
+	}
+	listed, _ := s.repo.Command("log", "--walk-reflogs", "--no-show-signature", "--format=%gd %gs", "refs/stash", "--").Line(ctx) // it may be empty by now
+	for line := range strings.Lines(listed) {
+		entry, subject, _ := strings.Cut(line, " ")
+		if on, _, _ := strings.Cut(subject, ":"); s.Module != "" || strings.HasSuffix(on, " "+s.State.Head.Branch) {
+			s.State.Skipped = append(s.State.Skipped, api.Skipped{Path: entry, Reason: "It is in git's stash. To take it along, run \"git stash pop\" first."})
+		}
+	}
 }
 
 func (s *source) findBases(ctx context.Context, bases []string) error {

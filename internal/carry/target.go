@@ -234,7 +234,8 @@ func (t *target) setRefs(ctx context.Context, a *arrival) error {
 	}
 	own, shared := map[string]string{}, map[string]string{}
 	for ref, id := range a.Refs {
-		if a.refs[ref] != id {
+		// Home keeps the user's own edits under these too, so a site may change only its checkpoints.
+		if a.refs[ref] != id && (!t.home() || a.refs[ref] == "" || checkpointPattern().MatchString(ref)) {
 			own[ref] = id
 		}
 	}

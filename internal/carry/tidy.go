@@ -52,6 +52,12 @@ func allCarried(ctx context.Context, book *ledger) bool {
 		return false
 	}
 	return !slices.ContainsFunc(all, func(s *source) bool {
+		if s.Module != "" { // its whole repository goes with the worktree
+			others, err := s.repo.Command("rev-list", "--max-count=1", "--branches", "--glob=refs/stas[h]", "--not", "HEAD", "--remotes").Line(ctx)
+			if err != nil || others != "" {
+				return true
+			}
+		}
 		return len(s.State.Skipped) > 0 || slices.ContainsFunc(s.State.Ignored, func(ignored name) bool { return !s.wasListed(ignored, book.Listed) })
 	})
 }

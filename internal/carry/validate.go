@@ -31,8 +31,9 @@ const (
 )
 
 var (
-	idPattern     = lexical.Lazy(`^[0-9a-zA-Z_-]{1,64}$`)
-	refEndPattern = lexical.Lazy(`^[0-9a-zA-Z_-]{1,100}(/[0-9a-zA-Z_-]{1,100}){0,7}$`)
+	idPattern         = lexical.Lazy(`^[0-9a-zA-Z_-]{1,64}$`)
+	checkpointPattern = lexical.Lazy(`^refs/spinney/agents/[^/]+/\d+/turns/`)
+	refEndPattern     = lexical.Lazy(`^[0-9a-zA-Z_-]{1,100}(/[0-9a-zA-Z_-]{1,100}){0,7}$`)
 )
 
 // validPath reports whether a path stays inside a checkout, and out of git's own folder by any name that a disk takes for it.

@@ -83,7 +83,8 @@ func (q *Quarantine) Unpack(ctx context.Context, pack io.Reader, how Arrival) er
 
 // RequireWhole fails unless all that these objects lead to is there, or is promised to a partial clone.
 func (r *Repo) RequireWhole(ctx context.Context, ids []string) error {
-	args := []string{"rev-list", "--objects", "--quiet", "--stdin", "--not", "--all"}
+	// The HEAD of a worktree that is just being added names nothing.
+	args := []string{"rev-list", "--objects", "--quiet", "--stdin", "--single-worktree", "--not", "--all"}
 	if r.Partial() {
 		args = append(args, "--missing=allow-promisor")
 	}
