@@ -152,7 +152,7 @@ func TestAHostGetsOnlyWhatTheUserAllowedIt(t *testing.T) {
 	t.Parallel()
 	w := &world{t: t, repo: gitrepo.New(t), Home: testhome.New(t, program(t, "spinney"))}
 	const token, private, stored, unnamed = "made-up-token-1111", "made-up-private-2222", "made-up-stored-3333", "made-up-unnamed-4444"
-	w.Env = append(w.Env, "GH_TOKEN="+token, "ANTHROPIC_API_KEY="+unnamed)
+	w.Env = append(w.Env, "GH_TOKEN="+token, "GITLAB_TOKEN="+unnamed)
 	scripted := []string{program(t, "scripted-agent")}
 	w.WriteSettings(map[string]any{"defaultHarness": "mine", "checkAfterTurn": false, "harnesses": map[string]any{
 		"mine": map[string]any{"command": scripted, "env": map[string]string{"MY_KEY": private, "COLOUR": "green"}}, "other": map[string]any{"command": scripted},
