@@ -109,6 +109,7 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	must(w.c.CloseTerminal(w.Ctx, shell.ID[:6]))(t)
 
 	// Its queue, and pausing everything.
+	w.expect(w.send(id, "say told of the files").ID, api.StatusDone)
 	wait, open := w.gate()
 	w.send(id, wait, "chunks 300")
 	w.until(id, func(a api.Agent) bool { return a.Status == api.StatusWorking })
@@ -148,12 +149,14 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	assert.Empty(t, agent.Queue)
 	said := w.texts(id, api.ItemMessage)
 	assert.Equal(t, []string{"Images: image/png of 8 bytes", "last"}, said[len(said)-2:])
-	assert.Equal(t, []string{"Continue.", "images", "say last"}, w.texts(id, api.ItemPrompt)[2:])
+	assert.Equal(t, []string{"Continue.", "images", "say last"}, w.texts(id, api.ItemPrompt)[3:])
+	assert.True(t, strings.HasSuffix(said[len(said)-3], " 299 300 "), said)
 	here := w.numberedEvents(w.c, id, 10)
 	assert.Equal(t, w.numberedEvents(h.client(), id, 10)[:len(here)], here)
 
 	// A stop that cannot arrive says so, and arrives later.
-	w.send(id, "wait")
+	wait, open = w.gate()
+	w.send(id, wait)
 	w.until(id, func(a api.Agent) bool { return a.Status == api.StatusWorking })
 	h.cut()
 	w.untilLink(id, api.LinkUnreachable)
@@ -161,6 +164,7 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	assert.Contains(t, requireCode(t, api.CodeHostUnreachable, err).Message, "has not stopped yet")
 	h.mend()
 	w.expect(id, api.StatusStopped)
+	open()
 
 	// What is spent here counts against it there.
 	w.finish("cost 2")

@@ -1,11 +1,11 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
@@ -15,16 +15,13 @@ import (
 	"github.com/spinney-app/spinney/internal/store/db"
 )
 
-// spendingPause is the least time between two words to a site of what has been spent today.
-const spendingPause = 500 * time.Millisecond
-
 // lock takes one of the follower's named locks.
 func (f *follower) lock(ctx context.Context, name string) (unlock func(), err error) {
 	f.mu.Lock()
-	if f.sending[name] == nil {
-		f.sending[name] = make(chan struct{}, 1)
+	if f.locks[name] == nil {
+		f.locks[name] = make(chan struct{}, 1)
 	}
-	lock := f.sending[name]
+	lock := f.locks[name]
 	f.mu.Unlock()
 	select {
 	case lock <- struct{}{}:
@@ -95,7 +92,7 @@ func (f *follower) flush(ctx context.Context, l *link.Link, id string) error {
 		if !slices.ContainsFunc(waiting, func(row db.Outbox) bool { return row.Number > sent }) {
 			break
 		}
-		if err := f.m.prepare(ctx, state.Agent); err != nil {
+		if err := f.ready(ctx, l, state.Agent); err != nil {
 			return err
 		}
 		delivery, err := f.m.opts.Agents.Offer(ctx, state.Agent, sent)
@@ -121,16 +118,21 @@ func (f *follower) waiting(ctx context.Context, id string) ([]db.Outbox, error) 
 	return store.Get(ctx, f.m.opts.Store, func(tx *store.Tx) ([]db.Outbox, error) { return tx.OutboxRows(ctx, id) })
 }
 
-// prepare goes on without the files of an agent in a turn if they cannot be written, since that turn may be waiting for an answer or a stop.
-func (m *Mirror) prepare(ctx context.Context, a api.Agent) error {
-	if m.BeforeSend == nil || a.Moving != nil {
-		return nil
-	}
-	err := m.BeforeSend(ctx, a.ID)
+// ready gives a site what the next work of one of its agents depends on. For an agent in a turn it goes
+// on without, if it must, since that turn may be waiting for an answer or a stop.
+func (f *follower) ready(ctx context.Context, l *link.Link, a api.Agent) error {
+	err := cmp.Or(f.brief(ctx, l), f.m.sendFiles(ctx, a))
 	if agent.Unmasked(a).InTurn() && !link.Lost(err) {
 		return nil
 	}
 	return err
+}
+
+func (m *Mirror) sendFiles(ctx context.Context, a api.Agent) error {
+	if m.BeforeSend == nil || a.Moving != nil {
+		return nil
+	}
+	return m.BeforeSend(ctx, a.ID)
 }
 
 // Flush returns once a remote agent's outbox has been delivered. It connects if it must, which wakes a pod.
@@ -139,56 +141,10 @@ func (m *Mirror) Flush(ctx context.Context, a api.Agent) error {
 	return m.over(ctx, site, func(l *link.Link) error { return m.follower(site).flush(ctx, l, a.ID) })
 }
 
-func (m *Mirror) spending(ctx context.Context) (spending agent.Spending, err error) {
-	current, _ := m.opts.Settings() // the last good ones hold while the file is broken
-	if spending.Budget = current.DailyBudget; spending.Budget == (api.Budget{}) {
-		return spending, nil
-	}
-	now := time.Now()
-	today, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) (api.Day, error) { return tx.Day(now) })
-	spending.Spent, spending.Left = today.Usage, time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location()).Sub(now)
-	return spending, err
-}
-
-// tellSpending has a site's agents share the daily budget with all the others.
-func (m *Mirror) tellSpending(ctx context.Context, l *link.Link) error {
-	spending, err := m.spending(ctx)
-	if err == nil {
-		_, err = link.Call[struct{}](ctx, l, http.MethodPost, spendingPath, spending)
-	}
-	return err
-}
-
-func (m *Mirror) hasDailyBudget() bool {
-	current, _ := m.opts.Settings()
-	return current.DailyBudget != (api.Budget{})
-}
-
-// shareSpending tells a site again whenever anything is spent, and once when the budget is lifted.
-func (f *follower) shareSpending(ctx context.Context, l *link.Link) {
-	for told := true; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-f.spendingDue:
-		}
-		limited := f.m.hasDailyBudget()
-		if !limited && !told {
-			continue
-		}
-		told = limited
-		f.persist(ctx, "cannot tell a host what has been spent", func() error { return f.refreshSpending(ctx, l) })
-		select {
-		case <-ctx.Done():
-		case <-time.After(spendingPause):
-		}
-	}
-}
-
-// refreshSpending catches up first, so that the sum has all that the site itself has spent.
-func (f *follower) refreshSpending(ctx context.Context, l *link.Link) error {
-	if err := f.await(ctx, l); err != nil {
+// brief comes before anything that may start work, since a rule or a budget may have been changed a moment ago, for that very purpose.
+func (f *follower) brief(ctx context.Context, l *link.Link) error {
+	if err := f.m.opts.Equip(ctx, f.site); err != nil {
 		return err
 	}
-	return f.m.tellSpending(ctx, l)
+	return f.refreshSpending(ctx, l)
 }

@@ -223,7 +223,7 @@ func (f *fixture) start() {
 	current := func() (settings.Settings, error) { return settings.Defaults(), nil }
 	terminals := terminal.NewPool(terminal.Options{Dir: f.t.TempDir(), Changed: func(string) {}})
 	f.agents = agent.NewManager(agent.Options{Store: f.store, Settings: current, OutputDir: f.outputs, Terminals: terminals})
-	f.Mirror = New(Options{Store: f.store, Agents: f.agents, Fleet: f.site, Settings: current})
+	f.Mirror = New(Options{Store: f.store, Agents: f.agents, Fleet: f.site, Settings: current, Equip: func(context.Context, host.Site) error { return nil }})
 	require.NoError(f.t, f.agents.Recover(f.ctx))
 	ctx, cancel := context.WithCancel(f.ctx)
 	var watching sync.WaitGroup

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -18,6 +19,9 @@ const (
 	// The wait between two tries is a quarter of the time that they have been failing, within these bounds.
 	shortestWait = 250 * time.Millisecond
 	longestWait  = time.Minute
+	// A link that keeps ending before steadyLink counts as failing.
+	steadyLink    = 10 * time.Second
+	maxBriefLinks = 5
 	// idlePatience is how long an SSH host is tried when all of its agents were at rest. After that it takes a request.
 	idlePatience = 10 * time.Minute
 )
@@ -28,6 +32,8 @@ type follower struct {
 	site host.Site
 	// Each of these has one goroutine that waits for it.
 	news, retryNow, outboxDue, fetchDue, spendingDue signal
+	// limited means that the site may have been told of a daily budget.
+	limited atomic.Bool
 
 	mu sync.Mutex
 	// reading is the link that events come over, and position the cursor of the last that is stored.
@@ -38,8 +44,8 @@ type follower struct {
 	// undialled is why the last try at a link failed, and fault why one that is up cannot be followed. troubles are single agents'.
 	undialled, fault *api.Error
 	troubles         map[tenancy]*api.Error
-	// sending holds a lock for each agent's outbox.
-	sending   map[string]chan struct{}
+	// locks has one for each agent's outbox, and a few more.
+	locks     map[string]chan struct{}
 	terminals []api.Terminal
 }
 
@@ -54,7 +60,7 @@ func tenancyOf(a api.Agent) tenancy { return tenancy{a.ID, a.Epoch} }
 func newFollower(m *Mirror, site host.Site) *follower {
 	return &follower{
 		m: m, site: site, news: newSignal(), retryNow: newSignal(), outboxDue: newSignal(), fetchDue: newSignal(), spendingDue: newSignal(),
-		moved: make(chan struct{}), troubles: map[tenancy]*api.Error{}, sending: map[string]chan struct{}{},
+		moved: make(chan struct{}), troubles: map[tenancy]*api.Error{}, locks: map[string]chan struct{}{},
 	}
 }
 
@@ -96,7 +102,7 @@ func waitAfter(failing time.Time) time.Duration {
 func (f *follower) run(ctx context.Context) {
 	failing, next := time.Now(), time.Now()
 	var failed *link.Link // it is up, but could not be followed
-	seen := map[string]bool{}
+	seen, brief := map[string]bool{}, 0
 	for ctx.Err() == nil {
 		due := !time.Now().Before(next)
 		if l := f.m.opts.Fleet.Current(f.site); l != nil && (due || l != failed) {
@@ -105,7 +111,10 @@ func (f *follower) run(ctx context.Context) {
 				slog.Warn("cannot follow a host", "host", f.site.Host, "pod", f.site.Pod, "error", err)
 				f.note(&f.fault, err)
 			}
-			if l != failed || time.Since(began) > longestWait {
+			if brief++; time.Since(began) > steadyLink {
+				brief = 0
+			}
+			if brief <= maxBriefLinks {
 				failing = time.Now()
 			}
 			failed, next = l, time.Now().Add(waitAfter(failing))

@@ -38,6 +38,8 @@ type Options struct {
 	Agents   *agent.Manager
 	Fleet    Links
 	Settings func() (settings.Settings, error)
+	// Equip returns once a connected site has the user's latest rules and settings.
+	Equip func(context.Context, host.Site) error
 }
 
 // Mirror is safe for concurrent use.
@@ -63,7 +65,9 @@ func New(opts Options) *Mirror {
 	m := &Mirror{opts: opts, stale: newSignal(), followers: map[host.Site]*follower{}, unshown: map[host.Site]bool{}}
 	m.life, m.stop = context.WithCancel(context.Background())
 	opts.Agents.Reach(m)
-	opts.Fleet.OnConnect(func(ctx context.Context, _ host.Site, l *link.Link) error { return m.tellSpending(ctx, l) })
+	opts.Fleet.OnConnect(func(ctx context.Context, site host.Site, l *link.Link) error {
+		return m.follower(site).tellSpending(ctx, l)
+	})
 	opts.Fleet.OnChange(func(site host.Site, _ fleet.Status) { m.heed(site) })
 	return m
 }

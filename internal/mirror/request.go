@@ -76,26 +76,29 @@ func (m *Mirror) outward(ctx context.Context, request Request) (_ Request, roots
 
 // precede gives a site what was sent or changed here before a request was made.
 func (m *Mirror) precede(ctx context.Context, l *link.Link, request Request) error {
-	f, changes := m.follower(request.Site), request.Method != http.MethodGet
-	if changes && m.hasDailyBudget() { // it may have been raised a moment ago, for this very request
-		if err := f.refreshSpending(ctx, l); err != nil {
-			return err
-		}
-	}
+	f, reads := m.follower(request.Site), request.Method == http.MethodGet
 	if request.Agent == nil {
-		return nil
-	}
-	err := f.flush(ctx, l, request.Agent.ID)
-	if err == nil {
-		var state api.AgentState
-		if state, err = m.opts.Agents.Get(ctx, request.Agent.ID); err == nil && f.owns(state.Agent) {
-			err = m.prepare(ctx, state.Agent)
+		if reads {
+			return nil
 		}
+		return f.brief(ctx, l)
 	}
-	if !changes && !link.Lost(err) {
-		return nil // a read shows things as they are there
+	flushErr := f.flush(ctx, l, request.Agent.ID)
+	state, err := m.opts.Agents.Get(ctx, request.Agent.ID)
+	switch {
+	case err != nil:
+		return err
+	case !f.owns(state.Agent):
+		return api.Errorf(api.CodeBusy, "The agent has just left %s, so nothing was done there. Try again.", request.Site.Host)
+	case !reads && flushErr != nil:
+		return flushErr
+	case !reads:
+		return f.ready(ctx, l, state.Agent)
 	}
-	return err
+	if err := cmp.Or(flushErr, m.sendFiles(ctx, state.Agent)); link.Lost(err) {
+		return err
+	}
+	return nil // a read shows things as they are there
 }
 
 // exchange makes a request whose answer is JSON. If that may have changed anything, the change shows here when it returns.
