@@ -39,7 +39,7 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 	change.ApplyTo(&r.agent)
 	if !isLocal(r.agent) { // the rest is its own daemon's to do
 		if IsRemote(r.agent) && (change.Notice+change.Briefing != "" || len(change.Origins) > 0 || changesConversation(change)) {
-			r.queueDelivery(Delivery{Change: changeToSend(r.agent, change)})
+			r.queueChange(change)
 		}
 		return
 	}
