@@ -16,7 +16,9 @@ import (
 func IsAway(agent api.Agent) bool { return hasLeft(agent) }
 
 // Expected reports whether a subagent must still go somewhere, or come back, before its parent can judge its result.
-func Expected(agent api.Agent) bool { return agent.Discarded == nil && (isHeld(agent) || IsAway(agent)) }
+func Expected(agent api.Agent) bool {
+	return agent.Discarded == nil && (isHeld(agent) || IsAway(agent))
+}
 
 // TermsOf returns the terms of an agent that this daemon runs for another. Those of a move that failed, or of an earlier stay, do not count.
 func TermsOf(agent api.Agent) *api.Terms {

@@ -46,7 +46,11 @@ func (m *Manager) Offer(ctx context.Context, agent api.Agent, after int64) (offe
 
 // PutHeard saves a remote agent as its own daemon now has it, in a write of Replace. It drops from the
 // outbox what the agent has taken, and holds it to the permissions that it was given here.
-func PutHeard(tx *store.Tx, before, heard api.Agent) error {
+func (m *Manager) PutHeard(tx *store.Tx, before, heard api.Agent) error {
+	if heard.Harness != before.Harness && m.opts.Harnesses.InTerminal(heard.Harness) {
+		// Only the user may choose one that no permissions hold, since it runs here once the agent comes back.
+		heard.Harness, heard.Terminal = before.Harness, before.Terminal
+	}
 	waiting, err := readOutbox(tx, heard.ID)
 	if err != nil {
 		return err

@@ -228,6 +228,9 @@ func (m *Manager) updateThere(ctx context.Context, id string, update api.UpdateA
 	update.Model, update.Harness, update.Mode, update.Budget, update.Permissions = nil, nil, nil, nil, nil
 	ask := func() error {
 		_, _, err := m.there(ctx, agent.ID, http.MethodPatch, "", theirs)
+		if name := theirs.Harness; err == nil && name != nil && m.opts.Harnesses.InTerminal(*name) { // which its host's word is not taken for
+			_, err = m.Amend(context.WithoutCancel(ctx), agent.ID, func(a *api.Agent) error { a.Harness, a.Terminal = *name, true; return nil })
+		}
 		return err
 	}
 	if theirs.Permissions == nil {

@@ -108,6 +108,10 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	assert.Equal(t, root, must(w.c.Terminals(w.Ctx, ""))(t).Terminals[0].Root)
 	must(w.c.CloseTerminal(w.Ctx, shell.ID[:6]))(t)
 
+	assert.NotEmpty(t, must(w.c.AskAside(w.Ctx, id, "Why?"))(t).Answer)
+	must(w.c.Commit(w.Ctx, id, "Add a"))(t)
+	assert.True(t, must(w.c.Agent(w.Ctx, id))(t).Agent.Settled)
+
 	// Its queue, and pausing everything.
 	w.expect(w.send(id, "say told of the files").ID, api.StatusDone)
 	wait, open := w.gate()
@@ -174,4 +178,28 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	must(w.c.UpdateSettings(w.Ctx, api.UpdateSettings{DailyBudget: &api.Budget{}}))(t)
 	must(w.c.Continue(w.Ctx, id))(t)
 	w.untilSaid(id, "within the budget")
+}
+
+func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
+	w := newWorld(t)
+	h := w.addSSHHost("box")
+	id := w.startWith(api.StartAgent{Host: h.Name, Harness: api.HarnessTerminal, Prompt: `echo "in $PWD."`}).ID
+	agent := w.expect(id, api.StatusDone)
+	output := must(w.c.TerminalOutput(w.Ctx, id, false))(t)
+	defer func() { _ = output.Close() }()
+	assert.Contains(t, strings.ReplaceAll(string(must(io.ReadAll(output))(t)), "\n", ""), "in "+agent.Checkouts[0].Path+".")
+	must(w.c.RestartTerminal(w.Ctx, id))(t)
+	assert.Equal(t, 2, w.expect(id, api.StatusDone).Turns)
+
+	// A host whose folder is wiped says so on the agent, which can still be put away.
+	h.cut()
+	h.killDaemon()
+	for _, name := range must(filepath.Glob(filepath.Join(h.Dir, "spinney.db*")))(t) {
+		require.NoError(t, os.Remove(name))
+	}
+	h.mend()
+	w.until(id, func(a api.Agent) bool {
+		return a.Remote.Error != nil && strings.Contains(a.Remote.Error.Message, "no longer has this agent")
+	})
+	assert.True(t, must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Archived: new(true)}))(t).Agent.Archived)
 }

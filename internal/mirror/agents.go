@@ -61,8 +61,11 @@ func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at ti
 		return errOwnerChanged
 	}
 	theirs = agent.Unmasked(theirs)
-	if err := cmp.Or(checkAgent(theirs), checkSuccessor(mine, theirs)); err != nil {
+	if err := checkAgent(theirs); err != nil {
 		return err
+	}
+	if len(theirs.Checkouts) != len(mine.Checkouts) {
+		return invalid("an agent with the wrong checkouts")
 	}
 	onHost, err := hosted(tx, mine)
 	if err != nil {
@@ -74,8 +77,11 @@ func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at ti
 	}
 	now := viewOf(theirs)
 	heard := merge(mine, tidy(theirs), *cmp.Or(was, &now), onHost)
+	if !onHost && mine.Parent == nil { // it is discarded by coming here first
+		heard.Discarded = mine.Discarded
+	}
 	b.troubles[tenancyOf(mine)] = nil
-	return errors.Join(agent.PutHeard(tx, mine, heard), b.putView(mine, now), b.count(heard, mine.Usage, at))
+	return errors.Join(b.m.opts.Agents.PutHeard(tx, mine, heard), b.putView(mine, now), b.count(heard, mine.Usage, at))
 }
 
 // count adds what an agent has spent since it was last heard of to the day on which it did.
@@ -179,7 +185,7 @@ func (b *batch) adopt(e envelope) error {
 	}
 	heard := merge(mine, theirs, viewOf(theirs), onHost)
 	b.changeable[mine.ID] = true
-	if err := agent.PutHeard(b.tx.Relaying(mine.ID, e.Seq, mine.CreatedAt), mine, heard); err != nil {
+	if err := b.m.opts.Agents.PutHeard(b.tx.Relaying(mine.ID, e.Seq, mine.CreatedAt), mine, heard); err != nil {
 		return err
 	}
 	return errors.Join(b.putView(mine, viewOf(theirs)), b.count(heard, api.Usage{}, mine.CreatedAt))
@@ -198,7 +204,7 @@ func (b *batch) placeUnderParent(mine *api.Agent, theirs api.Agent) (bool, error
 		return false, err
 	}
 	told := theirs.Subagent
-	mine.Parent, mine.Workspace, mine.Moving = &parent.ID, parent.Workspace, parent.Moving
+	mine.Parent, mine.Workspace, mine.Moving, mine.Harness = &parent.ID, parent.Workspace, parent.Moving, parent.Harness
 	mine.Subagent = &api.Subagent{Depth: len(above) + 1, Shared: told.Shared, Step: name(told.Step), Definition: name(told.Definition), Host: name(told.Host)}
 	for i, parents := range parent.Checkouts {
 		c := &mine.Checkouts[i]
@@ -218,7 +224,7 @@ func (b *batch) placeInWorkspace(mine *api.Agent, theirs api.Agent) (bool, error
 	if err != nil || place.Host != b.site.Host || b.site.Pod != "" || !place.Trusted || !slices.Equal(place.Roots, rootsOf(theirs)) {
 		return false, err
 	}
-	mine.Workspace = place.ID
+	mine.Workspace, mine.Harness = place.ID, theirs.Harness
 	for i := range mine.Checkouts {
 		mine.Checkouts[i].Copy = ""
 	}

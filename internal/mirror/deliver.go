@@ -63,7 +63,10 @@ func (f *follower) deliverAsNeeded(ctx context.Context, l *link.Link) {
 // flushShown says on the agent why its messages wait, since nobody else is told.
 func (f *follower) flushShown(ctx context.Context, l *link.Link, a api.Agent) error {
 	err := f.flush(ctx, l, a.ID)
-	if passing := []api.Code{api.CodeHostUnreachable, api.CodeUnavailable, api.CodeBusy}; err != nil && ctx.Err() == nil && !slices.Contains(passing, api.AsError(err).Code) {
+	passing := []api.Code{api.CodeHostUnreachable, api.CodeUnavailable, api.CodeBusy}
+	if api.HasCode(err, api.CodeNotFound) {
+		f.setTrouble(a, f.errGone())
+	} else if err != nil && ctx.Err() == nil && !slices.Contains(passing, api.AsError(err).Code) {
 		f.setTrouble(a, api.AsError(err))
 	}
 	return err

@@ -19,6 +19,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/fleet"
+	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/host/link"
 	"github.com/spinney-app/spinney/internal/settings"
@@ -221,8 +222,9 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) start() {
 	current := func() (settings.Settings, error) { return settings.Defaults(), nil }
+	harnesses := catalog.New(catalog.Options{Dir: f.t.TempDir(), Custom: func() map[string]settings.Harness { return nil }})
 	terminals := terminal.NewPool(terminal.Options{Dir: f.t.TempDir(), Changed: func(string) {}})
-	f.agents = agent.NewManager(agent.Options{Store: f.store, Settings: current, OutputDir: f.outputs, Terminals: terminals})
+	f.agents = agent.NewManager(agent.Options{Store: f.store, Settings: current, Harnesses: harnesses, OutputDir: f.outputs, Terminals: terminals})
 	f.Mirror = New(Options{Store: f.store, Agents: f.agents, Fleet: f.site, Settings: current, Equip: func(context.Context, host.Site) error { return nil }})
 	require.NoError(f.t, f.agents.Recover(f.ctx))
 	ctx, cancel := context.WithCancel(f.ctx)
@@ -233,6 +235,7 @@ func (f *fixture) start() {
 		cancel()
 		watching.Wait()
 		agents.Close()
+		harnesses.Close()
 	}
 }
 

@@ -74,6 +74,7 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 	f.sayAgent(func(a *api.Agent) {
 		a.ID, a.Title, a.Workspace, a.Parent, a.Permissions, a.Activity = f.local.ID, "Theirs", "other", &f.local.ID, api.PermissionsAuto, "one\x1b\nline"
 		a.Promotion, a.Checks = &api.Promotion{}, []api.Check{{Root: "/site/repository"}}
+		a.Harness, a.Terminal, a.Discarded = api.HarnessTerminal, true, &api.Discarded{Operation: api.NewID()}
 		c := &a.Checkouts[0]
 		c.Path, c.Copy, c.Kind, c.BaseBranch = "/elsewhere", "/elsewhere", api.CheckoutMain, "release"
 	})
@@ -90,7 +91,6 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 		func(a *api.Agent) { a.Checkouts[0].Changes.Tree = "HEAD" },
 		func(a *api.Agent) { a.Checkouts = nil },
 		func(a *api.Agent) { a.Status = "splendid" },
-		func(a *api.Agent) { a.Harness = api.HarnessTerminal },
 		func(a *api.Agent) { a.Usage.CostUSD = new(-5.0) },
 		func(a *api.Agent) {
 			a.Queue = []api.Message{{ID: api.NewID(), Attachments: []api.Attachment{{ID: "../../token"}}}}

@@ -42,14 +42,18 @@ func (f *follower) attach(ctx context.Context, l *link.Link) (position int64, er
 	}
 	for _, a := range agents {
 		if slices.Contains(end.Missing, a.ID) {
-			f.setTrouble(a, api.Errorf(api.CodeHostFailed,
-				"The daemon on %s no longer has this agent: its folder there was deleted or replaced. Take the agent over to carry on from what is here.", f.site.Host))
+			f.setTrouble(a, f.errGone())
 		}
 	}
 	position, err = store.Get(ctx, f.m.opts.Store, func(tx *store.Tx) (int64, error) {
 		return tx.SiteCursor(ctx, db.SiteCursorParams{Host: f.site.Host, Pod: f.site.Pod, LogID: l.About().ID})
 	})
 	return min(position, max(end.Cursor, 0)), err // its database may have been put back from a backup
+}
+
+func (f *follower) errGone() *api.Error {
+	return api.Errorf(api.CodeHostFailed,
+		"The daemon on %s no longer has this agent: its folder there was deleted or replaced. Take the agent over to carry on from what is here.", f.site.Host)
 }
 
 // setTrouble shows why one agent's record cannot be relied on, or with nil that it can again.

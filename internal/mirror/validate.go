@@ -43,6 +43,8 @@ func checkAgent(a api.Agent) error {
 		return invalid("unknown permissions")
 	case !possible(a.Usage), a.SubagentUsage != nil && !possible(*a.SubagentUsage):
 		return invalid("usage that is not possible")
+	case a.Discarded != nil && !agent.IsID(a.Discarded.Operation):
+		return invalid("a malformed discard")
 	case len(a.Checkouts) == 0, len(a.Checkouts) > maxCheckouts:
 		return invalid("an agent with the wrong checkouts")
 	}
@@ -67,18 +69,6 @@ func checkAgent(a api.Agent) error {
 		}
 	}
 	return nil
-}
-
-// checkSuccessor refuses what no daemon makes of an agent.
-func checkSuccessor(mine, theirs api.Agent) error {
-	switch {
-	case len(theirs.Checkouts) != len(mine.Checkouts):
-		return invalid("an agent with the wrong checkouts")
-	case theirs.Harness == api.HarnessTerminal && mine.Harness != api.HarnessTerminal: // its messages would be run as commands
-		return invalid("a change of harness that is never allowed")
-	default:
-		return nil
-	}
 }
 
 // tidy cuts an agent's lines down to size, and fills in the lists that are never null.
