@@ -117,5 +117,5 @@ test("the first Move to cloud leads from a bare machine to an agent there", asyn
   await page.getByLabel("Your answer").fill("open sesame");
   await ui.button("Answer").click();
   await ui.send("say Done there.");
-  await expect(ui.reply("Done there.")).toBeVisible();
+  await expect(ui.reply(/^Done there\.$/)).toBeVisible();
 });

@@ -1,4 +1,5 @@
 import { api } from "@/state/connection";
+import { hostIcon } from "@/state/hostFacts";
 import { openHostCheck, refreshHosts, showHostDialog } from "@/state/hosts";
 import { Button, IconButton } from "@/ui/Button";
 import { count } from "@/ui/format";
@@ -7,8 +8,8 @@ import { Menu, type MenuAction } from "@/ui/Menu";
 import { Problem } from "@/ui/Problem";
 import { toastOnFailure } from "@/ui/toasts";
 import { ApiError, type Host } from "@sdk";
-import { Cloud, Ellipsis, Pencil, Plus, Server, SquareTerminal, Trash2, X } from "lucide-react";
-import { useState, type ReactNode } from "react";
+import { Cloud, Ellipsis, Pencil, Plus, SquareTerminal, Trash2, X } from "lucide-react";
+import { createElement, useState, type ReactNode } from "react";
 import { describeAddress, describeValue, linkStates } from "./hostFacts";
 import { RemoveDialog } from "./RemoveDialog";
 import { SecretDialog } from "./SecretDialog";
@@ -34,14 +35,13 @@ export function HostCard({ host }: { host: Host }) {
       [{ label: "Remove…", icon: Trash2, run: () => setDialog("remove") }],
     ];
   };
-  const Icon = kind === "ssh" ? Server : Cloud;
   const state = [activity, agents > 0 && count(agents, "agent"), platform].filter(Boolean);
   return (
     <div role="group" aria-label={name} className="divide-y card">
       <div className="space-y-2.5 px-3.5 py-3">
         <div className="flex items-center gap-3">
           <div className="grid size-8 flex-none place-items-center rounded-lg border bg-inset text-soft">
-            <Icon />
+            {createElement(hostIcon(host, link === "unreachable"))}
           </div>
           <div className="min-w-0 flex-1">
             <div className="flex items-center gap-2">
