@@ -34,7 +34,10 @@ export function PromptDialog({ prompt: { id, host, kind, text } }: { prompt: Hos
   const decline = () => answer.mutate({ accept: false });
   if (aside) {
     return (
-      <div role="alert" className="fixed top-14 right-4 z-30 flex items-center gap-3 card py-2 pr-2 pl-3 shadow-float">
+      <div
+        role="alert"
+        className="fixed top-2 left-1/2 z-30 -translate-x-1/2 flex items-center gap-3 card py-2 pr-2 pl-3 shadow-float"
+      >
         ssh is asking about {host}
         <Button small look="primary" onClick={() => setAside(false)}>
           Answer…
