@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/sshd"
 )
 
@@ -49,4 +51,32 @@ func TestAFolderOnAHostIsAnotherWorkspaceThanTheSamePathHere(t *testing.T) {
 	h.save()
 	_, err = add(w.repo.Dir)
 	assert.Contains(t, requireCode(t, api.CodeHostFailed, err).Message, "this very daemon")
+}
+
+func TestAnAgentWorksInAFolderThatIsOnlyOnAHost(t *testing.T) {
+	w := newWorld(t)
+	h, repo := w.addSSHHost("box"), gitrepo.New(t)
+	var agent api.Agent
+	require.NoError(t, json.Unmarshal([]byte(w.Run("run", "--trust", "-w", "--json", "--workspace", "box:"+repo.Dir, "write new.txt from the host")), &agent))
+	assert.Equal(t, []any{"box", api.StatusDone, repo.Dir, ""}, []any{agent.Host, agent.Status, agent.Checkouts[0].Root, agent.Checkouts[0].Copy})
+	assert.Contains(t, agent.Checkouts[0].Path, h.Dir)
+	assert.NoDirExists(t, filepath.Join(w.Dir, "worktrees"))
+	assert.Contains(t, w.Run("diff", agent.ID), "+from the host")
+
+	w.Run("apply", agent.ID)
+	assert.FileExists(t, filepath.Join(repo.Dir, "new.txt"))
+	assert.Contains(t, w.Run("ops"), "apply")
+	w.Run("undo")
+	assert.NoFileExists(t, filepath.Join(repo.Dir, "new.txt"))
+	_, err := w.c.Move(w.Ctx, agent.ID, api.Move{To: api.HostLocal})
+	requireCode(t, api.CodeRefused, err)
+
+	h.cut()
+	w.until(agent.ID, func(a api.Agent) bool { return a.Remote.Link == api.LinkUnreachable })
+	assert.Contains(t, w.Run("log", agent.ID), "from the host")
+	diff, err := w.Command("diff", agent.ID).CombinedOutput()
+	require.Error(t, err, "the folder is at the same path here, and must not be read: %s", diff)
+	w.send(agent.ID, "say heard")
+	h.mend()
+	w.untilSaid(agent.ID, "heard")
 }
