@@ -52,11 +52,12 @@ func (f family) going() []api.Agent {
 
 // owners lists those that go with worktrees of their own.
 func (f family) owners() []api.Agent {
-	return slices.DeleteFunc(f.going(), func(a api.Agent) bool { return f.ownerOf(a).ID != a.ID })
+	return slices.DeleteFunc(f.going(), func(a api.Agent) bool { return f.ownerOf(a.ID).ID != a.ID })
 }
 
 // ownerOf returns the member whose worktrees hold another's files, or failing that its refs.
-func (f family) ownerOf(a api.Agent) api.Agent {
+func (f family) ownerOf(id string) api.Agent {
+	a := f.find(id)
 	for a.ID != f.members[0].ID && a.Parent != nil && (a.Shares() || !f.goes(a)) {
 		a = f.find(*a.Parent)
 	}
@@ -65,7 +66,7 @@ func (f family) ownerOf(a api.Agent) api.Agent {
 
 func (f family) lodgersOf(owner api.Agent) (ids []string) {
 	for _, a := range f.members {
-		if a.ID != owner.ID && f.ownerOf(a).ID == owner.ID {
+		if a.ID != owner.ID && f.ownerOf(a.ID).ID == owner.ID {
 			ids = append(ids, a.ID)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // placeOnSite describes each member of a parcel as the site is to have it, with that host's paths.
 func placeOnSite(tx *store.Tx, j *journal, f family, there map[string][]api.Checkout, p *parcel) error {
 	for i, one := range p.Agents {
-		a, placed := one.own, there[f.ownerOf(one.own).ID]
+		a, placed := one.own, there[f.ownerOf(one.ID).ID]
 		if len(placed) != len(a.Checkouts) {
 			return api.Errorf(api.CodeRefused, "The agent was not moved, because its subagent %q has other roots than it has.", a.Title)
 		}
@@ -115,7 +115,7 @@ func stopped(checks []api.Check) []api.Check {
 
 // placeAway makes an agent's worktrees its copy.
 func placeAway(a *api.Agent, f family, there *api.Agent) {
-	local := f.ownerOf(*a).Checkouts
+	local := f.ownerOf(a.ID).Checkouts
 	a.Checkouts = slices.Clone(a.Checkouts)
 	for i, theirs := range there.Checkouts {
 		c := &a.Checkouts[i]
@@ -129,7 +129,7 @@ func placeAway(a *api.Agent, f family, there *api.Agent) {
 
 // placeHere makes an agent's copy its worktrees again.
 func placeHere(a *api.Agent, f family, j *journal, had departure) {
-	owner := f.ownerOf(*a)
+	owner := f.ownerOf(a.ID)
 	branches := j.Fetched.Branches[owner.ID]
 	a.Checkouts = slices.Clone(a.Checkouts)
 	for i := range a.Checkouts {
