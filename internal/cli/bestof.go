@@ -68,7 +68,7 @@ func (inv *invocation) bestOfCommand() *cobra.Command {
 
 // estimateBestOf fails if a candidate cannot start, so that a slip in a name comes before any question about trust.
 func estimateBestOf(ctx context.Context, c *client.Client, names []string, opts *runOptions) (api.BestOfEstimate, error) {
-	request := api.EstimateBestOf{Candidates: names}
+	request := api.EstimateBestOf{Candidates: names, Host: opts.host}
 	if opts.budget.usd != nil {
 		request.Budget = &api.Budget{USD: *opts.budget.usd}
 	}
