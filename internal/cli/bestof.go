@@ -99,9 +99,16 @@ func (inv *invocation) bestOf(ctx context.Context, c *client.Client, names []str
 	if err != nil {
 		return err
 	}
-	defer inv.answerSSH(ctx, c)()
 	contest, err := c.StartBestOf(ctx, api.StartBestOf{Candidates: names, Task: task})
 	if err != nil {
+		return err
+	}
+	for _, candidate := range contest.Candidates { // with --detach too, they must no longer need this machine
+		if _, err := inv.awaitArrival(ctx, c, api.AgentState{Agent: candidate.Agent, Cursor: contest.Cursor}); err != nil {
+			return err
+		}
+	}
+	if contest, err = c.BestOf(ctx, contest.Candidates[0].Agent.ID); err != nil {
 		return err
 	}
 	if opts.detach {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,10 +25,16 @@ func (inv *invocation) multitaskCommand() *cobra.Command {
 		opts.check,
 		func(ctx context.Context, c *client.Client, _ []string) error {
 			state, err := inv.multitask(ctx, c, opts)
+			if err == nil && !opts.resumes() {
+				state, err = inv.awaitArrival(ctx, c, state)
+			}
 			if err != nil {
 				return err
 			}
-			defer inv.answerSSH(ctx, c)()
+			if state.Agent.MoveError != nil && !opts.resumes() {
+				return cmp.Or(inv.printAgent(state.Agent), arrivalOutcome(state.Agent))
+			}
+			defer inv.answerSSH(ctx, c)() // for the steps' hosts
 			return inv.followPlan(ctx, c, state, opts.detach)
 		})
 	cmd.Long = cmd.Short + ".\nWith a PROMPT, the agent writes the plan. The results are merged into its worktree."

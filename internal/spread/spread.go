@@ -8,7 +8,6 @@ package spread
 
 import (
 	"context"
-	"log/slog"
 	"reflect"
 	"sync"
 
@@ -126,22 +125,12 @@ func (s *Spreader) Watch(ctx context.Context) {
 }
 
 func (s *Spreader) follow(ctx context.Context, event api.Event) error {
-	if event.Agent != nil && !s.isNews(*event.Agent) {
-		return nil
+	if event.Agent != nil {
+		return s.followAgent(ctx, *event.Agent)
 	}
-	if event.Agent == nil && !s.follows(event.AgentID) {
-		return nil
-	}
-	t, a, err := s.readTree(ctx, event.AgentID)
-	switch {
-	case api.HasCode(err, api.CodeNotFound): // a host has tidied it away
-		return nil
-	case err != nil:
-		s.forget(event.AgentID)
-		return err
-	case event.Agent != nil:
-		s.tendSoon(t.top().ID)
-	case !agent.IsRemote(a):
+	state, err := s.Agents.Get(ctx, event.AgentID)
+	switch a := state.Agent; {
+	case err != nil || !agent.IsRemote(a):
 	case event.Kind == api.EventTreeRequested:
 		s.runErrandsSoon(host.SiteOf(a))
 	case event.Kind == api.EventPlanUpdated:
@@ -149,11 +138,28 @@ func (s *Spreader) follow(ctx context.Context, event api.Event) error {
 	default:
 		s.keepTasksSoon(a.ID)
 	}
+	return err
+}
+
+func (s *Spreader) followAgent(ctx context.Context, a api.Agent) error {
+	before, isNews := s.see(a)
+	if !isNews {
+		return nil
+	}
+	if before.moving && a.Moving == nil && agent.IsRemote(a) { // they may have changed there before it showed as arrived
+		s.keepViewsSoon(a)
+	}
+	top, err := s.topOf(ctx, a)
+	if err != nil {
+		s.forget(a.ID)
+		return err
+	}
+	s.tendSoon(top.ID)
 	return nil
 }
 
-// isNews reports whether a change to an agent may call for something. It reads nothing, so that a tree on one machine costs nothing.
-func (s *Spreader) isNews(a api.Agent) bool {
+// see reports whether a change to an agent may call for something. It reads nothing, so that a tree on one machine costs nothing.
+func (s *Spreader) see(a api.Agent) (before situation, isNews bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before, known := s.seen[a.ID]
@@ -162,17 +168,10 @@ func (s *Spreader) isNews(a api.Agent) bool {
 	}
 	now := situationOf(a)
 	if !known && !agent.IsRemote(a) && !a.IsBound() && a.Terms == nil || reflect.DeepEqual(before, now) {
-		return false
+		return before, false
 	}
 	s.seen[a.ID] = now
-	return true
-}
-
-func (s *Spreader) follows(id string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, known := s.seen[id]
-	return known
+	return before, true
 }
 
 func (s *Spreader) forget(id string) {
@@ -199,25 +198,20 @@ func (s *Spreader) takeUp(ctx context.Context, only *host.Site) error {
 	for _, id := range ids {
 		state, err := s.Agents.Get(ctx, id)
 		if err != nil {
-			slog.Warn("cannot read an agent of another host", "agent", id, "error", err)
-			continue
+			return err
 		}
 		a := state.Agent
 		if only != nil && siteOf(a) != *only && !a.IsBound() || a.Discarded != nil {
 			continue
 		}
-		if above, err := s.Agents.Ancestors(ctx, id); err != nil {
+		top, err := s.topOf(ctx, a)
+		if err != nil {
 			return err
-		} else if len(above) > 0 {
-			s.tendSoon(above[len(above)-1].ID)
-		} else {
-			s.tendSoon(id)
 		}
-		if !agent.IsRemote(a) {
-			continue
-		}
-		if s.runErrandsSoon(siteOf(a)); a.Plan != nil && a.Plan.State != api.PlanDone {
-			s.keepPlanSoon(id)
+		s.tendSoon(top.ID)
+		if agent.IsRemote(a) {
+			s.runErrandsSoon(siteOf(a))
+			s.keepViewsSoon(a)
 		}
 	}
 	return err

@@ -60,6 +60,19 @@ func (s *Spreader) fetchPlan(ctx context.Context, parent api.Agent) (found api.P
 	return found, nil
 }
 
+// keepViewsSoon is for when an event about them may have been missed. That leaves out an agent whose work is over.
+func (s *Spreader) keepViewsSoon(a api.Agent) {
+	if a.Settled {
+		return
+	}
+	if a.Plan != nil {
+		s.keepPlanSoon(a.ID)
+	}
+	if a.Parent == nil {
+		s.keepTasksSoon(a.ID)
+	}
+}
+
 func (s *Spreader) keepPlanSoon(id string) {
 	s.keepSoon("plan", id, func(ctx context.Context, parent api.Agent) (func(*store.Tx) error, error) {
 		found, err := s.fetchPlan(ctx, parent)
@@ -123,11 +136,8 @@ func (s *Spreader) keepSoon(what, id string, fetch func(context.Context, api.Age
 		if err != nil {
 			return err
 		}
-		if a := state.Agent; a.Moving != nil && agent.IsRemote(a) { // it may just have arrived there
-			return plan.RequireHere(a)
-		}
 		write, err := fetch(ctx, state.Agent)
-		if link.Lost(err) || api.HasCode(err, api.CodeHostFailed) {
+		if link.Lost(err) || api.HasCode(err, api.CodeHostFailed) || api.HasCode(err, api.CodeNotFound) {
 			return nil
 		} else if err != nil {
 			return err
