@@ -60,7 +60,7 @@ func TestReportsThatDoNotFitAreLeftForTheNextWait(t *testing.T) {
 func TestWhoMayChangeATask(t *testing.T) {
 	agents := map[string]api.Agent{"busy": {Status: api.StatusWorking, Parent: new("top")}, "gone": {Status: api.StatusFailed, Parent: new("top")}}
 	try := func(status api.TaskStatus, owner, by string, change api.TaskChange) ([]api.Task, error) {
-		list := taskList{api.TaskList{Tasks: []api.Task{{ID: 7, Text: "Task", Status: status, Owner: owner}}}, 9}
+		list := taskList{TaskList: api.TaskList{Tasks: []api.Task{{ID: 7, Text: "Task", Status: status, Owner: owner}}}, lastID: 9}
 		err := list.apply(change, by, func(id string) (api.Agent, error) { return agents[id], nil })
 		return list.Tasks, err
 	}

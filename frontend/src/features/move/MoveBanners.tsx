@@ -105,8 +105,8 @@ function OutOfReach({ agent }: { agent: Agent }) {
       }
     >
       <p>
-        The agent may still be working. This is what was last heard
-        {remote?.heardAt && `, ${formatWhen(remote.heardAt)}`}. Messages wait, and Spinney keeps trying.
+        This is what was last heard{remote?.heardAt && `, ${formatWhen(remote.heardAt)}`}. Messages wait until it is
+        back.
       </p>
       {remote?.error && (
         <div className="text-small text-faint">
