@@ -51,7 +51,7 @@ func (t *Tender) situationNow(ctx context.Context, site host.Site) (situation, e
 // tellOfKill says what the pod's own daemon cannot know, having no way to ask the cluster.
 func (t *Tender) tellOfKill(ctx context.Context, p pod, s situation) error {
 	top := s.tenants[max(0, slices.IndexFunc(s.tenants, func(a api.Agent) bool { return p.Site.IsFor(a.ID) }))]
-	const briefing = "The machine that you run on ran out of memory, and was restarted. Whatever was running was ended."
+	const briefing = "The machine that you run on was killed and restarted, most likely for lack of memory. Whatever was running was ended."
 	if err := t.opts.Agents.Tell(ctx, top.ID, p.Notice, briefing); err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
 package cloud
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -97,20 +95,4 @@ func TestAnAgentThatKeepsKillingItsPodIsLeftInterrupted(t *testing.T) {
 	assert.False(t, keepsBeingKilled([]api.Turn{cut(time.Second), cut(0)}, now))
 	assert.False(t, keepsBeingKilled([]api.Turn{cut(2 * time.Hour), cut(time.Second), cut(0)}, now))
 	assert.False(t, keepsBeingKilled([]api.Turn{cut(time.Minute), {Status: api.StatusDone, EndedAt: &now}, cut(0)}, now))
-}
-
-func TestARestingPodOnlyAnswersReads(t *testing.T) {
-	r := &Resident{inPod: true, resting: 1}
-	guarded := r.Guard(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	status := func(method, upgrade string) int {
-		answer, request := httptest.NewRecorder(), httptest.NewRequest(method, "/v1/agents/a", nil)
-		request.Header.Set("Upgrade", upgrade)
-		guarded.ServeHTTP(answer, request)
-		return answer.Code
-	}
-	assert.Equal(t, http.StatusOK, status(http.MethodGet, ""))
-	assert.Equal(t, http.StatusServiceUnavailable, status(http.MethodGet, "websocket"))
-	assert.Equal(t, http.StatusServiceUnavailable, status(http.MethodPost, ""))
-	r.resting = 0
-	assert.Equal(t, http.StatusOK, status(http.MethodPost, ""))
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	outOfMemory = "OOMKilled"
-	// killed is the status of a command whose container ended under it.
+	// killed is the status after a SIGKILL, as of a command whose container ended under it.
 	killed = 137
 	// statusLag is how long the kubelet may take to report that.
 	statusLag = time.Second
@@ -93,8 +93,8 @@ func (d *Driver) unscheduled(why string, events []event) verdict {
 func (d *Driver) ended(last *ending) verdict {
 	again := verdict{activity: "Starting the pod's daemon again"}
 	switch {
-	case last.Reason == outOfMemory:
-		again.fault = d.outOfMemory()
+	case last.wasKilled():
+		again.fault = d.outOfMemory(last)
 	case strings.Contains(last.Message, `"sh": executable file not found`):
 		again.final, again.fault = true, quoting(last.Message, api.CodeHostFailed, "The image %s has no shell. Set the host's image to one with sh and git.", d.image())
 	case isFull(last.Message):
@@ -107,11 +107,20 @@ func (d *Driver) ended(last *ending) verdict {
 	return again
 }
 
-func (d *Driver) outOfMemory() *api.Error {
-	if d.spec.Resources != nil && d.spec.Resources.Limits["memory"] != "" {
-		return api.Errorf(api.CodeHostFailed, "The pod ran out of memory at its limit of %s, and was killed. Its files are kept. Raise the host's resources.limits.memory, which its next pod gets.", d.spec.Resources.Limits["memory"])
+// wasKilled counts any SIGKILL, since a runtime can hear of the exit before it hears of the lack of memory.
+func (e *ending) wasKilled() bool {
+	return e != nil && (e.Reason == outOfMemory || e.Reason == "Error" && e.ExitCode == killed)
+}
+
+func (d *Driver) outOfMemory(last *ending) *api.Error {
+	likely, limit, setting := "", "", "the memory in the host's resources"
+	if last.Reason != outOfMemory {
+		likely = " most likely"
 	}
-	return api.Errorf(api.CodeHostFailed, "The pod ran out of memory, and was killed. Its files are kept. Raise the memory in the host's resources, which its next pod gets.")
+	if d.spec.Resources != nil && d.spec.Resources.Limits["memory"] != "" {
+		limit, setting = " at its limit of "+d.spec.Resources.Limits["memory"], "the host's resources.limits.memory"
+	}
+	return api.Errorf(api.CodeHostFailed, "The pod was killed,%s because it ran out of memory%s. Its files are kept. Raise %s, which its next pod gets.", likely, limit, setting)
 }
 
 func isFull(said string) bool {
@@ -136,8 +145,8 @@ func (d *Driver) notAdmitted(said string) *api.Error {
 
 // RanOutOfMemory describes the kill that came before the container which Open found, and says when it was. It is nil if there was none.
 func (d *Driver) RanOutOfMemory() (*api.Error, time.Time) {
-	if last := d.opened.main().lastEnding(); last != nil && last.Reason == outOfMemory {
-		return d.outOfMemory(), last.FinishedAt
+	if last := d.opened.main().lastEnding(); last.wasKilled() {
+		return d.outOfMemory(last), last.FinishedAt
 	}
 	return nil, time.Time{}
 }
