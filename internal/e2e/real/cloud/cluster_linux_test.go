@@ -31,7 +31,9 @@ var (
 	adminConfig = os.Getenv("SPINNEY_TEST_KUBECONFIG")
 	// podsReach is an address of this machine's.
 	podsReach = os.Getenv("SPINNEY_TEST_ADDRESS")
-	namespace = "spinney-test-" + api.NewID()
+	// crampedClass gives a volume that the program does not fit in.
+	crampedClass = os.Getenv("SPINNEY_TEST_CRAMPED_CLASS")
+	namespace    = "spinney-test-" + api.NewID()
 )
 
 func TestMain(m *testing.M) {
