@@ -12,7 +12,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
-	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/mirror"
 	"github.com/spinney-app/spinney/internal/proc"
@@ -32,9 +31,8 @@ type Options struct {
 	// LogDir holds what checks print.
 	LogDir string
 	// These reach the agents on other hosts.
-	Fleet    *fleet.Fleet
-	Equipper *equip.Equipper
-	Mirror   *mirror.Mirror
+	Fleet  *fleet.Fleet
+	Mirror *mirror.Mirror
 }
 
 // Runner runs checks, with at most one job for each agent. Its methods take an agent's ID or a prefix of it.

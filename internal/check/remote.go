@@ -18,13 +18,6 @@ func checksPath(of api.Agent) string { return "/v1/agents/" + of.ID + "/checks" 
 func (r *Runner) connected(of api.Agent) bool { return r.opts.Fleet.Current(host.SiteOf(of)) != nil }
 
 func (r *Runner) runThere(ctx context.Context, of api.Agent, request api.RunChecks) ([]api.Check, error) {
-	site := host.SiteOf(of)
-	if _, err := r.opts.Fleet.Connect(ctx, site, nil); err != nil {
-		return nil, err
-	}
-	if err := r.opts.Equipper.Refresh(ctx, site); err != nil { // the checks may have been approved a moment ago
-		return nil, err
-	}
 	if err := r.opts.Mirror.Call(ctx, of, http.MethodPost, checksPath(of)+"/run", request, &struct{}{}); err != nil {
 		return nil, err
 	}
