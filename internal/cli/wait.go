@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,11 +47,12 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 	if detach {
 		return inv.printAgent(state.Agent)
 	}
+	inv.noteUndelivered(state.Agent)
 	printer := &conversationPrinter{inv: inv, live: true}
 	show := printer.event
 	if inv.json {
 		show = inv.setupProgress()
-	} else if state.Agent.Pause == nil || len(state.Agent.Queue) == 0 { // otherwise the message is held, and the last turn is old
+	} else if state.Agent.LastStatus == "" && (state.Agent.Pause == nil || len(state.Agent.Queue) == 0) { // otherwise the message is held, and the last turn is old
 		// A fast harness may have spoken before the request returned.
 		err := printer.history(ctx, c, state.Agent.ID, state.Agent.Turns)
 		if err != nil {
@@ -67,6 +69,19 @@ func (inv *invocation) follow(ctx context.Context, c *client.Client, state api.A
 			}
 			return inv.conclude(state.Agent, err)
 		}
+	}
+}
+
+// noteUndelivered says why nothing is about to be printed.
+func (inv *invocation) noteUndelivered(agent api.Agent) {
+	switch {
+	case !slices.ContainsFunc(agent.Queue, func(message api.Message) bool { return message.Undelivered }):
+	case agent.Moving != nil:
+		inv.note("The message waits until the agent has moved to %s. It is delivered even if you press Ctrl-C.", agent.Moving.To)
+	case agent.Remote != nil && agent.Remote.Error != nil:
+		inv.note("%s\nThe message waits for %s. It is delivered even if you press Ctrl-C.", agent.Remote.Error.Message, agent.Host)
+	case agent.Remote != nil:
+		inv.note("The message waits for %s. It is delivered even if you press Ctrl-C.", agent.Host)
 	}
 }
 

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bufio"
 	"bytes"
 	"io"
 	"os"
@@ -191,8 +192,21 @@ func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
 	must(w.c.RestartTerminal(w.Ctx, id))(t)
 	assert.Equal(t, 2, w.expect(id, api.StatusDone).Turns)
 
-	// A host whose folder is wiped says so on the agent, which can still be put away.
 	h.cut()
+	w.untilLink(id, api.LinkUnreachable)
+	send := w.Command("send", id, "echo never")
+	notes := bufio.NewScanner(must(send.StderrPipe())(t))
+	var printed bytes.Buffer
+	send.Stdout = &printed
+	require.NoError(t, send.Start())
+	for !strings.Contains(notes.Text(), "The message waits for box") {
+		require.True(t, notes.Scan())
+	}
+	must(w.c.Unqueue(w.Ctx, id, must(w.c.Agent(w.Ctx, id))(t).Agent.Queue[0].ID))(t)
+	require.NoError(t, send.Wait())
+	assert.True(t, strings.HasPrefix(printed.String(), "Agent "), "the last turn is not printed again: %s", &printed)
+
+	// A host whose folder is wiped says so on the agent, which can still be put away.
 	h.killDaemon()
 	for _, name := range must(filepath.Glob(filepath.Join(h.Dir, "spinney.db*")))(t) {
 		require.NoError(t, os.Remove(name))

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
@@ -47,7 +48,8 @@ type Mirror struct {
 	// BeforeSend, if set, brings a site's files up to date before an agent there is given work, or its files are used. Set it before Watch.
 	BeforeSend func(ctx context.Context, agentID string) error
 
-	opts Options
+	opts      Options
+	startedAt time.Time
 	// life ends when the daemon stops, and every follower with it.
 	life    context.Context
 	stop    context.CancelFunc
@@ -62,7 +64,7 @@ type Mirror struct {
 
 // New returns a mirror, and makes it the agents' way to other hosts. Its owner must call Watch.
 func New(opts Options) *Mirror {
-	m := &Mirror{opts: opts, stale: newSignal(), followers: map[host.Site]*follower{}, unshown: map[host.Site]bool{}}
+	m := &Mirror{opts: opts, startedAt: time.Now(), stale: newSignal(), followers: map[host.Site]*follower{}, unshown: map[host.Site]bool{}}
 	m.life, m.stop = context.WithCancel(context.Background())
 	opts.Agents.Reach(m)
 	opts.Fleet.OnConnect(func(ctx context.Context, site host.Site, l *link.Link) error {

@@ -45,7 +45,12 @@ func TestEachEventIsStoredOnceThroughCutsRestartsAndAReplay(t *testing.T) {
 	require.NoError(t, f.store.Write(f.ctx, func(tx *store.Tx) error {
 		return tx.PutSiteCursor(f.ctx, db.PutSiteCursorParams{Host: pod.Host, Pod: pod.Pod, LogID: "another", Cursor: 2})
 	}))
+	f.site.become(api.LinkIdle)
+	f.sayAgent(func(a *api.Agent) { a.Status, a.Activity = api.StatusWorking, "Meanwhile" })
 	f.start()
+	f.startedAt = time.Now().Add(time.Hour) // so that a slow machine does not run out of patience
+	f.AwaitFirstWord(f.ctx, "")
+	assert.Equal(t, "Meanwhile", f.until(f.mine.ID, func(api.Agent) bool { return true }).Activity)
 	f.say(api.Event{Kind: "weather.changed"}, `"weather":{"rain":true}`, `"Agent":{"id":"forged"}`)
 	f.sayAgent(func(a *api.Agent) { a.Unread, a.Usage.CostUSD = true, new(1.0) })
 
@@ -53,8 +58,8 @@ func TestEachEventIsStoredOnceThroughCutsRestartsAndAReplay(t *testing.T) {
 	assert.Equal(t, "ab", f.items()[0].Text)
 	events := f.numbered()
 	require.Len(t, events, int(f.seq))
-	assert.Contains(t, events[5], `"weather":{"rain":true}`)
-	assert.NotContains(t, events[5], "forged")
+	assert.Contains(t, events[6], `"weather":{"rain":true}`)
+	assert.NotContains(t, events[6], "forged")
 	day := read(f, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) })
 	assert.Equal(t, api.Usage{CostUSD: new(1.0), Turns: 1}, day.Usage)
 

@@ -51,6 +51,11 @@ func (s *server) forwarding(op huma.Operation, handler http.HandlerFunc) http.Ha
 func (s *server) forwarderFor(method, path string) forwarder {
 	rest, aboutAgent := strings.CutPrefix(path, agentPath)
 	switch by := answerers[method+" "+rest]; {
+	case method == http.MethodGet && (path == "/v1/agents" || path == agentPath): // what every command reads first
+		return func(_ http.ResponseWriter, r *http.Request, _ huma.Operation) (bool, error) {
+			s.Mirror.AwaitFirstWord(r.Context(), r.PathValue("id"))
+			return false, nil
+		}
 	case aboutAgent && by > here:
 		return func(w http.ResponseWriter, r *http.Request, op huma.Operation) (bool, error) {
 			return s.forwardAbout(w, r, op, by)
