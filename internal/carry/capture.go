@@ -60,8 +60,7 @@ func captureOnce(ctx context.Context, repo *git.Repo) (*state, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	c.readDisk()
-	if err := c.readConverted(ctx); err != nil {
+	if err := c.readFiles(ctx); err != nil {
 		return nil, err
 	}
 	c.Print = c.settle()
@@ -91,6 +90,27 @@ func (c capturing) readIgnored(ctx context.Context) error {
 		c.Ignored = append(c.Ignored, name(path))
 	}
 	return err
+}
+
+// readFiles has git size up the blobs while it looks at the disk.
+func (c *capturing) readFiles(ctx context.Context) error {
+	var ids []string
+	for _, entry := range c.entries {
+		if entry.IsFile() {
+			ids = append(ids, entry.ID)
+		}
+	}
+	var blobs map[string]git.Object
+	var sizing errgroup.Group
+	sizing.Go(func() (err error) {
+		blobs, err = c.repo.Objects(ctx, ids)
+		return err
+	})
+	c.readDisk()
+	if err := sizing.Wait(); err != nil {
+		return err
+	}
+	return c.readConverted(ctx, blobs)
 }
 
 // readDisk notes permissions, and which entries are not on disk.
@@ -128,16 +148,8 @@ func (c *capturing) readDisk() {
 }
 
 // readConverted finds the files whose bytes are not their blob's: by their size, or because they have a filter.
-func (c capturing) readConverted(ctx context.Context) error {
-	paths := slices.Sorted(maps.Keys(c.onDisk))
-	ids := make([]string, len(paths))
-	for i, path := range paths {
-		ids[i] = c.entries[path].ID
-	}
-	blobs, err := c.repo.Objects(ctx, ids)
-	if err != nil {
-		return err
-	}
+func (c capturing) readConverted(ctx context.Context, blobs map[string]git.Object) error {
+	paths := slices.Collect(maps.Keys(c.onDisk))
 	if err := c.readFilters(ctx, paths); err != nil {
 		return err
 	}
@@ -164,13 +176,14 @@ func (c capturing) readConverted(ctx context.Context) error {
 // readFilters notes the files whose filter is defined.
 func (c capturing) readFilters(ctx context.Context, paths []string) error {
 	defined := false
-	for key := range c.config {
-		defined = defined || strings.HasPrefix(key, "filter.")
+	for key, value := range c.config {
+		defined = defined || strings.HasPrefix(key, "filter.") && !strings.HasSuffix(key, ".required") && value != ""
 	}
 	isAttributes := func(file string) bool { return path.Base(file) == ".gitattributes" }
 	if !defined || !slices.ContainsFunc(paths, isAttributes) && len(ownAttributes(c.repo))+len(globalRules(c.config, "attributes")) == 0 {
 		return nil
 	}
+	slices.Sort(paths) // git reads a folder's rules again each time that it comes back to it
 	records, err := c.repo.Command("check-attr", "-z", "--stdin", "filter").StdinRecords(paths).Records(ctx)
 	if err != nil {
 		return err
@@ -219,7 +232,7 @@ func (c capturing) readFolders() {
 			}
 			folder := path.Join(queue[0], entry.Name())
 			info, err := entry.Info()
-			if err != nil || !validPath(folder) || c.entries[folder].Exists() || c.ignoredAs(folder+"/") != "" || isCheckout(c.repo.Abs(folder)) {
+			if err != nil || !known[folder] && (!validPath(folder) || c.entries[folder].Exists() || c.ignoredAs(folder+"/") != "" || isCheckout(c.repo.Abs(folder))) {
 				continue
 			}
 			if !known[folder] {

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,6 +60,8 @@ type filling struct {
 	links   map[string]string
 	durable map[string]bool
 	writers errgroup.Group
+	// written is the time that the files get. Git would read each again at every command, were it in the same second as the index.
+	written time.Time
 }
 
 // fill gives a checkout that has no files, and that nothing uses yet, its part's state. No hook or filter of git's writes a file.
@@ -72,7 +75,7 @@ func (t *target) fill(ctx context.Context, a *arrival) error {
 	if err != nil {
 		return err
 	}
-	f := &filling{repo: a.repo, links: map[string]string{}, durable: map[string]bool{}}
+	f := &filling{repo: a.repo, links: map[string]string{}, durable: map[string]bool{}, written: time.Now().Add(-2 * time.Second)}
 	f.writers.SetLimit(runtime.NumCPU())
 	for _, change := range uncommitted { // the others can be checked out again after a power cut
 		f.durable[change.Path] = true
@@ -166,7 +169,9 @@ func (f *filling) create(path string, perm fs.FileMode, content io.Reader) error
 	if err == nil && f.durable[path] {
 		err = file.Sync()
 	}
-	return errors.Join(err, file.Close())
+	err = errors.Join(err, file.Close())
+	_ = os.Chtimes(file.Name(), f.written, f.written) // it only saves time
+	return err
 }
 
 func (f *filling) makeLinks() error {
