@@ -4,6 +4,7 @@ package carry_test
 
 import (
 	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -329,6 +330,14 @@ func TestIgnoredFilesGoOnlyIfListed(t *testing.T) {
 	assert.Equal(t, "refs/heads/main", sitesMain.Git("for-each-ref", "--format=%(refname)"))
 	_, err = tr.tryPull(carry.Request{})
 	requireCode(t, err, api.CodeNeedsRepair, "no longer on its host")
+
+	// The site still has a row for it, which names the folder that has gone.
+	require.NoError(t, tr.site.store.Write(t.Context(), func(tx *store.Tx) error {
+		gone := api.Agent{ID: tr.agent.ID, Host: "home", Workspace: api.NewID(), Checkouts: again.There}
+		return errors.Join(tx.PutWorkspace(api.Workspace{ID: gone.Workspace}), tx.PutAgent(gone))
+	}))
+	tr.leave()
+	assert.Equal(t, "made at home\n", tr.there.Read("later"))
 }
 
 func TestSeveralRootsKeepTheirLayout(t *testing.T) {

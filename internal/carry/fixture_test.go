@@ -94,7 +94,7 @@ func newTrip(t *testing.T, roots ...string) *trip {
 func (tr *trip) another(title string, roots ...string) *trip {
 	t := tr.t
 	t.Helper()
-	next := &trip{t: t, home: tr.home, site: tr.site, wire: tr.wire, agent: api.Agent{ID: api.NewID(), Title: title}}
+	next := &trip{t: t, home: tr.home, site: tr.site, wire: tr.wire, agent: api.Agent{ID: api.NewID(), Title: title, Host: api.HostLocal}}
 	var sources []worktree.Source
 	var plain []string
 	mains := map[string]*git.Repo{}

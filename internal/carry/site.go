@@ -64,7 +64,7 @@ func (c *Carrier) atSite(ctx context.Context, agentID string, do func(*ledger, [
 		if err != nil && !api.HasCode(err, api.CodeNotFound) {
 			return err
 		}
-		if err != nil || agent.Remote != nil || agent.Discarded != nil || agent.Shares() || book.Making {
+		if err != nil || agent.Host != api.HostLocal || agent.Discarded != nil || agent.Shares() || book.Making {
 			return do(book, nil)
 		}
 		return do(book, agent.Checkouts)
