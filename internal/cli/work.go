@@ -44,6 +44,10 @@ func (inv *invocation) diff(ctx context.Context, c *client.Client, id string, op
 		return inv.result(changes, nil)
 	}
 	for _, skipped := range changes.Skipped {
+		if skipped.Path == "." { // the reason names what is missing from the whole root
+			inv.note("%s", skipped.Reason)
+			continue
+		}
 		inv.note("Left out %s: %s", nameInRoot(skipped.Root, skipped.Path, len(changes.Ranges) > 1), skipped.Reason)
 	}
 	patch := c.Patch

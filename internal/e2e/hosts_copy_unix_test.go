@@ -214,6 +214,7 @@ func TestACopyWorksWhileItsHostCannotBeReached(t *testing.T) {
 	_, err := w.c.Discard(w.Ctx, c.ID)
 	assert.Contains(t, requireCode(t, api.CodeHostUnreachable, err).Message, "must first be saved")
 	w.send(c.ID, "run echo * > listing.txt")
+	assert.Contains(t, w.land(c.ID, api.LandSquash, api.LandingRefused).Error.Message, "A message is waiting")
 	c.there.Write("meanwhile.txt", "on the host\n")
 	w.Run("daemon", "stop")
 	h.mend()

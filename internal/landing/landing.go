@@ -148,6 +148,10 @@ func obstacle(a api.Agent) error {
 		return refuse("This agent works in your main checkout, so it has no branch of its own to land. Commit its changes there, or move it to a worktree.")
 	case a.Discarded != nil && !a.Discarded.Automatic:
 		return refuse("This agent's worktree is discarded. Restore it, and then land it.")
+	case a.Moving != nil:
+		return refuse("This agent is moving to " + a.Moving.To + ". Land it once it has arrived.")
+	case a.InTurn() && !agent.Unmasked(a).InTurn():
+		return refuse("A message is waiting to reach this agent on " + a.Host + ". Wait for its turn or remove the message, and then land it.")
 	case a.InTurn():
 		return refuse("This agent is in the middle of a turn. Wait for it or stop it, and then land it.")
 	case a.Pause != nil:

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/snapshot"
@@ -95,6 +96,9 @@ func Run(ctx context.Context, records Records, a api.Agent, request api.Rewind) 
 
 // requireIdle does not stop the turn, because that could not be undone, nor taken back if the rewind were then refused.
 func requireIdle(a api.Agent) error {
+	if a.InTurn() && !agent.Unmasked(a).InTurn() {
+		return api.Errorf(api.CodeBusy, "A message is waiting to reach the agent on %s, so nothing was changed. Wait for its turn or remove the message, then rewind.", a.Host)
+	}
 	if a.InTurn() {
 		return api.Errorf(api.CodeBusy, "The agent is in the middle of a turn, so nothing was changed. Wait for it or stop it, then rewind.")
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/review"
@@ -85,8 +86,12 @@ func (s *server) sendComments(ctx context.Context, in *agentBody[*api.SendCommen
 		return sent, err
 	}
 	deliver := func(ctx context.Context, message string, markSent review.MarkSent) (err error) {
-		noteQueued := func(_ *store.Tx, queued string) error { sent.Queued = queued != ""; return nil }
+		var id string
+		noteQueued := func(_ *store.Tx, queued string) error { id = queued; return nil }
 		sent.AgentState, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: message}, markSent, noteQueued)
+		// One for another host has an ID even if its turn begins as it arrives.
+		waits := slices.ContainsFunc(sent.Agent.Queue, func(queued api.Message) bool { return queued.ID == id })
+		sent.Queued = id != "" && (agent.Remote == nil || waits)
 		return err
 	}
 	sent.Sent, err = review.Notes{Store: s.Store, Agent: agent}.Send(ctx, *cmp.Or(in.Body, &api.SendComments{}), deliver)
