@@ -19,7 +19,11 @@ func (t tree) isStill(a api.Agent) bool {
 	return a.Parent != nil && a.Discarded == nil && !isUnreachable(a) && !moving(a) && !slices.ContainsFunc(t.above(a), moving)
 }
 
-func (t tree) mustGo(a api.Agent) bool { return a.IsBound() && t.isStill(a) }
+// mustGo leaves a subagent waiting while the user has paused an agent above it, since no pause reaches a turn that is held.
+func (t tree) mustGo(a api.Agent) bool {
+	paused := func(a api.Agent) bool { return a.Pause != nil && a.Pause.Reason == api.PauseUser }
+	return a.IsBound() && t.isStill(a) && !slices.ContainsFunc(t.above(a), paused)
+}
 
 // mustReturn is for a subagent whose parent's daemon cannot reach its files. This daemon can, through its copy.
 func (t tree) mustReturn(a api.Agent) bool {
