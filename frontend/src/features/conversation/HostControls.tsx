@@ -1,15 +1,17 @@
-import { canChangeHost, describeLink, findHost, hostIcon, isUnreachable, localHost } from "@/state/hostFacts";
-import { moveToCloud, openMove, useHostList } from "@/state/moving";
+import { canChangeHost, describeLink, hostIcon, isUnreachable, localHost } from "@/state/hostFacts";
+import { useHost } from "@/state/hosts";
+import { moveToCloud, openMove } from "@/state/moving";
 import { href } from "@/state/route";
 import { Button } from "@/ui/Button";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
 import { Cloud, Laptop } from "lucide-react";
+import { createElement } from "react";
 
 /** The host of an agent that is not on this machine, and how the link to it stands. It leads to the hosts. */
 export function HostLink({ agent }: { agent: Agent }) {
   const unreachable = isUnreachable(agent);
-  const look = { Icon: hostIcon(findHost(agent.host, useHostList()), unreachable) };
+  const icon = hostIcon(useHost(agent.host), unreachable);
   const text = [agent.host, describeLink(agent)].filter(Boolean).join(" · ");
   return (
     <a
@@ -22,8 +24,8 @@ export function HostLink({ agent }: { agent: Agent }) {
         unreachable ? "text-needs-you" : "text-soft hover:text-ink",
       )}
     >
-      <look.Icon />
-      <span className="truncate @max-sm:hidden">{text}</span>
+      {createElement(icon)}
+      <span className="truncate @max-xs:hidden">{text}</span>
     </a>
   );
 }

@@ -12,7 +12,7 @@ import { Warnings } from "@/ui/Warnings";
 import { ApiError, type Agent, type FileRef, type Permissions } from "@sdk";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ArrowRight, Plus, Shield } from "lucide-react";
-import { useState } from "react";
+import { createElement, useState } from "react";
 import { moveToHost } from "./actions";
 import { Carried, LeftBehind, Part } from "./parts";
 import { moveLabel } from "./wording";
@@ -24,7 +24,8 @@ export function MoveDialog({ agent, open }: { agent: Agent; open: OpenMove }) {
   const choices = hostChoices(hosts).filter(({ value }) => value !== agent.host);
   const [chosen, setChosen] = useState(open.to);
   const to = chosen ?? (choices.find(({ value }) => value !== localHost) ?? choices[0])?.value;
-  const [permissions, setPermissions] = useState<Permissions>();
+  const [unattended, setPermissions] = useState<Permissions>();
+  const permissions = to === localHost ? undefined : unattended;
   const [include, setInclude] = useState<FileRef[]>([]);
   const preview = useQuery({
     queryKey: ["move-preview", agent.id, to, permissions],
@@ -48,7 +49,6 @@ export function MoveDialog({ agent, open }: { agent: Agent; open: OpenMove }) {
     cancel();
     openHostGuide((host) => void openMove(agent, host));
   };
-  const From = iconOfName(agent.host, hosts);
   const hostless = to === undefined && listing.data !== undefined;
   return (
     <Dialog
@@ -81,7 +81,7 @@ export function MoveDialog({ agent, open }: { agent: Agent; open: OpenMove }) {
       ) : (
         <div className="flex items-center gap-2.5 text-soft">
           <span className="flex min-w-0 items-center gap-1.5">
-            <From />
+            {createElement(iconOfName(agent.host, hosts))}
             <span className="truncate">{agent.remote ? agent.host : "This machine"}</span>
           </span>
           <ArrowRight role="img" aria-label="to" className="text-faint" />

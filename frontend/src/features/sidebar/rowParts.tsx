@@ -2,8 +2,8 @@ import { isInTurn, isSnoozed, needsRepair, needsYou } from "@/state/agentFacts";
 import { readOnOpening } from "@/state/agents";
 import { clashSummary, openForecast } from "@/state/forecast";
 import { holdOf } from "@/state/holds";
-import { describeLink, findHost, hostIcon, isUnreachable } from "@/state/hostFacts";
-import { useHostList } from "@/state/moving";
+import { describeLink, hostIcon, isUnreachable } from "@/state/hostFacts";
+import { useHost } from "@/state/hosts";
 import { openBeside } from "@/state/tiles";
 import { Age } from "@/ui/Age";
 import { hasModifier } from "@/ui/keys";
@@ -11,7 +11,7 @@ import { StatusIcon } from "@/ui/StatusIcon";
 import type { Agent } from "@sdk";
 import clsx from "clsx";
 import { AlarmClock, ArrowRightLeft, Trash2, TriangleAlert, Wrench, type LucideIcon } from "lucide-react";
-import type { CSSProperties, MouseEvent } from "react";
+import { createElement, type CSSProperties, type MouseEvent } from "react";
 import { select, selectTo, toggleSelected, useInbox } from "./inbox";
 
 export const rowGrid = "grid grid-cols-[14px_minmax(0,1fr)] items-center gap-x-2 rounded-md px-2 py-1";
@@ -94,11 +94,11 @@ export function HostMark({ agent }: { agent: Agent }) {
 
 function RemoteMark({ agent }: { agent: Agent }) {
   const unreachable = isUnreachable(agent);
-  const look = { Icon: hostIcon(findHost(agent.host, useHostList()), unreachable) };
+  const icon = hostIcon(useHost(agent.host), unreachable);
   const label = [`On ${agent.host}`, describeLink(agent)].filter(Boolean).join(" · ");
   return (
     <span role="img" aria-label={label} title={label} className={unreachable ? "text-needs-you" : "text-faint"}>
-      <look.Icon className="size-3" />
+      {createElement(icon, { className: "size-3" })}
     </span>
   );
 }
