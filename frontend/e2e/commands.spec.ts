@@ -29,6 +29,7 @@ test("slash commands complete, start in a worktree, apply and discard; other sla
     /^\/btw/,
     /^\/multitask/,
     /^\/best-of-n/,
+    /^\/in-cloud/,
   ]);
   await ui.expectAccessible("commands");
   await box.press("Escape");
