@@ -29,6 +29,11 @@ func (s *server) forwardTerminal(w http.ResponseWriter, r *http.Request, op huma
 	if err := s.requireReachable(r.Context(), *a, r.Method); err != nil {
 		return false, err
 	}
+	if r.Method == http.MethodGet { // a viewer retries by itself, which must neither wake a pod nor knock at a host that has refused
+		if _, err := s.Fleet.Reconnect(r.Context(), host.SiteOf(*a)); err != nil {
+			return false, err
+		}
+	}
 	if strings.HasSuffix(op.Path, "/socket") {
 		return true, s.relaySocket(w, r, *a, id)
 	}
