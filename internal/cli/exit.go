@@ -89,6 +89,10 @@ func outcomeOf(agent api.Agent) error {
 		again = fmt.Sprintf("Carry on with `spinney continue %s --model NAME`, or --mode NAME.", agent.ID)
 	case api.CodeBlockedByHook:
 		again = fmt.Sprintf("Reword it, and send it with `spinney send %s TEXT`.", agent.ID)
+	case api.CodeHarnessLogin, api.CodeHarnessMissing:
+		if agent.Remote != nil { // its advice would mend this machine
+			again = fmt.Sprintf("That is on %s. See what it lacks with `spinney host check %[1]s --harness %s`. %s", agent.Host, agent.Harness, again)
+		}
 	case api.CodeHarnessFailed:
 		again += " It takes --model and --harness, to change those."
 	}

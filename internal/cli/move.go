@@ -91,6 +91,11 @@ func (inv *invocation) move(ctx context.Context, c *client.Client, state api.Age
 	if errors.Is(err, context.Canceled) && request.To != api.MoveToWorktree {
 		return exitError{exitFailed, fmt.Sprintf("The move goes on. Call it off with `spinney move %s --cancel`.", id)}
 	} else if err != nil {
+		if request.To == api.HostLocal && api.HasCode(err, api.CodeHostUnreachable) {
+			failure := *api.AsError(err)
+			failure.Message += fmt.Sprintf(" To carry on here without it, in a new agent, run `spinney move %s --take-over`.", id)
+			err = &failure
+		}
 		return inv.printUnmoved(ctx, c, id, err)
 	}
 	if done.Operation == nil {
@@ -175,15 +180,10 @@ func (inv *invocation) awaitArrival(ctx context.Context, c *client.Client, state
 
 // arrivalOutcome is nil unless the agent failed to get to its host.
 func arrivalOutcome(agent api.Agent) error {
-	failure := agent.MoveError
-	if failure == nil {
+	if agent.MoveError == nil {
 		return nil
 	}
-	text := "spinney: " + describeError(failure)
-	if agent.Host == api.HostLocal {
-		text += fmt.Sprintf("\nThe agent has not run. Try again with `spinney move %s --to HOST`, or run it on this machine with `spinney continue %[1]s`.", agent.ID)
-	}
-	return exitError{exitFailed, text}
+	return exitError{exitFailed, "spinney: " + describeError(agent.MoveError)}
 }
 
 func (inv *invocation) previewMove(ctx context.Context, c *client.Client, id string, opts moveOptions) error {

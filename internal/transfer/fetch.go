@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"net/http"
 	"slices"
 	"time"
@@ -184,7 +185,7 @@ func requireMirrored(ctx context.Context, tx *store.Tx, id string, p *parcel) er
 
 // release asks the site to let go. Once that may have been heard, only the site's answer says who owns the agent.
 func (m *Mover) release(ctx context.Context, j *journal) error {
-	l, err := m.parts.Fleet.Connect(ctx, j.Site, nil)
+	l, err := m.reconnect(ctx, j.Site)
 	if err != nil {
 		return err
 	}
@@ -212,7 +213,26 @@ func (m *Mover) release(ctx context.Context, j *journal) error {
 		}
 	}
 	m.reached("site let go")
+	if err := m.pullLast(ctx, j, l); err != nil {
+		return err
+	}
 	return m.takeOver(ctx, j)
+}
+
+// pullLast fetches what the agent's terminals wrote until the letting go ended them. If it cannot, the site keeps that worktree.
+func (m *Mover) pullLast(ctx context.Context, j *journal, l *link.Link) error {
+	f, err := m.family(ctx, j.Agent)
+	if err != nil {
+		return err
+	}
+	if got, _, err := m.pull(ctx, j, l, f); err == nil {
+		j.Fetched.Branches = got.Branches
+	} else if ctx.Err() != nil {
+		return ctx.Err()
+	} else {
+		slog.Warn("cannot look at an agent's files once more", "agent", j.Agent, "error", err)
+	}
+	return nil
 }
 
 func (m *Mover) takeOver(ctx context.Context, j *journal) error {

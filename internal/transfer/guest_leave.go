@@ -162,7 +162,12 @@ func (m *Mover) clear(ctx context.Context, g guestLeg, ran bool) error {
 		return nil
 	}
 	remembered := known[len(known)-1].Parent != nil
-	err := m.parts.Agents.Replace(ctx, idsOf(known), func(tx *store.Tx) (err error) {
+	under, err := m.parts.Agents.Descendants(ctx, g.Agent) // with those that it only knew of
+	if err != nil && !api.HasCode(err, api.CodeNotFound) {
+		return err
+	}
+	known = append(known, slices.DeleteFunc(under, func(a api.Agent) bool { return a.Host != api.HostHome || slices.Contains(g.Tree, a.ID) })...)
+	err = m.parts.Agents.Replace(ctx, idsOf(known), func(tx *store.Tx) (err error) {
 		for _, id := range idsOf(known) {
 			err = errors.Join(err, forget(tx, id, remembered))
 		}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/host"
+	"github.com/spinney-app/spinney/internal/host/link"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -196,6 +198,14 @@ func (m *Mover) takeUp(ctx context.Context, j *journal) error {
 	}
 	j.Run, j.Restarts = m.run, j.Restarts+1
 	return m.parts.Store.Write(ctx, j.put)
+}
+
+// reconnect is for a leg that is tried for ever, which must not keep knocking with a key that is refused.
+func (m *Mover) reconnect(ctx context.Context, site host.Site) (*link.Link, error) {
+	if m.parts.Fleet.Status(site).Link == api.LinkAsleep {
+		return m.parts.Fleet.Connect(ctx, site, nil)
+	}
+	return m.parts.Fleet.Reconnect(ctx, site)
 }
 
 // reportDelay tells the user that a move which can only go forward is held up.

@@ -157,7 +157,10 @@ func (m *Mover) copyOut(ctx context.Context, j *journal, l *link.Link, top api.A
 		return api.Errorf(api.CodeHostFailed, "The agent was not moved, because the conversation that %s stored is not the one that was sent. Try again.", j.Site.Host)
 	}
 	after := j.in(handed)
-	after.Warnings = slices.Concat(j.Warnings, warnings, cleanWarnings(staged.Warnings), m.withheld(top, j.Site))
+	after.Warnings = slices.Concat(j.Warnings, warnings, cleanWarnings(staged.Warnings))
+	if top.Terminal { // of any other, the site says so itself
+		after.Warnings = append(after.Warnings, m.withheld(top, j.Site)...)
+	}
 	return m.letGo(ctx, after, f, sent)
 }
 
@@ -292,7 +295,7 @@ func (m *Mover) letGo(ctx context.Context, j *journal, f family, sent *parcel) e
 
 // activate has the site take the agent that this daemon has let go of.
 func (m *Mover) activate(ctx context.Context, j *journal) error {
-	l, err := m.parts.Fleet.Connect(ctx, j.Site, nil)
+	l, err := m.reconnect(ctx, j.Site)
 	if err != nil {
 		return err
 	}

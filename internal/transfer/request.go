@@ -182,17 +182,15 @@ func checkIncluded(a api.Agent, include []api.FileRef) error {
 func (m *Mover) Cancel(ctx context.Context, id string) (api.AgentState, error) {
 	var outcome <-chan error
 	state, err := m.parts.Agents.Amend(ctx, id, func(a *api.Agent) error { // a move is decided on the same goroutine
-		switch {
-		case a.Moving == nil:
+		if a.Moving == nil {
 			a.MoveError = nil
-		case a.Moving.Committed:
-			return api.Errorf(api.CodeRefused, "The move can no longer be called off. Move the agent back once it has arrived or, if its host is gone, run `spinney move %s --take-over`.", a.ID)
-		case a.Host != api.HostLocal && !agent.IsRemote(*a), !m.callOff(ctx, a.Moving.ID):
-			return api.Errorf(api.CodeRefused, "Another machine's Spinney is moving the agent %q, and only that one can call it off.", a.Title)
-		default:
+			return nil
+		}
+		err := m.callOff(ctx, *a)
+		if err == nil {
 			outcome = m.expect(a.Moving.ID)
 		}
-		return nil
+		return err
 	})
 	if err != nil || outcome == nil {
 		return state, err
@@ -203,11 +201,17 @@ func (m *Mover) Cancel(ctx context.Context, id string) (api.AgentState, error) {
 	return m.parts.Agents.Get(ctx, id)
 }
 
-// callOff reports whether the move is one of this daemon's.
-func (m *Mover) callOff(ctx context.Context, moveID string) bool {
-	journals, _ := m.journals(ctx) // one that cannot be read cannot be called off
-	if !slices.ContainsFunc(journals, func(j *journal) bool { return j.Moving.ID == moveID && j.holdsAgent() }) {
-		return false
+func (m *Mover) callOff(ctx context.Context, a api.Agent) error {
+	moveID := a.Moving.ID
+	journals, err := m.journals(ctx)
+	i := slices.IndexFunc(journals, func(j *journal) bool { return j.Moving.ID == moveID && j.holdsAgent() && j.Lane == j.Agent })
+	switch {
+	case err != nil:
+		return err
+	case i < 0:
+		return api.Errorf(api.CodeRefused, "Another machine's Spinney is moving the agent %q, and only that one can call it off.", a.Title)
+	case !journals[i].undecided() || journals[i].Back != nil || journals[i].Returning:
+		return api.Errorf(api.CodeRefused, "The move can no longer be called off. Move the agent back once it has arrived or, if its host is gone, run `spinney move %s --take-over`.", a.ID)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -217,7 +221,7 @@ func (m *Mover) callOff(ctx context.Context, moveID string) bool {
 			l.interrupt(errCalledOff)
 		}
 	}
-	return true
+	return nil
 }
 
 // Undo takes an agent back to the host that a move took it from, with all that it has done since. It does nothing unless that was between hosts.

@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"time"
@@ -29,6 +30,9 @@ func (m *Mover) giveUp(ctx context.Context, j *journal, failure *api.Error) erro
 		return m.parts.Store.Write(ctx, all(left, back.put))
 	case j.Returning:
 		failure = api.Errorf(j.Failure.Code, "%s The agent had left %s by then, and could not go back, so it is paused on this machine.", j.Failure.Message, j.Site.Host)
+	case j.Starting && !errors.Is(failure, errCalledOff):
+		failure = new(*failure)
+		failure.Message += fmt.Sprintf(" The agent has not run. Try again with `spinney move %s --to %s`, or run it on this machine with `spinney continue %[1]s`.", j.Agent, j.Site.Host)
 	}
 	if err := m.leaveAsItWas(ctx, j); err != nil {
 		return err
