@@ -4,7 +4,9 @@ package e2e
 
 import (
 	"bufio"
+	"context"
 	"database/sql"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -27,6 +29,26 @@ func (w *world) moveTo(id, host string) api.AgentOperation {
 	require.Equal(w.t, host, done.Agent.Host)
 	require.Nil(w.t, done.Agent.Moving)
 	return done
+}
+
+// beginMove returns once the move waits for the tool call of the agent busyID to end.
+func (w *world) beginMove(id string, request api.Move, busyID string) <-chan error {
+	w.t.Helper()
+	cursor := must(w.c.Agent(w.Ctx, busyID))(w.t).Cursor
+	ctx, over := context.WithCancelCause(w.Ctx)
+	moved := make(chan error, 1)
+	go func() {
+		_, err := w.c.Move(w.Ctx, id, request)
+		moved <- err
+		over(fmt.Errorf("the move did not wait, and ended with: %w", err))
+	}()
+	for event, err := range w.c.Events(ctx, client.EventQuery{After: cursor, Agent: busyID, Follow: true}) {
+		require.NoError(w.t, err, context.Cause(ctx))
+		if event.Agent != nil && event.Agent.Activity == "Pausing after its tool call" {
+			break
+		}
+	}
+	return moved
 }
 
 func (w *world) untilSettled(id string) api.Agent {

@@ -52,12 +52,7 @@ func TestAnAgentGoesToAHostAndComesBackWithEverything(t *testing.T) {
 	w.send(a.ID, gate, "wait")
 	w.untilInTool(a.ID)
 	must(w.c.Send(w.Ctx, a.ID, api.SendMessage{Text: script("images", "cwd"), Attachments: []api.Upload{tinyImage}}))(t)
-	moved := make(chan error)
-	go func() {
-		_, err := w.c.Move(w.Ctx, a.ID, api.Move{To: "box", Permissions: api.PermissionsAuto, Include: []api.FileRef{{Root: w.repo.Dir, Path: ".env"}}})
-		moved <- err
-	}()
-	w.until(a.ID, func(a api.Agent) bool { return a.Moving != nil && a.Activity == "Pausing after its tool call" })
+	moved := w.beginMove(a.ID, api.Move{To: "box", Permissions: api.PermissionsAuto, Include: []api.FileRef{{Root: w.repo.Dir, Path: ".env"}}}, a.ID)
 	_, err := w.c.Move(w.Ctx, a.ID, api.Move{To: "other"})
 	requireCode(t, api.CodeBusy, err)
 	w.send(a.ID, "say sent on the way")
@@ -147,7 +142,9 @@ func TestAnAgentStartsOnAHostOrNowhere(t *testing.T) {
 	assert.Regexp(t, `scripted +box +`, o.Run("list"))
 	assert.Contains(t, o.Run("show", a.ID), "box, connected")
 	assert.Contains(t, o.Run("move", a.ID, "--to", "local", "--dry-run"), "From box to local")
+	o.once("compared", func() { o.checkout(a).Write("late.txt", "from a terminal\n") })
 	a, _ = o.exits(0, "--resume", a.ID, "--host", "local", "cwd")
+	assert.Equal(t, "from a terminal\n", o.checkout(a).Read("late.txt"))
 	assert.Equal(t, []string{api.HostLocal, a.Checkouts[0].Path}, []string{a.Host, o.lastSaid(a.ID)})
 	assert.Equal(t, api.SetupDone, o.lastSetup(a.ID).State)
 	assert.Contains(t, string(must(os.ReadFile(marker))(t)), a.Checkouts[0].Path, "the worktree here had never been set up")
@@ -160,7 +157,7 @@ func TestAnAgentStartsOnAHostOrNowhere(t *testing.T) {
 		box.cut()
 	})
 	stuck, said := o.exits(1, append(run, "--host", "box", "--detach", "cwd")...)
-	assert.Contains(t, said, "The agent has not run")
+	assert.Contains(t, said, "The agent has not run. Try again with `spinney move "+stuck.ID+" --to box`")
 	stuck = o.expect(stuck.ID, api.StatusFailed)
 	assert.Equal(t, []any{api.HostLocal, api.CodeHostUnreachable, 1}, []any{stuck.Host, stuck.MoveError.Code, len(stuck.Queue)})
 	assert.Empty(t, o.texts(stuck.ID, api.ItemMessage), "nothing runs here unasked")
@@ -179,7 +176,7 @@ func TestAMoveThatFailsOrIsCalledOffLeavesTheAgentWhereItWas(t *testing.T) {
 	a := o.finishInMain("write agents.txt the agent's")
 	inMain := o.repo.State()
 
-	o.once("conversation sent", box.cut)
+	o.once("files sent", box.cut)
 	_, err := o.c.Move(o.Ctx, a.ID, api.Move{To: "box"})
 	requireCode(t, api.CodeHostUnreachable, err)
 	assert.Equal(t, inMain, o.repo.State())
@@ -188,22 +185,17 @@ func TestAMoveThatFailsOrIsCalledOffLeavesTheAgentWhereItWas(t *testing.T) {
 	box.mend()
 
 	o.once("conversation sent", func() { // too late for this copy
-		_, err := o.c.UpdateAgent(o.Ctx, a.ID, api.UpdateAgent{Model: new("large")})
+		_, err := o.c.AllowSubagentHosts(o.Ctx, a.ID, "other")
 		assert.NoError(t, err)
 	})
 	there := o.moveTo(a.ID, "box").Agent
-	assert.Equal(t, "large", must(box.client().Agent(o.Ctx, a.ID))(t).Agent.Model)
+	assert.Equal(t, []string{"other"}, must(box.client().Agent(o.Ctx, a.ID))(t).Agent.SubagentHosts)
 	assert.Equal(t, []bool{true, false, true}, []bool{o.repo.Exists("mine.txt"), o.repo.Exists("agents.txt"), o.checkout(there).Exists("agents.txt")})
 
 	gate, open := o.toolGate()
 	o.send(a.ID, gate, "say finished")
 	o.untilInTool(a.ID)
-	moved := make(chan error)
-	go func() {
-		_, err := o.c.Move(o.Ctx, a.ID, api.Move{To: api.HostLocal})
-		moved <- err
-	}()
-	o.Until(box.client(), a.ID, func(a api.Agent) bool { return a.Activity == "Pausing after its tool call" })
+	moved := o.beginMove(a.ID, api.Move{To: api.HostLocal}, a.ID)
 	calledOff, _ := o.exits(0, "move", a.ID, "--cancel")
 	requireCode(t, api.CodeInterrupted, <-moved)
 	assert.Equal(t, []any{"box", (*api.Moving)(nil), (*api.Error)(nil)}, []any{calledOff.Host, calledOff.Moving, calledOff.MoveError})
@@ -227,6 +219,8 @@ func TestAMoveThatFailsOrIsCalledOffLeavesTheAgentWhereItWas(t *testing.T) {
 	o.untilInTool(a.ID)
 	box.cut()
 	o.until(a.ID, func(a api.Agent) bool { return a.Remote.Link == api.LinkUnreachable })
+	_, said := o.exits(1, "move", a.ID, "--to", "local")
+	assert.Contains(t, said, "--take-over")
 	fork, _ := o.exits(0, "move", a.ID, "--take-over")
 	assert.NotEqual(t, a.ID, fork.ID)
 	assert.Equal(t, []any{api.HostLocal, api.StatusInterrupted}, []any{fork.Host, fork.Status})
@@ -252,15 +246,13 @@ func TestARunningPlanAndItsSubagentsMoveWithTheirParent(t *testing.T) {
 		t.Helper()
 		id := p.untilStep(step, api.StepIsWorking).Agent
 		w.untilInSecondTool(id)
-		moved := make(chan error)
-		go func() {
-			_, err := w.c.Move(w.Ctx, p.id, api.Move{To: host})
-			moved <- err
-		}()
-		w.until(id, func(a api.Agent) bool { return a.Activity == "Pausing after its tool call" })
+		moved := w.beginMove(p.id, api.Move{To: host}, id)
 		open()
 		require.NoError(t, <-moved)
+		folders := map[string]bool{}
 		for _, a := range must(w.c.Agents(w.Ctx, true))(t) {
+			require.False(t, folders[a.Checkouts[0].Here().Path], "%s has a worktree of its own here", a.Title)
+			folders[a.Checkouts[0].Here().Path] = true
 			require.Equal(t, host, a.Host, a.Title)
 			require.Equal(t, 1, ownersOf(t, a.ID, w.Dir, box.Dir))
 		}
@@ -276,6 +268,44 @@ func TestARunningPlanAndItsSubagentsMoveWithTheirParent(t *testing.T) {
 		w.requireWholeSequence(a.ID)
 	}
 	assert.Empty(t, must(filepath.Glob(filepath.Join(box.Dir, "worktrees", "*", "*")))(t))
+}
+
+func TestAParentTakesItsSubagentsFromWhereverTheyAre(t *testing.T) {
+	w := newWorld(t)
+	box, other := w.addSSHHost("box"), w.addSSHHost("other")
+	parent := w.finish("write parent.txt one")
+	apart, discarded := w.finishUnder(parent, "write apart.txt two"), w.finishUnder(parent, "write discarded.txt three")
+	shared := w.expect(w.startUnder(parent, api.StartSubagent{Prompt: "say shared", Shared: new(true)}).ID, api.StatusDone)
+	w.discardAgent(discarded.ID)
+	_, err := w.c.Move(w.Ctx, shared.ID, api.Move{To: "box"})
+	requireCode(t, api.CodeRefused, err)
+	w.moveTo(apart.ID, "other")
+	w.anotherTurn(apart.ID, "write apart.txt changed on other")
+	hosts := func() (all []string) {
+		for _, a := range []api.Agent{parent, apart, shared, discarded} {
+			all = append(all, w.untilSettled(a.ID).Host)
+			require.Equal(t, 1, ownersOf(t, a.ID, w.Dir, box.Dir, other.Dir))
+		}
+		return all
+	}
+
+	other.cut()
+	_, err = w.c.Move(w.Ctx, parent.ID, api.Move{To: "box"})
+	assert.Contains(t, requireCode(t, api.CodeHostUnreachable, err).Message, "its subagent on other")
+	require.Equal(t, []string{"local", "other", "local", "local"}, hosts())
+	other.mend()
+
+	there := w.moveTo(parent.ID, "box").Agent
+	require.Equal(t, []string{"box", "box", "box", "local"}, hosts())
+	w.anotherTurn(shared.ID, "cwd")
+	assert.Equal(t, there.Checkouts[0].Path, w.lastSaid(shared.ID))
+	assert.Equal(t, "changed on other\n", w.checkout(w.untilSettled(apart.ID)).Read("apart.txt"))
+
+	w.moveTo(parent.ID, api.HostLocal)
+	require.Equal(t, []string{"local", "local", "local", "local"}, hosts())
+	assert.Equal(t, parent.Checkouts[0].Path, w.untilSettled(shared.ID).Checkouts[0].Path)
+	assert.Zero(t, countIn(t, box.Dir, "SELECT count(*) FROM items"))
+	assert.Equal(t, "three\n", w.checkout(w.restoreAgent(discarded.ID).Agent).Read("discarded.txt"))
 }
 
 // untilInSecondTool waits for an agent's second tool call to be running.
