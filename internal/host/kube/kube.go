@@ -126,8 +126,10 @@ func (d *Driver) takeBack(ctx context.Context, before holdings) {
 	}
 }
 
-// Command runs a script in the pod.
+// Command runs a script in the pod. If that gives up, the rest of its input is read: kubectl can hang
+// when a command exits in the middle of an upload, as one does on a full volume.
 func (d *Driver) Command(ctx context.Context, script string) *exec.Cmd {
+	script = "(" + script + "\n); status=$?; [ $status != 1 ] || cat >/dev/null; exit $status"
 	return d.place.kubectl(ctx, "exec", "--stdin", "--container="+container, d.podName(), "--", "sh", "-c", script)
 }
 
