@@ -134,8 +134,10 @@ storage() {
 	echo '{"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "provisioner": "kubernetes.io/no-provisioner",
 		"metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}}}'
 	for number in {1..40}; do volume standard "volume-$number"; done
-	volume cramped cramped
-	mount -t tmpfs -o size=1m tmpfs volumes/cramped
+	for number in {1..5}; do
+		volume cramped "cramped-$number"
+		mount -t tmpfs -o size=1m tmpfs "volumes/cramped-$number"
+	done
 }
 
 volume() {
