@@ -23,7 +23,9 @@ func delegateTo(host, title string, steps ...string) string {
 	return ownTool("start_subagent", api.StartSubagent{Title: title, Host: host, Prompt: script(steps...)})
 }
 
-func messageTo(to, text string) string { return ownTool("message_agent", toolArguments{"to": to, "text": text}) }
+func messageTo(to, text string) string {
+	return ownTool("message_agent", toolArguments{"to": to, "text": text})
+}
 
 func (w *world) untilWorkingOn(id, host string) api.Agent {
 	w.t.Helper()

@@ -38,7 +38,9 @@ func (s *server) subagentRoutes() {
 			return s.Spreader.StartSubagent(ctx, parent, in.Body)
 		})
 	route(s, operation("GET /v1/agents/{id}/subagent-hosts", "listSubagentHosts", "List the hosts that the agents of a tree may choose for a subagent"),
-		func(ctx context.Context, in *AgentRef) (api.SubagentHosts, error) { return s.Spreader.Hosts(ctx, in.ID) })
+		func(ctx context.Context, in *AgentRef) (api.SubagentHosts, error) {
+			return s.Spreader.Hosts(ctx, in.ID)
+		})
 	route(s, operation("POST /v1/agents/{id}/subagent-hosts", "allowSubagentHosts", "Set the hosts that the agents of a tree may choose for a subagent"),
 		func(ctx context.Context, in *agentBody[api.SubagentHosts]) (api.AgentState, error) {
 			return s.Spreader.Allow(ctx, in.ID, in.Body.Hosts)

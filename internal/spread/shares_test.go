@@ -40,7 +40,9 @@ func TestSharesNeverComeToMoreThanIsLeft(t *testing.T) {
 
 func TestOnlyASubagentThatHasRoomAgainResumesByItself(t *testing.T) {
 	family := tree{{ID: "top", Host: api.HostLocal, Budget: api.Budget{USD: 10}}, onBox("a", "top", 6)}
-	resumes := func() bool { return family.mayResume(family[1], api.Terms{Shares: family.sharesFor(family[1], rates)}, rates) }
+	resumes := func() bool {
+		return family.mayResume(family[1], api.Terms{Shares: family.sharesFor(family[1], rates)}, rates)
+	}
 	family[1].Pause = &api.Pause{Reason: api.PauseUser}
 	assert.False(t, resumes())
 	family[1].Pause = &api.Pause{Reason: api.PauseBudget, BudgetOf: "top"}
