@@ -10,7 +10,7 @@ shift
 compiler_for() {
 	local machine=$1
 	if [[ $(uname -sm) == "Linux $machine" ]]; then
-		echo cc
+		go env CC
 	elif command -v "$machine-linux-gnu-gcc" >/dev/null; then
 		echo "$machine-linux-gnu-gcc"
 	elif command -v "$machine-linux-musl-gcc" >/dev/null; then
@@ -18,7 +18,7 @@ compiler_for() {
 	elif command -v zig >/dev/null; then
 		echo "zig cc -target $machine-linux-musl"
 	else
-		echo "There is no C compiler for Linux on $machine. Install Debian's gcc-${machine//_/-}-linux-gnu, or zig." >&2
+		echo "There is no C compiler for Linux on $machine. Install Debian's gcc-${machine//_/-}-linux-gnu with what it recommends, or zig." >&2
 		return 1
 	fi
 }

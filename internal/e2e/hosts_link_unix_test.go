@@ -119,6 +119,7 @@ func TestEachFaultOfAnSSHHostIsExplained(t *testing.T) {
 		h.Write(name, string(before))
 	}
 	stranger, config := h.NewKey("stranger", ""), string(must(os.ReadFile(h.Path(sshd.ClientConfig)))(t))
+	h.Write(sshd.ClientConfig, config+"LogLevel QUIET\n")
 	with(sshd.AuthorizedKeys, stranger, func() { fails(api.CodeHostRefused, "box refused your key", "publickey") })
 	with(sshd.KnownHosts, sshd.Alias+" "+stranger, func() { fails(api.CodeHostKeyChanged, "host key of box has changed", "ssh-keygen -f") })
 	with(sshd.KnownHosts, "", func() { fails(api.CodeHostRefused, "does not know the host key", "") })

@@ -70,7 +70,6 @@ func (h *sshHost) save() {
 
 func (h *sshHost) cut()  { h.Cut() }
 func (h *sshHost) mend() { h.Mend() }
-func (h *sshHost) drop() { h.Drop() }
 
 // client goes straight to the host's daemon, and starts it if need be. It is not affected by a cut.
 func (h *sshHost) client() *client.Client {

@@ -77,6 +77,8 @@ func (c *Connection) Explain(ctx context.Context) *api.Error {
 type attempt struct {
 	Options
 	command *command
+	// program is the one that the site is to run.
+	program program
 	// alive takes how long the next sign of life may take.
 	alive              chan time.Duration
 	restarting, cutOff bool
@@ -105,6 +107,8 @@ func (a *attempt) run(ctx context.Context) (connection *Connection, err error) {
 	}
 	a.command.end()
 	switch {
+	case api.HasCode(err, api.CodeVersionMismatch) && a.program.platform != Platform && !hello.Outdated:
+		return nil, api.Errorf(api.CodeVersionMismatch, "%v If %s is of that version, build it again first.", err, a.program.path)
 	case errors.Is(why, errSilent):
 		return nil, a.withOutput(api.Errorf(api.CodeHostUnreachable, "%s stopped answering. Check that it is on, and that the network or VPN to it is up.", a.Name))
 	case why != nil:
@@ -182,6 +186,7 @@ func (a *attempt) provide(probe []string) error {
 	if err != nil {
 		return api.AsError(err)
 	}
+	a.program = wanted
 	if _, _ = io.WriteString(a.command, wanted.id+"\n"); wanted.id == probe[0] {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -39,7 +40,11 @@ func Dial(ctx context.Context, opts client.Options, pipes io.ReadWriteCloser) er
 		}
 	}
 	if err != nil {
-		return errors.Join(err, say(saidFailed, api.AsError(err)))
+		failure := *api.AsError(err)
+		if unwritable := tryWriting(opts.Home); unwritable != nil { // a daemon that has no room cannot log that either
+			failure.Output += unwritable.Error()
+		}
+		return errors.Join(err, say(saidFailed, failure))
 	}
 	defer daemon.client.Close()
 	go func() {
@@ -50,6 +55,15 @@ func Dial(ctx context.Context, opts client.Options, pipes io.ReadWriteCloser) er
 		return err
 	}
 	return link.Serve(ctx, pipes, daemon.client.Dial)
+}
+
+func tryWriting(dir string) error {
+	file, err := os.CreateTemp(dir, "trial-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, 1<<20))
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }
 
 type attachment struct {

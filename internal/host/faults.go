@@ -49,7 +49,7 @@ func (a *attempt) explainRefusal(said refusal) *api.Error {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(printed, phrase) })
 	}
 	name, home := a.Name, a.Driver.Home()
-	full := has("no space left", "quota exceeded", "disk is full", "out of diskspace")
+	full := has("no space left", "quota exceeded", "disk is full", "out of diskspace", "unable to write file") // git gives no cause for the last
 	switch pod := a.Driver.Supervised(); {
 	case said.what == saidNoGit && pod:
 		return api.Errorf(api.CodeHostFailed, "The image of %s has no git. Set the host's image to one with git 2.39 or newer.", name)

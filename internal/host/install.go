@@ -68,6 +68,9 @@ func WatchProgram(home string) (outdated func() bool) {
 	running, ownErr := os.Stat(self)
 	placed, placedErr := os.Stat(path)
 	uploaded := ownErr == nil && placedErr == nil && os.SameFile(running, placed)
+	if begun, err := os.Stat(runningProgram); err == nil { // an upload may have come since this process began
+		running = begun
+	}
 	return func() bool {
 		now, err := os.Stat(path)
 		return uploaded && err == nil && !os.SameFile(running, now)

@@ -65,9 +65,7 @@ func (s *server) describeToLink(ctx context.Context, outdated bool) (link.About,
 			return err
 		}
 		all, err := tx.Agents(nil, "", math.MaxInt32)
-		about.InUse = slices.ContainsFunc(all.Agents, func(a api.Agent) bool {
-			return a.Host == api.HostLocal && (a.InTurn() || a.Status.Busy() || len(s.Terminals.Programs(a.ID)) > 0)
-		})
+		about.InUse = slices.ContainsFunc(all.Agents, s.Resident.NeedsDaemon)
 		return err
 	})
 	return about, err

@@ -46,7 +46,7 @@ func (h *Hello) check(name string) error {
 	if h.Link < Oldest || h.Oldest > Version {
 		fix := "Run `spinney daemon stop` there when no agent is working, and connect again; or give the host a home of its own in the settings."
 		if h.Outdated {
-			fix = "It is still in use, so it was left running. Connect again once its turns and terminals have ended, and it is replaced."
+			fix = "It is still in use, so it was left running. Connect again once its turns and terminals have ended, or after `spinney daemon stop` there, and it is replaced."
 		}
 		return api.Errorf(api.CodeVersionMismatch, "The daemon on %s is version %s, which this one, %s, cannot work with. %s", name, cmp.Or(h.Version, "unknown"), api.Version, fix)
 	}

@@ -88,9 +88,10 @@ func TestWhatTheFarEndSaysIsCleanedAndBounded(t *testing.T) {
 func TestAStreamGoesBothWaysAtOnceAndEndsWithItsError(t *testing.T) {
 	refusal := &api.Error{Code: api.CodeRefused, Message: "The disk is full.", Paths: []string{"a"}}
 	l, _ := linkTo(t, HandleStream(func(r *http.Request, w io.Writer) error {
-		if r.URL.Path == "/echo" {
+		switch r.URL.Path {
+		case "/echo":
 			_, _ = io.Copy(w, r.Body)
-		} else if r.URL.Path == "/swallow" {
+		case "/swallow":
 			_, _ = io.Copy(io.Discard, r.Body)
 		}
 		return refusal

@@ -21,6 +21,9 @@ var pipesOnly = []string{
 	"-T", "-o", "RequestTTY=no", "-o", "RemoteCommand=none", "-o", "PermitLocalCommand=no", "-o", "ClearAllForwardings=yes",
 }
 
+// explained keeps a quiet config from hiding why ssh failed, since a refused key would then be tried again and again.
+var explained = []string{"-o", "LogLevel=INFO"}
+
 // neverShared still uses a shared connection that the user has open. Were ours the shared one, closing a link would end their sessions.
 var neverShared = []string{"-o", "ControlMaster=no"}
 
@@ -41,7 +44,7 @@ func (d Driver) Open(_ context.Context, progress func(activity string)) error {
 
 // Command runs a script in the host's sh.
 func (d Driver) Command(ctx context.Context, script string) *exec.Cmd {
-	args := slices.Concat(pipesOnly, d.Spec.SSHArgs, neverShared, []string{"--", d.Spec.SSH, "exec sh -c " + host.Quote(script)})
+	args := slices.Concat(pipesOnly, d.Spec.SSHArgs, explained, neverShared, []string{"--", d.Spec.SSH, "exec sh -c " + host.Quote(script)})
 	cmd := exec.CommandContext(ctx, "ssh", args...)
 	cmd.Env = append(proc.Inherited(), "SSH_ASKPASS="+d.Askpass, "SSH_ASKPASS_REQUIRE=force", "SPINNEY_HOME="+d.OwnHome, TicketVariable+"="+d.Ticket)
 	detach(cmd)
