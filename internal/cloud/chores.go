@@ -73,6 +73,10 @@ func (t *Tender) renewSecrets(ctx context.Context, site host.Site, definition se
 // sleepIfIdle gives up without fuss if the pod turns out to be in use. It is then left for another idle time.
 func (t *Tender) sleepIfIdle(ctx context.Context, site host.Site, tenants []api.Agent) error {
 	defer t.ledger.touch(site.Pod)
+	l, err := t.opts.Fleet.Connect(ctx, site, nil)
+	if err != nil {
+		return err
+	}
 	for _, a := range tenants {
 		if a.Discarded != nil {
 			continue
@@ -80,10 +84,6 @@ func (t *Tender) sleepIfIdle(ctx context.Context, site host.Site, tenants []api.
 		if err := t.opts.Pull(ctx, a.ID); err != nil {
 			return err
 		}
-	}
-	l := t.opts.Fleet.Current(site)
-	if l == nil {
-		return nil
 	}
 	rest, err := l.Stream(ctx, http.MethodPost, RestPath, nil)
 	if err == nil {

@@ -71,7 +71,7 @@ func idleTime(spec *api.KubernetesSpec) time.Duration {
 
 // pending reports whether an agent needs its daemon: for a turn, an answer, a resume that is set, a move or a check.
 func pending(a api.Agent) bool {
-	checking := slices.ContainsFunc(a.Checks, func(c api.Check) bool { return c.State == api.CheckQueued || c.State == api.CheckRunning })
+	checking := slices.ContainsFunc(a.Checks, func(c api.Check) bool { return c.State.Pending() })
 	return a.InTurn() || a.Status.Busy() || a.Moving != nil || checking
 }
 
@@ -109,7 +109,8 @@ func (p pod) wanted(s situation) (chore, time.Time) {
 		return renewSecrets, now
 	case len(s.tenants) == 0:
 		return p.wantedWhenEmpty(s)
-	case s.idle == 0 || !s.linked || slices.ContainsFunc(s.tenants, pending): // with no link, it may have history that is not here yet
+	// It goes by the ledger and not the link. Nothing else dials a pod whose agent is archived, or whose sleep was cut short by a crash.
+	case s.idle == 0 || p.Asleep || slices.ContainsFunc(s.tenants, pending):
 		return noChore, now
 	default:
 		return putToSleep, p.activeAt.Add(s.idle)

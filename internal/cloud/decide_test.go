@@ -37,7 +37,8 @@ func TestAPodSleepsAndGoesOnlyWhenNothingNeedsIt(t *testing.T) {
 		after   time.Duration
 	}{
 		"done":                {agents: []api.Agent{done}, want: putToSleep, after: idle},
-		"out of reach":        {agents: []api.Agent{done}, offline: true},
+		"asleep":              {record: record{Asleep: true}, agents: []api.Agent{done}, offline: true},
+		"awake with no link":  {agents: []api.Agent{done}, offline: true, want: putToSleep, after: idle},
 		"an approval is open": {agents: []api.Agent{there("a", status(api.StatusNeedsYou))}},
 		"a resume is set":     {agents: []api.Agent{there("a", func(a *api.Agent) { a.Status, a.Pause = api.StatusWaiting, &api.Pause{ResumeAt: &begun} })}},
 		"paused at its budget": {

@@ -18,6 +18,8 @@ type driver struct {
 	site   host.Site
 	spec   api.KubernetesSpec
 	opened atomic.Pointer[kube.Driver]
+	// clustered is set if the settings still have the host as a cluster.
+	clustered bool
 }
 
 // Driver returns the way to a pod of a host.
@@ -26,8 +28,8 @@ func (t *Tender) Driver(site host.Site, definition settings.Host) (host.Driver, 
 }
 
 func (t *Tender) driver(site host.Site, definition settings.Host) *driver {
-	d := &driver{t: t, site: site}
-	if definition.Kubernetes != nil {
+	d := &driver{t: t, site: site, clustered: definition.Kubernetes != nil}
+	if d.clustered {
 		d.spec = *definition.Kubernetes
 	}
 	return d
@@ -59,9 +61,7 @@ func (d *driver) Open(ctx context.Context, progress func(string)) (err error) {
 			return err
 		}
 	}
-	if opts.Secrets, err = d.t.opts.Secrets(d.site.Host); err != nil {
-		return err
-	}
+	opts.Secrets = d.secrets
 	s, err := d.t.situationNow(ctx, d.site)
 	if err != nil {
 		return err
@@ -110,12 +110,12 @@ func (d *driver) made() bool {
 	return known
 }
 
-func (d *driver) putSecrets(ctx context.Context) (err error) {
+func (d *driver) secrets() (map[string]string, error) { return d.t.opts.Secrets(d.site.Host) }
+
+func (d *driver) putSecrets(ctx context.Context) error {
 	opts, _ := d.options()
-	if current, _ := d.t.opts.Settings(); current.Hosts[d.site.Host].Kubernetes != nil { // a host that is gone has none
-		if opts.Secrets, err = d.t.opts.Secrets(d.site.Host); err != nil {
-			return err
-		}
+	if d.clustered { // a host that is gone, or is now an SSH machine, has none
+		opts.Secrets = d.secrets
 	}
 	return kube.New(opts).PutSecrets(ctx)
 }

@@ -25,8 +25,8 @@ type Options struct {
 	Name  string
 	Place Place
 	Spec  api.KubernetesSpec
-	// Secrets are variables for the pod's daemon.
-	Secrets map[string]string
+	// Secrets, if set, returns the variables for the pod's daemon, and why some of them have no value. It is called once the cluster has answered.
+	Secrets func() (map[string]string, error)
 	// Occupied says that an agent's work is on the volume, so that an empty one must not take its place.
 	Occupied bool
 	// BeforeMaking, if set, is called once the cluster has answered, and before anything is made in it.
@@ -60,6 +60,10 @@ func (d *Driver) Open(ctx context.Context, progress func(activity string)) (err 
 	if found.volume.going() && d.opts.Occupied {
 		return api.Errorf(api.CodeHostFailed, "The agent's volume, %s in the namespace %s, has been deleted. Take the agent over, to carry on from the copy on this machine.", d.name, d.place.Namespace)
 	}
+	secret, err := d.secretNow(ctx, found.pod.going())
+	if err != nil {
+		return err
+	}
 	if d.opts.BeforeMaking != nil {
 		if err := d.opts.BeforeMaking(); err != nil {
 			return err
@@ -78,7 +82,7 @@ func (d *Driver) Open(ctx context.Context, progress func(activity string)) (err 
 			}
 		}()
 	}
-	if err := d.provide(ctx, found, progress); err != nil {
+	if err := d.provide(ctx, found, secret, progress); err != nil {
 		return err
 	}
 	if d.opened = found.pod; !found.pod.running() || found.set == nil || found.set.Spec.Replicas == 0 {
@@ -87,7 +91,7 @@ func (d *Driver) Open(ctx context.Context, progress func(activity string)) (err 
 	return err
 }
 
-func (d *Driver) provide(ctx context.Context, found holdings, progress func(string)) (err error) {
+func (d *Driver) provide(ctx context.Context, found holdings, secret object, progress func(string)) (err error) {
 	// The policy goes by itself, since kubectl carries on after a refusal, and the pod must not start without it.
 	if d.spec.Egress != nil {
 		err = d.place.apply(ctx, d.policy())
@@ -97,7 +101,7 @@ func (d *Driver) provide(ctx context.Context, found holdings, progress func(stri
 	if err != nil {
 		return err
 	}
-	objects := []object{d.secret(d.opts.Secrets)}
+	objects := []object{secret}
 	switch {
 	case found.volume == nil:
 		progress("Making the pod and its volume")
@@ -141,11 +145,6 @@ func (*Driver) Supervised() bool { return true }
 
 // Close has nothing to end.
 func (*Driver) Close() {}
-
-// PutSecrets replaces the Secret of a pod that is awake. Its next container gets it.
-func (d *Driver) PutSecrets(ctx context.Context) error {
-	return d.place.apply(ctx, d.secret(d.opts.Secrets))
-}
 
 // Sleep scales to zero, and returns once the pod and its Secret have gone.
 func (d *Driver) Sleep(ctx context.Context) error {
