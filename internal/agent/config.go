@@ -29,7 +29,7 @@ func (m *Manager) readEquipment(ctx context.Context, agent api.Agent) (e *equipm
 	if e.memory, err = recallConfig(ctx, m.opts.Store, agent.ID); err != nil {
 		return nil, err
 	}
-	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...).WithGivenServers(m.opts.Home)
+	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...).WithGivenServers(m.opts.Home).WithWithheld(m.opts.Home, agent.Harness)
 	e.unapproved, err = workspace.Unapproved(ctx, m.opts.Store, e.found.Grants(e.preset))
 	return e, err
 }

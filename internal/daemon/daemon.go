@@ -78,6 +78,7 @@ type daemon struct {
 	tracker    *proc.Tracker
 	store      *store.Store
 	settings   *settings.File
+	keys       *secret.Store
 	providers  *provider.Registry
 	harnesses  *catalog.Catalog
 	agents     *agent.Manager
@@ -153,9 +154,9 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		d.fleet.SettingsChanged()
 		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
 	})
-	d.fleet = d.newFleet()
+	d.fleet, d.keys = d.newFleet(), secret.Open(d.Home)
 	d.providers = provider.New(provider.Options{
-		Settings: d.settings, Keys: secret.Open(d.Home),
+		Settings: d.settings, Keys: d.keys,
 		APIs: map[api.ProviderAPI]func(wire.Endpoint) wire.API{
 			api.APIAnthropic: anthropic.New, api.APIOpenAIResponses: openai.NewResponses, api.APIOpenAIChat: openai.NewChat,
 		},
@@ -175,7 +176,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		Changed: func(changed api.Harness) { d.emit(api.Event{Kind: api.EventHarnessUpdated, Harness: &changed}) },
 	})
 	d.agents = agent.NewManager(agent.Options{
-		Store: d.store, Harnesses: d.harnesses, Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current, OwnServer: d.ownServer,
+		Store: d.store, Harnesses: d.startable(), Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current, OwnServer: d.ownServer,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)

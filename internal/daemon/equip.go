@@ -1,14 +1,21 @@
 package daemon
 
 import (
+	"context"
+	"io"
+
 	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/host/kube"
-	"github.com/spinney-app/spinney/internal/secret"
 )
+
+// startable is the catalog for whatever starts agents.
+func (d *daemon) startable() equip.Harnesses {
+	return equip.Harnesses{Catalog: d.harnesses, Prepare: func(ctx context.Context, name string) error { return d.equipper.Prepare(ctx, name, io.Discard) }}
+}
 
 func (d *daemon) newEquipper() *equip.Equipper {
 	return equip.New(equip.Options{
-		Home: d.Home, Store: d.store, Settings: d.settings, Keys: secret.Open(d.Home), Providers: d.providers,
+		Home: d.Home, Store: d.store, Settings: d.settings, Keys: d.keys, Providers: d.providers,
 		Harnesses: d.harnesses, Agents: d.agents, Terminals: d.terminals, Fleet: d.fleet, CheckCluster: kube.Check,
 	})
 }

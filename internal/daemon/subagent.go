@@ -13,7 +13,7 @@ import (
 
 func (d *daemon) newSubagents() *subagent.Service {
 	subagents := subagent.New(subagent.Options{
-		Store: d.store, Agents: d.agents, Harnesses: d.harnesses, Checks: d.checks, Gatherer: d.gatherer, Plans: d.plans, Copies: d.copies,
+		Store: d.store, Agents: d.agents, Harnesses: d.startable(), Checks: d.checks, Gatherer: d.gatherer, Plans: d.plans, Copies: d.copies,
 		Settings: d.settings.Current, Hosts: d.spreader, Home: d.Home,
 	})
 	d.agents.OnContinue(subagents.Resume)

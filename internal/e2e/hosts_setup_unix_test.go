@@ -17,6 +17,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/scriptedmodel"
 	"github.com/spinney-app/spinney/internal/testkit/sshd"
@@ -135,6 +136,10 @@ func TestAPlainMachineIsAddedMendedAndRemoved(t *testing.T) {
 	assert.Contains(t, w.hostCommand(0, key+"\n", "secret", "send", "box", "ANTHROPIC_API_KEY", "--paste"), "Given for this host, ending in 1234")
 	assert.Contains(t, w.hostCommand(0, "", "check", "box", "--harness", "claude"), "Paid by API key …1234")
 	assert.Contains(t, w.hostCommand(3, "", "add", "box", "another-machine"), "has 1 secret")
+	elsewhere := h.Spec
+	elsewhere.Home = "~/elsewhere"
+	_, err := w.c.UpdateHost(w.Ctx, "box", api.UpdateHost{Spec: &elsewhere})
+	assert.Contains(t, requireCode(t, api.CodeRefused, err).Message, "would be left in its old folder")
 
 	h.cut()
 	assert.Contains(t, w.hostCommand(3, "", "remove", "box"), "could not be taken back")
@@ -146,6 +151,23 @@ func TestAPlainMachineIsAddedMendedAndRemoved(t *testing.T) {
 	}
 	assert.Empty(t, filesHolding(t, h.UserHome, key))
 	assert.Empty(t, filesHolding(t, w.Dir, key))
+}
+
+func TestAPodInstallsThePresetThatASubagentWants(t *testing.T) {
+	t.Parallel()
+	w := &world{t: t, repo: gitrepo.New(t), Home: testhome.New(t, program(t, "spinney"))}
+	w.Env = append(w.Env, repoconfig.PodVariable+"=spinney-test")
+	for name, text := range map[string]string{
+		"bin/npm": standInNPM, "bin/node": "#!/bin/sh\n[ \"$1\" = --version ] && echo v22.1.0 || exec " + program(t, "scripted-agent") + "\n", "user/online": "",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(w.Dir, "..", name), []byte(text), 0o700))
+	}
+	w.WriteSettings(scriptedSettings(t))
+	w.c = w.Connect()
+	w.workspace = must(w.c.AddWorkspace(w.Ctx, api.AddWorkspace{Roots: []string{w.repo.Dir}, Trust: true}))(t)
+	child := must(w.c.StartSubagent(w.Ctx, w.finish("say Ready.").ID, api.StartSubagent{Harness: "claude", Prompt: "say Installed."}))(t).Agent
+	w.expect(child.ID, api.StatusDone)
+	assert.Equal(t, "Installed.", w.lastSaid(child.ID))
 }
 
 func TestAHostGetsOnlyWhatTheUserAllowedIt(t *testing.T) {
@@ -182,6 +204,7 @@ func TestAHostGetsOnlyWhatTheUserAllowedIt(t *testing.T) {
 	assert.Equal(t, "test -e set-up", must(there.WorkspaceChecks(w.Ctx, w.workspace.ID))(t).Projects[0].Approved[0].Command)
 	assert.Empty(t, filesHolding(t, h.UserHome, "made-up"))
 	assert.Contains(t, w.hostCommand(0, "", "check", "box"), "MY_KEY, in the settings of mine, looks like a secret")
+	assert.Contains(t, w.notices(first.ID), "so it was not sent to box. If the harness needs it, run `spinney host secret send box MY_KEY`.")
 	assert.Contains(t, w.hostCommand(3, "", "remove", "box"), "still has 1 agent")
 
 	cursor := must(there.Workspaces(w.Ctx))(t).Cursor

@@ -23,6 +23,7 @@ const tidyPatience = 2 * time.Minute
 
 // Ready fails unless a site could run an agent now, and says what it lacks and the fix. A pod is first given a preset that it lacks. Progress may be nil.
 func (e *Equipper) Ready(ctx context.Context, site host.Site, l *link.Link, need Need, progress func(activity string)) error {
+	e.askKeyringAgain()
 	if err := e.Refresh(ctx, site); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (e *Equipper) examine(ctx context.Context, site host.Site, l *link.Link, ne
 	need.Harness = cmp.Or(need.Harness, current.DefaultHarness)
 	survey, err := link.Call[Survey](ctx, l, http.MethodPost, SurveyPath, need)
 	var unprepared error
-	if h := survey.Harness; err == nil && site.Pod != "" && h != nil && (h.State == api.HarnessNeedsInstall || h.State == api.HarnessInstalling || logsInByKey(*h)) {
+	if h := survey.Harness; err == nil && site.Pod != "" && h != nil && wantsPreparing(*h) {
 		unprepared = prepare(ctx, l, need.Harness, progress)
 		survey, err = link.Call[Survey](ctx, l, http.MethodPost, SurveyPath, need)
 	}
@@ -80,6 +81,7 @@ func (e *Equipper) Check(ctx context.Context, name string, request api.CheckHost
 	if _, err := e.opts.Harnesses.Describe(ctx, check.Harness); err != nil {
 		return check, err
 	}
+	e.askKeyringAgain()
 	report := e.reporter(name)
 	defer report("")
 	if target.Kubernetes != nil {
@@ -158,31 +160,42 @@ func (e *Equipper) Install(ctx context.Context, name, harness string) (api.Harne
 
 // OpenTerminal starts a shell, or a harness's login, on an SSH host.
 func (e *Equipper) OpenTerminal(ctx context.Context, name string, request api.OpenHostTerminal) (api.Terminal, error) {
-	l, err := e.Link(ctx, name)
+	_, l, err := e.machine(ctx, name, noTerminal)
 	if err != nil {
 		return api.Terminal{}, err
 	}
 	return link.Call[api.Terminal](ctx, l, http.MethodPost, TerminalPath, request)
 }
 
-// Link connects to an SSH host, for its terminals.
+const noTerminal = "Each agent in %s has a pod of its own, so a login or a change there would not last. Send a key, or change the image."
+
+// Link reaches an SSH host for a terminal that it has. A viewer tries again by itself, so a host that has refused is left alone.
 func (e *Equipper) Link(ctx context.Context, name string) (*link.Link, error) {
-	_, l, err := e.machine(ctx, name, "Each agent in %s has a pod of its own, so a login or a change there would not last. Send a key, or change the image.")
-	return l, err
+	site, err := e.machineSite(name, noTerminal)
+	if err != nil {
+		return nil, err
+	}
+	return e.opts.Fleet.Reconnect(ctx, site)
 }
 
-// machine connects to an SSH host. For a cluster it fails with the refusal, which takes the name.
-func (e *Equipper) machine(ctx context.Context, name, refusal string) (string, *link.Link, error) {
+// machineSite fails for a cluster with the refusal, which takes the name.
+func (e *Equipper) machineSite(name, refusal string) (host.Site, error) {
 	name, target, err := e.find(name)
+	if err == nil && target.Kubernetes != nil {
+		err = api.Errorf(api.CodeRefused, refusal, name)
+	}
+	return host.Site{Host: name}, err
+}
+
+// machine connects to an SSH host, and brings it up to date.
+func (e *Equipper) machine(ctx context.Context, name, refusal string) (string, *link.Link, error) {
+	site, err := e.machineSite(name, refusal)
 	if err != nil {
 		return "", nil, err
-	} else if target.Kubernetes != nil {
-		return "", nil, api.Errorf(api.CodeRefused, refusal, name)
 	}
-	site := host.Site{Host: name}
 	l, err := e.opts.Fleet.Connect(ctx, site, nil)
 	if err == nil {
 		err = e.Refresh(ctx, site)
 	}
-	return name, l, err
+	return site.Host, l, err
 }

@@ -69,6 +69,7 @@ func (e *Equipper) changeSecrets(ctx context.Context, name string, change func(n
 	if err != nil {
 		return api.HostSecrets{}, err
 	}
+	e.askKeyringAgain()
 	e.announce() // a new value changes no setting
 	undelivered := e.deliverSecrets(ctx, name, target)
 	list, err := e.ListSecrets(name)

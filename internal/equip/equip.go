@@ -51,6 +51,8 @@ type Equipper struct {
 	received *received
 	// changing is held while a host is added or removed, or its secrets change.
 	changing sync.Mutex
+	// unreadable holds why the keyring did not give a host's secret.
+	unreadable sync.Map
 
 	mu             sync.Mutex
 	supplies       map[host.Site]*supply

@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -72,12 +73,22 @@ func (e *Equipper) describe(ctx context.Context, name string) (api.Host, error) 
 func (e *Equipper) Add(ctx context.Context, added api.AddHost) (api.Host, error) {
 	e.changing.Lock()
 	defer e.changing.Unlock()
-	if old, err := e.describe(ctx, added.Name); err == nil && placeOf(old.Spec) != placeOf(added.Spec) {
+	old, err := e.describe(ctx, added.Name)
+	if err == nil && placeOf(old.Spec) != placeOf(added.Spec) {
 		if use, err := e.useOf(ctx, old); err != nil {
 			return old, err
 		} else if use != "" || len(old.Spec.Secrets) > 0 {
 			return old, api.Errorf(api.CodeRefused, "There is a host named %s already, and it has %s. Choose another name, or remove it first.",
 				old.Name, cmp.Or(use, lexical.Count(len(old.Spec.Secrets), "secret")))
+		}
+	}
+	for _, variable := range added.Spec.Secrets {
+		if slices.Contains(old.Spec.Secrets, variable) {
+			continue
+		}
+		// It would have been pasted for an earlier host of this name, which was taken out of the settings by hand.
+		if err := e.forgetPasted(added.Name, variable); err != nil {
+			return api.Host{}, err
 		}
 	}
 	if err := e.opts.Settings.SetHost(added.Name, added.Spec, added.DefaultCloud); err != nil {
@@ -129,6 +140,8 @@ func (e *Equipper) Update(ctx context.Context, name string, change api.UpdateHos
 			return err
 		} else if use != "" && strands {
 			return api.Errorf(api.CodeRefused, "%s has %s, which would not be found with another kind, folder or namespace. Add a second host instead.", name, use)
+		} else if strands && old.Kind == api.HostSSH && old.Platform != "" && len(old.Spec.Secrets) > 0 {
+			return api.Errorf(api.CodeRefused, "%s has been sent %s, which would be left in its old folder. Withdraw them first.", name, strings.Join(old.Spec.Secrets, ", "))
 		}
 		spec.Secrets = nil
 		return e.opts.Settings.SetHost(name, spec, change.DefaultCloud)
@@ -204,13 +217,19 @@ func (e *Equipper) Remove(ctx context.Context, name string, force bool) error {
 	return e.opts.Fleet.Forget(ctx, name)
 }
 
-// emptyCluster deletes the pods and volumes that were kept for agents which have left.
+// emptyCluster deletes the pods and volumes that were kept for agents which have left. One that still has an agent loses its secrets.
 func (e *Equipper) emptyCluster(ctx context.Context, name string) error {
 	residents, err := store.Get(ctx, e.opts.Store, func(tx *store.Tx) ([]db.HostResidentsRow, error) { return tx.HostResidents(ctx) })
+	if err != nil {
+		return err
+	}
 	for _, site := range e.opts.Fleet.Sites() {
-		inhabited := slices.ContainsFunc(residents, func(row db.HostResidentsRow) bool { return row.OwnerHost == name && row.Pod == site.Pod })
-		if err == nil && site.Host == name && !inhabited {
+		switch inhabited := slices.ContainsFunc(residents, func(row db.HostResidentsRow) bool { return row.OwnerHost == name && row.Pod == site.Pod }); {
+		case site.Host != name:
+		case !inhabited && err == nil:
 			err = e.opts.Fleet.Remove(ctx, site)
+		case inhabited && e.opts.Fleet.Current(site) != nil:
+			err = cmp.Or(err, e.takeBack(ctx, site, false))
 		}
 	}
 	return err

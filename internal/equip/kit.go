@@ -3,6 +3,7 @@ package equip
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -21,6 +22,8 @@ type Kit struct {
 	// Private names, by harness and variable, the secret that is for that harness alone.
 	Private map[string]map[string]string `json:"private,omitempty"`
 	Servers map[string]json.RawMessage   `json:"servers,omitempty"`
+	// Withheld has what each harness's agents are to be told of its variables that were not sent.
+	Withheld map[string][]string `json:"withheld,omitempty"`
 	// Rules are those for every workspace.
 	Rules      []api.AddRule         `json:"rules,omitempty"`
 	Workspaces []workspace.Entrusted `json:"workspaces,omitempty"`
@@ -37,7 +40,13 @@ func (e *Equipper) kitFor(ctx context.Context, site host.Site) (kit Kit, err err
 		return kit, api.Errorf(api.CodeInvalid, "There is no host %q any more.", site.Host)
 	}
 	approved := e.approvedFor(site.Host, current)
-	kit = Kit{Private: approved.private, Servers: target.MCPServers, Secrets: approved.values, Pod: site.Pod != ""}
+	kit = Kit{Private: approved.private, Servers: target.MCPServers, Withheld: map[string][]string{}, Secrets: approved.values, Pod: site.Pod != ""}
+	for harness := range current.Harnesses {
+		for _, variable := range e.Withheld(site.Host, harness) {
+			kit.Withheld[harness] = append(kit.Withheld[harness], fmt.Sprintf(
+				"%s, in the settings of %s, looks like a secret, so it was not sent to %s. If the harness needs it, run `spinney host secret send %[3]s %[1]s`.", variable, harness, site.Host))
+		}
+	}
 	if kit.Settings, err = json.Marshal(e.withoutSecrets(current, target)); err != nil {
 		return kit, err
 	}

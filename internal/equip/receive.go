@@ -118,10 +118,18 @@ func (r *received) apply() error {
 	if err := r.opts.Settings.Give(given); err != nil {
 		return err
 	}
-	if len(kit.Servers) > 0 {
-		return r.write(repoconfig.GivenServersFile, map[string]any{"mcpServers": kit.Servers})
+	if err := r.writeIf(len(kit.Withheld) > 0, repoconfig.WithheldFile, kit.Withheld); err != nil { // only advice, so a full disk fails no link
+		slog.Warn("cannot note which variables were withheld", "error", err)
 	}
-	if err := os.Remove(r.path(repoconfig.GivenServersFile)); !errors.Is(err, fs.ErrNotExist) {
+	return r.writeIf(len(kit.Servers) > 0, repoconfig.GivenServersFile, map[string]any{"mcpServers": kit.Servers})
+}
+
+// writeIf removes a file that is not wanted.
+func (r *received) writeIf(wanted bool, name string, value any) error {
+	if wanted {
+		return r.write(name, value)
+	}
+	if err := os.Remove(r.path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -68,7 +68,7 @@ func (e *Equipper) sourceOf(hostName, variable string, current settings.Settings
 		s.read = func() (string, error) { return value, nil }
 	}
 	for _, name := range slices.Sorted(maps.Keys(current.Harnesses)) {
-		if value := current.Harnesses[name].Env[variable]; value != "" && repoconfig.LooksSecret(variable, value) {
+		if value := current.Harnesses[name].Env[variable]; repoconfig.LooksSecret(variable, value) {
 			s.harnesses, s.Hint = append(s.harnesses, name), cmp.Or(s.Hint, secret.Hint(value))
 		}
 	}
@@ -105,7 +105,7 @@ func (e *Equipper) approvedFor(hostName string, current settings.Settings) appro
 		}
 		var err error
 		if a.values[variable] = ""; s.read != nil {
-			a.values[variable], err = s.read()
+			a.values[variable], err = e.read(hostName, s)
 		}
 		if err != nil {
 			a.unread = api.Errorf(api.CodeHostFailed, "Cannot read %s for the host %s: %v. Unlock the keyring, or send it again.", variable, hostName, err)
@@ -117,10 +117,26 @@ func (e *Equipper) approvedFor(hostName string, current settings.Settings) appro
 	return a
 }
 
-// Secrets returns the variables that a cluster's pods are to start with.
+// read does not try again what has failed. A kit is made every few seconds while agents work, and each try may ask the user to unlock the keyring.
+func (e *Equipper) read(hostName string, s source) (string, error) {
+	name := pastedName(hostName, s.Name)
+	if failure, failed := e.unreadable.Load(name); failed {
+		return "", failure.(error)
+	}
+	value, err := s.read()
+	if err != nil {
+		e.unreadable.Store(name, err)
+	}
+	return value, err
+}
+
+// askKeyringAgain is for a new link, and for what the user does.
+func (e *Equipper) askKeyringAgain() { e.unreadable.Clear() }
+
+// Secrets returns the variables that a cluster's pods are to start with, as in a Kit. The error says why some could not be read.
 func (e *Equipper) Secrets(hostName string) (map[string]string, error) {
+	e.askKeyringAgain()
 	a := e.approvedFor(hostName, e.current())
-	maps.DeleteFunc(a.values, func(_, value string) bool { return value == "" })
 	return a.values, a.unread
 }
 
@@ -171,7 +187,7 @@ func (e *Equipper) ListSecrets(name string) (api.HostSecrets, error) {
 // secretsOf names the variables of a harness that stay on this machine unless they are approved.
 func secretsOf(h settings.Harness) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(h.Env)) {
-		if h.Env[name] != "" && repoconfig.LooksSecret(name, h.Env[name]) {
+		if repoconfig.LooksSecret(name, h.Env[name]) {
 			names = append(names, name)
 		}
 	}

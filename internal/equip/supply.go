@@ -43,6 +43,9 @@ func (e *Equipper) connected(ctx context.Context, site host.Site, l *link.Link) 
 	e.mu.Lock()
 	e.supplies[site] = s
 	e.mu.Unlock()
+	if site.Pod == "" { // a pod's were read as it was opened
+		e.askKeyringAgain()
+	}
 	return e.send(ctx, s)
 }
 
@@ -184,11 +187,11 @@ func (e *Equipper) clusterSecrets() map[string][]string {
 	return approved
 }
 
-// followSecrets takes a secret out of a cluster when its name is taken out of the settings by hand, even if every pod is asleep.
+// followSecrets takes a secret out of a cluster when its name, or the cluster's, is taken out of the settings.
 func (e *Equipper) followSecrets(ctx context.Context, before map[string][]string, sending *sync.WaitGroup) map[string][]string {
 	now := e.clusterSecrets()
-	for name, secrets := range now {
-		if earlier, known := before[name]; known && !slices.Equal(earlier, secrets) {
+	for name, earlier := range before {
+		if !slices.Equal(earlier, now[name]) {
 			sending.Go(func() {
 				if err := e.tellCluster(ctx, name); err != nil && ctx.Err() == nil {
 					slog.Warn("cannot bring a cluster's Secrets up to date", "host", name, "error", err)

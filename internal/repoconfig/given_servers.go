@@ -41,11 +41,6 @@ func (r *reader) givenServers(spinneyHome string) ([]MCPServer, []string) {
 	return l.all.MCP, l.Warnings
 }
 
-// LooksSecret reports whether a variable is named like a secret, or has something like one in its value.
-func LooksSecret(name, value string) bool {
-	return namesSecret.MatchString(name) || redact(value) != value
-}
-
 // VariablesIn names the variables that the text of an MCP server's entry refers to.
 func VariablesIn(text string) (names []string) {
 	for _, match := range variable.FindAllStringSubmatch(text, -1) {

@@ -20,6 +20,8 @@ var (
 	quantity   = lexical.Lazy(`^(\d+\.?\d*|\.\d+)([KMGTPE]i|[mkMGTPE]|[eE][+-]?\d+)?$`)
 	// ownVariable would change how the daemon there finds its programs, its home or its repositories.
 	ownVariable = lexical.Lazy(`(?i)^(PATH|HOME|SHELL|USER|PWD|TMPDIR|(SPINNEY|GIT|LD|DYLD)_.*)$`)
+	// forgeVariable is named like one of git's own, and is not.
+	forgeVariable = lexical.Lazy(`(?i)^GIT_(\w*TOKEN|PASSWORD|USERNAME)$`)
 )
 
 const (
@@ -54,7 +56,7 @@ func (h Host) validate(name string) *problem {
 		rule{"home", `be a folder for Spinney alone, from "/" or "~/"`, h.Home == "" || isHostFolder(h.Home)},
 		rule{"kubernetes", "not be set together with sshArgs or home", h.Kubernetes == nil || len(h.SSHArgs) == 0 && h.Home == ""},
 		rule{"secrets", "hold the names of variables, such as GH_TOKEN, and never their values", !slices.ContainsFunc(h.Secrets, isNoVariable)},
-		rule{"secrets", "not name PATH, HOME, or another variable that Spinney, git or the system depends on", !slices.ContainsFunc(h.Secrets, ownVariable().MatchString)},
+		rule{"secrets", "not name PATH, HOME, or another variable that Spinney, git or the system depends on", !slices.ContainsFunc(h.Secrets, isOwnVariable)},
 	)
 	if h.Kubernetes != nil {
 		found = cmp.Or(found, firstUnmet(append(at, "kubernetes"), kubernetesRules(*h.Kubernetes)...))
@@ -103,6 +105,10 @@ func isNoArgument(text string) bool {
 }
 
 func isNoVariable(name string) bool { return name == "" || !variableName.MatchString(name) }
+
+func isOwnVariable(name string) bool {
+	return ownVariable().MatchString(name) && !forgeVariable().MatchString(name)
+}
 
 // isHostFolder refuses the user's own home, and the top of the disk, since the daemon makes its folder private.
 func isHostFolder(path string) bool {
