@@ -103,4 +103,9 @@ func (h *sshHost) killDaemon() {
 	defer func() { _ = held.Close() }()
 	require.NoError(t, must(os.FindProcess(pid))(t).Kill())
 	_, _ = io.Copy(io.Discard, held)
+	for client.Listening(h.w.Ctx, h.Dir) { // its connections may close before its socket does
+		if _, err := c.Daemon(h.w.Ctx); err == nil { // a link has already started the next
+			return
+		}
+	}
 }
