@@ -85,7 +85,7 @@ func (p *preparation) readKin(ctx context.Context) error {
 	request.Budget = cmp.Or(request.Budget, &api.Budget{}) // the tree's bounds it
 	// It is held to the rules that its parent is, even those that the parent has deleted from its files.
 	p.memory, err = recallConfig(ctx, p.m.opts.Store, parent.ID)
-	request.SkipSetup = request.SkipSetup || p.memory.SkipSetup
+	request.SkipSetup, p.memory.HeardItems = request.SkipSetup || p.memory.SkipSetup, 0
 	return err
 }
 

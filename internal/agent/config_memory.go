@@ -25,12 +25,18 @@ type configMemory struct {
 	Hooks map[string][]string `json:"hooks,omitempty"`
 	// SkipSetup is how it was started, which its subagents follow.
 	SkipSetup bool `json:"skipSetup,omitempty"`
+	// HeardItems is how many items its conversation had when it last came from another host.
+	HeardItems int `json:"heardItems,omitempty"`
 
 	stored string
 }
 
-func recallConfig(ctx context.Context, st *store.Store, agentID string) (memory configMemory, err error) {
-	if memory.stored, err = store.Get(ctx, st, func(tx *store.Tx) (string, error) { return tx.AgentConfig(ctx, agentID) }); err == nil {
+func recallConfig(ctx context.Context, st *store.Store, agentID string) (configMemory, error) {
+	return store.Get(ctx, st, func(tx *store.Tx) (configMemory, error) { return readConfigMemory(ctx, tx, agentID) })
+}
+
+func readConfigMemory(ctx context.Context, tx *store.Tx, agentID string) (memory configMemory, err error) {
+	if memory.stored, err = tx.AgentConfig(ctx, agentID); err == nil {
 		err = json.Unmarshal([]byte(memory.stored), &memory)
 	}
 	return memory, err

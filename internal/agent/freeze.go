@@ -201,7 +201,7 @@ func (r *runner) giveUpHeldTurn(failure *api.Error) error {
 		return nil
 	}
 	last, err := store.Get(r.background, r.m.opts.Store, func(tx *store.Tx) (*api.Turn, error) { return tx.LastTurn(r.id) })
-	if err != nil || last.EndedAt != nil {
+	if err != nil || last == nil || last.EndedAt != nil {
 		return err
 	}
 	result := api.Result{Status: api.StatusStopped}
@@ -223,12 +223,12 @@ func (r *runner) wakeUp(ctx context.Context) error {
 	}
 	held, err := store.Get(ctx, r.m.opts.Store, r.heldTurn)
 	switch {
-	case err != nil:
+	case err != nil && !errors.Is(err, errHeardCommand):
 		return err
 	case held == nil:
 		err = r.resume(ctx)
 	default:
-		if err = r.mayRun(ctx); err == nil {
+		if err = cmp.Or(err, r.mayRun(ctx)); err == nil {
 			r.agent.Status, r.agent.Activity = api.StatusStarting, "Starting"
 			r.transcript.beginTurn(held.record.Number)
 			r.launch(held)
@@ -260,6 +260,8 @@ func (r *runner) heldTurn(tx *store.Tx) (*turn, error) {
 		t.prompt.withheld, t.prompt.isNew = true, false
 	} else if err == nil && asked.Text == continueText && last.Number > 1 {
 		t.prompt, err = continuation(tx, r.agent, r.transcript.count)
+	} else if err == nil {
+		t.prompt, err = vouchedFor(tx, r.agent, asked.Number, t.prompt)
 	}
 	return t, err
 }

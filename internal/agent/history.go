@@ -50,14 +50,16 @@ func continuation(tx *store.Tx, agent api.Agent, last int) (prompt, error) {
 		}
 		return true
 	})
-	if agent.Terminal {
-		return repeatInTerminal(request.Text), err
-	}
-	if !answered {
-		return prompt{shown: continueText, sent: request.Text, typed: request.Text, attachments: request.Attachments, isNew: true}, err
+	switch {
+	case err != nil:
+		return prompt{}, err
+	case agent.Terminal:
+		return vouchedFor(tx, agent, request.Number, repeatInTerminal(request.Text))
+	case !answered:
+		return vouchedFor(tx, agent, request.Number, prompt{shown: continueText, sent: request.Text, typed: request.Text, attachments: request.Attachments, isNew: true})
 	}
 	return prompt{shown: continueText, sent: "Your last turn ended before you had finished. Check what is already done, " +
-		"then carry on from there. The request was:\n\n" + lexical.Quoted(request.Text) + steered}, err
+		"then carry on from there. The request was:\n\n" + lexical.Quoted(request.Text) + steered}, nil
 }
 
 // retell writes out the conversation up to item last for a harness that does not remember

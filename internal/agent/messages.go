@@ -215,7 +215,7 @@ func (r *runner) workLeft(ctx context.Context) (p prompt, unfinished bool, err e
 		if err != nil {
 			return err
 		}
-		if unfinished = last.Status != api.StatusDone && !slices.Contains(r.agent.RewoundTurns, last.Number); unfinished && last.Unprompted {
+		if unfinished = last != nil && last.Status != api.StatusDone && !slices.Contains(r.agent.RewoundTurns, last.Number); unfinished && last.Unprompted {
 			p = prompt{shown: continueText, withheld: true}
 		} else if unfinished {
 			p, err = continuation(tx, r.agent, r.transcript.count)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -63,6 +64,7 @@ func (m *Manager) reassign(ctx context.Context, ids []string, place func(*api.Ag
 			if err != nil {
 				return err
 			}
+			wasRemote := IsRemote(agent)
 			agent = Unmasked(agent)
 			if changed, err := assign(&agent); err != nil {
 				return err
@@ -72,7 +74,10 @@ func (m *Manager) reassign(ctx context.Context, ids []string, place func(*api.Ag
 			if agent.Epoch++; place != nil {
 				place(&agent)
 			}
-			if err := putShown(tx, agent); err != nil {
+			if wasRemote && isLocal(agent) {
+				err = bringHome(ctx, tx, &agent)
+			}
+			if err = cmp.Or(err, putShown(tx, agent)); err != nil {
 				return err
 			}
 		}

@@ -277,7 +277,7 @@ func (r *runner) recoverTurn() error {
 	if err != nil {
 		return err
 	}
-	switch ended := record.EndedAt != nil; {
+	switch ended := record == nil || record.EndedAt != nil; { // another host may have told of no turn
 	case isHeld(r.agent) && (ended || len(record.Checkpoints)+len(unsettled) == 0):
 		return nil
 	case ended: // it had just been thawed
