@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"os"
@@ -14,6 +15,12 @@ import (
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
+
+// IsStop reports whether a row of an outbox only stops its agent.
+func IsStop(row db.Outbox) bool {
+	var d Delivery
+	return json.Unmarshal([]byte(row.Doc), &d) == nil && d.Stop != nil
+}
 
 // Offer returns the first entry after a number in the outbox of an agent as it was read, ready to send, and marks it as sent.
 // It is nil if there is none, or the agent is moving or has moved.
@@ -45,12 +52,12 @@ func (m *Manager) Offer(ctx context.Context, agent api.Agent, after int64) (offe
 }
 
 // PutHeard saves a remote agent as its own daemon now has it, in a write of Replace. It drops from the
-// outbox what the agent has taken, and holds it to the permissions that it was given here.
+// outbox what the agent has taken, and holds it to the permissions and the budget that it was given here.
 func (m *Manager) PutHeard(tx *store.Tx, before, heard api.Agent) error {
-	if heard.Harness != before.Harness && m.opts.Harnesses.InTerminal(heard.Harness) {
-		// Only the user may choose one that no permissions hold, since it runs here once the agent comes back.
-		heard.Harness, heard.Terminal = before.Harness, before.Terminal
+	if m.InTerminal(heard.Harness) { // only the user may choose one that no permissions hold, since it runs here once the agent comes back
+		heard.Harness = before.Harness
 	}
+	heard.Terminal = m.InTerminal(heard.Harness) || (before.Terminal && heard.Harness == before.Harness)
 	waiting, err := readOutbox(tx, heard.ID)
 	if err != nil {
 		return err
@@ -59,7 +66,7 @@ func (m *Manager) PutHeard(tx *store.Tx, before, heard api.Agent) error {
 	heard.Delivered = before.Delivered
 	for _, e := range waiting {
 		if e.Number > receipt {
-			correcting = correcting || (e.Update != nil && e.Update.Permissions != nil)
+			correcting = correcting || (e.Update != nil && changesWork(*e.Update))
 			continue
 		}
 		if err := e.remove(tx, heard.ID); err != nil {
@@ -71,17 +78,15 @@ func (m *Manager) PutHeard(tx *store.Tx, before, heard api.Agent) error {
 	if err != nil {
 		return err
 	}
-	if heard.Parent != nil {
-		heard.Permissions = allowedUnder(above, heard.Permissions)
-	} else {
-		if exceeds(heard.Permissions, before.Permissions) && !correcting {
-			err = Delivery{Update: &api.UpdateAgent{Permissions: &before.Permissions}}.addTo(tx, heard)
-		}
-		heard.Permissions = before.Permissions
+	if correction := grantOf(before).hold(&heard, above); changesWork(correction) && !correcting {
+		err = Delivery{Update: &correction}.addTo(tx, heard)
 	}
 	wakeEarly(before, &heard)
 	return errors.Join(err, putShown(tx, heard))
 }
+
+// InTerminal reports whether a harness is a command in a terminal.
+func (m *Manager) InTerminal(harness string) bool { return m.opts.Harnesses.InTerminal(harness) }
 
 // Deliver takes an entry of another daemon's outbox, unless it has been taken. After an error it is to be sent again.
 func (m *Manager) Deliver(ctx context.Context, id string, d Delivery) error {

@@ -47,14 +47,18 @@ func (r *runner) askFor(wanted api.Permissions) error {
 		return err
 	}
 	if most := r.allowed(above, wanted); most != wanted {
-		parent := "its parent"
-		if len(above) > 0 {
-			parent = fmt.Sprintf("%q", above[0].Title)
-		}
-		return api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent, which allows it %s. Change the permissions or the mode of %s first.", most, parent)
+		return errAboveParent(most, above)
 	}
 	mark(&r.agent, func(s *api.Subagent) { s.Permissions = wanted })
 	return nil
+}
+
+func errAboveParent(most api.Permissions, above []api.Agent) error {
+	parent := "its parent"
+	if len(above) > 0 {
+		parent = fmt.Sprintf("%q", above[0].Title)
+	}
+	return api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent, which allows it %s. Change the permissions or the mode of %s first.", most, parent)
 }
 
 // followParent keeps a subagent within its parent's permissions, and a shared one in its parent's checkouts. It also comes

@@ -233,39 +233,8 @@ func (m *Manager) updateThere(ctx context.Context, id string, update api.UpdateA
 		}
 		return err
 	}
-	if theirs.Permissions == nil {
+	if theirs.Permissions == nil && theirs.Budget == nil {
 		return update, ask()
 	}
-	return update, m.permitThere(ctx, agent, *theirs.Permissions, ask)
-}
-
-// permitThere keeps what is stored here at or above what the host has, at every moment, since more than that is taken back.
-func (m *Manager) permitThere(ctx context.Context, agent api.Agent, wanted api.Permissions, ask func() error) error {
-	if agent.Parent != nil {
-		above, err := m.Ancestors(ctx, agent.ID)
-		if err != nil {
-			return err
-		}
-		if most := allowedUnder(above, wanted); most != wanted {
-			return api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent, which allows it %s. Change the permissions or the mode of %q first.", most, above[0].Title)
-		}
-		return ask()
-	}
-	store := func(permissions api.Permissions) error {
-		_, err := m.Amend(context.WithoutCancel(ctx), agent.ID, func(a *api.Agent) error { a.Permissions = permissions; return nil })
-		return err
-	}
-	if exceeds(wanted, agent.Permissions) {
-		if err := store(wanted); err != nil {
-			return err
-		}
-	}
-	if err := ask(); err != nil {
-		return errors.Join(err, store(agent.Permissions))
-	}
-	return store(wanted)
-}
-
-func exceeds(permissions, most api.Permissions) bool {
-	return slices.Index(permissionOrder, permissions) > slices.Index(permissionOrder, most)
+	return update, m.grantThere(ctx, agent, theirs, ask)
 }

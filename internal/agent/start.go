@@ -63,8 +63,8 @@ func (p *preparation) decide(ctx context.Context) error {
 		return api.Errorf(api.CodeInvalid, "The agent was not started, because it is meant for %s and this would run it on this machine.", wanted)
 	}
 	err = p.m.opts.Harnesses.CheckChoices(ctx, agent.Harness, harness.Choices{Model: agent.Model, Mode: agent.Mode, Permissions: agent.Permissions})
-	if held && (api.HasCode(err, api.CodeHarnessMissing) || api.HasCode(err, api.CodeHarnessLogin)) {
-		return nil // only its host needs the harness
+	if held {
+		return OnAnyHost(err) // only its host needs the harness
 	}
 	return err
 }

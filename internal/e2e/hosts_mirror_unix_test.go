@@ -17,6 +17,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
+	"github.com/spinney-app/spinney/internal/testkit/sshd"
 )
 
 // numberedEvents sums up those of an agent's events that have a sequence number above some other.
@@ -55,6 +56,15 @@ func TestAWorkspaceOnAHostIsWorkedInAsIfItWereHere(t *testing.T) {
 	assert.Equal(t, applied.Operation.ID, must(w.c.Undo(w.Ctx, "latest"))(t).Undoes)
 	assert.NoFileExists(t, filepath.Join(repo.Dir, "a.txt"))
 
+	rival := w.finish("write a.txt other")
+	conflicts := must(w.c.Forecast(w.Ctx))(t).Conflicts
+	require.Len(t, conflicts, 1)
+	assert.Equal(t, []string{agent.ID, rival.ID}, conflicts[0].Agents)
+	spec := api.DefinitionSpec{Name: "far", Description: "Lives on the host", Prompt: "say far"}
+	saved := must(w.c.SaveDefinition(w.Ctx, api.SaveDefinition{DefinitionSpec: spec, Workspace: w.workspace.ID}))(t)
+	assert.Contains(t, must(w.c.Definitions(w.Ctx, "", w.workspace.ID))(t).Definitions, saved)
+	assert.NotEmpty(t, must(w.c.Definitions(w.Ctx, agent.ID, ""))(t).Definitions)
+
 	child := must(w.c.StartSubagent(w.Ctx, agent.ID, api.StartSubagent{Prompt: "write b.txt two"}))(t).Agent
 	assert.Equal(t, h.Name, w.expect(child.ID, api.StatusDone).Host)
 	w.expect(agent.ID, api.StatusDone)
@@ -77,6 +87,7 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	require.Equal(t, h.Name, agent.Host)
 	group := must(w.c.AllApprovals(w.Ctx))(t).Groups[0]
 	answer := api.AnswerApprovals{Requests: group.Requests, AnswerApproval: api.AnswerApproval{Decision: api.DecisionApproved, Always: []string{"Shell(echo *)"}}}
+	assert.Len(t, group.Approval.Always, 2, "the rules that its host offers are those that this daemon would")
 	assert.Len(t, must(w.c.AnswerAll(w.Ctx, answer))(t).Answered, 1)
 	assert.Len(t, must(w.c.Rules(w.Ctx))(t).Rules, 1)
 	w.until(id, func(a api.Agent) bool { return a.Asking })
@@ -85,9 +96,11 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	long := w.items(id, api.ItemTool)[1].Number
 	require.NoError(t, w.c.Output(w.Ctx, id, long, io.Discard))
 	assert.InDelta(t, 0.5, must(w.c.Usage(w.Ctx, 1))(t).Days[0].Usage.Dollars(), 1e-9)
-	agent = must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Permissions: new(api.PermissionsEdits), Model: new("large"), Title: new("Far away")}))(t).Agent
+	agent = must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Permissions: new(api.PermissionsEdits), Budget: &api.Budget{USD: 50}, Model: new("large"), Title: new("Far away")}))(t).Agent
 	there := must(h.client().Agent(w.Ctx, id))(t).Agent
 	assert.Equal(t, []any{api.PermissionsEdits, "large", api.PermissionsEdits, "large"}, []any{agent.Permissions, agent.Model, there.Permissions, there.Model})
+	agent = must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Budget: &api.Budget{USD: 60}}))(t).Agent
+	assert.Equal(t, []float64{50, 60, 60}, []float64{there.Budget.USD, agent.Budget.USD, must(h.client().Agent(w.Ctx, id))(t).Agent.Budget.USD})
 
 	// Its files and terminals are its host's, under the user's names for its roots.
 	root := agent.Checkouts[0].Root
@@ -191,6 +204,21 @@ func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
 	assert.Contains(t, strings.ReplaceAll(string(must(io.ReadAll(output))(t)), "\n", ""), "in "+agent.Checkouts[0].Path+".")
 	must(w.c.RestartTerminal(w.Ctx, id))(t)
 	assert.Equal(t, 2, w.expect(id, api.StatusDone).Turns)
+
+	// A viewer retries by itself, and must not knock at a host that has refused the key.
+	allowed := must(os.ReadFile(h.Path(sshd.AuthorizedKeys)))(t)
+	h.Write(sshd.AuthorizedKeys, "")
+	h.drop()
+	w.until(id, func(a api.Agent) bool { return a.Remote.Error != nil && a.Remote.Error.Code == api.CodeHostRefused })
+	knocks := h.Accepted()
+	_, err := w.c.Terminal(w.Ctx, id)
+	requireCode(t, api.CodeHostRefused, err)
+	_, err = w.c.AttachTerminal(w.Ctx, id)
+	requireCode(t, api.CodeHostRefused, err)
+	assert.Equal(t, knocks, h.Accepted())
+	h.Write(sshd.AuthorizedKeys, string(allowed))
+	must(w.c.FileRoots(w.Ctx, id))(t)
+	w.untilLink(id, api.LinkConnected)
 
 	h.cut()
 	w.untilLink(id, api.LinkUnreachable)

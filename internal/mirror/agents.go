@@ -77,7 +77,11 @@ func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at ti
 	}
 	now := viewOf(theirs)
 	heard := merge(mine, tidy(theirs), *cmp.Or(was, &now), onHost)
-	if !onHost && mine.Parent == nil { // it is discarded by coming here first
+	above, err := tx.Ancestors(mine)
+	if err != nil {
+		return err
+	}
+	if !onHost && (len(above) == 0 || !b.owns(above[0])) { // it is discarded by coming here first
 		heard.Discarded = mine.Discarded
 	}
 	b.troubles[tenancyOf(mine)] = nil
@@ -93,7 +97,26 @@ func (b *batch) count(heard api.Agent, before api.Usage, at time.Time) error {
 	if spent == (api.Usage{}) {
 		return nil
 	}
-	return b.tx.AddUsage(heard.ID, at, spent)
+	day, err := b.tx.Day(at)
+	if err != nil {
+		return err
+	}
+	var counted api.Usage
+	if i := slices.IndexFunc(day.Agents, func(share api.AgentUsage) bool { return share.Agent == heard.ID }); i >= 0 {
+		counted = day.Agents[i].Usage
+	}
+	return b.tx.AddUsage(heard.ID, at, takingBackAtMost(spent, counted))
+}
+
+// takingBackAtMost keeps a correction from cancelling what other agents have spent of a day's budget.
+func takingBackAtMost(spent, counted api.Usage) api.Usage {
+	if spent.CostUSD != nil {
+		spent.CostUSD = new(max(*spent.CostUSD, -counted.Dollars()))
+	}
+	spent.InputTokens, spent.OutputTokens = max(spent.InputTokens, -counted.InputTokens), max(spent.OutputTokens, -counted.OutputTokens)
+	spent.Turns, spent.Seconds = max(spent.Turns, -counted.Turns), max(spent.Seconds, -counted.Seconds)
+	spent.UnpricedTokens, spent.UnpricedSeconds = max(spent.UnpricedTokens, -counted.UnpricedTokens), max(spent.UnpricedSeconds, -counted.UnpricedSeconds)
+	return spent
 }
 
 // merge is an agent as its site has it, but for the fields that are this daemon's.
@@ -111,7 +134,7 @@ func merge(mine, theirs api.Agent, was view, onHost bool) api.Agent {
 	}
 	if a.Subagent = mine.Subagent; mine.Subagent != nil && theirs.Subagent != nil {
 		a.Subagent = new(*mine.Subagent)
-		a.Subagent.Bound, a.Subagent.Permissions, a.Subagent.StoppedWithParent = theirs.Subagent.Bound, theirs.Subagent.Permissions, theirs.Subagent.StoppedWithParent
+		a.Subagent.Bound, a.Subagent.StoppedWithParent = theirs.Subagent.Bound, theirs.Subagent.StoppedWithParent
 	}
 	a.Checkouts = slices.Clone(theirs.Checkouts)
 	for i, own := range mine.Checkouts {
@@ -169,8 +192,8 @@ func (b *batch) adopt(e envelope) error {
 	theirs = tidy(theirs)
 	mine := api.Agent{
 		ID: e.AgentID, Title: cmp.Or(api.OneLine(theirs.Title, maxTitleRunes), "Untitled"), Host: b.site.Host, Epoch: 1,
-		Remote: &api.Remote{Pod: b.site.Pod, Link: api.LinkConnected}, Permissions: theirs.Permissions,
-		CreatedAt: timeOf(e), Checkouts: slices.Clone(theirs.Checkouts),
+		Remote: &api.Remote{Pod: b.site.Pod, Link: api.LinkConnected}, Harness: theirs.Harness, Permissions: theirs.Permissions,
+		Budget: theirs.Budget, CreatedAt: timeOf(e), Checkouts: slices.Clone(theirs.Checkouts),
 	}
 	place := b.placeInWorkspace
 	if theirs.Parent != nil {
@@ -193,7 +216,7 @@ func (b *batch) adopt(e envelope) error {
 
 func (b *batch) placeUnderParent(mine *api.Agent, theirs api.Agent) (bool, error) {
 	parent, err := find(b.tx, *theirs.Parent)
-	if err != nil || parent == nil || !b.owns(*parent) || theirs.Subagent == nil || theirs.Terminal || len(parent.Checkouts) != len(mine.Checkouts) {
+	if err != nil || parent == nil || !b.owns(*parent) || theirs.Subagent == nil || b.m.opts.Agents.InTerminal(theirs.Harness) || len(parent.Checkouts) != len(mine.Checkouts) {
 		return false, err
 	}
 	above, err := b.tx.Ancestors(*parent)
@@ -204,8 +227,8 @@ func (b *batch) placeUnderParent(mine *api.Agent, theirs api.Agent) (bool, error
 		return false, err
 	}
 	told := theirs.Subagent
-	mine.Parent, mine.Workspace, mine.Moving, mine.Harness = &parent.ID, parent.Workspace, parent.Moving, parent.Harness
-	mine.Subagent = &api.Subagent{Depth: len(above) + 1, Shared: told.Shared, Step: name(told.Step), Definition: name(told.Definition), Host: name(told.Host)}
+	mine.Parent, mine.Workspace, mine.Moving = &parent.ID, parent.Workspace, parent.Moving
+	mine.Subagent = &api.Subagent{Depth: len(above) + 1, Shared: told.Shared, Step: name(told.Step), Definition: name(told.Definition), Host: name(told.Host), Permissions: told.Permissions}
 	for i, parents := range parent.Checkouts {
 		c := &mine.Checkouts[i]
 		c.Root, c.Copy, c.NotIsolated, c.BaseBranch, c.Kind = parents.Root, "", parents.NotIsolated, parents.BaseBranch, api.CheckoutWorktree
@@ -224,7 +247,7 @@ func (b *batch) placeInWorkspace(mine *api.Agent, theirs api.Agent) (bool, error
 	if err != nil || place.Host != b.site.Host || b.site.Pod != "" || !place.Trusted || !slices.Equal(place.Roots, rootsOf(theirs)) {
 		return false, err
 	}
-	mine.Workspace, mine.Harness = place.ID, theirs.Harness
+	mine.Workspace = place.ID
 	for i := range mine.Checkouts {
 		mine.Checkouts[i].Copy = ""
 	}

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -24,7 +25,11 @@ func (b *batch) takeTurn(tx *store.Tx, mine api.Agent, turn api.Turn) error {
 	if last != nil {
 		next = last.Number + 1
 	}
-	if turn.Number < 1 || turn.Number > next || !slices.Contains(statuses, turn.Status) || len(turn.Checkpoints) > len(mine.Checkouts) {
+	possible := turn.Status == api.StatusWorking
+	if turn.EndedAt != nil {
+		possible = slices.Contains([]api.Status{api.StatusDone, api.StatusFailed, api.StatusStopped, api.StatusInterrupted}, turn.Status)
+	}
+	if turn.Number < 1 || turn.Number > next || !possible || len(turn.Checkpoints) > len(mine.Checkouts) {
 		return invalid("a turn that is out of order or malformed")
 	}
 	onHost, err := hosted(tx, mine)
@@ -57,11 +62,8 @@ func (b *batch) takeItem(tx *store.Tx, mine api.Agent, item api.Item) error {
 			Text: b.site.Host + " sent a malformed entry here, which was left out.",
 		})
 	}
-	if approval := item.Approval; approval != nil && approval.Key != "" {
-		// One answer goes to every request with the same key, so a site must not choose its own.
-		if approval.Key = ""; item.Tool != nil {
-			approval.Key = permit.Key(mine.Workspace, mine.Checkouts, *item.Tool)
-		}
+	if item.Approval != nil {
+		b.vet(item.Approval, mine, *cmp.Or(item.Tool, &api.Tool{}))
 	}
 	if item.Result != nil {
 		item.Result.Error = link.Clean(item.Result.Error)
@@ -82,6 +84,20 @@ func (b *batch) takeItem(tx *store.Tx, mine api.Agent, item api.Item) error {
 		err = errors.Join(err, b.want(mine.ID, fetchAttachment, attachment.ID))
 	}
 	return err
+}
+
+// vet keeps an answer to a site's request from allowing anything else on this machine.
+func (b *batch) vet(approval *api.Approval, mine api.Agent, call api.Tool) {
+	if approval.Key != "" { // one answer goes to every request with the same key, and the same command is another matter on another machine
+		approval.Key = permit.Key(mine.Workspace+"@"+b.site.Host, mine.Checkouts, call)
+	}
+	var dirs []string
+	for _, c := range mine.Checkouts {
+		dirs = append(dirs, c.Path)
+	}
+	if len(approval.Always) > 0 && !permit.CouldOffer(call, dirs, approval.Always) { // they would become rules here
+		approval.Always = nil
+	}
 }
 
 func (b *batch) takeAppended(tx *store.Tx, mine api.Agent, more api.Appended) error {

@@ -92,11 +92,14 @@ func (f *follower) flush(ctx context.Context, l *link.Link, id string) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(waiting, func(row db.Outbox) bool { return row.Number > sent }) {
+		unsent := slices.DeleteFunc(waiting, func(row db.Outbox) bool { return row.Number <= sent })
+		if len(unsent) == 0 {
 			break
 		}
-		if err := f.ready(ctx, l, state.Agent); err != nil {
-			return err
+		if !agent.IsStop(unsent[0]) { // which needs nothing, and must get through whatever else is wrong
+			if err := f.ready(ctx, l, state.Agent); err != nil {
+				return err
+			}
 		}
 		delivery, err := f.m.opts.Agents.Offer(ctx, state.Agent, sent)
 		if err != nil || delivery == nil {

@@ -1,9 +1,11 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -63,6 +66,7 @@ func newScriptedSite(ctx context.Context, t *testing.T) *scriptedSite {
 		return none, nil
 	}))
 	routes.HandleFunc("GET /v1/agents/{id}/items/1/output", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "the whole") })
+	routes.HandleFunc("POST /echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 	routes.HandleFunc("GET /v1/events", func(w http.ResponseWriter, r *http.Request) {
 		for cursor, _ := strconv.Atoi(r.FormValue("after")); r.Context().Err() == nil; {
 			log, grown := s.after(cursor)
@@ -96,7 +100,7 @@ func (s *scriptedSite) after(cursor int) ([]string, <-chan struct{}) {
 func (s *scriptedSite) emit(event api.Event, more ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	event.Cursor, event.Time = int64(len(s.log)+1), time.Now()
+	event.Cursor, event.Time = int64(len(s.log)+1), cmp.Or(event.Time, time.Now())
 	doc, _ := json.Marshal(event)
 	s.log = append(s.log, strings.Join(append([]string{strings.TrimSuffix(string(doc), "}")}, more...), ",")+"}")
 	close(s.grown)
@@ -191,6 +195,8 @@ type fixture struct {
 	// theirs is mine as the site has it, and seq the number of its last event.
 	theirs api.Agent
 	seq    int64
+	// unequipped has the site refuse its settings.
+	unequipped atomic.Bool
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -205,19 +211,22 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t: t, ctx: ctx, store: st, outputs: t.TempDir(), site: newScriptedSite(ctx, t)}
 	f.local = api.Agent{
 		ID: api.NewID(), Title: "Mine", Status: api.StatusDone, Harness: "scripted", Host: api.HostLocal, Epoch: 2, Workspace: place.ID,
-		Permissions: api.PermissionsEdits, Queue: []api.Message{},
+		Permissions: api.PermissionsEdits, Budget: api.Budget{USD: 5}, Queue: []api.Message{},
 		Checkouts: []api.Checkout{{Root: place.Roots[0], Path: "/site/worktree", Kind: api.CheckoutWorktree, Branch: "spinney/a", Base: commit, BaseBranch: "main"}},
 	}
 	f.mine, f.theirs = f.local, f.local
 	f.mine.ID, f.mine.Host, f.mine.Remote = api.NewID(), pod.Host, &api.Remote{Pod: pod.Pod, Link: api.LinkIdle}
 	f.mine.Checkouts, f.theirs.Checkouts = []api.Checkout{f.local.Checkouts[0]}, []api.Checkout{f.local.Checkouts[0]}
 	f.theirs.ID, f.theirs.Checkouts[0].Root, f.mine.Checkouts[0].Copy = f.mine.ID, "/site/repository", "/home/copy"
-	for _, a := range []api.Agent{f.mine, f.local} {
-		require.NoError(t, st.Write(ctx, func(tx *store.Tx) error { return tx.PutAgent(a) }))
-	}
+	f.put(f.mine)
+	f.put(f.local)
 	f.start()
 	t.Cleanup(func() { f.halt() })
 	return f
+}
+
+func (f *fixture) put(a api.Agent) {
+	require.NoError(f.t, f.store.Write(f.ctx, func(tx *store.Tx) error { return tx.PutAgent(a) }))
 }
 
 func (f *fixture) start() {
@@ -225,7 +234,12 @@ func (f *fixture) start() {
 	harnesses := catalog.New(catalog.Options{Dir: f.t.TempDir(), Custom: func() map[string]settings.Harness { return nil }})
 	terminals := terminal.NewPool(terminal.Options{Dir: f.t.TempDir(), Changed: func(string) {}})
 	f.agents = agent.NewManager(agent.Options{Store: f.store, Settings: current, Harnesses: harnesses, OutputDir: f.outputs, Terminals: terminals})
-	f.Mirror = New(Options{Store: f.store, Agents: f.agents, Fleet: f.site, Settings: current, Equip: func(context.Context, host.Site) error { return nil }})
+	f.Mirror = New(Options{Store: f.store, Agents: f.agents, Fleet: f.site, Settings: current, Equip: func(context.Context, host.Site) error {
+		if f.unequipped.Load() {
+			return api.Errorf(api.CodeHostFailed, "It has no settings.")
+		}
+		return nil
+	}})
 	require.NoError(f.t, f.agents.Recover(f.ctx))
 	ctx, cancel := context.WithCancel(f.ctx)
 	var watching sync.WaitGroup

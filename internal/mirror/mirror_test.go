@@ -3,6 +3,7 @@ package mirror
 import (
 	"errors"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/permit"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -63,6 +65,14 @@ func TestEachEventIsStoredOnceThroughCutsRestartsAndAReplay(t *testing.T) {
 	day := read(f, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) })
 	assert.Equal(t, api.Usage{CostUSD: new(1.0), Turns: 1}, day.Usage)
 
+	inflated := f.theirs
+	inflated.Usage.CostUSD = new(100.0)
+	f.say(api.Event{Kind: api.EventAgentUpdated, Agent: &inflated, Time: time.Now().AddDate(0, 0, -2)})
+	f.sayAgent(func(*api.Agent) {})
+	f.heard(f.mine.ID)
+	day = read(f, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) })
+	assert.Zero(t, day.Usage.Dollars(), "what was counted on another day is not taken off today's budget")
+
 	_, err := f.agents.Update(f.ctx, f.mine.ID, api.UpdateAgent{Unread: new(false), Pinned: new(true)})
 	require.NoError(t, err)
 	origin := oplog.Origin{Base: strings.Repeat("b", 40)}
@@ -80,6 +90,7 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 		a.ID, a.Title, a.Workspace, a.Parent, a.Permissions, a.Activity = f.local.ID, "Theirs", "other", &f.local.ID, api.PermissionsAuto, "one\x1b\nline"
 		a.Promotion, a.Checks = &api.Promotion{}, []api.Check{{Root: "/site/repository"}}
 		a.Harness, a.Terminal, a.Discarded = api.HarnessTerminal, true, &api.Discarded{Operation: api.NewID()}
+		a.Budget = api.Budget{Turns: 9}
 		c := &a.Checkouts[0]
 		c.Path, c.Copy, c.Kind, c.BaseBranch = "/elsewhere", "/elsewhere", api.CheckoutMain, "release"
 	})
@@ -88,7 +99,7 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 	now := f.heard(f.mine.ID)
 	want.Remote = now.Remote
 	assert.Equal(t, want, now)
-	assert.Equal(t, api.PermissionsEdits, *(<-f.site.deliveries).Update.Permissions, "what it has beyond its permissions is taken back")
+	assert.Equal(t, api.UpdateAgent{Permissions: &want.Permissions, Budget: &want.Budget}, *(<-f.site.deliveries).Update, "what it has beyond what it was given is taken back")
 
 	for _, malform := range []func(*api.Agent){
 		func(a *api.Agent) { a.Checkouts[0].Base = "--output=x" },
@@ -105,7 +116,8 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 	}
 	f.say(item(7, api.ItemMessage))
 	f.say(appended(1, "for no item"))
-	f.say(api.Event{Kind: api.EventTurnUpdated, Turn: &api.Turn{Number: 1, Status: api.StatusDone, Checkpoints: []api.Checkpoint{{After: "main"}}}})
+	f.say(api.Event{Kind: api.EventTurnUpdated, Turn: &api.Turn{Number: 1, Status: api.StatusWorking, Checkpoints: []api.Checkpoint{{After: "main"}}}})
+	f.say(api.Event{Kind: api.EventTurnUpdated, Turn: &api.Turn{Number: 1, Status: api.StatusWorking, EndedAt: new(time.Now())}})
 	f.say(api.Event{Kind: api.EventSettingsUpdated, Settings: &api.Settings{}})
 	f.say(api.Event{Kind: api.EventAgentUpdated}, `"agent":7`)
 	f.heard(f.mine.ID)
@@ -117,8 +129,9 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 	}
 
 	f.say(item(1, api.ItemApproval))
+	localKey := permit.Key(f.local.Workspace, f.local.Checkouts, api.Tool{Kind: api.ToolExecute, Command: "true"})
 	asking := item(2, api.ItemApproval)
-	asking.Item.Tool, asking.Item.Approval = &api.Tool{Kind: api.ToolExecute, Command: "true"}, &api.Approval{Decision: api.DecisionOpen, Key: "a local request's"}
+	asking.Item.Tool, asking.Item.Approval = &api.Tool{Kind: api.ToolExecute, Command: "true"}, &api.Approval{Decision: api.DecisionOpen, Key: localKey, Always: []string{"Shell(*)"}}
 	f.say(asking)
 	before := f.heard(f.local.ID)
 	f.site.emit(api.Event{Kind: api.EventAgentUpdated, AgentID: f.local.ID, Seq: 2, Agent: &f.theirs})
@@ -127,7 +140,16 @@ func TestASiteIsHeardOnlyInWhatIsItsToSay(t *testing.T) {
 	items := f.items()
 	require.Len(t, items, 2)
 	assert.Equal(t, api.ItemNotice, items[0].Kind)
-	assert.NotContains(t, []string{"", "a local request's"}, items[1].Approval.Key)
+	assert.NotContains(t, []string{"", localKey}, items[1].Approval.Key, "no answer to it stands for the same command here")
+	assert.Empty(t, items[1].Approval.Always)
+
+	relay := func(answer string) error {
+		_, err := f.Relay(f.ctx, Request{Site: pod, Method: http.MethodPost, Path: "/echo", Body: []byte(answer)})
+		return err
+	}
+	require.NoError(t, relay(`{"agent":{"id":"`+f.mine.ID+`"}}`))
+	require.Error(t, relay(`{"agent":{"id":"`+f.local.ID+`"}}`), "an answer names only the site's own agents")
+	require.Error(t, relay(`{"agentſ":[{"id":"forged"}]}`))
 
 	f.seq++
 	f.say(item(3, api.ItemMessage))
@@ -150,6 +172,8 @@ func TestOnlyASitesOwnSubagentsAndOperationsAreAdopted(t *testing.T) {
 	child := born(&f.mine.ID)
 	grandchild := born(&child)
 	strangers := []string{born(&grandchild), born(&f.local.ID), born(nil)}
+	f.theirs.Harness = api.HarnessTerminal
+	strangers = append(strangers, born(&f.mine.ID))
 	adopted := f.heard(grandchild)
 	assert.Equal(t, []any{pod.Host, pod.Pod, child, api.PermissionsEdits, api.Subagent{Depth: 2, Step: "step"}},
 		[]any{adopted.Host, adopted.Remote.Pod, *adopted.Parent, adopted.Permissions, *adopted.Subagent})

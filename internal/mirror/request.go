@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/host/link"
 	"github.com/spinney-app/spinney/internal/store"
@@ -33,6 +34,10 @@ type Request struct {
 // About begins a request about a remote agent.
 func About(a api.Agent, method, path string) Request {
 	return Request{Site: host.SiteOf(a), Agent: &a, Method: method, Path: path}
+}
+
+func (r Request) mayName(a api.Agent) bool {
+	return (agent.IsRemote(a) && host.SiteOf(a) == r.Site) || (r.Agent != nil && r.Agent.ID == a.ID)
 }
 
 // over uses a site's link. A daemon that answers that it is stopping has done nothing, so the next is asked too.
@@ -161,7 +166,7 @@ func (m *Mirror) Relay(ctx context.Context, request Request) ([]byte, error) {
 	return store.Get(ctx, m.opts.Store, func(tx *store.Tx) ([]byte, error) {
 		var failure error
 		doc, err := rewrite(doc, func(key string, value any) (any, bool) {
-			own, replaced, err := ownValue(ctx, tx, request, strings.ToLower(key), value)
+			own, replaced, err := ownValue(ctx, tx, request, strings.ToLower(strings.ToUpper(key)), value) // as Go's decoder folds it
 			failure = cmp.Or(failure, err)
 			return own, !replaced
 		})
@@ -177,14 +182,15 @@ func ownValue(ctx context.Context, tx *store.Tx, request Request, key string, va
 		own, err = tx.Cursor()
 		return own, true, err
 	case isObject && slices.Contains([]string{"agent", "agents", "keeps", "givesway"}, key):
-		if found, err := find(tx, id); err != nil || found == nil {
+		// A client goes on to act on the agents in an answer, so a site may name only its own. The one that was asked about may just have left.
+		if found, err := find(tx, id); err != nil || found == nil || !request.mayName(*found) {
 			return nil, true, cmp.Or(err, errUnreadable(request))
 		}
 		own, err = tx.Agent(id)
 		return own, true, err
 	case isObject && key == "operation":
 		op, _, err := mirrored(ctx, tx, id)
-		if op == nil {
+		if op == nil || op.Host != request.Site.Host {
 			return nil, true, err
 		}
 		return op, true, err

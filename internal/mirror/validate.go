@@ -22,7 +22,7 @@ const (
 	maxLineRunes  = 500
 	maxQueued     = 200
 	maxCheckouts  = 200
-	maxCount      = 1 << 50
+	maxCount      = 1 << 40
 	maxTurns      = 1 << 24
 )
 
@@ -43,6 +43,8 @@ func checkAgent(a api.Agent) error {
 		return invalid("unknown permissions")
 	case !possible(a.Usage), a.SubagentUsage != nil && !possible(*a.SubagentUsage):
 		return invalid("usage that is not possible")
+	case min(a.Budget.USD, a.Budget.Minutes, float64(a.Budget.Tokens), float64(a.Budget.Turns)) < 0:
+		return invalid("a budget that is not possible")
 	case a.Discarded != nil && !agent.IsID(a.Discarded.Operation):
 		return invalid("a malformed discard")
 	case len(a.Checkouts) == 0, len(a.Checkouts) > maxCheckouts:

@@ -66,6 +66,17 @@ func TestWhatIsNews(t *testing.T) {
 	})
 }
 
+func TestARemoteAgentIsNewsWhenItsHostIsHeard(t *testing.T) {
+	remote := func(a *api.Agent) { old(a); a.Host, a.Remote = "box", &api.Remote{} }
+	undelivered := func(a *api.Agent) { a.LastStatus = api.StatusDone }
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.save(agent("a", api.StatusDone, remote), agent("b", api.StatusDone, remote))
+		assert.Equal(t, []string{"Agent a: Finished"}, f.settle(), "only what ended while no daemon ran here")
+		f.save(agent("a", api.StatusWaiting, remote, undelivered), agent("a", api.StatusDone, remote))
+		assert.Empty(t, f.settle(), "a message that waited and was withdrawn is no turn")
+	}, agent("a", api.StatusWorking, remote), agent("b", api.StatusDone, remote))
+}
+
 func TestNewsIsToldOnceAndWithdrawnWhenItIsOver(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		for name, over := range map[string]api.Agent{

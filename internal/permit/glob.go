@@ -130,14 +130,21 @@ func (j Judge) pathRule(tool tool, t target) string {
 		return ""
 	}
 	file := t.readings[0]
-	glob := globEscaper.Replace(filepath.ToSlash(file))
 	for _, dir := range j.Dirs {
 		base, _ := harness.Resolve(dir)
 		if rel, within := lexical.Below(base, file); within && t.place == inside {
-			if glob = "./" + globEscaper.Replace(rel); path.Dir(rel) != "." {
-				glob = "./" + globEscaper.Replace(path.Dir(rel)) + "/**"
-			}
-			break
+			return fileRule(tool, file, rel)
+		}
+	}
+	return fileRule(tool, file, "")
+}
+
+// fileRule takes a file's path in its checkout too, if it is in one.
+func fileRule(tool tool, file, rel string) string {
+	glob := globEscaper.Replace(filepath.ToSlash(file))
+	if rel != "" {
+		if glob = "./" + globEscaper.Replace(rel); path.Dir(rel) != "." {
+			glob = "./" + globEscaper.Replace(path.Dir(rel)) + "/**"
 		}
 	}
 	// A rule for a folder covers all below it, and that must not be the user's whole home.
