@@ -11,6 +11,11 @@ export function isCarried({ remote, checkouts }: Agent): boolean {
   return remote !== undefined && checkouts.some(({ copy }) => copy);
 }
 
+/** Whether the daemon that runs it can be asked without connecting first. */
+export function isLinked({ remote }: Agent): boolean {
+  return remote === undefined || remote.link === "connected";
+}
+
 export function isUnreachable({ remote, discarded }: Agent): boolean {
   return remote?.link === "unreachable" && !discarded;
 }

@@ -16,10 +16,6 @@ export function useHost(name: string | undefined): Host | undefined {
   return useHosts().data?.hosts.find((host) => host.name === name);
 }
 
-export function useDefaultCloud(): Host | undefined {
-  return useHosts().data?.hosts.find(({ defaultCloud }) => defaultCloud);
-}
-
 export function refreshHosts(): Promise<void> {
   return refresh(hostsKey);
 }

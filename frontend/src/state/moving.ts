@@ -3,7 +3,7 @@ import type { Agent, Host } from "@sdk";
 import { create } from "zustand";
 import { api } from "./connection";
 import { onDaemonEvents } from "./events";
-import { cloudHost, findHost } from "./hostFacts";
+import { cloudHost, findHost, isLinked } from "./hostFacts";
 import { openHostGuide, useHosts } from "./hosts";
 import { queryClient } from "./queries";
 
@@ -55,7 +55,7 @@ const places = new Map<string, string>();
 onDaemonEvents((events) => {
   for (const { agent } of events) {
     if (!agent || (agent.epoch === 1 && !agent.remote)) continue;
-    const answers = !agent.moving && (agent.remote?.link ?? "connected") === "connected";
+    const answers = !agent.moving && isLinked(agent);
     const [before, now] = [places.get(agent.id), answers ? `${agent.host}/${agent.epoch}` : ""];
     places.set(agent.id, now);
     if (!answers || before === now) continue;

@@ -42,6 +42,7 @@ test("only a file in one of the agent's own checkouts loses its folders", () => 
   ];
   expect(shortenPath("/worktrees/shop/task/conductor.json", checkouts)).toBe("conductor.json");
   expect(shortenPath("/worktrees/web/src/page.html", checkouts)).toBe("web/src/page.html");
+  expect(shortenPath("/here/a.txt", [{ root: "/src/shop", path: "/there", copy: "/here" }])).toBe("a.txt");
   for (const other of ["/worktrees/web-2/page.html", "/web/page.html", "src/main.go"]) {
     expect(shortenPath(other, checkouts)).toBe(other);
   }

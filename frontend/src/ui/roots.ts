@@ -47,6 +47,8 @@ export function among(files: readonly Named[]): (file: Named) => boolean {
 export interface Place {
   root: string;
   path: string;
+  /** This machine's copy, if that folder is on another host. */
+  copy?: string;
 }
 
 export function rootName(root: string, places: Place[]): string {
@@ -55,9 +57,12 @@ export function rootName(root: string, places: Place[]): string {
 
 /** Names a file from the folder that holds it, after that root's name unless it is the first. Others stay whole. */
 export function shortenPath(file: string, places: Place[]): string {
-  const inside = places.find(({ path }) => file.startsWith(`${path}/`) || file.startsWith(`${path}\\`));
-  if (!inside) return file;
-  return inside === places[0]
-    ? file.slice(inside.path.length + 1)
-    : rootName(inside.root, places) + file.slice(inside.path.length);
+  const holds = (folder?: string) => folder && (file.startsWith(`${folder}/`) || file.startsWith(`${folder}\\`));
+  for (const place of places) {
+    const folder = [place.path, place.copy].find(holds);
+    if (!folder) continue;
+    const rest = file.slice(folder.length);
+    return place === places[0] ? rest.slice(1) : rootName(place.root, places) + rest;
+  }
+  return file;
 }

@@ -1,5 +1,6 @@
 import { hasWorktree } from "@/state/agentFacts";
 import { api } from "@/state/connection";
+import { isLinked } from "@/state/hostFacts";
 import type { Agent, FileName, Workspace } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 
@@ -39,7 +40,8 @@ export function useUsersFolders(source: MentionSource | undefined): string[] {
       const { roots } = await api().fileRoots(agent?.id ?? "");
       return roots.flatMap(({ root, folder }) => (folder ? [root.slice(0, -folder.length - 1)] : []));
     },
-    enabled: agent !== undefined && hasWorktree(agent),
+    // Only reading an agent must not wake its pod, or log in to its host.
+    enabled: agent !== undefined && hasWorktree(agent) && isLinked(agent),
   });
   if (!source) return [];
   return "agent" in source ? [...source.agent.checkouts.map(({ root }) => root), ...tops] : source.workspace.roots;

@@ -1,5 +1,6 @@
 import { stored, useAgent } from "@/state/agents";
 import { api } from "@/state/connection";
+import { openHostCheck } from "@/state/hosts";
 import { href } from "@/state/route";
 import { Button } from "@/ui/Button";
 import { count } from "@/ui/format";
@@ -56,7 +57,10 @@ export function TurnResult({ agentId, turn, result }: { agentId: string; turn: n
           </div>
           {canContinue && (
             <div className="flex items-center justify-end gap-3">
-              {harnessNotReady && (
+              {harnessNotReady && agent.remote && (
+                <Button onClick={() => openHostCheck(agent.host, agent.harness)}>Fix {agent.host}…</Button>
+              )}
+              {harnessNotReady && !agent.remote && (
                 <a
                   href={href({ screen: "settings", tab: "harnesses" })}
                   className="text-soft underline underline-offset-2"

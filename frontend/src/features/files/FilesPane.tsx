@@ -1,4 +1,5 @@
 import { useConnection } from "@/state/connection";
+import { isUnreachable } from "@/state/hostFacts";
 import type { PaneProps } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
@@ -25,7 +26,7 @@ export default function FilesPane({ agent, shown }: PaneProps) {
     return (
       <Empty
         icon={FolderX}
-        title="There are no files to show"
+        title={isUnreachable(agent) ? `The files are on ${agent.host}` : "There are no files to show"}
         action={error && !agent.discarded && <Button onClick={() => void refetch()}>Try again</Button>}
       >
         {error?.message ?? "This agent has no checkout."} {waiting && "Your unsaved edits are kept."}

@@ -1,4 +1,5 @@
 import { useConnection } from "@/state/connection";
+import { isUnreachable } from "@/state/hostFacts";
 import { usePanelRequest, type PanelRequest, type PaneProps } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
@@ -18,16 +19,19 @@ export default function PreviewPane({ agent, shown }: PaneProps) {
   const online = useConnection(({ status }) => status === "online");
   const [view] = useView(agent.id);
   const pane = useRef<HTMLDivElement>(null);
-  const script = data && shownScript(data.scripts, view.script);
+  // The copy tells which scripts there are, but not which of them run.
+  const unreachable = isUnreachable(agent);
+  const script = data && !unreachable ? shownScript(data.scripts, view.script) : undefined;
   const withoutScript = ({ action = "focus" }: PanelRequest) => {
-    if (action !== "focus") showToast({ level: "info", title: "This agent has no run script" });
+    const title = unreachable ? `${agent.host} cannot be reached` : "This agent has no run script";
+    if (action !== "focus") showToast({ level: "info", title });
     pane.current?.querySelector<HTMLElement>("[data-main]")?.focus();
   };
   usePanelRequest(agent.id, "preview", !script && (data ?? error) ? withoutScript : undefined);
   const warnings = (data?.warnings ?? []).map((warning) => shortenPath(warning, agent.checkouts));
   const retry = () => void refetch();
 
-  if (script)
+  if (data && script)
     return (
       <ScriptView
         key={agent.id}
@@ -47,6 +51,10 @@ export default function PreviewPane({ agent, shown }: PaneProps) {
       ) : !online ? (
         <Empty icon={Unplug} title="Waiting for the daemon">
           It reads and runs the scripts, so none can be shown until it is back.
+        </Empty>
+      ) : unreachable ? (
+        <Empty icon={Unplug} title={`Waiting for ${agent.host}`}>
+          The scripts run there. One that was running carries on, and its page comes back with the link.
         </Empty>
       ) : data ? (
         <NoScripts warnings={warnings} onRetry={retry} />
