@@ -50,11 +50,12 @@ func (m *Manager) AnswerAll(ctx context.Context, answer api.AnswerApprovals) (ap
 	var unreached error // it keeps no other agent from its answer
 	for _, ref := range answer.Requests {
 		state, err := m.answer(ctx, ref.Agent, ref.Item, answer.AnswerApproval)
-		if err == nil {
+		switch {
+		case err == nil:
 			result.Answered = append(result.Answered, api.ApprovalRef{Agent: state.Agent.ID, Item: ref.Item})
-		} else if api.HasCode(err, api.CodeHostUnreachable) {
+		case api.HasCode(err, api.CodeHostUnreachable):
 			unreached = err
-		} else if !api.HasCode(err, api.CodeRefused) {
+		case !api.HasCode(err, api.CodeRefused):
 			return result, err
 		}
 	}

@@ -206,6 +206,14 @@ func (m *Manager) continueThere(ctx context.Context, id string) (api.AgentState,
 	return m.Get(ctx, id)
 }
 
+// isStuck reports whether an agent's move is decided, and waits for a host that may be gone for good. It can then be archived.
+func (m *Manager) isStuck(ctx context.Context, agent api.Agent) bool {
+	above, _ := m.Ancestors(ctx, agent.ID) // the request that follows finds the error again
+	return IsRemote(agent) && slices.ContainsFunc(append(above, agent), func(a api.Agent) bool {
+		return a.Moving != nil && a.Moving.ID == agent.Moving.ID && a.Moving.Committed && a.MoveError != nil
+	})
+}
+
 // changesWork reports whether an update is to more than the agent's place in the inbox.
 func changesWork(update api.UpdateAgent) bool {
 	return update.Model != nil || update.Harness != nil || update.Mode != nil || update.Budget != nil || update.Permissions != nil
@@ -218,7 +226,7 @@ func (m *Manager) updateThere(ctx context.Context, id string, update api.UpdateA
 		return rest, err
 	}
 	agent := state.Agent
-	if agent.Moving != nil && update.Archived != nil && *update.Archived { // before it is stopped for that
+	if agent.Moving != nil && update.Archived != nil && *update.Archived && !m.isStuck(ctx, agent) { // before it is stopped for that
 		return rest, errMoving(agent)
 	}
 	if !IsRemote(agent) || !changesWork(update) {

@@ -57,7 +57,7 @@ func (m *Manager) updateOne(ctx context.Context, id string, update api.UpdateAge
 		}
 	}
 	return m.call(ctx, id, func(r *runner) error {
-		if r.agent.Moving != nil && (archiving || changesWork(update)) {
+		if r.agent.Moving != nil && (changesWork(update) || (archiving && !m.isStuck(ctx, r.agent))) {
 			return errMoving(r.agent)
 		}
 		if !isLocal(r.agent) && changesWork(update) {

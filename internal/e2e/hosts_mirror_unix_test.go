@@ -208,7 +208,7 @@ func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
 	// A viewer retries by itself, and must not knock at a host that has refused the key.
 	allowed := must(os.ReadFile(h.Path(sshd.AuthorizedKeys)))(t)
 	h.Write(sshd.AuthorizedKeys, "")
-	h.drop()
+	h.Drop()
 	w.until(id, func(a api.Agent) bool { return a.Remote.Error != nil && a.Remote.Error.Code == api.CodeHostRefused })
 	knocks := h.Accepted()
 	_, err := w.c.Terminal(w.Ctx, id)

@@ -209,9 +209,13 @@ func TestAPlanRunsOnlyWhereItWasSentAndMovesWithItsParent(t *testing.T) {
 	must(w.c.StartPlan(w.Ctx, p.id))(t)
 	first := p.untilStep("first", api.StepIsWorking).Agent
 	w.until(first, func(a api.Agent) bool { return a.Status == api.StatusWorking && a.Checkouts[0].Changes.Files == 1 })
-	w.moveTo(p.id, "box")
+	must(w.c.Move(w.Ctx, p.id, api.Move{To: "box", Permissions: api.PermissionsAuto}))(t)
 	open()
 	p.untilStep("second", api.StepIsMerged)
+	visitor := must(w.c.StartSubagent(w.Ctx, p.id, api.StartSubagent{Prompt: "wait", Host: "local"}))(t).Agent
+	assert.Equal(t, api.PermissionsEdits, w.untilWorkingOn(visitor.ID, "local").Permissions, "its parent was given more only for the host")
+	must(w.c.Stop(w.Ctx, visitor.ID))(t)
+	w.until(visitor.ID, func(a api.Agent) bool { return a.Host == "box" && a.Moving == nil })
 	w.moveTo(p.id, "local")
 	p.rests(api.PlanDone, api.StatusDone)
 	assert.Equal(t, "first\nsecond\n", p.files.Read("first/a.txt")+p.files.Read("second/a.txt"))

@@ -33,6 +33,18 @@ func TestASiteCannotLoosenWhatWillHoldHere(t *testing.T) {
 	assert.Equal(t, api.UpdateAgent{Permissions: &child.Permissions}, *(<-f.site.deliveries).Update)
 }
 
+func TestAnAgentWhoseMoveWaitsForALostHostCanBeArchived(t *testing.T) {
+	f := newFixture(t)
+	archive := func() error {
+		_, err := f.agents.Update(f.ctx, f.mine.ID, api.UpdateAgent{Archived: new(true)})
+		return err
+	}
+	f.amend(func(a *api.Agent) { a.Moving = &api.Moving{ID: "move", To: pod.Host, Committed: true} })
+	assert.True(t, api.HasCode(archive(), api.CodeBusy))
+	f.amend(func(a *api.Agent) { a.MoveError = api.Errorf(api.CodeHostUnreachable, "It is gone.") })
+	require.NoError(t, archive())
+}
+
 func TestAStopGetsThroughToASiteThatCanBeGivenNoWork(t *testing.T) {
 	f := newFixture(t)
 	f.sayAgent(func(a *api.Agent) { a.Status, a.Overseeing = api.StatusWaiting, true })

@@ -58,6 +58,9 @@ func (r *record) stayedBehind(parent api.Agent) bool {
 	return departing && parent.Epoch == 1
 }
 
+// hasBeenAway reports whether a parent has come back from another host, which may have written anything in its plan.
+func hasBeenAway(parent api.Agent) bool { return parent.Epoch > 1 && agent.TermsOf(parent) == nil }
+
 // outOfReach reports whether a step's result is on a host that cannot be heard now.
 func (p *pass) outOfReach(step api.Step) bool {
 	remote := p.children[step.ID].Remote

@@ -151,15 +151,16 @@ func (p *pass) startNext(ctx context.Context) (started bool, err error) {
 		if err != nil {
 			*step, *p.progressOf(step) = was, wasProgress
 		}
-		if errors.Is(err, errAway) {
+		switch {
+		case errors.Is(err, errAway):
 			continue
-		} else if api.HasCode(err, api.CodeInterrupted) { // an agent above is being stopped, and the plan is next
+		case api.HasCode(err, api.CodeInterrupted): // an agent above is being stopped, and the plan is next
 			p.blocked = true
 			return true, nil
-		} else if api.HasCode(err, api.CodeHostUnreachable) {
+		case api.HasCode(err, api.CodeHostUnreachable):
 			p.blocked, step.Detail = true, describeOutOfReach(p.children[step.ID].Host)
 			continue
-		} else if api.HasCode(err, api.CodeBusy) {
+		case api.HasCode(err, api.CodeBusy):
 			p.blocked, step.Detail = true, "It waits for room under the limit on subagents."
 			continue
 		}
@@ -185,7 +186,7 @@ func (p *pass) start(ctx context.Context, i int) error {
 	write := p.write(ctx)
 	request := api.StartAgent{Prompt: prompt, Title: cmp.Or(api.OneLine(step.Title, maxTitleRunes), step.ID), Harness: step.Harness, Model: step.Model}
 	_, err = p.s.opts.Agents.StartAs(ctx, request, agent.Birth{
-		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing, Relayed: p.Proposed && !p.progressOf(step).Queued,
+		ID: step.Agent, Parent: p.parent.ID, Briefing: briefing, Relayed: hasBeenAway(p.parent) || p.Proposed && !p.progressOf(step).Queued,
 		Prepare: func(a *api.Agent) { a.Subagent.Step, a.Subagent.Host, a.Subagent.Bound = step.ID, host, host != "" },
 		Write:   func(tx *store.Tx, _ api.Agent) error { return write(tx) },
 	})

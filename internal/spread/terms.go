@@ -32,7 +32,7 @@ func (s *Spreader) tend(ctx context.Context, top string) error {
 		switch {
 		case bound != "" || a.Moving != nil:
 		case !agent.IsRemote(a) && a.Terms != nil: // of a move that failed
-			err = errors.Join(err, s.setTerms(ctx, a.ID, func(now api.Agent) bool { return agent.RunsHere(now) }, nil))
+			err = errors.Join(err, s.setTerms(ctx, a.ID, agent.RunsHere, nil))
 		case agent.IsRemote(a) && a.Discarded == nil && (a.Parent == nil || t.isApart(a)):
 			err = errors.Join(err, s.sendTerms(ctx, t, a))
 		}

@@ -71,7 +71,13 @@ func (s *Spreader) dispatch(ctx context.Context, t tree, a api.Agent) error {
 			return err
 		}
 	}
-	_, err = s.Mover.Move(ctx, a.ID, api.Move{}, transfer.Options{Site: &to, Automatic: true})
+	var move api.Move
+	if to == (host.Site{}) {
+		if move.Permissions, err = s.Mover.PermissionsHere(ctx, a); err != nil {
+			return err
+		}
+	}
+	_, err = s.Mover.Move(ctx, a.ID, move, transfer.Options{Site: &to, Automatic: true})
 	if err == nil || ctx.Err() != nil || mayPass(err) {
 		return err
 	}
