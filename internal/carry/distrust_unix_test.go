@@ -65,6 +65,15 @@ func TestHomeRefusesWhatASiteShouldNotSay(t *testing.T) {
 	attached := func(path string) []any {
 		return []any{object{"path": path, "mode": 0o644, "size": 0, "sum": strings.Repeat("0", 64)}}
 	}
+	huge := folder
+	for range 8 {
+		var entries []string
+		for _, name := range "0123456789" {
+			entries = append(entries, "40000 "+string(name), huge)
+		}
+		huge = treeOf(entries...)
+	}
+	afterHuge := tr.there.Git("commit-tree", "-m", "Small", "-p", tr.there.Git("commit-tree", "-m", "Huge", huge), "HEAD^{tree}")
 	users, copied := main.State(), tr.here.State()
 
 	for what, one := range map[string]struct {
@@ -75,6 +84,7 @@ func TestHomeRefusesWhatASiteShouldNotSay(t *testing.T) {
 		"another agent's ref":    {func(p, _ object) { p["refs"] = object{"refs/spinney/agents/other/0/base": head} }, "not the agent's"},
 		"a ref that climbs":      {func(p, _ object) { p["refs"] = object{own + "../../../../heads/main": head} }, "not the agent's"},
 		"a ref to a file":        {func(p, _ object) { p["refs"] = object{own + "base": blob} }, "objects that git does not accept"},
+		"a huge older commit":    {func(p, _ object) { p["refs"] = object{own + "turns/1/after": afterHuge} }, "more than 256 MiB"},
 		"an option for an ID":    {func(_, s object) { s["tree"] = "--output=x" }, "not the ID of an object"},
 		"a path outside":         {func(_, s object) { s["folders"] = object{"../outside": 0o755} }, "cannot be used"},
 		"a set-user-ID file":     {func(_, s object) { s["modes"] = object{"new": uint32(fs.ModeSetuid | 0o755)} }, "cannot be used"},

@@ -181,6 +181,9 @@ func (t *target) unloadObjects(ctx context.Context, cargo io.Reader, a *arrival,
 		if err == nil {
 			err = a.checkObjects(ctx, q)
 		}
+		if err == nil && t.home() {
+			err = a.checkListings(ctx, q.Repo)
+		}
 		if err != nil {
 			return t.explainObjects(err)
 		}

@@ -2,6 +2,7 @@ package carry
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -196,6 +197,16 @@ func (p *part) checkObjects(ctx context.Context, q *git.Quarantine) error {
 	}
 	_, all := p.named()
 	return q.RequireWhole(ctx, all)
+}
+
+// checkListings covers checkpoints and older commits too, which a diff or the user's own git would read whole.
+func (p *part) checkListings(ctx context.Context, repo *git.Repo) error {
+	byKind, _ := p.named()
+	err := repo.RequireListable(ctx, byKind["commit"], byKind["tree"], maxListingBytes)
+	if errors.Is(err, git.ErrLongListing) {
+		return errBadSite("a commit or a tree whose files' names take more than %d MiB", maxListingBytes>>20)
+	}
+	return err
 }
 
 func (p *part) named() (byKind map[string][]string, all []string) {

@@ -71,6 +71,10 @@ func (r *Repo) withoutRemotes(dir string) (*Repo, error) {
 
 // EachBlob hands over the content of each blob in turn, without holding any in memory. One that is missing is an error.
 func (r *Repo) EachBlob(ctx context.Context, ids []string, each func(i int, size int64, content io.Reader) error) error {
+	return r.eachObject(ctx, "blob", ids, each)
+}
+
+func (r *Repo) eachObject(ctx context.Context, kind string, ids []string, each func(int, int64, io.Reader) error) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -81,20 +85,20 @@ func (r *Repo) EachBlob(ctx context.Context, ids []string, each func(i int, size
 		_ = to.CloseWithError(err)
 		ran <- err
 	}()
-	err := readBatch(bufio.NewReaderSize(from, 1<<16), ids, each)
+	err := readBatch(bufio.NewReaderSize(from, 1<<16), kind, ids, each)
 	_ = from.Close()
 	return cmp.Or(err, <-ran)
 }
 
-func readBatch(output *bufio.Reader, ids []string, each func(int, int64, io.Reader) error) error {
+func readBatch(output *bufio.Reader, kind string, ids []string, each func(int, int64, io.Reader) error) error {
 	for i, id := range ids {
 		header, err := output.ReadString('\n')
 		if err != nil {
 			return err
 		}
-		size, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(header), id+" blob "), 10, 64)
+		size, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(header), id+" "+kind+" "), 10, 64)
 		if err != nil {
-			return fmt.Errorf("the repository has no file with the ID %s", id)
+			return fmt.Errorf("the repository has no %s with the ID %s", kind, id)
 		}
 		content := &io.LimitedReader{R: output, N: size}
 		if err := each(i, size, content); err != nil {
