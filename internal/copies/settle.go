@@ -3,6 +3,7 @@ package copies
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
@@ -73,11 +74,30 @@ func (k *Keeper) RequireAllHere(ctx context.Context, id string) error {
 		if err := k.settle(ctx, a.ID, whenIdle); err != nil {
 			return err
 		}
-		if c := k.shown(ctx, a); c != nil && len(c.LeftOut) > 0 {
-			return errWouldStay(a, c.LeftOut)
+		if c := k.shown(ctx, a); c != nil {
+			if err := c.requireNothingLeft(ctx); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// requireNothingLeft also asks after git's stash, which outlives a discard on this machine, but not the removal of a pod.
+func (c *workingCopy) requireNothingLeft(ctx context.Context) error {
+	l, err := c.wake(ctx, c.site())
+	if err != nil {
+		return err
+	}
+	roots, err := c.opts.Carrier.PreviewThere(ctx, l, c.owner, nil)
+	left := slices.Clone(c.LeftOut)
+	for _, root := range roots {
+		left = append(left, slices.DeleteFunc(root.Skipped, func(skip api.Skipped) bool { return !strings.Contains(skip.Path, "stash@{") })...)
+	}
+	if len(left) > 0 {
+		return errWouldStay(c.owner, left)
+	}
+	return err
 }
 
 func errWouldStay(a api.Agent, skipped []api.Skipped) error {

@@ -276,8 +276,10 @@ func TestARemoteAgentIsCheckedThereAndDiscardedHere(t *testing.T) {
 	assert.Empty(t, must(h.client().Cleanup(w.Ctx))(t).Discarded, "a host leaves that to the daemon that sent them")
 
 	assert.Equal(t, "nested", must(w.c.Changes(w.Ctx, other.ID, api.ScopeAll))(t).Skipped[0].Path)
+	other.there.Write("README.md", "stashed\n")
+	other.there.Git("stash", "--quiet")
 	_, err := w.c.Discard(w.Ctx, other.ID)
-	assert.Equal(t, []string{"nested"}, requireCode(t, api.CodeRefused, err).Paths)
+	assert.Equal(t, []string{"nested", "stash@{0}"}, requireCode(t, api.CodeRefused, err).Paths)
 
 	c.there.Write("last.txt", "never pulled\n")
 	discarded := must(w.c.Discard(w.Ctx, c.ID))(t)
