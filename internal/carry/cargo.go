@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -57,11 +58,19 @@ func (s *source) ship(ctx context.Context, w io.Writer, wished wish) error {
 		}
 	}
 	for _, i := range wished.Furniture {
-		if err := shipFile(w, s.checkout.Main.Abs(string(s.Furniture[i].Path)), s.Furniture[i].pointer); err != nil {
+		if err := s.shipPiece(w, s.Furniture[i]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *source) shipPiece(w io.Writer, piece attached) error {
+	if text, made := s.limits[piece.Path]; made {
+		_, err := w.Write(text)
+		return err
+	}
+	return shipFile(w, s.checkout.Main.Abs(string(piece.Path)), piece.pointer)
 }
 
 func (s *source) difference(ctx context.Context, wished wish) (git.Difference, error) {
@@ -152,7 +161,7 @@ func unpack(ctx context.Context, cargo io.Reader, q *git.Quarantine, how git.Arr
 	if err == nil {
 		_, err = io.Copy(io.Discard, frames)
 	}
-	if frames.err == io.EOF {
+	if errors.Is(frames.err, io.EOF) {
 		return err
 	}
 	return cmp.Or(frames.err, err)

@@ -255,7 +255,8 @@ func TestIgnoredFilesGoOnlyIfListed(t *testing.T) {
 	main.Write(".git/info/exclude", "scratch\n")
 	main.Write(".env", "MAIN=1\n")
 	main.Write(".cursor/worktrees.json", "{}\n")
-	main.Write(".claude/settings.local.json", "{}\n")
+	main.Write(".claude/settings.local.json", `{"env": {"KEY": "secret"}, "permissions": {"allow": ["Bash"], "deny": ["Bash(git push:*)"]}}`)
+	main.Write(".env.production", "the user's\n")
 	main.Git("remote", "add", "origin", "https://me:token@example.invalid/repo.git")
 	tr := newTrip(t, main.Dir)
 	for _, name := range []string{".env", ".env.production", "build/out", "certs/dev.pem", "scratch", "new"} {
@@ -285,7 +286,7 @@ func TestIgnoredFilesGoOnlyIfListed(t *testing.T) {
 	}
 	sitesMain := gitrepo.At(t, left.There[0].Root)
 	assert.Equal(t, []string{"MAIN=1\n", "{}\n"}, []string{sitesMain.Read(".env"), sitesMain.Read(".cursor/worktrees.json")})
-	assert.False(t, sitesMain.Exists(".claude"))
+	assert.JSONEq(t, `{"permissions": {"allow": [], "ask": [], "deny": ["Bash(git push:*)"]}}`, sitesMain.Read(".claude/settings.local.json"), "only its limits go")
 	assert.Equal(t, ".env\nscratch", sitesMain.Git("check-ignore", ".env", "scratch"))
 	assert.Equal(t, "https://example.invalid/repo.git", tr.there.Git("remote", "get-url", "origin"))
 	_, err = main.TryGit("cat-file", "-e", tr.here.Git("hash-object", ".env"))
@@ -319,11 +320,23 @@ func TestIgnoredFilesGoOnlyIfListed(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, kept, "it has ignored files that were not listed")
 	tr.here.Write("later", "made at home\n")
+	tr.here.Write(".worktreeinclude", ".env\n.env.*\n")
 	again := tr.leave()
+	assert.False(t, sitesMain.Exists(".env.production"), "nor by listing it")
 	assert.Equal(t, left.There[0].Path, again.There[0].Path)
 	assert.Empty(t, again.Warnings)
 	tr.there.Remove("certs")
 	tr.there.Remove("tracked.cfg")
+	tr.there.Write("last", "described, and never fetched\n")
+	tr.wire.request = func(step string, sent []byte) []byte { return map[bool][]byte{true: sent}[step == "describe"] }
+	_, err = tr.tryPull(carry.Request{Moving: true})
+	require.Error(t, err)
+	tr.wire.request = nil
+	kept, err = tr.home.TidyThere(t.Context(), tr.wire, tr.agent.ID, false)
+	require.NoError(t, err)
+	require.True(t, kept, "it has a file that did not arrive")
+	_, err = tr.tryPull(carry.Request{Moving: true})
+	require.NoError(t, err)
 	kept, err = tr.home.TidyThere(t.Context(), tr.wire, tr.agent.ID, false)
 	require.NoError(t, err)
 	assert.False(t, kept || tr.there.Exists("."))
@@ -370,6 +383,13 @@ func TestSeveralRootsKeepTheirLayout(t *testing.T) {
 	for _, i := range []int{0, 2, 3} {
 		requireSame(t, topOf(t, left.Here[i]), topOf(t, left.There[i]))
 	}
+
+	tr.there.Remove("src")
+	tr.there.Link("src", shop.Dir)
+	_, err := tr.tryPull(carry.Request{})
+	requireCode(t, err, api.CodeRefused, `"src" has become a file or a link`)
+	tr.there.Remove("src")
+	require.NoError(t, os.Mkdir(tr.there.Path("src"), 0o755))
 
 	// A subagent that began at the site has no copy, and a branch whose name is taken at home.
 	child := (&trip{t: t, home: tr.site}).another("Review", left.There[0].Root, left.There[1].Root, left.There[2].Root, left.There[3].Root)

@@ -20,7 +20,7 @@ type ledger struct {
 	// Made is the worktrees that were made here. They are not whole while Making is set.
 	Made   []api.Checkout `json:"made,omitempty"`
 	Making bool           `json:"making,omitempty"`
-	// Agreed is what both ends last had. At a site, that is what it last received or gave for a move.
+	// Agreed is what both ends last had. At a site, that is what it last received, or home confirmed for a move.
 	Agreed agreement `json:"agreed"`
 
 	// Home notes each exchange before it begins, since a crash or a lost link can hide how it ended.

@@ -1,6 +1,8 @@
 package carry
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -13,6 +15,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/lexical"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/setup"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -67,21 +70,21 @@ func resolveIncludes(checkouts []api.Checkout, refs []api.FileRef) (all []includ
 type listing struct {
 	include []included
 	found   map[included]bool
+	// outwards means that the files are the user's.
+	outwards bool
 }
 
-func newListing(include []included) *listing {
-	return &listing{include: include, found: map[included]bool{}}
+func newListing(include []included, outwards bool) *listing {
+	return &listing{include: include, outwards: outwards, found: map[included]bool{}}
 }
 
 // in returns, sorted, those in a source's checkout, or in the main checkout that goes with it.
 func (l *listing) in(ctx context.Context, s *source, repo *git.Repo) ([]string, error) {
-	other := repo
-	if s.Module == "" {
-		if other = s.checkout.Main; repo == other {
-			other = s.repo
-		}
+	listIn := []string{s.checkout.Main.Abs(string(s.Module))}
+	if !l.outwards { // the agent's own list may have been written by a host, which must not choose the secrets that it is sent
+		listIn = append(listIn, repo.Top)
 	}
-	paths, err := setup.Listed(ctx, repo, other)
+	paths, err := setup.Listed(ctx, repo, listIn...)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +117,8 @@ func (l *listing) requireFound() error {
 	return nil
 }
 
-// configurationOf lists where a main checkout may have configuration for these roots: at its top, and on the way down to each.
-func configurationOf(main *git.Repo, checkouts []api.Checkout) (paths []string) {
+// configuredFolders lists where a main checkout may have configuration for these roots: at its top, and on the way down to each.
+func configuredFolders(main *git.Repo, checkouts []api.Checkout) []string {
 	folders := []string{"."}
 	for _, c := range checkouts {
 		if top, _ := git.FindTop(c.Root); top == main.Top {
@@ -123,7 +126,11 @@ func configurationOf(main *git.Repo, checkouts []api.Checkout) (paths []string) 
 			folders = slices.AppendSeq(append(folders, sub), git.Folders(sub))
 		}
 	}
-	for _, folder := range slices.Compact(slices.Sorted(slices.Values(folders))) {
+	return slices.Compact(slices.Sorted(slices.Values(folders)))
+}
+
+func configurationOf(main *git.Repo, checkouts []api.Checkout) (paths []string) {
+	for _, folder := range configuredFolders(main, checkouts) {
 		for _, file := range configuration {
 			if file = path.Join(folder, file); exists(main.Abs(file)) {
 				paths = append(paths, file)
@@ -135,7 +142,7 @@ func configurationOf(main *git.Repo, checkouts []api.Checkout) (paths []string) 
 
 // attachListed adds the ignored files of a move. Outwards it adds the main checkouts' too, with their configuration.
 func attachListed(ctx context.Context, all sources, checkouts []api.Checkout, include []included, outwards bool) error {
-	l := newListing(include)
+	l := newListing(include, outwards)
 	for _, s := range all {
 		paths, err := l.in(ctx, s, s.repo)
 		if err == nil {
@@ -168,8 +175,28 @@ func (s *source) findFurniture(ctx context.Context, l *listing, checkouts []api.
 			}
 		}
 	}
-	s.Furniture, err = describeFiles(main, slices.Compact(slices.Sorted(slices.Values(paths))))
-	return err
+	if s.Furniture, err = describeFiles(main, slices.Compact(slices.Sorted(slices.Values(paths)))); err != nil {
+		return err
+	}
+	s.addLimits(checkouts)
+	return nil
+}
+
+// addLimits sends the deny and ask lists of the configuration that stays behind, so that a move lifts no limit.
+func (s *source) addLimits(checkouts []api.Checkout) {
+	main := s.checkout.Main
+	s.limits = map[name][]byte{}
+	for _, folder := range configuredFolders(main, checkouts) {
+		for file, text := range repoconfig.LimitFiles(main.Abs(folder)) {
+			file = path.Join(folder, file)
+			if slices.ContainsFunc(s.Furniture, func(piece attached) bool { return strings.HasPrefix(file+"/", string(piece.Path)+"/") }) {
+				continue
+			}
+			sum, _ := sumOf(bytes.NewReader(text)) // it is in memory
+			s.Furniture, s.limits[name(file)] = append(s.Furniture, attached{pointer: sum, Path: name(file), Mode: 0o600}), text
+		}
+	}
+	slices.SortFunc(s.Furniture, func(a, b attached) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 func requireFew(repo *git.Repo, paths []string) error {

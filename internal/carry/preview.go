@@ -34,7 +34,7 @@ func (c *Carrier) Preview(ctx context.Context, agent api.Agent, include []api.Fi
 	if err != nil {
 		return nil, err
 	}
-	roots, err := c.preview(ctx, checkouts, q)
+	roots, err := c.preview(ctx, checkouts, q, true)
 	if err != nil {
 		return nil, explain(err, atHome)
 	}
@@ -69,7 +69,7 @@ func (c *Carrier) answerPreview(ctx context.Context, q query) (roots []previewed
 		if len(checkouts) != len(q.Bases) {
 			return errNotHere()
 		}
-		roots, err = c.preview(ctx, checkouts, q)
+		roots, err = c.preview(ctx, checkouts, q, false)
 		return err
 	})
 	return roots, err
@@ -78,13 +78,14 @@ func (c *Carrier) answerPreview(ctx context.Context, q query) (roots []previewed
 func nameRoots(checkouts []api.Checkout, roots []previewed, notIsolated string) (named []api.MovedRoot, err error) {
 	for i, c := range checkouts {
 		var root api.MovedRoot
-		if at := slices.IndexFunc(roots, func(p previewed) bool { return p.Checkout == i }); c.NotIsolated {
+		switch at := slices.IndexFunc(roots, func(p previewed) bool { return p.Checkout == i }); {
+		case c.NotIsolated:
 			root.Skipped = []api.Skipped{{Path: ".", Reason: notIsolated}}
-		} else if !slices.Contains(firsts(checkouts), i) {
+		case !slices.Contains(firsts(checkouts), i):
 			continue
-		} else if at < 0 {
+		case at < 0:
 			return nil, errBadSite("only some of the agent's repositories")
-		} else {
+		default:
 			root = roots[at].MovedRoot
 		}
 		root.Root, root.Ignored, root.Skipped = c.Root, append([]api.IgnoredFile{}, root.Ignored...), append([]api.Skipped{}, root.Skipped...)
@@ -96,12 +97,12 @@ func nameRoots(checkouts []api.Checkout, roots []previewed, notIsolated string) 
 	return named, nil
 }
 
-func (c *Carrier) preview(ctx context.Context, checkouts []api.Checkout, q query) (roots []previewed, err error) {
+func (c *Carrier) preview(ctx context.Context, checkouts []api.Checkout, q query, outwards bool) (roots []previewed, err error) {
 	all, err := read(ctx, checkouts)
 	if err != nil {
 		return nil, err
 	}
-	l := newListing(q.Include)
+	l := newListing(q.Include, outwards)
 	for _, s := range all {
 		if err := s.repo.RequireSettled(); err != nil {
 			return nil, err
@@ -116,7 +117,7 @@ func (c *Carrier) preview(ctx context.Context, checkouts []api.Checkout, q query
 		if err := s.count(ctx, root); err != nil {
 			return nil, err
 		}
-		ignored, err := s.ignoredFiles(ctx, l, checkouts, !c.isOwn(s.checkout.Main))
+		ignored, err := s.ignoredFiles(ctx, l, checkouts)
 		if err != nil {
 			return nil, err
 		}
@@ -147,7 +148,7 @@ func (s *source) count(ctx context.Context, root *api.MovedRoot) error {
 }
 
 // ignoredFiles lists what goes and what stays. From the user's own machine, that includes what the agent reads in their main checkout.
-func (s *source) ignoredFiles(ctx context.Context, l *listing, checkouts []api.Checkout, withMain bool) (files []api.IgnoredFile, err error) {
+func (s *source) ignoredFiles(ctx context.Context, l *listing, checkouts []api.Checkout) (files []api.IgnoredFile, err error) {
 	carried, err := l.in(ctx, s, s.repo)
 	if err == nil {
 		err = requireFew(s.repo, carried)
@@ -171,7 +172,7 @@ func (s *source) ignoredFiles(ctx context.Context, l *listing, checkouts []api.C
 			}
 		}
 	}
-	if withMain && s.Module == "" {
+	if l.outwards && s.Module == "" {
 		goes, stays, err := s.ignoredInMain(ctx, l, checkouts)
 		if err != nil {
 			return nil, err

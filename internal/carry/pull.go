@@ -53,7 +53,7 @@ func (p *pulling) pull(ctx context.Context) (Result, error) {
 	if err := p.ask(ctx); err != nil {
 		return Result{}, err
 	}
-	there := agreementOf(p.theirs.Parts)
+	there, listed := agreementOf(p.theirs.Parts), listedIn(p.theirs.Parts)
 	p.book.settleIncoming(p.now)
 	p.book.settleSent(p.theirs.Delivered, there.Prints)
 	here := p.book.stateOf(p.now)
@@ -72,6 +72,9 @@ func (p *pulling) pull(ctx context.Context) (Result, error) {
 		if err := p.write(ctx, here.Prints, there, edited); err != nil {
 			return Result{}, err
 		}
+	}
+	if !leave && p.request.Moving {
+		_, _ = call[struct{}](ctx, p.peer, stepConfirm, confirmation{Agent: p.agents[0], Prints: there.Prints, Listed: listed}, nil) // unheard, the site keeps its files
 	}
 	result := resultOf(p.checkouts, p.theirs.Checkouts, p.now, p.theirs.Parts)
 	result.Changed, result.Edited, result.Warnings = p.changed, leave, p.warnings

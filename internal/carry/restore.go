@@ -2,6 +2,7 @@ package carry
 
 import (
 	"context"
+	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -21,13 +22,6 @@ func (t *target) load(ctx context.Context) error {
 		}
 		if err := a.State.load(ctx, a.store); err != nil {
 			return err
-		}
-		for _, tree := range []string{a.State.Staged, a.State.Head.Commit} { // git is about to read these whole
-			if t.home() && tree != a.State.Tree {
-				if _, err := a.store.EntriesWithin(ctx, tree, maxListingBytes); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	return nil
@@ -107,11 +101,39 @@ func (t *target) makeRoots() error {
 			if info, missing := os.Lstat(a.repo.Abs(folder)); missing != nil {
 				return err
 			} else if !info.IsDir() {
-				return api.Errorf(api.CodeRefused, "The agent's folder %q has become a file or a link, so its files were not carried. Put the folder back, and try again.", folder)
+				return errRootReplaced(folder)
 			}
 		}
 	}
 	return nil
+}
+
+// requireRootsKept is the same for a worktree that exists. It asks the disk, which may take two names for one.
+func (u *updating) requireRootsKept() error {
+	var roots []fs.FileInfo
+	for _, c := range u.checkouts {
+		if sub, inside := lexical.Below(u.repo.Top, c.Path); inside && sub != "." && !c.NotIsolated {
+			for _, folder := range slices.AppendSeq([]string{sub}, git.Folders(sub)) {
+				if info, err := os.Lstat(u.repo.Abs(folder)); err == nil && info.IsDir() {
+					roots = append(roots, info)
+				}
+			}
+		}
+	}
+	paths := slices.Clone(u.written)
+	for _, listed := range u.Listed {
+		paths = append(paths, string(listed.Path))
+	}
+	for _, path := range paths {
+		if info, err := os.Lstat(u.repo.Abs(path)); err == nil && slices.ContainsFunc(roots, func(root fs.FileInfo) bool { return os.SameFile(root, info) }) {
+			return errRootReplaced(path)
+		}
+	}
+	return nil
+}
+
+func errRootReplaced(folder string) error {
+	return api.Errorf(api.CodeRefused, "The agent's folder %q has become a file or a link, so its files were not carried. Put the folder back, and try again.", folder)
 }
 
 func (t *target) addSubmodules(ctx context.Context) error {

@@ -21,6 +21,8 @@ func (c *Carrier) Answer(ctx context.Context, step string, request io.Reader, an
 		err = serve(ctx, request, answer, func(ctx context.Context, d delivery) (receipt, error) { return c.receive(ctx, d, request) })
 	case stepDescribe:
 		err = serve(ctx, request, answer, c.describe)
+	case stepConfirm:
+		err = serve(ctx, request, answer, c.noteConfirmed)
 	case stepPreview:
 		err = serve(ctx, request, answer, c.answerPreview)
 	case stepTidy:
@@ -135,8 +137,10 @@ func (c *Carrier) receive(ctx context.Context, d delivery, cargo io.Reader) (ans
 		}
 		now := agreementOf(t.now.parts())
 		answer = receipt{Checkouts: placesOf(t.checkouts, t.now), Prints: now.Prints, Changed: t.changed, Warnings: t.warnings}
-		book.Delivery = d.ID
-		return book.note(t.checkouts, d.Agent, d.With, now, listed, d.Moving)
+		if book.Delivery, book.Agreed = d.ID, now; d.Moving {
+			book.Listed = listed
+		}
+		return book.claim(t.checkouts, d.Agent, d.With)
 	})
 	return answer, err
 }
@@ -148,7 +152,7 @@ func (t *target) take(ctx context.Context, d delivery, book *ledger) (err error)
 	if t.now, err = read(ctx, t.checkouts); err != nil {
 		return err
 	}
-	now, known := agreementOf(t.now.parts()).Prints, append(d.Expected, agreementOf(d.Parts).Prints)
+	now, known := agreementOf(t.now.parts()).Prints, slices.Concat(d.Expected, []prints{agreementOf(d.Parts).Prints})
 	if len(differing(now, known...)) > 0 && !d.Force {
 		return errChanged(atSite)
 	}
@@ -161,16 +165,13 @@ func (t *target) take(ctx context.Context, d delivery, book *ledger) (err error)
 	return t.verify(ctx, d.Moving)
 }
 
-// note records that home has all that these checkouts hold.
-func (l *ledger) note(checkouts []api.Checkout, agentID string, with []string, now agreement, listed []key, moving bool) error {
+// claim saves the ledger with the agent's checkouts, which its row no longer names once it has left.
+func (l *ledger) claim(checkouts []api.Checkout, agentID string, with []string) error {
 	if err := worktree.MarkOwned(checkouts, agentID); err != nil {
 		return err
 	}
-	l.Made, l.Agreed = checkouts, now
+	l.Made = checkouts
 	l.With = slices.Compact(slices.Sorted(slices.Values(append(l.With, with...))))
-	if moving {
-		l.Listed = listed
-	}
 	return l.save()
 }
 
@@ -228,9 +229,17 @@ func (c *Carrier) describe(ctx context.Context, q query) (answer description, er
 		if !q.Moving {
 			return nil
 		}
-		return book.note(checkouts, q.Agent, q.With, agreementOf(answer.Parts), listedIn(answer.Parts), true)
+		return book.claim(checkouts, q.Agent, q.With)
 	})
 	return answer, err
+}
+
+// noteConfirmed is what lets Tidy remove files. That they were described does not mean that they arrived.
+func (c *Carrier) noteConfirmed(ctx context.Context, has confirmation) (struct{}, error) {
+	return struct{}{}, c.atSite(ctx, has.Agent, func(book *ledger, _ []api.Checkout) error {
+		book.Agreed, book.Listed = agreement{Prints: has.Prints}, has.Listed
+		return book.save()
+	})
 }
 
 // dispatch sends the cargo for parts that describe gave a moment ago.

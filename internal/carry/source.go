@@ -28,6 +28,8 @@ type source struct {
 	checkout worktree.Opened
 	// base is the commit that the agent's work starts from, if this machine has it.
 	base string
+	// limits has the content of the furniture that stands in for ignored configuration.
+	limits map[name][]byte
 }
 
 type sources []*source

@@ -81,6 +81,9 @@ func (u *updating) requireAsCaptured(ctx context.Context) error {
 
 func (u *updating) planFiles(ctx context.Context) error {
 	u.compare()
+	if err := u.requireRootsKept(); err != nil {
+		return err
+	}
 	if err := u.clearWay(); err != nil {
 		return err
 	}
@@ -142,9 +145,9 @@ func (u *updating) compare() {
 }
 
 // isAsCaptured returns a test for the bytes that a path held when the checkout was read.
-func (u *updating) isAsCaptured(path string) func(copy string) bool {
-	return func(copy string) bool {
-		content, info, err := openFile(copy)
+func (u *updating) isAsCaptured(path string) func(saved string) bool {
+	return func(saved string) bool {
+		content, info, err := openFile(saved)
 		if err != nil {
 			return false
 		}

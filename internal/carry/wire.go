@@ -24,6 +24,7 @@ const (
 	stepDeliver  = "deliver"  // delivery and cargo → receipt
 	stepDescribe = "describe" // query → description
 	stepFetch    = "fetch"    // order → cargo
+	stepConfirm  = "confirm"  // confirmation → nothing
 	stepPreview  = "preview"  // query → []previewed
 	stepTidy     = "tidy"     // tidying → whether they were kept
 )
@@ -166,6 +167,13 @@ type order struct {
 	Agent  string  `json:"agent"`
 	Parts  []*part `json:"parts"`
 	Wishes []wish  `json:"wishes"`
+}
+
+// confirmation says what home has written and read back, for a move.
+type confirmation struct {
+	Agent  string `json:"agent"`
+	Prints prints `json:"prints"`
+	Listed []key  `json:"listed,omitempty"`
 }
 
 type tidying struct {

@@ -41,7 +41,9 @@ func TestAnAgentGoesToAHostAndComesBackWithEverything(t *testing.T) {
 	}
 	local.Write("cache/big", "stays\n")
 
+	gitrepo.At(t, filepath.Join(filepath.Dir(w.Dir), "user")).Write(".claude/settings.json", `{"permissions": {"deny": ["WebFetch"]}}`)
 	preview := must(w.c.PreviewMove(w.Ctx, a.ID, "box", api.PermissionsAuto))(t)
+	assert.Contains(t, strings.Join(preview.Warnings, " "), "~/.claude/settings.json stay on this machine")
 	require.Nil(t, preview.Refusal)
 	assert.Equal(t, []api.IgnoredFile{{Path: ".env"}, {Path: "cache/"}}, preview.Roots[0].Ignored)
 	assert.Contains(t, preview.Unattended[0], "without asking")

@@ -18,7 +18,7 @@ type Content struct {
 
 // Replace plans to give a path a content, or with nil to remove it. If a file or link is there,
 // expected is given a copy of its bytes, and says whether that is the one which may be replaced.
-func (c *Checkout) Replace(path string, content *Content, expected func(copy string) bool) error {
+func (c *Checkout) Replace(path string, content *Content, expected func(saved string) bool) error {
 	j := c.draft.journal
 	before, err := j.capture(c.disk, path)
 	if err != nil {

@@ -72,7 +72,9 @@ func TestAnOperationOnACopyIsLentItAndCanBeRetracted(t *testing.T) {
 func TestAnUnlistedOperationLeavesNoTraceUnlessItKeptAFile(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.log.Lender = lender(func(oplog.Need) (oplog.Loan, error) { return oplog.Loan{}, api.Errorf(api.CodeBusy, "It must not borrow.") })
+	f.log.Lender = lender(func(oplog.Need) (oplog.Loan, error) {
+		return oplog.Loan{}, api.Errorf(api.CodeBusy, "It must not borrow.")
+	})
 	f.at("step done", 1, func() { assert.Empty(t, f.operations()) })
 	require.NoError(t, f.runUnlisted())
 	assert.Equal(t, "changed\n", f.Read("z-last"))

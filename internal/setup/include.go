@@ -25,7 +25,7 @@ func CopyIncluded(ctx context.Context, checkout api.Checkout) (copied int, warni
 		return 0, nil, err
 	}
 	main, repo := opened[0].Main, opened[0].Repo
-	wanted, err := included(ctx, main, repo)
+	wanted, err := included(ctx, main, repo.Top, main.Top)
 	if err != nil || len(wanted) == 0 {
 		return 0, nil, err
 	}
@@ -57,8 +57,8 @@ func CopyIncluded(ctx context.Context, checkout api.Checkout) (copied int, warni
 	return copied, warnings, nil
 }
 
-func included(ctx context.Context, main, repo *git.Repo) ([]string, error) {
-	patterns, err := repoconfig.Includes([]string{repo.Top, main.Top})
+func included(ctx context.Context, main *git.Repo, listIn ...string) ([]string, error) {
+	patterns, err := repoconfig.Includes(listIn)
 	if err != nil || len(patterns) == 0 {
 		return nil, err
 	}

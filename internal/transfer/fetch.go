@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -130,23 +131,31 @@ func (m *Mover) copyInOnce(ctx context.Context, j *journal, l *link.Link) error 
 func (m *Mover) pull(ctx context.Context, j *journal, l *link.Link, f family) (got *fetched, warnings []string, err error) {
 	got = &fetched{Tree: idsOf(f.going()), Branches: map[string][]string{}, Stranded: map[string][]agent.Delivery{}}
 	for _, a := range f.owners() {
-		request := carry.Request{Agent: a, With: f.lodgersOf(a), Moving: true, Progress: m.progress(ctx, j)}
-		if a.ID == j.Agent {
-			request.Include = j.Request.Include
-		}
-		result, err := m.parts.Carrier.Pull(ctx, l, request)
+		result, err := m.pullOne(ctx, j, l, f, a)
 		if err != nil {
 			return nil, nil, err
 		}
 		if result.Edited || slices.ContainsFunc(a.Checkouts, func(c api.Checkout) bool { return c.Copy == "" && !c.NotIsolated }) {
 			return nil, nil, errChanged
 		}
-		for _, c := range result.Here {
-			got.Branches[a.ID] = append(got.Branches[a.ID], c.Branch)
-		}
-		warnings = append(warnings, leftBehind(result, j.Site.Host)...)
+		got.Branches[a.ID], warnings = branchesOf(result.Here), append(warnings, leftBehind(result, j.Site.Host)...)
 	}
 	return got, warnings, nil
+}
+
+func (m *Mover) pullOne(ctx context.Context, j *journal, l *link.Link, f family, owner api.Agent) (carry.Result, error) {
+	request := carry.Request{Agent: owner, With: f.lodgersOf(owner), Moving: true, Progress: m.progress(ctx, j)}
+	if owner.ID == j.Agent {
+		request.Include = j.Request.Include
+	}
+	return m.parts.Carrier.Pull(ctx, l, request)
+}
+
+func branchesOf(checkouts []api.Checkout) (branches []string) {
+	for _, c := range checkouts {
+		branches = append(branches, c.Branch)
+	}
+	return branches
 }
 
 // fetchParcel puts in place what the mirror does not follow.
@@ -219,18 +228,23 @@ func (m *Mover) release(ctx context.Context, j *journal) error {
 	return m.takeOver(ctx, j)
 }
 
-// pullLast fetches what the agent's terminals wrote until the letting go ended them. If it cannot, the site keeps that worktree.
+// pullLast fetches what the agent's terminals wrote until the letting go ended them. If it cannot, the site keeps a worktree that holds any.
 func (m *Mover) pullLast(ctx context.Context, j *journal, l *link.Link) error {
 	f, err := m.family(ctx, j.Agent)
 	if err != nil {
 		return err
 	}
-	if got, _, err := m.pull(ctx, j, l, f); err == nil {
-		j.Fetched.Branches = got.Branches
-	} else if ctx.Err() != nil {
-		return ctx.Err()
-	} else {
-		slog.Warn("cannot look at an agent's files once more", "agent", j.Agent, "error", err)
+	for _, a := range f.owners() {
+		switch result, err := m.pullOne(ctx, j, l, f, a); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			slog.Warn("cannot look at an agent's files once more", "agent", a.ID, "error", err)
+			j.Warnings = append(j.Warnings, fmt.Sprintf("If a terminal or script of %q wrote anything in the last moments of the move, that could not be fetched. It is then still in %q on %s.",
+				a.Title, a.Checkouts[0].Path, j.Site.Host))
+		default:
+			j.Fetched.Branches[a.ID] = branchesOf(result.Here)
+		}
 	}
 	return nil
 }

@@ -130,7 +130,7 @@ func saveFork(ctx context.Context, tx *store.Tx, ofID, id string, checkouts []ap
 	}
 	notice := fmt.Sprintf("This agent took over from %s, which could not be reached on %s. It has the files and conversation that were last heard of, "+
 		"and neither the queue nor the subagents. The other may still be at work.", ofID, of.Host)
-	return errors.Join(addNotice(tx, fork, notice), tx.AddBriefing(ctx, db.AddBriefingParams{ID: id, More: describeFork(fork)}))
+	return errors.Join(addNotice(tx, fork, notice), agent.MarkHeard(ctx, tx, id), tx.AddBriefing(ctx, db.AddBriefingParams{ID: id, More: describeFork(fork)}))
 }
 
 func describeFork(a api.Agent) string {

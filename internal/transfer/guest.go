@@ -33,7 +33,8 @@ const (
 	arrived  guestState = "arrived"
 
 	frozen guestState = "frozen"
-	left   guestState = "left" // this daemon has let go
+	left   guestState = "left"   // this daemon has let go
+	tidied guestState = "tidied" // and has cleared up, which it must not do again: a relative's leg may have brought some of them back
 
 	off guestState = "off"
 )
@@ -106,7 +107,7 @@ func (m *Mover) GuestRoutes() map[string]http.HandlerFunc {
 		}),
 		at + "call-off": link.Handle(func(r *http.Request, _ guestRequest) (answer calledOff, err error) {
 			err = m.withLeg(r, func(ctx context.Context, g guestLeg) error {
-				answer.Released = g.State == left
+				answer.Released = g.State == left || g.State == tidied
 				return m.guestCallOff(context.WithoutCancel(ctx), g)
 			})
 			return answer, err
@@ -154,7 +155,7 @@ func (m *Mover) onLeg(ctx context.Context, agentID, id string, handle func(conte
 // guestCallOff leaves the agent with whoever had it before the leg, unless it has changed owner.
 func (m *Mover) guestCallOff(ctx context.Context, g guestLeg) error {
 	switch {
-	case g.State == left, g.State == owned, g.State == arrived, g.State == off:
+	case g.State == left, g.State == tidied, g.State == owned, g.State == arrived, g.State == off:
 		return nil
 	case g.superseded || g.State == "":
 		return m.parts.Store.Write(ctx, g.as(off))

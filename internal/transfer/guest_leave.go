@@ -129,7 +129,11 @@ func (m *Mover) guestTidy(ctx context.Context, g guestLeg, _ guestRequest) error
 	if g.superseded || g.State != left {
 		return nil
 	}
-	err := m.clear(context.WithoutCancel(ctx), g, true)
+	ctx = context.WithoutCancel(ctx)
+	err := m.clear(ctx, g, true)
+	if err == nil {
+		err = m.parts.Store.Write(ctx, g.as(tidied))
+	}
 	if err == nil {
 		m.reached("guest tidied")
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/host/link"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
@@ -135,6 +137,9 @@ func (m *Mover) copyOut(ctx context.Context, j *journal, l *link.Link, top api.A
 	}, j.put); err != nil {
 		return err
 	}
+	if err := m.settleRelatives(ctx, j, l, f); err != nil {
+		return err
+	}
 	if _, err := ask[struct{}](ctx, l, j, "open", guestRequest{Tree: idsOf(f.members)}); err != nil {
 		return err
 	}
@@ -160,6 +165,9 @@ func (m *Mover) copyOut(ctx context.Context, j *journal, l *link.Link, top api.A
 	after.Warnings = slices.Concat(j.Warnings, warnings, cleanWarnings(staged.Warnings))
 	if top.Terminal { // of any other, the site says so itself
 		after.Warnings = append(after.Warnings, m.withheld(top, j.Site)...)
+	}
+	if j.Starting { // it has had no preview
+		after.Warnings = append(after.Warnings, personalLimits(top, j.Site)...)
 	}
 	return m.letGo(ctx, after, f, sent)
 }
@@ -207,6 +215,18 @@ func leftBehind(result carry.Result, on string) []string {
 func (m *Mover) withheld(a api.Agent, to host.Site) (warnings []string) {
 	for _, name := range m.parts.Equipper.Withheld(to.Host, a.Harness) {
 		warnings = append(warnings, fmt.Sprintf("%s, in the settings of %s, stays on this machine. If the harness needs it there, run `spinney host secret send %s %[1]s`.", name, a.Harness, to.Host))
+	}
+	return warnings
+}
+
+// personalLimits says which of the user's own deny and ask lists do not hold on a host.
+func personalLimits(a api.Agent, to host.Site) (warnings []string) {
+	home, err := os.UserHomeDir()
+	if err != nil || a.Terminal {
+		return nil
+	}
+	for _, file := range repoconfig.PersonalLimitFiles(home) {
+		warnings = append(warnings, fmt.Sprintf("The deny and ask lists in %s stay on this machine, and do not hold on %s. Rules that you add with `spinney rules` hold on every host.", file, to.Host))
 	}
 	return warnings
 }

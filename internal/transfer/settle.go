@@ -10,6 +10,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/host/link"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 // keepLeftovers is how long a site that cannot be reached is still owed its tidying.
@@ -107,6 +108,25 @@ func (m *Mover) settleAll(ctx context.Context, l *lane, journals []*journal, tri
 		done = done && err == nil
 	}
 	return done
+}
+
+// settleRelatives comes before a leg sends anything. What a site is still owed for an agent above or under this
+// one has a lane of its own, and done later, it would clear away what this leg has staged there.
+func (m *Mover) settleRelatives(ctx context.Context, j *journal, l *link.Link, f family) error {
+	journals, err := m.journals(ctx)
+	above, errAbove := store.Get(ctx, m.parts.Store, func(tx *store.Tx) ([]api.Agent, error) { return tx.Ancestors(f.members[0]) })
+	if err = errors.Join(err, errAbove); err != nil {
+		return err
+	}
+	relatives := idsOf(slices.Concat(f.members, above))
+	for _, owed := range journals {
+		if !owed.holdsAgent() && owed.Site == j.Site && owed.Lane != j.Lane && slices.Contains(relatives, owed.Agent) {
+			if err := m.settle(ctx, owed, l); link.Lost(err) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // settle tells a site that a leg is over. l is nil if there is no link.

@@ -151,14 +151,16 @@ func (m *Mover) readParcel(ctx context.Context, from io.Reader, going direction,
 	if err := accept(u.parcel); err != nil {
 		return nil, explainDisk(err)
 	}
+	room := int64(maxParcelBytes) // a sparse entry is larger than what is read for it
 	for count := 0; ; count++ {
 		header, err := u.entries.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err == nil && count == maxEntries {
-			err = errDamaged("it has too many parts")
+		if err == nil && (count == maxEntries || header.Size > room) {
+			err = errDamaged("it is too large, or has too many parts")
 		} else if err == nil {
+			room -= header.Size
 			err = u.take(ctx, header)
 		}
 		if err != nil {
