@@ -256,11 +256,13 @@ func (r *runner) heldTurn(tx *store.Tx) (*turn, error) {
 		return item.Kind != api.ItemPrompt || item.Steered
 	})
 	t := &turn{record: *last, firstItem: asked.Number, prompt: newPrompt(asked.Text, asked.Attachments)}
-	if last.Unprompted {
+	switch {
+	case last.Unprompted:
 		t.prompt.withheld, t.prompt.isNew = true, false
-	} else if err == nil && asked.Text == continueText && last.Number > 1 {
+	case err != nil:
+	case asked.Text == continueText && last.Number > 1:
 		t.prompt, err = continuation(tx, r.agent, r.transcript.count)
-	} else if err == nil {
+	default:
 		t.prompt, err = vouchedFor(tx, r.agent, asked.Number, t.prompt)
 	}
 	return t, err
