@@ -137,7 +137,8 @@ func (a *admission) remove(t *ticket) {
 	a.departed = make(chan struct{})
 }
 
-func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {
+// keepOut lets no more turns into some checkouts until release is called.
+func (a *admission) keepOut(tops []string) (release func()) {
 	count := func(by int) {
 		a.change(func() {
 			for _, top := range tops {
@@ -149,7 +150,11 @@ func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {
 		})
 	}
 	count(1)
-	release := sync.OnceFunc(func() { count(-1) })
+	return sync.OnceFunc(func() { count(-1) })
+}
+
+func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {
+	release := a.keepOut(tops)
 
 	patience := time.After(holdPatience)
 	for {
@@ -167,6 +172,24 @@ func (a *admission) hold(ctx context.Context, tops []string) (func(), error) {
 			return nil, ctx.Err()
 		}
 	}
+}
+
+// HoldNextTurn keeps turns out of an agent's checkouts, from the end of the one that is running until ctx ends. held is closed when that begins.
+func (m *Manager) HoldNextTurn(ctx context.Context, id string) (held <-chan struct{}, err error) {
+	begun := make(chan struct{})
+	_, err = m.call(ctx, id, func(r *runner) error {
+		hold := func() {
+			context.AfterFunc(ctx, m.admission.keepOut(topsOf(r.agent)))
+			close(begun)
+		}
+		if r.turn == nil {
+			hold()
+		} else {
+			r.turn.onEnd = append(r.turn.onEnd, hold)
+		}
+		return nil
+	})
+	return begun, err
 }
 
 func (a *admission) runningIn(tops []string) (*ticket, <-chan struct{}) {

@@ -145,7 +145,7 @@ func (m *Manager) Continue(ctx context.Context, id string) (api.AgentState, erro
 		return state, err
 	}
 	if IsRemote(state.Agent) {
-		return m.continueThere(ctx, state.Agent.ID)
+		return m.continueThere(ctx, state.Agent)
 	}
 	if state.Agent.Pause != nil && len(state.Agent.Outstanding) > 0 {
 		// Its subagents go first, or it would show for a moment as needing the user to continue them.

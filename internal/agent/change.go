@@ -37,6 +37,12 @@ func (m *Manager) Change(ctx context.Context, changes []oplog.AgentChange, write
 
 func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 	change.ApplyTo(&r.agent)
+	if change.Undoes != "" {
+		r.withdrawAbout(change.Undoes)
+	}
+	if change.Placement != nil {
+		ForgetFailedMove(&r.agent)
+	}
 	if !isLocal(r.agent) { // the rest is its own daemon's to do
 		if IsRemote(r.agent) && (change.Notice+change.Briefing != "" || len(change.Origins) > 0 || changesConversation(change)) {
 			r.queueChange(change)

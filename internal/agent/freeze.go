@@ -194,6 +194,13 @@ func (r *runner) release(top bool, failure *api.Error) error {
 	return nil
 }
 
+// ForgetFailedMove is for an agent that has since got on well where it is. The error of a move that is only held up stays.
+func ForgetFailedMove(agent *api.Agent) {
+	if agent.Moving == nil {
+		agent.MoveError = nil
+	}
+}
+
 // giveUpHeldTurn ends, unrun, a turn that was meant for another host. Continue gives its prompt to the harness here.
 func (r *runner) giveUpHeldTurn(failure *api.Error) error {
 	mark(&r.agent, func(s *api.Subagent) { s.Bound = false })

@@ -59,7 +59,7 @@ func TestAFrozenTreeStandsStillThroughARestartAndThenCarriesOn(t *testing.T) {
 
 	open()
 	require.NoError(t, f.Thaw(f.ctx, parent.ID, api.Errorf(api.CodeHostUnreachable, "No way there.")))
-	assert.Equal(t, "No way there.", f.expect(parent, api.StatusDone).MoveError.Message)
+	assert.Nil(t, f.expect(parent, api.StatusDone).MoveError, "a turn has gone well since")
 	assert.Equal(t, []string{"first", "second"}, f.said(parent))
 	assert.Contains(t, f.texts(parent, api.ItemNotice), "A notice")
 	assert.Equal(t, 2, f.expect(child, api.StatusDone).Turns)
@@ -75,7 +75,8 @@ func TestAHeldFirstTurnRunsOnlyOnAnotherHostOrWhenAsked(t *testing.T) {
 	require.NoError(t, f.Thaw(f.ctx, stays.ID, api.Errorf(api.CodeHostRefused, "The key was refused.")))
 	assert.Equal(t, api.CodeHostRefused, f.expect(stays, api.StatusFailed).Error.Code)
 	assert.Empty(t, f.said(stays))
-	f.expect(f.did(f.Continue(f.ctx, stays.ID)), api.StatusDone)
+	assert.Equal(t, "The key was refused.", f.now(stays).MoveError.Message)
+	assert.Nil(t, f.expect(f.did(f.Continue(f.ctx, stays.ID)), api.StatusDone).MoveError)
 	assert.Equal(t, []string{"asked"}, f.said(stays))
 
 	ids := []string{goes.ID}

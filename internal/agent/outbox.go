@@ -41,6 +41,8 @@ type Letter struct {
 	Steer       bool             `json:"steer,omitempty"`
 	// Relayed means that the words are not the user's.
 	Relayed bool `json:"relayed,omitempty"`
+	// About is the operation whose files it asks the agent to work on.
+	About string `json:"about,omitempty"`
 }
 
 // Note is what Tell was given.

@@ -52,7 +52,7 @@ func (m *Manager) Offer(ctx context.Context, agent api.Agent, after int64) (offe
 }
 
 // PutHeard saves a remote agent as its own daemon now has it, in a write of Replace. It drops from the
-// outbox what the agent has taken, and holds it to the permissions and the budget that it was given here.
+// outbox what the agent has taken, and holds it to the permissions, the mode and the budget that it was given here.
 func (m *Manager) PutHeard(tx *store.Tx, before, heard api.Agent) error {
 	if m.InTerminal(heard.Harness) { // only the user may choose one that no permissions hold, since it runs here once the agent comes back
 		heard.Harness = before.Harness

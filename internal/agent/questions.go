@@ -18,8 +18,8 @@ type question struct {
 
 // AnswerQuestion answers an open question. The first answer wins.
 func (m *Manager) AnswerQuestion(ctx context.Context, id string, number int, answer api.AnswerQuestion) (api.AgentState, error) {
-	if state, remote, err := m.there(ctx, id, http.MethodPost, "/questions/"+strconv.Itoa(number), answer); remote {
-		return state, err
+	if state, err := m.Get(ctx, id); err == nil && IsRemote(state.Agent) {
+		return m.answerQuestionThere(ctx, state.Agent, number, answer)
 	}
 	return m.call(ctx, id, func(r *runner) error {
 		// Prove that the database takes writes before the harness acts on the answer.
@@ -40,6 +40,22 @@ func (m *Manager) AnswerQuestion(ctx context.Context, id string, number int, ans
 		r.settle(q, answer)
 		return r.save()
 	})
+}
+
+func (m *Manager) answerQuestionThere(ctx context.Context, agent api.Agent, number int, answer api.AnswerQuestion) (state api.AgentState, err error) {
+	ask := func() (err error) {
+		var remote bool
+		if state, remote, err = m.there(ctx, agent.ID, http.MethodPost, "/questions/"+strconv.Itoa(number), answer); !remote {
+			return api.Errorf(api.CodeBusy, "The agent has just left %s, so nothing was answered. Try again.", agent.Host)
+		}
+		return err
+	}
+	if answer.State == api.QuestionAccepted {
+		err = m.PutToWorkThere(ctx, agent, ask)
+	} else {
+		err = ask()
+	}
+	return state, err
 }
 
 func checkAnswer(q api.Question, answer api.AnswerQuestion) error {

@@ -194,8 +194,15 @@ func (m *Manager) pauseThere(ctx context.Context, id string) (state api.AgentSta
 }
 
 // continueThere leaves to the agent's daemon the subagents that it has, and continues the others.
-func (m *Manager) continueThere(ctx context.Context, id string) (api.AgentState, error) {
-	_, idle := m.continueOne(ctx, id)
+func (m *Manager) continueThere(ctx context.Context, agent api.Agent) (api.AgentState, error) {
+	id := agent.ID
+	ask := func() error { _, err := m.continueOne(ctx, id); return err }
+	var idle error
+	if plan := agent.Plan; plan != nil && (plan.State == api.PlanStopped || plan.State == api.PlanFailed) { // which runs again
+		idle = m.PutToWorkThere(ctx, agent, ask)
+	} else {
+		idle = ask()
+	}
 	if idle != nil && !errors.Is(idle, errNothingToContinue) && !errors.Is(idle, errInTurn) {
 		return api.AgentState{}, idle
 	}
@@ -241,7 +248,7 @@ func (m *Manager) updateThere(ctx context.Context, id string, update api.UpdateA
 		}
 		return err
 	}
-	if theirs.Permissions == nil && theirs.Budget == nil {
+	if theirs.Permissions == nil && theirs.Budget == nil && theirs.Mode == nil {
 		return update, ask()
 	}
 	return update, m.grantThere(ctx, agent, theirs, ask)

@@ -14,10 +14,11 @@ type grant struct {
 	// permissions is, for a subagent, what was asked for. The agents above it may allow less.
 	permissions api.Permissions
 	budget      api.Budget
+	mode        string
 }
 
 func grantOf(agent api.Agent) grant {
-	return grant{cmp.Or(cmp.Or(agent.Subagent, &api.Subagent{}).Permissions, agent.Permissions), agent.Budget}
+	return grant{cmp.Or(cmp.Or(agent.Subagent, &api.Subagent{}).Permissions, agent.Permissions), agent.Budget, agent.Mode}
 }
 
 // hold cuts what a host says of an agent down to the grant, and returns the update that takes the rest back there.
@@ -27,6 +28,9 @@ func (g grant) hold(heard *api.Agent, above []api.Agent) (correction api.UpdateA
 	}
 	if allowsMore(heard.Budget, g.budget) {
 		correction.Budget = &g.budget
+	}
+	if heard.Mode != g.mode {
+		heard.Mode, correction.Mode = g.mode, new(cmp.Or(g.mode, api.ModeAgent))
 	}
 	if heard.Parent == nil || correction.Permissions != nil {
 		heard.Permissions = g.permissions
@@ -42,7 +46,7 @@ func (m *Manager) grantThere(ctx context.Context, agent api.Agent, update api.Up
 		return err
 	}
 	before := grantOf(agent)
-	wanted := grant{*cmp.Or(update.Permissions, &before.permissions), *cmp.Or(update.Budget, &before.budget)}
+	wanted := grant{*cmp.Or(update.Permissions, &before.permissions), *cmp.Or(update.Budget, &before.budget), storedMode(*cmp.Or(update.Mode, &before.mode))}
 	if most := allowedUnder(above, wanted.permissions); update.Permissions != nil && most != wanted.permissions {
 		return errAboveParent(most, above)
 	}
@@ -55,11 +59,14 @@ func (m *Manager) grantThere(ctx context.Context, agent api.Agent, update api.Up
 			if update.Budget != nil {
 				a.Budget = g.budget
 			}
+			if update.Mode != nil {
+				a.Mode = g.mode
+			}
 			return nil
 		})
 		return err
 	}
-	if exceeds(wanted.permissions, before.permissions) || allowsMore(wanted.budget, before.budget) {
+	if exceeds(wanted.permissions, before.permissions) || allowsMore(wanted.budget, before.budget) || wanted.mode != before.mode {
 		if err := store(wanted); err != nil {
 			return err
 		}
@@ -68,6 +75,17 @@ func (m *Manager) grantThere(ctx context.Context, agent api.Agent, update api.Up
 		return errors.Join(err, store(before))
 	}
 	return store(wanted)
+}
+
+// PutToWorkThere runs a request of the user's by which a remote agent's own daemon takes it out of plan or ask mode.
+func (m *Manager) PutToWorkThere(ctx context.Context, agent api.Agent, ask func() error) error {
+	switch {
+	case agent.Mode == "":
+		return ask()
+	case agent.Moving != nil:
+		return errMoving(agent)
+	}
+	return m.grantThere(ctx, agent, api.UpdateAgent{Mode: new(api.ModeAgent)}, ask)
 }
 
 func exceeds(permissions, most api.Permissions) bool {

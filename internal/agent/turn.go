@@ -63,6 +63,8 @@ type turn struct {
 	back               chan struct{} // closed once it is no longer aside
 	yields             int
 	watchDue, pauseDue <-chan time.Time
+	// onEnd runs before any other turn can take its place.
+	onEnd []func()
 }
 
 // beginTurn records a new turn. It starts nothing, so that a request can still be taken back.
@@ -139,6 +141,9 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 
 	t.cancel(nil)
 	r.turn = nil
+	for _, fn := range t.onEnd {
+		fn()
+	}
 	r.m.admission.leave(t.ticket)
 	if cause == nil && pausing == pausedByUser { // the turn ended before the pause could end it
 		cause = pausing
@@ -238,6 +243,9 @@ func (r *runner) closeTurn(record api.Turn, result api.Result) {
 	r.agent.Status, r.agent.StatusAt, r.agent.Activity, r.agent.Error = result.Status, now, "", result.Error
 	r.agent.Unread, r.agent.Settled, r.agent.Asking, r.agent.Stall = result.Status != api.StatusStopped, false, false, nil
 	r.forgetSteering()
+	if result.Status == api.StatusDone {
+		ForgetFailedMove(&r.agent)
+	}
 }
 
 // stopTurn cancels the running turn, if any, and waits for it to end. It reports

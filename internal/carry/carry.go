@@ -27,6 +27,8 @@ type Options struct {
 	// Dir holds a site's repositories, and either end's record of what was carried.
 	Dir         string
 	WorktreeDir string
+	// Observe, if set, is called where a crash leaves a worktree half made.
+	Observe func(point string)
 }
 
 // Carrier is both ends: home for this daemon's agents that are elsewhere, and the site for another daemon's.

@@ -97,6 +97,9 @@ func (t *target) fill(ctx context.Context, a *arrival) error {
 		}
 	}
 	if err = cmp.Or(err, f.writers.Wait()); err == nil {
+		if t.opts.Observe != nil {
+			t.opts.Observe("carry: worktree half filled")
+		}
 		err = f.makeLinks()
 	}
 	if errors.Is(err, fs.ErrExist) {

@@ -38,6 +38,8 @@ type Keeper struct {
 	onChange []func()
 	// linked tells Watch that a site has been reached.
 	linked chan struct{}
+	// errands gives Watch the work that outlasts its request.
+	errands chan func(context.Context)
 
 	mu sync.Mutex
 	// Both are by the agent that owns the copy. A problem is why it could not be pulled the last time.
@@ -47,7 +49,7 @@ type Keeper struct {
 
 // New returns a Keeper. Copies follow their agents unasked only during Watch.
 func New(opts Options) *Keeper {
-	k := &Keeper{opts: opts, linked: make(chan struct{}, 1), locks: map[string]chan struct{}{}, problems: map[string]error{}}
+	k := &Keeper{opts: opts, linked: make(chan struct{}, 1), errands: make(chan func(context.Context)), locks: map[string]chan struct{}{}, problems: map[string]error{}}
 	opts.Fleet.OnChange(k.noteLink)
 	return k
 }

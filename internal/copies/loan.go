@@ -84,7 +84,7 @@ func (one *loan) hold(ctx context.Context) (err error) {
 	if one.link = one.reach(ctx, true); one.link == nil || !one.holds {
 		return ctx.Err()
 	}
-	if one.letGo, err = holdThere(ctx, one.link, one.owner.ID); link.Lost(err) {
+	if _, one.letGo, err = holdThere(ctx, one.link, one.owner.ID, "hold"); link.Lost(err) {
 		one.link = nil
 		return ctx.Err()
 	} else if err != nil {

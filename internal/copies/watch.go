@@ -54,6 +54,8 @@ func (k *Keeper) Watch(ctx context.Context) {
 		case <-k.opts.Store.Round(ctx, "cannot follow the agents for their copies", w.log.CatchUp):
 		case <-k.linked:
 			w.log.Reset()
+		case errand := <-k.errands:
+			w.pulling.Go(func() { errand(ctx) })
 		case <-ctx.Done():
 		}
 	}

@@ -181,7 +181,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
 	d.operations.Observe = d.Observe
-	d.carrier = carry.New(carry.Options{Store: d.store, Operations: d.operations, Dir: d.path("carried"), WorktreeDir: d.path("worktrees")})
+	d.carrier = carry.New(carry.Options{Store: d.store, Operations: d.operations, Dir: d.path("carried"), WorktreeDir: d.path("worktrees"), Observe: d.Observe})
 	d.cleaner = cleanup.New(cleanup.Options{
 		Store: d.store, Agents: d.agents, Operations: d.operations, Settings: d.settings.Current,
 		Home: d.Home, WorktreeDir: d.path("worktrees"), JournalDir: d.path("operations"),

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -187,6 +188,28 @@ func TestEditsInACopyReachTheAgentOrAreKept(t *testing.T) {
 	assert.Contains(t, notices[0], saved)
 	assert.Equal(t, "the user's", w.repo.Git("show", saved+":shared.txt"))
 
+	step, open = w.gate()
+	w.send(c.ID, "say waiting again", step, "run cp mine.txt during.txt")
+	w.untilSaid(c.ID, "waiting again")
+	c.here.Write("mine.txt", "for the next turn\n")
+	require.False(t, w.send(c.ID, "run cp mine.txt seen.txt").Queue[0].Undelivered, "the message does not wait for them here")
+	open()
+	c.untilTurn(6)
+	assert.Equal(t, []string{"committed here\n", "for the next turn\n"}, []string{c.there.Read("during.txt"), c.there.Read("seen.txt")})
+
+	step, open = w.gate()
+	w.send(c.ID, "say waiting once more", step)
+	w.untilSaid(c.ID, "waiting once more")
+	c.here.Write("mine.txt", "too late\n")
+	w.send(c.ID, "say without them")
+	h.cut()
+	open()
+	w.Until(h.client(), c.ID, func(a api.Agent) bool { return a.Turns == 8 && a.Status == api.StatusDone }) // it does not wait for a machine that is away
+	h.mend()
+	c.untilTurn(8)
+	c.turn()
+	assert.Equal(t, "too late\n", c.there.Read("mine.txt"))
+
 	require.NoError(t, os.RemoveAll(c.here.Dir))
 	assert.Contains(t, w.changed(c.ID, api.ScopeAll), "seen.txt", "a copy that was deleted is made again")
 	c = w.copied(c.ID, h)
@@ -238,6 +261,25 @@ func TestACopyWorksWhileItsHostCannotBeReached(t *testing.T) {
 	assert.Equal(t, []string{"keep.txt", "listing.txt", "meanwhile.txt"}, w.changed(c.ID, api.ScopeAll))
 	c.requireInStep()
 	assert.Equal(t, []string{"keep.txt", "listing.txt", "meanwhile.txt"}, w.applied(c.ID), "what the update brought is not taken back out of the user's files")
+
+	// A request to resolve goes with its conflicts, whether the user takes those back or the host cannot take them.
+	h.cut()
+	c.untilLink(api.LinkUnreachable)
+	w.repo.Write("keep.txt", "the user's\n")
+	c.here.Write("keep.txt", "the agent's\n")
+	require.Len(t, must(w.c.Resolve(w.Ctx, c.ID))(t).Agent.Queue, 1)
+	w.undo("latest")
+	assert.Empty(t, w.expect(c.ID, api.StatusDone).Queue)
+	must(w.c.Resolve(w.Ctx, c.ID))(t)
+	require.Len(t, must(w.c.Resolve(w.Ctx, c.ID))(t).Agent.Queue, 2, "it only asks again")
+	c.there.Write("keep.txt", "changed on the host\n")
+	prompts := w.texts(c.ID, api.ItemPrompt)
+	w.send(c.ID, "say after the conflicts")
+	h.mend()
+	w.untilSaid(c.ID, "after the conflicts")
+	w.expect(c.ID, api.StatusDone)
+	assert.Equal(t, append(prompts, "say after the conflicts"), w.texts(c.ID, api.ItemPrompt))
+	assert.Equal(t, "changed on the host\n", c.there.Read("keep.txt"))
 
 	w.send(c.ID, "say waiting", "wait")
 	w.untilSaid(c.ID, "waiting")
@@ -312,4 +354,38 @@ func TestSubagentsOnAHostGetCopiesInEveryRoot(t *testing.T) {
 	assert.NoFileExists(t, own.Checkouts[1].Path+"/lib.txt")
 	must(w.c.Merge(w.Ctx, own.ID))(t)
 	assert.Equal(t, []string{"own.txt", "parent.txt", "shared.txt"}, w.applied(parent.ID))
+
+	// A comment names its file as the agent knows it.
+	parent.turn("write ../library/notes.txt first")
+	must(w.c.AddComment(w.Ctx, parent.ID, api.AddComment{Root: library.Dir, Path: "notes.txt", Line: 1, Text: "write ../library/notes.txt better"}))(t)
+	assert.Equal(t, 1, must(w.c.SendComments(w.Ctx, parent.ID, api.SendComments{}))(t).Sent)
+	parent.untilTurn(parent.Turns + 1)
+	prompts, libraryThere := w.texts(parent.ID, api.ItemPrompt), gitrepo.At(t, parent.Checkouts[1].Path)
+	assert.Contains(t, prompts[len(prompts)-1], libraryThere.Path("notes.txt"))
+	assert.Equal(t, "better\n", libraryThere.Read("notes.txt"))
+	assert.NotNil(t, must(w.c.Review(w.Ctx, parent.ID))(t).Comments[0].SentAt)
+
+	// The user's definitions hold there too, and a subagent on another host than its parent has every root.
+	must(w.c.SaveDefinition(w.Ctx, api.SaveDefinition{DefinitionSpec: api.DefinitionSpec{Name: "saved", Prompt: "Mind the commas."}}))(t)
+	gitrepo.At(t, filepath.Join(filepath.Dir(w.Dir), "user")).Write(".claude/agents/own.md", "Mind the colons.\n")
+	apart := func(host, definition, told string) {
+		t.Helper()
+		steps := script("run cp ../library/notes.txt "+definition+".txt", "write ../library/"+definition+".txt "+host, "briefing")
+		child := w.startUnder(parent.Agent, api.StartSubagent{Host: host, Definition: definition, Prompt: steps})
+		w.until(child.ID, func(a api.Agent) bool { return a.Host == h.Name && a.Epoch > 1 && a.Moving == nil && !a.Status.Busy() })
+		assert.Contains(t, w.lastSaid(child.ID), told)
+		w.expect(parent.ID, api.StatusDone)
+		must(w.c.Merge(w.Ctx, child.ID))(t)
+		assert.Equal(t, "better\n", gitrepo.At(t, parent.Checkouts[0].Path).Read(definition+".txt"))
+		assert.Equal(t, host+"\n", gitrepo.At(t, parent.Checkouts[1].Path).Read(definition+".txt"))
+	}
+	parent.turn("call list_definitions")
+	assert.Regexp(t, `(?s)- own: .*- saved: `, w.outcomesOf(parent.ID, "list_definitions")[0])
+	apart(api.HostLocal, "own", "Mind the colons.")
+	must(w.c.RemoveDefinition(w.Ctx, "saved"))(t)
+	_, err := w.c.StartSubagent(w.Ctx, parent.ID, api.StartSubagent{Definition: "saved"})
+	assert.Contains(t, requireCode(t, api.CodeInvalid, err).Message, "There is no definition")
+	parent.Agent = w.moveTo(parent.ID, api.HostLocal).Agent
+	must(w.c.SaveDefinition(w.Ctx, api.SaveDefinition{DefinitionSpec: api.DefinitionSpec{Name: "later", Prompt: "Mind the gap."}}))(t)
+	apart(h.Name, "later", "Mind the gap.")
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -192,6 +193,25 @@ func TestARemoteAgentIsControlledFromHereAndNothingIsLostOrRepeated(t *testing.T
 	must(w.c.UpdateSettings(w.Ctx, api.UpdateSettings{DailyBudget: &api.Budget{}}))(t)
 	must(w.c.Continue(w.Ctx, id))(t)
 	w.untilSaid(id, "within the budget")
+
+	// Only the user takes it out of plan mode: not its host, but a verdict on its plan, or a request that needs subagents to work.
+	modes := func() []string {
+		return []string{w.expect(id, api.StatusDone).Mode, w.Expect(h.client(), id, api.StatusDone).Mode}
+	}
+	w.expect(id, api.StatusDone)
+	must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Harness: new("planner"), Mode: new(api.ModePlan)}))(t)
+	must(h.client().UpdateAgent(w.Ctx, id, api.UpdateAgent{Mode: new(api.ModeAgent)}))(t)
+	w.Until(h.client(), id, func(a api.Agent) bool { return a.Mode == api.ModePlan })
+	_, err = w.c.StartPlan(w.Ctx, id)
+	requireCode(t, api.CodeNotFound, err)
+	assert.Equal(t, api.ModePlan, w.expect(id, api.StatusDone).Mode, "a request that is refused changes nothing")
+	w.send(id, "propose Write it")
+	w.until(id, func(a api.Agent) bool { return a.Asking })
+	must(w.c.AnswerQuestion(w.Ctx, id, must(w.c.Questions(w.Ctx, id))(t).Items[0].Number, api.AnswerQuestion{State: api.QuestionAccepted}))(t)
+	assert.Equal(t, []string{"", ""}, modes())
+	must(w.c.UpdateAgent(w.Ctx, id, api.UpdateAgent{Mode: new(api.ModePlan)}))(t)
+	must(w.c.Multitask(w.Ctx, id, api.Multitask{Text: "say split"}))(t)
+	assert.Equal(t, []string{"", ""}, modes())
 }
 
 func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
@@ -204,6 +224,21 @@ func TestATerminalAgentOnAHostIsWatchedFromHere(t *testing.T) {
 	assert.Contains(t, strings.ReplaceAll(string(must(io.ReadAll(output))(t)), "\n", ""), "in "+agent.Checkouts[0].Path+".")
 	must(w.c.RestartTerminal(w.Ctx, id))(t)
 	assert.Equal(t, 2, w.expect(id, api.StatusDone).Turns)
+
+	// A move waits for its program to end, and its next command runs where it has gone.
+	gate := filepath.Join(t.TempDir(), "gate")
+	require.NoError(t, syscall.Mkfifo(gate, 0o600))
+	for _, to := range []string{api.HostLocal, h.Name} {
+		w.send(id, "cat '"+gate+"' >> log.txt")
+		w.until(id, func(a api.Agent) bool { return a.Status == api.StatusWorking })
+		moved := w.moveInBackground(id, to)
+		w.until(id, func(a api.Agent) bool { return a.Moving != nil && strings.Contains(a.Moving.Activity, "safe point") })
+		require.NoError(t, os.WriteFile(gate, []byte("left for "+to+"\n"), 0o600))
+		require.NoError(t, <-moved)
+		agent = w.anotherTurn(id, "pwd >> log.txt")
+		assert.Equal(t, to, agent.Host)
+		assert.Contains(t, w.checkout(agent).Read("log.txt"), "left for "+to+"\n"+agent.Checkouts[0].Path+"\n")
+	}
 
 	// A viewer retries by itself, and must not knock at a host that has refused the key.
 	allowed := must(os.ReadFile(h.Path(sshd.AuthorizedKeys)))(t)

@@ -31,6 +31,15 @@ func (w *world) moveTo(id, host string) api.AgentOperation {
 	return done
 }
 
+func (w *world) moveInBackground(id, host string) <-chan error {
+	moved, c := make(chan error, 1), w.c
+	go func() {
+		_, err := c.Move(w.Ctx, id, api.Move{To: host})
+		moved <- err
+	}()
+	return moved
+}
+
 // beginMove returns once the move waits for the tool call of the agent busyID to end.
 func (w *world) beginMove(id string, request api.Move, busyID string) <-chan error {
 	w.t.Helper()
@@ -136,7 +145,7 @@ func newObserved(t *testing.T) *observed {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			line, _ := bufio.NewReader(conn).ReadString('\n')
 			o.mu.Lock()
-			if point, ofMove := strings.CutPrefix(strings.TrimSpace(line), "move: "); ofMove && o.at != nil {
+			if source, point, _ := strings.Cut(strings.TrimSpace(line), ": "); (source == "move" || source == "carry") && o.at != nil {
 				o.at(point)
 			}
 			o.mu.Unlock()

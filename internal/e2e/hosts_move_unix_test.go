@@ -212,10 +212,10 @@ func TestAMoveThatFailsOrIsCalledOffLeavesTheAgentWhereItWas(t *testing.T) {
 	assert.Equal(t, []string{"box", there.Checkouts[0].Path}, []string{returned.Host, returned.Checkouts[0].Path})
 
 	// Its host goes for good in the middle of a turn.
-	_, err = o.c.CancelMove(o.Ctx, a.ID)
-	require.NoError(t, err)
+	require.NotNil(t, returned.MoveError)
+	assert.Nil(t, o.anotherTurn(a.ID, "write late.txt from box").MoveError, "a good turn clears it")
+	assert.Contains(t, o.texts(a.ID, api.ItemNotice), "The move to other failed. "+returned.MoveError.Message)
 	o.exits(3, "move", a.ID, "--take-over")
-	o.anotherTurn(a.ID, "write late.txt from box")
 	assert.Contains(t, o.changed(a.ID, api.ScopeAll), "late.txt")
 	o.send(a.ID, "busy")
 	o.untilInTool(a.ID)
@@ -295,6 +295,8 @@ func TestAParentTakesItsSubagentsFromWhereverTheyAre(t *testing.T) {
 	_, err = w.c.Move(w.Ctx, parent.ID, api.Move{To: "box"})
 	assert.Contains(t, requireCode(t, api.CodeHostUnreachable, err).Message, "its subagent on other")
 	require.Equal(t, []string{"local", "other", "local", "local"}, hosts())
+	require.NotNil(t, w.untilSettled(parent.ID).MoveError)
+	assert.Nil(t, w.moveTo(parent.ID, api.HostLocal).Agent.MoveError)
 	other.mend()
 
 	there := w.moveTo(parent.ID, "box").Agent

@@ -35,6 +35,20 @@ func (w *world) untilWorkingOn(id, host string) api.Agent {
 	})
 }
 
+// pauseAndContinue requires that both reach a subagent which is at work on another host than its parent.
+func (w *world) pauseAndContinue(parentID, id string, h *sshHost) {
+	t := w.t
+	t.Helper()
+	must(w.c.Pause(w.Ctx, parentID))(t)
+	paused := must(h.client().Agent(w.Ctx, id))(t).Agent
+	require.Equal(t, &api.Pause{Reason: api.PauseUser}, paused.Pause)
+	must(w.c.Continue(w.Ctx, parentID))(t)
+	w.until(id, func(a api.Agent) bool {
+		return a.Host == h.Name && a.Turns == paused.Turns+1 && a.Status == api.StatusWorking
+	})
+	w.until(parentID, func(a api.Agent) bool { return a.Pause == nil && a.Status.Busy() })
+}
+
 // ranOn says, for each time that an agent ran the step cwd, whether that was on a host.
 func (w *world) ranOn(id string, h *sshHost) (there []bool) {
 	for _, said := range w.texts(id, api.ItemMessage) {
@@ -113,7 +127,7 @@ func TestSubagentsOnAHostStayInTheirFamilyAndWithinItsLimits(t *testing.T) {
 	// Out of reach, it spends its share and no more. What is left of the budget then lets it carry on.
 	must(w.c.UpdateAgent(w.Ctx, parent.ID, api.UpdateAgent{Budget: &api.Budget{USD: 10}}))(t)
 	wait, open := latch(t)
-	spender := must(w.c.StartSubagent(w.Ctx, parent.ID, api.StartSubagent{Host: "box", Prompt: script("later wait", wait, "cost 6", "wait")}))(t).Agent
+	spender := must(w.c.StartSubagent(w.Ctx, parent.ID, api.StartSubagent{Host: "box", Prompt: script("later wait", "later wait", wait, "cost 6", "wait")}))(t).Agent
 	w.untilWorkingOn(spender.ID, "box")
 	h.Cut()
 	w.until(spender.ID, func(a api.Agent) bool { return a.Remote.Link == api.LinkUnreachable })
@@ -124,6 +138,7 @@ func TestSubagentsOnAHostStayInTheirFamilyAndWithinItsLimits(t *testing.T) {
 	h.Mend()
 	w.until(spender.ID, func(a api.Agent) bool { return a.Turns == 2 && a.Status == api.StatusWorking })
 	w.until(parent.ID, func(a api.Agent) bool { return a.TreeUsage().Dollars() == 6 })
+	w.pauseAndContinue(parent.ID, spender.ID, h)
 
 	must(w.c.UpdateAgent(w.Ctx, parent.ID, api.UpdateAgent{Permissions: new(api.PermissionsReadOnly)}))(t)
 	w.Until(h.client(), spender.ID, func(a api.Agent) bool { return a.Permissions == api.PermissionsReadOnly })
@@ -179,8 +194,11 @@ func TestAParentOnAHostSendsWorkToOthersAndGetsItBack(t *testing.T) {
 	assert.Empty(t, w.ranOn(unasked.ID, box))
 
 	w.expect(parent.ID, api.StatusDone)
-	w.send(parent.ID, delegateTo("other", "Endless", "wait"))
+	w.send(parent.ID, delegateTo("other", "Endless", "later wait", "say begun", "wait"))
 	endless := w.untilWorkingOn(w.subagentTitled(parent.ID, "Endless").ID, "other")
+	w.untilSaid(endless.ID, "begun")
+	w.untilOverseeing(parent.ID)
+	w.pauseAndContinue(parent.ID, endless.ID, other)
 	w.send(parent.ID, aboutSubagent("stop_subagent", "Endless"))
 	w.until(endless.ID, func(a api.Agent) bool { return a.Host == "box" && a.Moving == nil && a.Status == api.StatusStopped })
 	w.until(parent.ID, func(a api.Agent) bool { return a.Status == api.StatusDone })

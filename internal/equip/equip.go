@@ -1,5 +1,5 @@
 // Package equip adds, tests and removes hosts, and gives their daemons what agents need there: a kit of settings,
-// rules, approvals, MCP servers and secrets. A kit travels only over the link and only outwards, and holds no
+// rules, approvals, definitions, MCP servers and secrets. A kit travels only over the link and only outwards, and holds no
 // secret that the user has not named for that host.
 package equip
 

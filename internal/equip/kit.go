@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -24,6 +25,8 @@ type Kit struct {
 	Servers map[string]json.RawMessage   `json:"servers,omitempty"`
 	// Withheld has what each harness's agents are to be told of its variables that were not sent.
 	Withheld map[string][]string `json:"withheld,omitempty"`
+	// Definitions are the kinds of subagent that the user has for every workspace.
+	Definitions api.DefinitionList `json:"definitions,omitzero"`
 	// Rules are those for every workspace.
 	Rules      []api.AddRule         `json:"rules,omitempty"`
 	Workspaces []workspace.Entrusted `json:"workspaces,omitempty"`
@@ -41,6 +44,8 @@ func (e *Equipper) kitFor(ctx context.Context, site host.Site) (kit Kit, err err
 	}
 	approved := e.approvedFor(site.Host, current)
 	kit = Kit{Private: approved.private, Servers: target.MCPServers, Withheld: map[string][]string{}, Secrets: approved.values, Pod: site.Pod != ""}
+	home, _ := os.UserHomeDir() // a user without one has no files of their own
+	kit.Definitions = repoconfig.DefinitionsToGive(e.opts.Home, home)
 	for harness := range current.Harnesses {
 		for _, variable := range e.Withheld(site.Host, harness) {
 			kit.Withheld[harness] = append(kit.Withheld[harness], fmt.Sprintf(

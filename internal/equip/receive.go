@@ -93,7 +93,7 @@ func (e *Equipper) Receive(ctx context.Context, kit Kit) error {
 	return nil
 }
 
-// apply puts the record's settings, secrets and MCP servers in force.
+// apply puts the record's settings, secrets, definitions and MCP servers in force.
 func (r *received) apply() error {
 	kit, given := r.record.Kit, settings.Defaults()
 	if len(kit.Settings) > 0 {
@@ -120,6 +120,9 @@ func (r *received) apply() error {
 	}
 	if err := r.writeIf(len(kit.Withheld) > 0, repoconfig.WithheldFile, kit.Withheld); err != nil { // only advice, so a full disk fails no link
 		slog.Warn("cannot note which variables were withheld", "error", err)
+	}
+	if err := r.writeIf(len(kit.Definitions.Definitions) > 0, repoconfig.GivenDefinitionsFile, kit.Definitions); err != nil {
+		slog.Warn("cannot keep the user's definitions of subagents", "error", err)
 	}
 	return r.writeIf(len(kit.Servers) > 0, repoconfig.GivenServersFile, map[string]any{"mcpServers": kit.Servers})
 }

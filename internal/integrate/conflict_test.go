@@ -210,7 +210,7 @@ func TestApplyIsRefusedAroundAPromotion(t *testing.T) {
 	promoted.Checkouts = []api.Checkout{{Root: s.user.Dir, Path: s.user.Dir, Kind: api.CheckoutMain}}
 	s.others = []api.Agent{promoted}
 	assert.Contains(t, s.refuse(api.CodeRefused), "spinney demote "+promoted.ID)
-	_, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
+	_, _, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
 	assert.ErrorContains(t, err, `"Other" is promoted`)
 
 	s.agent, s.others = promoted, nil

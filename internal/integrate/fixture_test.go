@@ -117,7 +117,7 @@ func (s *scene) undo(id string) api.Operation {
 func (s *scene) resolve() string {
 	s.t.Helper()
 	files := s.user.Files()
-	prompt, err := integrate.Resolve(s.t.Context(), s.log, s.agents, s.agent)
+	_, prompt, err := integrate.Resolve(s.t.Context(), s.log, s.agents, s.agent)
 	require.NoError(s.t, err)
 	assert.Equal(s.t, files, s.user.Files())
 	return prompt

@@ -123,7 +123,7 @@ func checkRound(t *rapid.T, s *scene) {
 // checkHandOver requires that any conflict can be handed to the agent, blocks apply, and can be taken back.
 func checkHandOver(t *rapid.T, s *scene) {
 	before := s.work.Files()
-	_, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
+	_, _, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
 	require.NoError(t, err)
 	_, err = integrate.Apply(t.Context(), s.log, s.agents, s.agent, api.Apply{})
 	require.ErrorContains(t, err, "not finished resolving")

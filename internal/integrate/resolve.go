@@ -16,18 +16,18 @@ import (
 //
 // Text conflicts are written into its worktree with markers. For any other kind, its files stay and the user's are
 // copied into a folder beside them. The apply base of those paths becomes the user's version, so the next apply
-// takes the agent's answer; it refuses while a marker or that folder remains. If they do already, Resolve only asks again.
-func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (prompt string, err error) {
+// takes the agent's answer; it refuses while a marker or that folder remains. If they do already, Resolve only asks again, with no operation.
+func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (op *api.Operation, prompt string, err error) {
 	checkouts, err := openWorktrees(ctx, agents, a)
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	spec := oplog.Spec{Kind: api.OperationResolve, Summary: fmt.Sprintf("Hand conflicts to %q", a.Title), Agent: a.ID}
 	for _, c := range checkouts {
 		spec.Writes = append(spec.Writes, c.Repo)
 	}
 	var tasks Task
-	_, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
+	op, err = log.Run(ctx, spec, func(d *oplog.Draft) error {
 		if err := RequirePlace(ctx, agents, a, checkouts); err != nil {
 			return err
 		}
@@ -39,12 +39,12 @@ func Resolve(ctx context.Context, log *oplog.Log, agents Agents, a api.Agent) (p
 		return d.Remember(tasks.handed)
 	})
 	if err != nil {
-		return "", err
+		return nil, "", err
 	}
 	if len(tasks.marked)+len(tasks.folders) == 0 {
-		return "", api.Errorf(api.CodeRefused, "The agent's changes do not conflict with yours, so there is nothing to resolve. Apply them.")
+		return nil, "", api.Errorf(api.CodeRefused, "The agent's changes do not conflict with yours, so there is nothing to resolve. Apply them.")
 	}
-	return tasks.Prompt(a.ID, "Your changes conflict with the user's."), nil
+	return op, tasks.Prompt(a.ID, "Your changes conflict with the user's."), nil
 }
 
 func planResolve(ctx context.Context, log *oplog.Log, a api.Agent, c worktree.Opened, target *oplog.Checkout, tasks *Task) error {

@@ -149,6 +149,6 @@ func TestANameCannotAddLinesToThePrompt(t *testing.T) {
 func TestNothingToResolve(t *testing.T) {
 	s := start(t)
 	s.work.Write("new.txt", "x\n")
-	_, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
+	_, _, err := integrate.Resolve(t.Context(), s.log, s.agents, s.agent)
 	require.True(t, api.HasCode(err, api.CodeRefused), err)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/update"
 )
@@ -35,11 +36,15 @@ func (q *Queue) sendBack(ctx context.Context, rec *record, f *fault) error {
 		_, err = q.opts.Settings() // conflict markers go in only if the agent can then be told about them
 	}
 	if err == nil {
-		prompt := f.prompt(rec, q.catchUp(ctx, rec, state.Agent, f))
+		worktree, updated := q.catchUp(ctx, rec, state.Agent, f)
+		prompt, writes := f.prompt(rec, worktree), []agent.WithMessage{func(tx *store.Tx, _ string) error { return rec.put(ctx, tx) }}
+		if updated != nil {
+			writes = append(writes, agent.About(rec.Agent, updated))
+		}
 		rec.Error = f.why
 		rec.end(api.LandingSentBack, "Sent back: "+f.detail)
 		if _, err = q.opts.Agents.Amend(ctx, rec.Agent, rec.mark); err == nil {
-			_, err = q.opts.Agents.Send(ctx, rec.Agent, api.SendMessage{Text: prompt}, func(tx *store.Tx, _ string) error { return rec.put(ctx, tx) })
+			_, err = q.opts.Agents.Send(ctx, rec.Agent, api.SendMessage{Text: prompt}, writes...)
 		}
 	}
 	if err == nil {
@@ -66,29 +71,29 @@ func (r *record) requireNotSetAside(a api.Agent) error {
 }
 
 // catchUp updates the agent's worktrees from their base branches, and returns what it needs to know about that.
-func (q *Queue) catchUp(ctx context.Context, rec *record, a api.Agent, f *fault) string {
+func (q *Queue) catchUp(ctx context.Context, rec *record, a api.Agent, f *fault) (told string, updated *api.Operation) {
 	branches := nameBranches(rec.Roots)
 	switch {
 	case f.stay:
-		return "Edit each file so that no conflict marker remains, keeping what both sides meant to do, and delete any .spinney-conflicts folder once you have settled what it lists."
+		return "Edit each file so that no conflict marker remains, keeping what both sides meant to do, and delete any .spinney-conflicts folder once you have settled what it lists.", nil
 	case a.Turns != rec.Turns || a.InTurn() || a.Discarded != nil:
-		return fmt.Sprintf("That was your work as it stood after turn %d. Your worktree may lack the newest commits of %s.", rec.Turns, branches)
+		return fmt.Sprintf("That was your work as it stood after turn %d. Your worktree may lack the newest commits of %s.", rec.Turns, branches), nil
 	}
 	result, err := update.RunUnasked(ctx, q.opts.Operations, q.everyAgent, a)
 	if err != nil {
 		rec.warn("The agent's worktree could not be updated from %s. %v", branches, err)
-		return fmt.Sprintf("Your worktree lacks the newest commits of %s, so merge those first to see the same.", branches)
+		return fmt.Sprintf("Your worktree lacks the newest commits of %s, so merge those first to see the same.", branches), nil
 	}
 	if result.Operation == nil {
-		return fmt.Sprintf("Your worktree already has all of %s.", branches)
+		return fmt.Sprintf("Your worktree already has all of %s.", branches), nil
 	}
 	if _, err := q.opts.Agents.Refresh(ctx, a.ID); err != nil {
 		rec.warn("The agent's changes could not be read again. %v", err)
 	}
 	if result.Prompt != "" {
-		return result.Prompt
+		return result.Prompt, result.Operation
 	}
-	return fmt.Sprintf("The base branch, %s, has been merged into your worktree, so your files are now the combined ones. What came from there is finished work: fit yours to it, and do not undo it.", branches)
+	return fmt.Sprintf("The base branch, %s, has been merged into your worktree, so your files are now the combined ones. What came from there is finished work: fit yours to it, and do not undo it.", branches), result.Operation
 }
 
 func (f *fault) prompt(rec *record, worktree string) string {

@@ -26,6 +26,8 @@ type view struct {
 	Rewound  []int          `json:"rewound,omitempty"`
 	Settled  bool           `json:"settled,omitempty"`
 	Archived bool           `json:"archived,omitempty"`
+	// Brought is what the agent had spent when it came, which is not the site's to change.
+	Brought api.Usage `json:"brought,omitzero"`
 }
 
 func viewOf(theirs api.Agent) view {
@@ -76,6 +78,9 @@ func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at ti
 		return err
 	}
 	now := viewOf(theirs)
+	if now.Brought = mine.Usage; was != nil {
+		now.Brought = was.Brought
+	}
 	heard := merge(mine, tidy(theirs), *cmp.Or(was, &now), onHost)
 	above, err := tx.Ancestors(mine)
 	if err != nil {
@@ -84,39 +89,11 @@ func (b *batch) takeAgent(tx *store.Tx, mine, theirs api.Agent, seq int64, at ti
 	if !onHost && (len(above) == 0 || !b.owns(above[0])) { // it is discarded by coming here first
 		heard.Discarded = mine.Discarded
 	}
-	b.troubles[tenancyOf(mine)] = nil
-	return errors.Join(b.m.opts.Agents.PutHeard(tx, mine, heard), b.putView(mine, now), b.count(heard, mine.Usage, at))
-}
-
-// count adds what an agent has spent since it was last heard of to the day on which it did.
-func (b *batch) count(heard api.Agent, before api.Usage, at time.Time) error {
-	spent := heard.Usage.Minus(before)
-	if spent.Dollars() == 0 && (heard.Usage.CostUSD == nil || before.CostUSD != nil) {
-		spent.CostUSD = nil
-	}
-	if spent == (api.Usage{}) {
-		return nil
-	}
-	day, err := b.tx.Day(at)
-	if err != nil {
+	if heard.Usage, err = credible(tx, heard, now.Brought); err != nil {
 		return err
 	}
-	var counted api.Usage
-	if i := slices.IndexFunc(day.Agents, func(share api.AgentUsage) bool { return share.Agent == heard.ID }); i >= 0 {
-		counted = day.Agents[i].Usage
-	}
-	return b.tx.AddUsage(heard.ID, at, takingBackAtMost(spent, counted))
-}
-
-// takingBackAtMost keeps a correction from cancelling what other agents have spent of a day's budget.
-func takingBackAtMost(spent, counted api.Usage) api.Usage {
-	if spent.CostUSD != nil {
-		spent.CostUSD = new(max(*spent.CostUSD, -counted.Dollars()))
-	}
-	spent.InputTokens, spent.OutputTokens = max(spent.InputTokens, -counted.InputTokens), max(spent.OutputTokens, -counted.OutputTokens)
-	spent.Turns, spent.Seconds = max(spent.Turns, -counted.Turns), max(spent.Seconds, -counted.Seconds)
-	spent.UnpricedTokens, spent.UnpricedSeconds = max(spent.UnpricedTokens, -counted.UnpricedTokens), max(spent.UnpricedSeconds, -counted.UnpricedSeconds)
-	return spent
+	b.troubles[tenancyOf(mine)] = nil
+	return errors.Join(b.m.opts.Agents.PutHeard(tx, mine, heard), b.putView(mine, now), b.count(heard, mine.Usage, at))
 }
 
 // merge is an agent as its site has it, but for the fields that are this daemon's.
@@ -175,7 +152,9 @@ func followTurns(mine api.Agent, a *api.Agent, unreadThere, onHost bool) {
 	if a.InTurn() || a.Status.Busy() || (!began && a.Status == mine.Status && a.StatusAt.Equal(mine.StatusAt)) {
 		return
 	}
-	a.Unread = unreadThere && a.Status != api.StatusStopped
+	if a.Unread = unreadThere && a.Status != api.StatusStopped; a.Status == api.StatusDone && (began || mine.InTurn()) {
+		agent.ForgetFailedMove(a)
+	}
 }
 
 // adopt takes the first event of an agent that a site has started: a subagent of one of its
@@ -192,7 +171,7 @@ func (b *batch) adopt(e envelope) error {
 	theirs = tidy(theirs)
 	mine := api.Agent{
 		ID: e.AgentID, Title: cmp.Or(api.OneLine(theirs.Title, maxTitleRunes), "Untitled"), Host: b.site.Host, Epoch: 1,
-		Remote: &api.Remote{Pod: b.site.Pod, Link: api.LinkConnected}, Harness: theirs.Harness, Permissions: theirs.Permissions,
+		Remote: &api.Remote{Pod: b.site.Pod, Link: api.LinkConnected}, Harness: theirs.Harness, Mode: theirs.Mode, Permissions: theirs.Permissions,
 		Budget: theirs.Budget, CreatedAt: timeOf(e), Checkouts: slices.Clone(theirs.Checkouts),
 	}
 	place := b.placeInWorkspace
@@ -207,6 +186,9 @@ func (b *batch) adopt(e envelope) error {
 		return err
 	}
 	heard := merge(mine, theirs, viewOf(theirs), onHost)
+	if heard.Usage, err = credible(b.tx, heard, api.Usage{}); err != nil {
+		return err
+	}
 	b.changeable[mine.ID] = true
 	if err := b.m.opts.Agents.PutHeard(b.tx.Relaying(mine.ID, e.Seq, mine.CreatedAt), mine, heard); err != nil {
 		return err

@@ -100,6 +100,9 @@ func (f *follower) flush(ctx context.Context, l *link.Link, id string) error {
 			if err := f.ready(ctx, l, state.Agent); err != nil {
 				return err
 			}
+			if unsent[0].Urgent && f.m.BeforeMessage != nil {
+				f.m.BeforeMessage(ctx, l, id)
+			}
 		}
 		delivery, err := f.m.opts.Agents.Offer(ctx, state.Agent, sent)
 		if err != nil || delivery == nil {

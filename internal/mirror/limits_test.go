@@ -2,11 +2,13 @@ package mirror
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 func (f *fixture) amend(change func(*api.Agent)) {
@@ -31,6 +33,28 @@ func TestASiteCannotLoosenWhatWillHoldHere(t *testing.T) {
 	assert.Equal(t, []any{child.Permissions, child.Subagent}, []any{now.Permissions, now.Subagent}, "though its parent has more")
 	assert.Nil(t, now.Discarded)
 	assert.Equal(t, api.UpdateAgent{Permissions: &child.Permissions}, *(<-f.site.deliveries).Update)
+}
+
+func TestASiteCannotChangeTheModeOrReportWhatCannotHaveBeenSpent(t *testing.T) {
+	f := newFixture(t)
+	brought := api.Usage{CostUSD: new(4.0), InputTokens: 400, OutputTokens: 40, Seconds: 30}
+	f.amend(func(a *api.Agent) { a.Mode, a.Usage, a.CreatedAt = api.ModePlan, brought, time.Now().Add(-time.Hour) })
+	f.sayAgent(func(*api.Agent) {})
+	now := f.heard(f.mine.ID)
+	assert.Equal(t, []any{api.ModePlan, brought}, []any{now.Mode, now.Usage})
+	assert.Equal(t, api.UpdateAgent{Mode: new(api.ModePlan)}, *(<-f.site.deliveries).Update)
+
+	f.say(api.Event{Kind: api.EventTurnUpdated, Turn: &api.Turn{Number: 1, Status: api.StatusWorking}})
+	f.sayAgent(func(a *api.Agent) {
+		a.Usage = api.Usage{CostUSD: new(4.5), Turns: 1000, Seconds: 1e9, UnpricedSeconds: 1e9}
+	})
+	f.heard(f.mine.ID)
+	today := read(f, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) }).Usage
+	assert.Equal(t, []any{0.5, 1}, []any{today.Dollars(), today.Turns})
+	assert.Less(t, max(today.Seconds, today.UnpricedSeconds), 2*time.Hour.Seconds())
+
+	f.sayAgent(func(*api.Agent) {})
+	assert.Equal(t, brought, f.heard(f.mine.ID).Usage, "only what it spent there can be corrected")
 }
 
 func TestAnAgentWhoseMoveWaitsForALostHostCanBeArchived(t *testing.T) {

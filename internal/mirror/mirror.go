@@ -47,6 +47,8 @@ type Options struct {
 type Mirror struct {
 	// BeforeSend, if set, brings a site's files up to date before an agent there is given work, or its files are used. Set it before Watch.
 	BeforeSend func(ctx context.Context, agentID string) error
+	// BeforeMessage, if set, follows that for a message, which may have to wait for a running turn.
+	BeforeMessage func(ctx context.Context, l *link.Link, agentID string)
 
 	opts      Options
 	startedAt time.Time

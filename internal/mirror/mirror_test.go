@@ -33,6 +33,7 @@ func (f *fixture) items() []api.Item {
 func TestEachEventIsStoredOnceThroughCutsRestartsAndAReplay(t *testing.T) {
 	f := newFixture(t)
 	f.theirs.Turns, f.theirs.Usage = 1, api.Usage{CostUSD: new(0.25), Turns: 1}
+	f.say(api.Event{Kind: api.EventTurnUpdated, Turn: &api.Turn{Number: 1, Status: api.StatusWorking}})
 	f.say(item(1, api.ItemMessage))
 	f.say(appended(1, "a"))
 	f.sayAgent(func(a *api.Agent) { a.Status = api.StatusWorking })
@@ -60,8 +61,8 @@ func TestEachEventIsStoredOnceThroughCutsRestartsAndAReplay(t *testing.T) {
 	assert.Equal(t, "ab", f.items()[0].Text)
 	events := f.numbered()
 	require.Len(t, events, int(f.seq))
-	assert.Contains(t, events[6], `"weather":{"rain":true}`)
-	assert.NotContains(t, events[6], "forged")
+	assert.Contains(t, events[7], `"weather":{"rain":true}`)
+	assert.NotContains(t, events[7], "forged")
 	day := read(f, func(tx *store.Tx) (api.Day, error) { return tx.Day(time.Now()) })
 	assert.Equal(t, api.Usage{CostUSD: new(1.0), Turns: 1}, day.Usage)
 

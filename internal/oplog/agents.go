@@ -31,6 +31,8 @@ type AgentChange struct {
 	Briefing string `json:"briefing,omitempty"`
 	// Retracts is the change that this one reverses, if that may not have reached the agent's host. The host is then told of neither.
 	Retracts *AgentChange `json:"retracts,omitempty"`
+	// Undoes names an operation on the agent's copy that no longer stands. A message about it that is still unsent is withdrawn.
+	Undoes string `json:"undoes,omitempty"`
 }
 
 // Placement is where an agent works.
@@ -96,6 +98,22 @@ type agentMove struct {
 func (d *Draft) ChangeAgent(do, undo AgentChange) {
 	undo.Agent = do.Agent
 	d.rec.Agents = append(d.rec.Agents, agentMove{Do: do, Undo: undo})
+}
+
+// agentChanges has at most one for each agent.
+func (rec *record) agentChanges() (changes []AgentChange) {
+	for _, move := range rec.Agents {
+		changes = append(changes, move.Do)
+	}
+	if rec.Undoes == "" || rec.Agent == "" || (!rec.Borrowed && !rec.Retraction) {
+		return changes
+	}
+	at := slices.IndexFunc(changes, func(c AgentChange) bool { return c.Agent == rec.Agent })
+	if at < 0 {
+		return append(changes, AgentChange{Agent: rec.Agent, Undoes: rec.Undoes})
+	}
+	changes[at].Undoes = rec.Undoes
+	return changes
 }
 
 // findTenants notes which places hold a promoted agent's files, or are the worktree that it left.

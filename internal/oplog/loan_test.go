@@ -2,6 +2,7 @@ package oplog_test
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 type lender func(oplog.Need) (oplog.Loan, error)
@@ -32,6 +34,9 @@ func TestAnOperationOnACopyIsLentItAndCanBeRetracted(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	ctx, tops, before := t.Context(), []string{f.Dir}, f.Files()
+	require.NoError(t, f.store.Write(ctx, func(tx *store.Tx) error { // an undo on its copy changes the agent
+		return errors.Join(tx.PutWorkspace(api.Workspace{ID: "workspace"}), tx.PutAgent(api.Agent{ID: "agent", Workspace: "workspace"}))
+	}))
 	f.log.Lender = lender(func(oplog.Need) (oplog.Loan, error) { return oplog.Loan{}, api.Errorf(api.CodeBusy, "In a turn.") })
 	_, err := f.run()
 	require.True(t, api.HasCode(err, api.CodeBusy), "%v", err)

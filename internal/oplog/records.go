@@ -128,11 +128,7 @@ func (l *Log) insert(ctx context.Context, rec *record) error {
 
 // recordSuccess stores the result, the agents, the apply bases and the effect on undone operations in one transaction.
 func (l *Log) recordSuccess(ctx context.Context, rec *record) error {
-	var changes []AgentChange
-	for _, move := range rec.Agents {
-		changes = append(changes, move.Do)
-	}
-	return l.gate.Change(ctx, changes, func(tx *store.Tx) error {
+	return l.gate.Change(ctx, rec.agentChanges(), func(tx *store.Tx) error {
 		if err := putBases(ctx, tx, rec); err != nil {
 			return err
 		}

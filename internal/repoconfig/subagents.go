@@ -58,10 +58,16 @@ func LoadDefinitions(checkouts []api.Checkout, spinneyHome, home string) api.Def
 		}
 	}
 	load(place{from: []string{spinneyHome}}, api.DefinitionSaved, SavedDefinitionFolder)
+	given := givenDefinitions(spinneyHome)
+	for _, d := range given.Definitions {
+		if l.once("definition", strings.ToLower(d.Name)) {
+			found = append(found, d)
+		}
+	}
 	if home != "" {
 		load(place{from: []string{home}}, api.DefinitionUser, definitionFolders...)
 	}
-	return api.DefinitionList{Definitions: found, Warnings: l.Warnings}
+	return api.DefinitionList{Definitions: found, Warnings: slices.Concat(l.Warnings, given.Warnings)}
 }
 
 // Hides reports whether a file is kept from agents, so that a subagent's briefing leaves it out.

@@ -31,7 +31,7 @@ func TestRewindingPastAResolveBringsTheConflictBack(t *testing.T) {
 	a := newScene(t).inWorktree()
 	a.user.Write("a", "mine\n")
 	a.writes("a", "theirs\n")
-	_, err := integrate.Resolve(t.Context(), a.records.Log, a.records.Agents, a.Agent)
+	_, _, err := integrate.Resolve(t.Context(), a.records.Log, a.records.Agents, a.Agent)
 	require.NoError(t, err)
 	a.writes("a", "both\n")
 

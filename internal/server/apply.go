@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/store"
 )
@@ -55,9 +56,14 @@ func (s *server) resolve(ctx context.Context, in *AgentRef) (api.AgentState, err
 	if err := s.Agents.CheckReadsMessages(agent); err != nil {
 		return api.AgentState{}, err
 	}
-	prompt, err := integrate.Resolve(ctx, s.Operations, s.everyAgent, agent)
+	op, prompt, err := integrate.Resolve(ctx, s.Operations, s.everyAgent, agent)
 	if err != nil {
 		return api.AgentState{}, err
 	}
-	return s.Agents.Send(context.WithoutCancel(ctx), agent.ID, api.SendMessage{Text: prompt})
+	return s.askToResolve(ctx, agent.ID, op, prompt)
+}
+
+// askToResolve tells an agent of the conflicts that an operation has written into its files.
+func (s *server) askToResolve(ctx context.Context, id string, op *api.Operation, prompt string) (api.AgentState, error) {
+	return s.Agents.Send(context.WithoutCancel(ctx), id, api.SendMessage{Text: prompt}, agent.About(id, op))
 }

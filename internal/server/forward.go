@@ -80,14 +80,18 @@ func (s *server) forwardAbout(w http.ResponseWriter, r *http.Request, op huma.Op
 	if err := s.requireReachable(ctx, a, r.Method); err != nil {
 		return false, err
 	}
-	return true, s.relay(w, r, op, mirror.About(a, r.Method, withID(r, a.ID)))
+	relay := func() error { return s.relay(w, r, op, mirror.About(a, r.Method, withID(r, a.ID))) }
+	if by == thereToWork {
+		return true, s.Agents.PutToWorkThere(ctx, a, relay)
+	}
+	return true, relay()
 }
 
 func (s *server) isTheirs(ctx context.Context, a api.Agent, by answerer) (bool, error) {
 	return store.Get(ctx, s.Store, func(tx *store.Tx) (bool, error) {
 		place, err := tx.Workspace(a.Workspace)
 		switch {
-		case err != nil || place.Host != "" || by == there:
+		case err != nil || place.Host != "" || by == there || by == thereToWork:
 			return true, err
 		case by == thereIfLinked:
 			return s.Fleet.Current(host.SiteOf(a)) != nil, nil

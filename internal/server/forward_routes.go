@@ -10,6 +10,8 @@ const (
 	onCopy
 	// there is the agent's own daemon.
 	there
+	// thereToWork is there, for what also takes the agent out of plan or ask mode. That is not left to its daemon's word.
+	thereToWork
 	// thereIfLinked is there while there is a link, and otherwise onCopy. It is for what a window asks unbidden, which must not wake a pod.
 	thereIfLinked
 	// withParent is there for a subagent whose parent is on the same daemon, and otherwise onCopy.
@@ -118,10 +120,10 @@ var answerers = map[string]answerer{
 	"POST /plan":              here,
 	"POST /plan/validate":     here,
 	"DELETE /plan":            there,
-	"POST /plan/build":        there,
-	"POST /plan/start":        there,
+	"POST /plan/build":        thereToWork,
+	"POST /plan/start":        thereToWork,
 	"POST /plan/stop":         there,
 	"POST /plan/steps/{step}": there,
-	"POST /multitask":         there,
-	"POST /multitask/queue":   there,
+	"POST /multitask":         thereToWork,
+	"POST /multitask/queue":   thereToWork,
 }

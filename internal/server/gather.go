@@ -78,7 +78,7 @@ func (s *server) catchUp(ctx context.Context, in *AgentRef) (api.CatchUpResult, 
 	ctx = context.WithoutCancel(ctx)
 	var state api.AgentState
 	if caught.Prompt != "" {
-		state, err = s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: caught.Prompt})
+		state, err = s.askToResolve(ctx, agent.ID, caught.Operation, caught.Prompt)
 	} else {
 		state, err = s.Agents.Get(ctx, agent.ID)
 	}

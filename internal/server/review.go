@@ -140,7 +140,7 @@ func (s *server) updateFromBase(ctx context.Context, in *agentBody[*api.UpdateFr
 	ctx = context.WithoutCancel(ctx)
 	s.refresh(ctx, agent.ID)
 	if result.Prompt != "" {
-		if _, err := s.Agents.Send(ctx, agent.ID, api.SendMessage{Text: result.Prompt}); err != nil {
+		if _, err := s.askToResolve(ctx, agent.ID, result.Operation, result.Prompt); err != nil {
 			result.Warnings = append(result.Warnings, "The conflicts are in the agent's files, but it could not be asked to resolve them. Do that yourself, or undo the update. "+err.Error())
 		}
 	}

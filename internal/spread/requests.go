@@ -87,7 +87,13 @@ func (s *Spreader) SavePlan(ctx context.Context, parent api.Agent, request api.S
 	if request, err = s.forItsHost(ctx, parent, request); err != nil {
 		return saved, err
 	}
-	if err := s.Mirror.Call(ctx, parent, http.MethodPost, planPath(parent), request, &saved); err != nil {
+	save := func() error { return s.Mirror.Call(ctx, parent, http.MethodPost, planPath(parent), request, &saved) }
+	if request.Start {
+		err = s.Agents.PutToWorkThere(ctx, parent, save)
+	} else {
+		err = save()
+	}
+	if err != nil {
 		return api.Plan{}, err
 	}
 	saved.Agent = parent.ID

@@ -330,6 +330,7 @@ func (m *Mover) activate(ctx context.Context, j *journal) error {
 		m.reached("activated")
 		_ = m.parts.Mirror.CatchUp(ctx, j.Site) // the agent runs there now, whether or not that can be seen yet
 	}
+	m.noteFailure(ctx, j, j.Failure)
 	if err := m.parts.Agents.Thaw(ctx, j.Agent, outcome, j.end); err != nil {
 		return err
 	}

@@ -56,7 +56,13 @@ func (m *Mover) admit(ctx context.Context, id string, request api.Move, opts Opt
 		return nil, nil, err
 	}
 	to, err := m.destination(a, request, opts)
-	if err != nil || (to == siteOf(a) && a.Moving == nil) {
+	if err != nil {
+		return nil, nil, err
+	}
+	if to == siteOf(a) && a.Moving == nil {
+		if a.MoveError != nil && !opts.Automatic {
+			_, err = m.parts.Agents.Amend(ctx, a.ID, func(now *api.Agent) error { agent.ForgetFailedMove(now); return nil })
+		}
 		return nil, nil, err
 	}
 	if err := errors.Join(m.requireMovable(ctx, a), checkIncluded(a, request.Include)); err != nil {

@@ -38,6 +38,7 @@ func (m *Mover) giveUp(ctx context.Context, j *journal, failure *api.Error) erro
 	if err := m.leaveAsItWas(ctx, j); err != nil {
 		return err
 	}
+	m.noteFailure(ctx, j, failure)
 	if err := m.parts.Agents.Thaw(ctx, j.Agent, failure, left); err != nil {
 		return err
 	}
@@ -49,6 +50,13 @@ func (m *Mover) giveUp(ctx context.Context, j *journal, failure *api.Error) erro
 	}
 	m.conclude(j, failure)
 	return nil
+}
+
+// noteFailure keeps the reason in the conversation, since the agent's next good turn clears its error, and the user may be away until then.
+func (m *Mover) noteFailure(ctx context.Context, j *journal, failure *api.Error) {
+	if failure != nil && !j.Automatic && !errors.Is(failure, errCalledOff) {
+		_ = m.parts.Agents.Tell(ctx, j.Agent, fmt.Sprintf("The move to %s failed. %s", spoken(j.Moving.To), failure.Message), "") // the thaw matters more
+	}
 }
 
 // giveUpSubagent fails the leg that waits for this one. Its thaw covers the subagent.

@@ -9,7 +9,7 @@ import (
 
 // Version rises with each change to what daemons say to one another. Oldest is the lowest that this one still speaks.
 const (
-	Version = 1
+	Version = 2
 	Oldest  = 1
 )
 
