@@ -120,7 +120,7 @@ func (m *Mover) warningsOf(ctx context.Context, f family, to host.Site, permissi
 		}
 		return warnings
 	}
-	warnings = slices.Concat(warnings, m.withheld(a, to), personalLimits(a, to))
+	warnings = append(warnings, slices.Concat(m.withheld(a, to), personalLimits(a, to))...) // never nil, which would be null
 	for _, c := range a.Checkouts {
 		if c.NotIsolated {
 			warn("%s is not in a repository, so it stays behind. The agent finds an empty folder in its place.", c.Root)
