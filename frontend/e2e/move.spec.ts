@@ -65,6 +65,39 @@ test("an agent goes to the cloud with what was chosen, waits out a cut link, and
   expect(spinney.read(join(agent.checkouts[0]?.path ?? "", "far.txt"))).toBe("far\n");
 });
 
+test("an & in a follow-up moves its agent first, and a move that is called off keeps the text", async ({
+  box,
+  page,
+  spinney,
+  ui,
+}) => {
+  spinney.set({ defaultCloud: "box", hosts: { box: box.spec } });
+  const agent = spinney.run("Rate limit checkout", ["say Done here."]);
+  await page.goto(spinney.loginLink(agent));
+  const banner = page.getByRole("region", { name: "Move", exact: true });
+  const followUp = page.getByRole("textbox", { name: "Follow-up" });
+  const move = async () => {
+    await ui.send("& cwd");
+    await expect(ui.button("Move to box")).not.toHaveAttribute("aria-disabled");
+    await ui.button("Move to box").click();
+  };
+
+  box.stall();
+  await move();
+  await expect(banner).toContainText("Moving to box");
+  await ui.expectAccessible("move-under-way");
+  await ui.button("Call it off", banner).click();
+  await expect(banner).toBeHidden();
+  await expect(followUp).toHaveValue("& cwd");
+  await expect(ui.toast("Could not")).toBeHidden();
+  expect(spinney.agent(agent.id)).toMatchObject({ host: "local", status: "done", turns: 1, queue: [] });
+
+  box.mend();
+  await move();
+  await expect(ui.reply(box.home)).toBeVisible();
+  await expect(followUp).toHaveValue("");
+});
+
 test("agents, subagents, steps, candidates and workspaces are started on a host", async ({
   box,
   page,

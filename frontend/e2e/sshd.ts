@@ -46,7 +46,9 @@ export class SshHost {
     );
     this.write(
       "proxy",
-      `echo $PPID >>'${dir}/clients'; [ -e '${dir}/cut' ] || exec ${sshd} -i -f '${dir}/sshd_config' -E '${dir}/sshd.log'`,
+      `echo $PPID >>'${dir}/clients'
+      while [ -e '${dir}/stalled' ]; do sleep 0.1; done
+      [ -e '${dir}/cut' ] || exec ${sshd} -i -f '${dir}/sshd_config' -E '${dir}/sshd.log'`,
     );
     // HOME is set so that the account's shell reads none of the real user's files.
     this.write(
@@ -116,8 +118,13 @@ export class SshHost {
     }
   }
 
+  /** New links get no answer until `mend`. */
+  stall(): void {
+    this.write("stalled", "");
+  }
+
   mend(): void {
-    rmSync(join(this.dir, "cut"), { force: true });
+    for (const fault of ["cut", "stalled"]) rmSync(join(this.dir, fault), { force: true });
   }
 
   /** The daemon that links to it stops first, so that nothing starts this one again. */

@@ -50,6 +50,8 @@ type Options struct {
 	Home string
 	// WorktreeDir holds the worktrees, and OutputDir the tool output that is too long for an item.
 	WorktreeDir, OutputDir string
+	// Supervised means that the daemon is started again whenever it ends, as in a pod. See CarryOn.
+	Supervised bool
 }
 
 // Manager is the way to every agent. Its methods take an agent's ID or a prefix of it.

@@ -148,7 +148,9 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	if cause == nil && pausing == pausedByUser { // the turn ended before the pause could end it
 		cause = pausing
 	}
-	r.followTurn(t, result, cause)
+	if r.followTurn(t, result, cause); r.closing {
+		r.awaitRestart()
+	}
 	r.saveOrFail()
 	close(t.ended)
 }
@@ -286,7 +288,7 @@ func (r *runner) recoverTurn() error {
 		return err
 	}
 	switch ended := record == nil || record.EndedAt != nil; { // another host may have told of no turn
-	case isHeld(r.agent) && (ended || len(record.Checkpoints)+len(unsettled) == 0):
+	case isHeld(r.agent) && (ended || len(record.Checkpoints)+len(unsettled) == 0), ended && r.m.opts.Supervised:
 		return nil
 	case ended: // it had just been thawed
 		return r.wakeUp(r.background)
@@ -295,6 +297,7 @@ func (r *runner) recoverTurn() error {
 		r.transcript.abandon(&unsettled[i])
 	}
 	r.closeTurn(*record, api.Result{Status: api.StatusInterrupted, Error: errDaemonDied})
+	r.awaitRestart()
 	r.surveySoon(0)
 	return r.save()
 }

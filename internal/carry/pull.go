@@ -108,7 +108,7 @@ func (p *pulling) ask(ctx context.Context) error {
 		return err
 	}
 	// The site must ignore and convert what this machine does now, or the two could never be the same.
-	q.Settings = map[int]*settings{}
+	q.Settings, q.Strays = map[int]*settings{}, p.request.leavesPod()
 	for _, s := range p.now {
 		if s.Module == "" {
 			q.Settings[s.Checkout] = s.settings()
@@ -122,6 +122,9 @@ func (p *pulling) ask(ctx context.Context) error {
 	}
 	if !q.Moving && slices.ContainsFunc(p.theirs.Parts, func(one *part) bool { return len(one.Listed) > 0 }) {
 		return errBadSite("ignored files that were not asked for")
+	}
+	if slices.ContainsFunc(p.theirs.Parts, func(one *part) bool { return len(one.Strays) > 0 && (!q.Strays || one.Module != "") }) {
+		return errBadSite("branches that were not asked for")
 	}
 	return nil
 }

@@ -221,6 +221,9 @@ func (c *Carrier) describe(ctx context.Context, q query) (answer description, er
 			if err == nil {
 				err = s.findKnown(ctx)
 			}
+			if err == nil && q.Strays && s.Module == "" {
+				err = c.findStrays(ctx, s)
+			}
 		}
 		if err != nil {
 			return err

@@ -259,5 +259,8 @@ func (t *target) setRefs(ctx context.Context, a *arrival) error {
 		shared[ref] = id
 	}
 	_ = a.store.SetRefs(ctx, shared)
+	if err := t.keepStrays(ctx, a); err != nil {
+		return err
+	}
 	return a.store.SetRefs(ctx, own)
 }

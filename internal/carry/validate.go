@@ -140,7 +140,7 @@ func checkParts(parts []*part, agents []string, checkouts []api.Checkout) error 
 }
 
 func (p *part) check(refPrefixes []string) error {
-	if len(p.Refs) > maxRefs {
+	if len(p.Refs)+len(p.Strays) > maxRefs {
 		return errBadSite("more than %d refs", maxRefs)
 	}
 	for ref := range p.Refs {

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/oplog"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
 
@@ -53,6 +54,8 @@ type part struct {
 	SHA256  bool              `json:"sha256,omitempty"`
 	// Known comes only from a site. It lists commits that need not be sent if home has them.
 	Known []string `json:"known,omitempty"`
+	// Strays come only from a pod that the agent is leaving. They are the commits of its other branches.
+	Strays oplog.ByName[string] `json:"strays,omitempty"`
 
 	// The rest goes only outwards.
 	Partial  bool              `json:"partial,omitempty"`
@@ -75,6 +78,7 @@ func (p *part) print() fingerprint {
 // commits returns all of those that it names.
 func (p *part) commits() []string {
 	commits := slices.AppendSeq(slices.Clone(p.Tips), maps.Values(p.Refs))
+	commits = slices.AppendSeq(commits, maps.Values(p.Strays))
 	if p.State != nil {
 		commits = append(commits, p.State.Head.Commit)
 	}
@@ -151,6 +155,7 @@ type query struct {
 	Agent   string     `json:"agent"`
 	With    []string   `json:"with,omitempty"`
 	Moving  bool       `json:"moving,omitempty"`
+	Strays  bool       `json:"strays,omitempty"`
 	Include []included `json:"include,omitempty"`
 	// Bases has each checkout's Start and Base. Settings is by checkout too.
 	Bases    [][]string        `json:"bases"`

@@ -85,6 +85,7 @@ func (c *Cleaner) clearHosts(ctx context.Context, recalled recall, op *api.Opera
 		if op == nil {
 			return
 		}
+		op.Warnings = append(op.Warnings, c.Carrier.SavedBranches(ctx, agent)...)
 		if err := c.Copies.Clear(context.WithoutCancel(ctx), host.SiteOf(agent), agent.ID); err != nil {
 			op.Warnings = append(op.Warnings, fmt.Sprintf("What %q had on %s could not be removed. %v", agent.Title, agent.Host, err))
 		}

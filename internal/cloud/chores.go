@@ -9,7 +9,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/host"
-	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -20,7 +19,7 @@ func (t *Tender) do(ctx context.Context, wanted chore, p pod, s situation) error
 	case wanted == tellOfKill:
 		return t.tellOfKill(ctx, p, s)
 	case wanted == renewSecrets:
-		return t.renewSecrets(ctx, p.Site, definition)
+		return t.renewSecrets(ctx, p.Site)
 	case wanted == putToSleep && len(s.tenants) > 0:
 		return t.sleepIfIdle(ctx, p.Site, s.tenants)
 	}
@@ -56,18 +55,6 @@ func (t *Tender) tellOfKill(ctx context.Context, p pod, s situation) error {
 		return err
 	}
 	return t.ledger.change(p.Site.Pod, func(p *pod) { p.Notice = "" })
-}
-
-func (t *Tender) renewSecrets(ctx context.Context, site host.Site, definition settings.Host) error {
-	mark := func(stale bool) error { return t.ledger.change(site.Pod, func(p *pod) { p.StaleSecrets = stale }) }
-	if err := mark(false); err != nil { // first, so that a change meanwhile is not lost
-		return err
-	}
-	err := t.driver(site, definition).putSecrets(ctx)
-	if err != nil {
-		_ = mark(true) // the next link writes them too
-	}
-	return err
 }
 
 // sleepIfIdle gives up without fuss if the pod turns out to be in use. It is then left for another idle time.

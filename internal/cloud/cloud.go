@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
@@ -50,22 +51,12 @@ type Tender struct {
 	ledger *ledger
 	// agents is the event log's latest word on each agent. Only Watch touches it.
 	agents map[string]api.Agent
+	// secretChanges lets a pod that is being opened tell that what it has read is out of date.
+	secretChanges atomic.Int64
 }
 
 // NewTender reads what the last daemon wrote down.
 func NewTender(opts Options) *Tender { return &Tender{opts: opts, ledger: openLedger(opts.Dir)} }
-
-// SecretsChanged has the Secrets of a host's pods written again. A sleeping pod has none.
-func (t *Tender) SecretsChanged(_ context.Context, hostName string) error {
-	for _, p := range t.ledger.all() {
-		if p.Site.Host == hostName {
-			if err := t.ledger.change(p.Site.Pod, func(p *pod) { p.StaleSecrets = !p.Asleep }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
 
 // Watch does each pod's chores as they fall due, until ctx ends. Without a pod it does nothing at all.
 func (t *Tender) Watch(ctx context.Context) {
@@ -148,17 +139,17 @@ func (t *Tender) tend(ctx context.Context, pods []pod, chores *sync.WaitGroup) (
 				next = at
 			}
 		case t.ledger.claim(p.Site.Pod):
-			chores.Go(func() { t.finish(ctx, p, t.do(ctx, wanted, p, s)) })
+			chores.Go(func() { t.finish(ctx, p.Site, t.do(ctx, wanted, p, s)) })
 		}
 	}
 	return next, nil
 }
 
-func (t *Tender) finish(ctx context.Context, p pod, failure error) {
+func (t *Tender) finish(ctx context.Context, site host.Site, failure error) {
 	if failure != nil && ctx.Err() == nil {
-		slog.Warn("cannot look after a pod", "host", p.Site.Host, "pod", p.Site.Pod, "error", failure)
+		slog.Warn("cannot look after a pod", "host", site.Host, "pod", site.Pod, "error", failure)
 	}
-	_ = t.ledger.change(p.Site.Pod, func(p *pod) { // none of this is stored
+	_ = t.ledger.change(site.Pod, func(p *pod) { // none of this is stored
 		p.busy--
 		if failure == nil {
 			p.pause = 0

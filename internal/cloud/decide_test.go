@@ -86,14 +86,3 @@ func TestAPodIsFoundWhereItWasMadeAfterARestart(t *testing.T) {
 	require.NoError(t, tender.ledger.forget(site.Pod))
 	assert.Empty(t, openLedger(dir).all())
 }
-
-func TestAnAgentThatKeepsKillingItsPodIsLeftInterrupted(t *testing.T) {
-	now := time.Now()
-	cut := func(ago time.Duration) api.Turn {
-		return api.Turn{Status: api.StatusInterrupted, EndedAt: new(now.Add(-ago))}
-	}
-	assert.True(t, keepsBeingKilled([]api.Turn{cut(time.Minute), cut(time.Second), cut(0)}, now))
-	assert.False(t, keepsBeingKilled([]api.Turn{cut(time.Second), cut(0)}, now))
-	assert.False(t, keepsBeingKilled([]api.Turn{cut(2 * time.Hour), cut(time.Second), cut(0)}, now))
-	assert.False(t, keepsBeingKilled([]api.Turn{cut(time.Minute), {Status: api.StatusDone, EndedAt: &now}, cut(0)}, now))
-}

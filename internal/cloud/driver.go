@@ -66,10 +66,12 @@ func (d *driver) Open(ctx context.Context, progress func(string)) (err error) {
 	if err != nil {
 		return err
 	}
-	counted := false
+	counted, secretChanges := false, d.t.secretChanges.Load()
 	opts.Occupied, opts.BeforeMaking = len(s.tenants) > 0, func() error {
 		err := ledger.opening(d.site, opts.Place)
-		counted = err == nil
+		if counted = err == nil; counted && d.t.secretChanges.Load() != secretChanges {
+			return ledger.change(name, func(p *pod) { p.StaleSecrets = true })
+		}
 		return err
 	}
 	defer func() {

@@ -47,10 +47,12 @@ type ledger struct {
 
 	mu   sync.Mutex
 	pods map[string]*pod
+	// edited is closed, and replaced, at each change.
+	edited chan struct{}
 }
 
 func openLedger(dir string) *ledger {
-	l := &ledger{dir: dir, changed: make(chan struct{}, 1), pods: map[string]*pod{}}
+	l := &ledger{dir: dir, changed: make(chan struct{}, 1), pods: map[string]*pod{}, edited: make(chan struct{})}
 	files, _ := os.ReadDir(dir) // absent until the first pod
 	for _, file := range files {
 		name, ok := strings.CutSuffix(file.Name(), ".json")
@@ -69,7 +71,16 @@ func openLedger(dir string) *ledger {
 
 func (l *ledger) path(name string) string { return filepath.Join(l.dir, name+".json") }
 
+func (l *ledger) nextEdit() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.edited
+}
+
+// announce needs the lock.
 func (l *ledger) announce() {
+	close(l.edited)
+	l.edited = make(chan struct{})
 	select {
 	case l.changed <- struct{}{}:
 	default:

@@ -47,6 +47,7 @@ import (
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/secret"
 	"github.com/spinney-app/spinney/internal/server"
@@ -177,7 +178,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	})
 	d.agents = agent.NewManager(agent.Options{
 		Store: d.store, Harnesses: d.startable(), Tracker: tracker, Terminals: d.terminals, Settings: d.settings.Current, OwnServer: d.ownServer,
-		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"),
+		Home: d.Home, WorktreeDir: d.path("worktrees"), OutputDir: d.path("outputs"), Supervised: repoconfig.InPod(),
 	})
 	d.operations = oplog.New(d.store, d.path("operations"), d.agents)
 	d.operations.Observe = d.Observe

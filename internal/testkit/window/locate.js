@@ -46,7 +46,9 @@ function locate(query) {
   });
   const found = () => {
     if (matches.length === 0) throw new Error("there is no such element");
-    return matches.find((element) => tidy(nameOf(element)) === wanted) ?? matches[0];
+    const inDialog = matches.filter((element) => element.closest("[role=dialog]"));
+    const nearest = inDialog.length > 0 ? inDialog : matches;
+    return nearest.find((element) => tidy(nameOf(element)) === wanted) ?? nearest[0];
   };
   const centre = (element) => {
     const box = element.getBoundingClientRect();

@@ -12,7 +12,7 @@ import (
 var locateScript string
 
 // Locator finds a visible element as a person would, inside open shadow roots too.
-// Text matches in part and in any case; a whole match wins, and then the first in the page.
+// Text matches in part and in any case; one in a dialog wins, then a whole match, and then the first in the page.
 type Locator struct {
 	By   string `json:"by"`
 	Role string `json:"role,omitempty"`

@@ -60,7 +60,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       </div>
       <TreeCost agent={agent} />
       <div className="flex items-center gap-0.5">
-        {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} />}
+        {agent.sandbox && !discarded && <Confinement sandbox={agent.sandbox} crowded={Boolean(agent.remote)} />}
         {inMain && !archived && !agent.moving && <MoveButton agent={agent} inTile={Boolean(before)} />}
         {!inMain && !scripted && <HandoffButton agent={agent} inTile={Boolean(before)} />}
         {children}

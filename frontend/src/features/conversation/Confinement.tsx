@@ -6,7 +6,7 @@ import clsx from "clsx";
 import { ShieldCheck, ShieldOff } from "lucide-react";
 
 /** What confines an agent. It takes colour only when there should be a sandbox and is none. */
-export function Confinement({ sandbox }: { sandbox: Sandbox }) {
+export function Confinement({ sandbox, crowded }: { sandbox: Sandbox; crowded: boolean }) {
   const { detail, missing, fix } = sandbox;
   const name = sandboxName(sandbox);
   const Icon = name ? ShieldCheck : ShieldOff;
@@ -22,7 +22,7 @@ export function Confinement({ sandbox }: { sandbox: Sandbox }) {
       )}
     >
       <Icon className="size-3" />
-      <span className={clsx(!missing && "@max-lg:hidden")}>{name ?? title}</span>
+      <span className={clsx(!missing && (crowded ? "@max-2xl:hidden" : "@max-lg:hidden"))}>{name ?? title}</span>
     </button>
   );
   return (

@@ -3,6 +3,7 @@ import { isUnreachable } from "@/state/hostFacts";
 import type { PaneProps } from "@/state/panels";
 import { Button } from "@/ui/Button";
 import { Empty, Loading } from "@/ui/Empty";
+import { Message } from "@/ui/Message";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FolderX } from "lucide-react";
 import { useEffect } from "react";
@@ -29,7 +30,7 @@ export default function FilesPane({ agent, shown }: PaneProps) {
         title={isUnreachable(agent) ? `The files are on ${agent.host}` : "There are no files to show"}
         action={error && !agent.discarded && <Button onClick={() => void refetch()}>Try again</Button>}
       >
-        {error?.message ?? "This agent has no checkout."} {waiting && "Your unsaved edits are kept."}
+        <Message text={error?.message ?? "This agent has no checkout."} /> {waiting && "Your unsaved edits are kept."}
       </Empty>
     );
   }

@@ -47,9 +47,10 @@ function mayHaveWritten({ kind, agentId, item, operation }: DaemonEvent, id: str
 }
 
 /** Reads what is on screen again whenever it may have changed. */
-export function useFreshFiles({ id, checkouts, status }: Agent, shown: boolean): void {
+export function useFreshFiles({ id, checkouts, status, remote }: Agent, shown: boolean): void {
   const online = useConnection((connection) => connection.status === "online");
-  const watching = shown && online;
+  // Nothing changes in a pod that is asleep, and asking would wake it.
+  const watching = shown && online && remote?.link !== "asleep";
   const stamp = JSON.stringify([watching, status, checkouts.map(({ path, changes }) => [path, changes.tree])]);
   const seen = useRef(stamp);
   useEffect(() => {

@@ -17,6 +17,11 @@ const kinds: Segment<HostForm["kind"]>[] = [
   { value: "kubernetes", label: "A Kubernetes cluster", Icon: Cloud },
 ];
 
+const pitches: Record<HostForm["kind"], string> = {
+  ssh: "Any VM that you can reach with ssh will do.",
+  kubernetes: "Each gets a pod and a volume, through your own kubectl.",
+};
+
 interface HostDialogProps {
   /** Undefined for a new one. */
   host?: Host;
@@ -64,7 +69,7 @@ export function HostDialog({ host, cloud, errand }: HostDialogProps) {
       description={
         host
           ? "Its agents and its secrets stay with it, so give it only a new way to the same place."
-          : "Agents there keep working while this machine is closed. Any VM that you can reach with ssh will do."
+          : `Agents there keep working while this machine is closed. ${pitches[form.kind]}`
       }
       actions={actions}
       busy

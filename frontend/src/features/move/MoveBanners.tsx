@@ -16,15 +16,16 @@ import { Button } from "@/ui/Button";
 import { formatWhen } from "@/ui/format";
 import { ProblemDetails } from "@/ui/Problem";
 import type { Agent, ErrorBody } from "@sdk";
-import { TriangleAlert } from "lucide-react";
+import { Cloud, TriangleAlert } from "lucide-react";
 import { callOff, lastAsked, lastDestination, moveToHost, openTakeOver } from "./actions";
 import { isMendedOnHost } from "./wording";
 
-/** An agent on its way to another host, one that did not get there, and one whose host is out of reach. */
+/** An agent on its way to another host, one that did not get there, and one whose host is out of reach or whose pod is waking. */
 export function MoveBanners({ agent }: { agent: Agent }) {
   const { moving, moveError, subagent } = agent;
   if (moving) return <UnderWay agent={agent} moving={moving} />;
   if (isUnreachable(agent)) return <OutOfReach agent={agent} />;
+  if (agent.remote?.pod && agent.remote.link === "connecting" && !agent.discarded) return <Reaching agent={agent} />;
   if (subagent?.bound) return <Bound agent={agent} to={subagent.host ?? ""} />;
   return moveError ? <Failed agent={agent} failure={moveError} /> : null;
 }
@@ -47,6 +48,14 @@ function UnderWay({ agent, moving }: { agent: Agent; moving: NonNullable<Agent["
       }
     >
       <p role="status">{activity.replace(/\.?$/, ".")} Messages wait until it has arrived.</p>
+    </Banner>
+  );
+}
+
+function Reaching({ agent: { host } }: { agent: Agent }) {
+  return (
+    <Banner calm label="Host" icon={Cloud} title={`Connecting to its pod on ${host}`}>
+      <p role="status">One that was asleep has to start first. Messages wait until it is up.</p>
     </Banner>
   );
 }

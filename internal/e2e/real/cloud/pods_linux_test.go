@@ -36,10 +36,10 @@ func TestAnAgentFinishesWithHomeStoppedEvenIfItsPodIsKilled(t *testing.T) {
 	inPod(t, podOf(agent), "cd /data/spinney/bin && cp spinney other && echo >>other && mv other spinney && rm spinney.id")
 
 	w.c = w.Connect()
-	agent = w.Until(w.c, agent.ID, func(a api.Agent) bool { return a.Status == api.StatusDone })
+	agent = w.done(agent.ID)
 	log, diff := w.Run("log", agent.ID), w.Run("diff", agent.ID)
 	assert.Equal(t, 1, strings.Count(log, "Finished at dawn."), log)
-	assert.Contains(t, log, "The pod was started again")
+	assert.Contains(t, log, "The pod ended, and the agent carries on")
 	assert.Contains(t, diff, "+evening\n")
 	assert.Contains(t, diff, "+morning\n")
 	w.requireWhole(agent.ID)
@@ -91,13 +91,14 @@ func TestAPodIsSetUpSleepsWakesAndIsRemovedWithItsWorkSaved(t *testing.T) {
 	assert.Contains(t, script.Requests()[0].Body, "Begin.")
 	assert.Equal(t, "install start terminal start terminal", ran(name, 5))
 
-	must(w.c.WithdrawHostSecret(w.Ctx, "cloud", keyVariable))(t)
-	for admin(t, "get", "secret", name, "--output=jsonpath={.data}") != "" { // kubectl cannot wait for a field to go
-		require.NoError(t, w.Ctx.Err(), "the Secret still has the key")
-	}
+	assert.Nil(t, must(w.c.WithdrawHostSecret(w.Ctx, "cloud", keyVariable))(t).Undelivered)
+	assert.Empty(t, admin(t, "get", "secret", name, "--output=jsonpath={.data}"))
 
-	inPod(t, name, "echo unseen >"+host.Quote(agent.Checkouts[0].Path+"/third.txt"))
-	w.Run("discard", agent.ID)
+	idea := inPod(t, name, "cd "+host.Quote(agent.Checkouts[0].Path)+` && echo unseen >third.txt &&
+		git branch idea "$(git -c user.name=owner -c user.email=owner@example.com commit-tree -p HEAD -m Idea 'HEAD^{tree}')" && git rev-parse idea`)
+	saved := "refs/spinney/set-aside/" + agent.ID + "/branches/idea-" + idea[:8]
+	assert.Contains(t, w.Run("discard", "--json", agent.ID), saved)
+	assert.Equal(t, idea, w.repo.Git("rev-parse", saved))
 	w.untilGone(name, "networkpolicy")
 	assert.Empty(t, resources(t, name))
 	w.Run("restore", agent.ID)
@@ -116,8 +117,9 @@ func TestAnOutOfMemoryKillIsExplainedAndTheTurnCarriesOn(t *testing.T) {
 
 	notice := w.untilItem(agent.ID, func(item api.Item) bool { return strings.Contains(item.Text, "out of memory") })
 	assert.Contains(t, notice.Text, "at its limit of 200Mi")
-	w.Until(w.c, agent.ID, func(a api.Agent) bool { return a.Status == api.StatusDone })
+	w.done(agent.ID)
 	assert.Contains(t, w.Run("log", agent.ID), "I will use less.")
+	w.requireWhole(agent.ID)
 }
 
 func TestAHostsTestTriesAPodAndLeavesNothing(t *testing.T) {
@@ -126,6 +128,16 @@ func TestAHostsTestTriesAPodAndLeavesNothing(t *testing.T) {
 	require.True(t, check.OK && check.Reached, "%+v", check.Findings)
 	assert.True(t, slices.ContainsFunc(check.Findings, func(f api.HostFinding) bool { return f.Name == "Trial pod" }))
 	assert.Empty(t, resources(t, "spinney-check"))
+}
+
+func TestAHarnessThatTheImageCannotInstallIsRefusedWithTheFix(t *testing.T) {
+	w := newWorld(t, `"idleMinutes": 0.02`)
+	agent := must(w.c.StartAgent(w.Ctx, api.StartAgent{Workspace: w.workspace, Host: "cloud", Harness: "qwen", Prompt: "Never sent."}))(t).Agent
+	agent = w.Expect(w.c, agent.ID, api.StatusFailed)
+	assert.Equal(t, api.HostLocal, agent.Host)
+	assert.Equal(t, api.CodeHarnessMissing, agent.Error.Code)
+	assert.Contains(t, agent.Error.Message, "Set the host's image to one that has Node.js 22 or newer, with npm.")
+	w.untilGone(podOf(agent), "persistentvolumeclaim")
 }
 
 func TestTenAgentsWorkInTheCloudAtOnce(t *testing.T) {

@@ -98,6 +98,10 @@ func (w *world) setCloud(changes string) {
 func (w *world) setHost(name string, definition api.HostSpec) {
 	definition.Secrets = []string{keyVariable}
 	w.hosts[name] = definition
+	w.writeSettings()
+}
+
+func (w *world) writeSettings() {
 	w.WriteSettings(map[string]any{
 		"defaultHarness": "builtin", "hosts": w.hosts,
 		"providers": map[string]any{"lab": map[string]any{"api": "openai-chat", "baseUrl": w.modelURL + "/v1", "apiKeyEnv": keyVariable}},
@@ -152,12 +156,15 @@ func (w *world) untilItem(id string, met func(api.Item) bool) api.Item {
 	return api.Item{}
 }
 
-// requireWhole checks that an agent's events are numbered from 1 with no gap and no repeat.
+// requireWhole checks that an agent's events are numbered from 1 with no gap and no repeat, and that it never showed as interrupted.
 func (w *world) requireWhole(id string) {
 	w.t.Helper()
 	var last int64
 	for event, err := range w.c.Events(w.Ctx, client.EventQuery{Agent: id}) {
 		require.NoError(w.t, err)
+		if event.Agent != nil {
+			require.NotEqual(w.t, api.StatusInterrupted, event.Agent.Status)
+		}
 		if event.Seq != 0 {
 			last++
 			require.Equal(w.t, last, event.Seq)
