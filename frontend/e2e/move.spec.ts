@@ -94,7 +94,7 @@ test("an & in a follow-up moves its agent first, and a move that is called off k
 
   box.mend();
   await move();
-  await expect(ui.reply(box.home)).toBeVisible();
+  await expect(ui.reply(new RegExp(`^${box.home}`))).toBeVisible();
   await expect(followUp).toHaveValue("");
 });
 

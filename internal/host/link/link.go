@@ -79,7 +79,7 @@ func (l *Link) Close() {
 }
 
 func (l *Link) lost() *api.Error {
-	return api.Errorf(api.CodeHostUnreachable, "The connection to %s was lost. Its agents carry on there. Try again once it can be reached.", l.name)
+	return api.Errorf(api.CodeHostUnreachable, "The connection to %s was lost. Any agent that is there carries on. Try again once it can be reached.", l.name)
 }
 
 // Lost reports whether an error is that of a host that cannot be reached. A request may have arrived all the same.

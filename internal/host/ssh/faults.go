@@ -48,7 +48,7 @@ var faults = []fault{
 	when(`Connection refused`, api.CodeHostUnreachable, "HOST refused the connection. Check that its SSH server is running, and the port."),
 	when(`timed out|No route to host|Network is unreachable|Host is down|not responding`, api.CodeHostUnreachable,
 		"HOST does not answer. Check that it is on, and that the network or VPN to it is up."),
-	when(`closed by remote host|Broken pipe`, api.CodeHostUnreachable, "The connection to HOST was lost. Its agents carry on there. Try again once it can be reached."),
+	when(`closed by remote host|Broken pipe`, api.CodeHostUnreachable, "The connection to HOST was lost. Any agent that is there carries on. Try again once it can be reached."),
 }
 
 // Explain reads what ssh printed. It returns nil if ssh itself did not fail.

@@ -24,6 +24,7 @@ const calledOff = new Set<string>();
 /** Resolves to whether the agent arrived. It says how it went, and never rejects. */
 export async function moveToHost({ id, title }: Agent, move: Move): Promise<boolean> {
   lastAsked.set(id, move);
+  lastDestination.set(id, move.to); // one that fails at once is never seen under way
   calledOff.delete(id);
   try {
     const { operation, agent } = await api().move(id, move);
