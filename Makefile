@@ -10,11 +10,12 @@ GOLANGCI_LINT_VERSION := v2.12.2
 
 # One set of flags for build, test and lint: each other set would compile SQLite again.
 TAGS := desktop,production,webkit2_41,sqlite_fts5,sqlite_omit_load_extension,netgo,osusergo
-# The model vendors' SDKs are 400,000 generated lines that only pass requests along. Optimising them takes minutes.
+# The model vendors' SDKs and GitHub's are 500,000 lines that only pass requests along. Optimising them takes minutes.
 SDK_FLAGS := -N -l -dwarf=false
 # The programs are stripped, so debugging data is never used. golangci-lint runs vet, which go test would run again on every dependency.
 export GOFLAGS := -buildvcs=false -trimpath -tags=$(TAGS) -vet=off -gcflags=all=-dwarf=false \
-	'-gcflags=github.com/anthropics/...=$(SDK_FLAGS)' '-gcflags=github.com/openai/...=$(SDK_FLAGS)'
+	'-gcflags=github.com/anthropics/...=$(SDK_FLAGS)' '-gcflags=github.com/openai/...=$(SDK_FLAGS)' \
+	'-gcflags=github.com/google/go-github/...=$(SDK_FLAGS)'
 export CGO_ENABLED := 1
 export CGO_CFLAGS := -O2
 
@@ -35,6 +36,7 @@ NPM := npm --prefix frontend
 UI := frontend/dist/app/index.html
 UI_PACKAGES := frontend/node_modules/.installed
 ADAPTERS := build/adapters/node_modules/.installed
+GITHUB_SCHEMAS := build/github/node_modules/.installed
 # Folders are listed too, so that removing a file rebuilds the UI.
 UI_SOURCES := $(shell find frontend/src frontend/sdk frontend/public 2>/dev/null) \
 	$(wildcard frontend/*.html frontend/*.json frontend/*.ts)
@@ -83,10 +85,10 @@ host-programs: need-compiler $(UI) ## Build the programs that are uploaded to ho
 test: test-go test-ui test-browser ## Run the Go tests, Vitest, and the main loop in a browser; no key is needed
 
 # The race detector would otherwise hold every process for a second as it exits.
-test-go: need-compiler need-lfs need-sandbox need-bus need-ssh $(UI)
+test-go: need-compiler need-lfs need-sandbox need-bus need-ssh $(UI) $(GITHUB_SCHEMAS)
 	GORACE=atexit_sleep_ms=0 go test -race -timeout 20m -parallel 3 -skip '$(EXHAUSTIVE)' $$(go list $(WITHOUT_GTK) | grep -Ev '$(REAL)')
 
-test-safety: need-compiler need-lfs need-ssh $(UI) ## Take every operation through each repository shape, random edits and a crash at every step
+test-safety: need-compiler need-lfs need-ssh $(UI) $(GITHUB_SCHEMAS) ## Take every operation through each repository shape, random edits and a crash at every step
 	go test -timeout 20m -parallel 3 -run '$(EXHAUSTIVE)' ./internal/e2e ./internal/integrate ./internal/oplog ./internal/forecast ./internal/harness/acp ./internal/harness/builtin
 
 test-ui: $(UI_PACKAGES)
@@ -95,10 +97,10 @@ test-ui: $(UI_PACKAGES)
 test-browser: need-browser need-ssh cli
 	$(NPM) run e2e -- --project core
 
-test-screens: need-browser need-ssh cli ## Run the rest of the Playwright tests: every other screen and pane
+test-screens: need-browser need-ssh need-gitea need-vnc cli ## Run the rest of the Playwright tests: every other screen and pane
 	$(NPM) run e2e -- --project screens
 
-test-real: need-desktop need-sandbox need-ssh need-cluster build $(ADAPTERS) ## Test the real window, the real harnesses and a real cluster (Linux)
+test-real: need-desktop need-sandbox need-ssh need-cluster need-gitea need-vnc build $(ADAPTERS) ## Test the real window, the real harnesses and a real cluster (Linux)
 	@mkdir -p build/cache
 	go test -count=1 -p 1 -timeout 20m -artifacts -outputdir build/cache \
 		./app $$(go list ./app/... $(WITHOUT_GTK) | grep -E '$(REAL)')
@@ -137,7 +139,7 @@ tools: $(SQLC) $(GOLANGCI_LINT) ## Install the pinned sqlc and golangci-lint int
 flags: ## Print the shell line that gives go the flags that these targets use
 	@echo "export GOFLAGS=\"$$GOFLAGS\" CGO_CFLAGS=$$CGO_CFLAGS"
 
-downloads: $(UI_PACKAGES) $(ADAPTERS)
+downloads: $(UI_PACKAGES) $(ADAPTERS) $(GITHUB_SCHEMAS)
 	go mod download
 
 clean: ## Remove the binaries and the built UI

@@ -10,6 +10,8 @@
 #   bus       D-Bus on Linux, for the tests of notifications
 #   ssh       OpenSSH's client and server, for the tests of hosts
 #   cluster   Kubernetes and a container runtime, for build/testbed; or kubectl, if the tests are given a cluster
+#   gitea     a Gitea server, for the tests of pull requests
+#   vnc       X and VNC servers, and a program to click on, for the tests of desktops
 #   mingw     the C cross-compiler for Windows
 #   desktop   a virtual desktop and namespaces, for tests of the real window and adapters
 set -euo pipefail
@@ -120,17 +122,36 @@ need_cluster() {
 	need_kubernetes
 }
 
-# Debian has no Kubernetes servers, and conda-forge has.
-need_kubernetes() {
-	local version=1.34.3 prefix
-	prefix=$(cd "$(dirname "$0")" && pwd)/cache/kubernetes
-	if [[ -n ${KUBERNETES_PROGRAMS:-} || -f $prefix/.installed-$version ]]; then return; fi
-	have micromamba || fail 'Kubernetes is missing, and so is micromamba, which would install it. Install that, or set' \
-		'KUBERNETES_PROGRAMS to a folder with etcd, kubectl, kubelet, kube-apiserver, kube-controller-manager and kube-scheduler.'
-	echo "==> Installing Kubernetes $version into build/cache/kubernetes"
+# from_conda NAME VERSION OTHERWISE PACKAGE... installs into build/cache/NAME a server that Debian does not have.
+from_conda() {
+	local name=$1 version=$2 otherwise=$3 prefix
+	prefix=$(cd "$(dirname "$0")" && pwd)/cache/$name
+	if [[ -f $prefix/.installed-$version ]]; then return; fi
+	have micromamba || fail "$name is missing, and so is micromamba, which would install it. Install that, or set" "$otherwise"
+	echo "==> Installing $name $version into build/cache/$name"
 	rm -rf "$prefix"
-	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge kubernetes-{server,node,client}==$version etcd
+	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:4}"
 	touch "$prefix/.installed-$version"
+}
+
+need_kubernetes() {
+	local version=1.34.3
+	[[ -n ${KUBERNETES_PROGRAMS:-} ]] || from_conda kubernetes $version \
+		'KUBERNETES_PROGRAMS to a folder with etcd, kubectl, kubelet, kube-apiserver, kube-controller-manager and kube-scheduler.' \
+		kubernetes-{server,node,client}==$version etcd
+}
+
+need_gitea() {
+	local version=1.25.5
+	[[ -n ${GITEA:-} ]] || from_conda gitea $version 'GITEA to the path of its program.' gitea==$version
+}
+
+need_vnc() {
+	need_desktop
+	have Xtigervnc || have Xvnc || lack TigerVNC tigervnc-standalone-server tigervnc-server-minimal tigervnc
+	have x11vnc || lack x11vnc x11vnc x11vnc x11vnc
+	have xmessage || lack xmessage x11-utils xmessage xorg-xmessage
+	have ffmpeg || lack FFmpeg ffmpeg ffmpeg-free ffmpeg
 }
 
 need_mingw() {

@@ -96,6 +96,11 @@ type Agent struct {
 	Candidate     *Candidate      `json:"candidate,omitempty" doc:"Set for a candidate in a best-of-N."`
 	Landing       *LandingSummary `json:"landing,omitempty"`
 
+	PullRequests      []PullRequestLink  `json:"pullRequests,omitempty" doc:"At most one for each root."`
+	PullRequestPolicy *PullRequestPolicy `json:"pullRequestPolicy,omitempty"`
+	Autopilot         *Autopilot         `json:"autopilot,omitempty" doc:"Set once it has been started."`
+	Issue             string             `json:"issue,omitempty" doc:"The link to the issue that it started from."`
+
 	Remote    *Remote `json:"remote,omitempty" doc:"Set while its host is not local."`
 	Moving    *Moving `json:"moving,omitempty"`
 	MoveError *Error  `json:"moveError,omitempty" doc:"Why its last move between hosts failed. It is still usable where it is."`
@@ -190,6 +195,9 @@ type StartAgent struct {
 	TrustSetup   bool         `json:"trustSetup,omitempty" doc:"Approve the setup commands, hooks and MCP servers that its checkouts turn out to have."`
 
 	SubagentHosts []string `json:"subagentHosts,omitempty" doc:"The hosts that it may choose for its subagents and steps. By default, only its own."`
+
+	From              *Origin            `json:"from,omitempty" doc:"It works on a pull request's or a remote's branch, or is given an issue. The prompt may then be empty."`
+	PullRequestPolicy *PullRequestPolicy `json:"pullRequestPolicy,omitempty"`
 }
 
 // UpdateAgent changes the fields that are set.

@@ -48,7 +48,7 @@ type Error struct {
 	Message string     `json:"message" doc:"The cause and what to do next."`
 	Paths   []string   `json:"paths,omitempty" doc:"The files that a conflict or refusal is about."`
 	Output  string     `json:"output,omitempty" doc:"What git, a hook or a harness printed."`
-	RetryAt *time.Time `json:"retryAt,omitempty" doc:"When a provider said that its limit lifts."`
+	RetryAt *time.Time `json:"retryAt,omitempty" doc:"When a provider or a forge said that its limit lifts."`
 }
 
 // Errorf builds an Error whose message should name the cause and the fix.
@@ -84,10 +84,12 @@ func (e *Error) GetStatus() int {
 		return http.StatusUnauthorized
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
-	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook, CodeNoCloud:
+	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook, CodeNoCloud,
+		CodeUnknownForge, CodePushRejected, CodeBranchProtected, CodeBranchDeleted:
 		return http.StatusConflict
 	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage,
-		CodeHostUnreachable, CodeHostRefused, CodeHostKeyChanged, CodeHostFailed, CodeVersionMismatch:
+		CodeHostUnreachable, CodeHostRefused, CodeHostKeyChanged, CodeHostFailed, CodeVersionMismatch,
+		CodeForgeLogin, CodeForgeScope, CodeForgeRateLimit, CodeForgeUnreachable, CodeForgeFailed:
 		return http.StatusFailedDependency
 	case CodeUnavailable:
 		return http.StatusServiceUnavailable

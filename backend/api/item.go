@@ -16,6 +16,7 @@ const (
 	ItemQuestion ItemKind = "question" // Question
 	ItemNotice   ItemKind = "notice"   // Text and Level, from Spinney
 	ItemSetup    ItemKind = "setup"    // Setup
+	ItemArtifact ItemKind = "artifact" // Attachments that the agent saved, and Text as their caption
 	ItemResult   ItemKind = "result"   // Result; the last item of a turn
 )
 
@@ -23,7 +24,7 @@ const (
 type Item struct {
 	Number      int          `json:"number" doc:"Its place in the agent's conversation, from 1."`
 	Turn        int          `json:"turn" doc:"0 before the first turn."`
-	Kind        ItemKind     `json:"kind" enum:"prompt,message,thought,tool,plan,approval,question,notice,setup,result"`
+	Kind        ItemKind     `json:"kind" enum:"prompt,message,thought,tool,plan,approval,question,notice,setup,artifact,result"`
 	CreatedAt   time.Time    `json:"createdAt"`
 	Text        string       `json:"text,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`

@@ -29,6 +29,8 @@ type Settings struct {
 	MaxSubagents                 int                  `json:"maxSubagents" doc:"In the whole tree under one agent."`
 	ConflictForecast             bool                 `json:"conflictForecast"`
 	LandMethod                   string               `json:"landMethod" enum:"merge,squash,rebase"`
+	AutopilotMaxRounds           int                  `json:"autopilotMaxRounds"`
+	ForgePollSeconds             float64              `json:"forgePollSeconds" doc:"How often a pull request is read while something is awaited."`
 	ModelAliases                 map[string]string    `json:"modelAliases" doc:"Short names for HARNESS or HARNESS:MODEL."`
 	Harnesses                    []HarnessSetting     `json:"harnesses"`
 	Error                        *Error               `json:"error,omitempty" doc:"Set while the file is broken. No agent starts until it is mended."`
@@ -64,6 +66,8 @@ type UpdateSettings struct {
 	MaxSubagents        *int               `json:"maxSubagents,omitempty"`
 	ConflictForecast    *bool              `json:"conflictForecast,omitempty"`
 	LandMethod          *string            `json:"landMethod,omitempty" enum:"merge,squash,rebase"`
+	AutopilotMaxRounds  *int               `json:"autopilotMaxRounds,omitempty"`
+	ForgePollSeconds    *float64           `json:"forgePollSeconds,omitempty"`
 	ModelAliases        *map[string]string `json:"modelAliases,omitempty" doc:"Replaces them all."`
 }
 

@@ -92,6 +92,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the files that an agent saved to show its work */
+        get: operations["listArtifacts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/attachments/{attachment}": {
         parameters: {
             query?: never;
@@ -103,6 +120,40 @@ export interface paths {
         get: operations["getAttachment"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/autopilot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start autopilot on an agent's pull requests */
+        post: operations["startAutopilot"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/autopilot/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop autopilot */
+        post: operations["stopAutopilot"];
         delete?: never;
         options?: never;
         head?: never;
@@ -512,6 +563,41 @@ export interface paths {
         put?: never;
         /** Return a promoted agent to its worktrees */
         post: operations["demote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/desktop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the state of an agent's display */
+        get: operations["getDesktop"];
+        put?: never;
+        /** Start an agent's display */
+        post: operations["startDesktop"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/desktop/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End an agent's display */
+        post: operations["stopDesktop"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1047,6 +1133,194 @@ export interface paths {
         put?: never;
         /** Bring an agent into the main checkout */
         post: operations["promote"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how an agent's roots stand with their remotes and pull requests */
+        get: operations["getPullRequests"];
+        put?: never;
+        /** Push an agent's branches and open their pull requests */
+        post: operations["openPullRequests"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/artifacts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Put artifacts in a comment on a pull request */
+        post: operations["attachArtifacts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/bring": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge a branch of the remote into an agent's */
+        post: operations["bringCommits"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Draft the text of an agent's pull requests */
+        post: operations["draftPullRequests"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/fix": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Send an agent the failed CI, open threads and conflict of its pull request */
+        post: operations["fixPullRequest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what a CI check printed */
+        get: operations["getCILog"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Merge a pull request on its forge */
+        post: operations["mergePullRequest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/policy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say when an agent's pull requests are opened without a click */
+        post: operations["setPullRequestPolicy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/ready": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark a draft as ready for review */
+        post: operations["markPullRequestReady"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/pull-requests/reply": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Comment on a pull request, or in one of its threads */
+        post: operations["replyOnPullRequest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/push": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Push an agent's branches */
+        post: operations["push"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1669,6 +1943,58 @@ export interface paths {
         get: operations["streamEvents"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/forges": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the forges in the settings and those of the workspaces */
+        get: operations["listForges"];
+        put?: never;
+        /** Add a forge to the settings, or give it a token */
+        post: operations["saveForge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/forges/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Ask a forge whose its token is */
+        post: operations["checkForge"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/forges/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Forget a forge and its stored token */
+        post: operations["removeForge"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2646,6 +2972,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{id}/origins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the pull requests, branches or issues that an agent could start from */
+        get: operations["listOrigins"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{id}/trust": {
         parameters: {
             query?: never;
@@ -2727,6 +3070,8 @@ export interface components {
             archived: boolean;
             /** @description What it needs is the answer to a question or a plan, and not an approval. */
             asking?: boolean;
+            /** @description Set once it has been started. */
+            autopilot?: components["schemas"]["Autopilot"];
             budget: components["schemas"]["Budget"];
             /** @description Set for a candidate in a best-of-N. */
             candidate?: components["schemas"]["Candidate"];
@@ -2758,6 +3103,8 @@ export interface components {
             /** @description The host that owns and runs the agent. */
             host: string;
             id: string;
+            /** @description The link to the issue that it started from. */
+            issue?: string;
             landing?: components["schemas"]["LandingSummary"];
             /**
              * @description Set while it is waiting only because a message is undelivered: the status that it had.
@@ -2786,6 +3133,9 @@ export interface components {
             program?: string;
             /** @description Set while it is promoted. */
             promotion?: components["schemas"]["Promotion"];
+            pullRequestPolicy?: components["schemas"]["PullRequestPolicy"];
+            /** @description At most one for each root. */
+            pullRequests?: components["schemas"]["PullRequestLink"][];
             /** @description Messages that wait, in the order in which they will go. */
             queue: components["schemas"]["Message"][];
             /** @description Set while its host is not local. */
@@ -2993,6 +3343,26 @@ export interface components {
             digest: string;
             root: string;
         };
+        Artifact: {
+            /** Format: int64 */
+            bytes: number;
+            caption?: string;
+            /** Format: date-time */
+            createdAt: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description The item that shows it in the conversation.
+             */
+            item: number;
+            mediaType: string;
+            name: string;
+            /** Format: int64 */
+            turn: number;
+        };
+        ArtifactList: {
+            artifacts: components["schemas"]["Artifact"][];
+        };
         Ask: {
             /** @description It takes the user's own words. */
             freeText?: boolean;
@@ -3002,12 +3372,37 @@ export interface components {
             options?: components["schemas"]["Option"][];
             text: string;
         };
+        AttachArtifacts: {
+            artifacts: string[];
+            /** @description It may be left out if only one can be meant. */
+            root?: string;
+        };
         Attachment: {
             /** Format: int64 */
             bytes: number;
             id: string;
             mediaType: string;
             name: string;
+        };
+        Autopilot: {
+            /** @description For those turns together. */
+            budget: components["schemas"]["Budget"];
+            /** @description What it is doing or waiting for, or why it stopped. */
+            detail: string;
+            /** @description A fault that it is waiting out, or that stopped it. */
+            error?: components["schemas"]["Error"];
+            /** Format: int64 */
+            maxRounds: number;
+            /**
+             * Format: int64
+             * @description The turns that it has given the agent.
+             */
+            rounds: number;
+            spent: components["schemas"]["Usage"];
+            /** Format: date-time */
+            startedAt: string;
+            /** @enum {string} */
+            state: "watching" | "fixing" | "ready" | "stopped";
         };
         BaseCommit: {
             author: string;
@@ -3057,6 +3452,15 @@ export interface components {
             root: string;
             to: string;
         };
+        BringCommits: {
+            /**
+             * @description The pull request's base, or the remote's own copy of the agent's branch.
+             * @enum {string}
+             */
+            from: "base" | "head";
+            /** @description It may be left out if only one can be meant. */
+            root?: string;
+        };
         Budget: {
             /** Format: double */
             minutes?: number;
@@ -3076,6 +3480,16 @@ export interface components {
              * @description The item that proposes the plan. By default, the open one, or else the plan is taken from the conversation.
              */
             question?: number;
+        };
+        CICheck: {
+            hasLog?: boolean;
+            /** @description Another run has another. */
+            id: string;
+            name: string;
+            /** @enum {string} */
+            state: "pending" | "passed" | "failed" | "skipped";
+            summary?: string;
+            url?: string;
         };
         Candidate: {
             /** @description The same for all of them. */
@@ -3536,6 +3950,19 @@ export interface components {
             step: string;
             title: string;
         };
+        Desktop: {
+            /** @description The value of DISPLAY. */
+            display?: string;
+            /** @description What the host lacks, or why the display ended. */
+            error?: components["schemas"]["Error"];
+            /** Format: int64 */
+            height?: number;
+            recording?: boolean;
+            /** @enum {string} */
+            state: "off" | "running" | "unavailable";
+            /** Format: int64 */
+            width?: number;
+        };
         Diagnosis: {
             findings: components["schemas"]["Finding"][];
             harnesses: components["schemas"]["Harness"][];
@@ -3586,6 +4013,12 @@ export interface components {
             files?: components["schemas"]["FileChoice"][];
             ranges?: components["schemas"]["Range"][];
         };
+        DraftProposals: {
+            /** @description Have a copy of the agent write it, as a side question. Otherwise it comes from the commits, the last reply and the checks. */
+            askAgent?: boolean;
+            /** @description By default, each that has changes. */
+            root?: string;
+        };
         Edit: {
             /** Format: int64 */
             added: number;
@@ -3632,7 +4065,7 @@ export interface components {
             paths?: string[];
             /**
              * Format: date-time
-             * @description When a provider said that its limit lifts.
+             * @description When a provider or a forge said that its limit lifts.
              */
             retryAt?: string;
         };
@@ -3655,7 +4088,7 @@ export interface components {
             day?: components["schemas"]["Day"];
             harness?: components["schemas"]["Harness"];
             item?: components["schemas"]["Item"];
-            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated, hosts.updated or tree.requested. Skip others. */
+            /** @description agent.updated, turn.updated, item.updated, item.appended, workspace.updated, workspace.removed, operation.updated, harness.updated, settings.updated, usage.updated, rules.updated, review.updated, terminals.updated, runs.updated, plan.updated, tasks.updated, landing.updated, hosts.updated, pull_requests.updated, forges.updated, desktop.updated or tree.requested. Skip others. */
             kind: string;
             operation?: components["schemas"]["Operation"];
             /**
@@ -3868,6 +4301,53 @@ export interface components {
             paths: string[];
             /** @description The first agent's root in the repository. */
             root: string;
+        };
+        Forge: {
+            /** @description Why it did not say. */
+            error?: components["schemas"]["Error"];
+            /** @enum {string} */
+            kind: "github" | "gitea";
+            /** @description It is in the settings. */
+            saved?: boolean;
+            /**
+             * @description Where its token comes from. Absent if it has none.
+             * @enum {string}
+             */
+            token?: "environment" | "gh" | "keyring" | "file";
+            /** @description The variable that is read for its token, and under which that is sent to a host. */
+            tokenEnv: string;
+            /** @description Where its web pages start, with no slash at the end. */
+            url: string;
+            /** @description Whose the token is, once the forge has said. */
+            user?: string;
+        };
+        ForgeComment: {
+            author: string;
+            /** @description Markdown. */
+            body: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @description Unique among a pull request's comments and reviews. */
+            id: string;
+            url?: string;
+        };
+        ForgeList: {
+            forges: components["schemas"]["Forge"][];
+        };
+        ForgeRef: {
+            url: string;
+        };
+        ForgeReview: {
+            author: string;
+            /** @description Markdown. */
+            body: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @description Unique among a pull request's comments and reviews. */
+            id: string;
+            url?: string;
+            /** @enum {string} */
+            verdict: "approved" | "changes_requested" | "commented" | "dismissed";
         };
         FormerFile: {
             bom?: boolean;
@@ -4107,7 +4587,7 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
             /** @enum {string} */
-            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "result";
+            kind: "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "artifact" | "result";
             /** @enum {string} */
             level?: "info" | "warning" | "error";
             /**
@@ -4263,6 +4743,17 @@ export interface components {
             /** @description Conflicts that the subagent was handed and has not settled. They keep it from being merged. */
             unresolved?: components["schemas"]["FileRef"][];
             warnings?: string[];
+        };
+        MergePullRequest: {
+            /** @description The commit that the user saw. It is refused if the branch has moved on. */
+            head?: string;
+            /**
+             * @description By default, the repository's.
+             * @enum {string}
+             */
+            method?: "merge" | "squash" | "rebase";
+            /** @description It may be left out if only one can be meant. */
+            root?: string;
         };
         MergeResult: {
             /** @description The subagent's changes that it brought. */
@@ -4446,6 +4937,21 @@ export interface components {
             /** @description By default, the first. */
             root?: string;
         };
+        OpenPullRequests: {
+            draft?: boolean;
+            /** @description Push to the user's fork, which is made if there is none. */
+            fork?: boolean;
+            /** @description Uncommitted work is committed first, with this message. By default, the agent's title. */
+            message?: string;
+            /** @description Leave uncommitted work out. */
+            onlyCommitted?: boolean;
+            /** @description One with no root is for every root. What is left empty is drafted. */
+            proposals?: components["schemas"]["Proposal"][];
+            /** @description By default, each that has changes. */
+            root?: string;
+            /** @description Run none of the repository's commit and push hooks. */
+            skipHooks?: boolean;
+        };
         OpenTerminal: {
             /** @description By default, the first. */
             root?: string;
@@ -4500,6 +5006,33 @@ export interface components {
             description?: string;
             id: string;
             label: string;
+        };
+        Origin: {
+            /** @enum {string} */
+            kind: "pull_request" | "branch" | "issue";
+            /** @description A number, a link or a branch's name. */
+            ref: string;
+            /** @description By default, the one that a link is about, or else the first. */
+            root?: string;
+        };
+        OriginChoice: {
+            author?: string;
+            draft?: boolean;
+            /** @enum {string} */
+            kind: "pull_request" | "branch" | "issue";
+            /** @description A number, a link or a branch's name. */
+            ref: string;
+            /** @description By default, the one that a link is about, or else the first. */
+            root?: string;
+            title: string;
+            /** Format: date-time */
+            updatedAt?: string;
+            url?: string;
+        };
+        OriginList: {
+            /** @description Why some are missing. */
+            error?: components["schemas"]["Error"];
+            origins: components["schemas"]["OriginChoice"][];
         };
         Outstanding: {
             /** @description Nothing more of it can run. The agent shows as failed, with the summary as its error. */
@@ -4631,6 +5164,15 @@ export interface components {
             parked: number;
             roots: components["schemas"]["PromotedRoot"][];
         };
+        Proposal: {
+            base?: string;
+            body: string;
+            root?: string;
+            title: string;
+        };
+        Proposals: {
+            proposals: components["schemas"]["Proposal"][];
+        };
         Provider: {
             /** @enum {string} */
             api: "anthropic" | "openai-responses" | "openai-chat";
@@ -4668,6 +5210,136 @@ export interface components {
             default: string;
             models: components["schemas"]["Model"][];
             provider: components["schemas"]["Provider"];
+        };
+        Publication: {
+            /** @description The branch that its pull request merges into, or would. */
+            base: string;
+            branch: string;
+            /** @description The forge takes uploads. */
+            canAttach?: boolean;
+            /** @description Why the forge could not be read now. The rest is as it was last read. */
+            error?: components["schemas"]["Error"];
+            /** @enum {string} */
+            forgeKind?: "github" | "gitea";
+            /** @description What git printed at the last push, if that held a link. */
+            link?: string;
+            /** @description Those that the repository allows, its default first. */
+            mergeMethods?: ("merge" | "squash" | "rebase")[];
+            /** @description The user may not push to the repository. */
+            needsFork?: boolean;
+            /** @enum {string} */
+            next: "nothing" | "sign_in" | "open" | "push" | "pull" | "resolve_conflict" | "update" | "fix_ci" | "address_comments" | "mark_ready" | "wait" | "merge" | "done";
+            pullRequest?: components["schemas"]["PullRequest"];
+            /**
+             * Format: date-time
+             * @description When the forge last answered.
+             */
+            readAt?: string;
+            /** @description The address that it is pushed to, without credentials. Absent if it has no remote. */
+            remote?: string;
+            /** @description Absent on a forge that Spinney does not know. */
+            repository?: components["schemas"]["Repository"];
+            root: string;
+            /**
+             * Format: int64
+             * @description Files with changes that are in no commit.
+             */
+            uncommitted: number;
+            /**
+             * Format: int64
+             * @description Commits of the remote's branch that the agent lacks.
+             */
+            unpulled: number;
+            /**
+             * Format: int64
+             * @description Commits that the remote lacks.
+             */
+            unpushed: number;
+            /** @description One line on why that is next. */
+            why: string;
+        };
+        Publications: {
+            roots: components["schemas"]["Publication"][];
+            warnings?: string[];
+        };
+        PullRequest: {
+            author: string;
+            /** @description The branch that it merges into. */
+            base: string;
+            baseCommit: string;
+            /** @description The rule that blocks it, where the forge says. */
+            blocked?: string;
+            /** @description Markdown. */
+            body: string;
+            /** @description The latest run of each, on its head commit. */
+            ci: components["schemas"]["CICheck"][];
+            /** @description Comments on the whole, oldest first. */
+            comments: components["schemas"]["ForgeComment"][];
+            draft: boolean;
+            /** @description The branch that it merges. */
+            head: string;
+            headCommit: string;
+            headDeleted?: boolean;
+            /** @description OWNER/NAME. Empty if that has been deleted. */
+            headRepository: string;
+            mergeCommit?: string;
+            /** @enum {string} */
+            mergeable: "unknown" | "clean" | "conflict" | "behind" | "blocked";
+            /** Format: int64 */
+            number: number;
+            repository: components["schemas"]["Repository"];
+            /** @description Oldest first. */
+            reviews: components["schemas"]["ForgeReview"][];
+            /** @enum {string} */
+            state: "open" | "merged" | "closed";
+            /** @description Comments on lines. */
+            threads: components["schemas"]["Thread"][];
+            title: string;
+            /** Format: date-time */
+            updatedAt: string;
+            url: string;
+        };
+        PullRequestLink: {
+            base: string;
+            /**
+             * @description Absent if it has no checks.
+             * @enum {string}
+             */
+            ci?: "pending" | "passed" | "failed";
+            draft?: boolean;
+            head: string;
+            headRepository: string;
+            /** @enum {string} */
+            mergeable: "unknown" | "clean" | "conflict" | "behind" | "blocked";
+            /** Format: int64 */
+            number: number;
+            /** Format: int64 */
+            openThreads?: number;
+            repository: components["schemas"]["Repository"];
+            root: string;
+            /** @enum {string} */
+            state: "open" | "merged" | "closed";
+            url: string;
+        };
+        PullRequestPolicy: {
+            /** @description Open them as drafts. */
+            draft?: boolean;
+            /** @description Give it a tool that does so. */
+            tool?: boolean;
+            /** @description Commit, push and open them each time that it finishes with changes. */
+            whenFinished?: boolean;
+        };
+        Push: {
+            /** @description Push to the user's fork, which is made if there is none. */
+            fork?: boolean;
+            /** @description Uncommitted work is committed first, with this message. By default, the agent's title. */
+            message?: string;
+            /** @description Leave uncommitted work out. */
+            onlyCommitted?: boolean;
+            /** @description By default, each that has changes. */
+            root?: string;
+            /** @description Run none of the repository's commit and push hooks. */
+            skipHooks?: boolean;
         };
         Question: {
             answers?: components["schemas"]["Answer"][];
@@ -4709,6 +5381,19 @@ export interface components {
             root?: string;
             /** @description Its new path, at which there must be nothing. Missing folders are made. */
             to: string;
+        };
+        Reply: {
+            body: string;
+            /** @description It may be left out if only one can be meant. */
+            root?: string;
+            /** @description The thread's ID. Without one, it is a comment on the whole. */
+            thread?: string;
+        };
+        Repository: {
+            /** @description The forge's URL. */
+            forge: string;
+            /** @description OWNER/NAME. */
+            name: string;
         };
         Resources: {
             limits?: {
@@ -4761,6 +5446,10 @@ export interface components {
             /** @description Pass one to the patch route to see the changes. */
             ranges: components["schemas"]["Range"][];
             warnings?: string[];
+        };
+        RootRef: {
+            /** @description It may be left out if only one can be meant. */
+            root?: string;
         };
         RootUpdate: {
             baseBranch: string;
@@ -4859,6 +5548,17 @@ export interface components {
             version: string;
             /** @description To bring back a deleted file as it was. Any other new file is UTF-8, and not executable. */
             was?: components["schemas"]["FormerFile"];
+        };
+        SaveForge: {
+            /**
+             * @description By default, the forge is asked.
+             * @enum {string}
+             */
+            kind?: "github" | "gitea";
+            /** @description It is tried, and then kept in the keyring. */
+            token?: string;
+            tokenEnv?: string;
+            url: string;
         };
         SaveHarness: {
             /** @description May be empty under a preset's name. */
@@ -4989,6 +5689,8 @@ export interface components {
         Settings: {
             /** @description What each new agent gets. */
             agentBudget: components["schemas"]["Budget"];
+            /** Format: int64 */
+            autopilotMaxRounds: number;
             /** @description Run the checks after each turn that changed files. */
             checkAfterTurn: boolean;
             /**
@@ -5006,6 +5708,11 @@ export interface components {
             error?: components["schemas"]["Error"];
             /** @description Takes over from the built-in harness's model in an outage. */
             fallbackModel: string;
+            /**
+             * Format: double
+             * @description How often a pull request is read while something is awaited.
+             */
+            forgePollSeconds: number;
             harnesses: components["schemas"]["HarnessSetting"][];
             /** @description An IDE's name, auto for the first that is installed, or command for ideCommand. */
             ide: string;
@@ -5141,6 +5848,8 @@ export interface components {
              * @enum {string}
              */
             checkout?: "main" | "worktree";
+            /** @description It works on a pull request's or a remote's branch, or is given an issue. The prompt may then be empty. */
+            from?: components["schemas"]["Origin"];
             /** @description By default, the defaultHarness setting. */
             harness?: string;
             /** @description local, cloud or a host's name. By default, where the workspace is. */
@@ -5154,6 +5863,7 @@ export interface components {
              */
             permissions?: "read-only" | "ask" | "edits" | "auto";
             prompt: string;
+            pullRequestPolicy?: components["schemas"]["PullRequestPolicy"];
             /** @description Run none of the repository's setup commands. */
             skipSetup?: boolean;
             /** @description The hosts that it may choose for its subagents and steps. By default, only its own. */
@@ -5171,11 +5881,34 @@ export interface components {
             /** @description Names the folder and the branch. By default it comes from the title. */
             worktreeName?: string;
         };
+        StartAutopilot: {
+            /** @description The agent's own budget applies as well. */
+            budget?: components["schemas"]["Budget"];
+            /**
+             * Format: int64
+             * @description By default, the autopilotMaxRounds setting.
+             */
+            maxRounds?: number;
+            /** @description The user's own instructions for each round. */
+            note?: string;
+        };
         StartBestOf: {
             /** @description Each is HARNESS, HARNESS:MODEL or a model alias, with @HOST after it to run on another host than the task's. One may be repeated. */
             candidates: string[];
             /** @description Leave out its harness and model. Its budget is each candidate's, and its worktree name gets each one's number. */
             task: components["schemas"]["StartAgent"];
+        };
+        StartDesktop: {
+            /**
+             * Format: int64
+             * @description By default, 800.
+             */
+            height?: number;
+            /**
+             * Format: int64
+             * @description By default, 1280.
+             */
+            width?: number;
         };
         StartMultitask: {
             /** @description With a plan, its prompt may be empty. */
@@ -5427,6 +6160,34 @@ export interface components {
             /** Format: int64 */
             start: number;
         };
+        Thread: {
+            /** @description Oldest first. */
+            comments: components["schemas"]["ForgeComment"][];
+            commit: string;
+            /** @description The part of the diff that ends at the line. */
+            hunk?: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description In the file as it was in commit. 0 is the whole file.
+             */
+            line: number;
+            /** @description The line has changed since. */
+            outdated?: boolean;
+            /** @description From the top of the repository. */
+            path: string;
+            /** @description Where the line is in the agent's present changes, if it is there. */
+            place?: components["schemas"]["ThreadPlace"];
+            resolved?: boolean;
+            /** @enum {string} */
+            side: "old" | "new";
+        };
+        ThreadPlace: {
+            /** Format: int64 */
+            line: number;
+            /** @description As the list of changes has it. */
+            path: string;
+        };
         Token: {
             token: string;
         };
@@ -5593,6 +6354,8 @@ export interface components {
         };
         UpdateSettings: {
             agentBudget?: components["schemas"]["Budget"];
+            /** Format: int64 */
+            autopilotMaxRounds?: number;
             checkAfterTurn?: boolean;
             /** Format: double */
             checkTimeoutMinutes?: number;
@@ -5601,6 +6364,8 @@ export interface components {
             defaultHarness?: string;
             defaultModel?: string;
             fallbackModel?: string;
+            /** Format: double */
+            forgePollSeconds?: number;
             ide?: string;
             ideCommand?: string[];
             /** @enum {string} */
@@ -6024,6 +6789,38 @@ export interface operations {
             };
         };
     };
+    listArtifacts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArtifactList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getAttachment: {
         parameters: {
             query?: never;
@@ -6044,6 +6841,80 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startAutopilot: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartAutopilot"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopAutopilot: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
                 };
             };
             /** @description Error */
@@ -6963,6 +7834,112 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getDesktop: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Desktop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startDesktop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StartDesktop"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Desktop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopDesktop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Desktop"];
                 };
             };
             /** @description Error */
@@ -8391,6 +9368,467 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AgentOperation"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getPullRequests: {
+        parameters: {
+            query?: {
+                /** @description Ask the forge now, even if it was read a moment ago. */
+                fresh?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    openPullRequests: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OpenPullRequests"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    attachArtifacts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AttachArtifacts"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    bringCommits: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BringCommits"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    draftPullRequests: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DraftProposals"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Proposals"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    fixPullRequest: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RootRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCILog: {
+        parameters: {
+            query: {
+                root?: string;
+                /** @description The CI check's ID. */
+                check: string;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    mergePullRequest: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["MergePullRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setPullRequestPolicy: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PullRequestPolicy"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AgentState"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    markPullRequestReady: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RootRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    replyOnPullRequest: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reply"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    push: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Push"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publications"];
                 };
             };
             /** @description Error */
@@ -9885,6 +11323,143 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["Event"] | components["schemas"]["ViewerRequest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listForges: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForgeList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    saveForge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveForge"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forge"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    checkForge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgeRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Forge"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeForge: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ForgeRef"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ForgeList"];
                 };
             };
             /** @description Error */
@@ -12243,6 +13818,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["FileNames"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listOrigins: {
+        parameters: {
+            query: {
+                kind: "pull_request" | "branch" | "issue";
+                /** @description By default, the first. */
+                root?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OriginList"];
                 };
             };
             /** @description Error */

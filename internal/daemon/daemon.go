@@ -22,15 +22,19 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/artifact"
+	"github.com/spinney-app/spinney/internal/autopilot"
 	"github.com/spinney-app/spinney/internal/bestof"
 	"github.com/spinney-app/spinney/internal/carry"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/cloud"
 	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/desktop"
 	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/forecast"
+	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/handoff"
 	"github.com/spinney-app/spinney/internal/harness/builtin"
@@ -44,9 +48,11 @@ import (
 	"github.com/spinney-app/spinney/internal/model/wire"
 	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/origin"
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
 	"github.com/spinney-app/spinney/internal/proc"
+	"github.com/spinney-app/spinney/internal/pullrequest"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/review"
 	"github.com/spinney-app/spinney/internal/secret"
@@ -104,6 +110,12 @@ type daemon struct {
 	cloud      *cloud.Tender
 	resident   *cloud.Resident
 	spreader   *spread.Spreader
+	forges     *forge.Registry
+	pulls      *pullrequest.Service
+	origins    *origin.Service
+	pilot      *autopilot.Pilot
+	artifacts  *artifact.Service
+	desktops   *desktop.Service
 	demoLock   sync.Mutex
 	stopOnce   sync.Once
 }
@@ -156,6 +168,7 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 		d.emit(api.Event{Kind: api.EventSettingsUpdated, Settings: &changed})
 	})
 	d.fleet, d.keys = d.newFleet(), secret.Open(d.Home)
+	d.forges = d.newForges()
 	d.providers = provider.New(provider.Options{
 		Settings: d.settings, Keys: d.keys,
 		APIs: map[api.ProviderAPI]func(wire.Endpoint) wire.API{
@@ -194,6 +207,9 @@ func (d *daemon) assemble(tracker *proc.Tracker) {
 	d.checks, d.gatherer, d.forecaster = d.newChecks(), d.newGatherer(), d.newForecaster()
 	d.spreader = d.newSpreader()
 	d.landings, d.contests, d.plans = d.newLandings(), d.newContests(), d.newPlans()
+	d.pulls = d.newPulls()
+	d.origins, d.pilot, d.artifacts = d.newOrigins(), d.newPilot(), d.newArtifacts()
+	d.desktops = d.newDesktops()
 	d.subagents = d.newSubagents()
 	d.mover = d.newMover()
 	d.cloud, d.resident = d.newCloud(), d.newResident()
@@ -238,6 +254,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		Terminals: d.terminals, Runs: d.runs, Notifier: d.notifier,
 		Checks: d.checks, Gatherer: d.gatherer, Forecaster: d.forecaster, Landings: d.landings, Contests: d.contests, Plans: d.plans, Subagents: d.subagents,
 		Fleet: d.fleet, Equipper: d.equipper, Mirror: d.mirror, Carrier: d.carrier, Copies: d.copies, Mover: d.mover, Spreader: d.spreader, Resident: d.resident,
+		Forges: d.forges, Pulls: d.pulls, Origins: d.origins, Pilot: d.pilot, Artifacts: d.artifacts, Desktops: d.desktops,
 		Daemon: about, OwnerToken: token, Diagnose: d.diagnose, Demo: d.startDemo, ParallelDemo: d.startParallelDemo, Stop: stop, Done: workStopped,
 	})
 	handler = d.resident.Guard(handler)
@@ -270,6 +287,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	for _, watch := range []func(context.Context){
 		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.plans.Watch, d.subagents.Watch,
 		d.fleet.Watch, d.equipper.Watch, d.mirror.Watch, d.copies.Watch, d.mover.Watch, d.cloud.Watch, d.resident.Watch, d.spreader.Watch,
+		d.pulls.Watch, d.pilot.Watch, d.artifacts.Watch, d.desktops.Watch,
 	} {
 		operating.Go(func() { watch(ctx) })
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/backend/client"
+	"github.com/spinney-app/spinney/internal/owntool"
 	"github.com/spinney-app/spinney/internal/repoconfig"
 	"github.com/spinney-app/spinney/internal/subagent"
 )
@@ -15,6 +16,7 @@ func (d *daemon) newSubagents() *subagent.Service {
 	subagents := subagent.New(subagent.Options{
 		Store: d.store, Agents: d.agents, Harnesses: d.startable(), Checks: d.checks, Gatherer: d.gatherer, Plans: d.plans, Copies: d.copies,
 		Settings: d.settings.Current, Hosts: d.spreader, Home: d.Home,
+		MoreTools: []owntool.Source{d.pulls.Tools, d.artifacts.Tools, d.desktops.Tools},
 	})
 	d.agents.OnContinue(subagents.Resume)
 	d.agents.OnFreeze(subagents.Freeze)

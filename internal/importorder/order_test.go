@@ -23,7 +23,7 @@ const module = "github.com/spinney-app/spinney/"
 var order = []string{
 	"backend/api", "backend/client", "frontend",
 	"internal/lexical", "internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig", "internal/rooted",
-	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook", "internal/host",
+	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook", "internal/owntool", "internal/forge", "internal/host",
 	"internal/oplog", "internal/terminal", "internal/harness", "internal/permit", "internal/harness/real",
 	"internal/worktree", "internal/setup", "internal/demo",
 	"internal/workspace", "internal/budget", "internal/agent",
@@ -32,6 +32,7 @@ var order = []string{
 	"internal/update", "internal/files", "internal/ide", "internal/preview", "internal/history", "internal/notify",
 	"internal/check", "internal/gather", "internal/evidence", "internal/forecast", "internal/landing", "internal/bestof", "internal/plan", "internal/subagent",
 	"internal/transfer", "internal/cloud", "internal/spread",
+	"internal/pullrequest", "internal/origin", "internal/autopilot", "internal/artifact", "internal/desktop",
 	"internal/server",
 	"internal/daemon", "internal/cli",
 	"backend/cmd", "app",

@@ -13,6 +13,8 @@ type AgentRef struct {
 	ID string `path:"id" doc:"An agent's ID, or a prefix of it."`
 }
 
+func (r *AgentRef) agentID() string { return r.ID }
+
 type agentBody[T any] struct {
 	AgentRef
 	Body T

@@ -14,15 +14,19 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/artifact"
+	"github.com/spinney-app/spinney/internal/autopilot"
 	"github.com/spinney-app/spinney/internal/bestof"
 	"github.com/spinney-app/spinney/internal/carry"
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/cleanup"
 	"github.com/spinney-app/spinney/internal/cloud"
 	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/desktop"
 	"github.com/spinney-app/spinney/internal/equip"
 	"github.com/spinney-app/spinney/internal/fleet"
 	"github.com/spinney-app/spinney/internal/forecast"
+	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/gather"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/host/link"
@@ -31,8 +35,10 @@ import (
 	"github.com/spinney-app/spinney/internal/model/provider"
 	"github.com/spinney-app/spinney/internal/notify"
 	"github.com/spinney-app/spinney/internal/oplog"
+	"github.com/spinney-app/spinney/internal/origin"
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/preview"
+	"github.com/spinney-app/spinney/internal/pullrequest"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/spread"
 	"github.com/spinney-app/spinney/internal/store"
@@ -68,6 +74,12 @@ type Options struct {
 	Mover      *transfer.Mover
 	Spreader   *spread.Spreader
 	Resident   *cloud.Resident
+	Forges     *forge.Registry
+	Pulls      *pullrequest.Service
+	Origins    *origin.Service
+	Pilot      *autopilot.Pilot
+	Artifacts  *artifact.Service
+	Desktops   *desktop.Service
 	Assets     fs.FS
 
 	Daemon             api.Daemon
@@ -158,6 +170,12 @@ func build(opts Options, described huma.API) *server {
 	s.carryRoutes()
 	s.mirrorRoutes()
 	s.cloudRoutes()
+	s.forgeRoutes()
+	s.pullRequestRoutes()
+	s.originRoutes()
+	s.autopilotRoutes()
+	s.artifactRoutes()
+	s.desktopRoutes()
 	s.operationRoutes()
 	s.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeError(w, api.Errorf(api.CodeNotFound, "The API has no route %s %s. `spinney openapi` prints those it has.", r.Method, r.URL.Path))

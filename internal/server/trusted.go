@@ -38,3 +38,22 @@ func (s *server) trustedRecord(ctx context.Context, id string) (api.Agent, error
 	}
 	return state.Agent, err
 }
+
+// record is for a route that runs no git.
+func (s *server) record(ctx context.Context, id string) (api.Agent, error) {
+	state, err := s.Agents.Get(ctx, id)
+	return state.Agent, err
+}
+
+// withAgent gives a handler the agent that its request names, found in one of the ways above.
+func withAgent[In interface{ agentID() string }, Out any](
+	find func(context.Context, string) (api.Agent, error), handle func(context.Context, api.Agent, In) (Out, error),
+) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, in In) (out Out, err error) {
+		agent, err := find(ctx, in.agentID())
+		if err != nil {
+			return out, err
+		}
+		return handle(ctx, agent, in)
+	}
+}

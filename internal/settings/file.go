@@ -77,6 +77,7 @@ func (f *File) describe(s Settings, err error) api.Settings {
 		IDE: s.IDE, IDECommand: listed(s.IDECommand), TerminalShell: listed(s.TerminalShell), Notifications: s.Notifications,
 		MaxRunningChecks: s.MaxRunningChecks, CheckTimeoutMinutes: s.CheckTimeoutMinutes, CheckAfterTurn: s.CheckAfterTurn,
 		MaxSubagents: s.MaxSubagents, ConflictForecast: s.ConflictForecast, LandMethod: s.LandMethod,
+		AutopilotMaxRounds: s.AutopilotMaxRounds, ForgePollSeconds: s.ForgePollSeconds,
 		ModelAliases: map[string]string{}, Harnesses: []api.HarnessSetting{},
 	}
 	maps.Copy(public.ModelAliases, s.ModelAliases)

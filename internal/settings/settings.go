@@ -56,6 +56,9 @@ type Settings struct {
 	MaxSubagents     int    `json:"maxSubagents"`
 	ConflictForecast bool   `json:"conflictForecast"`
 	LandMethod       string `json:"landMethod"`
+
+	AutopilotMaxRounds int     `json:"autopilotMaxRounds"`
+	ForgePollSeconds   float64 `json:"forgePollSeconds"`
 	// ModelAliases gives short names to HARNESS or HARNESS:MODEL.
 	ModelAliases map[string]string `json:"modelAliases"`
 
@@ -79,6 +82,7 @@ func Defaults() Settings {
 		IDE: "auto", Notifications: api.NotificationSettings{Done: true, Failed: true, NeedsYou: true},
 		WorktreeMaxCount: 25, WorktreeCleanupIntervalHours: 6, TrashRetentionDays: 7, SnapshotRetentionDays: 30,
 		MaxRunningChecks: 2, CheckTimeoutMinutes: 10, CheckAfterTurn: true, MaxSubagents: 50, ConflictForecast: true, LandMethod: "merge",
+		AutopilotMaxRounds: 10, ForgePollSeconds: 30,
 	}
 }
 

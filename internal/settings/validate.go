@@ -65,6 +65,8 @@ func (s Settings) validate() *problem {
 		{"maxRunningChecks", "be at least 1", s.MaxRunningChecks >= 1},
 		{"checkTimeoutMinutes", positive, s.CheckTimeoutMinutes > 0},
 		{"maxSubagents", notNegative, s.MaxSubagents >= 0},
+		{"autopilotMaxRounds", "be from 1 to 100", s.AutopilotMaxRounds >= 1 && s.AutopilotMaxRounds <= 100},
+		{"forgePollSeconds", "be from 0.1 to 3600", s.ForgePollSeconds >= 0.1 && s.ForgePollSeconds <= 3600},
 		{"landMethod", `be "merge", "squash" or "rebase"`, slices.Contains([]string{"merge", "squash", "rebase"}, s.LandMethod)},
 	}, budgetRules("agentBudget", s.AgentBudget), budgetRules("dailyBudget", s.DailyBudget))...)
 	for _, name := range slices.Sorted(maps.Keys(s.Harnesses)) {

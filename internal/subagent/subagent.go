@@ -17,6 +17,7 @@ import (
 	"github.com/spinney-app/spinney/internal/check"
 	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/gather"
+	"github.com/spinney-app/spinney/internal/owntool"
 	"github.com/spinney-app/spinney/internal/plan"
 	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
@@ -41,6 +42,8 @@ type Options struct {
 	Copies    *copies.Keeper
 	Settings  func() (settings.Settings, error)
 	Hosts     Hosts
+	// MoreTools are served beside those for subagents.
+	MoreTools []owntool.Source
 	// Home is Spinney's, which holds the saved definitions.
 	Home string
 }

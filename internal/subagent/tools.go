@@ -1,12 +1,9 @@
 package subagent
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,57 +11,31 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/hook"
 	"github.com/spinney-app/spinney/internal/lexical"
+	"github.com/spinney-app/spinney/internal/owntool"
 	"github.com/spinney-app/spinney/internal/plan"
 )
 
-// tool is one of Spinney's own. Its description is in every agent's context, so it is kept short.
-type tool struct {
-	mcp.Tool
-	run func(ctx context.Context, caller api.Agent, arguments json.RawMessage) (string, error)
-}
-
-func newTool[In any](name, description string, run func(context.Context, api.Agent, In) (string, error)) tool {
-	return tool{
-		Tool: mcp.Tool{Name: name, Description: description, InputSchema: schemaOf(reflect.TypeFor[In]())},
-		run: func(ctx context.Context, caller api.Agent, arguments json.RawMessage) (string, error) {
-			var in In
-			decoder := json.NewDecoder(bytes.NewReader(arguments))
-			decoder.DisallowUnknownFields() // a misspelt "readOnly" must not go unnoticed
-			if err := decoder.Decode(&in); err != nil && len(arguments) > 0 {
-				return "", api.Errorf(api.CodeInvalid, "The arguments do not fit the tool's schema: %s.", strings.TrimPrefix(err.Error(), "json: "))
-			}
-			return run(ctx, caller, in)
-		},
-	}
-}
-
-// looking marks a tool that changes nothing, which is all that some harnesses offer in plan mode.
-func (t tool) looking() tool {
-	t.Annotations = &mcp.ToolAnnotations{ReadOnlyHint: true}
-	return t
-}
-
-func (s *Service) tools() []tool {
-	return []tool{
-		newTool("start_subagent", "Start a subagent on a task that stands alone, and return at once. It has its own context, and by default its own worktree "+
+func (s *Service) tools() []owntool.Tool {
+	return []owntool.Tool{
+		owntool.New("start_subagent", "Start a subagent on a task that stands alone, and return at once. It has its own context, and by default its own worktree "+
 			"with your files as they are now. Start several to work in parallel, or use propose_plan if they depend on one another.", s.startForParent),
-		newTool("wait_for_subagents", "Wait up to 45 seconds for subagents, and get their reports. "+
-			"For longer work just end your turn: each result starts a new one.", s.wait).looking(),
-		newTool("merge_subagent", "Merge a finished subagent's changes into your files, as uncommitted edits. A conflict changes nothing, and goes back to the subagent.", s.merge),
-		newTool("message_agent", "Give one of your subagents more to do or a correction, or tell a sibling or your parent something that it needs to know now.",
+		owntool.New("wait_for_subagents", "Wait up to 45 seconds for subagents, and get their reports. "+
+			"For longer work just end your turn: each result starts a new one.", s.wait).Looking(),
+		owntool.New("merge_subagent", "Merge a finished subagent's changes into your files, as uncommitted edits. A conflict changes nothing, and goes back to the subagent.", s.merge),
+		owntool.New("message_agent", "Give one of your subagents more to do or a correction, or tell a sibling or your parent something that it needs to know now.",
 			func(ctx context.Context, caller api.Agent, in messageInput) (string, error) {
 				return s.message(ctx, caller, in)
 			}),
-		newTool("stop_subagent", "Stop one of your subagents, and those under it. Its files are kept.", s.stop),
-		newTool("list_subagents", "List your subagents and siblings, and how each is doing.", s.describeFamily).looking(),
-		newTool("list_definitions", "List the saved kinds of subagent, such as reviewers, and the harnesses and hosts that a subagent can run on.", s.describeDefinitions).looking(),
-		newTool("propose_plan", plan.Guide, s.propose),
-		newTool("read_plan", "Read your plan, and how each step stands.", s.describePlan).looking(),
-		newTool("read_tasks", "Read the task list that you share with the user, your parent, your siblings and your subagents.",
+		owntool.New("stop_subagent", "Stop one of your subagents, and those under it. Its files are kept.", s.stop),
+		owntool.New("list_subagents", "List your subagents and siblings, and how each is doing.", s.describeFamily).Looking(),
+		owntool.New("list_definitions", "List the saved kinds of subagent, such as reviewers, and the harnesses and hosts that a subagent can run on.", s.describeDefinitions).Looking(),
+		owntool.New("propose_plan", plan.Guide, s.propose),
+		owntool.New("read_plan", "Read your plan, and how each step stands.", s.describePlan).Looking(),
+		owntool.New("read_tasks", "Read the task list that you share with the user, your parent, your siblings and your subagents.",
 			func(ctx context.Context, caller api.Agent, _ struct{}) (string, error) {
 				return s.useTasks(ctx, caller, nil)
-			}).looking(),
-		newTool("update_tasks", "Add, change or remove shared tasks. Setting in_progress claims a task, and fails if another agent has it.",
+			}).Looking(),
+		owntool.New("update_tasks", "Add, change or remove shared tasks. Setting in_progress claims a task, and fails if another agent has it.",
 			func(ctx context.Context, caller api.Agent, update api.UpdateTasks) (string, error) {
 				return s.useTasks(ctx, caller, &update)
 			}),
@@ -76,19 +47,25 @@ func (s *Service) Server(ctx context.Context, agentID string) *mcp.Server {
 	// The tools never change, so no harness needs to hold a stream open to hear of that.
 	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
 	server := mcp.NewServer(&mcp.Implementation{Name: "spinney", Version: api.Version}, options)
-	for _, t := range s.tools() {
+	tools := s.tools()
+	if caller, err := s.agent(ctx, agentID); err == nil {
+		for _, source := range s.opts.MoreTools {
+			tools = append(tools, source(caller)...)
+		}
+	}
+	for _, t := range tools {
 		server.AddTool(&t.Tool, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			var text string
+			var content []mcp.Content
 			caller, err := s.caller(ctx, agentID)
 			if err == nil {
-				text, err = t.run(ctx, caller, request.Params.Arguments)
+				content, err = t.Run(ctx, caller, request.Params.Arguments)
 			}
 			if err != nil {
-				if text = explain(err); api.HasCode(err, api.CodeInternal) && ctx.Err() == nil {
+				if content = []mcp.Content{&mcp.TextContent{Text: explain(err)}}; api.HasCode(err, api.CodeInternal) && ctx.Err() == nil {
 					slog.Error("a tool failed", "tool", t.Name, "agent", agentID, "error", err)
 				}
 			}
-			return &mcp.CallToolResult{IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+			return &mcp.CallToolResult{IsError: err != nil, Content: content}, nil
 		})
 	}
 	return server

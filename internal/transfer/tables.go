@@ -40,6 +40,7 @@ var carried = []table{
 	{name: "task_lists", texts: []string{"doc"}, check: validTasks},
 	{name: "plans", texts: []string{"doc"}, check: validPlan},
 	{name: "plan_requests"},
+	{name: "autopilots", texts: []string{"doc"}},
 	{name: "subagent_reports", parents: true, texts: []string{"report"}},
 	{name: basesTable, parents: true, texts: []string{"root", "doc"}, check: validBase}, // only the bases of merges; an apply is the user's
 }
@@ -47,7 +48,7 @@ var carried = []table{
 // notCarried says of every other table why its rows are not simply copied. A test fails for a table that is in neither list.
 var notCarried = map[string][]string{
 	"they go in the parcel's own form": {"agents", "turns", "items"},
-	"each daemon makes its own":        {"events", "ports", "search_entries", "search_index", "usage", "tokens", "replies", "intents", "goose_db_version"},
+	"each daemon makes its own":        {"events", "ports", "publications", "search_entries", "search_index", "usage", "tokens", "replies", "intents", "goose_db_version"},
 	"they are the user's, and stay on the user's machine": {
 		"operations", "comments", "viewed_files", "candidates", "landings", "outbox", "copies", "departures", "moves",
 		"site_cursors", "site_views", "site_fetches", "site_landings", "sites",

@@ -1,5 +1,5 @@
 import type { PaneProps, PanelTab } from "@/state/panels";
-import { FileDiff, Files, Globe, ListChecks, SquareTerminal, Workflow, type LucideIcon } from "lucide-react";
+import { FileDiff, Files, GitPullRequest, Globe, ListChecks, Monitor, SquareTerminal, Workflow, type LucideIcon } from "lucide-react";
 import { lazy, type ComponentType } from "react";
 
 interface PaneKind {
@@ -53,5 +53,19 @@ export const panes: Record<PanelTab, PaneKind> = {
     icon: Workflow,
     keys: ["Mod+7"],
     Pane: lazy(() => import("./PlanPane")),
+  },
+  pull: {
+    label: "Pull request",
+    name: "the pull request",
+    icon: GitPullRequest,
+    keys: ["Mod+8"],
+    Pane: lazy(() => import("@/features/pull/PullPane")),
+  },
+  desktop: {
+    label: "Desktop",
+    name: "the desktop",
+    icon: Monitor,
+    keys: ["Mod+9"],
+    Pane: lazy(() => import("@/features/desktop/DesktopPane")),
   },
 };

@@ -7,7 +7,7 @@ import { navigate } from "./route";
 import { storage } from "./storage";
 import { useTiles } from "./tiles";
 
-export const panelTabs = ["changes", "files", "terminal", "preview", "checks", "plan"] as const;
+export const panelTabs = ["changes", "files", "terminal", "preview", "checks", "plan", "pull", "desktop"] as const;
 export type PanelTab = (typeof panelTabs)[number];
 
 /** What lies beside an agent's conversation. */

@@ -1,4 +1,4 @@
-package subagent
+package owntool
 
 import (
 	"reflect"

@@ -1,0 +1,9 @@
+package daemon
+
+import (
+	"github.com/spinney-app/spinney/internal/artifact"
+)
+
+func (d *daemon) newArtifacts() *artifact.Service {
+	return artifact.New(artifact.Options{Store: d.store, Agents: d.agents, Forges: d.forges, Pulls: d.pulls})
+}
