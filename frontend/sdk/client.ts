@@ -12,6 +12,7 @@ import { historyCalls } from "./history";
 import { hostCalls } from "./hosts";
 import { notificationCalls } from "./notifications";
 import { providerCalls } from "./providers";
+import { pullCalls } from "./pulls";
 import { reviewCalls } from "./review";
 import { runCalls } from "./runs";
 import { terminalCalls } from "./terminals";
@@ -45,6 +46,7 @@ export function createClient(endpoint: Endpoint) {
     ...hostCalls(http),
     ...notificationCalls(http),
     ...providerCalls(http),
+    ...pullCalls(http),
     ...reviewCalls(http),
     ...runCalls(http),
     ...checkCalls(http),

@@ -6,12 +6,14 @@ export class ApiError extends Error {
   readonly code: string;
   readonly paths: string[];
   readonly output: string | undefined;
+  readonly retryAt: string | undefined;
 
   constructor(body: ErrorBody) {
     super(body.message);
     this.code = body.code;
     this.paths = body.paths ?? [];
     this.output = body.output;
+    this.retryAt = body.retryAt;
   }
 }
 

@@ -9,6 +9,7 @@ export type * from "./history";
 export type * from "./hosts";
 export type * from "./notifications";
 export type * from "./providers";
+export type * from "./pulls";
 export type * from "./review";
 export type * from "./runs";
 export type * from "./terminals";

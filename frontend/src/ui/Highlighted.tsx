@@ -1,6 +1,6 @@
-import { codeTheme } from "@/ui/codeTheme";
 import { codeToTokens, isSupportedLanguage } from "@pierre/highlights";
 import { Fragment } from "react";
+import { codeTheme } from "./codeTheme";
 
 export default function Highlighted({ code, language }: { code: string; language: string }) {
   const lang = language.toLowerCase();

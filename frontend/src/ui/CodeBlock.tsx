@@ -1,5 +1,5 @@
-import { CopyButton } from "@/ui/Copy";
 import { lazy, Suspense } from "react";
+import { CopyButton } from "./Copy";
 
 const Highlighted = lazy(() => import("./Highlighted"));
 
