@@ -16,7 +16,7 @@ const (
 	ItemQuestion ItemKind = "question" // Question
 	ItemNotice   ItemKind = "notice"   // Text and Level, from Spinney
 	ItemSetup    ItemKind = "setup"    // Setup
-	ItemArtifact ItemKind = "artifact" // Attachments that the agent saved, and Text as their caption
+	ItemArtifact ItemKind = "artifact" // one of Attachments, which the agent saved, and Text as its caption
 	ItemResult   ItemKind = "result"   // Result; the last item of a turn
 )
 

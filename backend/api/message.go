@@ -34,12 +34,13 @@ type Upload struct {
 	Data []byte `json:"data"`
 }
 
-// Attachment is a file that was sent with a prompt. The agent's attachment route serves it.
+// Attachment is a file that was sent with a prompt, or that an agent saved. The agent's attachment route serves it.
 type Attachment struct {
 	ID        string `json:"id"`
 	Name      string `json:"name"`
 	MediaType string `json:"mediaType"`
 	Bytes     int    `json:"bytes"`
+	SHA256    string `json:"sha256,omitempty" doc:"Only an artifact has it."`
 }
 
 // SideQuestion is asked of a copy of an agent that can change nothing. The agent never learns of it.

@@ -109,9 +109,3 @@ type MergePullRequest struct {
 	Method LandMethod `json:"method,omitempty" enum:"merge,squash,rebase" doc:"By default, the repository's."`
 	Head   string     `json:"head,omitempty" doc:"The commit that the user saw. It is refused if the branch has moved on."`
 }
-
-// AttachArtifacts puts some of an agent's artifacts in a comment on its pull request.
-type AttachArtifacts struct {
-	RootRef
-	Artifacts []string `json:"artifacts" minItems:"1" maxItems:"20"`
-}

@@ -116,7 +116,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Read a file that was sent with a prompt */
+        /** Read an artifact, or a file that was sent with a prompt */
         get: operations["getAttachment"];
         put?: never;
         post?: never;
@@ -1164,7 +1164,8 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Say how artifacts would get into a comment on a pull request */
+        get: operations["previewAttachArtifacts"];
         put?: never;
         /** Put artifacts in a comment on a pull request */
         post: operations["attachArtifacts"];
@@ -3357,8 +3358,27 @@ export interface components {
             item: number;
             mediaType: string;
             name: string;
+            /** @description Only an artifact has it. */
+            sha256?: string;
             /** Format: int64 */
             turn: number;
+        };
+        ArtifactComment: {
+            artifacts: components["schemas"]["AttachedArtifact"][];
+            /** @description The pull request had this comment already, so it gets no other. */
+            existed?: boolean;
+            /**
+             * Format: int64
+             * @description The pull request's.
+             */
+            number: number;
+            /** @description OWNER/NAME of the repository that gets the ref, if any artifact is published. */
+            publishedIn?: string;
+            ref?: string;
+            repository: components["schemas"]["Repository"];
+            root: string;
+            /** @description The pull request's. */
+            url: string;
         };
         ArtifactList: {
             artifacts: components["schemas"]["Artifact"][];
@@ -3373,9 +3393,33 @@ export interface components {
             text: string;
         };
         AttachArtifacts: {
+            /** @description Their IDs. */
             artifacts: string[];
+            /** @description Commit those that are not quoted under a ref of their own in the repository, and link to them. A forge that takes no uploads needs it. */
+            publish?: boolean;
             /** @description It may be left out if only one can be meant. */
             root?: string;
+        };
+        AttachedArtifact: {
+            /** Format: int64 */
+            bytes: number;
+            caption?: string;
+            /** Format: date-time */
+            createdAt: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description The item that shows it in the conversation.
+             */
+            item: number;
+            mediaType: string;
+            name: string;
+            /** @description Only an artifact has it. */
+            sha256?: string;
+            /** Format: int64 */
+            turn: number;
+            /** @enum {string} */
+            way: "quote" | "upload" | "publish";
         };
         Attachment: {
             /** Format: int64 */
@@ -3383,6 +3427,8 @@ export interface components {
             id: string;
             mediaType: string;
             name: string;
+            /** @description Only an artifact has it. */
+            sha256?: string;
         };
         Autopilot: {
             /** @description For those turns together. */
@@ -6824,7 +6870,10 @@ export interface operations {
     getAttachment: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description As in HTTP, for a part of it. */
+                Range?: string;
+            };
             path: {
                 /** @description An agent's ID, or a prefix of it. */
                 id: string;
@@ -9455,6 +9504,43 @@ export interface operations {
             };
         };
     };
+    previewAttachArtifacts: {
+        parameters: {
+            query: {
+                root?: string;
+                /** @description Their IDs. */
+                artifacts: string[];
+                publish?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArtifactComment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     attachArtifacts: {
         parameters: {
             query?: never;
@@ -9480,7 +9566,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Publications"];
+                    "application/json": components["schemas"]["ArtifactComment"];
                 };
             };
             /** @description Error */

@@ -58,7 +58,7 @@ func (m *Manager) judgeFor(ctx context.Context, agent api.Agent, config repoconf
 	}
 	return permit.Judge{
 		Permissions: agent.Permissions, Mode: agent.Mode, Dirs: pathsOf(agent), Roots: roots, Rules: permit.Compile(own, config.Permissions),
-		Private: m.privateFrom(agent), Readable: config.Readable, Ignored: config.Ignored,
+		Private: m.privateFrom(agent), Readable: config.Readable, Ignored: config.Ignored, Artifacts: m.ArtifactDir(agent.ID),
 	}, err
 }
 

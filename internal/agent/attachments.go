@@ -18,7 +18,7 @@ const maxAttachments = 20
 
 var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 
-// Attachment opens a file that was sent with a prompt.
+// Attachment opens an artifact, or a file that was sent with a prompt.
 func (m *Manager) Attachment(ctx context.Context, id, attachmentID string) (*os.File, error) {
 	state, err := m.Get(ctx, id)
 	if err != nil {

@@ -95,6 +95,9 @@ func (m *Manager) confine(ctx context.Context, agent api.Agent, spec *harness.Sp
 		return c.shown, "", err
 	}
 	policy.Readable = append(policy.Readable, m.adapterDir())
+	if spec.Artifacts != "" {
+		policy.Writable = append(slices.Clip(policy.Writable), spec.Artifacts)
+	}
 	policy.Kind, policy.ReadOnly, policy.Keyring = c.shown.Kind, readOnly, !c.eachCommand
 	spec.Sandbox = policy
 	return c.shown, fmt.Sprint(policy.Kind, c.readOnly, policy.Checkouts, policy.Writable), policy.Try(ctx)
@@ -147,12 +150,12 @@ func (m *Manager) policyFor(ctx context.Context, checkouts []api.Checkout) (*san
 
 func (m *Manager) adapterDir() string { return filepath.Join(m.opts.Home, "harnesses") }
 
-// privateFrom returns a test for the files in Spinney's home that are neither adapters nor in a checkout.
+// privateFrom returns a test for the files in Spinney's home that are not adapters, in a checkout or in the agent's folder of artifacts.
 func (m *Manager) privateFrom(agent api.Agent) func(path string) bool {
 	under := func(dir, path string) bool {
 		return lexical.Within(strings.ToLower(dir), strings.ToLower(path)) // some file systems ignore case
 	}
-	open := []string{m.opts.WorktreeDir, m.adapterDir()}
+	open := []string{m.opts.WorktreeDir, m.adapterDir(), m.ArtifactDir(agent.ID)}
 	for _, c := range agent.Checkouts {
 		if !under(c.Root, m.opts.Home) {
 			open = append(open, c.Root)

@@ -76,6 +76,9 @@ func (d *drive) converse(ctx context.Context) (harness.Outcome, error) {
 	}
 	compareBranches := d.watchBranches(ctx)
 	defer compareBranches(context.WithoutCancel(ctx))
+	for _, begin := range d.r.m.aroundTurn {
+		defer begin(d.agent.ID)()
+	}
 	return d.promptToTheEnd(ctx)
 }
 

@@ -70,6 +70,7 @@ type Manager struct {
 	hosts Hosts
 	day   atomic.Pointer[toldDay]
 
+	aroundTurn []func(agentID string) (end func())
 	onFreeze   []func(context.Context, api.Agent) error
 	onStop     []func(context.Context, api.Agent) error
 	onContinue []func(context.Context, api.Agent) (bool, error)

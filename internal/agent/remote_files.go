@@ -2,15 +2,19 @@ package agent
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
 )
 
 // maxFetchedOutputBytes bounds what another host can put on this disk for one item.
@@ -18,10 +22,10 @@ const maxFetchedOutputBytes = 64 << 20
 
 // FetchOutput keeps the whole output of a remote agent's item here, where it can be read offline.
 func (m *Manager) FetchOutput(ctx context.Context, agent api.Agent, number int) error {
-	return m.fetch(ctx, agent, "/items/"+strconv.Itoa(number)+"/output", outputPath(m.opts.OutputDir, agent.ID, number), maxFetchedOutputBytes)
+	return m.fetch(ctx, agent, "/items/"+strconv.Itoa(number)+"/output", outputPath(m.opts.OutputDir, agent.ID, number), maxFetchedOutputBytes, "")
 }
 
-// FetchAttachment does the same for a file that was sent with a prompt, unless it is here already.
+// FetchAttachment does the same for an artifact or a file that was sent with a prompt, unless it is here already.
 func (m *Manager) FetchAttachment(ctx context.Context, agent api.Agent, id string) error {
 	if !IsID(id) {
 		return api.Errorf(api.CodeNotFound, "Agent %s has no attachment %q.", agent.ID, id)
@@ -30,10 +34,18 @@ func (m *Manager) FetchAttachment(ctx context.Context, agent api.Agent, id strin
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}
-	return m.fetch(ctx, agent, "/attachments/"+id, path, api.MaxAttachmentBytes)
+	artifacts, err := store.Get(ctx, m.opts.Store, func(tx *store.Tx) ([]api.Artifact, error) { return tx.Artifacts(agent.ID) })
+	if err != nil {
+		return err
+	}
+	if at := slices.IndexFunc(artifacts, func(a api.Artifact) bool { return a.ID == id }); at >= 0 {
+		return m.fetch(ctx, agent, "/attachments/"+id, path, int64(artifacts[at].Bytes), artifacts[at].SHA256)
+	}
+	return m.fetch(ctx, agent, "/attachments/"+id, path, api.MaxAttachmentBytes, "")
 }
 
-func (m *Manager) fetch(ctx context.Context, agent api.Agent, route, path string, limit int64) error {
+// fetch keeps nothing that does not have the digest, if one is given.
+func (m *Manager) fetch(ctx context.Context, agent api.Agent, route, path string, limit int64, digest string) error {
 	content, err := m.hosts.Download(ctx, agent, "/v1/agents/"+agent.ID+route)
 	if err != nil {
 		return err
@@ -44,9 +56,13 @@ func (m *Manager) fetch(ctx context.Context, agent api.Agent, route, path string
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = io.Copy(draft, io.LimitReader(content, limit))
+	hash := sha256.New()
+	_, err = io.Copy(io.MultiWriter(draft, hash), io.LimitReader(content, limit))
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
+	}
+	if digest != "" && digest != hex.EncodeToString(hash.Sum(nil)) {
+		return api.Errorf(api.CodeHostFailed, "The file that %s sent is not the one that the agent saved, so it was not kept. Have the agent save it again.", agent.Host)
 	}
 	return os.Rename(draft.Name(), path)
 }

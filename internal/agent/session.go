@@ -49,6 +49,9 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	}
 	var spec harness.Spec
 	spec, d.moved = m.specFor(d.agent, d.memory, sink{d.r})
+	if err := m.offerArtifactDir(d.agent.ID, &spec); err != nil {
+		return err
+	}
 	config := "terminal"
 	if !d.agent.Terminal { // which reads a repository's configuration for itself, if at all
 		if config, err = d.equip(ctx, &spec); err != nil {

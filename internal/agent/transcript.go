@@ -45,9 +45,17 @@ func (t *transcript) add(item api.Item) *api.Item {
 	return &item
 }
 
+// addBeside adds an item that comes at a time of its own, and so must not cut a message in two.
+func (t *transcript) addBeside(item api.Item) *api.Item {
+	streaming := t.streaming
+	added := t.add(item)
+	t.streaming = streaming
+	return added
+}
+
 // isAnswer reports whether an item shows that the harness has begun on its prompt.
 func isAnswer(item api.Item) bool {
-	return item.Steered || !slices.Contains([]api.ItemKind{api.ItemPrompt, api.ItemNotice, api.ItemSetup, api.ItemResult}, item.Kind)
+	return item.Steered || !slices.Contains([]api.ItemKind{api.ItemPrompt, api.ItemNotice, api.ItemSetup, api.ItemArtifact, api.ItemResult}, item.Kind)
 }
 
 func (t *transcript) edited(item *api.Item) *change {

@@ -121,6 +121,8 @@ func (p *conversationPrinter) render(item api.Item) string {
 		return item.Text
 	case api.ItemNotice:
 		return fmt.Sprintf("[%s] %s", item.Level, item.Text)
+	case api.ItemArtifact:
+		return describeArtifact(item)
 	case api.ItemPlan:
 		return describePlan(item.Plan)
 	case api.ItemApproval:
@@ -216,6 +218,11 @@ func describePrompt(item api.Item) string {
 		text = "[steering] " + text
 	}
 	return indent(text, "> ")
+}
+
+func describeArtifact(item api.Item) string {
+	artifact, _ := item.Artifact()
+	return strings.TrimSuffix(fmt.Sprintf("[artifact] %s: %s", artifact.Name, artifact.Caption), ": ")
 }
 
 func describePlan(plan []api.PlanEntry) string {

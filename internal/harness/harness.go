@@ -17,6 +17,8 @@ type Spec struct {
 	Dirs []string
 	// Briefing is what the harness must know about Dirs. It goes with the first prompt.
 	Briefing string
+	// Artifacts, if set, is the folder for files that show the agent's work. Env names it too.
+	Artifacts string
 	// Env is more NAME=value variables for the harness and its tools.
 	Env []string
 	// Resume is the ID of an earlier session to carry on, if the harness can.

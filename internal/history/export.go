@@ -107,6 +107,9 @@ func (e *exporter) item(ctx context.Context, item api.Item) {
 		for _, attachment := range item.Attachments {
 			e.block("*Attached, and not included here:* " + code(attachment.Name))
 		}
+	case api.ItemArtifact:
+		artifact, _ := item.Artifact()
+		e.block(strings.TrimSpace("**Artifact** " + code(artifact.Name) + " (not included here) " + literal(artifact.Caption)))
 	case api.ItemMessage:
 		e.block(prose(item.Text))
 	case api.ItemThought:

@@ -56,7 +56,11 @@ func (b *batch) takeItem(tx *store.Tx, mine api.Agent, item api.Item) error {
 	if item.Number < 1 || item.Number > count+1 {
 		return invalid("an item that is out of order")
 	}
-	if !isWhole(item) || !areAttachments(item.Attachments) || item.Turn < 0 || item.Turn > maxTurns { // it keeps its number, so that those after it fit
+	fits, err := artifactFits(tx, mine.ID, item)
+	if err != nil {
+		return err
+	}
+	if !fits || !isWhole(item) || !areAttachments(item.Attachments) || item.Turn < 0 || item.Turn > maxTurns { // it keeps its number, so that those after it fit
 		return tx.PutItem(mine.ID, api.Item{
 			Number: item.Number, Turn: mine.Turns, Kind: api.ItemNotice, CreatedAt: item.CreatedAt, Level: api.LevelWarning,
 			Text: b.site.Host + " sent a malformed entry here, which was left out.",

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 func (j Judge) cwd() string {
@@ -39,6 +40,12 @@ func (j Judge) readsAnywhere() bool {
 	return j.Permissions == api.PermissionsReadOnly || j.Permissions == api.PermissionsAuto
 }
 
+// isArtifact reports whether a path leads into the folder of artifacts, however it is read.
+func (j Judge) isArtifact(t target) bool {
+	elsewhere := func(path string) bool { return path == j.Artifacts || !lexical.Within(j.Artifacts, path) }
+	return j.Artifacts != "" && len(t.readings) > 0 && !slices.ContainsFunc(t.readings, elsewhere)
+}
+
 func (j Judge) judgeReads(call api.Tool) finding {
 	var found []finding
 	for _, t := range j.targets(call) {
@@ -55,7 +62,7 @@ func (j Judge) judgeReads(call api.Tool) finding {
 func (j Judge) judgeRead(t target) finding {
 	var f finding
 	meant := j.Readable != nil && len(t.readings) > 0 && j.Readable(t.readings[0])
-	if t.place == outside && !j.readsAnywhere() && !meant {
+	if t.place == outside && !j.readsAnywhere() && !meant && !j.isArtifact(t) {
 		f = ask(t.named + " is outside this agent's checkouts.").offering(j.pathRule(toolRead, t))
 		f = j.Rules.allow(f, toolRead, func(r rule) bool { return r.allows(t, j.Dirs) })
 	}
@@ -84,7 +91,7 @@ func (j Judge) judgeWrite(t target, whole bool) finding {
 	switch guarded := j.whyGuarded(t, whole); {
 	case guarded != "":
 		f = j.byMode(guarded)
-	case t.place == outside:
+	case t.place == outside && !j.isArtifact(t):
 		f = j.byMode(t.named + " is outside this agent's checkouts.")
 		// A rule for a file out there, such as a shell's profile, may amount to running anything. The user must write it.
 		f = j.Rules.allow(f, toolWrite, func(r rule) bool { return r.glob != "" && r.allows(t, j.Dirs) })

@@ -23,7 +23,9 @@ type Judge struct {
 	Dirs []string
 	// Roots are the same folders in the user's main checkouts, where deny and ask rules hold too.
 	Roots []string
-	Rules Rules
+	// Artifacts, if set, is a folder outside them whose files are as free to the agent as theirs.
+	Artifacts string
+	Rules     Rules
 	// Confined says that each command runs in a sandbox which follows the permissions and the mode.
 	Confined bool
 	// Private, if set, reports the files of Spinney's own that no tool may touch.

@@ -35,7 +35,7 @@ func guardBrowser(next http.Handler) http.Handler {
 			header.Set("Access-Control-Allow-Origin", origin)
 			if r.Method == http.MethodOptions {
 				header.Set("Access-Control-Allow-Methods", "GET, POST, PATCH, DELETE")
-				header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Last-Event-ID, "+api.IdempotencyHeader)
+				header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Last-Event-ID, Range, "+api.IdempotencyHeader)
 				header.Set("Access-Control-Max-Age", "7200")
 				w.WriteHeader(http.StatusNoContent)
 				return

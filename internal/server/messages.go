@@ -23,6 +23,7 @@ type messageUpdate struct {
 type attachmentRef struct {
 	AgentRef
 	Attachment string `path:"attachment"`
+	Range      string `header:"Range" doc:"As in HTTP, for a part of it."`
 }
 
 type questionAnswer struct {
@@ -47,10 +48,10 @@ func (s *server) messageRoutes() {
 			return s.Agents.UpdateMessage(ctx, in.ID, in.Message, in.Body)
 		})
 	route(s, operation("DELETE /v1/agents/{id}/messages/{message}", "unqueueMessage", "Remove a queued message"), s.unqueue)
-	stream(s, operation("GET /v1/agents/{id}/attachments/{attachment}", "getAttachment", "Read a file that was sent with a prompt"), "application/octet-stream",
+	stream(s, operation("GET /v1/agents/{id}/attachments/{attachment}", "getAttachment", "Read an artifact, or a file that was sent with a prompt"), "application/octet-stream",
 		func(ctx context.Context, in *attachmentRef) (func(http.ResponseWriter) error, error) {
 			file, err := s.Agents.Attachment(ctx, in.ID, in.Attachment)
-			return sendAndClose(file), err
+			return sendAsDownload(file, in.Range), err
 		})
 	route(s, operation("GET /v1/agents/{id}/questions", "listQuestions", "List the open questions"),
 		func(ctx context.Context, in *AgentRef) (api.ItemList, error) {

@@ -52,6 +52,18 @@ func (tx *Tx) UnsettledItems(agentID string) ([]api.Item, error) {
 	return decodeItems(tx.UnsettledItemRows(tx.ctx, agentID))
 }
 
+// Artifacts returns those that an agent's items show, oldest first.
+func (tx *Tx) Artifacts(agentID string) ([]api.Artifact, error) {
+	items, err := decodeItems(tx.ArtifactItemRows(tx.ctx, agentID))
+	artifacts := []api.Artifact{}
+	for _, item := range items {
+		if artifact, ok := item.Artifact(); ok {
+			artifacts = append(artifacts, artifact)
+		}
+	}
+	return artifacts, err
+}
+
 func decodeItems(rows []db.Item, err error) ([]api.Item, error) {
 	if err != nil {
 		return nil, err

@@ -103,6 +103,9 @@ func (t *turn) describePlace() string {
 	for _, dir := range spec.Dirs[1:] {
 		text += fmt.Sprintf("You also work in %s.\n", dir)
 	}
+	if spec.Artifacts != "" {
+		text += fmt.Sprintf("The user is shown each file that you put in %s ($SPINNEY_ARTIFACTS).\n", spec.Artifacts)
+	}
 	text += "The system is " + runtime.GOOS
 	if program, err := shell.Program(); err == nil {
 		text += ", and the shell is " + filepath.Base(program)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,7 +60,11 @@ func (s *session) newTurn() (*turn, error) {
 		return nil, api.Errorf(api.CodeInternal, "The built-in harness was prompted before it had a model.")
 	}
 	var err error
-	if t.roots, err = rooted.NewRoots(s.spec.Dirs...); err != nil {
+	dirs := s.spec.Dirs
+	if info, err := os.Lstat(s.spec.Artifacts); err == nil && info.IsDir() {
+		dirs = append(slices.Clip(dirs), s.spec.Artifacts)
+	}
+	if t.roots, err = rooted.NewRoots(dirs...); err != nil {
 		return nil, api.Errorf(api.CodeHarnessFailed, "The built-in harness cannot open the agent's folder: %v.", err)
 	}
 	t.roots.Seal(filepath.Dir(s.h.opts.Dir)) // no sandbox would, as file tools run in the daemon

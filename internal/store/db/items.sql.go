@@ -24,6 +24,39 @@ func (q *Queries) AppendItemText(ctx context.Context, arg AppendItemTextParams) 
 	return err
 }
 
+const artifactItemRows = `-- name: ArtifactItemRows :many
+SELECT agent_id, number, unsettled, doc, text FROM items WHERE agent_id = ? AND json_extract(doc, '$.kind') = 'artifact' ORDER BY number
+`
+
+func (q *Queries) ArtifactItemRows(ctx context.Context, agentID string) ([]Item, error) {
+	rows, err := q.db.QueryContext(ctx, artifactItemRows, agentID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Item
+	for rows.Next() {
+		var i Item
+		if err := rows.Scan(
+			&i.AgentID,
+			&i.Number,
+			&i.Unsettled,
+			&i.Doc,
+			&i.Text,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const itemRows = `-- name: ItemRows :many
 SELECT agent_id, number, unsettled, doc, text FROM items
 WHERE agent_id = ?1 AND number >= ?2 AND number <= ?3

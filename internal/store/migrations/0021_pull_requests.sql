@@ -13,3 +13,5 @@ CREATE TABLE autopilots (
     agent_id TEXT PRIMARY KEY REFERENCES agents (id),
     doc      TEXT NOT NULL
 );
+
+CREATE INDEX items_artifacts ON items (agent_id, number) WHERE json_extract(doc, '$.kind') = 'artifact';

@@ -16,3 +16,6 @@ ORDER BY number;
 
 -- name: UnsettledItemRows :many
 SELECT * FROM items WHERE agent_id = ? AND unsettled = TRUE ORDER BY number;
+
+-- name: ArtifactItemRows :many
+SELECT * FROM items WHERE agent_id = ? AND json_extract(doc, '$.kind') = 'artifact' ORDER BY number;
