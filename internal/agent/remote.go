@@ -133,7 +133,9 @@ func (m *Manager) stopElsewhere(ctx context.Context, r *runner, withParent bool)
 	if err != nil {
 		return false, err
 	}
-	unfinished := func(a api.Agent) bool { return underWay(a) || a.Pause != nil || a.Overseeing || a.IsBound() }
+	unfinished := func(a api.Agent) bool {
+		return underWay(a) || a.Pause != nil || a.Overseeing || a.IsBound() || a.Autopilot.On()
+	}
 	connected := IsRemote(own[0]) && own[0].Remote.Link == api.LinkConnected
 	err = r.call(func() error {
 		switch deferred = !RunsHere(r.agent) && r.turn == nil; {

@@ -36,7 +36,8 @@ type candidate struct {
 }
 
 func spared(agent api.Agent) bool {
-	return isAway(agent) || agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil || busyInParallel(agent)
+	return isAway(agent) || agent.Pinned || agent.InTurn() || agent.Pause != nil || len(agent.Queue) > 0 || agent.Promotion != nil || agent.Discarded != nil || busyInParallel(agent) ||
+		agent.Autopilot.On()
 }
 
 // countWorktrees counts those of an agent's worktrees that are on disk. It runs no git.

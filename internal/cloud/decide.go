@@ -69,10 +69,10 @@ func idleTime(spec *api.KubernetesSpec) time.Duration {
 	return time.Duration(min(*spec.IdleMinutes, year) * float64(time.Minute))
 }
 
-// pending reports whether an agent needs its daemon: for a turn, an answer, a resume that is set, a move or a check.
+// pending reports whether an agent needs its daemon: for a turn, an answer, a resume that is set, a move, a check or autopilot.
 func pending(a api.Agent) bool {
 	checking := slices.ContainsFunc(a.Checks, func(c api.Check) bool { return c.State.Pending() })
-	return a.InTurn() || a.Status.Busy() || a.Moving != nil || checking
+	return a.InTurn() || a.Status.Busy() || a.Moving != nil || checking || a.Autopilot.Working()
 }
 
 func sameFiles(a, b api.Agent) bool {

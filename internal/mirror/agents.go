@@ -108,6 +108,7 @@ func merge(mine, theirs api.Agent, was view, onHost bool) api.Agent {
 	}
 	if !onHost {
 		a.Clashes, a.Landing, a.Candidate, a.Promotion = mine.Clashes, mine.Landing, mine.Candidate, nil
+		a.Autopilot = heardAutopilot(mine.Autopilot, theirs.Autopilot)
 	}
 	if a.Subagent = mine.Subagent; mine.Subagent != nil && theirs.Subagent != nil {
 		a.Subagent = new(*mine.Subagent)

@@ -194,7 +194,7 @@ func (f *follower) need(ctx context.Context, seen map[string]bool) (n need, err 
 // busy reports whether an agent will move on without the user.
 func busy(a api.Agent) bool {
 	pending := func(c api.Check) bool { return c.State.Pending() }
-	return a.Status.Busy() || a.IsBound() || slices.ContainsFunc(a.Checks, pending) || (a.Landing != nil && a.Landing.State.Pending())
+	return a.Status.Busy() || a.IsBound() || a.Autopilot.Working() || slices.ContainsFunc(a.Checks, pending) || (a.Landing != nil && a.Landing.State.Pending())
 }
 
 func (f *follower) dial(ctx context.Context, n need) (err error) {

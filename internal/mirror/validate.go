@@ -83,6 +83,7 @@ func tidy(a api.Agent) api.Agent {
 	for i, c := range a.Checkouts {
 		a.Checkouts[i].Changes.Error = link.Clean(c.Changes.Error)
 	}
+	a.Autopilot = tidyAutopilot(a.Autopilot)
 	if a.Stall != nil {
 		a.Stall = &api.Stall{Kind: a.Stall.Kind, Since: a.Stall.Since, Detail: name(a.Stall.Detail)}
 	}

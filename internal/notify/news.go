@@ -28,6 +28,9 @@ type situation struct {
 	unread bool
 	// quiet is set when the user is not to be told, or no longer.
 	quiet bool
+	// outcome differs whenever autopilot has come to a new end that the user is to hear of. It is empty if it is at none.
+	outcome  string
+	setAside bool
 }
 
 func situationOf(agent api.Agent) situation {
@@ -48,7 +51,9 @@ func situationOf(agent api.Agent) situation {
 		s.quiet = true
 	}
 	s.cause = fmt.Sprint(agent.Turns, " ", s.kind, " ", why)
-	s.quiet = s.quiet || agent.LastStatus != "" || toldByRelative(agent) || agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil || (agent.Settled && !agent.InTurn())
+	setAside := agent.Archived || agent.Discarded != nil || agent.SnoozedUntil != nil
+	s.quiet = s.quiet || agent.LastStatus != "" || toldByRelative(agent) || setAside || (agent.Settled && !agent.InTurn()) || endsRound(agent)
+	s.outcome, s.setAside = outcomeOf(agent.Autopilot), setAside
 	return s
 }
 
@@ -80,6 +85,8 @@ type news struct {
 	kind  api.NotificationKind
 	agent api.Agent
 	since time.Time
+	// ofAutopilot is set if it is about where autopilot has come to, and not about a turn.
+	ofAutopilot bool
 }
 
 func (about news) isWanted(settings api.NotificationSettings) bool {
@@ -91,6 +98,10 @@ func describe(about news, reply string) api.Notification {
 	agent := about.agent
 	var headline, detail string
 	switch {
+	case about.ofAutopilot && about.kind == api.NotifyDone:
+		headline, detail = "Ready to merge", agent.Autopilot.Detail
+	case about.ofAutopilot:
+		headline, detail = "Autopilot stopped", agent.Autopilot.Detail
 	case about.kind == api.NotifyDone:
 		headline, detail = "Finished"+changesOf(agent), reply
 	case about.kind == api.NotifyFailed:

@@ -91,7 +91,12 @@ func (n *Notifier) begin(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	for _, agent := range slices.Concat(unfinished, overseeing, remote) {
+	piloted, err := tx.AgentsWithCheckouts()
+	if err != nil {
+		return err
+	}
+	piloted = slices.DeleteFunc(piloted, func(agent api.Agent) bool { return !agent.Autopilot.On() })
+	for _, agent := range slices.Concat(unfinished, overseeing, remote, piloted) {
 		n.known[agent.ID] = situationOf(agent)
 	}
 	return nil
@@ -105,11 +110,12 @@ func (n *Notifier) follow(ctx context.Context, agent api.Agent) {
 	// A page marks what it shows as read even while it lies behind other windows.
 	wasRead := before.unread && !now.unread && !n.viewers.shows(agent.ID, false)
 	if isNew || wasRead || now.quiet {
-		n.withdraw(ctx, func(about news) bool { return about.agent.ID == agent.ID })
+		n.withdraw(ctx, func(about news) bool { return about.agent.ID == agent.ID && !about.ofAutopilot })
 	}
 	if isNew && !now.quiet {
 		n.pending = append(n.pending, news{kind: now.kind, agent: agent, since: time.Now()})
 	}
+	n.followAutopilot(ctx, agent, now, now.outcome != before.outcome && known, wasRead)
 }
 
 // Test shows a notification where the next real one would go if no viewer were focused.

@@ -30,6 +30,10 @@ func TestWhatIsNews(t *testing.T) {
 	atLimit := func(resumeAt *time.Time) func(*api.Agent) {
 		return func(a *api.Agent) { broke(a); a.Pause = &api.Pause{Reason: api.PauseUsageLimit, ResumeAt: resumeAt} }
 	}
+	piloted := func(state api.AutopilotState, why *api.Error) func(*api.Agent) {
+		return func(a *api.Agent) { a.Autopilot = &api.Autopilot{State: state, Detail: "Why.", Error: why} }
+	}
+	settled := func(a *api.Agent) { a.Settled = true }
 	type states = []api.Agent
 	a := func(status api.Status, changes ...func(*api.Agent)) api.Agent { return agent("a", status, changes...) }
 	cases := []struct {
@@ -55,6 +59,10 @@ func TestWhatIsNews(t *testing.T) {
 		{"a subagent at its parent's budget", states{a(api.StatusNeedsYou, child, func(a *api.Agent) { a.Pause = &api.Pause{Reason: api.PauseBudget, BudgetOf: "p"} })}, ""},
 		{"a parent whose subagent asks", states{a(api.StatusNeedsYou, heldBy("subagents"))}, ""},
 		{"a parent whose plan is held", states{a(api.StatusNeedsYou, heldBy("plan"))}, "Needs you\nOne is held"},
+		{"a round of autopilot", states{a(api.StatusDone, piloted(api.AutopilotFixing, nil)), a(api.StatusDone, piloted(api.AutopilotWatching, nil))}, ""},
+		{"autopilot is ready", states{a(api.StatusDone, piloted(api.AutopilotReady, nil)), a(api.StatusDone, piloted(api.AutopilotReady, nil), settled)}, "Ready to merge\nWhy."},
+		{"autopilot gives up", states{a(api.StatusFailed, broke), a(api.StatusFailed, broke, piloted(api.AutopilotStopped, &api.Error{}))}, "Autopilot stopped\nWhy."},
+		{"autopilot stopped by the user", states{a(api.StatusStopped, piloted(api.AutopilotStopped, nil))}, ""},
 		{"read, then marked unread", states{a(api.StatusDone), a(api.StatusDone, read), a(api.StatusDone)}, ""},
 	}
 	scenario(t, func(t *testing.T, f *fixture) {
