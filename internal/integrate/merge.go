@@ -92,9 +92,29 @@ func (m *merge) findBase(ctx context.Context, log *oplog.Log, userHead, agentHea
 	if err != nil {
 		return err
 	}
+	from, err := m.leavingPoint(ctx, base.Fork, fork, agentHead)
+	if err != nil {
+		return err
+	}
 	m.base.Fork = fork
-	m.base.Tree, err = m.follow(ctx, base.Tree, base.Fork, fork)
+	m.base.Tree, err = m.follow(ctx, base.Tree, from, fork)
 	return err
+}
+
+// leavingPoint returns the commit that the base moves from on its way to fork. The agent may have a start that the user
+// lacks, as after an update from a remote, beside commits of the user's. Those of its start must then stay in the base.
+func (m *merge) leavingPoint(ctx context.Context, was, fork, agentHead string) (string, error) {
+	if was == fork || was != m.start() {
+		return was, nil
+	}
+	shared, err := m.Main.MergeBase(ctx, was, fork)
+	if err != nil || shared == "" || shared == was {
+		return was, err
+	}
+	if kept, err := m.Main.Contains(ctx, agentHead, was); err != nil || !kept {
+		return was, err
+	}
+	return shared, nil
 }
 
 // follow makes in tree the changes that lead from one commit to another.

@@ -15,23 +15,24 @@ type merge struct {
 	*root
 	target *oplog.Checkout
 
-	tipTree   string
-	applyBase oplog.Base
-	nextBase  string   // a tree: the tip's, with whatever else of the user's the worktree started with
-	replaced  []string // the paths of those that gave way to the base branch
-	files     integrate.BranchMerge
+	// The base moves from one commit of the base branch to another.
+	baseFrom, baseTo string
+	applyBase        oplog.Base
+	nextBase         string   // a tree: baseTo's, with whatever else of the user's the worktree started with
+	replaced         []string // the paths of those that gave way to the base branch
+	files            integrate.BranchMerge
 }
 
 func (r *root) merge(ctx context.Context, log *oplog.Log, files string) (m *merge, err error) {
-	m = &merge{root: r}
+	m = &merge{root: r, baseFrom: r.fork, baseTo: r.tip}
 	if files, err = WithSubmodulesCaughtUp(ctx, r.Repo, r.head.Commit, files); err != nil {
 		return nil, err
 	}
 	if m.applyBase, err = integrate.ApplyBase(ctx, log, r.agent, r.Opened, r.head.Commit, files); err != nil {
 		return nil, err
 	}
-	if m.tipTree, err = r.Repo.Tree(ctx, r.tip); err != nil {
-		return nil, err
+	if r.ownBranch() {
+		return m, m.mergeOwn(ctx, files)
 	}
 	base, shared, err := m.baseNow(ctx)
 	if err != nil {

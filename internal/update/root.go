@@ -19,7 +19,8 @@ const listedCommits = 20
 // root is how one of the agent's worktrees stands against its base branch.
 type root struct {
 	worktree.Opened
-	agent api.Agent
+	agent   api.Agent
+	fetched *Fetched // what stands in for the base branch
 
 	skipped string // why it cannot be updated
 	// due is set even with nothing to merge, if the agent has merged the base branch itself and its base lags.
@@ -30,8 +31,8 @@ type root struct {
 	fork   string // the newest commit that both have
 }
 
-// openRoots refuses an agent that has no root that can be updated.
-func openRoots(ctx context.Context, a api.Agent) (roots []*root, err error) {
+// openRoots refuses an agent that has no root that can be updated. With from, it opens only the roots in that.
+func openRoots(ctx context.Context, a api.Agent, from map[string]Fetched) (roots []*root, err error) {
 	if a.Promotion != nil {
 		return nil, api.Errorf(api.CodeRefused, "This agent is promoted, so its branch is in your main checkout. Demote it, and then update.")
 	}
@@ -48,6 +49,11 @@ func openRoots(ctx context.Context, a api.Agent) (roots []*root, err error) {
 	var reasons []string
 	for _, c := range checkouts {
 		r := &root{Opened: c, agent: a}
+		if fetched, wanted := from[c.Root]; wanted {
+			r.fetched = &fetched
+		} else if from != nil {
+			continue
+		}
 		if err := r.measure(ctx); err != nil {
 			return nil, err
 		}
@@ -55,10 +61,18 @@ func openRoots(ctx context.Context, a api.Agent) (roots []*root, err error) {
 			reasons = append(reasons, r.skipped)
 		}
 	}
-	if len(reasons) == len(roots) {
+	if len(reasons) > 0 && len(reasons) == len(roots) {
 		return nil, api.Errorf(api.CodeRefused, "%s", strings.Join(reasons, " "))
 	}
 	return roots, nil
+}
+
+// branch names what is merged.
+func (r *root) branch() string {
+	if r.fetched != nil {
+		return r.fetched.Name
+	}
+	return r.BaseBranch
 }
 
 // start is the commit that the agent's changes are measured from. Base may be a snapshot on top of it.
@@ -73,7 +87,7 @@ func (r *root) measure(ctx context.Context) (err error) {
 	if err == nil {
 		r.behind, err = strconv.Atoi(count)
 	}
-	if r.due = r.behind > 0; err != nil || r.due || r.start() == r.tip {
+	if r.due = r.behind > 0; err != nil || r.due || r.start() == r.tip || r.ownBranch() {
 		return err
 	}
 	counted, err := r.Repo.Contains(ctx, r.start(), r.tip)
@@ -83,10 +97,12 @@ func (r *root) measure(ctx context.Context) (err error) {
 
 // findEnds finds the commits to merge, or says why there are none.
 func (r *root) findEnds(ctx context.Context) (obstacle string, err error) {
-	if r.BaseBranch == "" {
+	if r.branch() == "" {
 		return fmt.Sprintf("In %s the agent started from a commit and not from a branch, so there is no base branch to update from. Ask it to merge the one you mean.", r.Main.Top), nil
 	}
-	if r.tip, err = r.Repo.Branch(ctx, r.BaseBranch); err != nil {
+	if r.fetched != nil {
+		r.tip = r.fetched.Commit
+	} else if r.tip, err = r.Repo.Branch(ctx, r.BaseBranch); err != nil {
 		return "", err
 	} else if r.tip == "" {
 		return fmt.Sprintf("The base branch %s is no longer in %s. Create it again, or ask the agent to merge another.", r.BaseBranch, r.Main.Top), nil
@@ -98,7 +114,7 @@ func (r *root) findEnds(ctx context.Context) (obstacle string, err error) {
 		r.fork, err = r.Repo.MergeBase(ctx, r.head.Commit, r.tip)
 	}
 	if err == nil && r.fork == "" {
-		obstacle = fmt.Sprintf("In %s, %s and the agent's branch have no commit in common. If the clone is shallow, fetch more of its history.", r.Main.Top, r.BaseBranch)
+		obstacle = fmt.Sprintf("In %s, %s and the agent's branch have no commit in common. If the clone is shallow, fetch more of its history.", r.Main.Top, r.branch())
 	}
 	return obstacle, err
 }

@@ -20,7 +20,7 @@ import (
 
 // Preview says what an update would bring, and what would conflict. It takes no lock, waits for no turn and changes no checkout.
 func Preview(ctx context.Context, log *oplog.Log, a api.Agent) (api.UpdatePreview, error) {
-	roots, err := openRoots(ctx, a)
+	roots, err := openRoots(ctx, a, nil)
 	if err != nil {
 		return api.UpdatePreview{}, err
 	}
@@ -66,16 +66,19 @@ type Result struct {
 
 // Run updates every root that can be. Unless the request hands them to the agent, conflicts change nothing.
 func Run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, request api.UpdateFromBase) (Result, error) {
-	return run(ctx, log, agents, a, request, false)
+	return run(ctx, log, agents, a, nil, Manner{Resolve: request.Resolve})
 }
 
 // RunUnasked is an update that Spinney makes by itself, so that an undo of the latest operation passes over it. It hands over conflicts.
 func RunUnasked(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent) (Result, error) {
-	return run(ctx, log, agents, a, api.UpdateFromBase{Resolve: true}, true)
+	return run(ctx, log, agents, a, nil, Manner{Resolve: true, Unasked: true})
 }
 
-func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, request api.UpdateFromBase, unasked bool) (result Result, err error) {
-	roots, err := openRoots(ctx, a)
+// Manner says whether an update hands its conflicts to the agent, and whether Spinney makes it by itself.
+type Manner struct{ Resolve, Unasked bool }
+
+func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Agent, from map[string]Fetched, manner Manner) (result Result, err error) {
+	roots, err := openRoots(ctx, a, from)
 	if err != nil {
 		return result, err
 	}
@@ -87,8 +90,11 @@ func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Age
 	if roots = slices.DeleteFunc(roots, func(r *root) bool { return !r.due }); len(roots) == 0 {
 		return result, nil
 	}
-	p := &plan{agent: a, branches: NameBranches(roots, func(r *root) string { return r.BaseBranch })}
-	spec := oplog.Spec{Kind: api.OperationUpdate, Summary: fmt.Sprintf("Update %q from %s", a.Title, p.branches), Agent: a.ID, Automatic: unasked}
+	p := &plan{agent: a, branches: NameBranches(roots, (*root).branch), role: "the base branch"}
+	if roots[0].ownBranch() {
+		p.role = "the remote's copy of your branch"
+	}
+	spec := oplog.Spec{Kind: api.OperationUpdate, Summary: fmt.Sprintf("Update %q from %s", a.Title, p.branches), Agent: a.ID, Automatic: manner.Unasked}
 	for _, r := range roots {
 		spec.Writes = append(spec.Writes, r.Repo)
 	}
@@ -99,7 +105,7 @@ func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Age
 		if err := p.mergeAll(ctx, log, d, roots); err != nil {
 			return err
 		}
-		if len(p.conflicts) > 0 && !request.Resolve {
+		if len(p.conflicts) > 0 && !manner.Resolve {
 			return p.refusal()
 		}
 		return p.write(ctx, d)
@@ -112,8 +118,8 @@ func run(ctx context.Context, log *oplog.Log, agents integrate.Agents, a api.Age
 		_ = m.Repo.Command("update-index", "-q", "--refresh").KeepingFlags().Run(context.WithoutCancel(ctx)) // only saves git rereading the files
 	}
 	if result.Conflicts = p.conflicts; len(p.conflicts) > 0 {
-		result.Prompt = p.task.Prompt(a.ID, fmt.Sprintf("The user merged the base branch, %s, into your branch, and it conflicts with your changes. "+
-			"Git's part of the merge is done, so only the files are left to put right. Below, the user's side is the base branch's.", p.branches))
+		result.Prompt = p.task.Prompt(a.ID, fmt.Sprintf("The user merged %s, %s, into your branch, and it conflicts with your changes. "+
+			"Git's part of the merge is done, so only the files are left to put right. Below, the user's side is that of %[1]s.", p.role, p.branches))
 	}
 	return result, nil
 }
@@ -145,6 +151,7 @@ func NameBranches[Root any](roots []Root, branchOf func(Root) string) string {
 type plan struct {
 	agent     api.Agent
 	branches  string
+	role      string // what those are to the agent
 	merges    []*merge
 	conflicts []api.FileRef
 	task      integrate.Task
@@ -208,7 +215,7 @@ func (p *plan) write(ctx context.Context, d *oplog.Draft) error {
 		}
 	}
 	if len(written) > 0 {
-		merged := fmt.Sprintf("The user merged the base branch, %s, into your branch.", p.branches)
+		merged := fmt.Sprintf("The user merged %s, %s, into your branch.", p.role, p.branches)
 		if len(p.conflicts) > 0 { // unlike the prompt, this is stored with the operation, so no crash comes between them
 			merged += " That left conflicts in your files."
 		}

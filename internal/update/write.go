@@ -31,8 +31,11 @@ func (m *merge) write(ctx context.Context, d *oplog.Draft, task *integrate.Task)
 	if err := m.target.MoveTip(ctx, commit); err != nil {
 		return nil, err
 	}
-	next := oplog.Base{Fork: m.tip, Contested: slices.Concat(m.applyBase.Contested, contested)}
-	if next.Tree, _, err = m.follow(ctx, m.applyBase.Tree, m.fork, m.tip); err != nil {
+	next := oplog.Base{Fork: m.baseTo, Contested: slices.Concat(m.applyBase.Contested, contested)}
+	if m.ownBranch() && m.baseFrom == m.baseTo {
+		next.Fork = m.applyBase.Fork
+	}
+	if next.Tree, _, err = m.follow(ctx, m.applyBase.Tree, m.baseFrom, m.baseTo); err != nil {
 		return nil, err
 	}
 	m.target.MoveBase(m.Root, m.applyBase, next)
@@ -56,7 +59,7 @@ func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, 
 		return err
 	}
 	if len(clashed) > 0 {
-		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.BaseBranch)
+		d.Warn("What was staged of %s clashed with %s, and is no longer staged.", git.NamePaths(clashed), m.branch())
 	}
 	return m.target.CheckOut(ctx, files, staged)
 }
@@ -64,18 +67,18 @@ func (m *merge) checkOut(ctx context.Context, d *oplog.Draft, now *oplog.Saved, 
 func (m *merge) explain(d *oplog.Draft, changes []git.Change) {
 	switch m.behind {
 	case 0:
-		d.Touched("The agent had merged %s itself. Its changes in %s are now measured from there.", m.BaseBranch, m.Main.Top)
+		d.Touched("The agent had merged %s itself. Its changes in %s are now measured from there.", m.branch(), m.Main.Top)
 	case 1:
-		d.Touched("Merged 1 commit of %s into %s in %s.", m.BaseBranch, m.head, m.Main.Top)
+		d.Touched("Merged 1 commit of %s into %s in %s.", m.branch(), m.head, m.Main.Top)
 	default:
-		d.Touched("Merged %d commits of %s into %s in %s.", m.behind, m.BaseBranch, m.head, m.Main.Top)
+		d.Touched("Merged %d commits of %s into %s in %s.", m.behind, m.branch(), m.head, m.Main.Top)
 	}
 	if len(m.replaced) > 0 {
-		d.Warn("The worktree started with changes of yours to %s that %s does not have in that form. Its version replaced them.", git.NamePaths(m.replaced), m.BaseBranch)
+		d.Warn("The worktree started with changes of yours to %s that %s does not have in that form. Its version replaced them.", git.NamePaths(m.replaced), m.branch())
 	}
 	for _, change := range changes {
 		if change.To.Mode == git.ModeSubmodule && !slices.Contains(m.Nested, change.Path) {
-			d.Warn("The submodule %q has another commit on %s. If the agent uses it, run \"git submodule update\" in %s.", change.Path, m.BaseBranch, m.Repo.Top)
+			d.Warn("The submodule %q has another commit on %s. If the agent uses it, run \"git submodule update\" in %s.", change.Path, m.branch(), m.Repo.Top)
 		}
 	}
 }
@@ -97,25 +100,25 @@ func (m *merge) mergeCommit(ctx context.Context, d *oplog.Draft) (string, error)
 	if err != nil {
 		return "", err
 	}
-	message := fmt.Sprintf("Merge branch '%s'", m.BaseBranch)
+	message := fmt.Sprintf("Merge branch '%s'", m.branch())
 	if m.head.Branch != "" {
 		message += " into " + m.head.Branch
 	}
 	if len(clashed) > 0 {
-		d.Warn("The merge commit has %s's version of %s, and the agent's changes there are uncommitted again. Commit them before you push or merge its branch.", m.BaseBranch, git.NamePaths(clashed))
-		message += fmt.Sprintf("\n\nIn conflict, and taken from %s: %s.", m.BaseBranch, git.NamePaths(clashed))
+		d.Warn("The merge commit has %s's version of %s, and the agent's changes there are uncommitted again. Commit them before you push or merge its branch.", m.branch(), git.NamePaths(clashed))
+		message += fmt.Sprintf("\n\nIn conflict, and taken from %s: %s.", m.branch(), git.NamePaths(clashed))
 	}
 	return Commit{Tree: tree, Message: message, Parents: []string{m.head.Commit, m.tip}}.Make(ctx, m.Repo)
 }
 
-// origin returns the checkout's new base. If that is more than the tip, it is a commit that ref keeps.
+// origin returns the checkout's new base. If that is more than a commit of the base branch, it is a commit that ref keeps.
 func (m *merge) origin(ctx context.Context, ref string) (oplog.Origin, error) {
-	if m.nextBase == m.tipTree {
-		return oplog.Origin{Base: m.tip}, nil
+	if tree, err := m.Repo.Tree(ctx, m.baseTo); err != nil || tree == m.nextBase {
+		return oplog.Origin{Base: m.baseTo}, err
 	}
-	base, err := m.Repo.CommitTree(ctx, m.nextBase, "Spinney: the user's uncommitted changes", m.tip)
+	base, err := m.Repo.CommitTree(ctx, m.nextBase, "Spinney: the user's uncommitted changes", m.baseTo)
 	if err != nil {
 		return oplog.Origin{}, err
 	}
-	return oplog.Origin{Base: base, Start: m.tip}, m.Repo.SetRef(ctx, ref, base)
+	return oplog.Origin{Base: base, Start: m.baseTo}, m.Repo.SetRef(ctx, ref, base)
 }
