@@ -100,6 +100,7 @@ type Agent struct {
 	PullRequestPolicy *PullRequestPolicy `json:"pullRequestPolicy,omitempty"`
 	Autopilot         *Autopilot         `json:"autopilot,omitempty" doc:"Set once it has been started."`
 	Issue             string             `json:"issue,omitempty" doc:"The link to the issue that it started from."`
+	Upstream          *Upstream          `json:"upstream,omitempty" doc:"Set if it started from a remote's branch that had no pull request."`
 
 	Remote    *Remote `json:"remote,omitempty" doc:"Set while its host is not local."`
 	Moving    *Moving `json:"moving,omitempty"`

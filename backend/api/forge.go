@@ -76,6 +76,20 @@ type Origin struct {
 	Root string     `json:"root,omitempty" doc:"By default, the one that a link is about, or else the first."`
 }
 
+// Upstream is the remote's branch that one of an agent's roots is pushed to, whatever its own is called.
+type Upstream struct {
+	Root   string `json:"root"`
+	Branch string `json:"branch"`
+}
+
+// UpstreamOf returns the remote's branch that a root started from, if any.
+func (a Agent) UpstreamOf(root string) string {
+	if a.Upstream == nil || a.Upstream.Root != root {
+		return ""
+	}
+	return a.Upstream.Branch
+}
+
 // OriginChoice is an origin as a list shows it.
 type OriginChoice struct {
 	Origin

@@ -44,7 +44,7 @@ func (a Agent) TreeUsage() Usage {
 
 // Outstanding is work under an agent that keeps it from being done.
 type Outstanding struct {
-	Source   string `json:"source" doc:"plan or subagents. More may appear."`
+	Source   string `json:"source" doc:"plan, subagents or pull_request. More may appear."`
 	Summary  string `json:"summary"`
 	NeedsYou bool   `json:"needsYou,omitempty"`
 	Failed   bool   `json:"failed,omitempty" doc:"Nothing more of it can run. The agent shows as failed, with the summary as its error."`
@@ -53,6 +53,9 @@ type Outstanding struct {
 
 // OutstandingSubagents is the source for the subagents that are no plan's steps.
 const OutstandingSubagents = "subagents"
+
+// OutstandingPullRequest is the source for the pull requests that an agent's policy opens when it has finished.
+const OutstandingPullRequest = "pull_request"
 
 // CodeWorkFailed is the error of an agent whose own turn went well, but whose outstanding work failed.
 const CodeWorkFailed Code = "work_failed"

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/store/db"
 )
@@ -22,6 +23,10 @@ type Birth struct {
 	Shared bool
 	// Like starts its worktrees from the same commits and files that this agent started from.
 	Like string
+	// Fetched starts one of its worktrees from a remote's branch.
+	Fetched *Fetched
+	// Notice opens its conversation.
+	Notice string
 	// Briefing is told to its harness before the first prompt, and again to any fresh session. It is not shown.
 	Briefing string
 	// Relayed means that an agent wrote the prompt, which then mentions no file.
@@ -33,6 +38,24 @@ type Birth struct {
 	// Prepare sets fields before the checkouts are made, and Write runs in the transaction that first saves the agent.
 	Prepare func(*api.Agent)
 	Write   func(*store.Tx, api.Agent) error
+}
+
+// Fetched is a remote's branch. The agent works on a branch of its own at its commit, so none of the user's is touched.
+type Fetched struct {
+	// Top is the main checkout that has the commits.
+	Top, Commit string
+	// Base is where it left BaseBranch. All since then counts as the agent's changes.
+	Base, BaseBranch string
+	// Stranger names it, if it is by someone who may not write to the repository. Nothing in it then runs unasked.
+	Stranger string
+}
+
+// of returns nil unless it is in a repository.
+func (f *Fetched) of(repo *git.Repo) *Fetched {
+	if f == nil || f.Top != repo.Top {
+		return nil
+	}
+	return f
 }
 
 var errTerminalSubagent = api.Errorf(api.CodeInvalid,
@@ -124,7 +147,10 @@ func depthOf(agent api.Agent) int {
 
 // recordBirth runs in the transaction that creates the agent.
 func (p *preparation) recordBirth(ctx context.Context, tx *store.Tx, agent api.Agent) (err error) {
-	if p.memory.SkipSetup = p.request.SkipSetup; p.memory.SkipSetup || p.above != nil {
+	if fetched := p.birth.Fetched; fetched != nil {
+		p.memory.Stranger = fetched.Stranger
+	}
+	if p.memory.SkipSetup = p.request.SkipSetup; p.memory.SkipSetup || p.memory.Stranger != "" || p.above != nil {
 		err = p.memory.saveIn(ctx, tx, agent.ID)
 	}
 	if p.birth.Briefing != "" {

@@ -44,7 +44,7 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 		ForgetFailedMove(&r.agent)
 	}
 	if !isLocal(r.agent) { // the rest is its own daemon's to do
-		if IsRemote(r.agent) && (change.Notice+change.Briefing != "" || len(change.Origins) > 0 || changesConversation(change)) {
+		if IsRemote(r.agent) && (change.Notice+change.Briefing != "" || len(change.Origins) > 0 || change.Picked != nil || changesConversation(change)) {
 			r.queueChange(change)
 		}
 		return
@@ -67,7 +67,7 @@ func (r *runner) prepareChange(ctx context.Context, change oplog.AgentChange) {
 
 // changeToSend keeps the part of a change that an agent's own daemon needs. That knows the roots by other names, so they go by number.
 func changeToSend(agent api.Agent, change oplog.AgentChange) *oplog.AgentChange {
-	sent := &oplog.AgentChange{Origins: map[string]oplog.Origin{}, Rewind: change.Rewind, Unrewind: change.Unrewind, Notice: change.Notice, Briefing: change.Briefing}
+	sent := &oplog.AgentChange{Origins: map[string]oplog.Origin{}, Rewind: change.Rewind, Unrewind: change.Unrewind, Picked: change.Picked, Notice: change.Notice, Briefing: change.Briefing}
 	for i, checkout := range agent.Checkouts {
 		if origin, moved := change.Origins[checkout.Root]; moved {
 			sent.Origins[strconv.Itoa(i)] = origin

@@ -115,6 +115,11 @@ func (p *preparation) chooseSources(ctx context.Context) (sources []worktree.Sou
 	if err := p.chooseBases(ctx, sources); err != nil {
 		return nil, err
 	}
+	for i, source := range sources {
+		if fetched := p.birth.Fetched.of(source.Repo); fetched != nil {
+			sources[i].Base = fetched.Commit
+		}
+	}
 	if p.request.WithChanges {
 		for i, source := range sources {
 			if sources[i].Changes, err = p.takeChanges(ctx, source.Repo); err != nil {
@@ -131,6 +136,7 @@ func (p *preparation) makeWorktrees(ctx context.Context) error {
 		return err
 	}
 	options := worktree.Options{Home: p.m.opts.WorktreeDir, Name: p.request.WorktreeName, Title: p.agent.Title}
+	options.NoHooks = p.memory.Stranger != "" || p.birth.Fetched != nil && p.birth.Fetched.Stranger != ""
 	if len(p.workspace.Roots) > 1 {
 		options.Workspace = p.workspace.Name
 	}
@@ -191,6 +197,8 @@ func (p *preparation) placeInWorktree(ctx context.Context, i, first int) error {
 		if err := p.measureFromOrigin(ctx, &checkout, i, first); err != nil {
 			return err
 		}
+	} else if fetched := p.birth.Fetched.of(repo); fetched != nil {
+		checkout.Base, checkout.BaseBranch = fetched.Base, fetched.BaseBranch
 	} else if shared := p.agent.Checkouts[first]; first != i {
 		checkout.Start, checkout.Base = shared.Start, shared.Base
 	} else if made.HasChanges() { // measured from them, so that they count as the user's

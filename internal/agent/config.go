@@ -30,7 +30,7 @@ func (m *Manager) readEquipment(ctx context.Context, agent api.Agent) (e *equipm
 		return nil, err
 	}
 	e.found = workspace.Config(agent.Checkouts, e.memory.Limits...).WithGivenServers(m.opts.Home).WithWithheld(m.opts.Home, agent.Harness)
-	e.unapproved, err = workspace.Unapproved(ctx, m.opts.Store, e.found.Grants(e.preset))
+	e.unapproved, err = e.memory.unapproved(ctx, m.opts.Store, e.found.Grants(e.preset))
 	return e, err
 }
 
@@ -116,7 +116,10 @@ func (d *drive) askAbout(ctx context.Context, e *equipment) error {
 	s := &settingUp{drive: d, shown: api.Setup{
 		State: api.SetupUnapproved, Root: all[0].From.Main, Steps: []api.SetupStep{}, Lists: repoconfig.Lists(all), Required: e.whyRequired(grants),
 	}}
-	asking := api.Errorf(api.CodeUntrusted, "%s", strings.TrimSpace(s.shown.Root+" has hooks, MCP servers or permissions that you have not approved. "+s.shown.Required))
+	if caution := e.memory.caution(); caution != "" {
+		s.shown.Warnings = []string{strings.TrimSpace(caution)}
+	}
+	asking := api.Errorf(api.CodeUntrusted, "%s", strings.TrimSpace(s.shown.Root+" has hooks, MCP servers or permissions that you have not approved."+e.memory.caution()+" "+s.shown.Required))
 	for _, list := range s.shown.Lists {
 		asking.Output += list.Text() + "\n"
 	}
@@ -126,7 +129,7 @@ func (d *drive) askAbout(ctx context.Context, e *equipment) error {
 	answer := s.hold("Wants to use the repository's configuration", asking)
 	for {
 		changed := st.Changed()
-		if left, err := workspace.Unapproved(ctx, st, grants); err != nil {
+		if left, err := e.memory.unapproved(ctx, st, grants); err != nil {
 			return err
 		} else if len(left)+len(lifted) == 0 {
 			return s.finish(api.SetupDone)
@@ -153,6 +156,7 @@ func (e *equipment) record(ctx context.Context, st *store.Store, agent api.Agent
 		}
 		for _, grant := range grants { // what it drops has been shown
 			delete(e.memory.Hooks, hookFile(grant))
+			e.memory.vouch(grant.Digest)
 		}
 		e.memory.Limits = slices.DeleteFunc(e.memory.Limits, func(limit repoconfig.Limit) bool { return slices.Contains(lifted, limit) })
 		return api.SetupDone, e.memory.save(ctx, st, agent.ID)

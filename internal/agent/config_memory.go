@@ -25,6 +25,9 @@ type configMemory struct {
 	Hooks map[string][]string `json:"hooks,omitempty"`
 	// SkipSetup is how it was started, which its subagents follow.
 	SkipSetup bool `json:"skipSetup,omitempty"`
+	// Stranger names the branch that it started from, if that is a stranger's. Vouched then holds fingerprints of what was approved for it.
+	Stranger string   `json:"stranger,omitempty"`
+	Vouched  []string `json:"vouched,omitempty"`
 	// HeardItems is how many items its conversation had when it last came from another host.
 	HeardItems int `json:"heardItems,omitempty"`
 

@@ -35,6 +35,22 @@ func (m *Manager) Tell(ctx context.Context, id, notice, briefing string, writes 
 	return err
 }
 
+// Report is Amend for a local agent, with a notice that is stored with the change.
+func (m *Manager) Report(ctx context.Context, id string, level api.Level, notice string, change func(*api.Agent)) error {
+	_, err := m.call(ctx, id, func(r *runner) error {
+		if !isLocal(r.agent) {
+			return errElsewhere(r.agent)
+		}
+		return r.request(func() error {
+			if change(&r.agent); notice != "" {
+				r.transcript.notice(level, api.Clip(notice, api.MaxInlineBytes))
+			}
+			return nil
+		})
+	})
+	return err
+}
+
 func (r *runner) takeNote(ctx context.Context, note Note) {
 	if note.Notice != "" {
 		r.transcript.notice(api.LevelInfo, note.Notice)

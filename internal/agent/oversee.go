@@ -25,6 +25,8 @@ func SetOutstanding(agent *api.Agent, work api.Outstanding) {
 
 // oversee comes before each save, so that no client ever sees an agent done with work outstanding under it.
 func (r *runner) oversee() {
+	r.forgoPublishing()
+	defer r.publishIfFinished()
 	a := &r.agent
 	open := len(a.Outstanding) > 0 && !a.Archived && a.Discarded == nil
 	switch {

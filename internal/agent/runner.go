@@ -49,6 +49,7 @@ type runner struct {
 	asides       int
 	stops        int // under way
 	resumeDue    <-chan time.Time
+	unprompted   int // its last turn that only set the checkouts up
 	// waits counts the times in a row that it has resumed by itself.
 	waits             int
 	explainedUnpriced bool

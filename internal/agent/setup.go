@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/setup"
@@ -140,14 +141,21 @@ func (s *settingUp) attempt(ctx context.Context) error {
 // awaitApproval also ends when the same commands are approved elsewhere, so a dozen new agents need one answer.
 func (s *settingUp) awaitApproval(ctx context.Context, plan setup.Plan) (bool, error) {
 	st := s.r.m.opts.Store
+	memory, err := recallConfig(ctx, st, s.agent.ID)
+	if err != nil {
+		return false, err
+	}
 	var answer <-chan api.SetupAction
 	for {
 		changed := st.Changed()
-		if approved, err := workspace.Approved(ctx, st, plan.MainDir, plan.Recipes()...); approved || err != nil {
+		if approved, err := memory.approved(ctx, st, plan, plan.Recipes()...); approved || err != nil {
 			return approved, err
 		}
 		if answer == nil {
-			asking := api.Errorf(api.CodeUntrusted, "%s has commands for its worktrees that you have not approved.", plan.MainDir)
+			asking := api.Errorf(api.CodeUntrusted, "%s has commands for its worktrees that you have not approved.%s", plan.MainDir, memory.caution())
+			if memory.Stranger != "" {
+				s.shown.Warnings = append(s.shown.Warnings, strings.TrimSpace(memory.caution()))
+			}
 			for _, recipe := range plan.Recipes() {
 				asking.Output += recipe.List().Text() + "\n"
 			}
@@ -159,7 +167,13 @@ func (s *settingUp) awaitApproval(ctx context.Context, plan setup.Plan) (bool, e
 			if action != api.SetupApprove {
 				return false, nil
 			}
-			return true, workspace.Approve(ctx, st, s.agent.Workspace, plan)
+			for _, recipe := range plan.Recipes() {
+				memory.vouch(recipe.List().Text())
+			}
+			if err := workspace.Approve(ctx, st, s.agent.Workspace, plan); err != nil || memory.Stranger == "" {
+				return true, err
+			}
+			return true, memory.save(ctx, st, s.agent.ID)
 		case <-changed:
 		case <-ctx.Done():
 			return false, ctx.Err()

@@ -53,7 +53,11 @@ func (m *Manager) mayTearDown(ctx context.Context, agent api.Agent, checkout api
 	if _, err := worktree.OpenCheckout(ctx, checkout); err != nil {
 		return api.Errorf(api.CodeNeedsRepair, "The worktree is missing or broken.")
 	}
-	approved, err := workspace.Approved(ctx, m.opts.Store, plan.MainDir, plan.Teardown)
+	memory, err := recallConfig(ctx, m.opts.Store, agent.ID)
+	if err != nil {
+		return err
+	}
+	approved, err := memory.approved(ctx, m.opts.Store, plan, plan.Teardown)
 	if err == nil && !approved {
 		return api.Errorf(api.CodeUntrusted, "You have not approved these commands: %s", api.Clip(strings.Join(plan.Teardown.Commands, "; "), 500))
 	}

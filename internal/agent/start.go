@@ -104,6 +104,9 @@ func (m *Manager) draft(ctx context.Context, request api.StartAgent) (agent api.
 		Mode:        storedMode(request.Mode), Budget: *cmp.Or(request.Budget, &current.AgentBudget),
 		Queue: []api.Message{}, SubagentHosts: request.SubagentHosts, CreatedAt: time.Now().UTC(),
 	}
+	if policy := request.PullRequestPolicy; policy != nil && *policy != (api.PullRequestPolicy{}) {
+		agent.PullRequestPolicy = policy
+	}
 	agent.Terminal = m.opts.Harnesses.InTerminal(agent.Harness)
 	return agent, place, nil
 }
@@ -133,6 +136,9 @@ func (m *Manager) create(ctx context.Context, p *preparation, attachments []api.
 		err := r.startTurn(first, func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
 		if err != nil {
 			return err
+		}
+		if p.birth.Notice != "" {
+			r.transcript.notice(api.LevelInfo, p.birth.Notice)
 		}
 		for _, warning := range p.warnings {
 			r.transcript.notice(api.LevelWarning, warning)

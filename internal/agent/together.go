@@ -71,6 +71,9 @@ func (m *Manager) createTogether(ctx context.Context, all []*preparation, later 
 			err := r.requestVia(func() error {
 				r.write(func(tx *store.Tx) error { return p.handOver(ctx, tx, &r.agent) })
 				first = r.beginTurn(newPrompt(p.request.Prompt, attachments))
+				if p.birth.Notice != "" {
+					r.transcript.notice(api.LevelInfo, p.birth.Notice)
+				}
 				for _, warning := range p.warnings {
 					r.transcript.notice(api.LevelWarning, warning)
 				}

@@ -129,7 +129,7 @@ func (r *runner) endTurn(outcome harness.Outcome, err error) {
 	done := err == nil && !outcome.Cancelled
 	result := r.closeMeter(done)
 	if t.prompt.withheld { // its cost is known
-		result.CostUSD = new(0.0)
+		result.CostUSD, r.unprompted = new(0.0), t.record.Number
 	}
 	if done {
 		result.Status, r.waits = api.StatusDone, 0

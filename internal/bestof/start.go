@@ -47,6 +47,9 @@ func (c *Contests) checkTask(ctx context.Context, task api.StartAgent) error {
 	if task.Checkout == api.CheckoutMain {
 		return api.Errorf(api.CodeInvalid, "Each candidate needs a worktree of its own, so they cannot work in the main checkout. Leave out the checkout.")
 	}
+	if task.From != nil && task.From.Kind != api.OriginIssue {
+		return api.Errorf(api.CodeInvalid, "The candidates would all push to one branch, so they cannot start from a pull request or a remote's branch. Give that branch as their base instead.")
+	}
 	place, err := workspace.Trusted(ctx, c.Store, task.Workspace)
 	if err == nil && len(place.NotIsolated) > 0 && task.Permissions != api.PermissionsReadOnly {
 		return api.Errorf(api.CodeRefused,

@@ -6,6 +6,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -111,6 +112,26 @@ func (r *Runner) Run(ctx context.Context, id string, request api.RunChecks) ([]a
 		}
 		if request.Again && j.began.Before(want.since) { // what that job ran is new enough
 			want.since = j.began
+		}
+	}
+}
+
+// AwaitTurn returns once the checks that follow a local agent's last turn have ended, however they did. It runs no others.
+func (r *Runner) AwaitTurn(ctx context.Context, of api.Agent) error {
+	for {
+		j, own, err := r.begin(of, wish{automatic: true, turn: of.Turns})
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-j.done:
+		}
+		if errors.Is(j.err, errStopping) {
+			return errStopping
+		} else if own || j.stoppedBy != "" {
+			return nil
 		}
 	}
 }

@@ -195,6 +195,9 @@ func (j *job) due(ctx context.Context) (bool, error) {
 	if !j.settings().CheckAfterTurn && j.agent.Candidate == nil { // candidates are compared by their checks
 		return false, nil
 	}
+	if strangers, err := agent.FromStranger(ctx, j.opts.Store, j.agentID); strangers || err != nil { // they would run its code
+		return false, err
+	}
 	if slices.ContainsFunc(j.checks, func(c api.Check) bool { return c.State.Pending() || c.Note == string(byTurn) || c.Note == noteNotRun }) {
 		return true, nil
 	}

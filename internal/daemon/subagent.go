@@ -36,6 +36,9 @@ func (d *daemon) ownServer(ctx context.Context, agent api.Agent) (*repoconfig.MC
 	}
 	url, token := "http://127.0.0.1:"+strings.TrimSpace(string(port))+"/v1/mcp", d.subagents.Token(agent.ID)
 	server := &repoconfig.MCPServer{Name: "spinney", Source: "Spinney", URL: url, Headers: map[string]string{"Authorization": "Bearer " + token}}
+	if policy := agent.PullRequestPolicy; policy != nil && policy.Tool {
+		server.Headers["Spinney-Granted"] = "open_pull_request" // a change here starts the harness again, which then lists the tools anew
+	}
 	if self, err := os.Executable(); err == nil {
 		server.Command, server.Env = []string{self, "subagent", "relay", url}, map[string]string{client.AgentTokenVariable: token}
 	}

@@ -71,6 +71,12 @@ func (e *exporter) header() {
 			facts = append(facts, "- Branch: "+code(checkout.Branch))
 		}
 	}
+	if agent.Issue != "" {
+		facts = append(facts, "- Issue: "+code(agent.Issue))
+	}
+	for _, pull := range agent.PullRequests {
+		facts = append(facts, fmt.Sprintf("- Pull request: %s (%s)", code(pull.URL), pull.State))
+	}
 	facts = append(slices.Compact(facts), "- Started: "+agent.CreatedAt.UTC().Format("2006-01-02 15:04 UTC"))
 	e.block(strings.Join(facts, "\n"))
 }

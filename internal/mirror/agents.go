@@ -26,12 +26,13 @@ type view struct {
 	Rewound  []int          `json:"rewound,omitempty"`
 	Settled  bool           `json:"settled,omitempty"`
 	Archived bool           `json:"archived,omitempty"`
+	Linked   []int          `json:"linked,omitempty"`
 	// Brought is what the agent had spent when it came, which is not the site's to change.
 	Brought api.Usage `json:"brought,omitzero"`
 }
 
 func viewOf(theirs api.Agent) view {
-	v := view{Rewound: theirs.RewoundTurns, Settled: theirs.Settled, Archived: theirs.Archived}
+	v := view{Rewound: theirs.RewoundTurns, Settled: theirs.Settled, Archived: theirs.Archived, Linked: linkedIn(theirs)}
 	for _, c := range theirs.Checkouts {
 		v.Roots, v.Origins = append(v.Roots, c.Root), append(v.Origins, oplog.Origin{Base: c.Base, Start: c.Start})
 	}
@@ -109,6 +110,7 @@ func merge(mine, theirs api.Agent, was view, onHost bool) api.Agent {
 	if !onHost {
 		a.Clashes, a.Landing, a.Candidate, a.Promotion = mine.Clashes, mine.Landing, mine.Candidate, nil
 		a.Autopilot = heardAutopilot(mine.Autopilot, theirs.Autopilot)
+		a.PullRequests, a.PullRequestPolicy, a.Issue, a.Upstream = mergeLinks(mine, theirs, was.Linked), mine.PullRequestPolicy, mine.Issue, mine.Upstream
 	}
 	if a.Subagent = mine.Subagent; mine.Subagent != nil && theirs.Subagent != nil {
 		a.Subagent = new(*mine.Subagent)

@@ -70,7 +70,7 @@ func checkAgent(a api.Agent) error {
 			return invalid("a malformed checkout")
 		}
 	}
-	return nil
+	return checkPublishing(a)
 }
 
 // tidy cuts an agent's lines down to size, and fills in the lists that are never null.

@@ -108,6 +108,7 @@ func saveFork(ctx context.Context, tx *store.Tx, ofID, id string, checkouts []ap
 		ID: id, Title: of.Title, Status: api.StatusDone, Host: api.HostLocal, Epoch: 1, Workspace: of.Workspace, Checkouts: checkouts,
 		Harness: of.Harness, Terminal: of.Terminal, Model: of.Model, Mode: of.Mode, Permissions: had.permissionsBack(of.Permissions), Budget: of.Budget,
 		Turns: len(turns), RewoundTurns: of.RewoundTurns, SubagentHosts: of.SubagentHosts, Queue: []api.Message{}, CreatedAt: now, StatusAt: now,
+		PullRequests: of.PullRequests, Issue: of.Issue, Upstream: of.Upstream, // but nothing that pushes unasked, since the other may still do that
 	}
 	var cutShort *api.Result
 	if last := len(turns) - 1; last >= 0 && turns[last].EndedAt == nil {

@@ -168,7 +168,7 @@ func choicesOf(a api.Agent, goes bool) []any {
 	}
 	choices := []any{
 		a.Harness, a.Model, a.Mode, a.Permissions, a.Budget, a.Queue, a.Pause, a.InTurn(), a.RewoundTurns,
-		a.Subagent, a.Outstanding, a.Plan, a.Promotion, a.Discarded, a.SubagentHosts,
+		a.Subagent, a.Outstanding, a.Plan, a.Promotion, a.Discarded, a.SubagentHosts, a.PullRequestPolicy,
 	}
 	for _, c := range a.Checkouts {
 		choices = append(choices, c.Base, c.Start)

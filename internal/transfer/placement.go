@@ -42,7 +42,7 @@ func placeOnSite(tx *store.Tx, j *journal, f family, there map[string][]api.Chec
 				own.Setup = due
 			}
 		}
-		if i == 0 {
+		if relocateLinks(&a, one.own.Checkouts); i == 0 {
 			if err := placeTop(tx, j, &a); err != nil {
 				return err
 			}

@@ -30,6 +30,9 @@ func (m *Mover) Hold(ctx context.Context, request api.StartAgent, birth agent.Bi
 	}
 	id := cmp.Or(birth.ID, api.NewID())
 	to, err := m.siteFor(request.Host, id)
+	if err == nil && birth.Parent == "" && m.Prepare != nil {
+		request, birth, err = m.Prepare(ctx, request, birth, to.Host)
+	}
 	if err != nil || to == here {
 		return request, birth, err
 	}

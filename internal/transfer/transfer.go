@@ -49,6 +49,9 @@ type Parts struct {
 
 // Mover runs this daemon's moves, and its part in those of the daemon that links to it.
 type Mover struct {
+	// Prepare, if set, completes or refuses the start of each agent that has no parent. onHost is empty for this machine.
+	Prepare func(ctx context.Context, request api.StartAgent, birth agent.Birth, onHost string) (api.StartAgent, agent.Birth, error)
+
 	parts     Parts
 	onLeaving []func(ctx context.Context, agentID string, to host.Site) error
 	// run tells the moves that this process began from those that it found.

@@ -56,7 +56,7 @@ func CreateSet(ctx context.Context, sources []Source, notIsolated []string, opts
 	steady := context.WithoutCancel(ctx)
 	registered, err := s.register(steady, opts)
 	if err == nil {
-		err = s.fill(ctx)
+		err = s.fill(ctx, !opts.NoHooks)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.remove(steady, s.members[:registered], (*Worktree).remove))
@@ -140,11 +140,15 @@ func (s *Set) name(ctx context.Context, opts Options) error {
 }
 
 // fill runs the hooks last, so that each finds the other roots in place.
-func (s *Set) fill(ctx context.Context) error {
+func (s *Set) fill(ctx context.Context, hooks bool) error {
 	if err := s.link(); err != nil {
 		return failed(s.members[0].main, err)
 	}
-	for _, step := range []func(*Worktree, context.Context) error{(*Worktree).checkOut, (*Worktree).runHook} {
+	steps := []func(*Worktree, context.Context) error{(*Worktree).checkOut}
+	if hooks {
+		steps = append(steps, (*Worktree).runHook)
+	}
+	for _, step := range steps {
 		for _, w := range s.members {
 			if err := step(w, ctx); err != nil {
 				return failed(w.main, err)

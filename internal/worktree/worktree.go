@@ -25,6 +25,8 @@ type Options struct {
 	Base      string // a branch or commit; by default HEAD
 	// Changes, if set, is a snapshot of the main checkout whose uncommitted changes the worktree starts with.
 	Changes *snapshot.Snapshot
+	// NoHooks leaves git's post-checkout hook out, for files that it must not run.
+	NoHooks bool
 	// Announce, if set, is told of the worktrees before any exists, and can stop them.
 	Announce func(Claim) error
 }
