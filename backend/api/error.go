@@ -49,6 +49,9 @@ type Error struct {
 	Paths   []string   `json:"paths,omitempty" doc:"The files that a conflict or refusal is about."`
 	Output  string     `json:"output,omitempty" doc:"What git, a hook or a harness printed."`
 	RetryAt *time.Time `json:"retryAt,omitempty" doc:"When a provider or a forge said that its limit lifts."`
+	Forge   string     `json:"forge,omitempty" doc:"The URL of the forge whose token is wanted."`
+	Host    string     `json:"host,omitempty" doc:"The host that lacks that token."`
+	Secret  string     `json:"secret,omitempty" doc:"The secret that would give it to that host."`
 }
 
 // Errorf builds an Error whose message should name the cause and the fix.
@@ -85,7 +88,7 @@ func (e *Error) GetStatus() int {
 	case CodeForbidden, CodeUntrusted:
 		return http.StatusForbidden
 	case CodeConflict, CodeRefused, CodeBranchSwitched, CodeChangedMeanwhile, CodeNoCommits, CodeBusy, CodeNeedsRepair, CodeOverBudget, CodeBlockedByHook, CodeNoCloud,
-		CodeUnknownForge, CodePushRejected, CodeBranchProtected, CodeBranchDeleted:
+		CodeUnknownForge, CodeForgeTokenMissing, CodePushRejected, CodeBranchProtected, CodeBranchDeleted:
 		return http.StatusConflict
 	case CodeHarnessMissing, CodeHarnessLogin, CodeHarnessFailed, CodeGitFailed, CodeWorktreeFailed, CodeSetupFailed, CodeUsageLimit, CodeOutage,
 		CodeHostUnreachable, CodeHostRefused, CodeHostKeyChanged, CodeHostFailed, CodeVersionMismatch,

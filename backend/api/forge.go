@@ -13,15 +13,16 @@ const (
 
 // The errors of forges.
 const (
-	CodeUnknownForge     Code = "unknown_forge"
-	CodeForgeLogin       Code = "forge_login" // no token, or one that has expired
-	CodeForgeScope       Code = "forge_scope" // the token or its user may not do that
-	CodeForgeRateLimit   Code = "forge_rate_limit"
-	CodeForgeUnreachable Code = "forge_unreachable"
-	CodeForgeFailed      Code = "forge_failed"
-	CodePushRejected     Code = "push_rejected" // the remote's branch has other commits, or a hook refused
-	CodeBranchProtected  Code = "branch_protected"
-	CodeBranchDeleted    Code = "branch_deleted"
+	CodeUnknownForge      Code = "unknown_forge"
+	CodeForgeLogin        Code = "forge_login"         // no token, or one that has expired
+	CodeForgeTokenMissing Code = "forge_token_missing" // a host was not sent the token
+	CodeForgeScope        Code = "forge_scope"         // the token or its user may not do that
+	CodeForgeRateLimit    Code = "forge_rate_limit"
+	CodeForgeUnreachable  Code = "forge_unreachable"
+	CodeForgeFailed       Code = "forge_failed"
+	CodePushRejected      Code = "push_rejected" // the remote's branch has other commits, or a hook refused
+	CodeBranchProtected   Code = "branch_protected"
+	CodeBranchDeleted     Code = "branch_deleted"
 )
 
 // Forge is a server of pull requests that the settings name, or that a workspace's remote is on.
@@ -29,7 +30,9 @@ type Forge struct {
 	URL      string    `json:"url" doc:"Where its web pages start, with no slash at the end."`
 	Kind     ForgeKind `json:"kind" enum:"github,gitea"`
 	Token    string    `json:"token,omitempty" enum:"environment,gh,keyring,file" doc:"Where its token comes from. Absent if it has none."`
-	TokenEnv string    `json:"tokenEnv" doc:"The variable that is read for its token, and under which that is sent to a host."`
+	TokenEnv string    `json:"tokenEnv,omitempty" doc:"The variable that is read for its token."`
+	SSHHost  string    `json:"sshHost,omitempty" doc:"The machine that its ssh addresses name, where that is not its web host."`
+	Secret   string    `json:"secret" doc:"The name under which its token is sent to a host."`
 	Saved    bool      `json:"saved,omitempty" doc:"It is in the settings."`
 	User     string    `json:"user,omitempty" doc:"Whose the token is, once the forge has said."`
 	Error    *Error    `json:"error,omitempty" doc:"Why it did not say."`
@@ -45,12 +48,13 @@ type ForgeRef struct {
 	URL string `json:"url"`
 }
 
-// SaveForge adds a forge to the settings, or changes one.
+// SaveForge adds a forge to the settings, or changes one. What is left out stays as it is.
 type SaveForge struct {
 	URL      string    `json:"url"`
 	Kind     ForgeKind `json:"kind,omitempty" enum:"github,gitea" doc:"By default, the forge is asked."`
 	Token    string    `json:"token,omitempty" doc:"It is tried, and then kept in the keyring."`
-	TokenEnv string    `json:"tokenEnv,omitempty"`
+	TokenEnv string    `json:"tokenEnv,omitempty" doc:"The variable to read for its token."`
+	SSHHost  string    `json:"sshHost,omitempty"`
 }
 
 // Repository is one on a forge.

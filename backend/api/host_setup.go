@@ -66,6 +66,7 @@ type HostSecret struct {
 	Sent   bool   `json:"sent" doc:"The user approved it for this host."`
 	Source string `json:"source,omitempty" doc:"Where its value is on this machine, in words. Absent if it has none."`
 	Hint   string `json:"hint,omitempty" doc:"Its last four characters."`
+	Forge  string `json:"forge,omitempty" doc:"The URL of the forge whose token it is. Only the daemon there gets such a secret, and no agent."`
 	Pasted bool   `json:"pasted,omitempty" doc:"Its value was given for this host alone, and is forgotten when it is withdrawn."`
 }
 

@@ -54,7 +54,7 @@ func exitStatusOf(code api.Code) int {
 		return exitUsage
 	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeChangedMeanwhile, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
 		return exitRefused
-	case api.CodeUntrusted, api.CodeOverBudget:
+	case api.CodeUntrusted, api.CodeOverBudget, api.CodeForgeTokenMissing:
 		return exitNeedsYou
 	default:
 		return exitFailed

@@ -15,7 +15,7 @@ func (d *daemon) startable() equip.Harnesses {
 
 func (d *daemon) newEquipper() *equip.Equipper {
 	return equip.New(equip.Options{
-		Home: d.Home, Store: d.store, Settings: d.settings, Keys: d.keys, Providers: d.providers,
+		Home: d.Home, Store: d.store, Settings: d.settings, Keys: d.keys, Providers: d.providers, Forges: d.forges,
 		Harnesses: d.harnesses, Agents: d.agents, Terminals: d.terminals, Fleet: d.fleet, CheckCluster: kube.Check,
 	})
 }

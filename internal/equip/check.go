@@ -93,7 +93,7 @@ func (e *Equipper) Check(ctx context.Context, name string, request api.CheckHost
 		}
 	}
 	if !slices.ContainsFunc(check.Findings, isError) {
-		e.visit(ctx, &check, target, Need{Harness: check.Harness, Model: request.Model, Thorough: true}, report)
+		e.visit(ctx, &check, target, Need{Harness: check.Harness, Model: request.Model, Thorough: true, Forges: true}, report)
 	}
 	check.OK = !slices.ContainsFunc(check.Findings, isError)
 	return check, ctx.Err()

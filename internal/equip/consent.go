@@ -17,7 +17,7 @@ const maxSecretBytes = 64 << 10
 func (e *Equipper) SendSecret(ctx context.Context, name string, given api.SendHostSecret) (api.HostSecrets, error) {
 	return e.changeSecrets(ctx, name, func(name string) error {
 		value := strings.TrimSpace(given.Value)
-		switch err := settings.CheckSecretName(given.Name); {
+		switch err := cmp.Or(settings.CheckSecretName(given.Name), e.pinForge(name, given.Name)); {
 		case err != nil:
 			return err
 		case len(value) > maxSecretBytes || strings.ContainsRune(value, 0):

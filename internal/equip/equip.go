@@ -11,6 +11,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/fleet"
+	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/harness/catalog"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/host/link"
@@ -37,6 +38,7 @@ type Options struct {
 	Settings  *settings.File
 	Keys      *secret.Store
 	Providers *provider.Registry
+	Forges    *forge.Registry
 	Harnesses *catalog.Catalog
 	Agents    *agent.Manager
 	Terminals *terminal.Pool

@@ -52,7 +52,7 @@ func (w *wording) findings() []api.HostFinding {
 	}
 	findings = slices.Concat(findings, w.disk(), w.harness())
 	if w.need.Thorough {
-		findings = slices.Concat(findings, w.secrets(), w.servers(), w.extras())
+		findings = slices.Concat(findings, w.secrets(), w.forges(), w.servers(), w.extras())
 	}
 	return findings
 }

@@ -53,10 +53,16 @@ func pastedName(hostName, variable string) string { return "host " + hostName + 
 // sourceOf makes no call to the keyring. A value that was given for the host beats every other.
 func (e *Equipper) sourceOf(hostName, variable string, current settings.Settings) source {
 	s := source{HostSecret: api.HostSecret{Name: variable, Sent: slices.Contains(current.Hosts[hostName].Secrets, variable)}}
+	if settings.IsForgeSecret(variable) {
+		s.Forge, _ = e.opts.Forges.BySecret(variable)
+	}
 	if stored, found := e.opts.Keys.Describe(pastedName(hostName, variable)); found && s.Sent {
 		s.Source, s.Hint, s.Pasted = "Given for this host", stored.Hint, true
 		s.read = func() (string, error) { return e.opts.Keys.Get(pastedName(hostName, variable), pastedAddress) }
 		return s
+	}
+	if settings.IsForgeSecret(variable) {
+		return e.forgeSource(s)
 	}
 	for _, key := range e.opts.Providers.StoredKeys() {
 		if key.Variable == variable && s.read == nil {
@@ -103,9 +109,15 @@ func (e *Equipper) approvedFor(hostName string, current settings.Settings) appro
 		if s.read == nil && len(s.harnesses) > 0 {
 			continue
 		}
+		there := variable
+		if settings.IsForgeSecret(variable) {
+			if there = settings.ForgeCarrier(variable); s.Forge == "" { // the forge has been taken out of the settings
+				continue
+			}
+		}
 		var err error
-		if a.values[variable] = ""; s.read != nil {
-			a.values[variable], err = e.read(hostName, s)
+		if a.values[there] = ""; s.read != nil {
+			a.values[there], err = e.read(hostName, s)
 		}
 		if err != nil {
 			a.unread = api.Errorf(api.CodeHostFailed, "Cannot read %s for the host %s: %v. Unlock the keyring, or send it again.", variable, hostName, err)
@@ -167,6 +179,9 @@ func (e *Equipper) ListSecrets(name string) (api.HostSecrets, error) {
 	names := slices.Concat(target.Secrets, forgeTokens, current.KeyVariables(), slices.Concat(slices.Collect(maps.Values(harnessKeys))...))
 	for _, key := range e.opts.Providers.StoredKeys() {
 		names = append(names, key.Variable)
+	}
+	for _, address := range forgeURLs(current) {
+		names = append(names, settings.ForgeSecret(address))
 	}
 	for _, h := range current.Harnesses {
 		names = append(names, secretsOf(h)...)

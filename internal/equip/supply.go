@@ -15,6 +15,7 @@ import (
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/host/link"
+	"github.com/spinney-app/spinney/internal/settings"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
@@ -138,7 +139,7 @@ func (e *Equipper) Watch(ctx context.Context) {
 	var due <-chan time.Time
 	pressing, approved := false, e.clusterSecrets()
 	follower := &store.Follower{
-		Store: e.opts.Store, Kinds: []api.EventKind{api.EventSettingsUpdated, api.EventRulesUpdated, api.EventWorkspaceUpdated},
+		Store: e.opts.Store, Kinds: []api.EventKind{api.EventSettingsUpdated, api.EventRulesUpdated, api.EventWorkspaceUpdated, api.EventForgesUpdated},
 		Begin:  func(*store.Tx) error { return nil },
 		Handle: func(api.Event) error { pressing = true; return nil },
 	}
@@ -176,12 +177,19 @@ func (e *Equipper) sendAll(ctx context.Context, sending *sync.WaitGroup) {
 	}
 }
 
-// clusterSecrets returns the names that are approved for each cluster.
+// clusterSecrets returns the names that are approved for each cluster. A forge's has its token's hint, so that a new token is a change.
 func (e *Equipper) clusterSecrets() map[string][]string {
 	approved := map[string][]string{}
-	for name, h := range e.current().Hosts {
-		if h.Kubernetes != nil {
-			approved[name] = h.Secrets
+	current := e.current()
+	for name, h := range current.Hosts {
+		if h.Kubernetes == nil {
+			continue
+		}
+		approved[name] = slices.Clone(h.Secrets)
+		for i, variable := range h.Secrets {
+			if settings.IsForgeSecret(variable) {
+				approved[name][i] += " " + e.sourceOf(name, variable, current).Hint
+			}
 		}
 	}
 	return approved

@@ -23,6 +23,8 @@ type Need struct {
 	Model   string `json:"model,omitempty"`
 	// Thorough also asks about what no agent depends on, which takes longer.
 	Thorough bool `json:"thorough,omitempty"`
+	// Forges also asks which forges it has tokens for.
+	Forges bool `json:"forges,omitempty"`
 }
 
 // Survey is what a daemon says of its own machine. The one that asked puts it into words.
@@ -38,6 +40,9 @@ type Survey struct {
 	// Provider serves the built-in harness's model. Silent is set if it should be on that machine itself, and is not.
 	Provider *api.Provider `json:"provider,omitempty"`
 	Silent   bool          `json:"silent,omitempty"`
+
+	// Forges are the URLs of those for which it has a token.
+	Forges []string `json:"forges,omitempty"`
 
 	Sandbox *api.Finding `json:"sandbox,omitempty"`
 	// Others are the other harnesses that are ready.
@@ -67,6 +72,9 @@ func rereadPath(ctx context.Context) (changed bool) {
 
 func (e *Equipper) look(ctx context.Context, need Need) Survey {
 	survey := Survey{FreeBytes: freeBytes(e.opts.Home)}
+	if need.Forges {
+		survey.Forges = e.signedIn(ctx)
+	}
 	var err error
 	if survey.Git, err = git.CheckVersion(ctx); err != nil {
 		survey.GitFailure = api.AsError(err)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/proc"
 )
 
 // Command is one run of git.
@@ -126,7 +127,7 @@ func (c *Command) options() []string {
 }
 
 func (c *Command) environment() []string {
-	env := append(CleanEnvironment(os.Environ()), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_EDITOR=:")
+	env := append(CleanEnvironment(proc.WithoutTokens(os.Environ())), "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_EDITOR=:")
 	if !c.asUser {
 		env = append(env, "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_LITERAL_PATHSPECS=1")
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // withheld are the variables that describe whatever started the daemon, not the user.
@@ -19,11 +20,28 @@ var withheld = []string{
 	"PWD", "OLDPWD", "SPINNEY_PORT", "SPINNEY_ARTIFACTS",
 }
 
+// daemonsOwn holds a function that names more variables that no child gets.
+var daemonsOwn atomic.Pointer[func() []string]
+
+// KeepToSelf has the variables that names returns withheld from all children, as Spinney's own tokens are.
+func KeepToSelf(names func() []string) { daemonsOwn.Store(&names) }
+
+// WithoutTokens takes the daemon's own tokens out of an environment, in place.
+func WithoutTokens(env []string) []string {
+	var own []string
+	if names := daemonsOwn.Load(); names != nil {
+		own = (*names)()
+	}
+	return slices.DeleteFunc(env, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN") || slices.Contains(own, name)
+	})
+}
+
 // Inherited is the part of this process's environment that an agent's programs get.
 func Inherited() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+	return slices.DeleteFunc(WithoutTokens(os.Environ()), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		ourToken := strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN")
-		return name == "" || ourToken || slices.Contains(withheld, name)
+		return name == "" || slices.Contains(withheld, name)
 	})
 }

@@ -4,11 +4,12 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/workspace"
 )
 
 func (s *server) forgeRoutes() {
 	route(s, operation("GET /v1/forges", "listForges", "List the forges in the settings and those of the workspaces"),
-		func(ctx context.Context, _ *none) (api.ForgeList, error) { return s.Forges.List(ctx, nil) })
+		func(ctx context.Context, _ *none) (api.ForgeList, error) { return s.listForges(ctx) })
 	route(s, operation("POST /v1/forges", "saveForge", "Add a forge to the settings, or give it a token"),
 		func(ctx context.Context, in *body[api.SaveForge]) (api.Forge, error) {
 			return s.Forges.Save(ctx, in.Body)
@@ -22,6 +23,14 @@ func (s *server) forgeRoutes() {
 			if err := s.Forges.Remove(ctx, in.Body.URL); err != nil {
 				return api.ForgeList{}, err
 			}
-			return s.Forges.List(ctx, nil)
+			return s.listForges(ctx)
 		})
+}
+
+func (s *server) listForges(ctx context.Context) (api.ForgeList, error) {
+	remotes, err := workspace.RemoteAddresses(ctx, s.Store)
+	if err != nil {
+		return api.ForgeList{}, err
+	}
+	return s.Forges.List(ctx, remotes)
 }

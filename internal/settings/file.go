@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -25,7 +26,8 @@ type File struct {
 	path    string
 	changed func(api.Settings)
 
-	editing sync.Mutex
+	editing        sync.Mutex
+	forgeVariables atomic.Pointer[[]string]
 
 	mu sync.Mutex
 	// base holds where the file says nothing: the defaults, or what another daemon gave.
@@ -40,6 +42,7 @@ type File struct {
 func Open(path string, changed func(api.Settings)) *File {
 	f := &File{path: path, changed: changed, base: Defaults()}
 	f.lastGood, f.err = Load(path)
+	f.forgeVariables.Store(new(f.lastGood.ForgeVariables()))
 	return f
 }
 
@@ -58,6 +61,7 @@ func (f *File) Current() (Settings, error) {
 	}
 	if !reflect.DeepEqual(loaded, f.lastGood) || !reflect.DeepEqual(err, f.err) {
 		f.lastGood, f.err = loaded, err
+		f.forgeVariables.Store(new(loaded.ForgeVariables()))
 		f.changed(f.describe(loaded, err))
 	}
 	return loaded.clone(), err

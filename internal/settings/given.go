@@ -12,6 +12,11 @@ func (s Settings) ForHost() Settings {
 	given.Hosts, given.DefaultCloud = nil, ""
 	given.IDE, given.IDECommand, given.TerminalShell, given.Notifications = usual.IDE, nil, nil, usual.Notifications
 	given.SandboxWritable = slices.DeleteFunc(given.SandboxWritable, func(path string) bool { return !strings.HasPrefix(path, "~/") })
+	given.Forges = s.SavedForges()
+	for address, f := range given.Forges {
+		f.TokenEnv = "" // there, the token comes as a secret of its own
+		given.Forges[address] = f
+	}
 	return given
 }
 

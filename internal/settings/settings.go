@@ -57,8 +57,9 @@ type Settings struct {
 	ConflictForecast bool   `json:"conflictForecast"`
 	LandMethod       string `json:"landMethod"`
 
-	AutopilotMaxRounds int     `json:"autopilotMaxRounds"`
-	ForgePollSeconds   float64 `json:"forgePollSeconds"`
+	Forges             map[string]Forge `json:"forges"`
+	AutopilotMaxRounds int              `json:"autopilotMaxRounds"`
+	ForgePollSeconds   float64          `json:"forgePollSeconds"`
 	// ModelAliases gives short names to HARNESS or HARNESS:MODEL.
 	ModelAliases map[string]string `json:"modelAliases"`
 
@@ -98,7 +99,7 @@ func (s Settings) clone() Settings {
 		p.Models = maps.Clone(p.Models)
 		s.Providers[name] = p
 	}
-	s.Hosts = maps.Clone(s.Hosts)
+	s.Hosts, s.Forges = maps.Clone(s.Hosts), maps.Clone(s.Forges)
 	for name, h := range s.Hosts {
 		s.Hosts[name] = h.clone()
 	}

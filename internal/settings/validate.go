@@ -78,7 +78,7 @@ func (s Settings) validate() *problem {
 	for _, name := range slices.Sorted(maps.Keys(s.ModelAliases)) {
 		found = cmp.Or(found, validateAlias(name, s.ModelAliases[name]))
 	}
-	return cmp.Or(found, s.validateHosts())
+	return cmp.Or(found, s.validateForges(), s.validateHosts())
 }
 
 func validateAlias(name, target string) *problem {

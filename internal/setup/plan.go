@@ -80,10 +80,9 @@ func (p Plan) variables() []string {
 	return variables
 }
 
-// withheld reports whether one of the daemon's variables is a token of Spinney's, or the port of a worktree that it was started from.
+// withheld reports whether one of the daemon's variables is the port of a worktree that it was started from.
 func withheld(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return name == "SPINNEY_PORT" || (strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN"))
+	return strings.HasPrefix(variable, "SPINNEY_PORT=")
 }
 
 // Variables returns what a program that runs in these checkouts is told about them: the port of the first that has one.

@@ -62,7 +62,7 @@ func (r Runner) Run(ctx context.Context, plan Plan, recipe repoconfig.Recipe) (l
 		return last, nil, errors.Join(err, output.Close())
 	}
 
-	env := slices.Concat(slices.DeleteFunc(git.CleanEnvironment(os.Environ()), withheld), plan.variables())
+	env := slices.Concat(slices.DeleteFunc(git.CleanEnvironment(proc.WithoutTokens(os.Environ())), withheld), plan.variables())
 	command, err := r.Sandbox.Wrap(proc.Command{Args: args, Dir: plan.Dir, Env: env, Stderr: output})
 	if err != nil {
 		return last, nil, errors.Join(err, output.Close())
