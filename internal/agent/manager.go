@@ -70,6 +70,8 @@ type Manager struct {
 	hosts Hosts
 	day   atomic.Pointer[toldDay]
 
+	desktops Desktops
+
 	aroundTurn []func(agentID string) (end func())
 	onFreeze   []func(context.Context, api.Agent) error
 	onStop     []func(context.Context, api.Agent) error
@@ -87,6 +89,7 @@ func NewManager(opts Options) *Manager {
 	return &Manager{
 		opts:      opts,
 		admission: newAdmission(settings.Defaults().MaxWorkingAgents),
+		desktops:  noDesktops{},
 		runners:   map[string]*runner{},
 		expected:  map[string]*expected{},
 		stopping:  map[string]int{},

@@ -65,7 +65,7 @@ func (d *drive) openSession(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	version := config + "\n" + confinement
+	version := config + "\n" + confinement + d.leadToDisplay(&spec)
 	if d.session == nil || d.session.gone() || d.session.version != version {
 		d.closeSession()
 		started, err := d.startSession(ctx, spec)

@@ -59,6 +59,7 @@ func (r *runner) endProcesses() { r.endAll(&r.helpers, r.whyTerminalsEnd()) }
 func (r *runner) endAll(ending *sync.WaitGroup, reason string) {
 	r.endTerminals(ending, reason)
 	r.endSession(ending)
+	ending.Go(r.m.desktops.Release(r.id))
 	for _, end := range r.setup.leftovers {
 		ending.Go(end)
 	}

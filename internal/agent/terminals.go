@@ -58,7 +58,8 @@ func (m *Manager) StartShell(ctx context.Context, agent api.Agent, t *terminal.T
 		if before.Path != "" && !before.Running {
 			t.Say("A new shell, in " + checkout.Path)
 		}
-		_, err := t.Run(terminal.Command{Args: shell, Dir: checkout.Path, Env: terminal.Environment(checkout.Path, setup.Variables(checkout)...)})
+		variables := append(m.DisplayVariables(agent.ID), setup.Variables(checkout)...)
+		_, err := t.Run(terminal.Command{Args: shell, Dir: checkout.Path, Env: terminal.Environment(checkout.Path, variables...)})
 		return err
 	})
 }

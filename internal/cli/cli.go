@@ -105,7 +105,7 @@ func (inv *invocation) root() *cobra.Command {
 	addGroup(root, "Reviewing:", inv.reviewCommands()...)
 	addGroup(root, "In parallel:", slices.Concat(inv.planCommands(), inv.subagentCommands(), inv.gatherCommands(), inv.bestOfCommands(),
 		inv.checkCommands(), inv.evidenceCommands(), inv.forecastCommands(), inv.landingCommands())...)
-	addGroup(root, "In a checkout:", slices.Concat(inv.fileCommands(), inv.terminalCommands(), inv.scriptCommands())...)
+	addGroup(root, "In a checkout:", slices.Concat(inv.fileCommands(), inv.terminalCommands(), inv.scriptCommands(), inv.desktopCommands())...)
 	addGroup(root, "On other hosts:", inv.hostCommands()...)
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
 		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.daemonCommand())

@@ -20,6 +20,8 @@ type ResidentOptions struct {
 	Terminals *terminal.Pool
 	Runs      *preview.Runs
 	Tracker   *proc.Tracker
+	// Desktop, if set, reports whether an agent's display is running, and whether it is being recorded.
+	Desktop func(agentID string) (running, recording bool)
 }
 
 // Resident is a pod's own side. Outside a pod it does nothing.
@@ -34,6 +36,9 @@ type Resident struct {
 
 // NewResident finds out whether this is a pod.
 func NewResident(opts ResidentOptions) *Resident {
+	if opts.Desktop == nil {
+		opts.Desktop = func(string) (bool, bool) { return false, false }
+	}
 	return &Resident{opts: opts, inPod: repoconfig.InPod()}
 }
 

@@ -31,7 +31,7 @@ func (r *Resident) Rest(request *http.Request, w io.Writer) error {
 		r.resting--
 	}()
 	if others > 0 {
-		return api.Errorf(api.CodeBusy, "A terminal is being shown, or a request is being answered.")
+		return api.Errorf(api.CodeBusy, "A terminal or a desktop is being shown, or a request is being answered.")
 	}
 	agents, err := store.Get(request.Context(), r.opts.Store, allAgents)
 	if err != nil {
@@ -57,7 +57,8 @@ func (r *Resident) needsPod(a api.Agent) bool {
 			return true
 		}
 	}
-	return a.Host == api.HostLocal && pending(a)
+	_, recording := r.opts.Desktop(a.ID)
+	return a.Host == api.HostLocal && (pending(a) || recording)
 }
 
 // Guard counts the requests that keep a pod awake, and refuses them while it rests.

@@ -8,5 +8,6 @@ func (r *Resident) NeedsDaemon(a api.Agent) bool {
 	if a.Moving = nil; r.inPod { // a move outlasts a restart, and needs the link that is being made
 		return r.needsPod(a)
 	}
-	return a.Host == api.HostLocal && (pending(a) || len(r.opts.Terminals.Programs(a.ID)) > 0)
+	hasDesktop, _ := r.opts.Desktop(a.ID)
+	return a.Host == api.HostLocal && (pending(a) || hasDesktop || len(r.opts.Terminals.Programs(a.ID)) > 0)
 }

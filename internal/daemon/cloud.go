@@ -17,6 +17,6 @@ func (d *daemon) newCloud() *cloud.Tender {
 
 func (d *daemon) newResident() *cloud.Resident {
 	return cloud.NewResident(cloud.ResidentOptions{
-		Store: d.store, Agents: d.agents, Terminals: d.terminals, Runs: d.runs, Tracker: d.tracker,
+		Store: d.store, Agents: d.agents, Terminals: d.terminals, Runs: d.runs, Tracker: d.tracker, Desktop: d.desktops.InUse,
 	})
 }

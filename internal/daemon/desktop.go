@@ -5,5 +5,7 @@ import (
 )
 
 func (d *daemon) newDesktops() *desktop.Service {
-	return desktop.New(desktop.Options{Store: d.store, Agents: d.agents, Tracker: d.tracker, Artifacts: d.artifacts})
+	desktops := desktop.New(desktop.Options{Dir: d.path("desktops"), Store: d.store, Agents: d.agents, Tracker: d.tracker, Artifacts: d.artifacts})
+	d.agents.UseDesktops(desktops)
+	return desktops
 }

@@ -21,7 +21,7 @@ func (d *daemon) newRuns() *preview.Runs {
 		}
 	})
 	return preview.New(preview.Options{
-		Store: d.store, Terminals: d.terminals, WhileIn: d.agents.WhileIn, Patience: time.Minute, Sites: scriptSites{d},
+		Store: d.store, Terminals: d.terminals, WhileIn: d.agents.WhileIn, Display: d.agents.DisplayVariables, Patience: time.Minute, Sites: scriptSites{d},
 		Changed: func(agentID string) { d.emit(api.Event{Kind: api.EventRunsUpdated, AgentID: agentID}) },
 		DaemonPort: func() int {
 			text, _ := os.ReadFile(d.path("port")) // written before any request is answered

@@ -25,6 +25,8 @@ type Options struct {
 	Terminals *terminal.Pool
 	// WhileIn calls start only if the agent is still in the checkout, and keeps it there meanwhile.
 	WhileIn func(ctx context.Context, agentID string, checkout api.Checkout, start func() error) error
+	// Display, if set, returns the variables that lead to an agent's desktop.
+	Display func(agentID string) []string
 	// Changed is told when an agent's runs change, or with no ID when anyone's approvals may have.
 	Changed func(agentID string)
 	// DaemonPort is never offered as a page.

@@ -107,6 +107,9 @@ func (r *Runs) launch(ctx context.Context, agentID string, script setup.Script, 
 		Observe: func(activity terminal.Activity) { started.printed.add(activity.Text) },
 	}
 	err = r.opts.WhileIn(ctx, agentID, script.Checkout, func() (err error) {
+		if r.opts.Display != nil {
+			command.Env = append(command.Env, r.opts.Display(agentID)...)
+		}
 		started.program, err = screen.Run(command)
 		return err
 	})

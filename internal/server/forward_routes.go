@@ -143,7 +143,12 @@ var answerers = map[string]answerer{
 	"GET /artifacts":                here,
 	"GET /pull-requests/artifacts":  onCopy,
 	"POST /pull-requests/artifacts": onCopy,
-	"GET /desktop":                  thereIfLinked,
-	"POST /desktop":                 there,
-	"POST /desktop/stop":            there,
+
+	"GET /desktop":                 here,
+	"GET /desktop/socket":          here,
+	"POST /desktop":                there,
+	"POST /desktop/stop":           here,
+	"POST /desktop/screenshot":     there,
+	"POST /desktop/recording":      there,
+	"POST /desktop/recording/stop": there,
 }

@@ -67,14 +67,9 @@ func (s *server) relaySocket(w http.ResponseWriter, r *http.Request, a api.Agent
 	if err != nil {
 		return err
 	}
-	far, response, err := websocket.Dial(ctx, "ws://localhost/v1/terminals/"+id+"/socket", //nolint:bodyclose // Dial does
-		&websocket.DialOptions{HTTPClient: &http.Client{Transport: l}, Subprotocols: []string{api.TerminalProtocol}})
+	far, err := dialSocket(ctx, l, "/v1/terminals/"+id, api.TerminalProtocol, "The terminal on "+a.Host)
 	if err != nil {
-		refusal := api.Errorf(api.CodeHostUnreachable, "The terminal on %s could not be reached. Try again.", a.Host)
-		if response != nil && response.Body != nil {
-			_ = json.NewDecoder(response.Body).Decode(refusal) // the link has cleaned it
-		}
-		return refusal
+		return err
 	}
 	defer func() { _ = far.CloseNow() }()
 	// guardBrowser has judged the Origin already, by the same rule as for every route.
@@ -101,6 +96,20 @@ func (s *server) relaySocket(w http.ResponseWriter, r *http.Request, a api.Agent
 	}
 	both.Wait()
 	return nil
+}
+
+// dialSocket opens the WebSocket of what a site has at a path.
+func dialSocket(ctx context.Context, l *link.Link, path, protocol, what string) (*websocket.Conn, error) {
+	far, response, err := websocket.Dial(ctx, "ws://localhost"+path+"/socket", //nolint:bodyclose // Dial does
+		&websocket.DialOptions{HTTPClient: &http.Client{Transport: l}, Subprotocols: []string{protocol}})
+	if err == nil {
+		return far, nil
+	}
+	refusal := api.Errorf(api.CodeHostUnreachable, "%s could not be reached. Try again.", what)
+	if response != nil && response.Body != nil {
+		_ = json.NewDecoder(response.Body).Decode(refusal) // the link has cleaned it
+	}
+	return nil, refusal
 }
 
 // pass copies messages until either socket ends. A text message is what edit makes of it, or nothing for nil.

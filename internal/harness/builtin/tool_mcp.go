@@ -51,7 +51,7 @@ func runMCP(ctx context.Context, c *call) (string, error) {
 		return result.Text, errors.New("the call failed")
 	}
 	for _, image := range result.Images {
-		if fitted, err := fitImage(image.Data); err != nil {
+		if fitted, err := model.FitImage(image.Data); err != nil {
 			result.Text += fmt.Sprintf("\n[An image was left out, because %v.]", err)
 		} else {
 			c.result.Images = append(c.result.Images, fitted)

@@ -58,7 +58,7 @@ func runRead(ctx context.Context, c *call) (string, error) {
 	if err := c.vet(ctx, path, text.Content); err != nil {
 		return "", err
 	}
-	if c.touched = path.Abs(); isImage(data) {
+	if c.touched = path.Abs(); model.IsImage(data) {
 		return c.readImage(data)
 	}
 	if err != nil {
@@ -86,7 +86,7 @@ func (c *call) readImage(data []byte) (string, error) {
 	if !c.t.client.Info().Images {
 		return "", c.failure("read", errors.New("it is an image, and this model takes none"))
 	}
-	image, err := fitImage(data)
+	image, err := model.FitImage(data)
 	if err != nil {
 		return "", c.failure("read", err)
 	}

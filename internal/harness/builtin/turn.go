@@ -164,7 +164,7 @@ func (t *turn) steer(ctx context.Context, ending bool) (steered bool, err error)
 func (t *turn) hear(message harness.Message) error {
 	var blocks []model.Block
 	for i, image := range message.Images {
-		fitted, err := fitImage(image.Data)
+		fitted, err := model.FitImage(image.Data)
 		if err != nil {
 			t.s.notice(api.LevelWarning, "Image %d was left out, because %v.", i+1, err)
 			blocks = append(blocks, note(fmt.Sprintf("The user's image %d could not be sent.", i+1)))

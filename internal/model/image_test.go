@@ -1,4 +1,4 @@
-package builtin
+package model
 
 import (
 	"bytes"
@@ -18,13 +18,13 @@ func TestAnImageThatIsTooWideIsScaledDown(t *testing.T) {
 	var data bytes.Buffer
 	require.NoError(t, png.Encode(&data, wide))
 
-	fitted, err := fitImage(data.Bytes())
+	fitted, err := FitImage(data.Bytes())
 	require.NoError(t, err)
 	small, err := png.Decode(bytes.NewReader(fitted.Data))
 	require.NoError(t, err)
 	assert.Equal(t, image.Rect(0, 0, 1334, 4), small.Bounds())
 	assert.Equal(t, teal, small.At(1333, 3))
 
-	_, err = fitImage(data.Bytes()[:60])
+	_, err = FitImage(data.Bytes()[:60])
 	assert.ErrorContains(t, err, "damaged")
 }

@@ -1,4 +1,4 @@
-package builtin
+package model
 
 import (
 	"bytes"
@@ -10,8 +10,6 @@ import (
 	"image/png"
 	"net/http"
 	"slices"
-
-	"github.com/spinney-app/spinney/internal/model"
 )
 
 const (
@@ -21,14 +19,14 @@ const (
 	maxPixels     = 60_000_000
 )
 
-// isImage reports whether data starts like an image that models take.
-func isImage(data []byte) bool {
+// IsImage reports whether data starts like an image that models take.
+func IsImage(data []byte) bool {
 	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(data))
 }
 
-// fitImage returns an image that every provider takes: as it is, or scaled down.
-func fitImage(data []byte) (model.Image, error) {
-	fitted := model.Image{MediaType: http.DetectContentType(data), Data: data}
+// FitImage returns an image that every provider takes: as it is, or scaled down.
+func FitImage(data []byte) (Image, error) {
+	fitted := Image{MediaType: http.DetectContentType(data), Data: data}
 	if fitted.MediaType == "image/webp" { // which the standard library cannot decode
 		if len(data) > maxImageBytes {
 			return fitted, errors.New("it is a WebP image of more than 3.7 MB")
@@ -51,11 +49,11 @@ func fitImage(data []byte) (model.Image, error) {
 	small := shrink(whole, (max(size.Width, size.Height)+maxImageSide-1)/maxImageSide)
 	var out bytes.Buffer
 	if fitted.MediaType != "image/jpeg" && png.Encode(&out, small) == nil && out.Len() <= maxImageBytes {
-		return model.Image{MediaType: "image/png", Data: out.Bytes()}, nil
+		return Image{MediaType: "image/png", Data: out.Bytes()}, nil
 	}
 	out.Reset()
 	err = jpeg.Encode(&out, small, &jpeg.Options{Quality: 80})
-	return model.Image{MediaType: "image/jpeg", Data: out.Bytes()}, err
+	return Image{MediaType: "image/jpeg", Data: out.Bytes()}, err
 }
 
 // shrink makes one pixel, their mean, of each square of pixels with this side.
