@@ -21,7 +21,7 @@ export default defineConfig({
     // WebKit leaves new elements unmeasured while a pane's own stylesheet loads, which upsets resize observers.
     cssCodeSplit: false,
     outDir: "dist/app",
-    assetsInlineLimit: 0, // the policy allows no data: URLs
+    assetsInlineLimit: 0, // the policy allows data: URLs only for pictures, which noVNC decodes that way
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
     rolldownOptions: {

@@ -14,6 +14,7 @@ import { notificationCalls } from "./notifications";
 import { providerCalls } from "./providers";
 import { pullCalls } from "./pulls";
 import { reviewCalls } from "./review";
+import { desktopCalls } from "./desktop";
 import { runCalls } from "./runs";
 import { terminalCalls } from "./terminals";
 import { body, byId, byName, createHttp, text } from "./http";
@@ -49,6 +50,7 @@ export function createClient(endpoint: Endpoint) {
     ...pullCalls(http),
     ...reviewCalls(http),
     ...runCalls(http),
+    ...desktopCalls(http),
     ...checkCalls(http),
     ...forecastCalls(http),
     ...landingCalls(http),

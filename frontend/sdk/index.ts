@@ -12,6 +12,7 @@ export type * from "./providers";
 export type * from "./pulls";
 export type * from "./review";
 export type * from "./runs";
+export type * from "./desktop";
 export type * from "./terminals";
 export type * from "./checks";
 export type * from "./forecast";

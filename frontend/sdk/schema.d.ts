@@ -587,6 +587,77 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/agents/{id}/desktop/recording": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin a video of an agent's display */
+        post: operations["startRecording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/desktop/recording/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End the video, and save it as an artifact */
+        post: operations["stopRecording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/desktop/screenshot": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save a picture of an agent's display as an artifact */
+        post: operations["screenshotDesktop"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/agents/{id}/desktop/socket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Watch or control an agent's display
+         * @description A WebSocket with the subprotocol spinney.desktop.v1. A browser sends its token as a second subprotocol, after "spinney.token.". Its binary messages are a stream of RFB 3.8, with the security type None.
+         */
+        get: operations["attachDesktop"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/agents/{id}/desktop/stop": {
         parameters: {
             query?: never;
@@ -3572,6 +3643,10 @@ export interface components {
             steer: boolean;
             tokens: boolean;
         };
+        CaptureDesktop: {
+            /** @description What it shows. */
+            caption?: string;
+        };
         CatchUpResult: {
             agent: components["schemas"]["Agent"];
             /** @description The files that the subagent was asked to resolve. */
@@ -3997,12 +4072,16 @@ export interface components {
             title: string;
         };
         Desktop: {
+            /** @description The value of XAUTHORITY, a path on its host. */
+            authority?: string;
             /** @description The value of DISPLAY. */
             display?: string;
             /** @description What the host lacks, or why the display ended. */
             error?: components["schemas"]["Error"];
             /** Format: int64 */
             height?: number;
+            /** @description The command that installs what the host lacks, if one is known. */
+            install?: string;
             recording?: boolean;
             /** @enum {string} */
             state: "off" | "running" | "unavailable";
@@ -5947,12 +6026,12 @@ export interface components {
         StartDesktop: {
             /**
              * Format: int64
-             * @description By default, 800.
+             * @description 200 to 2160. By default, 800.
              */
             height?: number;
             /**
              * Format: int64
-             * @description By default, 1280.
+             * @description 320 to 3840. By default, 1280.
              */
             width?: number;
         };
@@ -7954,6 +8033,151 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Desktop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    startRecording: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CaptureDesktop"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Desktop"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    stopRecording: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Artifact"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    screenshotDesktop: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Repeating a successful request with the same key, within a day, returns its first answer. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CaptureDesktop"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Artifact"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    attachDesktop: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An agent's ID, or a prefix of it. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
                 };
             };
             /** @description Error */

@@ -1,11 +1,12 @@
 import type { Endpoint } from "./transport";
 
-/** Takes the path of a terminal. The token goes as a subprotocol, which keeps it out of the URL. */
-export function openTerminalSocket({ url, token }: Endpoint, path: string): WebSocket {
-  const socket = new WebSocket(`${url.replace(/^http/, "ws")}${path}/socket`, [
-    "spinney.terminal.v1",
-    `spinney.token.${token}`,
-  ]);
+/** Takes the path of what has the socket. The token goes as a subprotocol, which keeps it out of the URL. */
+export function openSocket({ url, token }: Endpoint, path: string, protocol: string): WebSocket {
+  const socket = new WebSocket(`${url.replace(/^http/, "ws")}${path}/socket`, [protocol, `spinney.token.${token}`]);
   socket.binaryType = "arraybuffer";
   return socket;
+}
+
+export function openTerminalSocket(endpoint: Endpoint, path: string): WebSocket {
+  return openSocket(endpoint, path, "spinney.terminal.v1");
 }

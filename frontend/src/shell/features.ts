@@ -9,6 +9,7 @@ import { gatherFeature } from "@/features/gather/feature";
 import { cleanupFeature } from "@/features/cleanup/feature";
 import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
+import { desktopFeature } from "@/features/desktop/feature";
 import { filesFeature } from "@/features/files/feature";
 import { hostsFeature } from "@/features/hosts/feature";
 import { moveFeature } from "@/features/move/feature";
@@ -37,6 +38,7 @@ export const features: Feature[] = [
   filesFeature,
   terminalFeature,
   previewFeature,
+  desktopFeature,
   checksFeature,
   forecastFeature,
   landingFeature,

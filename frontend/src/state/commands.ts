@@ -15,6 +15,7 @@ export const commandGroups = [
   "Files",
   "Terminal",
   "Preview",
+  "Desktop",
   "Parallel work",
   "Tiles",
   "Settings",
