@@ -15,7 +15,6 @@ var ownToolTitles = map[string]string{
 	"spinney:read_tasks": "Read the shared tasks", "spinney:update_tasks": "Update the shared tasks",
 	"spinney:save_artifact":     "Save an artifact",
 	"spinney:open_pull_request": "Open a pull request",
-	"spinney:save_artifact":     "Save an artifact",
 
 	"spinney:start_desktop": "Start the desktop", "spinney:take_screenshot": "Take a screenshot",
 	"spinney:start_recording": "Start recording the desktop", "spinney:stop_recording": "Stop recording the desktop",
