@@ -5,6 +5,7 @@ import { moveCalls } from "./move";
 import { bestOfCalls } from "./bestof";
 import { planCalls } from "./plan";
 import { subagentCalls } from "./subagents";
+import { forgeCalls } from "./forges";
 import { gatherCalls } from "./gather";
 import { evidenceCalls } from "./evidence";
 import { fileCalls } from "./files";
@@ -47,6 +48,7 @@ export function createClient(endpoint: Endpoint) {
     ...hostCalls(http),
     ...notificationCalls(http),
     ...providerCalls(http),
+    ...forgeCalls(http),
     ...pullCalls(http),
     ...reviewCalls(http),
     ...runCalls(http),

@@ -5,6 +5,7 @@ export { followEvents, type FollowOptions } from "./events";
 export type { Endpoint } from "./transport";
 export type * from "./types";
 export type * from "./files";
+export type * from "./forges";
 export type * from "./history";
 export type * from "./hosts";
 export type * from "./notifications";

@@ -1,6 +1,7 @@
 import { Cleanup } from "@/features/cleanup/Cleanup";
 import { DiskUse } from "@/features/cleanup/DiskUse";
 import { IdeSettings } from "@/features/files/IdeSettings";
+import { Forges } from "@/features/forges/Forges";
 import { CustomHarnesses } from "@/features/harnesses/CustomHarnesses";
 import { Harnesses } from "@/features/harnesses/Harnesses";
 import { Hosts } from "@/features/hosts/Hosts";
@@ -36,6 +37,7 @@ const sections: Record<SettingsTab, ReactNode> = {
     </>
   ),
   hosts: <Hosts />,
+  forges: <Forges />,
   parallel: (
     <>
       <Parallel />

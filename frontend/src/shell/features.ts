@@ -11,6 +11,7 @@ import { composerFeature } from "@/features/composer/feature";
 import { conversationFeature } from "@/features/conversation/feature";
 import { desktopFeature } from "@/features/desktop/feature";
 import { filesFeature } from "@/features/files/feature";
+import { forgesFeature } from "@/features/forges/feature";
 import { hostsFeature } from "@/features/hosts/feature";
 import { moveFeature } from "@/features/move/feature";
 import { notificationsFeature } from "@/features/notifications/feature";
@@ -51,6 +52,7 @@ export const features: Feature[] = [
   notificationsFeature,
   settingsFeature,
   hostsFeature,
+  forgesFeature,
   tilesFeature,
   menusFeature,
 ];

@@ -1,4 +1,5 @@
-import type { Host } from "@sdk";
+import { showToast } from "@/ui/toasts";
+import type { Host, HostSecrets } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { create } from "zustand";
 import { api } from "./connection";
@@ -20,8 +21,15 @@ export function refreshHosts(): Promise<void> {
   return refresh(hostsKey);
 }
 
+export function warnIfUndelivered(host: string, { undelivered }: HostSecrets): void {
+  if (!undelivered) return;
+  const lines = [undelivered.message, "The change is saved, and goes there when the host is next reached."];
+  showToast({ level: "warning", title: `${host} has not heard of this yet`, lines });
+}
+
 onDaemonEvents((events) => {
-  if (events.some(({ kind }) => kind === "hosts.updated" || kind === "settings.updated")) void refreshHosts();
+  if (events.some(({ kind }) => ["hosts.updated", "settings.updated", "forges.updated"].includes(kind)))
+    void refreshHosts();
 });
 
 /** Called with a host's name, once it has passed its test and the user goes on. */

@@ -1,6 +1,15 @@
 import { useMemo, useSyncExternalStore } from "react";
 
-export const settingsTabs = ["general", "harnesses", "hosts", "parallel", "limits", "safety", "storage"] as const;
+export const settingsTabs = [
+  "general",
+  "harnesses",
+  "hosts",
+  "forges",
+  "parallel",
+  "limits",
+  "safety",
+  "storage",
+] as const;
 export type SettingsTab = (typeof settingsTabs)[number];
 
 /** What can fill an agent's tile in place of its conversation. */

@@ -137,7 +137,7 @@ function FindingRow({ finding, children }: { finding: HostFinding; children: Rea
   const advise = remedies.every(({ kind }) => kind === "terminal");
   return (
     <li aria-label={name} className="flex gap-2 px-3.5 py-2.5">
-      <LevelIcon level={level === "info" ? "done" : level} className="mt-[3px]" />
+      <LevelIcon level={level === "info" && remedies.length === 0 ? "done" : level} className="mt-[3px]" />
       <span className="w-28 flex-none font-medium">{name}</span>
       <div className="flex min-w-0 flex-1 flex-col gap-2">
         <p className={clsx("whitespace-pre-wrap", level === "info" && "text-soft")}>

@@ -1,6 +1,6 @@
 import { api } from "@/state/connection";
 import { hostIcon } from "@/state/hostFacts";
-import { openHostCheck, refreshHosts, showHostDialog } from "@/state/hosts";
+import { openHostCheck, refreshHosts, showHostDialog, warnIfUndelivered } from "@/state/hosts";
 import { Button, IconButton } from "@/ui/Button";
 import { count } from "@/ui/format";
 import { Badge } from "@/ui/labels";
@@ -13,7 +13,7 @@ import { createElement, useState, type ReactNode } from "react";
 import { describeAddress, describeValue, linkStates } from "./hostFacts";
 import { RemoveDialog } from "./RemoveDialog";
 import { SecretDialog } from "./SecretDialog";
-import { useHostSecrets, warnIfUndelivered } from "./secrets";
+import { useHostSecrets } from "./secrets";
 import { ServerDialog } from "./ServerDialog";
 import { TerminalDialog } from "./TerminalDialog";
 

@@ -1,5 +1,5 @@
 import { api } from "@/state/connection";
-import { refreshHosts } from "@/state/hosts";
+import { refreshHosts, warnIfUndelivered } from "@/state/hosts";
 import { Button } from "@/ui/Button";
 import { Dialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
@@ -8,7 +8,7 @@ import { useMutation } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
 import { describeValue } from "./hostFacts";
-import { useHostSecrets, warnIfUndelivered } from "./secrets";
+import { useHostSecrets } from "./secrets";
 
 interface SecretDialogProps {
   host: string;
@@ -26,6 +26,9 @@ export function SecretDialog({ host, variable = "", onSent, onClose }: SecretDia
   const name = typedName.trim();
   const known = secrets.find((secret) => secret.name === name && secret.source);
   const offered = variable ? [] : secrets.filter(({ sent }) => !sent);
+  const readers = name.startsWith("FORGE_TOKEN_")
+    ? "Only Spinney there uses it, and no agent is given it. Anyone who runs that host can read it."
+    : "Every agent there can then read it, and so can anyone who runs that host.";
   const send = useMutation({
     mutationFn: async () => {
       warnIfUndelivered(host, await api().sendHostSecret(host, { name, value: value.trim() || undefined }));
@@ -44,7 +47,7 @@ export function SecretDialog({ host, variable = "", onSent, onClose }: SecretDia
   return (
     <Dialog
       title={`Send ${variable || "a secret"} to ${host}?`}
-      description="Every agent there can then read it, and so can anyone who runs that host. You can withdraw it in Settings."
+      description={`${readers} You can withdraw it in Settings.`}
       actions={actions}
       busy
       onClose={onClose}

@@ -7,6 +7,7 @@ export const tabLabels: Record<SettingsTab, string> = {
   general: "General",
   harnesses: "Harnesses",
   hosts: "Hosts",
+  forges: "Forges",
   parallel: "Parallel work",
   limits: "Limits",
   safety: "Safety",
