@@ -108,7 +108,7 @@ func (inv *invocation) root() *cobra.Command {
 	addGroup(root, "In a checkout:", slices.Concat(inv.fileCommands(), inv.terminalCommands(), inv.scriptCommands(), inv.desktopCommands())...)
 	addGroup(root, "On other hosts:", inv.hostCommands()...)
 	addGroup(root, "Setting up:", inv.openCommand(), inv.demoCommand(), inv.doctorCommand(), inv.trustCommand(),
-		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.daemonCommand())
+		inv.workspaceCommand(), inv.configCommand(), inv.harnessCommand(), inv.providerCommand(), inv.forgeCommand(), inv.daemonCommand())
 	inv.acceptShorthand(root)
 	root.AddCommand(inv.openAPICommand(), inv.demoAgentCommand(), inv.dialCommand())
 	return root

@@ -79,7 +79,8 @@ func (inv *invocation) hostSecretCommand() *cobra.Command {
 			return inv.printHostSecrets(c.SendHostSecret(ctx, args[0], given))
 		})
 	send.Long = "Approve a key or a forge token for a host, and send it. Every agent there can then read it, as the variable of that name. " +
-		"Its value is this machine's: a provider's stored key, the daemon's environment, or a harness's settings."
+		"Its value is this machine's: a provider's stored key, the daemon's environment, or a harness's settings. " +
+		"A forge's token for Spinney's own use, which no agent gets, is sent with `spinney forge send`."
 	send.Flags().BoolVar(&paste, "paste", false, "read a value for this host alone from stdin, or ask for it")
 	return parent("secret", "Send a host a key or a forge token, or withdraw one",
 		inv.command("list NAME", "List the secrets that a host is sent, and others that it could be", cobra.ExactArgs(1),

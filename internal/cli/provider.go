@@ -76,13 +76,18 @@ func (inv *invocation) keyCommand() *cobra.Command {
 }
 
 func (inv *invocation) readKey(ctx context.Context, name string) (string, error) {
+	return inv.readSecret(ctx, "key", name)
+}
+
+// readSecret reads a key or a token, as the noun says, from stdin or without showing it.
+func (inv *invocation) readSecret(ctx context.Context, noun, name string) (string, error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(inv.stdin, maxKeyInput)) }
 	if terminal := int(os.Stdin.Fd()); term.IsTerminal(terminal) {
 		state, err := term.GetState(terminal)
 		if err != nil || !inv.terminal {
-			return "", api.Errorf(api.CodeInvalid, "There is no terminal to ask for the key on. Pipe it in.")
+			return "", api.Errorf(api.CodeInvalid, "There is no terminal to ask for the %s on. Pipe it in.", noun)
 		}
-		_, _ = io.WriteString(inv.stderr, plain("Key for "+name+" (not shown): "))
+		_, _ = io.WriteString(inv.stderr, plain(strings.ToUpper(noun[:1])+noun[1:]+" for "+name+" (not shown): "))
 		read = func() ([]byte, error) { return term.ReadPassword(terminal) }
 		defer inv.note("")
 		defer func() { _ = term.Restore(terminal, state) }() // Ctrl-C would leave typing hidden
@@ -97,7 +102,7 @@ func (inv *invocation) readKey(ctx context.Context, name string) (string, error)
 	select {
 	case err := <-done:
 		if err == nil && strings.TrimSpace(string(key)) == "" {
-			err = api.Errorf(api.CodeInvalid, "No key was given. Pipe it in, or run this on a terminal.")
+			err = api.Errorf(api.CodeInvalid, "No %s was given. Pipe it in, or run this on a terminal.", noun)
 		}
 		return string(key), err
 	case <-ctx.Done():
