@@ -1,0 +1,118 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v93/github"
+
+	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/forge"
+)
+
+const giveToken = "in Settings > Forges"
+
+// explain turns a request's failure into an api.Error. What it was to do reads like "read owner/app".
+func (c *client) explain(err error, what string, args ...any) error {
+	if known, is := errors.AsType[*api.Error](err); is {
+		return known
+	}
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return api.Errorf(api.CodeForgeUnreachable, "%s did not answer in time. Check the network, then try again.", c.host)
+	}
+	refusal, is := errors.AsType[*gh.ErrorResponse](err)
+	if twoFactor, other := errors.AsType[*gh.TwoFactorAuthError](err); other {
+		refusal, is = (*gh.ErrorResponse)(twoFactor), true
+	}
+	if !is {
+		return c.notGitHub()
+	}
+	what = fmt.Sprintf(what, args...)
+	said := c.said(err)
+	switch code := refusal.Response.StatusCode; {
+	case code == http.StatusUnauthorized, code == http.StatusForbidden, code == http.StatusNotFound:
+		return c.explainDenial(refusal.Response, what, said)
+	case code == http.StatusGone:
+		return api.Errorf(api.CodeNotFound, "Spinney cannot %s: it is gone from %s, which says: %s", what, c.host, said)
+	case code > http.StatusNotImplemented:
+		return api.Errorf(api.CodeForgeUnreachable, "%s is not working just now (status %d), so Spinney cannot %s. Try again in a while.", c.host, code, what)
+	case code >= http.StatusInternalServerError:
+		return api.Errorf(api.CodeForgeFailed, "%s failed to %s, with status %d. The fault is on its side: try again in a while.", c.host, what, code)
+	case code == http.StatusUnprocessableEntity:
+		return api.Errorf(api.CodeInvalid, "%s refused to %s: %s Change that and try again.", c.host, what, said)
+	}
+	return api.Errorf(api.CodeForgeFailed, "%s refused to %s: %s", c.host, what, said)
+}
+
+// explainDenial tells apart the causes that GitHub gives the same statuses. It says 404 of whatever a token may not see.
+func (c *client) explainDenial(resp *http.Response, what, said string) error {
+	granted, classic := resp.Header["X-Oauth-Scopes"]
+	scopes := strings.Fields(strings.ReplaceAll(strings.Join(granted, " "), ",", " "))
+	missing := resp.StatusCode == http.StatusNotFound
+	_, ssoLink, _ := strings.Cut(resp.Header.Get("X-Github-Sso"), "required; url=")
+	switch needed := resp.Header.Get("X-Accepted-Github-Permissions"); {
+	case c.endpoint.Token == "" && missing:
+		return api.Errorf(api.CodeForgeLogin, "Spinney cannot %s: %s has no such thing, or it is private. Check the name, or add a token %s.", what, c.host, giveToken)
+	case c.endpoint.Token == "":
+		return c.needsToken(what)
+	case resp.StatusCode == http.StatusUnauthorized:
+		return api.Errorf(api.CodeForgeLogin, "%s does not accept the token: it has expired or been revoked. Give a new one %s, or run: gh auth login --hostname %[1]s", c.host, giveToken)
+	case ssoLink != "":
+		return api.Errorf(api.CodeForgeScope, "Spinney cannot %s until the token is authorised for the organisation's single sign-on. Do that at %s", what,
+			cmp.Or(forge.WebLink(forge.Quote(ssoLink)), c.endpoint.URL+"/settings/tokens"))
+	case classic && !slices.Contains(scopes, "repo") && (missing || !slices.Contains(scopes, "public_repo")):
+		return c.needsScope(what)
+	case !missing && needed != "":
+		return api.Errorf(api.CodeForgeScope, "The token may not %s. Give it the permission %s for this repository, at %s/settings/personal-access-tokens", what, forge.Quote(needed), c.endpoint.URL)
+	case missing:
+		return api.Errorf(api.CodeNotFound, "Spinney cannot %s: %s has no such thing, or the token may not see it. Check the name, and the token's access.", what, c.host)
+	}
+	return api.Errorf(api.CodeForgeScope, "%s does not let you %s: %s Ask the repository's owner for access, or use another token.", c.host, what, said)
+}
+
+func (c *client) needsToken(what string) error {
+	return api.Errorf(api.CodeForgeLogin, "Spinney needs a token for %s to %s. Add one %s, or run: gh auth login --hostname %[1]s", c.host, what, giveToken)
+}
+
+func (c *client) needsScope(what string) error {
+	return api.Errorf(api.CodeForgeScope, "Spinney cannot %s, and the token lacks the scope repo. Add that at %s/settings/tokens, or run: gh auth refresh --hostname %s --scopes repo",
+		what, c.endpoint.URL, c.host)
+}
+
+func (c *client) notGitHub() error {
+	return api.Errorf(api.CodeForgeFailed, "The reply from %s is not one of GitHub's API. Check the forge's address and kind, and that the network does not want you to sign in first.", c.host)
+}
+
+// said returns GitHub's own words for a refusal, as a sentence.
+func (c *client) said(err error) string {
+	refusal, is := errors.AsType[*gh.ErrorResponse](err)
+	if !is {
+		return ""
+	}
+	var details []string
+	for _, detail := range refusal.Errors {
+		details = append(details, cmp.Or(detail.Message, detail.Field+": "+detail.Code))
+	}
+	return c.sentence(cmp.Or(strings.Join(details, "; "), refusal.Message, refusal.Response.Status))
+}
+
+// sentence leaves out the token, in case a gateway repeats the request.
+func (c *client) sentence(text string) string {
+	if c.endpoint.Token != "" {
+		text = strings.ReplaceAll(text, c.endpoint.Token, "(the token)")
+	}
+	return strings.TrimSuffix(forge.Quote(text), ".") + "."
+}
+
+// inDoubt reports whether a request that failed may have taken effect all the same.
+func inDoubt(err error) bool {
+	return err != nil && !api.HasCode(err, api.CodeForgeRateLimit) && (status(err) == 0 || status(err) >= http.StatusInternalServerError)
+}
