@@ -61,7 +61,7 @@ type definition struct {
 // NewRegistry returns one that has contacted nobody.
 func NewRegistry(opts Options) *Registry {
 	if opts.HTTP == nil {
-		opts.HTTP = &http.Client{}
+		opts.HTTP = NewClient()
 	}
 	if opts.Changed == nil {
 		opts.Changed = func() {}

@@ -32,7 +32,7 @@ func (d *description) input(op operation, r *http.Request) *openapi3filter.Reque
 			values[parameter.Value.Name] = r.PathValue(parameter.Value.Name)
 		}
 	}
-	options := &openapi3filter.Options{IncludeResponseStatus: true, RejectWhenRequestBodyNotSpecified: true, SkipSettingDefaults: true}
+	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true}
 	options.WithCustomSchemaErrorFunc(func(err *openapi3.SchemaError) string { return fmt.Sprint(err.JSONPointer(), " ", err.Reason) })
 	return &openapi3filter.RequestValidationInput{Request: r, PathParams: values, Route: route, Options: options}
 }
@@ -47,6 +47,9 @@ func (d *description) checkRequest(op operation, r *http.Request, body []byte) e
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	input := d.input(op, r)
+	if len(body) > 0 && input.Route.Operation.RequestBody == nil {
+		return fmt.Errorf("%s takes no body", op.id)
+	}
 	for name := range r.URL.Query() {
 		if input.Route.Operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, name) == nil {
 			return fmt.Errorf("%s has no parameter %q", op.id, name)
