@@ -151,6 +151,8 @@ need_vnc() {
 	have Xtigervnc || have Xvnc || lack TigerVNC tigervnc-standalone-server tigervnc-server-minimal tigervnc
 	have x11vnc || lack x11vnc x11vnc x11vnc x11vnc
 	have xmessage || lack xmessage x11-utils xmessage xorg-xmessage
+	have xev || lack xev x11-utils xev xorg-xev
+	have ss || lack ss iproute2 iproute iproute2
 	have ffmpeg || lack FFmpeg ffmpeg ffmpeg-free ffmpeg
 }
 

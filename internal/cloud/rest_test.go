@@ -29,6 +29,8 @@ func TestAPodRestsOnlyWhenUnusedAndThenOnlyAnswersReads(t *testing.T) {
 		}))
 	}
 	r := &Resident{inPod: true, opts: ResidentOptions{Store: st, Terminals: terminal.NewPool(terminal.Options{Dir: t.TempDir()})}}
+	recording := false
+	r.opts.Desktop = func(string) (bool, bool) { return true, recording }
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
 	rest := httptest.NewRequestWithContext(ctx, http.MethodPost, RestPath, nil)
@@ -43,6 +45,9 @@ func TestAPodRestsOnlyWhenUnusedAndThenOnlyAnswersReads(t *testing.T) {
 	put(api.StatusWorking)
 	refuses()
 	put(api.StatusDone)
+	recording = true
+	refuses()
+	recording = false
 	assert.Equal(t, http.StatusOK, status(http.MethodGet, "websocket", refuses))
 
 	granted, answer := io.Pipe()

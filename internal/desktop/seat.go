@@ -95,7 +95,7 @@ func (s *Service) freeNumber() (int, error) {
 
 // socketOf names an abstract socket, which every sandbox can reach and which leaves no file behind.
 func socketOf(number int) string {
-	return fmt.Sprint("github.com/spinney-app/spinney/tmp/.X11-unix/X", number)
+	return fmt.Sprint("@/tmp/.X11-unix/X", number)
 }
 
 func isFree(number int) bool {
