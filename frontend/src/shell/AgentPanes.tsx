@@ -78,7 +78,7 @@ export function AgentPanes({ agent, width, tiled }: { agent: Agent; width: numbe
             onResize={(size) => prefer({ panelWidth: size })}
           />
           <div className="col-start-3 row-start-1 flex items-center border-b pr-2">
-            <TabBar agent={agent} className="h-full flex-1 border-none px-4" />
+            <TabBar agent={agent} className="h-full flex-1 border-none pr-1 pl-4" />
             <IconButton icon={PanelRightClose} label="Hide the panel" onClick={() => prefer({ showPanel: false })} />
           </div>
         </>
@@ -96,7 +96,7 @@ function TabBar({ agent, className, children }: { agent: Agent; className: strin
     <Tabs.List
       aria-label="Panes"
       data-long={children ? "" : undefined}
-      className={clsx("group/tabs @container flex min-w-0 gap-3 border-b", className)}
+      className={clsx("group/tabs @container flex min-w-0 border-b", className)}
     >
       {children}
       {panelTabs.map((tab) => {
@@ -124,17 +124,17 @@ interface TabProps {
   count?: number;
 }
 
-/** Where the names do not all fit, only the chosen tab keeps its own. */
+/** Where the names do not all fit, only the chosen tab keeps its own, and in the narrowest tile none does. */
 function Tab({ value, label, icon: Icon, keys, count = 0 }: TabProps) {
   return (
     <Tabs.Trigger
       value={value}
       title={`${label} (${keysLabel(keys)})`}
-      className="group/tab -mb-px flex flex-none items-center border-y-2 border-transparent font-medium text-soft outline-none hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
+      className="group/tab mr-2.5 -mb-px flex flex-none items-center last:mr-0! @max-[21rem]:mr-1 group-data-long/tabs:@max-[24rem]:mr-1 border-y-2 border-transparent font-medium text-soft outline-none hover:text-ink aria-selected:border-b-accent aria-selected:text-ink"
     >
       <span className="-mx-1 flex h-6 items-center gap-1.5 rounded-md px-1.5 group-focus-visible/tab:bg-selected group-focus-visible/tab:inset-ring group-focus-visible/tab:inset-ring-line-strong">
-        <Icon className="hidden @max-[26rem]:block group-data-long/tabs:@max-[33rem]:block" />
-        <span className="group-aria-[selected=false]/tab:@max-[26rem]:sr-only group-data-long/tabs:group-aria-[selected=false]/tab:@max-[33rem]:sr-only">
+        <Icon className="hidden @max-[33rem]:block group-data-long/tabs:@max-[40rem]:block" />
+        <span className="group-aria-[selected=false]/tab:@max-[33rem]:sr-only group-data-long/tabs:@max-[20rem]:sr-only group-data-long/tabs:group-aria-[selected=false]/tab:@max-[40rem]:sr-only">
           {label}
         </span>{" "}
         {count > 0 && <span className="tabular-nums">{count.toLocaleString("en-GB")}</span>}

@@ -17,6 +17,7 @@ import { moveFeature } from "@/features/move/feature";
 import { notificationsFeature } from "@/features/notifications/feature";
 import { paletteFeature } from "@/features/palette/feature";
 import { previewFeature } from "@/features/preview/feature";
+import { pullFeature } from "@/features/pull/feature";
 import { queueFeature } from "@/features/queue/feature";
 import { reviewFeature } from "@/features/review/feature";
 import { settingsFeature } from "@/features/settings/feature";
@@ -36,6 +37,7 @@ export const features: Feature[] = [
   composerFeature,
   queueFeature,
   reviewFeature,
+  pullFeature,
   filesFeature,
   terminalFeature,
   previewFeature,

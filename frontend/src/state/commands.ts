@@ -12,6 +12,7 @@ export const commandGroups = [
   "Sidebar",
   "Composer",
   "Review",
+  "Pull request",
   "Files",
   "Terminal",
   "Preview",

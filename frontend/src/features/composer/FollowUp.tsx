@@ -1,6 +1,7 @@
 import { hasWorktree, isInTurn, isUnderWay } from "@/state/agentFacts";
 import { changeAgent } from "@/state/agentMenu";
 import { stored } from "@/state/agents";
+import { runAutopilotCommand } from "@/state/autopilot";
 import { api } from "@/state/connection";
 import { useComposerAction, useDraft } from "@/state/drafts";
 import { applyAgent, discardAgent, moveAgent } from "@/state/operations";
@@ -31,6 +32,7 @@ const waits: Partial<Record<CommandName, string>> = {
   "/worktree": "Moving…",
   "/apply-worktree": "Applying…",
   "/delete-worktree": "Discarding…",
+  "/autopilot": "One moment…",
 };
 
 const typingIn = { label: "Type in", detail: "Types it into the program, as soon as that is reading", joins: true };
@@ -46,6 +48,7 @@ async function send(agent: Agent, draft: string, steer: boolean, imageRefusal?: 
   if (command?.name === "/best-of-n") return askForBestOf(agent.id, command.text, besideAgent(agent));
   if (command?.name === "/multitask") return multitask(agent, command.text, imageRefusal);
   if (command?.name === "/in-cloud") return delegateToCloud(agent, command.text);
+  if (command?.name === "/autopilot") return runAutopilotCommand(agent, command.text);
   if (command?.name === "/apply-worktree") return applyAgent(agent);
   if (command?.name === "/delete-worktree") return discardAgent(agent);
   if (command?.name === "/worktree" && !hasWorktree(agent) && !(await moveAgent(agent))) return false;

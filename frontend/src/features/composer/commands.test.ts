@@ -14,7 +14,7 @@ import {
 const inWorktree = anAgent();
 const inMain = anAgent({ checkouts: inWorktree.checkouts.map((checkout) => ({ ...checkout, kind: "main" })) });
 const parallel = ["/multitask", "/best-of-n"];
-const forAgent = ["/btw", ...parallel, "/in-cloud"];
+const forAgent = ["/btw", ...parallel, "/in-cloud", "/autopilot"];
 const promoted = { ...inMain, promotion: { operation: "o", parked: 0, roots: [] } };
 
 test("a command is the whole first word, and what follows it keeps its lines", () => {

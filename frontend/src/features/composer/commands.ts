@@ -1,4 +1,5 @@
 import { hasWorktree } from "@/state/agentFacts";
+import { canPublish, isOnAutopilot } from "@/state/pullFacts";
 import type { Agent, Command as SavedCommand, Config } from "@sdk";
 
 const names = [
@@ -9,6 +10,7 @@ const names = [
   "/multitask",
   "/best-of-n",
   "/in-cloud",
+  "/autopilot",
 ] as const;
 
 export type CommandName = (typeof names)[number];
@@ -65,7 +67,7 @@ export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Ha
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
   const inCloud = { name: "/in-cloud", hint: "task", detail: "Give it to a subagent in your cloud" };
   const withModel = agent?.terminal ? [] : agent ? [btw, ...parallelCommands, inCloud] : parallelCommands;
-  const own = [...worktreeCommands(agent), ...withModel].map((command) => ({ ...command, from: "Spinney" }));
+  const own = [...worktreeCommands(agent), ...withModel, ...autopilotCommands(agent)].map((command) => ({ ...command, from: "Spinney" }));
   const listed = (from: string, commands: SavedCommand[] = []) =>
     commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
   const others = [...listed("Repository", found?.commands), ...listed(harnessLabel, found?.harnessCommands)];
@@ -73,6 +75,13 @@ export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Ha
   const runs = ({ name }: Completion, index: number) =>
     !parseCommand(name) && others.findIndex((other) => other.name === name) === index;
   return [...own, ...others.filter(runs)];
+}
+
+function autopilotCommands(agent?: Agent): Omit<Completion, "from">[] {
+  if (!agent || agent.terminal || !canPublish(agent)) return [];
+  return isOnAutopilot(agent)
+    ? [{ name: "/autopilot", hint: "stop", detail: "Stop autopilot" }]
+    : [{ name: "/autopilot", hint: "note", detail: "Fix its pull request’s CI, comments and conflicts" }];
 }
 
 function worktreeCommands(agent?: Agent): Omit<Completion, "from">[] {
@@ -112,6 +121,9 @@ export function commandRefusal({ name, text }: Command, agent?: Agent): string |
     return parseCandidates(text).task
       ? undefined
       : "Type the task too, as in /best-of-n claude,codex Cache the search.";
+  }
+  if (name === "/autopilot") {
+    return agent ? undefined : "/autopilot looks after an agent's pull request. Open that agent, and send it there.";
   }
   if (name === "/in-cloud") return text ? undefined : "Type the task after /in-cloud.";
   if (name === "/multitask") {

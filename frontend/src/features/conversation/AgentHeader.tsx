@@ -2,6 +2,7 @@ import { canMove } from "@/state/agentFacts";
 import { agentMenu } from "@/state/agentMenu";
 import { holdOf } from "@/state/holds";
 import { moveAgent, usePendingAction } from "@/state/operations";
+import { PullButton } from "@/state/PullMark";
 import { useHarness } from "@/state/queries";
 import { useDate } from "@/ui/Age";
 import { Button, IconButton } from "@/ui/Button";
@@ -55,6 +56,7 @@ export function AgentHeader({ agent, before, after, children }: AgentHeaderProps
       {discarded && <Badge>Discarded</Badge>}
       {notIsolated > 0 && <Badge>{notIsolated} not isolated</Badge>}
       {agent.remote && !discarded && <HostLink agent={agent} />}
+      <PullButton agent={agent} />
       <div className="@container/place -ml-1 flex min-w-6 flex-1 @lg:min-w-24">
         <Whereabouts agent={agent} />
       </div>

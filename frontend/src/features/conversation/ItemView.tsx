@@ -11,6 +11,8 @@ import { ApprovalCard } from "./ApprovalCard";
 import { Fold, useFold } from "./Fold";
 import { Markdown } from "./Markdown";
 import { QuestionCard } from "./QuestionCard";
+import { RoundPrompt } from "./RoundPrompt";
+import { parseRound } from "./rounds";
 import { SetupPanel } from "./SetupPanel";
 import { ToolCall } from "./ToolCall";
 import { TurnResult } from "./TurnResult";
@@ -26,8 +28,10 @@ export const ItemView = memo(function ItemView({ agentId, entry, approved }: Ite
   const { item, blocks } = entry;
   const id = `${agentId}/${item.number}`;
   switch (item.kind) {
-    case "prompt":
-      return <Prompt id={id} agentId={agentId} item={item} />;
+    case "prompt": {
+      const round = parseRound(item.text ?? "");
+      return round ? <RoundPrompt id={id} round={round} /> : <Prompt id={id} agentId={agentId} item={item} />;
+    }
     case "thought":
       return <Thought id={id} blocks={blocks} />;
     case "tool":

@@ -1,7 +1,8 @@
 import type { PaneProps } from "@/state/panels";
 import { prefer } from "@/state/preferences";
+import { setReplyBeingWritten } from "@/state/replies";
 import { Problem } from "@/ui/Problem";
-import { useCallback, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 import { ChosenBar, CommentsBar } from "./bars";
 import { CommitDialog } from "./CommitDialog";
 import { Diffs } from "./Diffs";
@@ -42,20 +43,23 @@ function Changes({ agent, shown }: PaneProps) {
   };
   const pane: Pane = { ...parts, run: (action) => runAction(action, parts) };
   useRequests(pane);
+  useEffect(() => () => setReplyBeingWritten(undefined), [shown]);
   const keepFocus = useCallback((element: HTMLDivElement) => keepFocusIn(element, diffs), []);
 
   const { error, broken, skipped, dialog } = state;
   const retry = () => void state.reread();
+  const stopWriting = () => {
+    state.comments.setWriting(undefined);
+    setReplyBeingWritten(undefined);
+  };
   if (broken && error) return <RepairNote agent={agent} message={error.message} onRetry={retry} />;
   return (
     <PaneContext value={pane}>
       <div
         ref={keepFocus}
         className="@container flex min-h-0 flex-1 flex-col"
-        onPointerDown={({ target }) => target instanceof HTMLTextAreaElement || state.comments.setWriting(undefined)}
-        onBlur={({ relatedTarget: next }) =>
-          next && !diffs.current?.contains(next) && state.comments.setWriting(undefined)
-        }
+        onPointerDown={({ target }) => target instanceof HTMLTextAreaElement || stopWriting()}
+        onBlur={({ relatedTarget: next }) => next && !diffs.current?.contains(next) && stopWriting()}
         onKeyDown={(event) => handleKey(event, pane, diffs.current, viewer.current)}
       >
         <Toolbar />

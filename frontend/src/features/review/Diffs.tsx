@@ -86,17 +86,17 @@ const renderInsets = (
 
 function FileDiffs({ viewer }: { viewer: RefObject<Viewer | null> }) {
   const pane = usePane();
-  const { files, folded, remarksIn, cursor } = pane;
+  const { files, folded, remarksIn, threadsIn, cursor } = pane;
   const diffStyle = usePreferences((preferences) => preferences.diffStyle);
   const items = useMemo(
     () =>
       files.map((file) => {
         // React knows the rooms by their order, so those being typed in come first, where nothing displaces them.
         const remarks = (remarksIn.get(file.id) ?? []).toSorted((a, b) => Number(!a.draft) - Number(!b.draft));
-        const spots = remarks.map(({ under }) => under ?? topOf(file));
+        const spots = [...remarks, ...(threadsIn.get(file.id) ?? [])].map(({ under }) => under ?? topOf(file));
         return itemOf(file, folded.has(file.id), spots);
       }),
-    [files, folded, remarksIn],
+    [files, folded, remarksIn, threadsIn],
   );
 
   // New options would redraw every file, so their handlers reach the pane through a ref.

@@ -1,4 +1,5 @@
 import { usePendingAction } from "@/state/operations";
+import { ThreadCard } from "@/state/ThreadCard";
 import { Button, IconButton, onSingleClick } from "@/ui/Button";
 import { Checkbox } from "@/ui/Checkbox";
 import { count } from "@/ui/format";
@@ -21,11 +22,12 @@ const fullWidth = "w-[100cqw] self-end bg-page";
 
 /** What is drawn under a line, or above a file's first. */
 export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
-  const { byId, remarksIn } = usePane();
+  const { agent, byId, remarksIn, threadsIn } = usePane();
   const file = byId.get(fileId);
   if (!file) return null;
   const atTop = spot.number === 0;
   const remarks = (remarksIn.get(fileId) ?? []).filter((remark) => isUnder(remark, atTop ? undefined : spot));
+  const threads = (threadsIn.get(fileId) ?? []).filter((placed) => isUnder(placed, atTop ? undefined : spot));
   const bar = spot.side === "new" ? file.bars.find(({ after }) => after === spot.number) : undefined;
   return (
     <div className="flex flex-col font-sans text-base contain-inline-size">
@@ -34,8 +36,11 @@ export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
           <FileTop file={file} />
         </div>
       )}
-      {remarks.length > 0 && (
+      {remarks.length + threads.length > 0 && (
         <div className={atTop ? `${fullWidth} space-y-2 px-4 py-2` : "space-y-2 py-2 pr-4 pl-3.5"}>
+          {threads.map(({ publication, thread }) => (
+            <ThreadCard key={thread.id} agent={agent} publication={publication} thread={thread} inDiff={atTop ? "file" : "line"} />
+          ))}
           {remarks.map((remark) => (
             <RemarkCard key={remark.id} remark={remark} />
           ))}

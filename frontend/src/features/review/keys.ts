@@ -1,3 +1,4 @@
+import { replyBeingWritten, typeIntoReply } from "@/state/replies";
 import { isTyping, matches, mayBeShortcut } from "@/ui/keys";
 import { sendsMessage } from "@/ui/typing";
 import type { KeyboardEvent } from "react";
@@ -15,6 +16,11 @@ export function handleKey(event: KeyboardEvent, pane: Pane, diffs: HTMLElement |
   // React also passes on the keys of menus and dialogs that were opened from here.
   if (!(target instanceof Node) || !currentTarget.contains(target) || isTyping(press) || !mayBeShortcut(press)) return;
   if (target !== diffs && !/^\S$/.test(press.key)) return;
+  const reply = replyBeingWritten();
+  if (reply && !event.ctrlKey && !event.metaKey && typeIntoReply(reply, press.key)) {
+    event.preventDefault();
+    return;
+  }
   if (pane.comments.writing) {
     keepWriting(event, pane, diffs?.querySelector<HTMLElement>("[data-writing]"));
     return;

@@ -54,6 +54,6 @@ export function quoteOf(lines: Line[], { side, first, last }: LineRange): string
   return lines.flatMap((line) => (inside(line[side]) ? line.text : [])).join("\n");
 }
 
-export function isUnder({ under }: Remark, spot: Spot | undefined): boolean {
+export function isUnder({ under }: Pick<Remark, "under">, spot: Spot | undefined): boolean {
   return under?.side === spot?.side && under?.number === spot?.number;
 }

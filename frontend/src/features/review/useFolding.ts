@@ -11,7 +11,7 @@ export function useFolding(
   agentId: string,
   files: ReviewFile[],
   viewed: ReadonlySet<string>,
-  remarked: ReadonlyMap<string, unknown>,
+  remarked: ReadonlySet<string>,
 ) {
   const [choices, , updateChoices] = useChoices(agentId);
   const folded = useMemo(() => {

@@ -12,6 +12,7 @@ import { useFolding } from "./useFolding";
 import { keptByAgent } from "./useKept";
 import { useNotes, versionOf } from "./useNotes";
 import { useReview } from "./useReview";
+import { useThreads } from "./useThreads";
 import { useView } from "./view";
 import type { Viewer } from "./viewer";
 
@@ -46,7 +47,10 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     return groups;
   }, [comments.remarks]);
 
-  const { folded, fold } = useFolding(agent.id, files, notes.viewed, remarksIn);
+  const threadsIn = useThreads(agent, shown, view, byId);
+  const remarked = useMemo(() => new Set([...remarksIn.keys(), ...threadsIn.keys()]), [remarksIn, threadsIn]);
+
+  const { folded, fold } = useFolding(agent.id, files, notes.viewed, remarked);
   const stops = useMemo(
     () => files.map(({ id, lines }) => ({ id, lines: folded.has(id) ? [] : lines })),
     [files, folded],
@@ -84,6 +88,7 @@ export function useReviewState(agent: Agent, shown: boolean, viewer: RefObject<V
     markViewed: notes.markViewed,
     comments,
     remarksIn,
+    threadsIn,
     applyStates: useApplyStates(agent, view.scope, allFiles, shown),
     choice,
     setChoice,

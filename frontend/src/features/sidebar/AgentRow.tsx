@@ -1,4 +1,5 @@
 import { hasWorktree } from "@/state/agentFacts";
+import { PullMark } from "@/state/PullMark";
 import { useHarness } from "@/state/queries";
 import { useWorkspace } from "@/state/workspaces";
 import { useDate } from "@/ui/Age";
@@ -41,6 +42,7 @@ export const AgentRow = memo(function AgentRow({
         <RowTitle agent={agent} title={agent.title} open={open} />
         {agent.parent && <Mark icon={CornerDownRight} label="Subagent" />}
         {members !== undefined && !hasWorktree(agent) && <Place agent={agent} />}
+        <PullMark agent={agent} />
         <HostMark agent={agent} />
         <ClashMark agent={agent} />
         {inOtherTile && <Mark icon={Columns2} label="In another tile" />}

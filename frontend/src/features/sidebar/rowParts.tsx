@@ -4,6 +4,7 @@ import { clashSummary, openForecast } from "@/state/forecast";
 import { holdOf } from "@/state/holds";
 import { describeLink, hostIcon, isUnreachable } from "@/state/hostFacts";
 import { useHost } from "@/state/hosts";
+import { showPanel } from "@/state/panels";
 import { openBeside } from "@/state/tiles";
 import { Age } from "@/ui/Age";
 import { hasModifier } from "@/ui/keys";
@@ -32,6 +33,7 @@ export function onRowClick(event: MouseEvent, id: string): void {
     useInbox.setState({ anchor: id });
     readOnOpening(id);
     if (event.target instanceof Element && event.target.closest("[data-clash]")) openForecast(id);
+    if (event.target instanceof Element && event.target.closest("[data-pull]")) showPanel(id, "pull");
     return;
   }
   event.preventDefault();
