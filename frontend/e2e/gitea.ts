@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { FaultyProxy } from "./faultyProxy";
 import { GiteaServer, type User } from "./giteaServer";
 import type { Spinney } from "./spinney";
 import { test as base } from "./sshd";
@@ -77,7 +78,8 @@ export class Repository {
 
 /** One test's part of the server. Its repositories are in an organisation of its own, so their names are free. */
 export class Gitea {
-  readonly url: string;
+  url: string;
+  readonly proxy: FaultyProxy;
   /** The owner's. */
   readonly token: string;
   private organisation?: string;
@@ -88,6 +90,12 @@ export class Gitea {
   ) {
     this.url = server.url;
     this.token = server.tokens.owner;
+    this.proxy = new FaultyProxy(server.url);
+  }
+
+  /** Has Spinney reach it through `proxy`. Call it before `save` and `publish`. */
+  async goThroughProxy(): Promise<void> {
+    this.url = await this.proxy.start();
   }
 
   /** Names the forge in the settings, beside these others. Call it before the daemon starts. */
@@ -103,7 +111,7 @@ export class Gitea {
     await this.server.call("POST", `/orgs/${this.organisation}/repos`, { name: folder, default_branch: "main" });
     const repository = new Repository(this.server, `${this.organisation}/${folder}`);
     await repository.call("PUT", "/collaborators/reviewer", { permission: "write" });
-    this.spinney.gitIn(folder, "remote", "add", "origin", `${repository.url}.git`);
+    this.spinney.gitIn(folder, "remote", "add", "origin", `${this.url}/${repository.name}.git`);
     this.git(folder, "push", "origin", "main");
     // Gitea takes a push in after it has answered.
     await expect.poll(() => repository.call("GET", ""), { intervals: [100] }).toMatchObject({ empty: false });
@@ -138,5 +146,9 @@ export const test = base.extend<{ gitea: Gitea }, { giteaServer: GiteaServer }>(
     },
     { scope: "worker" },
   ],
-  gitea: ({ giteaServer, spinney }, use) => use(new Gitea(giteaServer, spinney)),
+  gitea: async ({ giteaServer, spinney }, use) => {
+    const gitea = new Gitea(giteaServer, spinney);
+    await use(gitea);
+    gitea.proxy.stop();
+  },
 });

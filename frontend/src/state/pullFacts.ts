@@ -50,5 +50,5 @@ export function canPublish({ archived, discarded, subagent, checkouts }: Agent):
 
 /** Leaves out the marks by which Spinney knows its own comments. Other HTML stays in sight, as an agent would read it. */
 export function withoutMarks(text: string): string {
-  return text.replace(/<!--\s*\/?spinney[\w\s:=.,/-]{0,200}?-->/gi, "").trim();
+  return text.replace(/<!--\s*\/?spinney[^\n>]{0,200}-->/gi, "").trim();
 }

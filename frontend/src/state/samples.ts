@@ -1,4 +1,4 @@
-import type { Agent, Checkout, DaemonEvent, Harness, Item, Operation, Settings, Usage } from "@sdk";
+import type { Agent, Checkout, DaemonEvent, Harness, Item, Operation, Publication, PullRequest, PullRequestLink, Settings, Thread, Usage } from "@sdk";
 
 // Builders of API values, for tests.
 
@@ -112,4 +112,47 @@ export function itemUpdated(cursor: number, item: Item): DaemonEvent {
 
 export function itemAppended(cursor: number, item: number, text: string): DaemonEvent {
   return { cursor, kind: "item.appended", time, agentId: "a", appended: { item, text } };
+}
+
+const repository = { forge: "https://git.example.com", name: "team/shop" };
+const pullFields = {
+  repository,
+  number: 7,
+  url: "https://git.example.com/team/shop/pulls/7",
+  base: "main",
+  head: "spinney/task",
+  headRepository: repository.name,
+  state: "open",
+  mergeable: "clean",
+} as const;
+
+export function aPullLink(fields: Partial<PullRequestLink> = {}): PullRequestLink {
+  return { ...pullFields, root: "/shop", ...fields };
+}
+
+export function aPullRequest(fields: Partial<PullRequest> = {}): PullRequest {
+  return {
+    ...pullFields,
+    title: "Task",
+    body: "",
+    author: "owner",
+    draft: false,
+    baseCommit: "b",
+    headCommit: "h",
+    ci: [],
+    reviews: [],
+    threads: [],
+    comments: [],
+    updatedAt: time,
+    ...fields,
+  };
+}
+
+export function aThread(fields: Partial<Thread> = {}): Thread {
+  return { id: "t", path: "price.go", side: "new", line: 3, commit: "h", comments: [], ...fields };
+}
+
+export function aPublication(fields: Partial<Publication> = {}): Publication {
+  const counts = { uncommitted: 0, unpushed: 0, unpulled: 0 };
+  return { root: "/shop", branch: "spinney/task", base: "main", repository, ...counts, next: "open", why: "", ...fields };
 }

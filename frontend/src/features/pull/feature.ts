@@ -70,8 +70,8 @@ export const pullFeature: Feature = {
   // The menu is long already, so it has only what fits the moment.
   agentActions: (agent) => {
     const opened = leadingPull(agent)?.state === "open";
-    const first = opened ? "start-autopilot" : isUnderWay(agent) || agent.pullRequestPolicy?.whenFinished ? "open-when-finished" : "new-pull-request";
-    const wanted = [first, "view-pull-request", "stop-autopilot"];
+    const wanted = ["view-pull-request", "stop-autopilot", opened ? "start-autopilot" : "new-pull-request"];
+    if (isUnderWay(agent) || agent.pullRequestPolicy?.whenFinished) wanted.push("open-when-finished");
     return commandsOf(agent).flatMap(({ id, label, icon, run }) =>
       wanted.includes(id) && icon && run ? [{ label, icon, run }] : [],
     );
