@@ -112,7 +112,9 @@ export class Gitea {
     const repository = new Repository(this.server, `${this.organisation}/${folder}`);
     await repository.call("PUT", "/collaborators/reviewer", { permission: "write" });
     this.spinney.gitIn(folder, "remote", "add", "origin", `${this.url}/${repository.name}.git`);
-    this.git(folder, "push", "origin", "main");
+    // Not through the proxy, which cannot answer while this process waits for git.
+    this.git(folder, "push", `${repository.url}.git`, "main");
+    this.spinney.gitIn(folder, "update-ref", "refs/remotes/origin/main", "main");
     // Gitea takes a push in after it has answered.
     await expect.poll(() => repository.call("GET", ""), { intervals: [100] }).toMatchObject({ empty: false });
     return repository;
