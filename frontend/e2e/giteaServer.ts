@@ -76,7 +76,9 @@ export class GiteaServer {
   private async makeToken(user: User): Promise<void> {
     const headers = { Authorization: `Basic ${btoa(`${user}:${user}-password`)}` };
     const token = { name: "test", scopes: ["all"] };
-    this.tokens[user] = (await this.send<{ sha1: string }>("POST", `/api/v1/users/${user}/tokens`, headers, token)).sha1;
+    this.tokens[user] = (
+      await this.send<{ sha1: string }>("POST", `/api/v1/users/${user}/tokens`, headers, token)
+    ).sha1;
   }
 
   /** Calls its API, under /api/v1. */

@@ -135,7 +135,11 @@ test("each root has its own way out, and a forge's faults are explained", async 
   spinney.write("docs.git/hooks/post-receive", hook, 0o755);
   spinney.gitIn("docs", "remote", "add", "origin", join(spinney.dir, "docs.git"));
   const roots = ["shop", "prices", "docs", "notes"];
-  const agent = spinney.run("Rename the shop", roots.map((root) => `write ../${root}/NAME Corner shop`), roots);
+  const agent = spinney.run(
+    "Rename the shop",
+    roots.map((root) => `write ../${root}/NAME Corner shop`),
+    roots,
+  );
   const { pane, next, take, show } = partsOf(ui);
   const choose = (root: string) => pane.getByRole("radio", { name: root }).click();
   await page.goto(spinney.loginLink(agent));
@@ -148,8 +152,12 @@ test("each root has its own way out, and a forge's faults are explained", async 
   await pane.getByLabel("Title").fill("Rename the price list");
   await take("Open 2 pull requests");
   await expect(pane.getByRole("radio")).toHaveText([/^shop #1/, /^prices #1/, /^docs/, /^notes/]);
-  await expect.poll(() => shop.pull()).toMatchObject({ title: "Rename the shop", body: expect.stringContaining(prices.name) });
-  await expect.poll(() => prices.pull()).toMatchObject({ title: "Rename the price list", body: expect.stringContaining(shop.name) });
+  await expect
+    .poll(() => shop.pull())
+    .toMatchObject({ title: "Rename the shop", body: expect.stringContaining(prices.name) });
+  await expect
+    .poll(() => prices.pull())
+    .toMatchObject({ title: "Rename the price list", body: expect.stringContaining(shop.name) });
   await choose("notes");
   await expect(pane.getByRole("heading", { name: "No remote" })).toBeVisible();
   await choose("docs");
@@ -187,7 +195,13 @@ test("each root has its own way out, and a forge's faults are explained", async 
   }
 });
 
-test("autopilot on a host asks for the token, fixes CI and stops at its limit", async ({ box, gitea, page, spinney, ui }) => {
+test("autopilot on a host asks for the token, fixes CI and stops at its limit", async ({
+  box,
+  gitea,
+  page,
+  spinney,
+  ui,
+}) => {
   gitea.save({ settings: { hosts: { box: box.spec } } });
   const repository = await gitea.publish();
   const flags = ["--json", "--trust", "--detach", "--permissions=auto", "--host=box", "--title=Raise the price"];

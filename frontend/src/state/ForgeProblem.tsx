@@ -33,13 +33,14 @@ export function ForgeProblem({ agent, publication, error, onRetry, remedies, sta
   const forge = problem.forge ?? publication?.repository?.forge;
   const host = problem.host ?? agent.host;
   const pull = publication?.pullRequest;
+  const signIn = () => openForgeSignIn(forge, onRetry);
   const offers: Record<Remedy, { label: string; run?: () => void }> = {
-    sign_in: { label: "Sign in…", run: () => openForgeSignIn(forge) },
-    other_token: { label: "Use another token…", run: () => openForgeSignIn(forge) },
-    add_forge: { label: "Add its forge…", run: () => openForgeSignIn(forge) },
+    sign_in: { label: "Sign in…", run: signIn },
+    other_token: { label: "Use another token…", run: signIn },
+    add_forge: { label: "Add its forge…", run: signIn },
     send_token: {
       label: `Send the token to ${host}`,
-      run: forge ? () => openSendForgeToken(host, forge, () => onRetry?.()) : undefined,
+      run: forge ? () => openSendForgeToken(host, forge, onRetry) : undefined,
     },
     trust: {
       label: "Trust the workspace…",
@@ -48,7 +49,6 @@ export function ForgeProblem({ agent, publication, error, onRetry, remedies, sta
     test_host: { label: `Test ${host}`, run: agent.remote && (() => openHostCheck(host)) },
     fork: { label: "Use my fork" },
     pull: { label: "Pull their commits" },
-    push: { label: "Push it again" },
     view: { label: "View in the browser", run: pull && (() => openLink(pull.url)) },
     retry: { label: "Try again", run: onRetry },
   };
@@ -59,7 +59,10 @@ export function ForgeProblem({ agent, publication, error, onRetry, remedies, sta
   return (
     <div
       role={standing ? "status" : "alert"}
-      className={clsx("flex gap-2 rounded-lg px-3 py-2 text-left text-ink", standing ? "bg-needs-you-wash" : "bg-removed")}
+      className={clsx(
+        "flex gap-2 rounded-lg px-3 py-2 text-left text-ink",
+        standing ? "bg-needs-you-wash" : "bg-removed",
+      )}
     >
       <LevelIcon level={standing ? "warning" : "error"} className="mt-[3px]" />
       <div className="min-w-0 flex-1 space-y-1.5">

@@ -16,7 +16,7 @@ test.each([
   ["push_rejected", opened, ["retry"]],
   ["branch_protected", unopened, ["fork"]],
   ["branch_protected", opened, ["view"]],
-  ["branch_deleted", opened, ["push"]],
+  ["branch_deleted", opened, ["view", "retry"]],
   ["changed_meanwhile", opened, []],
 ])("%s has its fix (%#)", (code, publication, remedies) => {
   expect(remediesFor({ code }, publication)).toEqual(remedies);

@@ -1,17 +1,7 @@
 import type { ErrorBody, Publication } from "@sdk";
 
 export type Remedy =
-  | "sign_in"
-  | "other_token"
-  | "add_forge"
-  | "send_token"
-  | "trust"
-  | "test_host"
-  | "fork"
-  | "pull"
-  | "push"
-  | "view"
-  | "retry";
+  "sign_in" | "other_token" | "add_forge" | "send_token" | "trust" | "test_host" | "fork" | "pull" | "view" | "retry";
 
 /** What a button can do about a failure to push, or to reach a forge, the likeliest first. */
 export function remediesFor({ code }: Pick<ErrorBody, "code">, publication?: Publication): Remedy[] {
@@ -32,7 +22,7 @@ export function remediesFor({ code }: Pick<ErrorBody, "code">, publication?: Pub
     case "branch_protected":
       return [...fork, ...view];
     case "branch_deleted":
-      return ["push"];
+      return [...view, "retry"];
     case "untrusted":
       return ["trust"];
     case "host_unreachable":

@@ -1,4 +1,17 @@
-import type { Agent, Checkout, DaemonEvent, Harness, Item, Operation, Publication, PullRequest, PullRequestLink, Settings, Thread, Usage } from "@sdk";
+import type {
+  Agent,
+  Checkout,
+  DaemonEvent,
+  Harness,
+  Item,
+  Operation,
+  Publication,
+  PullRequest,
+  PullRequestLink,
+  Settings,
+  Thread,
+  Usage,
+} from "@sdk";
 
 // Builders of API values, for tests.
 
@@ -154,5 +167,14 @@ export function aThread(fields: Partial<Thread> = {}): Thread {
 
 export function aPublication(fields: Partial<Publication> = {}): Publication {
   const counts = { uncommitted: 0, unpushed: 0, unpulled: 0 };
-  return { root: "/shop", branch: "spinney/task", base: "main", repository, ...counts, next: "open", why: "", ...fields };
+  return {
+    root: "/shop",
+    branch: "spinney/task",
+    base: "main",
+    repository,
+    ...counts,
+    next: "open",
+    why: "",
+    ...fields,
+  };
 }

@@ -67,7 +67,10 @@ export function offeredCommands(agent?: Agent, found?: Found, harnessLabel = "Ha
   const btw = { name: "/btw", hint: "question", detail: "Ask on the side, without disturbing the agent" };
   const inCloud = { name: "/in-cloud", hint: "task", detail: "Give it to a subagent in your cloud" };
   const withModel = agent?.terminal ? [] : agent ? [btw, ...parallelCommands, inCloud] : parallelCommands;
-  const own = [...worktreeCommands(agent), ...withModel, ...autopilotCommands(agent)].map((command) => ({ ...command, from: "Spinney" }));
+  const own = [...worktreeCommands(agent), ...withModel, ...autopilotCommands(agent)].map((command) => ({
+    ...command,
+    from: "Spinney",
+  }));
   const listed = (from: string, commands: SavedCommand[] = []) =>
     commands.map(({ name, hint, description = "" }) => ({ name: `/${name}`, hint, detail: description, from }));
   const others = [...listed("Repository", found?.commands), ...listed(harnessLabel, found?.harnessCommands)];

@@ -67,7 +67,11 @@ export function Activity({ agent, publication, pull }: ActivityProps) {
         {said.slice(-limit).map((comment) => {
           const verdict = comment.verdict && verdicts[comment.verdict];
           return (
-            <article key={comment.id} aria-label={`${verdict ? "Review" : "Comment"} by ${comment.author}`} className="p-3">
+            <article
+              key={comment.id}
+              aria-label={`${verdict ? "Review" : "Comment"} by ${comment.author}`}
+              className="p-3"
+            >
               <CommentView comment={comment}>
                 {verdict && (
                   <span className={clsx("flex flex-none items-center gap-1 text-small", verdict.colour)}>

@@ -16,7 +16,10 @@ export function AutopilotBanner({ agent }: { agent: Agent }) {
   const dismissKey = `${agent.id}.autopilot-dismissed`;
   const dismissed = useDraft(dismissKey);
   // One that the user stopped, or that ended with a merge, has nothing left to say.
-  if (!autopilot || (autopilot.state === "stopped" && (!autopilot.error || settled || dismissed === autopilot.startedAt)))
+  if (
+    !autopilot ||
+    (autopilot.state === "stopped" && (!autopilot.error || settled || dismissed === autopilot.startedAt))
+  )
     return null;
   return <State agent={agent} autopilot={autopilot} onDismiss={() => setDraft(dismissKey, autopilot.startedAt)} />;
 }

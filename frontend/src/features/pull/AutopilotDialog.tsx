@@ -84,7 +84,12 @@ function AutopilotDialog({ agent, open }: { agent: Agent; open: OpenAutopilot })
         It stops at the first of these limits. It never merges or force-pushes, and heeds only people with write access.
         {agent.remote && ` It runs on ${agent.host}, also while this machine is off.`}
       </p>
-      <ForgeProblem agent={agent} error={start.isIdle ? open.error : start.error} onRetry={submit} remedies={{ retry: undefined }} />
+      <ForgeProblem
+        agent={agent}
+        error={start.isIdle ? open.error : start.error}
+        onRetry={submit}
+        remedies={{ retry: undefined }}
+      />
     </Dialog>
   );
 }

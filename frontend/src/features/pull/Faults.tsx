@@ -20,7 +20,8 @@ export function Faults({ agent, publication, actions }: { agent: Agent; publicat
   const repeated = actions.error && asApiError(actions.error).code === error?.code;
   const age = readAt && pullRequest && (
     <p className="text-small text-soft">
-      Below is the last reading, from {formatTime(readAt)} (<Age time={readAt} />).
+      Below is the last reading, from {formatTime(readAt)} (<Age time={readAt} />
+      ).
     </p>
   );
   return (
@@ -30,19 +31,19 @@ export function Faults({ agent, publication, actions }: { agent: Agent; publicat
         publication={publication}
         error={actions.error}
         onRetry={actions.retry}
-        remedies={{ fork: toFork, pull: () => actions.run("pull"), push: () => actions.run("push") }}
+        remedies={{ fork: toFork, pull: () => actions.run("pull") }}
       >
         {repeated && age}
       </ForgeProblem>
-      {/* Having no token at all is said by the next step. */}
-      {error && !repeated && (next !== "sign_in" || pullRequest) && (
+      {/* The next step gives that reason itself. */}
+      {next === "sign_in" && !repeated && age}
+      {error && !repeated && next !== "sign_in" && (
         <ForgeProblem
           standing
           agent={agent}
           publication={publication}
           error={new ApiError(error)}
           onRetry={() => actions.run("wait")}
-          remedies={next === "sign_in" ? { sign_in: undefined } : { push: () => actions.run("push") }}
         >
           {age}
         </ForgeProblem>

@@ -66,7 +66,12 @@ export function Heading({ agent, publication, roots, actions }: HeadingProps) {
       </div>
       <div className="flex flex-wrap items-center gap-x-2.5 gap-y-1.5 text-small text-faint">
         {look && (
-          <span className={clsx("flex h-[22px] items-center gap-1 rounded-full bg-current/8 px-2 font-medium inset-ring inset-ring-current/25", look.colour)}>
+          <span
+            className={clsx(
+              "flex h-[22px] items-center gap-1 rounded-full bg-current/8 px-2 font-medium inset-ring inset-ring-current/25",
+              look.colour,
+            )}
+          >
             <look.Icon className="size-3" />
             {look.label}
           </span>

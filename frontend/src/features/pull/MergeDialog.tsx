@@ -27,7 +27,8 @@ export function MergeDialog({ agent, publication, pull, onClose }: MergeDialogPr
   const method = chosen ?? mergeMethods[0];
   const leaveUnpushed = publication.uncommitted + publication.unpushed > 0; // the dialog warns of it
   const merge = useMutation({
-    mutationFn: () => showPublications(agent.id, api().mergePullRequest(agent.id, { root, method, head, leaveUnpushed })),
+    mutationFn: () =>
+      showPublications(agent.id, api().mergePullRequest(agent.id, { root, method, head, leaveUnpushed })),
     onSuccess: () => {
       showToast({ level: "done", title: `Merged #${pull.number} into ${pull.base}` });
       onClose();

@@ -48,14 +48,14 @@ export function NextStep({ agent, publication, roots, actions }: NextStepProps) 
         </span>
         <div aria-live="polite" className="min-w-0">
           <h3 className="font-semibold">{wording.heading}</h3>
-          <p className="line-clamp-3 text-small text-soft wrap-anywhere" title={why}>
+          <p className="text-small text-soft wrap-anywhere">
             <Message text={why} />
             {piloted && " Autopilot is seeing to it."}
           </p>
         </div>
       </div>
       <div className="flex flex-auto flex-wrap justify-end gap-1.5">
-        {mayFly && next !== "merge" && next !== "sign_in" && (
+        {mayFly && !["merge", "sign_in", "nothing"].includes(next) && (
           <Button
             icon={Navigation}
             title="Have the agent fix CI, comments and conflicts until it can be merged"
@@ -64,12 +64,7 @@ export function NextStep({ agent, publication, roots, actions }: NextStepProps) 
             Autopilot…
           </Button>
         )}
-        <Button
-          look={calm ? "plain" : "primary"}
-          icon={button.icon}
-          busy={busy}
-          onClick={onSingleClick(button.run)}
-        >
+        <Button look={calm ? "plain" : "primary"} icon={button.icon} busy={busy} onClick={onSingleClick(button.run)}>
           {doing ? wordingOf(doing).doing : button.label}
         </Button>
       </div>

@@ -53,7 +53,11 @@ export function RootView({ agent, shown, publication, roots, warnings, merging, 
       <>
         <Faults {...where} actions={actions} />
         <div className="flex flex-1 items-center">
-          <Empty icon={remote ? GitPullRequest : Unplug} title={remote ? "Nothing to publish yet" : "No remote"} action={!remote && again}>
+          <Empty
+            icon={remote ? GitPullRequest : Unplug}
+            title={remote ? "Nothing to publish" : "No remote"}
+            action={!remote && again}
+          >
             {why}
           </Empty>
         </div>
@@ -107,8 +111,8 @@ function UnknownForge({ link }: { link: string }) {
     <Part title="On another forge">
       {link && <Copyable text={link} label="Copy git’s link" />}
       <p className="text-soft">
-        {link ? "Git printed that at the last push." : "If git prints a link when it pushes, that is shown here."} Spinney
-        opens and follows pull requests on GitHub, Gitea and Forgejo. If this is one of them, add it.
+        {link ? "Git printed that at the last push." : "If git prints a link when it pushes, that is shown here."}{" "}
+        Spinney opens and follows pull requests on GitHub, Gitea and Forgejo. If this is one of them, add it.
       </p>
       <Button small onClick={() => openForgeSignIn()}>
         Add its forge…

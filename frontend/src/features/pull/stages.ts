@@ -66,7 +66,8 @@ const mergeStandings: Record<PullRequest["mergeable"], Standing> = {
 };
 
 function mergeStanding({ state, mergeable, draft }: PullRequest): Standing {
-  if (state !== "open") return state === "merged" ? { text: "Merged", tone: "merged" } : { text: "Closed", tone: "idle" };
+  if (state !== "open")
+    return state === "merged" ? { text: "Merged", tone: "merged" } : { text: "Closed", tone: "idle" };
   return draft && mergeable !== "conflict" ? { text: "Not ready", tone: "idle" } : mergeStandings[mergeable];
 }
 

@@ -40,11 +40,11 @@ export const steps: Record<Step, Wording> = {
   open: step("Ready to open", "done", "Open pull request", "Opening…", GitPullRequestCreate),
   push: step("Work to push", "working", "Push", "Pushing…", ArrowUpFromLine),
   pull: step("Others have pushed", "warning", "Pull", "Pulling…", ArrowDownToLine),
-  resolve_conflict: step("It conflicts with its base", "failed", "Resolve conflict", "Sending…", Wrench),
-  update: step("It is behind its base", "warning", "Update branch", "Updating…", GitMerge),
+  resolve_conflict: step("Conflict to resolve", "failed", "Resolve conflict", "Sending…", Wrench),
+  update: step("Behind its base", "warning", "Update branch", "Updating…", GitMerge),
   fix_ci: step("CI failed", "failed", "Fix CI", "Sending…", Wrench),
   address_comments: step("Comments to address", "warning", "Address comments", "Sending…", MessageSquareReply),
-  mark_ready: step("Still a draft", "idle", "Mark ready", "Marking…", Eye),
+  mark_ready: step("Not yet up for review", "idle", "Mark ready", "Marking…", Eye),
   wait: step("Waiting", "working", "Check again", "Checking…", RefreshCw),
   merge: step("Ready to merge", "done", "Merge…", "Merging…", GitMerge),
   done: step("Pushed", "done", "Archive agent", "Archiving…", Archive),
@@ -71,10 +71,12 @@ export function describeStep(agent: Agent, publication: Publication, roots: Publ
     return { ...wording, label: due > 1 ? `Open ${due} ${kind}s` : `Open ${kind}` };
   }
   if (next === "wait") {
-    if (isBusy(agent)) return { ...wording, heading: "The agent is working" };
+    if (isBusy(agent)) return { ...wording, heading: "Waiting for the agent" };
     if (!error && pullRequest?.ci.some(({ state }) => state === "pending"))
       return { ...wording, heading: "CI is running" };
   }
+  if (next === "nothing" && pullRequest?.state === "open") return { ...wording, heading: "Held up", tone: "warning" };
+  if (next === "nothing" && !publication.remote) return { ...wording, heading: "No remote" };
   if (next === "done" && pullRequest) {
     const merged = pullRequest.state === "merged";
     return { ...wording, heading: merged ? "Merged" : "Closed", tone: merged ? "merged" : "idle" };

@@ -10,7 +10,13 @@ import { useIsMutating, useMutation } from "@tanstack/react-query";
 import type { Action } from "./steps";
 
 /** Carries out the steps for one root, one at a time. */
-export function useSteps(agent: Agent, publication: Publication, roots: Publication[], drafted: Proposal[] | undefined, confirmMerge: () => void) {
+export function useSteps(
+  agent: Agent,
+  publication: Publication,
+  roots: Publication[],
+  drafted: Proposal[] | undefined,
+  confirmMerge: () => void,
+) {
   const { id } = agent;
   const { root, repository, error } = publication;
   const call = async (action: Action): Promise<unknown> => {

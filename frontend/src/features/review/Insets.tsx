@@ -39,7 +39,13 @@ export function Insets({ fileId, spot }: { fileId: string; spot: Spot }) {
       {remarks.length + threads.length > 0 && (
         <div className={atTop ? `${fullWidth} space-y-2 px-4 py-2` : "space-y-2 py-2 pr-4 pl-3.5"}>
           {threads.map(({ publication, thread }) => (
-            <ThreadCard key={thread.id} agent={agent} publication={publication} thread={thread} inDiff={atTop ? "file" : "line"} />
+            <ThreadCard
+              key={thread.id}
+              agent={agent}
+              publication={publication}
+              thread={thread}
+              inDiff={atTop ? "file" : "line"}
+            />
           ))}
           {remarks.map((remark) => (
             <RemarkCard key={remark.id} remark={remark} />
