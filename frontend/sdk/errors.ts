@@ -7,6 +7,8 @@ export class ApiError extends Error {
   readonly paths: string[];
   readonly output: string | undefined;
   readonly retryAt: string | undefined;
+  readonly forge: string | undefined;
+  readonly host: string | undefined;
 
   constructor(body: ErrorBody) {
     super(body.message);
@@ -14,6 +16,8 @@ export class ApiError extends Error {
     this.paths = body.paths ?? [];
     this.output = body.output;
     this.retryAt = body.retryAt;
+    this.forge = body.forge;
+    this.host = body.host;
   }
 }
 
