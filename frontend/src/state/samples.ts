@@ -70,6 +70,8 @@ export function aHarness(name: string, fields: Partial<Harness> = {}): Harness {
 export function someSettings(fields: Partial<Settings> = {}): Settings {
   return {
     path: "/home/settings.json",
+    autopilotMaxRounds: 5,
+    forgePollSeconds: 15,
     defaultHarness: "claude",
     maxWorkingAgents: 16,
     worktreeMaxCount: 25,
