@@ -104,6 +104,8 @@ type Commit struct {
 	Message string       `json:"message"`
 	Files   []FileChoice `json:"files,omitempty" doc:"Only these. By default, all."`
 	Ranges  []Range      `json:"ranges,omitempty" doc:"Those of the changes that the files were chosen from. A file to commit that has changed since is refused, also when no files are given. Choose hunks from the scope uncommitted."`
+
+	SkipHooks bool `json:"skipHooks,omitempty" doc:"Run none of the repository's git hooks."`
 }
 
 // DraftCommit asks the agent for the message of a commit.

@@ -108,4 +108,6 @@ type MergePullRequest struct {
 	RootRef
 	Method LandMethod `json:"method,omitempty" enum:"merge,squash,rebase" doc:"By default, the repository's."`
 	Head   string     `json:"head,omitempty" doc:"The commit that the user saw. It is refused if the branch has moved on."`
+
+	LeaveUnpushed bool `json:"leaveUnpushed,omitempty" doc:"Merge even if the agent is working, or has work that is not pushed. That stays on its branch."`
 }

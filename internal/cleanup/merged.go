@@ -7,10 +7,11 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/git"
+	"github.com/spinney-app/spinney/internal/worktree"
 )
 
 // destinations returns the commits that a checkout's work counts as merged in: its
-// base branch, that branch's upstream, and the branch that the user is on.
+// base branch, that branch's upstream, the branch that the user is on, and the merge of its pull request.
 func destinations(ctx context.Context, main *git.Repo, checkout api.Checkout) (commits []string, err error) {
 	head, err := main.Head(ctx)
 	if err != nil {
@@ -28,7 +29,8 @@ func destinations(ctx context.Context, main *git.Repo, checkout api.Checkout) (c
 		upstream, _ := main.Resolve(ctx, branch+"@{upstream}") // having none is an error to git
 		commits = append(commits, tip, upstream)
 	}
-	return slices.DeleteFunc(slices.Compact(commits), func(commit string) bool { return commit == "" }), nil
+	onForge, err := main.Resolve(ctx, worktree.MergedRef(checkout.Branch))
+	return slices.DeleteFunc(slices.Compact(append(commits, onForge)), func(commit string) bool { return commit == "" }), err
 }
 
 // merged reports whether a destination has all the changes that lead to files, which is head or a

@@ -38,7 +38,7 @@ func (n *Notifier) announce(ctx context.Context) {
 	}
 	settings, fresh := n.opts.Settings(), slices.Clone(n.pending[:ripe])
 	n.pending = slices.Delete(n.pending, 0, ripe)
-	if i := slices.IndexFunc(fresh, func(about news) bool { return about.kind == api.NotifyDone }); i >= 0 && settings.RaiseWhenDone {
+	if i := slices.IndexFunc(fresh, func(about news) bool { return about.kind == api.NotifyDone && about.headline == "" }); i >= 0 && settings.RaiseWhenDone {
 		// A window that is in use is left on what it shows.
 		if window := n.viewers.latest(isDesktop); window != nil && n.viewers.latest(isFocused) == nil {
 			window.ask(api.ViewerRaise, describe(fresh[i], ""))

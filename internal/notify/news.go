@@ -87,6 +87,8 @@ type news struct {
 	since time.Time
 	// ofAutopilot is set if it is about where autopilot has come to, and not about a turn.
 	ofAutopilot bool
+	// headline and detail are set for news from outside the agent, such as its pull request's.
+	headline, detail string
 }
 
 func (about news) isWanted(settings api.NotificationSettings) bool {
@@ -102,6 +104,8 @@ func describe(about news, reply string) api.Notification {
 		headline, detail = "Ready to merge", agent.Autopilot.Detail
 	case about.ofAutopilot:
 		headline, detail = "Autopilot stopped", agent.Autopilot.Detail
+	case about.headline != "":
+		headline, detail = api.OneLine(about.headline, maxDetailRunes), about.detail
 	case about.kind == api.NotifyDone:
 		headline, detail = "Finished"+changesOf(agent), reply
 	case about.kind == api.NotifyFailed:

@@ -18,6 +18,7 @@ const (
 	settleTime = time.Second
 	// leastWait passes over what a rule or a script answers at once, also when it comes at the end of a burst.
 	leastWait = settleTime / 2
+	maxTold   = 64
 )
 
 // Options is what a Notifier works with.
@@ -33,6 +34,7 @@ type Options struct {
 type Notifier struct {
 	opts    Options
 	viewers viewers
+	told    chan news
 
 	// Only Watch touches the rest.
 	startedAt time.Time
@@ -43,7 +45,18 @@ type Notifier struct {
 
 // New returns a notifier that does nothing until Watch runs.
 func New(opts Options) *Notifier {
-	return &Notifier{opts: opts, viewers: viewers{changed: make(chan struct{}, 1)}, known: map[string]situation{}}
+	return &Notifier{opts: opts, viewers: viewers{changed: make(chan struct{}, 1)}, told: make(chan news, maxTold), known: map[string]situation{}}
+}
+
+// Tell adds news that the agent's own state does not show. It takes the place of any other about that agent.
+func (n *Notifier) Tell(agent api.Agent, kind api.NotificationKind, headline, detail string) {
+	if agent.Archived || agent.SnoozedUntil != nil {
+		return
+	}
+	select {
+	case n.told <- news{kind: kind, agent: agent, since: time.Now(), headline: headline, detail: detail}:
+	default: // so much at once is told as a summary anyway
+	}
 }
 
 // Watch runs until ctx ends. It then withdraws what is on screen, since nothing would answer a click.
@@ -67,6 +80,9 @@ func (n *Notifier) Watch(ctx context.Context) {
 		case <-ctx.Done():
 		case <-next:
 		case <-n.viewers.changed:
+		case fresh := <-n.told:
+			n.withdraw(ctx, func(about news) bool { return about.agent.ID == fresh.agent.ID })
+			n.pending = append(n.pending, fresh)
 		case id := <-n.opts.System.Clicks():
 			n.clicked(id)
 		case <-due:
@@ -110,7 +126,10 @@ func (n *Notifier) follow(ctx context.Context, agent api.Agent) {
 	// A page marks what it shows as read even while it lies behind other windows.
 	wasRead := before.unread && !now.unread && !n.viewers.shows(agent.ID, false)
 	if isNew || wasRead || now.quiet {
-		n.withdraw(ctx, func(about news) bool { return about.agent.ID == agent.ID && !about.ofAutopilot })
+		n.withdraw(ctx, func(about news) bool { // a merge settles its agent and marks it as read, and is still news
+			outlasts := about.headline != "" && !isNew && !agent.Archived && (!wasRead || about.kind == api.NotifyDone)
+			return about.agent.ID == agent.ID && !about.ofAutopilot && !outlasts
+		})
 	}
 	if isNew && !now.quiet {
 		n.pending = append(n.pending, news{kind: now.kind, agent: agent, since: time.Now()})

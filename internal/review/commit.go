@@ -27,6 +27,17 @@ const (
 // signing. It stages in temporary indexes, so a commit that fails or is cancelled leaves staging as it was.
 // Once nothing else can change the checkouts, inPlace says whether they are still the agent's.
 func Commit(ctx context.Context, st *store.Store, log *oplog.Log, a api.Agent, request api.Commit, inPlace func() error) (api.CommitResult, error) {
+	return commitReserving(ctx, st, log.Reserve, a, request, inPlace)
+}
+
+// CommitInTurn is Commit for the agent's own tool call. Its turn already keeps operations out.
+func CommitInTurn(ctx context.Context, st *store.Store, a api.Agent, request api.Commit, inPlace func() error) (api.CommitResult, error) {
+	return commitReserving(ctx, st, func(context.Context, []*git.Repo) (func(), error) { return func() {}, nil }, a, request, inPlace)
+}
+
+func commitReserving(ctx context.Context, st *store.Store, reserve func(context.Context, []*git.Repo) (func(), error),
+	a api.Agent, request api.Commit, inPlace func() error,
+) (api.CommitResult, error) {
 	if strings.TrimSpace(request.Message) == "" || strings.ContainsRune(request.Message, 0) {
 		return api.CommitResult{}, api.Errorf(api.CodeInvalid, "A commit needs a message, in plain text.")
 	}
@@ -38,7 +49,7 @@ func Commit(ctx context.Context, st *store.Store, log *oplog.Log, a api.Agent, r
 	for _, c := range checkouts {
 		repos = append(repos, c.Repo)
 	}
-	release, err := log.Reserve(ctx, repos)
+	release, err := reserve(ctx, repos)
 	if err != nil {
 		return api.CommitResult{}, err
 	}
@@ -51,6 +62,7 @@ func Commit(ctx context.Context, st *store.Store, log *oplog.Log, a api.Agent, r
 		return api.CommitResult{}, err
 	}
 	for _, s := range selections {
+		s.skipHooks = request.SkipHooks
 		if err := s.prepare(ctx); err != nil {
 			return api.CommitResult{}, err
 		}
@@ -148,7 +160,11 @@ func (s *selection) commit(ctx context.Context, message string) error {
 	}
 	defer index.Close()
 	// Git's own summary has a line for each new file, which would push the hooks' output out of the transcript.
-	output, failure := index.Command("commit", "--quiet", "--cleanup=whitespace", "--file=-").AsUser().Stdin(strings.NewReader(message)).Transcript(ctx)
+	command := index.Command("commit", "--quiet", "--cleanup=whitespace", "--file=-")
+	if !s.skipHooks { // Spinney's own commands run no hook, and still sign as the user's settings say
+		command = command.AsUser()
+	}
+	output, failure := command.Stdin(strings.NewReader(message)).Transcript(ctx)
 
 	ctx = context.WithoutCancel(ctx)
 	if s.savedRef != "" {

@@ -29,6 +29,7 @@ type selection struct {
 	// submodules holds, by path, the other roots whose new commits this one records.
 	submodules map[string]*selection
 	warnings   []string
+	skipHooks  bool
 
 	hookEffect
 	savedRef   string // keeps the files from before the hooks, if there are any
@@ -80,9 +81,9 @@ func (s *selection) prepare(ctx context.Context) error {
 		return err
 	}
 	var err error
-	if s.Kind == api.CheckoutWorktree {
+	if s.Kind == api.CheckoutWorktree && !s.skipHooks {
 		err = s.warnOfMissingHooks(ctx)
-	} else if s.agent.Promotion == nil {
+	} else if s.Kind != api.CheckoutWorktree && s.agent.Promotion == nil {
 		err = s.warnOfEarlierEdits(ctx)
 	}
 	if err != nil || s.Kind == api.CheckoutWorktree && !s.partial {

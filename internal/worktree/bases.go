@@ -79,6 +79,11 @@ func fetchedRef(upstream string) string {
 	return fmt.Sprintf("%s%x", fetchedPrefix, sha256.Sum224([]byte(upstream)))
 }
 
+// MergedRef holds the commit that a forge made when it merged a branch, which the user's own branches may not have yet.
+func MergedRef(branch string) string {
+	return fmt.Sprintf("%smerged/%x", snapshot.RefPrefix, sha256.Sum224([]byte(branch)))
+}
+
 // followerOf finds the local branch that work started from base belongs on: the one whose upstream base names, or
 // is the fetched commit of. Where several follow one upstream, it is the one of the same name.
 func followerOf(ctx context.Context, repo *git.Repo, base string) (branch string, err error) {
