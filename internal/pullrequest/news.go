@@ -57,10 +57,6 @@ func remarksOn(pr api.PullRequest) []api.ForgeReview {
 	return remarks
 }
 
-func isOnAutopilot(a api.Agent) bool {
-	return a.Autopilot != nil && a.Autopilot.State != api.AutopilotStopped
-}
-
 // tellNews notifies the user, and brings the agent back to their inbox if it needs them. What autopilot will deal with is no news.
 func (s *Service) tellNews(ctx context.Context, agentID string, before, after api.PullRequest) {
 	about, isNews := newsOf(before, after)
@@ -70,7 +66,7 @@ func (s *Service) tellNews(ctx context.Context, agentID string, before, after ap
 	ctx = context.WithoutCancel(ctx)
 	state, err := s.opts.Agents.Get(ctx, agentID)
 	if a := state.Agent; err == nil && about.kind != api.NotifyDone {
-		if isOnAutopilot(a) || a.Archived {
+		if a.Autopilot.On() || a.Archived {
 			return
 		} else if !a.InTurn() {
 			_, err = s.opts.Agents.Update(ctx, agentID, api.UpdateAgent{Settled: new(false), Unread: new(true)})

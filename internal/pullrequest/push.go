@@ -149,7 +149,7 @@ func (p *publishing) push(ctx context.Context, one *part) error {
 		}
 		var err error
 		output, err = p.reach(ctx, one.Push, true, pushPatience, func(where string) *git.Command {
-			command := repo.Command("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--", where, one.commit+":"+git.BranchPrefix+one.Head)
+			command := pushCommand(repo, where, one.commit, git.BranchPrefix+one.Head)
 			if p.request.SkipHooks {
 				return command
 			}

@@ -35,7 +35,7 @@ func (s *Service) reach(ctx context.Context, remote Remote, byName bool, patienc
 		bounded, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		output, err := command(where).Env(env...).Env(login...).Transcript(bounded)
-		switch output = credentials().ReplaceAllString(output, "://"); {
+		switch output = credentials().ReplaceAllString(s.opts.Forges.Redact(output), "://"); {
 		case err == nil || ctx.Err() != nil:
 			return output, err
 		case bounded.Err() != nil:
@@ -130,6 +130,16 @@ func (s *Service) FetchBase(ctx context.Context, t Target) (string, error) {
 // FetchHead fetches the remote's own copy of the agent's branch.
 func (s *Service) FetchHead(ctx context.Context, t Target) (string, error) {
 	return s.Fetch(ctx, t.Main, t.Push, git.BranchPrefix+t.Head)
+}
+
+// PushRef sends a commit that is not an agent's work, such as one of artifacts. It runs no hook, and never forces.
+func (s *Service) PushRef(ctx context.Context, repo *git.Repo, to Remote, commit, ref string) error {
+	_, err := s.reach(ctx, to, true, pushPatience, func(where string) *git.Command { return pushCommand(repo, where, commit, ref) })
+	return err
+}
+
+func pushCommand(repo *git.Repo, where, commit, ref string) *git.Command {
+	return repo.Command("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "--", where, commit+":"+ref)
 }
 
 // obtain makes sure that the repository has the commit that a remote's branch was seen at, or a later one. It returns whichever that is.

@@ -44,8 +44,10 @@ func (s *Service) noteAttempt(key rootKey, changed bool, failure error) {
 	}
 }
 
-// trustsLinks is false for an agent whose links may be a site's word.
-func trustsLinks(a api.Agent) bool { return !agent.IsRemote(a) }
+// trusts is false for a link that may be only a site's word.
+func (t Target) trusts(a api.Agent, link api.PullRequestLink) bool {
+	return !agent.IsRemote(a) || t.record.Vouched != nil && t.record.Vouched.Number == link.Number && sameRepository(t.record.Vouched.Repository, link.Repository)
+}
 
 func pullOf(pr *api.PullRequest) forge.Pull {
 	return forge.Pull{Repo: pr.Repository.Name, Number: pr.Number}
@@ -72,7 +74,9 @@ func (s *Service) reread(ctx context.Context, key rootKey) (record, error) {
 		if failure = err; ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			r.Error = api.AsError(err)
+			if now := api.AsError(err); r.Error == nil || r.Error.Code != now.Code || r.Error.RetryAt != nil && time.Now().After(*r.Error.RetryAt) {
+				r.Error = now // the same fault in other words is no change
+			}
 		} else if r.Error = nil; !sameJSON(&pr, r.PullRequest) {
 			r.PullRequest, r.ReadAt = &pr, time.Now().UTC()
 		}
@@ -134,13 +138,13 @@ func (s *Service) checkLink(ctx context.Context, a api.Agent, t *Target) error {
 	}
 	if remote, named := t.named(link.Repository); named {
 		pr, err := s.ask(ctx, *remote.Repository, link.Number)
-		believed := err == nil && trustsLinks(a)
+		believed := err == nil && t.trusts(a, *link)
 		if err == nil && !believed {
 			believed, err = s.isOwn(ctx, *t, pr)
 		}
 		if believed {
 			return s.take(ctx, a, t, pr)
-		} else if err != nil && (trustsLinks(a) || !api.HasCode(err, api.CodeNotFound)) {
+		} else if err != nil && (t.trusts(a, *link) || !api.HasCode(err, api.CodeNotFound)) {
 			return err
 		}
 	}

@@ -19,6 +19,8 @@ type record struct {
 	PullRequest *api.PullRequest `json:"pullRequest,omitempty"`
 	ReadAt      time.Time        `json:"readAt,omitzero"`
 	Error       *api.Error       `json:"error,omitempty"`
+	// Vouched is the link that this daemon gave the agent at its start.
+	Vouched *api.PullRequestLink `json:"vouched,omitempty"`
 	// Branch is the agent's own, when it was last pushed or linked.
 	Branch string `json:"branch,omitempty"`
 	// Base and Fork are the branch and the repository that the user chose.
@@ -66,6 +68,15 @@ func (s *Service) records(ctx context.Context, agentID string) (map[string]recor
 	return records, err
 }
 
+// Vouch records, with a new agent, that its link was made here. It is then believed wherever the agent runs.
+func Vouch(ctx context.Context, tx *store.Tx, agentID string, link api.PullRequestLink) error {
+	doc, err := json.Marshal(record{Vouched: &link})
+	if err != nil {
+		return err
+	}
+	return tx.PutPublication(ctx, db.PutPublicationParams{AgentID: agentID, Root: link.Root, Doc: string(doc)})
+}
+
 // change edits a root's record, and stores it with the agent's link and an event, if either now differs.
 // One runs at a time for a root, so edit may ask the forge: an older reading never replaces a newer one.
 func (s *Service) change(ctx context.Context, key rootKey, edit func(*record) error) (before, after record, err error) {
@@ -87,8 +98,7 @@ func (s *Service) change(ctx context.Context, key rootKey, edit func(*record) er
 	if err != nil {
 		return before, before, err
 	}
-	if link := linkAt(state.Agent, key.root); sameJSON(before, after) && (link == nil && after.PullRequest == nil ||
-		link != nil && (after.PullRequest == nil || isNew(*link, after) || *link == LinkOf(key.root, *after.PullRequest))) {
+	if sameJSON(before, after) && !after.outdates(linkAt(state.Agent, key.root)) {
 		return before, after, nil
 	}
 	if err := s.put(ctx, key, before, after); err != nil {
@@ -98,6 +108,11 @@ func (s *Service) change(ctx context.Context, key rootKey, edit func(*record) er
 		fn(key.agent)
 	}
 	return before, after, nil
+}
+
+// outdates reports whether the agent's link is missing or behind, as after a move.
+func (r record) outdates(link *api.PullRequestLink) bool {
+	return r.PullRequest != nil && (link == nil || !isNew(*link, r) && *link != LinkOf(link.Root, *r.PullRequest))
 }
 
 // isNew reports whether a link came from elsewhere, and has yet to be checked.
@@ -113,7 +128,7 @@ func (s *Service) put(ctx context.Context, key rootKey, before, after record) er
 			return nil
 		}
 		relinked := !before.summarises(LinkOf(key.root, *after.PullRequest))
-		if link := linkAt(*a, key.root); link == nil || relinked || !isNew(*link, after) {
+		if relinked || after.outdates(linkAt(*a, key.root)) {
 			setLink(a, key.root, after.PullRequest)
 		}
 		return nil

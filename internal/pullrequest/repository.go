@@ -56,7 +56,7 @@ func (s *Service) signIn(ctx context.Context, forgeURL string) (forge.Forge, err
 func (s *Service) requireToken(ctx context.Context, forgeURL string) error {
 	described, err := s.opts.Forges.Describe(ctx, forgeURL)
 	if err == nil && described.Token == "" {
-		return api.Errorf(api.CodeForgeLogin, "Spinney has no token for %s. Sign in under Settings > Forges, or run `spinney forge login %[1]s`.", forgeURL)
+		return forge.NoToken(forgeURL)
 	}
 	return err
 }

@@ -103,7 +103,7 @@ func (w *watcher) start(ctx context.Context, running *sync.WaitGroup) (soonest t
 				return old.Root == link.Root && old.Number == link.Number && old.State == link.State
 			})
 			last := w.lastAttempt(rootKey{id, link.Root})
-			due := last.due(interval, link, isOnAutopilot(a))
+			due := last.due(interval, link, a.Autopilot.Working())
 			switch waits := link.State == api.PullRequestOpen || last.failures > 0; {
 			case !seen && link.State != api.PullRequestOpen, waits && !time.Now().Before(due):
 				roots = append(roots, link.Root)
