@@ -162,7 +162,7 @@ func (s *source) settings() *settings {
 	if s.State == nil {
 		return settingsOf(s.repo, s.config, nil)
 	}
-	return settingsOf(s.repo, s.config, s.State.filters)
+	return settingsOf(s.repo, s.config, s.State.filters, s.checkout.BaseBranch, s.checkout.Branch)
 }
 
 func newDelivery(request Request, checkouts []api.Checkout, all sources, sent agreement) (delivery, error) {

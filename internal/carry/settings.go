@@ -25,8 +25,8 @@ type settings struct {
 	GlobalAttributes name `json:"globalAttributes"`
 }
 
-// settingsOf includes the definitions of the filters that some file has.
-func settingsOf(repo *git.Repo, config git.Config, filters map[string]string) *settings {
+// settingsOf includes the definitions of the filters that some file has, and the remotes that the branches go to.
+func settingsOf(repo *git.Repo, config git.Config, filters map[string]string, branches ...string) *settings {
 	own, _ := os.ReadFile(filepath.Join(repo.CommonDir, "info", "exclude")) // most have none
 	s := &settings{
 		Config: map[string]string{"core.autocrlf": cmp.Or(config["core.autocrlf"], "false"), "core.eol": cmp.Or(config["core.eol"], "native")},
@@ -34,6 +34,15 @@ func settingsOf(repo *git.Repo, config git.Config, filters map[string]string) *s
 		Attributes: name(ownAttributes(repo)), GlobalAttributes: name(globalRules(config, "attributes")),
 	}
 	keys := []string{"user.name", "user.email"}
+	choices := []string{"remote.pushdefault"}
+	for _, branch := range branches {
+		keys, choices = append(keys, "branch."+branch+".merge"), append(choices, "branch."+branch+".remote", "branch."+branch+".pushremote")
+	}
+	for _, key := range choices {
+		if config["remote."+config[key]+".url"] != "" { // otherwise it is an address, which may hold credentials
+			keys = append(keys, key)
+		}
+	}
 	for _, filter := range slices.Compact(slices.Sorted(maps.Values(filters))) {
 		if filter != "lfs" {
 			keys = append(keys, "filter."+filter+".clean", "filter."+filter+".smudge", "filter."+filter+".process", "filter."+filter+".required")
@@ -45,10 +54,12 @@ func settingsOf(repo *git.Repo, config git.Config, filters map[string]string) *s
 		case slices.Contains(keys, key):
 			s.Config[key] = value
 		case !strings.HasPrefix(key, "remote."):
-		case isURL && publicURL(value) != "":
-			s.Config[key] = publicURL(value)
+		case strings.HasSuffix(key, ".pushurl") && publicURL(unabbreviated(config, value)) != "":
+			s.Config[key] = publicURL(unabbreviated(config, value))
+		case isURL && publicURL(unabbreviated(config, value)) != "":
+			s.Config[key] = publicURL(unabbreviated(config, value))
 			s.Config[remote+".fetch"] = "+refs/heads/*:refs/remotes/" + strings.TrimPrefix(remote, "remote.") + "/*"
-		case strings.HasSuffix(key, ".promisor"), strings.HasSuffix(key, ".partialclonefilter"):
+		case strings.HasSuffix(key, ".promisor"), strings.HasSuffix(key, ".partialclonefilter"), strings.HasSuffix(key, ".gh-resolved"):
 			s.Config[key] = value
 		}
 	}
@@ -56,6 +67,18 @@ func settingsOf(repo *git.Repo, config git.Config, filters map[string]string) *s
 		s.Config["remote."+remote+".promisor"] = "true"
 	}
 	return s
+}
+
+// unabbreviated applies insteadOf to a short form such as "gh:owner/name". A whole address is kept, since its mirror may be only this machine's.
+func unabbreviated(config git.Config, address string) string {
+	whole, longest := address, 0
+	for key, short := range config {
+		long, isRule := strings.CutSuffix(key, ".insteadof")
+		if rest, matches := strings.CutPrefix(address, short); isRule && matches && len(short) > longest && !strings.Contains(address, "://") && !strings.Contains(address, "@") {
+			whole, longest = strings.TrimPrefix(long, "url.")+rest, len(short)
+		}
+	}
+	return whole
 }
 
 // publicURL returns a remote's address without its credentials, or "" for one that means nothing on another machine.

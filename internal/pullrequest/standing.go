@@ -50,6 +50,8 @@ func (s *Service) stand(ctx context.Context, a api.Agent, t Target) (st standing
 	theirs := ""
 	if t.record.SeenOn == t.place() {
 		theirs = t.record.Seen
+	} else if t.Head != t.Branch { // it started from that branch
+		theirs, _ = t.Main.Resolve(ctx, fetchedRef(t.Push, git.BranchPrefix+t.Head))
 	}
 	if pr := t.record.PullRequest; t.isOpen() && pr != nil {
 		if st.lagging = t.record.isLagging(); !st.lagging {

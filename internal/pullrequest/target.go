@@ -92,7 +92,9 @@ func (t *Target) aim(a api.Agent) {
 	if t.Base.Repository != nil && t.record.Fork != "" {
 		t.Push = t.beside(t.record.Fork)
 	}
-	// UPSTREAM
+	if upstream := a.UpstreamOf(t.Root); upstream != "" && upstream != t.BaseBranch {
+		t.Head = upstream
+	}
 	if t.record.PullRequest != nil {
 		t.follow(LinkOf(t.Root, *t.record.PullRequest))
 	} else if link := linkAt(a, t.Root); link != nil && t.trusts(a, *link) {
