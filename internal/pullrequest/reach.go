@@ -35,7 +35,7 @@ func (s *Service) reach(ctx context.Context, remote Remote, byName bool, patienc
 		bounded, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		output, err := command(where).Env(env...).Env(login...).Transcript(bounded)
-		switch output = credentials().ReplaceAllString(s.opts.Forges.Redact(output), "://"); {
+		switch output = s.opts.Forges.Redact(output); {
 		case err == nil || ctx.Err() != nil:
 			return output, err
 		case bounded.Err() != nil:

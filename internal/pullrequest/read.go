@@ -44,10 +44,8 @@ func (s *Service) noteAttempt(key rootKey, changed bool, failure error) {
 	}
 }
 
-// trusts is false for a link that may be only a site's word.
-func (t Target) trusts(a api.Agent, link api.PullRequestLink) bool {
-	return !agent.IsRemote(a) || t.record.Vouched != nil && t.record.Vouched.Number == link.Number && sameRepository(t.record.Vouched.Repository, link.Repository)
-}
+// trustsLinks is false for an agent whose links may be only a site's word.
+func trustsLinks(a api.Agent) bool { return !agent.IsRemote(a) }
 
 func pullOf(pr *api.PullRequest) forge.Pull {
 	return forge.Pull{Repo: pr.Repository.Name, Number: pr.Number}
@@ -138,13 +136,13 @@ func (s *Service) checkLink(ctx context.Context, a api.Agent, t *Target) error {
 	}
 	if remote, named := t.named(link.Repository); named {
 		pr, err := s.ask(ctx, *remote.Repository, link.Number)
-		believed := err == nil && t.trusts(a, *link)
+		believed := err == nil && trustsLinks(a)
 		if err == nil && !believed {
 			believed, err = s.isOwn(ctx, *t, pr)
 		}
 		if believed {
 			return s.take(ctx, a, t, pr)
-		} else if err != nil && (t.trusts(a, *link) || !api.HasCode(err, api.CodeNotFound)) {
+		} else if err != nil && (trustsLinks(a) || !api.HasCode(err, api.CodeNotFound)) {
 			return err
 		}
 	}

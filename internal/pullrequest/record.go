@@ -19,8 +19,6 @@ type record struct {
 	PullRequest *api.PullRequest `json:"pullRequest,omitempty"`
 	ReadAt      time.Time        `json:"readAt,omitzero"`
 	Error       *api.Error       `json:"error,omitempty"`
-	// Vouched is the link that this daemon gave the agent at its start.
-	Vouched *api.PullRequestLink `json:"vouched,omitempty"`
 	// Branch is the agent's own, when it was last pushed or linked.
 	Branch string `json:"branch,omitempty"`
 	// Base and Fork are the branch and the repository that the user chose.
@@ -66,15 +64,6 @@ func (s *Service) records(ctx context.Context, agentID string) (map[string]recor
 		records[row.Root] = r
 	}
 	return records, err
-}
-
-// Vouch records, with a new agent, that its link was made here. It is then believed wherever the agent runs.
-func Vouch(ctx context.Context, tx *store.Tx, agentID string, link api.PullRequestLink) error {
-	doc, err := json.Marshal(record{Vouched: &link})
-	if err != nil {
-		return err
-	}
-	return tx.PutPublication(ctx, db.PutPublicationParams{AgentID: agentID, Root: link.Root, Doc: string(doc)})
 }
 
 // change edits a root's record, and stores it with the agent's link and an event, if either now differs.

@@ -9,7 +9,6 @@ import (
 )
 
 var (
-	credentials = lexical.Lazy(`://[^/@\s]+:[^/@\s]*@`)
 	printedLink = lexical.Lazy(`(?m)^remote:.*?(https?://[^\s'"<>\x00-\x1f]+)`)
 	openingLink = lexical.Lazy(`(?i)pull|merge[_-]?request|compare|/c/|review`)
 )

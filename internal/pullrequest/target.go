@@ -97,8 +97,8 @@ func (t *Target) aim(a api.Agent) {
 	}
 	if t.record.PullRequest != nil {
 		t.follow(LinkOf(t.Root, *t.record.PullRequest))
-	} else if link := linkAt(a, t.Root); link != nil && t.trusts(a, *link) {
-		t.follow(*cmp.Or(t.record.Vouched, link))
+	} else if link := linkAt(a, t.Root); link != nil && trustsLinks(a) {
+		t.follow(*link)
 	}
 }
 
