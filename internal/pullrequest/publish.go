@@ -11,7 +11,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/copies"
-	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/git"
 )
 
@@ -61,7 +60,7 @@ func (p *publishing) run(ctx context.Context) (api.Publications, error) {
 		return api.Publications{}, err
 	}
 	defer unlock()
-	ctx = forge.Fresh(ctx)
+	ctx = afresh(ctx)
 	due, err := p.plan(ctx)
 	if err == nil {
 		due, err = p.commit(ctx, due)

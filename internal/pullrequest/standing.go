@@ -32,7 +32,7 @@ func (st standing) hasWork() bool { return st.work > 0 || len(st.uncommitted.Cha
 func (st standing) isPending() bool { return st.unpushed > 0 || len(st.uncommitted.Changes) > 0 }
 
 func (s *Service) stand(ctx context.Context, a api.Agent, t Target) (st standing, err error) {
-	if st.refusal = t.refusal(ctx, a); t.hasFiles {
+	if st.refusal = t.requirePushable(ctx, a); t.hasFiles {
 		st.uncommitted, err = review.Uncommitted(ctx, a, t.opened)
 		if api.HasCode(err, api.CodeRefused) {
 			st.refusal = cmp.Or(st.refusal, err)
@@ -129,8 +129,8 @@ func count(ctx context.Context, repo *git.Repo, args []string) (int, error) {
 	return strconv.Atoi(line)
 }
 
-// refusal says why a target cannot be pushed, as far as that is known without asking its remote.
-func (t Target) refusal(ctx context.Context, a api.Agent) error {
+// requirePushable refuses what is known to be wrong without asking the remote.
+func (t Target) requirePushable(ctx context.Context, a api.Agent) error {
 	refuse := func(format string, args ...any) error { return api.Errorf(api.CodeRefused, format, args...) }
 	switch {
 	case t.Base.Address == "":
