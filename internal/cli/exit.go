@@ -52,7 +52,8 @@ func exitStatusOf(code api.Code) int {
 	switch code {
 	case api.CodeInvalid, api.CodeNotARepository, api.CodeBadSettings, api.CodeTooLarge, api.CodeNotFound, api.CodeNoCloud:
 		return exitUsage
-	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeChangedMeanwhile, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair:
+	case api.CodeConflict, api.CodeRefused, api.CodeBranchSwitched, api.CodeChangedMeanwhile, api.CodeNoCommits, api.CodeBusy, api.CodeNeedsRepair,
+		api.CodeUnknownForge, api.CodePushRejected, api.CodeBranchProtected, api.CodeBranchDeleted:
 		return exitRefused
 	case api.CodeUntrusted, api.CodeOverBudget, api.CodeForgeTokenMissing:
 		return exitNeedsYou

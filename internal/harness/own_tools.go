@@ -13,6 +13,7 @@ var ownToolTitles = map[string]string{
 	"spinney:message_agent": "Send a message", "spinney:stop_subagent": "Stop a subagent", "spinney:list_subagents": "List subagents",
 	"spinney:list_definitions": "List kinds of subagent", "spinney:propose_plan": "Propose a plan", "spinney:read_plan": "Read the plan",
 	"spinney:read_tasks": "Read the shared tasks", "spinney:update_tasks": "Update the shared tasks",
+	"spinney:save_artifact":     "Save an artifact",
 	"spinney:open_pull_request": "Open a pull request",
 
 	"spinney:start_desktop": "Start the desktop", "spinney:take_screenshot": "Take a screenshot",

@@ -20,7 +20,7 @@ func (s *Service) act(ctx context.Context, a api.Agent, root string, do func(for
 		return api.Publications{}, err
 	}
 	defer unlock()
-	ctx = afresh(ctx)
+	ctx = forge.Fresh(ctx)
 	t, err := s.linked(ctx, a, root)
 	if err != nil {
 		return api.Publications{}, err

@@ -69,7 +69,7 @@ func (s *Service) refresh(ctx context.Context, a api.Agent, t *Target, fresh boo
 	ctx, cancel := context.WithTimeout(ctx, readPatience)
 	defer cancel()
 	if fresh {
-		ctx = afresh(ctx)
+		ctx = forge.Fresh(ctx)
 	}
 	last := s.lastAttempt(t.key)
 	due := fresh || time.Since(last.at) > s.pollInterval() || last.failures > 0 && time.Now().After(last.retryAt)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/copies"
+	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/git"
 )
 
@@ -60,7 +61,7 @@ func (p *publishing) run(ctx context.Context) (api.Publications, error) {
 		return api.Publications{}, err
 	}
 	defer unlock()
-	ctx = afresh(ctx)
+	ctx = forge.Fresh(ctx)
 	due, err := p.plan(ctx)
 	if err == nil {
 		due, err = p.commit(ctx, due)

@@ -235,7 +235,7 @@ func (s *Service) keyOf(ctx context.Context, a api.Agent, root string) (rootKey,
 func (s *Service) Read(ctx context.Context, a api.Agent, root string) (api.PullRequest, error) {
 	key, r, err := s.keyOf(ctx, a, root)
 	if err == nil {
-		r, err = s.reread(afresh(ctx), key)
+		r, err = s.reread(forge.Fresh(ctx), key)
 	}
 	if err != nil {
 		return api.PullRequest{}, err
@@ -306,5 +306,3 @@ func (t Target) sharesWork(ctx context.Context, commit string) bool {
 	own, err := countCommits(ctx, t.Main, shared, t.Checkout.Base)
 	return err == nil && own > 0
 }
-
-func afresh(ctx context.Context) context.Context { return ctx }
