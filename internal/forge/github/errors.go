@@ -15,8 +15,6 @@ import (
 	"github.com/spinney-app/spinney/internal/forge"
 )
 
-const giveToken = "in Settings > Forges"
-
 // explain turns a request's failure into an api.Error. What it was to do reads like "read owner/app".
 func (c *client) explain(err error, what string, args ...any) error {
 	if known, is := errors.AsType[*api.Error](err); is {
@@ -60,31 +58,40 @@ func (c *client) explainDenial(resp *http.Response, what, said string) error {
 	_, ssoLink, _ := strings.Cut(resp.Header.Get("X-Github-Sso"), "required; url=")
 	switch needed := resp.Header.Get("X-Accepted-Github-Permissions"); {
 	case c.endpoint.Token == "" && missing:
-		return api.Errorf(api.CodeForgeLogin, "Spinney cannot %s: %s has no such thing, or it is private. Check the name, or add a token %s.", what, c.host, giveToken)
+		return c.tokenError(api.CodeForgeLogin, "Spinney cannot %s: %s has no such thing, or it is private. Check the name, or give a token in Settings > Forges.", what, c.host)
 	case c.endpoint.Token == "":
-		return c.needsToken(what)
+		return forge.NoToken(c.endpoint.URL)
 	case resp.StatusCode == http.StatusUnauthorized:
-		return api.Errorf(api.CodeForgeLogin, "%s does not accept the token: it has expired or been revoked. Give a new one %s, or run: gh auth login --hostname %[1]s", c.host, giveToken)
+		return c.tokenError(api.CodeForgeLogin, "%s does not accept the token: it has expired or been revoked. Give a new one in Settings > Forges, or with `spinney forge add %s`.",
+			c.host, c.endpoint.URL)
 	case ssoLink != "":
-		return api.Errorf(api.CodeForgeScope, "Spinney cannot %s until the token is authorised for the organisation's single sign-on. Do that at %s", what,
-			cmp.Or(forge.WebLink(forge.Quote(ssoLink)), c.endpoint.URL+"/settings/tokens"))
+		return c.tokenError(api.CodeForgeScope, "Spinney cannot %s until the token is authorised for the organisation's single sign-on. Do that at %s", what,
+			cmp.Or(forge.WebLink(ssoLink), c.endpoint.URL+"/settings/tokens"))
 	case classic && !slices.Contains(scopes, "repo") && (missing || !slices.Contains(scopes, "public_repo")):
 		return c.needsScope(what)
 	case !missing && needed != "":
-		return api.Errorf(api.CodeForgeScope, "The token may not %s. Give it the permission %s for this repository, at %s/settings/personal-access-tokens", what, forge.Quote(needed), c.endpoint.URL)
+		return c.tokenError(api.CodeForgeScope, "The token may not %s. Give it the permission %s for this repository at %s/settings/personal-access-tokens, or use a classic one with the scope repo.",
+			what, forge.Quote(needed), c.endpoint.URL)
 	case missing:
 		return api.Errorf(api.CodeNotFound, "Spinney cannot %s: %s has no such thing, or the token may not see it. Check the name, and the token's access.", what, c.host)
 	}
-	return api.Errorf(api.CodeForgeScope, "%s does not let you %s: %s Ask the repository's owner for access, or use another token.", c.host, what, said)
+	return c.forbidden(what, said)
 }
 
-func (c *client) needsToken(what string) error {
-	return api.Errorf(api.CodeForgeLogin, "Spinney needs a token for %s to %s. Add one %s, or run: gh auth login --hostname %[1]s", c.host, what, giveToken)
+// tokenError is one that another token would mend.
+func (c *client) tokenError(code api.Code, format string, args ...any) error {
+	failure := api.Errorf(code, format, args...)
+	failure.Forge = c.endpoint.URL
+	return failure
 }
 
 func (c *client) needsScope(what string) error {
-	return api.Errorf(api.CodeForgeScope, "Spinney cannot %s, and the token lacks the scope repo. Add that at %s/settings/tokens, or run: gh auth refresh --hostname %s --scopes repo",
+	return c.tokenError(api.CodeForgeScope, "Spinney cannot %s, and the token lacks the scope repo. Add that at %s/settings/tokens, or with `gh auth refresh --hostname %s --scopes repo`.",
 		what, c.endpoint.URL, c.host)
+}
+
+func (c *client) forbidden(what, said string) error {
+	return c.tokenError(api.CodeForgeScope, "%s does not let you %s: %s Ask the repository's owner for access, or use another token.", c.host, what, said)
 }
 
 func (c *client) notGitHub() error {

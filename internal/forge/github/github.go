@@ -34,7 +34,7 @@ type client struct {
 	reviewed memory[forge.Pull, reviewState]
 	doubts   memory[replyKey, int]
 	// reviewers has a pull request that each has reviewed.
-	reviewers memory[reviewer, int]
+	reviewers memory[repoUser, int]
 }
 
 // New returns the forge at an endpoint. It contacts nobody.

@@ -143,7 +143,7 @@ func (c *client) graph(ctx context.Context, what, query string, variables map[st
 	case "INSUFFICIENT_SCOPES":
 		return c.needsScope(what)
 	case "FORBIDDEN":
-		return api.Errorf(api.CodeForgeScope, "%s does not let you %s: %s Ask the repository's owner for access, or use another token.", c.host, what, said)
+		return c.forbidden(what, said)
 	case "RATE_LIMITED":
 		limit := api.Errorf(api.CodeForgeRateLimit, "The rate limit of %s has been reached. Try again in a minute.", c.host)
 		limit.RetryAt = new(time.Now().Add(time.Minute))

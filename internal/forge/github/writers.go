@@ -13,7 +13,7 @@ const reviewerQuery = `query($owner: String!, $name: String!, $number: Int!, $au
   }
 }`
 
-type reviewer struct{ repo, user string }
+type repoUser struct{ repo, user string }
 
 // CanWrite says no unless GitHub says yes.
 func (c *client) CanWrite(ctx context.Context, repo, user string) (bool, error) {
@@ -42,7 +42,7 @@ func (c *client) CanWrite(ctx context.Context, repo, user string) (bool, error) 
 // reviewerCanWrite is for a user who works from a fork. GitHub shows permissions only to those who may write,
 // but tells anyone whether the author of a review may.
 func (c *client) reviewerCanWrite(ctx context.Context, owner, name, user string) (bool, error) {
-	number, reviewed := c.reviewers.get(reviewer{owner + "/" + name, user})
+	number, reviewed := c.reviewers.get(repoUser{owner + "/" + name, user})
 	if !reviewed {
 		return false, nil
 	}
