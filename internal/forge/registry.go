@@ -154,12 +154,12 @@ func (r *Registry) Locate(ctx context.Context, text string) (api.Repository, api
 	return repo, kind, nil
 }
 
-// match takes a forge under the other of http and https only if there is none under the same.
+// match takes a forge under the other of http and https, or under a path that an ssh address leaves out, only if none fits better.
 func (r *Registry) match(a address) (found api.Repository, kind api.ForgeKind) {
 	for _, d := range r.known() {
 		site, _ := parseAddress(d.url)
 		name, there := a.under(site, d.SSHHost)
-		if there && (a.scheme == "" || a.scheme == site.scheme) {
+		if there && (a.scheme == site.scheme || a.scheme == "" && len(a.path) == len(site.path)+2) {
 			return api.Repository{Forge: d.url, Name: name}, d.Kind
 		} else if there && kind == "" {
 			found, kind = api.Repository{Forge: d.url, Name: name}, d.Kind

@@ -68,7 +68,7 @@ ENABLED = false
 [cron.update_checker]
 ENABLED = false
 [log]
-LEVEL = Warn
+LEVEL = Error
 `
 
 // Server is safe for concurrent use, and ends with the test that started it.
