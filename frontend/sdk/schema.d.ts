@@ -3250,6 +3250,8 @@ export interface components {
             turns: number;
             /** @description A turn ended since the user last looked. */
             unread: boolean;
+            /** @description Set if it started from a remote's branch that had no pull request. */
+            upstream?: components["schemas"]["Upstream"];
             /** @description Over all its turns and side questions. */
             usage: components["schemas"]["Usage"];
             /** @description The workspace's ID. */
@@ -3506,10 +3508,12 @@ export interface components {
             budget: components["schemas"]["Budget"];
             /** @description What it is doing or waiting for, or why it stopped. */
             detail: string;
-            /** @description A fault that it is waiting out, or that stopped it. */
+            /** @description A fault that it is waiting out, or what stopped it. Absent if the user did, or a merge. */
             error?: components["schemas"]["Error"];
             /** Format: int64 */
             maxRounds: number;
+            /** @description The user's own instructions for each round. */
+            note?: string;
             /**
              * Format: int64
              * @description The turns that it has given the agent.
@@ -3889,6 +3893,8 @@ export interface components {
             message: string;
             /** @description Those of the changes that the files were chosen from. A file to commit that has changed since is refused, also when no files are given. Choose hunks from the scope uncommitted. */
             ranges?: components["schemas"]["Range"][];
+            /** @description Run none of the repository's git hooks. */
+            skipHooks?: boolean;
         };
         CommitDraft: {
             message: string;
@@ -4182,6 +4188,10 @@ export interface components {
         Error: {
             /** @description Stable. New codes may appear. */
             code: string;
+            /** @description The URL of the forge whose token is wanted. */
+            forge?: string;
+            /** @description The host that lacks that token. */
+            host?: string;
             /** @description The cause and what to do next. */
             message: string;
             /** @description What git, a hook or a harness printed. */
@@ -4193,6 +4203,8 @@ export interface components {
              * @description When a provider or a forge said that its limit lifts.
              */
             retryAt?: string;
+            /** @description The secret that would give it to that host. */
+            secret?: string;
         };
         EstimateBestOf: {
             /** @description Each candidate's. By default, the agentBudget setting. */
@@ -4434,13 +4446,17 @@ export interface components {
             kind: "github" | "gitea";
             /** @description It is in the settings. */
             saved?: boolean;
+            /** @description The name under which its token is sent to a host. */
+            secret: string;
+            /** @description The machine that its ssh addresses name, where that is not its web host. */
+            sshHost?: string;
             /**
              * @description Where its token comes from. Absent if it has none.
              * @enum {string}
              */
             token?: "environment" | "gh" | "keyring" | "file";
-            /** @description The variable that is read for its token, and under which that is sent to a host. */
-            tokenEnv: string;
+            /** @description The variable that is read for its token. */
+            tokenEnv?: string;
             /** @description Where its web pages start, with no slash at the end. */
             url: string;
             /** @description Whose the token is, once the forge has said. */
@@ -4650,6 +4666,8 @@ export interface components {
             secret?: string;
         };
         HostSecret: {
+            /** @description The URL of the forge whose token it is. Only the daemon there gets such a secret, and no agent. */
+            forge?: string;
             /** @description Its last four characters. */
             hint?: string;
             name: string;
@@ -4872,6 +4890,8 @@ export interface components {
         MergePullRequest: {
             /** @description The commit that the user saw. It is refused if the branch has moved on. */
             head?: string;
+            /** @description Merge even if the agent is working, or has work that is not pushed. That stays on its branch. */
+            leaveUnpushed?: boolean;
             /**
              * @description By default, the repository's.
              * @enum {string}
@@ -5163,7 +5183,7 @@ export interface components {
             /** @description Nothing more of it can run. The agent shows as failed, with the summary as its error. */
             failed?: boolean;
             needsYou?: boolean;
-            /** @description plan or subagents. More may appear. */
+            /** @description plan, subagents or pull_request. More may appear. */
             source: string;
             /** @description It was stopped unfinished. The agent shows as stopped. */
             stopped?: boolean;
@@ -5680,8 +5700,10 @@ export interface components {
              * @enum {string}
              */
             kind?: "github" | "gitea";
+            sshHost?: string;
             /** @description It is tried, and then kept in the keyring. */
             token?: string;
+            /** @description The variable to read for its token. */
             tokenEnv?: string;
             url: string;
         };
@@ -6531,6 +6553,10 @@ export interface components {
         Upload: {
             data: string;
             name: string;
+        };
+        Upstream: {
+            branch: string;
+            root: string;
         };
         Usage: {
             /**
