@@ -129,7 +129,9 @@ test("a button on a real X display on an SSH host is clicked through the Desktop
   spinney.cli("desktop", "start", agent.id);
   await expect(status).toHaveText("Watching");
   expect(servers()).toEqual(["Xvnc"]);
+  spinney.cli("desktop", "record", "start", agent.id);
   spinney.cli("move", agent.id, "--to=worktree");
+  expect(spinney.cli("artifacts", agent.id).match(/recording-/g), "a move keeps the recording").toHaveLength(2);
   await expect(ui.button("Start desktop", pane)).toBeVisible();
   expect(servers()).toEqual([]);
 });

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,19 +64,32 @@ func (d *display) start(ctx context.Context, found servers, policy *sandbox.Poli
 	if err != nil {
 		return err
 	}
+	return d.manageWindows(ctx, policy)
+}
+
+// manageWindows starts a window manager if there is one. A display is still of use if that exits.
+func (d *display) manageWindows(ctx context.Context, policy *sandbox.Policy) error {
 	path := firstProgram(windowManagers...)
 	if path == "" {
 		return nil
 	}
-	command, err := policy.Wrap(d.command(path))
+	command, name := d.command(path), filepath.Base(path)
+	awaited := name == "openbox" // which can leave a window unshown if that opens while it starts
+	if awaited {
+		command.Args = append(command.Args, "--startup", "/bin/sh -c echo")
+	}
+	command, err := policy.Wrap(command)
 	if err != nil {
 		return err
 	}
-	manager, err := launch(d.tracker, filepath.Base(path), command)
-	if err == nil {
-		d.manager = &manager
+	manager, err := launch(d.tracker, name, command)
+	if err != nil {
+		return err
 	}
-	return err
+	if d.manager = &manager; awaited && manager.awaitOutput(ctx) != nil {
+		slog.Warn("a desktop has no window manager", "program", name, "output", manager.StderrTail())
+	}
+	return ctx.Err()
 }
 
 // writeSecrets gives X its own copy of the cookie, as it lets everyone in once its file is emptied.

@@ -89,6 +89,15 @@ func (s *Service) StopRecording(ctx context.Context, agentID string) (api.Artifa
 	return now.recording.result(ctx)
 }
 
+// Freeze saves a recording that is under way, so that it goes with an agent that is moving to another host.
+func (s *Service) Freeze(ctx context.Context, a api.Agent) error {
+	if _, now := s.look(a.ID); now.recording != nil {
+		now.recording.finish()
+		_, _ = now.recording.result(ctx) // a failure is told in the conversation
+	}
+	return ctx.Err()
+}
+
 // finish lets FFmpeg close its file, and returns once it is gone.
 func (r *recording) finish() {
 	_, _ = io.WriteString(r.Stdin, "q") // it may have ended

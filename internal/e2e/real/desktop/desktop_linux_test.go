@@ -71,8 +71,9 @@ func TestAgentsUseOnlyTheirOwnDesktopsFromTheirSandboxes(t *testing.T) {
 			assert.InDeltaSlice(t, []uint32{255, 128, 0}, []uint32{red >> 8, green >> 8, blue >> 8}, 12)
 
 			private := filepath.Join(d.Authority, "..", "..", "private")
-			second := w.finish("call start_desktop", "run "+measure+" >own",
-				fmt.Sprintf("run DISPLAY=%s %s >other; DISPLAY=%[1]s XAUTHORITY=%[3]s %[2]s >>other; cat %[4]s/password >>other; echo refused >>other", d.Display, measure, d.Authority, private))
+			w.repo.Write("reach.sh", fmt.Sprintf("export DISPLAY=%s; %s; XAUTHORITY=%s %[2]s; cat %[4]s/password; echo refused", d.Display, measure, d.Authority, private))
+			w.repo.Commit("Add a script")
+			second := w.finish("call start_desktop", "run "+measure+" >own", "run sh reach.sh >other")
 			assert.Equal(t, "1280 800", written(second, "own"))
 			assert.Equal(t, "refused", written(second, "other"))
 			assert.Equal(t, []byte{1, 2}, securityOffered(t, private), "VNC takes only a password")
