@@ -145,7 +145,7 @@ test("the keyboard goes to a desktop until it is released, and a desktop that di
   const agent = spinney.start(["call start_desktop", "run xev -event keyboard >keys.txt"], "auto", "Log in");
   const log = join(agent.checkouts[0]?.path ?? "", "keys.txt");
   const keys = () =>
-    Array.from(spinney.read(log).matchAll(/^Key(\w+) event[^]*?keysym \w+, (\w+)/gm), ([, how, key]) =>
+    Array.from(spinney.read(log).matchAll(/^Key(Press|Release) event[^]*?keysym \w+, (\w+)/gm), ([, how, key]) =>
       how === "Press" ? key : `/${key}`,
     ).join(" ");
   const pane = page.getByRole("region", { name: "Desktop", exact: true });

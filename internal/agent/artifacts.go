@@ -75,10 +75,11 @@ func (m *Manager) Warn(ctx context.Context, agentID, text string) error {
 
 func (m *Manager) show(ctx context.Context, agentID string, change func(*runner)) error {
 	_, err := m.call(context.WithoutCancel(ctx), agentID, func(r *runner) error {
+		_, quietening := m.quietening.Load(r.id)
 		switch {
 		case !isLocal(r.agent):
 			return errElsewhere(r.agent)
-		case r.agent.Moving != nil && r.turn == nil: // its conversation may have been packed already
+		case r.agent.Moving != nil && r.turn == nil && !quietening: // its conversation may have been packed already
 			return errMoving(r.agent)
 		}
 		return r.request(func() error { change(r); return nil })

@@ -82,11 +82,13 @@ func (m *Manager) Freeze(ctx context.Context, id string, moving api.Moving, writ
 	}
 	tree, _, err := m.withItsOwn(ctx, id)
 	for _, agent := range tree {
+		m.quietening.Store(agent.ID, true)
 		for _, quieten := range m.onFreeze {
 			if err == nil && isLocal(agent) {
 				err = quieten(ctx, agent)
 			}
 		}
+		m.quietening.Delete(agent.ID)
 	}
 	if err != nil {
 		return nil, err

@@ -71,6 +71,8 @@ type Manager struct {
 	day   atomic.Pointer[toldDay]
 
 	desktops Desktops
+	// quietening holds the IDs of frozen agents whose other work is being brought to rest, which may still save an artifact.
+	quietening sync.Map
 
 	aroundTurn []func(agentID string) (end func())
 	onFreeze   []func(context.Context, api.Agent) error

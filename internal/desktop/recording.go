@@ -44,8 +44,8 @@ func recorderArgs(ffmpeg, display, path string) []string {
 func (s *Service) recordingsDir() string { return filepath.Join(s.opts.Dir, "recordings") }
 
 // StartRecording returns once an agent's display is being recorded. However that ends, the video is saved as an artifact.
-func (s *Service) StartRecording(ctx context.Context, agentID string, request api.CaptureDesktop) (api.Desktop, error) {
-	place, _ := s.look(agentID)
+func (s *Service) StartRecording(ctx context.Context, a api.Agent, request api.CaptureDesktop) (api.Desktop, error) {
+	place, _ := s.look(a.ID)
 	if place == nil {
 		return api.Desktop{}, errOff
 	}
@@ -55,12 +55,14 @@ func (s *Service) StartRecording(ctx context.Context, agentID string, request ap
 	switch {
 	case now.display == nil:
 		return api.Desktop{}, errOff
+	case a.Moving != nil:
+		return api.Desktop{}, api.Errorf(api.CodeBusy, "The agent is moving to another host, which ends its desktop. Record it there.")
 	case now.recording != nil:
 		return api.Desktop{}, api.Errorf(api.CodeRefused, "The desktop is already being recorded. Stop that recording first.")
 	case ffmpeg == "":
 		return api.Desktop{}, lacking("FFmpeg to record", recorderPackages).refusal()
 	}
-	r := &recording{path: filepath.Join(s.recordingsDir(), agentID+"."+rand.Text()), caption: request.Caption, saved: make(chan struct{})}
+	r := &recording{path: filepath.Join(s.recordingsDir(), a.ID+"."+rand.Text()), caption: request.Caption, saved: make(chan struct{})}
 	err := os.MkdirAll(s.recordingsDir(), 0o700)
 	if err == nil {
 		r.program, err = launch(s.opts.Tracker, "ffmpeg", now.display.command(recorderArgs(ffmpeg, now.display.name(), r.path)...))
@@ -75,7 +77,7 @@ func (s *Service) StartRecording(ctx context.Context, agentID string, request ap
 	}
 	s.change(place, func(now *state) { now.recording = r })
 	s.watchers.Go(func() { s.keep(place, r) })
-	return s.Describe(agentID), nil
+	return s.Describe(a.ID), nil
 }
 
 // StopRecording ends the recording of an agent's display, and returns it.

@@ -35,7 +35,7 @@ func (s *Service) recordingTools() []owntool.Tool {
 	return []owntool.Tool{
 		owntool.New("start_recording", fmt.Sprintf("Record your desktop for the user, for up to %d minutes.", maxRecordingMinutes),
 			func(ctx context.Context, caller api.Agent, request api.CaptureDesktop) (string, error) {
-				_, err := s.StartRecording(ctx, caller.ID, request)
+				_, err := s.StartRecording(ctx, caller, request)
 				return "It is being recorded. Call stop_recording when you have shown it.", err
 			}),
 		owntool.New("stop_recording", "End the recording, and show it to the user.",

@@ -36,7 +36,7 @@ func (s *server) desktopRoutes() {
 		}))
 	route(s, operation("POST /v1/agents/{id}/desktop/recording", "startRecording", "Begin a video of an agent's display"),
 		withAgent(s.record, func(ctx context.Context, a api.Agent, in *agentBody[api.CaptureDesktop]) (api.Desktop, error) {
-			return s.Desktops.StartRecording(ctx, a.ID, in.Body)
+			return s.Desktops.StartRecording(ctx, a, in.Body)
 		}))
 	route(s, operation("POST /v1/agents/{id}/desktop/recording/stop", "stopRecording", "End the video, and save it as an artifact"),
 		withAgent(s.record, func(ctx context.Context, a api.Agent, _ *AgentRef) (api.Artifact, error) {
