@@ -50,7 +50,7 @@ func (inv *invocation) prCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("ask-agent", "title")
 	cmd.MarkFlagsMutuallyExclusive("ask-agent", "body")
 	addPushFlags(cmd, &request.Push)
-	cmd.AddCommand(inv.prStatusCommand(), inv.prPreviewCommand(), inv.prLogCommand(), inv.prReplyCommand(), inv.prReadyCommand(), inv.prMergeCommand(),
+	cmd.AddCommand(inv.prStatusCommand(), inv.prPreviewCommand(), inv.prLogCommand(), inv.prReplyCommand(), inv.prReadyCommand(), inv.prMergeCommand(), inv.prPolicyCommand(),
 		inv.prBringCommand("pull ID", "Merge into an agent's branch the commits that others pushed to it", "head"),
 		inv.prBringCommand("update ID", "Merge the remote's latest base branch into an agent's branch", "base"))
 	return cmd

@@ -21,7 +21,8 @@ func (inv *invocation) runCommand() *cobra.Command {
 		func(cmd *cobra.Command, args []string) error { return opts.check(cmd, args) },
 		func(ctx context.Context, c *client.Client, _ []string) error { return inv.run(ctx, c, opts) })
 	cmd.Long = "Start an agent and wait for its turn. A PROMPT of \"-\" is read from stdin."
-	cmd.Example = `  spinney run --worktree "Add rate limiting to POST /api/checkout"`
+	cmd.Example = `  spinney run --worktree "Add rate limiting to POST /api/checkout"
+  spinney run --from-issue 42 --open-pr`
 	opts = inv.addRunFlags(cmd)
 	return cmd
 }
@@ -87,6 +88,9 @@ func (inv *invocation) startRequest(ctx context.Context, c *client.Client, opts 
 		Workspace: workspace.ID, Prompt: message.Text, Attachments: message.Attachments, Title: opts.title, Harness: opts.harness, Model: opts.model,
 		Mode: opts.mode, Permissions: api.Permissions(opts.permissions), Checkout: api.CheckoutMain, Host: opts.host, SubagentHosts: opts.subagentHosts,
 	}
+	if request.From = opts.from; opts.policy.given() {
+		request.PullRequestPolicy = new(opts.policy.over(nil))
+	}
 	if opts.budget.given() {
 		settings, err := c.Settings(ctx)
 		if err != nil {
@@ -98,7 +102,7 @@ func (inv *invocation) startRequest(ctx context.Context, c *client.Client, opts 
 		request.Checkout, request.WorktreeName, request.WorktreeBase = api.CheckoutWorktree, opts.worktree.name, opts.base
 		request.WithChanges, request.SkipSetup = opts.withChanges, opts.skipSetup
 		// The workspace holds HEAD's commands even where its files differ, but not another branch's.
-		request.TrustSetup = opts.trust && (opts.base == "" || opts.base == "HEAD")
+		request.TrustSetup = opts.trust && (opts.base == "" || opts.base == "HEAD") && (opts.from == nil || opts.from.Kind == api.OriginIssue)
 	}
 	return request, nil
 }
@@ -111,14 +115,14 @@ func (inv *invocation) readMessage(opts *runOptions) (message api.SendMessage, e
 	return message, err
 }
 
-// readPrompt returns nothing only for an agent that is resumed without a prompt.
+// readPrompt returns nothing only for an agent that is resumed, or started from a forge, without a prompt.
 func (inv *invocation) readPrompt(opts *runOptions) (prompt string, err error) {
 	if opts.prompt != nil {
 		prompt, err = inv.readText(*opts.prompt)
 	} else if opts.print && !isTerminal(os.Stdin) {
 		prompt, err = inv.readText("-")
 	}
-	if err == nil && prompt == "" && (opts.prompt != nil || !opts.resumes()) {
+	if err == nil && prompt == "" && opts.from == nil && (opts.prompt != nil || !opts.resumes()) {
 		err = api.Errorf(api.CodeInvalid, "The prompt is empty. Say what the agent should do.")
 	}
 	return prompt, err

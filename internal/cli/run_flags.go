@@ -25,6 +25,8 @@ type runOptions struct {
 	base, title, host             string
 	subagentHosts                 []string
 	withChanges, skipSetup, trust bool
+	from                          *api.Origin
+	policy                        policyFlags
 
 	print, latest, plan bool
 	format, resume      string
@@ -69,6 +71,7 @@ func addStartFlags(cmd *cobra.Command) *runOptions {
 	flags.StringVar(&opts.permissions, "permissions", "", "the `mode`: read-only, ask, edits or auto (default: edits)")
 	flags.BoolVar(&opts.trust, "trust", false, "trust this workspace, and approve the commands, hooks and MCP servers that it now holds")
 	flags.BoolVar(&opts.detach, "detach", false, "return as soon as the agent exists, on its host if it has one")
+	addForgeFlags(cmd, opts)
 	return opts
 }
 
@@ -99,10 +102,13 @@ func (opts *runOptions) check(cmd *cobra.Command, args []string) error {
 	if opts.plan {
 		opts.mode = api.ModePlan
 	}
+	if err := opts.checkForge(cmd); err != nil {
+		return err
+	}
 	switch {
 	case changed("resume") && opts.resume == "":
 		return errors.New("--resume needs an agent's ID")
-	case len(args) == 0 && !opts.print && !opts.resumes():
+	case len(args) == 0 && !opts.print && !opts.resumes() && opts.from == nil:
 		return errOnePrompt(0)
 	case !slices.Contains([]string{formatText, formatJSON, formatStream}, opts.format):
 		return fmt.Errorf("--output-format must be text, json or stream-json, not %q", opts.format)
@@ -140,6 +146,9 @@ func (opts *runOptions) checkStart(cmd *cobra.Command, args []string) error {
 		opts.prompt, opts.host = new(strings.TrimSpace(args[0][1:])), cmp.Or(opts.host, api.HostCloud)
 	case len(args) == 1:
 		opts.prompt = &args[0]
+	}
+	if err := opts.checkForge(cmd); err != nil {
+		return err
 	}
 	if opts.host == api.HostCloud {
 		if err := requireCloud(); err != nil {

@@ -81,6 +81,9 @@ func (inv *invocation) resume(ctx context.Context, c *client.Client, opts *runOp
 	if err := inv.takeTo(ctx, c, id, opts.host); err != nil {
 		return state, from, err
 	}
+	if err := opts.policy.widen(ctx, c, id); err != nil {
+		return state, from, err
+	}
 	before, err := c.Agent(ctx, id)
 	if err == nil && opts.trust {
 		var workspace api.Workspace

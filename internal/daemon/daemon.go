@@ -287,7 +287,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	for _, watch := range []func(context.Context){
 		d.cleaner.Watch, d.checks.Watch, d.forecaster.Watch, d.landings.Watch, d.plans.Watch, d.subagents.Watch,
 		d.fleet.Watch, d.equipper.Watch, d.mirror.Watch, d.copies.Watch, d.mover.Watch, d.cloud.Watch, d.resident.Watch, d.spreader.Watch,
-		d.pulls.Watch, d.pilot.Watch, d.artifacts.Watch, d.desktops.Watch,
+		d.pulls.Watch, d.pulls.WatchFinishes, d.pilot.Watch, d.artifacts.Watch, d.desktops.Watch,
 	} {
 		operating.Go(func() { watch(ctx) })
 	}

@@ -33,6 +33,11 @@ type Options struct {
 	Mirror   *mirror.Mirror
 	Cleaner  *cleanup.Cleaner
 	Notifier *notify.Notifier
+
+	// AwaitChecks returns once the checks that follow an agent's last turn have ended.
+	AwaitChecks func(context.Context, api.Agent) error
+	// HostHasToken fails unless a host can sign in to a forge with nobody there.
+	HostHasToken func(ctx context.Context, host, forgeURL string) error
 }
 
 // Service takes an agent's branches to their remotes, and its pull requests to a merge.
