@@ -17,6 +17,9 @@ const (
 	MaxCaptionRunes      = 500
 )
 
+// MaxAttachedArtifacts bounds one comment.
+const MaxAttachedArtifacts = 20
+
 // Artifact is a file that an agent saved to show its work. The agent's attachment route serves it.
 type Artifact struct {
 	Attachment

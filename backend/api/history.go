@@ -15,7 +15,7 @@ type HistoryMatch struct {
 	Agent     string      `json:"agent" doc:"The agent's ID."`
 	Title     string      `json:"title" doc:"The agent's title."`
 	Archived  bool        `json:"archived,omitempty"`
-	Kind      string      `json:"kind" enum:"title,prompt,message,thought,tool,plan,approval,question,notice,setup,result"`
+	Kind      string      `json:"kind" enum:"title,prompt,message,thought,tool,plan,approval,question,notice,setup,artifact,result"`
 	Item      int         `json:"item,omitempty" doc:"The item's number. Absent for a title."`
 	Turn      int         `json:"turn,omitempty"`
 	Rewound   bool        `json:"rewound,omitempty" doc:"A rewind took its turn out of the conversation."`

@@ -4564,7 +4564,7 @@ export interface components {
              */
             item?: number;
             /** @enum {string} */
-            kind: "title" | "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "result";
+            kind: "title" | "prompt" | "message" | "thought" | "tool" | "plan" | "approval" | "question" | "notice" | "setup" | "artifact" | "result";
             /**
              * Format: int64
              * @description For a message, where the match starts in its text, in UTF-16 code units.

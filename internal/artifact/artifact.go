@@ -12,7 +12,6 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
-	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/pullrequest"
 	"github.com/spinney-app/spinney/internal/store"
 )
@@ -21,7 +20,6 @@ import (
 type Options struct {
 	Store  *store.Store
 	Agents *agent.Manager
-	Forges *forge.Registry
 	Pulls  *pullrequest.Service
 	// Home is Spinney's. DraftDir, inside it, holds copies while they are being made.
 	Home, DraftDir string
@@ -34,6 +32,8 @@ type Service struct {
 	clearDrafts sync.Once
 	// keeping is held from the last look at an agent's artifacts until one is added.
 	keeping sync.Mutex
+	// posting has the marker of each comment that is on its way.
+	posting sync.Map
 
 	mu      sync.Mutex
 	folders map[string]*folder

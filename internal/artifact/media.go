@@ -9,12 +9,15 @@ import (
 	"unicode/utf8"
 )
 
-const sniffedBytes = 4 << 10
+const (
+	sniffedBytes = 4 << 10
+	plainText    = "text/plain"
+)
 
 // mediaTypeOf goes by how a file starts. All text is plain text, markup too, so that no reader is led to run it.
 func mediaTypeOf(start []byte) string {
 	if isText(start) && !bytes.HasPrefix(start, []byte("%PDF-")) { // first, since a log can start as a bitmap or a font does
-		return "text/plain"
+		return plainText
 	}
 	if len(start) >= 12 && string(start[4:8]) == "ftyp" { // net/http knows only a few of its brands
 		switch brand := string(start[8:12]); {

@@ -68,7 +68,7 @@ func (s *Service) saveFile(ctx context.Context, agentID string, path rooted.Path
 	o.content = io.LimitReader(file, before.Size())
 	o.check = func(read api.Attachment) error {
 		after, err := file.Stat()
-		if err == nil && (open || stampOf(after) != stampOf(before)) && (!growing || read.MediaType != "text/plain") {
+		if err == nil && (open || stampOf(after) != stampOf(before)) && (!growing || read.MediaType != plainText) {
 			return errUnfinished
 		}
 		return err

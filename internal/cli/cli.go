@@ -101,7 +101,7 @@ func (inv *invocation) root() *cobra.Command {
 	addGroup(root, "Keeping track:", slices.Concat(inv.inboxCommands(), inv.historyCommands())...)
 	addGroup(root, "Their work:", inv.diffCommand(), inv.commitCommand(), inv.applyCommand(), inv.resolveCommand(),
 		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
-		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand())
+		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand(), inv.artifactsCommand())
 	addGroup(root, "Reviewing:", inv.reviewCommands()...)
 	addGroup(root, "Pull requests:", inv.prCommand(), inv.pushCommand())
 	addGroup(root, "In parallel:", slices.Concat(inv.planCommands(), inv.subagentCommands(), inv.gatherCommands(), inv.bestOfCommands(),

@@ -70,7 +70,7 @@ func (p *answerPrinter) event(event api.Event) {
 	if item == nil || item.Turn < p.firstTurn {
 		return
 	}
-	if item.Number > p.lastItem {
+	if item.Number > p.lastItem && item.Kind != api.ItemArtifact && item.Kind != api.ItemNotice { // those can come in the middle of a message
 		p.endMessage()
 		p.lastItem = item.Number
 	}
@@ -85,6 +85,8 @@ func (p *answerPrinter) event(event api.Event) {
 		p.showSetup(event)
 	case api.ItemNotice:
 		p.inv.note("[%s] %s", item.Level, item.Text)
+	case api.ItemArtifact:
+		p.inv.note("%s", describeArtifact(*item))
 	case api.ItemResult:
 		p.took += item.Result.DurationMS
 	}

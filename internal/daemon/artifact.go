@@ -5,5 +5,5 @@ import (
 )
 
 func (d *daemon) newArtifacts() *artifact.Service {
-	return artifact.New(artifact.Options{Store: d.store, Agents: d.agents, Forges: d.forges, Pulls: d.pulls, Home: d.Home, DraftDir: d.path("drafts")})
+	return artifact.New(artifact.Options{Store: d.store, Agents: d.agents, Pulls: d.pulls, Home: d.Home, DraftDir: d.path("drafts")})
 }

@@ -66,6 +66,7 @@ func newScriptedSite(ctx context.Context, t *testing.T) *scriptedSite {
 		return none, nil
 	}))
 	routes.HandleFunc("GET /v1/agents/{id}/items/1/output", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "the whole") })
+	routes.HandleFunc("GET /v1/agents/{id}/attachments/{file}", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "a log, and more") })
 	routes.HandleFunc("POST /echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 	routes.HandleFunc("GET /v1/events", func(w http.ResponseWriter, r *http.Request) {
 		for cursor, _ := strconv.Atoi(r.FormValue("after")); r.Context().Err() == nil; {

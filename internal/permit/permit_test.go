@@ -15,12 +15,12 @@ import (
 func TestPermissionsWithoutRules(t *testing.T) {
 	top := t.TempDir()
 	at := func(path string) string { return filepath.Join(top, path) }
-	for _, dir := range []string{"app/.git", "app/src", "app/nested/.git", "app-other", "lib", "elsewhere/deep"} {
+	for _, dir := range []string{"app/.git", "app/src", "app/nested/.git", "app-other", "lib", "shown", "elsewhere/deep"} {
 		require.NoError(t, os.MkdirAll(at(dir), 0o700))
 	}
 	for link, target := range map[string]string{
 		"app/out": "elsewhere/deep", "app/alias": "app/src", "app/meta": "app/.git",
-		"app/dangling": "elsewhere/new", "elsewhere/in": "app/src", "linked": "app",
+		"app/dangling": "elsewhere/new", "elsewhere/in": "app/src", "linked": "app", "shown/out": "elsewhere",
 	} {
 		require.NoError(t, os.Symlink(at(target), at(link)))
 	}
@@ -46,6 +46,9 @@ func TestPermissionsWithoutRules(t *testing.T) {
 		"edit by real path":      {call(api.ToolEdit, at("app/a.go")), "doaa"},
 		"edit the second root":   {call(api.ToolEdit, "../lib/a.go"), "doaa"},
 		"edit by an inner link":  {call(api.ToolEdit, "alias/a.go"), "doaa"},
+		"read an artifact":       {call(api.ToolRead, at("shown/a.png")), "aaaa"},
+		"write an artifact":      {call(api.ToolEdit, at("shown/new/a.md")), "doaa"},
+		"leave the artifacts":    {call(api.ToolEdit, at("shown/out/a")), "dooa"},
 		"edit .gitignore":        {call(api.ToolEdit, ".gitignore"), "doaa"},
 		"delete":                 {call(api.ToolDelete, "src"), "doaa"},
 		"move":                   {call(api.ToolMove, "a", "b"), "doaa"},
@@ -70,7 +73,7 @@ func TestPermissionsWithoutRules(t *testing.T) {
 	} {
 		got := ""
 		for _, mode := range []api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto} {
-			approval := Judge{Permissions: mode, Dirs: dirs}.Decide(harness.ToolCall{Tool: c.call})
+			approval := Judge{Permissions: mode, Dirs: dirs, Artifacts: at("shown")}.Decide(harness.ToolCall{Tool: c.call})
 			decision, reason := approval.Decision, approval.Reason
 			got += string(decision[:1])
 			assert.Equal(t, decision == api.DecisionApproved, reason == "", "%s in %s: %q", name, mode, reason)

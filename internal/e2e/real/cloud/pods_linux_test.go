@@ -56,7 +56,7 @@ func TestAPodIsSetUpSleepsWakesAndIsRemovedWithItsWorkSaved(t *testing.T) {
 	ran := func(name string, lines int) string {
 		return inPod(t, name, fmt.Sprintf(`until [ "$(wc -l <$HOME/ran)" -ge %d ]; do sleep 0.1; done; echo $(cat $HOME/ran)`, lines))
 	}
-	w.model.Script("Begin.", model.Write("first.txt", "first\n"))
+	w.model.Script("Begin.", model.Write("first.txt", "first\n"), model.Run(`echo shown >"$SPINNEY_ARTIFACTS/run.log"`))
 	agent := w.start("cloud", "Begin.")
 	name := podOf(agent)
 	for _, command := range []string{"echo install", "echo start"} {
@@ -84,6 +84,10 @@ func TestAPodIsSetUpSleepsWakesAndIsRemovedWithItsWorkSaved(t *testing.T) {
 	w.c = w.Connect()
 	assert.Contains(t, w.Run("diff", agent.ID), "+first\n")
 	assert.Contains(t, w.Run("log", agent.ID), "first.txt")
+	artifact := func() string {
+		return string(must(os.ReadFile(strings.TrimSpace(w.Run("artifacts", agent.ID, "run.log", "--save", t.TempDir()))))(t))
+	}
+	assert.Equal(t, "shown\n", artifact())
 	assert.NotContains(t, resources(t, name), "pod", "neither a restart nor reading wakes it")
 
 	script := w.model.Script("Wake up.", model.Write("second.txt", "second\n"))
@@ -101,6 +105,7 @@ func TestAPodIsSetUpSleepsWakesAndIsRemovedWithItsWorkSaved(t *testing.T) {
 	assert.Equal(t, idea, w.repo.Git("rev-parse", saved))
 	w.untilGone(name, "networkpolicy")
 	assert.Empty(t, resources(t, name))
+	assert.Equal(t, "shown\n", artifact())
 	w.Run("restore", agent.ID)
 	agent = w.agent(agent.ID)
 	require.Equal(t, api.HostLocal, agent.Host)
