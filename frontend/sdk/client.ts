@@ -1,3 +1,4 @@
+import { artifactCalls } from "./artifacts";
 import { checkCalls } from "./checks";
 import { forecastCalls } from "./forecast";
 import { landingCalls } from "./landing";
@@ -54,6 +55,7 @@ export function createClient(endpoint: Endpoint) {
     ...runCalls(http),
     ...desktopCalls(http),
     ...checkCalls(http),
+    ...artifactCalls(http),
     ...forecastCalls(http),
     ...landingCalls(http),
     ...moveCalls(http),

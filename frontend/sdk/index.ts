@@ -16,6 +16,7 @@ export type * from "./runs";
 export type * from "./desktop";
 export type * from "./terminals";
 export type * from "./checks";
+export type * from "./artifacts";
 export type * from "./forecast";
 export type * from "./landing";
 export type * from "./move";

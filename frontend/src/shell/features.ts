@@ -1,4 +1,5 @@
 import { activityFeature } from "@/features/activity/feature";
+import { artifactsFeature } from "@/features/artifacts/feature";
 import { checksFeature } from "@/features/checks/feature";
 import { forecastFeature } from "@/features/forecast/feature";
 import { landingFeature } from "@/features/landing/feature";
@@ -43,6 +44,7 @@ export const features: Feature[] = [
   previewFeature,
   desktopFeature,
   checksFeature,
+  artifactsFeature,
   forecastFeature,
   landingFeature,
   bestOfFeature,

@@ -21,6 +21,7 @@ interface Bridge {
   PickWorkspaceFile(): Promise<string>;
   /** Asks where, and resolves to the path, or to "" if that is cancelled. */
   SaveFile(name: string, text: string): Promise<string>;
+  SaveArtifact(agentId: string, artifactId: string, name: string): Promise<string>;
   OpenLink(url: string): Promise<void>;
   InitialAgent(): Promise<string>;
   Raise(): Promise<void>;

@@ -30,16 +30,17 @@ async function save(agent: Agent): Promise<void> {
   const markdown = await api().exportConversation(agent.id);
   const desktop = bridge();
   if (!desktop) {
-    download(exportName(agent), markdown);
+    download(exportName(agent), new Blob([markdown], { type: "text/markdown" }));
     return;
   }
   const path = await desktop.SaveFile(exportName(agent), markdown);
   if (path) showToast({ level: "done", title: "Exported the conversation", lines: [path] });
 }
 
-function download(name: string, markdown: string): void {
+/** The blob gets an address in this page's origin, so its type must be one that no browser runs. */
+export function download(name: string, content: Blob): void {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([markdown], { type: "text/markdown" }));
+  link.href = URL.createObjectURL(content);
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

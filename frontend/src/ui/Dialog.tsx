@@ -13,11 +13,13 @@ interface DialogProps {
   /** While set, a stray click outside does not close it. */
   busy?: boolean;
   wide?: boolean;
+  /** It takes most of the window. */
+  full?: boolean;
   children?: ReactNode;
 }
 
 /** A modal form that is open for as long as it is mounted. */
-export function Dialog({ title, description, actions, onClose, onSubmit, busy, wide, children }: DialogProps) {
+export function Dialog({ title, description, actions, onClose, onSubmit, busy, wide, full, children }: DialogProps) {
   // Radix gives focus back to a trigger, and these dialogs have none.
   const [opener] = useState(document.activeElement);
   return (
@@ -26,14 +28,14 @@ export function Dialog({ title, description, actions, onClose, onSubmit, busy, w
         <Radix.Overlay className="fixed inset-0 z-30 bg-scrim" />
         <Radix.Content
           className={clsx(
-            "fixed top-[14vh] left-1/2 z-30 max-w-[92vw] -translate-x-1/2 card shadow-float outline-none",
-            wide ? "w-[760px]" : "w-[500px]",
+            "fixed left-1/2 z-30 max-w-[92vw] -translate-x-1/2 card shadow-float outline-none",
+            full ? "top-[4vh] w-[1500px]" : ["top-[14vh]", wide ? "w-[760px]" : "w-[500px]"],
           )}
           onInteractOutside={(event) => busy && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
         >
           <form
-            className="flex max-h-[78vh] flex-col"
+            className={clsx("flex flex-col", full ? "max-h-[92vh]" : "max-h-[78vh]")}
             onSubmit={(event) => {
               event.preventDefault();
               onSubmit?.();

@@ -1,3 +1,5 @@
+import { ArtifactCard } from "@/state/artifacts/ArtifactCard";
+import { artifactOf } from "@/state/artifacts/facts";
 import { attachedPictures } from "@/state/attachments";
 import type { Entry } from "@/state/entries";
 import { Button } from "@/ui/Button";
@@ -42,6 +44,10 @@ export const ItemView = memo(function ItemView({ agentId, entry, approved }: Ite
       return item.question && <QuestionCard agentId={agentId} number={item.number} question={item.question} />;
     case "setup":
       return item.setup && <SetupPanel agentId={agentId} number={item.number} setup={item.setup} />;
+    case "artifact": {
+      const artifact = artifactOf(item);
+      return artifact && <ArtifactCard agentId={agentId} artifact={artifact} />;
+    }
     case "plan":
       return <Plan steps={item.plan ?? []} />;
     case "result":

@@ -1,3 +1,4 @@
+import { artifactOf, kindOf } from "@/state/artifacts/facts";
 import type { Conversation } from "@/state/conversations";
 import type { Entry } from "@/state/entries";
 import type { Item } from "@sdk";
@@ -78,6 +79,8 @@ export function transcriptRows(
 
 export function estimateHeight(row: Row | undefined): number {
   if (row?.kind === "block") return 14 + 22 * Math.ceil(row.text.length / 75);
+  const artifact = row?.kind === "item" && artifactOf(row.entry.item);
+  if (artifact) return { image: 310, video: 310, text: 160, file: 54 }[kindOf(artifact)];
   if (row?.kind !== "item" || row.entry.item.kind !== "prompt") return 32;
   return row.entry.item.attachments ? 128 : 64;
 }

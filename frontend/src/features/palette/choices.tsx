@@ -14,6 +14,7 @@ import type { Agent, HistoryMatch, TextRange } from "@sdk";
 import {
   Bot,
   Brain,
+  Images,
   ChevronRight,
   CircleHelp,
   CircleX,
@@ -107,6 +108,7 @@ const kinds = {
   prompt: { label: "Your message", Icon: User },
   message: { label: "Reply", Icon: Bot },
   thought: { label: "Thought", Icon: Brain },
+  artifact: { label: "Artifact", Icon: Images },
   tool: { label: "Tool call", Icon: Wrench },
   plan: { label: "Plan", Icon: ListChecks },
   approval: { label: "Approval", Icon: Hand },

@@ -1,3 +1,4 @@
+import { ArtifactsButton } from "@/state/artifacts/ArtifactsButton";
 import { CommentView, ForgeText } from "@/state/ForgeText";
 import { withoutMarks } from "@/state/pullFacts";
 import { ReplyBox } from "@/state/ReplyBox";
@@ -54,7 +55,11 @@ export function Activity({ agent, publication, pull }: ActivityProps) {
   const [limit, setLimit] = useState(pageSize);
   const said = timelineOf(pull);
   return (
-    <Part title="Discussion" note={said.length > 0 && count(said.length, "comment")}>
+    <Part
+      title="Discussion"
+      note={said.length > 0 && count(said.length, "comment")}
+      action={<ArtifactsButton agentId={agent.id} />}
+    >
       <div className="divide-y card">
         <Description text={pull.body} />
         {said.length > limit && (
