@@ -65,7 +65,7 @@ test("a change goes from a draft through CI and review to a merge", async ({ git
   await expect(title).toHaveValue("Raise the price to 12");
   await pane.getByLabel("Base branch").fill("main");
   await take("Open draft pull request");
-  await expect(pane.getByRole("heading", { level: 2 })).toHaveText("Raise the price to 12 #1");
+  await expect(pane.getByRole("heading", { level: 2 }).first()).toHaveText("Raise the price to 12 #1");
   expect(await repository.pull()).toMatchObject({ draft: true, body: expect.stringContaining("Costs rose") });
   expect(spinney.git("log", "-1", "--format=%s", agent.checkouts[0]?.branch ?? "")).toBe("Charge 12");
 
@@ -178,7 +178,7 @@ test("each root has its own way out, and a forge's faults are explained", async 
   gitea.proxy.fault = "offline";
   await ui.button("Refresh", pane).click();
   await expect(fault).toContainText(new URL(gitea.url).host);
-  await expect(pane.getByRole("heading", { level: 2 })).toHaveText("Rename the shop #1");
+  await expect(pane.getByRole("heading", { level: 2 }).first()).toHaveText("Rename the shop #1");
   await ui.expectAccessible("pull-offline");
   gitea.proxy.fault = undefined;
   await ui.button("Refresh", pane).click();
