@@ -83,7 +83,11 @@ test("a change goes from a draft through CI and review to a merge", async ({ git
 
   await ui.button("Show in the changes").click();
   const thread = ui.diffs.getByRole("article", { name: "Thread on price.go, line 3" });
-  await thread.getByRole("textbox", { name: "Reply" }).pressSequentially("Right, reverting to tax.");
+  await thread.getByRole("textbox", { name: "Reply" }).pressSequentially("Right, ");
+  // As when the viewer takes the box off the page. An R must be typed, and not revert the hunk.
+  await ui.diffs.focus();
+  await page.keyboard.type("reverting to tax.");
+  await thread.getByRole("textbox").focus();
   await page.keyboard.press("Control+Enter");
   await expect(thread.getByRole("textbox")).toHaveValue("");
   await expect(thread).toContainText(/reviewer.*include tax.*owner.*Right, reverting to tax\./s);

@@ -8,7 +8,7 @@ import { withoutMarks } from "./pullFacts";
 /** Markdown from a forge, where a line that ends is shown as ending. */
 export const ForgeText = memo(function ForgeText({ text }: { text: string }) {
   const shown = withoutMarks(text);
-  return shown && <Prose text={shown} className="text-base [&_p]:whitespace-pre-line" />;
+  return shown && <Prose text={shown} className="text-base [&_:is(h1,h2)]:text-prose [&_p]:whitespace-pre-line" />;
 });
 
 /** One comment under its author's name. Their initial stands for their picture, which would have to be loaded. */

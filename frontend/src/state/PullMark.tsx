@@ -48,7 +48,7 @@ export function PullButton({ agent }: { agent: Agent }) {
       onClick={() => showPanel(agent.id, "pull", { action: "focus", root: link.root })}
     >
       <Icon className={colour} />
-      <span className="@max-sm:hidden">
+      <span className="@max-xl:hidden">
         #{link.number}
         {others > 0 && ` +${others}`}
       </span>

@@ -12,11 +12,12 @@ export function useDate(): string {
   return useNow((now) => new Date(now).toDateString());
 }
 
-export function Age({ time, className }: { time: string; className?: string }) {
+/** With `inSentence`, it reads "4m ago" or "just now". */
+export function Age({ time, inSentence, className }: { time: string; inSentence?: boolean; className?: string }) {
   const age = useNow((now) => formatAge(now - Date.parse(time)));
   return (
     <time dateTime={time} title={formatTime(time)} className={className}>
-      {age}
+      {!inSentence ? age : age === "now" ? "just now" : `${age} ago`}
     </time>
   );
 }

@@ -3,7 +3,7 @@ import { ForgeProblem } from "@/state/ForgeProblem";
 import { openLink, webUrl } from "@/state/Link";
 import { Button, IconButton } from "@/ui/Button";
 import type { Agent, CICheck, Publication, PullRequest } from "@sdk";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { ChevronRight, CircleCheck, CircleDashed, CircleSlash, CircleX, SquareArrowOutUpRight } from "lucide-react";
 import { useState } from "react";
@@ -100,7 +100,9 @@ function CheckRow({ check, startsOpen, ...where }: Where & { check: CICheck; sta
 
 function Log({ agent, publication, check: { id, name, state } }: Where & { check: CICheck }) {
   const { data, error, refetch } = useQuery({
-    queryKey: ["ci-log", agent.id, publication.root, id, state],
+    // A running check's log is read again with the pull request.
+    queryKey: ["ci-log", agent.id, publication.root, id, state === "pending" ? publication.readAt : state],
+    placeholderData: keepPreviousData,
     queryFn: () => api().ciLog(agent.id, publication.root, id),
     gcTime: state === "pending" ? 0 : 60_000,
   });

@@ -1,7 +1,6 @@
 import { ForgeProblem } from "@/state/ForgeProblem";
 import { changePublishForm } from "@/state/publishForm";
 import { Age } from "@/ui/Age";
-import { formatTime } from "@/ui/format";
 import { ApiError, asApiError, type Agent, type Publication } from "@sdk";
 import { useEffect, useRef } from "react";
 import type { Steps } from "./useSteps";
@@ -20,8 +19,7 @@ export function Faults({ agent, publication, actions }: { agent: Agent; publicat
   const repeated = actions.error && asApiError(actions.error).code === error?.code;
   const age = readAt && pullRequest && (
     <p className="text-small text-soft">
-      Below is the last reading, from {formatTime(readAt)} (<Age time={readAt} />
-      ).
+      Below is the last reading, from <Age inSentence time={readAt} />.
     </p>
   );
   return (

@@ -46,7 +46,7 @@ export function Heading({ agent, publication, roots, actions }: HeadingProps) {
     <header className="space-y-2">
       <div className="flex items-start gap-0.5">
         <h2 dir="auto" className="min-w-0 flex-1 py-[3px] pr-2 text-[16px]/[22px] font-semibold wrap-anywhere">
-          {pull?.title ?? (repository ? "New pull request" : "Push the branch")}{" "}
+          {pull?.title ?? (repository ? "New pull request" : "The agent’s branch")}{" "}
           {pull && (
             <Link href={url} className="font-normal text-faint tabular-nums hover:text-ink hover:underline">
               #{pull.number}

@@ -48,7 +48,7 @@ export function NextStep({ agent, publication, roots, actions }: NextStepProps) 
         </span>
         <div aria-live="polite" className="min-w-0">
           <h3 className="font-semibold">{wording.heading}</h3>
-          <p className="text-small text-soft wrap-anywhere">
+          <p className="text-small text-pretty text-soft wrap-anywhere">
             <Message text={why} />
             {piloted && " Autopilot is seeing to it."}
           </p>
