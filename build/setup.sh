@@ -106,6 +106,7 @@ need_ssh() {
 }
 
 need_cluster() {
+	need_vnc # for one of its images
 	if [[ -n ${SPINNEY_TEST_KUBECONFIG:-} ]]; then
 		have kubectl || fail 'kubectl is missing. Install it from https://kubernetes.io/docs/tasks/tools.'
 		return

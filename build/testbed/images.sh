@@ -2,6 +2,7 @@
 # Usage: images.sh FOLDER
 # Writes the tests' images as Docker archives, from this machine's own programs. It needs no engine and no registry.
 #   localhost/spinney-agent:test   BusyBox and git, and nothing of Spinney's
+#   localhost/spinney-vnc:test     the same, with TigerVNC
 #   localhost/spinney-pause:test   a pod's first process, with no shell
 set -euo pipefail
 mkdir -p "${1:?Usage: images.sh FOLDER}"
@@ -45,4 +46,9 @@ cp --dereference --parents "$git" "${libraries[@]}" agent/
 ln -s "$git" agent/usr/bin/git
 # Like many stock images, it is made for root, and knows no other user.
 echo 'root:x:0:0::/root:/bin/sh' >agent/etc/passwd
-pack agent '{"Cmd": ["/bin/sh"], "Env": ["PATH=/usr/bin:/bin"]}'
+
+cp --archive agent vnc
+vnc=$(command -v Xtigervnc || command -v Xvnc)
+mapfile -t libraries < <(ldd "$vnc" /usr/bin/xkbcomp | grep -oP '/\S+(?= \(0x)' | sort -u)
+cp --dereference --parents --recursive "$vnc" /usr/bin/xkbcomp /usr/share/X11/xkb "${libraries[@]}" vnc/
+for image in agent vnc; do pack $image '{"Cmd": ["/bin/sh"], "Env": ["PATH=/usr/bin:/bin"]}'; done

@@ -56,6 +56,11 @@ test("a button on a real X display on an SSH host is clicked through the Desktop
   const pane = page.getByRole("region", { name: "Desktop", exact: true });
   const [canvas, status] = [pane.locator("canvas"), pane.getByRole("status")];
   const open = (name: string) => page.getByRole("tab", { name }).click();
+  const artifacts = async () => {
+    const headers = { Authorization: `Bearer ${spinney.cli("daemon", "token")}` };
+    const list = await fetch(`${spinney.daemon().url}/v1/agents/${agent.id}/artifacts`, { headers });
+    return ((await list.json()) as { artifacts: { mediaType: string }[] }).artifacts.map(({ mediaType }) => mediaType);
+  };
   const sockets = new Set<unknown>();
   page.on("websocket", (socket) => {
     sockets.add(socket);
@@ -108,7 +113,12 @@ test("a button on a real X display on an SSH host is clicked through the Desktop
 
   await ui.button("Stop recording", pane).click();
   await ui.expectToast("The recording is in the conversation");
-  expect(spinney.cli("artifacts", agent.id)).toMatch(/screenshot-.*\.png[^]*recording-.*\.webm/);
+  expect(await artifacts()).toEqual(["image/png", "video/webm"]);
+
+  const width = async () => (await canvas.boundingBox())?.width;
+  expect(await width()).toBeLessThan(700);
+  await ui.button("Actual size", pane).click();
+  await expect.poll(width).toBe(1280);
 
   await open("Changes");
   await expect.poll(() => sockets.size, "nothing is sent to a hidden tab").toBe(0);
@@ -131,7 +141,7 @@ test("a button on a real X display on an SSH host is clicked through the Desktop
   expect(servers()).toEqual(["Xvnc"]);
   spinney.cli("desktop", "record", "start", agent.id);
   spinney.cli("move", agent.id, "--to=worktree");
-  expect(spinney.cli("artifacts", agent.id).match(/recording-/g), "a move keeps the recording").toHaveLength(2);
+  expect(await artifacts(), "a move keeps the recording").toEqual(["image/png", "video/webm", "video/webm"]);
   await expect(ui.button("Start desktop", pane)).toBeVisible();
   expect(servers()).toEqual([]);
 });

@@ -9,7 +9,17 @@ export const menuLayout: Record<string, string[][]> = {
   Edit: [["search-files", "search-history", "filter-agents"]],
   View: [
     ["palette"],
-    ["show-conversation", "show-changes", "show-files", "show-terminal", "show-preview", "show-checks", "show-plan", "show-pull", "show-desktop"],
+    [
+      "show-conversation",
+      "show-changes",
+      "show-files",
+      "show-terminal",
+      "show-preview",
+      "show-checks",
+      "show-plan",
+      "show-pull",
+      "show-desktop",
+    ],
     ["approvals", "landing", "usage", "activity"],
     ["toggle-sidebar", "toggle-panel", "toggle-menu-bar"],
     ["theme-system", "theme-light", "theme-dark"],

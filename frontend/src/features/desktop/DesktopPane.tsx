@@ -6,7 +6,7 @@ import { Copyable } from "@/ui/Copy";
 import { Empty, Loading } from "@/ui/Empty";
 import { Problem } from "@/ui/Problem";
 import { showToast } from "@/ui/toasts";
-import { asApiError } from "@sdk";
+import { ApiError, asApiError } from "@sdk";
 import { Archive, CircleX, Monitor, MonitorOff, Play, Trash2, Unplug } from "lucide-react";
 import { useRef } from "react";
 import { DesktopView } from "./DesktopView";
@@ -75,7 +75,9 @@ export default function DesktopPane({ agent, shown }: PaneProps) {
           title={data.error ? "The desktop ended" : "Give the agent a screen"}
           action={
             <div className="max-w-[32rem] space-y-3">
-              <Problem error={starting.isPending ? undefined : (starting.error ?? data.error)} />
+              <Problem
+                error={starting.isPending ? undefined : (starting.error ?? (data.error && new ApiError(data.error)))}
+              />
               <Button data-main look="primary" icon={Play} busy={starting.isPending} onClick={start}>
                 {starting.isPending ? "Starting" : "Start desktop"}
               </Button>

@@ -17,7 +17,7 @@ const maxTyped = 2000;
 export function DesktopView({ agent: { id }, shown, desktop }: PaneProps & { desktop: Desktop }) {
   const [screen, setScreen] = useState<HTMLDivElement | null>(null);
   const pane = useRef<HTMLDivElement>(null);
-  const { rfb, controlling = false, dropped, control } = useViewer(id, screen, shown);
+  const { rfb, controlling = false, dropped, control, actualSize, setActualSize } = useViewer(id, screen, shown);
   const step = useDesktopStep(id);
   const recording = desktop.recording === true;
 
@@ -64,6 +64,8 @@ export function DesktopView({ agent: { id }, shown, desktop }: PaneProps & { des
         stance={controlling ? "controlling" : rfb ? "watching" : unconnected}
         recording={recording}
         busy={step.isPending}
+        actualSize={actualSize}
+        onResize={setActualSize}
         act={act}
         onTypeClipboard={() => toastOnFailure("Could not read the clipboard", typeClipboard())}
       />
@@ -73,7 +75,8 @@ export function DesktopView({ agent: { id }, shown, desktop }: PaneProps & { des
           role={controlling ? "application" : "img"}
           aria-label={`The agent’s screen, ${desktop.width} by ${desktop.height}`}
           className={clsx(
-            "absolute inset-2 *:overflow-visible! [&_canvas]:rounded-sm",
+            "absolute [&_canvas]:rounded-sm",
+            actualSize ? "inset-0" : "inset-2 *:overflow-visible!",
             rfb && "[&_canvas]:ring-1",
             controlling
               ? "[&_canvas]:ring-accent [&_canvas:focus]:ring-2"

@@ -2,7 +2,7 @@ import { showFailure } from "@/ui/toasts";
 import type RFB from "@novnc/novnc";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { refreshDesktop } from "./useDesktop";
-import { keepViewing, setControl } from "./viewer";
+import { keepViewing, setControl, setScaling } from "./viewer";
 
 function onVisibilityChange(listener: () => void): () => void {
   document.addEventListener("visibilitychange", listener);
@@ -39,11 +39,16 @@ export function useViewer(agentId: string, target: HTMLElement | null, shown: bo
     };
   }, [agentId, target, visible]);
 
+  const [actualSize, setActualSize] = useState(false);
+  const { rfb } = viewing;
+  useEffect(() => {
+    if (rfb) setScaling(rfb, !actualSize);
+  }, [rfb, actualSize]);
+
   const control = (controlling: boolean) => {
-    const { rfb } = viewing;
     if (!rfb) return;
     setControl(rfb, controlling);
     setViewing({ rfb, controlling });
   };
-  return { ...viewing, control };
+  return { ...viewing, control, actualSize, setActualSize };
 }

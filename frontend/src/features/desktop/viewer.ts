@@ -60,6 +60,10 @@ function releaseKeysOnLeaving(target: HTMLElement, signal: AbortSignal): void {
   target.addEventListener("blur", release, options);
 }
 
+export function setScaling(rfb: RFB, toFit: boolean): void {
+  rfb.scaleViewport = toFit;
+}
+
 /** Watching sends no key, click or movement. */
 export function setControl(rfb: RFB, controlling: boolean): void {
   if (controlling) rfb.focus({ preventScroll: true });
