@@ -140,7 +140,7 @@ test("a button on a real X display on an SSH host is clicked through the Desktop
   await expect(status).toHaveText("Watching");
   expect(servers()).toEqual(["Xvnc"]);
   spinney.cli("desktop", "record", "start", agent.id);
-  spinney.cli("move", agent.id, "--to=worktree");
+  spinney.cli("move", agent.id, "--to=local");
   expect(await artifacts(), "a move keeps the recording").toEqual(["image/png", "video/webm", "video/webm"]);
   await expect(ui.button("Start desktop", pane)).toBeVisible();
   expect(servers()).toEqual([]);
@@ -151,7 +151,7 @@ test("the keyboard goes to a desktop until it is released, and a desktop that di
   spinney,
   ui,
 }) => {
-  spinney.addPrograms("Xvnc", "openbox", "xev");
+  spinney.addPrograms("Xvfb", "x11vnc", "openbox", "xev");
   const agent = spinney.start(["call start_desktop", "run xev -event keyboard >keys.txt"], "auto", "Log in");
   const log = join(agent.checkouts[0]?.path ?? "", "keys.txt");
   const keys = () =>
@@ -176,9 +176,9 @@ test("the keyboard goes to a desktop until it is released, and a desktop that di
   await expect.poll(keys, "no key is left held").toMatch(/\/k Shift_L \/Shift_L$/);
 
   ui.expectedFault = /^(WebSocket connection to .*desktop|Failed when connecting)/;
-  const [server] = [...processesOf(desktop)].find(([, name]) => name === "Xvnc") ?? [];
+  const [server] = [...processesOf(desktop)].find(([, name]) => name === "Xvfb") ?? [];
   process.kill(Number(server), "SIGKILL");
-  await expect(pane.getByRole("alert")).toContainText("Xvnc stopped (signal: killed)");
+  await expect(pane.getByRole("alert")).toContainText(/^The desktop ended, because (Xvfb|x11vnc) stopped/);
   await ui.expectAccessible("desktop-ended");
   await ui.button("Start desktop", pane).click();
   await expect(pane.getByRole("status")).toHaveText("Watching");

@@ -118,6 +118,7 @@ func (d *display) x11vncArgs(path string) []string {
 	return []string{
 		path, "-norc", "-display", d.name(), "-rfbport", "0", "-rfbportv6", "0", "-no6", "-noipv6", "-unixsock", vncSocket, "-rfbauth", passwordFile,
 		"-desktop", "Spinney", "-forever", "-shared", "-safer", "-nocmds", "-nosel", "-nolookup", "-xrandr", "-quiet",
+		"-onetile", // or each takes dozens of the machine's shared memory segments
 	}
 }
 
