@@ -69,6 +69,8 @@ type Repository struct {
 	Parent    string
 	CanPush   bool
 	CanAttach bool
+	// TokenFault says why the token can change nothing here, whatever its user may do, where the forge tells that in advance.
+	TokenFault error
 	// MergeMethods has its default first.
 	MergeMethods []api.LandMethod
 }

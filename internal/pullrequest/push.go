@@ -67,6 +67,8 @@ func (p *publishing) chooseFork(ctx context.Context, one *part) error {
 	if !p.request.Fork {
 		if facts, err := p.repository(ctx, base, true); err == nil && !facts.CanPush && p.opens { // a push alone may have a key that can
 			return api.Errorf(api.CodeForgeScope, "You may not push to %s. Push to your fork, with `spinney pr %s --fork`.", base.Name, p.agent.ID)
+		} else if err == nil && facts.TokenFault != nil && p.opens {
+			return facts.TokenFault
 		}
 		return nil
 	}

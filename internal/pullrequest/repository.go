@@ -25,6 +25,7 @@ func (s *Service) repository(ctx context.Context, repository api.Repository, fre
 	s.mu.Lock()
 	known := s.repositories[repository]
 	s.mu.Unlock()
+	fresh = fresh || known.err != nil && forge.IsFresh(ctx) // a click tries again
 	if !fresh && time.Now().Before(known.until) && !api.HasCode(known.err, api.CodeForgeLogin) {
 		return known.facts, known.err
 	}

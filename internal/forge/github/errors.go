@@ -52,8 +52,6 @@ func (c *client) explain(err error, what string, args ...any) error {
 
 // explainDenial tells apart the causes that GitHub gives the same statuses. It says 404 of whatever a token may not see.
 func (c *client) explainDenial(resp *http.Response, what, said string) error {
-	granted, classic := resp.Header["X-Oauth-Scopes"]
-	scopes := strings.Fields(strings.ReplaceAll(strings.Join(granted, " "), ",", " "))
 	missing := resp.StatusCode == http.StatusNotFound
 	_, ssoLink, _ := strings.Cut(resp.Header.Get("X-Github-Sso"), "required; url=")
 	switch needed := resp.Header.Get("X-Accepted-Github-Permissions"); {
@@ -67,7 +65,7 @@ func (c *client) explainDenial(resp *http.Response, what, said string) error {
 	case ssoLink != "":
 		return c.tokenError(api.CodeForgeScope, "Spinney cannot %s until the token is authorised for the organisation's single sign-on. Do that at %s", what,
 			cmp.Or(forge.WebLink(ssoLink), c.endpoint.URL+"/settings/tokens"))
-	case classic && !slices.Contains(scopes, "repo") && (missing || !slices.Contains(scopes, "public_repo")):
+	case lacksScope(resp.Header, !missing):
 		return c.needsScope(what)
 	case !missing && needed != "":
 		return c.tokenError(api.CodeForgeScope, "The token may not %s. Give it the permission %s for this repository at %s/settings/personal-access-tokens, or use a classic one with the scope repo.",
@@ -76,6 +74,13 @@ func (c *client) explainDenial(resp *http.Response, what, said string) error {
 		return api.Errorf(api.CodeNotFound, "Spinney cannot %s: %s has no such thing, or the token may not see it. Check the name, and the token's access.", what, c.host)
 	}
 	return c.forbidden(what, said)
+}
+
+// lacksScope judges a classic token by the scopes that each reply lists. Other tokens have none.
+func lacksScope(header http.Header, public bool) bool {
+	granted, classic := header["X-Oauth-Scopes"]
+	scopes := strings.Fields(strings.ReplaceAll(strings.Join(granted, " "), ",", " "))
+	return classic && !slices.Contains(scopes, "repo") && (!public || !slices.Contains(scopes, "public_repo"))
 }
 
 // tokenError is one that another token would mend.

@@ -20,14 +20,18 @@ func (c *client) Repository(ctx context.Context, repo string) (forge.Repository,
 	if err != nil {
 		return forge.Repository{}, err
 	}
-	found, _, err := c.rest.Repositories.Get(ctx, owner, name)
+	found, resp, err := c.rest.Repositories.Get(ctx, owner, name)
 	if err != nil {
 		return forge.Repository{}, c.explain(err, "read %s", repo)
 	}
 	if found.GetFullName() == "" {
 		return forge.Repository{}, c.notGitHub()
 	}
-	return repository(found), nil
+	read := repository(found)
+	if lacksScope(resp.Header, !found.GetPrivate()) {
+		read.TokenFault = c.needsScope("change anything in " + repo)
+	}
+	return read, nil
 }
 
 func repository(from *gh.Repository) forge.Repository {
