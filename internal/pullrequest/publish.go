@@ -225,6 +225,9 @@ func (p *publishing) prepare(ctx context.Context, one *part) (wanted bool, err e
 func (p *publishing) errNothing(idle []*part) error {
 	for _, one := range idle {
 		if one.Link != nil && one.Link.State == api.PullRequestClosed {
+			if pr := one.record.PullRequest; pr != nil && pr.HeadDeleted {
+				return api.Errorf(api.CodeBranchDeleted, "#%d is closed and its branch was deleted, and Spinney does not put that back unasked. Restore the branch and reopen it at %s.", pr.Number, pr.URL)
+			}
 			return api.Errorf(api.CodeRefused, "#%d was closed, and the agent has done nothing since. Reopen it at %s.", one.Link.Number, one.Link.URL)
 		}
 	}

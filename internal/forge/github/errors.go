@@ -65,7 +65,7 @@ func (c *client) explainDenial(resp *http.Response, what, said string) error {
 	case ssoLink != "":
 		return c.tokenError(api.CodeForgeScope, "Spinney cannot %s until the token is authorised for the organisation's single sign-on. Do that at %s", what,
 			cmp.Or(forge.WebLink(ssoLink), c.endpoint.URL+"/settings/tokens"))
-	case lacksScope(resp.Header, !missing):
+	case c.lacksScope(resp.Header, !missing):
 		return c.needsScope(what)
 	case !missing && needed != "":
 		return c.tokenError(api.CodeForgeScope, "The token may not %s. Give it the permission %s for this repository at %s/settings/personal-access-tokens, or use a classic one with the scope repo.",
@@ -76,10 +76,10 @@ func (c *client) explainDenial(resp *http.Response, what, said string) error {
 	return c.forbidden(what, said)
 }
 
-// lacksScope judges a classic token by the scopes that each reply lists. Other tokens have none.
-func lacksScope(header http.Header, public bool) bool {
-	granted, classic := header["X-Oauth-Scopes"]
-	scopes := strings.Fields(strings.ReplaceAll(strings.Join(granted, " "), ",", " "))
+// lacksScope judges a classic token by the scopes that each reply lists. An app's token may list none, and yet do all.
+func (c *client) lacksScope(header http.Header, public bool) bool {
+	scopes := strings.Fields(strings.ReplaceAll(header.Get("X-Oauth-Scopes"), ",", " "))
+	classic := len(scopes) > 0 || header["X-Oauth-Scopes"] != nil && strings.HasPrefix(c.endpoint.Token, "ghp_")
 	return classic && !slices.Contains(scopes, "repo") && (!public || !slices.Contains(scopes, "public_repo"))
 }
 

@@ -41,7 +41,7 @@ func TestAnOpenThatIsRefusedSaysWhy(t *testing.T) {
 		{"", nil, api.CodeForgeLogin, "not signed in"},
 		{expired, nil, api.CodeForgeLogin, "expired"},
 		{outside, nil, api.CodeForgeScope, "single sign-on. Do that at " + s.hub.URL + "/orgs/owner/sso"},
-		{s.hub.NewToken(owner), nil, api.CodeForgeScope, "lacks the scope repo"},
+		{s.hub.NewToken(owner, "gist"), nil, api.CodeForgeScope, "lacks the scope repo"},
 		{s.Token(stranger), nil, api.CodeForgeScope, "from a fork"},
 		{good, func(p *forge.Proposal) { p.Draft = true }, api.CodeRefused, "cannot have drafts"},
 		{good, func(p *forge.Proposal) { p.Base = "gone" }, api.CodeBranchDeleted, "no branch gone to merge into"},
@@ -56,6 +56,12 @@ func TestAnOpenThatIsRefusedSaysWhy(t *testing.T) {
 		refused(t, err, c.code, c.words)
 	}
 	assert.Empty(t, s.repo.Pulls())
+
+	for scope, lacks := range map[string]bool{"gist": true, "public_repo": false, "repo": false, "": false} {
+		repo, err := s.Connect(s.hub.NewToken(owner, scope)).Repository(t.Context(), "owner/app")
+		require.NoError(t, err)
+		assert.Equal(t, lacks, api.HasCode(repo.TokenFault, api.CodeForgeScope), "%q", scope)
+	}
 
 	s.repo.Configure(fakegithub.Settings{Private: true})
 	_, err := s.Connect(s.hub.NewToken(owner, "public_repo")).Repository(t.Context(), "owner/app")

@@ -28,7 +28,7 @@ func (c *client) Repository(ctx context.Context, repo string) (forge.Repository,
 		return forge.Repository{}, c.notGitHub()
 	}
 	read := repository(found)
-	if lacksScope(resp.Header, !found.GetPrivate()) {
+	if c.lacksScope(resp.Header, !found.GetPrivate()) {
 		read.TokenFault = c.needsScope("change anything in " + repo)
 	}
 	return read, nil
