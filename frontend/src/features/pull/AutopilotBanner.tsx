@@ -64,7 +64,7 @@ function State({ agent, autopilot, onDismiss }: { agent: Agent; autopilot: Autop
       error={stop.error}
     >
       <div>
-        {!(fault && detail.includes(fault.message)) && (
+        {!(fault && (stopped || detail.includes(fault.message))) && (
           <p>
             <Message text={detail} />
           </p>
