@@ -30,6 +30,7 @@ test("slash commands complete, start in a worktree, apply and discard; other sla
     /^\/multitask/,
     /^\/best-of-n/,
     /^\/in-cloud/,
+    /^\/autopilot/,
   ]);
   await ui.expectAccessible("commands");
   await box.press("Escape");
