@@ -170,15 +170,8 @@ func TestArtifactsComeHomeFromAHostAndGoWhereTheAgentGoes(t *testing.T) {
 }
 
 func TestOnGitHubArtifactsArePublishedOnlyWhenAskedAndCommentedOnce(t *testing.T) {
-	w, hub := newWorld(t), fakegithub.Start(t)
-	repo := hub.Create("owner/app", w.repo)
-	w.repo.Git("remote", "add", "origin", repo.URL)
-	settings := scriptedSettings(t)
-	settings["forges"] = map[string]any{hub.URL: map[string]any{"kind": "github", "tokenEnv": "HUB_TOKEN"}}
-	w.WriteSettings(settings)
-	w.Run("daemon", "stop")
-	w.Env = append(w.Env, "HUB_TOKEN="+hub.Token(fakegithub.Owner))
-	w.c = w.Connect()
+	w := newPublisher(t, fakegithub.Owner)
+	hub, repo := w.hub, w.publish("owner/app", w.repo, "origin")
 	id := w.expect(w.startWith(api.StartAgent{Permissions: api.PermissionsAuto, Prompt: script(
 		"write a.txt a", ownTool("save_artifact", toolArguments{"name": "test.log", "text": "12 passed"}), savePNG,
 	)}).ID, api.StatusDone).ID
