@@ -30,6 +30,8 @@ func TestAnImageIsShownAndAVideoPlaysAndIsSaved(t *testing.T) {
 	require.NoError(t, err)
 	w.Eval(fmt.Sprintf(`location.hash = "#/agents/%s"`, state.Agent.ID), nil)
 
+	w.WaitFor(window.Role("button", "2 artifacts"))
+	w.Click(window.Text("Turns"))
 	w.WaitUntil(`document.querySelector("figure canvas")?.getContext("2d").getImageData(9, 9, 1, 1).data[2] > 250`)
 	w.WaitUntil(`document.querySelector("video")?.videoWidth === 320`)
 	w.Click(window.Label("clip.webm"))

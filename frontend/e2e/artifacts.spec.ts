@@ -93,8 +93,8 @@ test("artifacts are uploaded to a pull request on Gitea in one comment", async (
   await ui.expectAccessible("artifacts-gallery");
   const dialog = page.getByRole("dialog", { name: "Attach to pull request" });
   await ui.button("Attach to pull request…", ui.dialog).click();
-  await expect(dialog.getByRole("listitem").filter({ hasText: "Uploaded" })).toHaveCount(3);
-  await expect(dialog.getByRole("listitem").filter({ hasText: "Quoted" })).toContainText("page.html");
+  await expect(dialog.getByRole("listitem").filter({ hasText: "To be uploaded" })).toHaveCount(3);
+  await expect(dialog.getByRole("listitem").filter({ hasText: "To be quoted" })).toContainText("page.html");
   await ui.expectAccessible("artifacts-attach");
   await ui.button("Attach", dialog).click();
   await expect(dialog).toBeHidden();
@@ -102,7 +102,19 @@ test("artifacts are uploaded to a pull request on Gitea in one comment", async (
   await ui.button("Attach to pull request…", ui.dialog).click();
   await expect(dialog).toContainText("has this comment already");
   spinney.cli("artifacts", agent.id, "checkout.png", "flow.webm", "test.log", "page.html", "--attach");
-  spinney.cli("artifacts", agent.id, "checkout.png", "--attach", "--publish");
+  await ui.button("Cancel", dialog).click();
+
+  // Asked for a preview of publishing, Gitea stands in for a forge that takes no uploads.
+  await page.route(/pull-requests\/artifacts\?/, (route) =>
+    route.continue({ url: `${route.request().url()}&publish=true` }),
+  );
+  await page.getByLabel("Choose flow.webm").click();
+  await ui.button("Attach to pull request…", ui.dialog).click();
+  await expect(dialog).toContainText("If that repository is public, so are they");
+  await ui.expectAccessible("artifacts-publish");
+  await ui.button("Publish and attach", dialog).click();
+  await expect(dialog).toBeHidden();
+  expect(gitea.git("shop", "ls-remote", "origin", "refs/artifacts/*")).toContain("refs/artifacts/1/");
   const comments = await repo.call<{ body: string }[]>("GET", "/issues/1/comments");
   expect(comments).toHaveLength(2);
   expect(await repo.call("GET", "/issues/1/assets")).toHaveLength(3);

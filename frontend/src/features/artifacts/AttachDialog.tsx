@@ -21,9 +21,9 @@ interface AttachDialogProps {
 }
 
 const ways: Record<AttachedArtifact["way"], string> = {
-  quote: "Quoted in the comment",
-  upload: "Uploaded",
-  publish: "Published and linked",
+  quote: "To be quoted",
+  upload: "To be uploaded",
+  publish: "To be published",
 };
 
 export function AttachDialog({ agentId, artifactIds: artifacts, onClose }: AttachDialogProps) {
@@ -97,7 +97,7 @@ function Contents({ comment: { artifacts, ref, publishedIn, existed } }: { comme
               <Icon className="text-faint" />
               <bdi className="truncate">{artifact.name}</bdi>
               <span className="mr-auto flex-none text-small text-faint">{sizeOf(artifact)}</span>
-              <span className="flex-none text-small text-soft">{ways[artifact.way]}</span>
+              {!existed && <span className="flex-none text-small text-soft">{ways[artifact.way]}</span>}
             </li>
           );
         })}

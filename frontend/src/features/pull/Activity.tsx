@@ -58,7 +58,7 @@ export function Activity({ agent, publication, pull }: ActivityProps) {
     <Part
       title="Discussion"
       note={said.length > 0 && count(said.length, "comment")}
-      action={<ArtifactsButton agentId={agent.id} />}
+      action={<ArtifactsButton agentId={agent.id} label="Attach artifacts…" />}
     >
       <div className="divide-y card">
         <Description text={pull.body} />

@@ -1,4 +1,5 @@
 import { isInTurn } from "@/state/agentFacts";
+import { ArtifactsButton } from "@/state/artifacts/ArtifactsButton";
 import { TerminalView } from "@/state/terminal/TerminalView";
 import { useMarkRead } from "@/state/useMarkRead";
 import { IconButton } from "@/ui/Button";
@@ -57,6 +58,7 @@ export function AgentTerminal({ agent, turns }: { agent: Agent; turns: ReactNode
       {doorway}
       <div className="flex flex-none flex-wrap items-center justify-between gap-x-3 gap-y-1.5 py-2 pr-2 pl-3">
         <Segments label="Show" value={view} segments={views} onChange={setChosen} />
+        <ArtifactsButton agentId={agent.id} />
         <p
           dir="auto"
           title={note}

@@ -1,7 +1,7 @@
 import { IconButton } from "@/ui/Button";
 import { Problem } from "@/ui/Problem";
 import { Download, GitPullRequest, LayoutGrid, Maximize2 } from "lucide-react";
-import { useAgents } from "../agents";
+import { useAgents } from "@/state/agents";
 import { hasPullRequest, openArtifacts, openAttach, saveArtifact, viewArtifact } from "./artifacts";
 import { kindIcons, kindOf, sizeOf } from "./facts";
 import { ArtifactImage, ArtifactVideo, useTextEnd, type ArtifactProps } from "./media";

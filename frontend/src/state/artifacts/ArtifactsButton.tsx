@@ -1,13 +1,15 @@
 import { Button } from "@/ui/Button";
+import { count } from "@/ui/format";
 import { Images } from "lucide-react";
 import { openArtifacts, useArtifacts } from "./artifacts";
 
-/** For a pull request's discussion. An agent with no artifacts gets none. */
-export function ArtifactsButton({ agentId }: { agentId: string }) {
-  if (!useArtifacts(agentId).data?.length) return null;
+/** Opens an agent's artifacts, if it has any. By default it says how many. */
+export function ArtifactsButton({ agentId, label }: { agentId: string; label?: string }) {
+  const saved = useArtifacts(agentId).data?.length;
+  if (!saved) return null;
   return (
     <Button small icon={Images} onClick={() => openArtifacts(agentId)}>
-      Attach artifacts…
+      {label ?? count(saved, "artifact")}
     </Button>
   );
 }

@@ -2,11 +2,11 @@ import { showToast, toastOnFailure } from "@/ui/toasts";
 import type { Agent, Artifact } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { create } from "zustand";
-import { bridge } from "../bridge";
-import { api } from "../connection";
-import { onDaemonEvents } from "../events";
-import { download } from "../exporting";
-import { refresh } from "../queries";
+import { bridge } from "@/state/bridge";
+import { api } from "@/state/connection";
+import { onDaemonEvents } from "@/state/events";
+import { download } from "@/state/exporting";
+import { refresh } from "@/state/queries";
 
 const keyOf = (agentId: string) => ["artifacts", agentId];
 

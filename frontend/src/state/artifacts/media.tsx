@@ -6,7 +6,7 @@ import type { Artifact } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
 import { Download, Play } from "lucide-react";
 import { useCallback, useState } from "react";
-import { api } from "../connection";
+import { api } from "@/state/connection";
 import { saveArtifact } from "./artifacts";
 import { sizeOf } from "./facts";
 
