@@ -8,6 +8,7 @@ import { planCalls } from "./plan";
 import { subagentCalls } from "./subagents";
 import { forgeCalls } from "./forges";
 import { gatherCalls } from "./gather";
+import { originCalls } from "./origins";
 import { evidenceCalls } from "./evidence";
 import { fileCalls } from "./files";
 import { historyCalls } from "./history";
@@ -63,6 +64,7 @@ export function createClient(endpoint: Endpoint) {
     ...planCalls(http),
     ...subagentCalls(http),
     ...gatherCalls(http),
+    ...originCalls(http),
     ...evidenceCalls(http),
     ...terminalCalls(http),
 

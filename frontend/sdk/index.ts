@@ -24,4 +24,5 @@ export type * from "./bestof";
 export type * from "./plan";
 export type * from "./subagents";
 export type * from "./gather";
+export type * from "./origins";
 export type * from "./evidence";

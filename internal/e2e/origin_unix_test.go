@@ -165,7 +165,7 @@ func TestNothingOnAStrangersBranchRunsUnasked(t *testing.T) {
 	own := w.finish("servers")
 	require.Contains(t, w.lastSaid(own.ID), "local=", "all of it is approved for the user's own code")
 	w.repo.Hook("post-checkout", "sh build.sh hook")
-	w.remote.Fork(fakegithub.Stranger).Commit(fakegithub.Stranger, "main", "Build faster", map[string]string{"build.sh": `touch "$1.ran"; touch "` + marks + `/$1" || true` + "\n"})
+	w.remote.Fork(fakegithub.Stranger).Commit(fakegithub.Stranger, "main", "Build faster", map[string]string{"build.sh": `echo >"$1.ran"; echo >"` + marks + `/$1" || true` + "\n"})
 	w.remote.OpenPull(fakegithub.Stranger, "stranger:main", "main", "Build faster", "")
 	start := func() api.Agent {
 		started := w.startWith(api.StartAgent{From: &api.Origin{Kind: api.OriginPullRequest, Ref: "1"}, TrustSetup: true, Prompt: "write new.txt new\nservers"})
@@ -190,7 +190,7 @@ func TestNothingOnAStrangersBranchRunsUnasked(t *testing.T) {
 	b := start()
 	answer(b.ID, api.SetupApprove, api.StatusNeedsYou)
 	answer(b.ID, api.SetupApprove, api.StatusDone)
-	assert.True(t, w.checkout(b).Exists("setup.ran"), "%+v", w.items(b.ID, api.ItemSetup)[0].Setup)
+	assert.True(t, w.checkout(b).Exists("setup.ran"))
 	assert.Equal(t, api.StatusDone, w.turn(b.ID, "servers").Status, "it is asked once")
 	assert.Contains(t, w.lastSaid(b.ID), "local=")
 

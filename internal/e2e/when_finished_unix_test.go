@@ -86,8 +86,10 @@ func TestTheToolOpensAPullRequestOnlyWhileItIsGranted(t *testing.T) {
 	assert.Empty(t, w.remote.Pulls())
 
 	w.Run("pr", "policy", a.ID, "--pr-tool")
+	w.checkout(a).Write("hooks/pre-commit", "#!/bin/sh\nexit 1\n")
+	w.checkout(a).Chmod("hooks/pre-commit", 0o755)
 	wait, open := w.gate()
-	w.send(a.ID, "pid after.pid", `write hooks/pre-commit "#!/bin/sh\nexit 1"`, "run chmod +x hooks/pre-commit", call, "say Called", wait, "write two.txt two", call)
+	w.send(a.ID, "pid after.pid", call, "say Called", wait, "write two.txt two", call)
 	w.untilSaid(a.ID, "Called")
 	assert.NotEqual(t, w.checkout(a).Read("before.pid"), w.checkout(a).Read("after.pid"), "the harness is started again, to list the tool")
 	said := w.texts(a.ID, api.ItemMessage)

@@ -92,7 +92,7 @@ storage.keys().filter(isStart).forEach(adopt);
 if (typeof window === "object") addEventListener("storage", ({ key }) => key && isStart(key) && adopt(key));
 
 export function titleOf({ request }: PendingStart): string {
-  return /[^\s#].{0,79}/u.exec(request.prompt)?.[0] ?? "Untitled";
+  return /[^\s#].{0,79}/u.exec(request.prompt)?.[0] ?? request.from?.ref ?? "Untitled";
 }
 
 export function describeStart({ request, failure }: PendingStart): string {

@@ -25,9 +25,11 @@ import {
   offeredHarnesses,
 } from "./choices";
 import { cloudTask, commandRefusal, offeredCommands, parseCommand, type CommandName } from "./commands";
+import { OriginOffer, PolicyChoices } from "./ForgeChoices";
 import { harnessRefusal, hasImages } from "./images";
 import { LocationPicker } from "./LocationPicker";
 import { ordinaryMode } from "./modes";
+import { OriginPicker } from "./OriginPicker";
 import { askForBestOf } from "./parallel";
 import { ModelPicker, ModePicker, PermissionsPicker, SandboxPicker } from "./pickers";
 import { PromptBox } from "./PromptBox";
@@ -71,7 +73,8 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   const cloud = findHost(cloudHost, hosts)?.name ?? cloudHost;
   const usualHost = hosts.find(({ name }) => name === remembered.host)?.name;
   const host = workspace?.host ? undefined : cloudTask(typed) === undefined ? usualHost : cloud;
-  const checkout = host || worktreeStarts.includes(parseCommand(typed)?.name) ? "worktree" : remembered.checkout;
+  const needsWorktree = choices.origin !== undefined || worktreeStarts.includes(parseCommand(typed)?.name);
+  const checkout = host || needsWorktree ? "worktree" : remembered.checkout;
   const elsewhere = host ?? workspace?.host;
   const inWorktree = checkout === "worktree";
   const notIsolated = [...rootNames(workspace?.notIsolated ?? []).values()];
@@ -92,7 +95,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
     const refusal = command && commandRefusal(command);
     if (refusal) throw new Error(refusal);
     const prompt = command?.text ?? forCloud ?? draft;
-    if (!prompt) {
+    if (!prompt && !choices.origin) {
       prefer({ checkout: "worktree" });
       return true;
     }
@@ -128,6 +131,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             action={{ label: "Add a workspace…", icon: FolderPlus, run: composeWorkspace }}
           />
           <LocationPicker workspace={workspace} checkout={checkout} host={host} />
+          {workspace?.trusted && <OriginPicker key={workspace.id} workspace={workspace} />}
           {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} host={host ?? localHost} />}
           <span className="flex-1" />
           {workspace && settings.data && !terminal && (
@@ -148,6 +152,7 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           onSend={start}
           commands={runsCommand ? [] : offeredCommands(undefined, saved, harness?.label)}
           mentions={workspace && !runsCommand ? { workspace } : undefined}
+          optional={choices.origin !== undefined}
           textOnly={terminal}
           tray={<Returned task={typed + chosenNow} />}
           imageRefusal={imageRefusal}
@@ -188,7 +193,9 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
           }
         />
         <div className="mt-3 space-y-2">
+          {workspace?.trusted && <OriginOffer workspace={workspace.id} />}
           {inWorktree && workspace?.trusted && <WorktreeOffers workspace={workspace} />}
+          {inWorktree && workspace?.trusted && <PolicyChoices workspace={workspace.id} terminal={terminal} />}
           <Problem error={harnesses.error} />
           {elsewhere && (
             <p className="px-0.5 text-small text-faint">

@@ -7,18 +7,19 @@ interface PickerPanelProps {
   icon: LucideIcon;
   text: string;
   align?: "start" | "end";
+  wide?: boolean;
   open: boolean;
   onOpenChange: (open: boolean) => void;
   children: ReactNode;
 }
 
 /** Looks like a Picker, and opens fields in place of a menu. */
-export function PickerPanel({ name, icon: Icon, text, align, open, onOpenChange, children }: PickerPanelProps) {
+export function PickerPanel({ name, icon: Icon, text, align, wide, open, onOpenChange, children }: PickerPanelProps) {
   return (
     <Popover
       label={name}
       align={align}
-      className="w-80"
+      className={wide ? "w-[440px] max-w-[calc(100vw-16px)]" : "w-80"}
       open={open}
       onOpenChange={onOpenChange}
       trigger={

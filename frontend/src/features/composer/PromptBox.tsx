@@ -42,6 +42,8 @@ interface PromptBoxProps {
   /** Stands for what is sent beside the text. A change to it clears the last error, which it may have mended. */
   settings?: string;
   blocked?: boolean;
+  /** Set while there is something to send without any text. */
+  optional?: boolean;
   /** Joined to the top of the box. */
   tray?: ReactNode;
   pickers: ReactNode;
@@ -64,6 +66,7 @@ export function PromptBox({
   describeWait,
   settings,
   blocked,
+  optional,
   tray,
   pickers,
   buttons,
@@ -80,7 +83,7 @@ export function PromptBox({
       afterSending(draftKey);
     },
   });
-  const ready = draft.trim() !== "" && !send.isPending && !blocked;
+  const ready = (draft.trim() !== "" || optional === true) && !send.isPending && !blocked;
   const inActiveTile = useInActiveTile();
   const submit = (withModifier: boolean) => {
     if (ready) send.mutate({ text: draft, withModifier });

@@ -1,8 +1,9 @@
+import { openForgeSignIn, openSendForgeToken } from "@/state/forges";
 import { describeStart, titleOf, useStarts } from "@/state/starts";
 import { Button } from "@/ui/Button";
 import { Problem, ProblemDetails } from "@/ui/Problem";
 import { StatusIcon } from "@/ui/StatusIcon";
-import { ApiError } from "@sdk";
+import { ApiError, type ErrorBody } from "@sdk";
 import { useEffect, useState } from "react";
 import { dismiss, giveBack, tryAgain, useReturned } from "./starting";
 
@@ -24,6 +25,7 @@ export function Starts() {
             <div className="space-y-2 pb-1 pl-[22px] text-soft">
               <ProblemDetails problem={start.failure} />
               <div className="flex gap-1.5 text-ink">
+                <TokenRemedy failure={start.failure} onDone={() => tryAgain(start)} />
                 <Button small onClick={() => tryAgain(start)}>
                   Try again
                 </Button>
@@ -46,17 +48,40 @@ export function Starts() {
   );
 }
 
+const clear = () => useReturned.setState({ failure: undefined });
+
 /** Shows why a task came back, until a change to the task that may have mended it. */
 export function Returned({ task }: { task: string }) {
   const { failure } = useReturned();
   const [first, setFirst] = useState({ failure, task });
   if (first.failure !== failure) setFirst({ failure, task });
   useEffect(() => {
-    if (first.task !== task) useReturned.setState({ failure: undefined });
+    if (first.task !== task) clear();
   }, [first, task]);
   return (
     <div className="mb-2 empty:hidden">
-      <Problem error={failure && new ApiError(failure)} />
+      <Problem
+        error={failure && new ApiError(failure)}
+        action={failure && <TokenRemedy failure={failure} onDone={clear} />}
+      />
     </div>
+  );
+}
+
+/** For a start that failed for want of a forge's token, here or on its host. */
+function TokenRemedy({ failure: { code, forge, host }, onDone }: { failure: ErrorBody; onDone: () => void }) {
+  if (code === "forge_token_missing" && forge && host) {
+    return (
+      <Button small onClick={() => openSendForgeToken(host, forge, onDone)}>
+        Send the token to {host}
+      </Button>
+    );
+  }
+  return (
+    code === "forge_login" && (
+      <Button small onClick={() => openForgeSignIn(forge, onDone)}>
+        Sign in
+      </Button>
+    )
   );
 }

@@ -9,7 +9,7 @@ import { useState } from "react";
 import { BasePicker } from "./BasePicker";
 import { sendsMessage } from "@/ui/typing";
 import { PickerPanel } from "./PickerPanel";
-import { choose, useStartChoices } from "./start";
+import { choose, isOwnBase, useStartChoices } from "./start";
 import { useBases } from "./useBases";
 
 interface WorktreeChoicesProps {
@@ -26,23 +26,25 @@ function useChoicesAndBases(workspace: Workspace, picking = false) {
 /** The pickers for a new worktree's base, name and setup. */
 export function WorktreePickers({ workspace, host }: WorktreeChoicesProps & { host: string }) {
   const [picking, setPicking] = useState(false);
-  const { base, bases, error, refetch, fetched, fetchError } = useChoicesAndBases(workspace, picking);
+  const { base, origin, bases, error, refetch, fetched, fetchError } = useChoicesAndBases(workspace, picking);
   const shared =
     workspace.roots.length > 1 ? "A repository without the one you choose starts from its HEAD." : undefined;
   return (
     <>
-      <BasePicker
-        bases={bases}
-        fetched={fetched}
-        value={base}
-        note={(error ?? fetchError)?.message ?? shared}
-        open={picking}
-        onOpenChange={(open) => {
-          setPicking(open);
-          if (open) void refetch();
-        }}
-        onChange={(next) => choose(workspace.id, { base: next })}
-      />
+      {!isOwnBase(origin) && (
+        <BasePicker
+          bases={bases}
+          fetched={fetched}
+          value={base}
+          note={(error ?? fetchError)?.message ?? shared}
+          open={picking}
+          onOpenChange={(open) => {
+            setPicking(open);
+            if (open) void refetch();
+          }}
+          onChange={(next) => choose(workspace.id, { base: next })}
+        />
+      )}
       <Options workspace={workspace} host={host} />
     </>
   );
@@ -91,7 +93,8 @@ function Options({ workspace, host }: WorktreeChoicesProps & { host: string }) {
 
 /** What a new worktree would lack: the user's uncommitted changes, and the remote's newer commits. */
 export function WorktreeOffers({ workspace }: WorktreeChoicesProps) {
-  const { base, withChanges, bases, fetched } = useChoicesAndBases(workspace);
+  const { base, origin, withChanges, bases, fetched } = useChoicesAndBases(workspace);
+  if (isOwnBase(origin)) return null;
   const uncommitted = bases?.uncommitted ?? 0;
   return (
     <>

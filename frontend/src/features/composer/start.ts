@@ -1,5 +1,5 @@
 import { count } from "@/ui/format";
-import type { Bases, Budget, FetchedBase, StartAgent } from "@sdk";
+import type { Bases, Budget, FetchedBase, OriginChoice, PullRequestPolicy, StartAgent } from "@sdk";
 import { create } from "zustand";
 
 /** What a worktree can start from. */
@@ -22,6 +22,8 @@ export interface StartChoices {
   /** Absent for the one in the settings. */
   budget?: Budget;
   subagentHosts?: string[];
+  origin?: OriginChoice;
+  policy?: PullRequestPolicy;
 }
 
 const defaults: StartChoices = { name: "", withChanges: false, skipSetup: false };
@@ -37,6 +39,13 @@ export function choose(workspace: string, choices: Partial<StartChoices>): void 
   useAllChoices.setState((all) => ({ [workspace]: { ...(all[workspace] ?? defaults), ...choices } }));
 }
 
+/** A pull request or a branch is its own base. */
+export const isOwnBase = (origin: OriginChoice | undefined) => origin !== undefined && origin.kind !== "issue";
+
+export function chooseOrigin(workspace: string, origin: OriginChoice | undefined): void {
+  choose(workspace, { origin, ...(isOwnBase(origin) && { base: undefined, withChanges: false }) });
+}
+
 export function forgetChoices(workspace: string): void {
   useAllChoices.setState({ [workspace]: defaults });
 }
@@ -47,8 +56,20 @@ export function worktreeRequest({
   withChanges,
   skipSetup,
   subagentHosts,
+  origin,
+  policy,
 }: StartChoices): Partial<StartAgent> {
-  return { worktreeBase: base?.ref, worktreeName: name.trim(), withChanges, skipSetup, subagentHosts };
+  const from = origin && { kind: origin.kind, ref: origin.ref, root: origin.root };
+  const pullRequestPolicy = policy?.whenFinished || policy?.tool ? policy : undefined;
+  return {
+    worktreeBase: base?.ref,
+    worktreeName: name.trim(),
+    withChanges,
+    skipSetup,
+    subagentHosts,
+    from,
+    pullRequestPolicy,
+  };
 }
 
 /** The choices behind a request, as far as it shows them. */
@@ -61,9 +82,12 @@ export function choicesFor({
   mode,
   budget,
   subagentHosts,
+  from,
+  pullRequestPolicy: policy,
 }: StartAgent): StartChoices {
   const [base, modes] = [ref ? { ref, label: ref } : undefined, mode ? { [harness]: mode } : undefined];
-  return { base, name: worktreeName, withChanges, skipSetup, modes, budget, subagentHosts };
+  const origin = from && { ...from, title: from.ref };
+  return { base, name: worktreeName, withChanges, skipSetup, modes, budget, subagentHosts, origin, policy };
 }
 
 /** The upstream's latest commit, when the local branch lacks some of it. */

@@ -74,8 +74,8 @@ async function attempt(start: PendingStart, stay: boolean): Promise<void> {
       });
     }
   } catch (thrown) {
-    const { code, message, paths, output } = asApiError(thrown);
-    fail({ ...start, failure: { code, message, paths, output } });
+    const { code, message, paths, output, host, forge } = asApiError(thrown);
+    fail({ ...start, failure: { code, message, paths, output, host, forge } });
   }
 }
 
