@@ -138,6 +138,9 @@ func TestAPullRequestFromItsDraftToItsMerge(t *testing.T) {
 	repo.DeleteBranch(branch)
 	p.anotherTurn(id, "write more.txt x")
 	p.nextStepIs(id, api.NextOpen)
+	written := must(p.c.DraftPullRequests(p.Ctx, id, api.DraftProposals{AskAgent: true}))(t).Proposals[0]
+	assert.Regexp(t, `(?s)By hand.*\+\+\+ b/more.txt.*## Checks`, written.Body, "the scripted agent repeats the question")
+	assert.NotContains(t, written.Body, "limit.txt")
 	p.refusedWith(3, "its branch was deleted", "push", id)
 	second := p.publications("pr", id, "--title", "Add more")
 	assert.Equal(t, []any{2, "Add more"}, []any{second.Roots[0].PullRequest.Number, repo.Pull(2).View().Title})
@@ -168,7 +171,9 @@ func TestLinkedPullRequestsSettleTheirAgentWhenAllAreMerged(t *testing.T) {
 
 	p.Run("pr", "merge", id, "--root", "lib")
 	assert.False(t, must(p.c.Agent(p.Ctx, id))(t).Agent.Settled)
+	app.Commit(fakegithub.Reviewer, app.Pull(1).View().Head, "Tidy up", map[string]string{"tidy.txt": "x\n"})
 	app.Pull(1).Merge(fakegithub.Reviewer, "squash")
+	app.DeleteBranch(app.Pull(1).View().Head)
 	p.until(id, func(a api.Agent) bool { return a.Settled })
 
 	// The user has not pulled, and would otherwise miss the other agent's worktrees less.
@@ -189,8 +194,15 @@ func TestAPullRequestFromAFork(t *testing.T) {
 	assert.True(t, p.nextStepIs(agent.ID, api.NextOpen).NeedsFork)
 	p.refusedWith(1, "--fork", "pr", agent.ID)
 	p.Run("pr", agent.ID, "--fork")
-	p.anotherTurn(agent.ID, "write b.txt y")
-	p.Run("push", agent.ID)
+	wait, open := p.gate()
+	p.send(agent.ID, "write b.txt half", "say Halfway", wait, "write b.txt whole")
+	p.untilSaid(agent.ID, "Halfway")
+	assert.Contains(t, p.nextStepIs(agent.ID, api.NextWait).Why, "working")
+	push := p.Command("push", agent.ID)
+	require.NoError(t, push.Start())
+	open()
+	require.NoError(t, push.Wait())
+	assert.Equal(t, "whole", p.checkout(agent).Git("show", "HEAD:b.txt"))
 	fork := p.hub.Repo("stranger/app")
 	assert.Equal(t, []string{"stranger/app", p.checkout(agent).Head(), ""}, []string{repo.Pull(1).View().HeadRepo, fork.Tip("spinney/fix"), repo.Tip("spinney/fix")})
 	assert.Contains(t, p.nextStepIs(agent.ID, api.NextWait).Why, "who may merge")
@@ -208,7 +220,7 @@ func TestAPullRequestFromAFork(t *testing.T) {
 	assert.Empty(t, must(p.c.Agent(p.Ctx, namesake.ID))(t).Agent.PullRequests)
 }
 
-func TestARemoteAgentsPullRequestNeedsNoTokenOnItsHost(t *testing.T) {
+func TestARemoteAgentsPullRequestFromHomeAndFromItsHost(t *testing.T) {
 	p := newPublisher(t, fakegithub.Owner)
 	repo := p.publish("owner/app", p.repo, "origin")
 	p.repo.Git("config", "core.hooksPath", "hooks")
@@ -227,6 +239,15 @@ func TestARemoteAgentsPullRequestNeedsNoTokenOnItsHost(t *testing.T) {
 	c.turn("write b.txt y")
 	p.Run("push", c.ID)
 	assert.Equal(t, c.there.Head(), repo.Tip("spinney/far"))
+
+	// Once it has the token, the host's own daemon finds that pull request, though it lacks the base's newer commits.
+	repo.Commit(fakegithub.Reviewer, "main", "Move on", map[string]string{"later.txt": "x\n"})
+	p.Run("forge", "send", h.Name, p.hub.URL)
+	c.turn("write c.txt z")
+	there := must(h.client().OpenPullRequests(p.Ctx, c.ID, api.OpenPullRequests{}))(t).Roots[0]
+	assert.Equal(t, []any{1, c.there.Head(), 1}, []any{there.PullRequest.Number, repo.Tip("spinney/far"), len(repo.Pulls())})
+	p.nextStepIs(c.ID, api.NextMerge)
+	p.mark(c.ID, api.UpdateAgent{Settled: new(false)})
 	h.cut()
 	repo.Pull(1).Merge(fakegithub.Reviewer, "merge")
 	p.untilLinked(c.ID, func(link api.PullRequestLink) bool { return link.State == api.PullRequestMerged })
@@ -271,6 +292,18 @@ func TestPushingToAnUnknownForge(t *testing.T) {
 	w.refusedWith(3, "does not push to a base branch", "pr", inMain.ID)
 	assert.Equal(t, "?? b.txt\n?? notes.txt", w.repo.Git("status", "--porcelain"))
 	w.repo.Git("switch", "--quiet", "--create", "feature")
-	w.Run("push", inMain.ID, "--no-verify")
+	w.repo.Git("remote", "set-url", "origin", must(filepath.Rel(w.repo.Dir, bare.Dir))(t))
+	bare.Git("branch", "feature", "main")
+	w.refusedWith(3, "others may share", "push", inMain.ID)
+	w.Run("pr", inMain.ID, "--no-verify", "--base", "main")
 	assert.Equal(t, "README.md\nb.txt", bare.Git("ls-tree", "--name-only", "feature"))
+
+	mine.Git("switch", "--quiet", "spinney/fix")
+	mine.Git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", bare.Dir, "lib")
+	lib := gitrepo.At(t, mine.Path("lib")).With(w.Env...)
+	lib.Git("commit", "--quiet", "--allow-empty", "--message", "Only here")
+	w.refusedWith(3, `The submodule "lib"`, "push", id, "--no-verify")
+	lib.Git("push", "--quiet", "origin", "HEAD:refs/heads/lib")
+	w.Run("push", id, "--no-verify")
+	assert.Equal(t, mine.Head(), bare.Git("rev-parse", "spinney/fix"))
 }

@@ -102,6 +102,20 @@ func TestNewsIsToldOnceAndWithdrawnWhenItIsOver(t *testing.T) {
 	})
 }
 
+func TestNewsOfAPullRequestOutlastsTheSettlingOfItsAgent(t *testing.T) {
+	scenario(t, func(t *testing.T, f *fixture) {
+		f.save(agent("a", api.StatusWorking), agent("a", api.StatusDone))
+		f.Tell(agent("a", api.StatusDone), api.NotifyFailed, "CI failed on #7", "test")
+		f.Tell(agent("b", api.StatusDone, snoozed), api.NotifyFailed, "CI failed on #8", "test")
+		assert.Equal(t, []string{"Agent a: CI failed on #7\ntest"}, f.settle())
+		f.Tell(agent("a", api.StatusDone), api.NotifyDone, "#7 was merged", "")
+		f.save(agent("a", api.StatusDone, read, func(a *api.Agent) { a.Settled = true }))
+		assert.Equal(t, []string{"Agent a: #7 was merged"}, f.settle())
+		f.save(agent("a", api.StatusWorking, second))
+		assert.Empty(t, f.settle())
+	})
+}
+
 func TestWhatIsAnsweredAtOnceIsNotToldWithOtherNews(t *testing.T) {
 	scenario(t, func(t *testing.T, f *fixture) {
 		f.save(agent("a", api.StatusDone))

@@ -94,8 +94,8 @@ func (t Target) cautions(ctx context.Context, a api.Agent, st standing) []string
 	if earlier := t.countEarlier(ctx); earlier > 0 && t.Checkout.BaseBranch != t.Branch && t.Head == t.Branch {
 		warn("The branch also holds %s from before the agent started, which %s on %s lacks.", lexical.Count(earlier, "commit"), t.BaseBranch, t.Base)
 	}
-	if pr := t.record.PullRequest; t.record.isMerged() && has(ctx, t.Main, pr.HeadCommit) && has(ctx, t.Main, pr.MergeCommit) {
-		kept, _ := t.Main.Contains(ctx, pr.MergeCommit, pr.HeadCommit)
+	if pr := t.record.PullRequest; t.record.isMerged() && has(ctx, t.Main, pr.MergeCommit) {
+		kept, _ := t.Main.Contains(ctx, pr.MergeCommit, cmp.Or(t.record.Proposed, pr.HeadCommit))
 		if updated, _ := t.Main.Contains(ctx, t.commit, pr.MergeCommit); !kept && !updated {
 			warn("#%d was squashed or rebased, so its changes show again until the branch is updated from %s.", pr.Number, t.BaseBranch)
 		}

@@ -72,7 +72,7 @@ func (s *Service) refresh(ctx context.Context, a api.Agent, t *Target, fresh boo
 		ctx = forge.Fresh(ctx)
 	}
 	last := s.lastAttempt(t.key)
-	due := fresh || time.Since(last.at) > s.pollInterval() || last.failures > 0 && time.Now().After(last.retryAt)
+	due := fresh || time.Since(last.at) > s.pollInterval() || last.failures > 0
 	failure := s.checkLink(ctx, a, t)
 	if failure == nil && due {
 		failure = s.look(ctx, a, t)

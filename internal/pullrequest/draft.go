@@ -67,7 +67,7 @@ func (s *Service) gather(ctx context.Context, a api.Agent, t Target, files strin
 		return m, err
 	}
 	m.uncommitted = committed != m.to
-	if err := m.readCommits(ctx, t); err != nil {
+	if err := m.readCommits(ctx, t, s.elsewhere(ctx, t)); err != nil {
 		return m, err
 	}
 	if m.files, err = t.Main.Diff(ctx, m.from, m.to); err != nil {
@@ -90,8 +90,8 @@ func (s *Service) gather(ctx context.Context, a api.Agent, t Target, files strin
 }
 
 // readCommits also finds the tree that the work starts from.
-func (m *material) readCommits(ctx context.Context, t Target) (err error) {
-	published, start := t.elsewhere(ctx), ""
+func (m *material) readCommits(ctx context.Context, t Target, published []string) (err error) {
+	start := ""
 	if t.commit != "" && len(published) > 0 {
 		if start, err = t.Main.MergeBase(ctx, t.commit, published...); err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
-	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/update"
 	"github.com/spinney-app/spinney/internal/worktree"
 )
@@ -45,7 +44,7 @@ func (s *Service) conclude(ctx context.Context, agentID string) error {
 		if err != nil {
 			return err
 		}
-		finished = finished && !st.hasWork() && !t.isOpen()
+		finished = finished && !st.hasWork() && (t.Link == nil || t.Link.State == api.PullRequestMerged)
 		if pr := t.record.PullRequest; t.record.isUnconcluded() {
 			notice := fmt.Sprintf("Pull request #%d was merged into %s of %s.", pr.Number, pr.Base, pr.Repository.Name)
 			if st.hasWork() {
@@ -73,9 +72,7 @@ func (s *Service) conclude(ctx context.Context, agentID string) error {
 		}
 	}
 	for _, notice := range notices {
-		if !agent.IsRemote(a) { // a notice would wake its pod
-			s.tell(ctx, a.ID, notice)
-		}
+		s.tell(ctx, a, notice)
 	}
 	return nil
 }
@@ -85,7 +82,9 @@ func (s *Service) conclude(ctx context.Context, agentID string) error {
 func (s *Service) keepMerge(ctx context.Context, a api.Agent, t Target) {
 	pr := t.record.PullRequest
 	t.BaseBranch = pr.Base
-	tip, err := s.FetchBase(ctx, t)
+	bounded, cancel := context.WithTimeout(ctx, readPatience)
+	defer cancel()
+	tip, err := s.FetchBase(bounded, t)
 	if err != nil {
 		return
 	}
@@ -96,9 +95,13 @@ func (s *Service) keepMerge(ctx context.Context, a api.Agent, t Target) {
 	if t.Branch != "" {
 		_ = t.Main.SetRef(ctx, worktree.MergedRef(t.Branch), result)
 	}
-	if has(ctx, t.Main, pr.HeadCommit) {
-		if files, err := t.Main.Tree(ctx, pr.HeadCommit); err == nil {
-			_ = update.RecordLanding(ctx, a, t.opened, pr.HeadCommit, files, result)
-		}
+	// What others added on the forge is not the agent's, and is still to come from the base.
+	proposed := s.proposed(ctx, t)
+	if len(proposed) == 0 || t.commit == "" {
+		return
+	}
+	own, _ := t.Main.MergeBase(ctx, t.commit, proposed...)
+	if files, err := t.Main.Tree(ctx, own); err == nil && own != "" {
+		_ = update.RecordLanding(ctx, a, t.opened, own, files, result)
 	}
 }

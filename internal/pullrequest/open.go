@@ -75,7 +75,7 @@ func (p *publishing) open(ctx context.Context, one *part) error {
 		err = p.take(ctx, p.agent, &one.Target, pr)
 	}
 	if err == nil {
-		p.tell(ctx, p.agent.ID, fmt.Sprintf("Opened pull request #%d: %s", pr.Number, pr.URL))
+		p.tell(ctx, p.agent, fmt.Sprintf("Opened pull request #%d: %s", pr.Number, pr.URL))
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/forge"
 	"github.com/spinney-app/spinney/internal/git"
@@ -283,8 +284,11 @@ func (p *publishing) failure() error {
 }
 
 // tell puts a notice in the conversation. What was done stands without it.
-func (s *Service) tell(ctx context.Context, agentID, notice string) {
-	if err := s.opts.Agents.Tell(context.WithoutCancel(ctx), agentID, notice, ""); err != nil {
-		slog.Warn("cannot add a notice about a pull request", "agent", agentID, "error", err)
+func (s *Service) tell(ctx context.Context, a api.Agent, notice string) {
+	if agent.IsRemote(a) && a.Remote.Link != api.LinkConnected { // it is not worth waking a pod for
+		return
+	}
+	if err := s.opts.Agents.Tell(context.WithoutCancel(ctx), a.ID, notice, ""); err != nil {
+		slog.Warn("cannot add a notice about a pull request", "agent", a.ID, "error", err)
 	}
 }

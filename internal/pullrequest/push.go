@@ -47,8 +47,8 @@ func (p *publishing) survey(ctx context.Context, one *part) error {
 		return api.Errorf(api.CodeBranchDeleted, "#%d is %s and its branch was deleted, so nothing was pushed. Open another pull request for the new work.", one.Link.Number, one.Link.State)
 	case one.theirs == "" && seen && one.Link == nil:
 		p.warnings = append(p.warnings, fmt.Sprintf("%s had been deleted from %s, and is pushed again.", one.Head, one.Push))
-	case one.theirs != "" && !seen && one.Checkout.BaseBranch == one.Branch && one.proposal.Base == "":
-		return api.Errorf(api.CodeRefused, "The agent works on %s itself, which others may share on %s, so nothing was pushed. Name the base of a pull request from it, or move the agent to a worktree with `spinney move %s --to worktree`.",
+	case one.theirs != "" && one.mayBeShared(p.agent) && one.proposal.Base == "":
+		return api.Errorf(api.CodeRefused, "The agent is on %s, which %s already has and others may share, so nothing was pushed. If it is yours to push, name its base, as with `spinney pr %s --base BRANCH`. Otherwise give the agent a branch of its own.",
 			one.Head, one.Push, p.agent.ID)
 	}
 	return p.requireAhead(ctx, one)

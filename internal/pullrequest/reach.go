@@ -44,7 +44,7 @@ func (s *Service) reach(ctx context.Context, remote Remote, byName bool, patienc
 		return output, explain(remote, output)
 	}
 	where := remote.Address
-	if byName && remote.Name != "" {
+	if byName && remote.Name != "" && !remote.relative {
 		where = remote.Name
 	}
 	output, err := try(where)

@@ -33,6 +33,9 @@ type record struct {
 	PushedAt time.Time `json:"pushedAt,omitzero"`
 	Printed  string    `json:"printed,omitempty"`
 
+	// Proposed is the last commit from here that the pull request was seen to have.
+	Proposed string `json:"proposed,omitempty"`
+
 	// Related is the list of the agent's other pull requests that was last put in this one's body.
 	Related string `json:"related,omitempty"`
 	// Concluded is the number of the pull request whose merge has been acted on.
@@ -81,6 +84,9 @@ func (s *Service) change(ctx context.Context, key rootKey, edit func(*record) er
 	before, after = records[key.root], records[key.root]
 	if err := edit(&after); err != nil {
 		return before, before, err
+	}
+	if after.isOpen() && after.PullRequest.HeadCommit == after.Seen {
+		after.Proposed = after.Seen
 	}
 	ctx = context.WithoutCancel(ctx)
 	state, err := s.opts.Agents.Get(ctx, key.agent)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,6 +25,8 @@ type Remote struct {
 
 	// pushOnly means that Address is a push URL, and a fetch by Name would go elsewhere.
 	pushOnly bool
+	// relative means that git's settings give a path from the main checkout, which would not hold in a worktree.
+	relative bool
 }
 
 // Remotes says where a branch goes. It is zero for a repository with no remote.
@@ -54,7 +57,7 @@ func (s *Service) Remotes(ctx context.Context, repo *git.Repo, baseBranch, branc
 	fetches, pushes := parseRemotes(listing)
 	byName := map[string]Remote{}
 	for _, name := range slices.Sorted(maps.Keys(fetches)) {
-		byName[name] = s.locate(ctx, name, fetches[name], config["remote."+name+".url"])
+		byName[name] = s.locate(ctx, repo, name, fetches[name], config["remote."+name+".url"])
 		r.all = append(r.all, byName[name])
 	}
 	base, push := chooseRemotes(config, slices.Sorted(maps.Keys(fetches)), baseBranch, branch)
@@ -66,7 +69,7 @@ func (s *Service) Remotes(ctx context.Context, repo *git.Repo, baseBranch, branc
 	}
 	r.Base, r.Push = byName[base], byName[push]
 	if address := pushes[push]; address != fetches[push] {
-		r.Push = s.locate(ctx, push, address, cmp.Or(config["remote."+push+".pushurl"], config["remote."+push+".url"]))
+		r.Push = s.locate(ctx, repo, push, address, cmp.Or(config["remote."+push+".pushurl"], config["remote."+push+".url"]))
 		r.Push.pushOnly = true
 	}
 	if base != upstreamName && config["remote."+base+".gh-resolved"] != "base" && s.isFork(ctx, r.Base, byName[upstreamName]) {
@@ -115,7 +118,10 @@ func chooseRemotes(config git.Config, names []string, baseBranch, branch string)
 }
 
 // locate tries the address as it is written too, since insteadOf may send a forge's to a mirror.
-func (s *Service) locate(ctx context.Context, name, address, written string) Remote {
+func (s *Service) locate(ctx context.Context, repo *git.Repo, name, address, written string) Remote {
+	if !strings.Contains(address, ":") && !filepath.IsAbs(address) && !strings.HasPrefix(address, "~") {
+		return Remote{Name: name, Address: filepath.Join(repo.Top, address), relative: true}
+	}
 	remote := Remote{Name: name, Address: withoutCredentials(address)}
 	for _, candidate := range slices.Compact([]string{address, cmp.Or(written, address)}) {
 		if repository, kind, err := s.opts.Forges.Locate(ctx, withoutCredentials(candidate)); err == nil {

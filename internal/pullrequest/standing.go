@@ -3,6 +3,7 @@ package pullrequest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -43,7 +44,7 @@ func (s *Service) stand(ctx context.Context, a api.Agent, t Target) (st standing
 	if t.commit == "" {
 		return st, nil
 	}
-	published := t.elsewhere(ctx)
+	published := s.elsewhere(ctx, t)
 	if st.work, err = t.countWork(ctx, published); err != nil {
 		return st, err
 	}
@@ -58,13 +59,15 @@ func (s *Service) stand(ctx context.Context, a api.Agent, t Target) (st standing
 			theirs = pr.HeadCommit
 		}
 		if !has(ctx, t.Main, theirs) {
-			if theirs, err = s.FetchHead(ctx, t); err != nil {
+			bounded, cancel := context.WithTimeout(ctx, readPatience)
+			defer cancel()
+			if theirs, err = s.FetchHead(bounded, t); err != nil {
 				st.unpulled = 1 // at least
 				return st, ctx.Err()
 			}
 		}
 	}
-	if !has(ctx, t.Main, theirs) || t.Link != nil && !t.isOpen() && theirs == t.record.headCommit() {
+	if !has(ctx, t.Main, theirs) || t.Link != nil && !t.isOpen() && (theirs == t.record.headCommit() || theirs == t.record.Proposed) {
 		st.unpushed = st.work
 		return st, nil
 	}
@@ -87,7 +90,7 @@ func (r record) isLagging() bool {
 }
 
 // elsewhere returns the commits whose history is not new work: where the agent started, the base as it is known, and a pull request that is over.
-func (t Target) elsewhere(ctx context.Context) []string {
+func (s *Service) elsewhere(ctx context.Context, t Target) []string {
 	var commits []string
 	if t.Checkout.BaseBranch != t.Branch || t.Branch == t.BaseBranch { // on a branch of the user's own, their earlier commits are part of the work
 		commits = append(commits, t.Checkout.Base)
@@ -98,9 +101,20 @@ func (t Target) elsewhere(ctx context.Context) []string {
 		commits = append(commits, t.Checkout.Base)
 	}
 	if pr := t.record.PullRequest; pr != nil && !t.isOpen() {
-		commits = append(commits, pr.HeadCommit, pr.MergeCommit)
+		commits = append(append(commits, pr.MergeCommit), s.proposed(ctx, t)...)
 	}
 	return slices.DeleteFunc(commits, func(commit string) bool { return !has(ctx, t.Main, commit) })
+}
+
+// proposed returns what a pull request that is over had: its last commit, and the last that came from here, which a rebase on the forge may have replaced.
+func (s *Service) proposed(ctx context.Context, t Target) []string {
+	pr := t.record.PullRequest
+	if from, named := t.named(pr.Repository); named && !has(ctx, t.Main, pr.HeadCommit) && t.record.Proposed != t.commit {
+		bounded, cancel := context.WithTimeout(ctx, readPatience)
+		defer cancel()
+		_, _ = s.Fetch(bounded, t.Main, from, fmt.Sprintf("refs/pull/%d/head", pr.Number)) // it outlasts the branch
+	}
+	return slices.DeleteFunc([]string{pr.HeadCommit, t.record.Proposed}, func(commit string) bool { return !has(ctx, t.Main, commit) })
 }
 
 // countWork leaves out merges after a pull request is over, so that an update from the base does not call for another.

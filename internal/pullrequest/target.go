@@ -25,9 +25,11 @@ type Target struct {
 	Head string
 	Link *api.PullRequestLink
 
-	key    rootKey
-	record record
-	opened worktree.Opened
+	// configured is what git's settings alone say.
+	configured Remotes
+	key        rootKey
+	record     record
+	opened     worktree.Opened
 	// hasFiles is false without a worktree. All that is known is then the branch.
 	hasFiles bool
 	commit   string
@@ -51,7 +53,7 @@ func (s *Service) Targets(ctx context.Context, a api.Agent) ([]Target, error) {
 		if err := t.readHead(ctx); err != nil {
 			return nil, err
 		}
-		if t.Remotes, err = s.Remotes(ctx, t.Main, t.Checkout.BaseBranch, t.Branch); err != nil {
+		if t.configured, err = s.Remotes(ctx, t.Main, t.Checkout.BaseBranch, t.Branch); err != nil {
 			return nil, err
 		}
 		t.aim(a)
@@ -88,6 +90,7 @@ func (t *Target) readHead(ctx context.Context) (err error) {
 
 // aim applies what the user chose, and then what an open pull request says.
 func (t *Target) aim(a api.Agent) {
+	t.Remotes, t.Link = t.configured, nil
 	t.Head, t.BaseBranch = t.Branch, cmp.Or(t.record.Base, t.BaseBranch)
 	if t.Base.Repository != nil && t.record.Fork != "" {
 		t.Push = t.beside(t.record.Fork)
@@ -127,6 +130,11 @@ func (t Target) pushesToBaseRepository() bool {
 		return sameRepository(*t.Base.Repository, *t.Push.Repository)
 	}
 	return t.Base.Name == t.Push.Name
+}
+
+// mayBeShared reports whether the branch is one that others may work on, such as develop: Spinney did not name it, and the user did not start the agent from it.
+func (t Target) mayBeShared(a api.Agent) bool {
+	return a.UpstreamOf(t.Root) != t.Head && t.record.SeenOn != t.place() && !strings.HasPrefix(t.Head, "spinney/") && !strings.HasPrefix(t.Head, "spinney-")
 }
 
 // place names the remote's branch, so that what was seen of one is not taken for another.

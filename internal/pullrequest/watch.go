@@ -2,7 +2,6 @@ package pullrequest
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"maps"
 	"math"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
+	"github.com/spinney-app/spinney/internal/copies"
 	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/workspace"
 )
@@ -81,7 +81,7 @@ func (w *watcher) follow(event api.Event) error {
 }
 
 func (w *watcher) note(a api.Agent) {
-	if w.agents[a.ID] = a; a.Archived || len(a.PullRequests) == 0 || agent.IsAway(a) {
+	if w.agents[a.ID] = a; a.Archived || len(a.PullRequests) == 0 || agent.IsAway(a) || copies.Require(a) != nil { // without a copy, its host reads them
 		delete(w.agents, a.ID)
 		delete(w.examined, a.ID)
 	}
@@ -156,18 +156,14 @@ func (s *Service) poll(ctx context.Context, agentID string, roots []string) {
 	}
 }
 
-var errNotHere = errors.New("the workspace is on a host, whose daemon reads its pull requests")
-
 func (s *Service) pollRoot(ctx context.Context, key rootKey) error {
 	state, err := s.opts.Agents.Get(ctx, key.agent)
 	if err != nil {
 		return err
 	}
 	a := state.Agent
-	if place, err := workspace.Allowed(ctx, s.opts.Store, a.Workspace); err != nil {
+	if _, err := workspace.Trusted(ctx, s.opts.Store, a.Workspace); err != nil {
 		return err
-	} else if place.Host != "" {
-		return errNotHere
 	}
 	link := linkAt(a, key.root)
 	if link == nil {
