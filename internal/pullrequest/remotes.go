@@ -120,7 +120,7 @@ func chooseRemotes(config git.Config, names []string, baseBranch, branch string)
 // locate tries the address as it is written too, since insteadOf may send a forge's to a mirror.
 func (s *Service) locate(ctx context.Context, repo *git.Repo, name, address, written string) Remote {
 	if !strings.Contains(address, ":") && !filepath.IsAbs(address) && !strings.HasPrefix(address, "~") {
-		return Remote{Name: name, Address: filepath.Join(repo.Top, address), relative: true}
+		return Remote{Name: name, Address: "file://" + filepath.ToSlash(filepath.Join(repo.Top, address)), relative: true} // Git LFS takes no bare path
 	}
 	remote := Remote{Name: name, Address: withoutCredentials(address)}
 	for _, candidate := range slices.Compact([]string{address, cmp.Or(written, address)}) {
