@@ -40,6 +40,10 @@ func (r *Registry) describe(ctx context.Context, d definition) api.Forge {
 
 // List returns github.com, the forges in the settings, and those of the given remotes.
 func (r *Registry) List(ctx context.Context, remotes []string) (api.ForgeList, error) {
+	current, err := r.opts.Settings.Current()
+	if err != nil { // the list would lack what the file was meant to say
+		return api.ForgeList{}, err
+	}
 	remotes = slices.Compact(slices.Sorted(slices.Values(remotes)))
 	located := make([]string, len(remotes))
 	var looking sync.WaitGroup
@@ -53,7 +57,7 @@ func (r *Registry) List(ctx context.Context, remotes []string) (api.ForgeList, e
 		})
 	}
 	looking.Wait()
-	addresses := slices.AppendSeq(append(located, settings.GitHubURL), maps.Keys(r.current().SavedForges()))
+	addresses := slices.AppendSeq(append(located, settings.GitHubURL), maps.Keys(current.SavedForges()))
 	slices.Sort(addresses)
 	list := api.ForgeList{Forges: []api.Forge{}}
 	for _, address := range slices.Compact(addresses) {

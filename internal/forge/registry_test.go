@@ -183,4 +183,8 @@ func TestSavingAndRemovingAForge(t *testing.T) {
 	described, err := r.Describe(t.Context(), "github.com")
 	require.NoError(t, err)
 	assert.Nil(t, described.Error, "that was said of another token")
+
+	require.NoError(t, os.WriteFile(filepath.Join(home, "settings.json"), []byte(`{"forges": {"git.lan": {}}}`), 0o600))
+	_, err = r.List(t.Context(), nil)
+	assert.True(t, api.HasCode(err, api.CodeBadSettings), "%v", err)
 }

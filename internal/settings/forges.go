@@ -158,6 +158,18 @@ func (f *File) RemoveForge(address string) error {
 	})
 }
 
+// addForges adds those that are not there yet.
+func (s *Settings) addForges(more map[string]Forge) {
+	for address, f := range more {
+		if s.Forges == nil {
+			s.Forges = map[string]Forge{}
+		}
+		if _, exists := s.forgeKey(address); !exists {
+			s.Forges[address] = f
+		}
+	}
+}
+
 // forgeKey finds a forge as the file spells it.
 func (s Settings) forgeKey(address string) (string, bool) {
 	for key := range s.Forges {

@@ -48,6 +48,13 @@ func TestAForgeIsChangedWhereTheFileHasIt(t *testing.T) {
 	current, err := f.Current()
 	require.NoError(t, err)
 	assert.Equal(t, map[string]Forge{"https://git.lan": {Kind: api.ForgeGitea}}, current.ForHost().Forges)
+
+	given := current.ForHost()
+	given.Forges["https://other.lan"] = Forge{Kind: api.ForgeGitHub}
+	require.NoError(t, f.Give(given))
+	current, err = f.Current()
+	require.NoError(t, err)
+	assert.Equal(t, map[string]Forge{"https://git.lan": {Kind: api.ForgeGitea, TokenEnv: "NEW"}, "https://other.lan": {Kind: api.ForgeGitHub}}, current.SavedForges(), "a host's own entry wins")
 }
 
 func TestNoTwoForgesShareASecret(t *testing.T) {

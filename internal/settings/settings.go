@@ -162,11 +162,13 @@ func broken(path string, cause error) error {
 
 func decode(base Settings, doc *jsonc.Document) (Settings, error) {
 	loaded := base.clone()
+	loaded.Forges = nil // the file may spell one of the base's in another way
 	if err := doc.Decode(&loaded); err != nil {
 		return loaded, errors.New(strings.Replace(err.Error(), "HostSpec.", "", 1)) // the decoder names an embedded type as if it were a key
 	}
 	if found := loaded.validate(); found != nil {
 		return loaded, doc.ErrorAt(found.keys, found.text)
 	}
+	loaded.addForges(base.Forges)
 	return loaded, nil
 }

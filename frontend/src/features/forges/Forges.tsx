@@ -1,16 +1,13 @@
 import { openForgeSignIn, refreshForges, useForges } from "@/state/forges";
-import { useSettings } from "@/state/queries";
 import { Button } from "@/ui/Button";
 import { Loading } from "@/ui/Empty";
 import { Section } from "@/ui/Page";
 import { Problem } from "@/ui/Problem";
-import { ApiError } from "@sdk";
 import { Plus } from "lucide-react";
 import { ForgeCard } from "./ForgeCard";
 
 export function Forges() {
   const { data, error, isPending } = useForges();
-  const broken = useSettings().data?.error;
   const add = (
     <Button small icon={Plus} onClick={() => openForgeSignIn()}>
       Add a forge
@@ -19,7 +16,6 @@ export function Forges() {
   return (
     <Section title="Forges" action={add}>
       <Problem error={error} onRetry={() => void refreshForges()} />
-      <Problem error={broken && new ApiError(broken)} />
       {isPending && <Loading label="Finding the forges" />}
       <div className="space-y-3">
         {data?.map((forge) => (

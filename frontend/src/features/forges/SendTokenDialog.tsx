@@ -50,7 +50,7 @@ export function SendTokenDialog({ host, url, onDone, onClose }: SendTokenDialogP
       <p className="text-soft">
         No agent is given it, but whoever runs that host can read it. You can withdraw it in Settings.
       </p>
-      {forge && <p className="text-small text-faint">{describeToken(forge)}.</p>}
+      {forge && <p className="text-small text-faint">On this machine: {describeToken(forge).replace(/^T/, "t")}.</p>}
       <Problem error={send.error ?? error} />
     </Dialog>
   );

@@ -45,6 +45,10 @@ export function SignInDialog({ url, onDone, onClose }: SignInDialogProps) {
     },
     onSuccess: onDone,
   });
+  const onAddress = (text: string) => {
+    setTyped(text);
+    if (save.isError) save.reset(); // it was about the last address
+  };
   const ready = url ? filled : address !== "";
   const actions = (
     <>
@@ -65,7 +69,7 @@ export function SignInDialog({ url, onDone, onClose }: SignInDialogProps) {
     >
       {!url && (
         <>
-          <Field label="Address" placeholder="https://git.example.com" value={typed} onChange={setTyped} />
+          <Field label="Address" placeholder="https://git.example.com" value={typed} onChange={onAddress} />
           <Segments label="Kind" value={chosen} segments={kinds} onChange={choose} />
           <Field
             label="SSH host, if its remotes name another machine"
