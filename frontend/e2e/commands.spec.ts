@@ -35,7 +35,7 @@ test("slash commands complete, start in a worktree, apply and discard; other sla
   await ui.expectAccessible("commands");
   await box.press("Escape");
   await expect(page.getByRole("listbox")).toBeHidden();
-  await box.press("a");
+  await box.pressSequentially("ap");
   await page.getByRole("option").click();
   await box.press("Enter");
   await expect(ui.toasts).toContainText("Applied 1 file");
