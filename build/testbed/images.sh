@@ -41,8 +41,8 @@ chmod 1777 agent/tmp
 cp "$(command -v busybox)" agent/bin/
 for applet in $(busybox --list); do [[ $applet == busybox ]] || ln -s busybox "agent/bin/$applet"; done
 git=$(git --exec-path)/git
-mapfile -t libraries < <(ldd "$git" | grep -o '/[^ ]*')
-cp --dereference --parents "$git" "${libraries[@]}" agent/
+mapfile -t libraries < <({ ldd "$git" && ldd "$git-remote-http"; } | grep -o '/[^ ]*' | sort -u)
+cp --dereference --parents "$git" "$git-remote-http" "${libraries[@]}" agent/
 ln -s "$git" agent/usr/bin/git
 # Like many stock images, it is made for root, and knows no other user.
 echo 'root:x:0:0::/root:/bin/sh' >agent/etc/passwd

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 const (
@@ -112,7 +113,7 @@ func (r *Runner) readLog(agentID, checkID string, tail int) (string, error) {
 		from = max(0, info.Size()-int64(tail))
 	}
 	data, err := io.ReadAll(io.NewSectionReader(file, from, info.Size()-from))
-	text := plainText(data)
+	text := lexical.PlainText(data)
 	if from == 0 {
 		return text, err
 	}
@@ -120,14 +121,6 @@ func (r *Runner) readLog(agentID, checkID string, tail int) (string, error) {
 		text = rest
 	}
 	return cutMark + text, err
-}
-
-// terminalCodes matches colours, cursor moves, titles and links, and then any other control character but a tab or a line's end.
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b\n]*(\a|\x1b\\)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`)
-
-func plainText(data []byte) string {
-	text := strings.ToValidUTF8(string(terminalCodes.ReplaceAll(data, nil)), "\uFFFD")
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 // pruneLogs deletes those of an agent's logs that have expired, given how many are newer and when each was written.

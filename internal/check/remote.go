@@ -9,6 +9,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/host"
+	"github.com/spinney-app/spinney/internal/lexical"
 )
 
 // The checks of an agent on another host are run by the daemon there. Their results reach this one with the agent.
@@ -61,7 +62,7 @@ func (r *Runner) outputThere(ctx context.Context, of api.Agent, checkID string, 
 	var output strings.Builder
 	if slices.ContainsFunc(of.Checks, func(c api.Check) bool { return c.ID == checkID && c.State.Pending() }) {
 		err := link.Client().CheckOutput(ctx, of.ID, checkID, tail, &output)
-		return plainText([]byte(output.String())), err
+		return lexical.PlainText([]byte(output.String())), err
 	}
 	if err := link.Client().CheckOutput(ctx, of.ID, checkID, 0, &output); err != nil {
 		return "", err

@@ -161,6 +161,9 @@ func controlRows(agent api.Agent) (rows [][]string) {
 	if agent.Context.Used > 0 {
 		rows = append(rows, []string{"Context", describeContext(agent.Context)})
 	}
+	if pilot := agent.Autopilot; pilot != nil {
+		rows = append(rows, []string{"Autopilot", fmt.Sprintf("%s: %s", pilot.State, describeAutopilot(*pilot))})
+	}
 	if agent.Stall != nil {
 		rows = append(rows, []string{"Stalled", agent.Stall.Detail})
 	}

@@ -103,7 +103,7 @@ func (inv *invocation) root() *cobra.Command {
 		inv.promoteCommand(), inv.demoteCommand(), inv.moveCommand(), inv.rewindCommand(),
 		inv.discardCommand(), inv.restoreCommand(), inv.gcCommand(), inv.opsCommand(), inv.undoCommand(), inv.artifactsCommand())
 	addGroup(root, "Reviewing:", inv.reviewCommands()...)
-	addGroup(root, "Pull requests:", inv.prCommand(), inv.pushCommand())
+	addGroup(root, "Pull requests:", inv.prCommand(), inv.pushCommand(), inv.autopilotCommand())
 	addGroup(root, "In parallel:", slices.Concat(inv.planCommands(), inv.subagentCommands(), inv.gatherCommands(), inv.bestOfCommands(),
 		inv.checkCommands(), inv.evidenceCommands(), inv.forecastCommands(), inv.landingCommands())...)
 	addGroup(root, "In a checkout:", slices.Concat(inv.fileCommands(), inv.terminalCommands(), inv.scriptCommands(), inv.desktopCommands())...)

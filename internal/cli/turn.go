@@ -84,6 +84,9 @@ func (inv *invocation) turnCommand(use, short string, arguments cobra.Positional
 		if err != nil {
 			return err
 		}
+		if _, stop, is := api.AutopilotCommand(args[len(args)-1]); is {
+			return inv.followAutopilot(ctx, c, state, opts.detach || stop)
+		}
 		return inv.follow(ctx, c, state, opts.detach)
 	})
 	cmd.Flags().StringVar(&opts.harness, "harness", "", "give the conversation to the harness of this `name`")

@@ -5,5 +5,7 @@ import (
 )
 
 func (d *daemon) newPilot() *autopilot.Pilot {
-	return autopilot.New(autopilot.Options{Store: d.store, Agents: d.agents, Forges: d.forges, Pulls: d.pulls, Settings: d.settings.Current})
+	return autopilot.New(autopilot.Options{
+		Store: d.store, Agents: d.agents, Pulls: d.pulls, Mirror: d.mirror, Settings: d.settings.Current, RequireToken: d.equipper.RequireForge, Observe: d.Observe,
+	})
 }

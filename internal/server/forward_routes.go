@@ -138,7 +138,7 @@ var answerers = map[string]answerer{
 	"POST /pull-requests/bring":     onCopy,
 	"POST /pull-requests/policy":    here,
 	"POST /autopilot":               onCopy,
-	"POST /autopilot/stop":          there,
+	"POST /autopilot/stop":          here,
 	"POST /pull-requests/fix":       onCopy,
 	"GET /artifacts":                here,
 	"GET /pull-requests/artifacts":  onCopy,

@@ -34,6 +34,9 @@ type questionAnswer struct {
 func (s *server) messageRoutes() {
 	route(s, operation("POST /v1/agents/{id}/messages", "sendMessage", "Start the next turn, queue a message, or steer"),
 		func(ctx context.Context, in *agentBody[api.SendMessage]) (api.AgentState, error) {
+			if _, _, is := api.AutopilotCommand(in.Body.Text); is {
+				return s.typedAutopilot(ctx, in.ID, in.Body)
+			}
 			if _, err := s.Cleaner.Use(ctx, in.ID); err != nil {
 				return api.AgentState{}, err
 			}

@@ -121,6 +121,15 @@ func (m *Mover) warningsOf(ctx context.Context, f family, to host.Site, permissi
 		return warnings
 	}
 	warnings = append(warnings, slices.Concat(m.withheld(a, to), personalLimits(a, to))...) // never nil, which would be null
+	for _, link := range a.PullRequests {
+		if !a.Autopilot.On() {
+			break
+		}
+		if err := m.parts.Equipper.RequireForge(ctx, to.Host, link.Repository.Forge); err != nil {
+			warn("Autopilot would stop there. %v", err)
+			break
+		}
+	}
 	for _, c := range a.Checkouts {
 		if c.NotIsolated {
 			warn("%s is not in a repository, so it stays behind. The agent finds an empty folder in its place.", c.Root)

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -33,6 +34,8 @@ type world struct {
 	repo      *gitrepo.Repo
 	workspace string
 	hosts     map[string]api.HostSpec
+	// more holds further settings.
+	more map[string]any
 }
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -102,10 +105,12 @@ func (w *world) setHost(name string, definition api.HostSpec) {
 }
 
 func (w *world) writeSettings() {
-	w.WriteSettings(map[string]any{
+	all := map[string]any{
 		"defaultHarness": "builtin", "hosts": w.hosts,
 		"providers": map[string]any{"lab": map[string]any{"api": "openai-chat", "baseUrl": w.modelURL + "/v1", "apiKeyEnv": keyVariable}},
-	})
+	}
+	maps.Copy(all, w.more)
+	w.WriteSettings(all)
 }
 
 func (w *world) start(where, prompt string) api.Agent {
