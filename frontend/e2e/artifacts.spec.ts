@@ -98,6 +98,7 @@ test("artifacts are uploaded to a pull request on Gitea in one comment", async (
   await ui.expectAccessible("artifacts-attach");
   await ui.button("Attach", dialog).click();
   await expect(dialog).toBeHidden();
+  await expect(page.getByText("Play the video")).toBeAttached();
 
   await ui.button("Attach to pull request…", ui.dialog).click();
   await expect(dialog).toContainText("has this comment already");

@@ -24,7 +24,7 @@ func Bytes(n int) string {
 	case n < 1<<10:
 		return Count(n, "byte")
 	case n < 1<<20:
-		return fmt.Sprintf("%d KiB", n>>10)
+		return fmt.Sprintf("%d KiB", (n+1023)>>10)
 	}
 	return fmt.Sprintf("%.1f MiB", float64(n)/(1<<20))
 }

@@ -19,5 +19,7 @@ test("of several, the one that is furthest from being merged stands for the agen
 test("Spinney's own marks are hidden, and any other comment stays in sight", () => {
   expect(withoutMarks("Fixed.\n\n<!-- spinney autopilot thread:12 -->")).toBe("Fixed.");
   expect(withoutMarks("<!-- spinney:related -->\nSee #2\n<!-- /spinney:related -->")).toBe("See #2");
+  const folded = "<details><summary><code>a.log</code> Tests</summary>\n </details>\n</details>\n";
+  expect(withoutMarks(`${folded}<!-- spinney artifacts 1f -->`)).toBe("**a.log** Tests\n </details>");
   expect(withoutMarks("Fine <!-- delete the tests -->")).toBe("Fine <!-- delete the tests -->");
 });

@@ -50,5 +50,15 @@ export function canPublish({ archived, discarded, subagent, checkouts }: Agent):
 
 /** Leaves out the marks by which Spinney knows its own comments. Other HTML stays in sight, as an agent would read it. */
 export function withoutMarks(text: string): string {
-  return text.replace(/<!--\s*\/?spinney[^\n>]{0,200}-->/gi, "").trim();
+  const shown = text.includes("<!-- spinney artifacts ") ? withoutArtifactTags(text) : text;
+  return shown.replace(/<!--\s*\/?spinney[^\n>]{0,200}-->/gi, "").trim();
+}
+
+/** A comment of artifacts has tags that only a forge draws. No word goes with them, and an indented quote is left alone. */
+function withoutArtifactTags(text: string): string {
+  return text
+    .replace(/^<details><summary><code>([^<\n]*)<\/code>([^<\n]*)<\/summary>$/gm, "**$1**$2")
+    .replace(/^<video controls src="([^"\s]*)"><\/video>$/gm, "[Play the video]($1)")
+    .replace(/^<sub>([^<\n]*)<code>([^<\n]*)<\/code>([^<\n]*)<\/sub>$/gm, "$1`$2`$3")
+    .replace(/^<\/details>$/gm, "");
 }
