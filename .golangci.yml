@@ -15,6 +15,8 @@ linters:
       locale: UK
       # Names that HTTP, git, ACP and others spell their own way are code, not prose.
       mode: restricted
+      # As forges and CI spell it.
+      ignore-rules: [artifact, artifacts]
   exclusions:
     generated: strict
 
