@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/testkit/fakegithub"
 	"github.com/spinney-app/spinney/internal/testkit/gitrepo"
 	"github.com/spinney-app/spinney/internal/testkit/testhome"
@@ -125,7 +126,7 @@ func TestAPullRequestFromItsDraftToItsMerge(t *testing.T) {
 	p.refusedWith(3, "1 commit that the agent lacks", "push", id)
 	assert.Equal(t, theirs, repo.Tip(branch))
 	assert.Equal(t, 1, p.nextStepIs(id, api.NextPull).Unpulled)
-	p.checkout(agent).Git("merge", "--quiet", "--ff-only", theirs)
+	p.Run("pr", "pull", id)
 	p.nextStepIs(id, api.NextMerge)
 	p.refusedWith(3, "moved on", "pr", "merge", id, "--head", opened.HeadCommit)
 	assert.False(t, must(p.c.Agent(p.Ctx, id))(t).Agent.Settled)
@@ -145,6 +146,10 @@ func TestAPullRequestFromItsDraftToItsMerge(t *testing.T) {
 	second := p.publications("pr", id, "--title", "Add more")
 	assert.Equal(t, []any{2, "Add more"}, []any{second.Roots[0].PullRequest.Number, repo.Pull(2).View().Title})
 	assert.Contains(t, strings.Join(second.Warnings, " "), "#1 was squashed")
+	p.anotherTurn(id, `write limit.txt "zero\none\nthree"`)
+	p.Run("pr", "update", id)
+	assert.Empty(t, p.publications("push", id).Warnings)
+	assert.Equal(t, "1\t1\tlimit.txt\n1\t0\tmore.txt", strings.TrimSpace(repo.Git("diff", "--numstat", "main..."+branch)), "the squashed lines neither conflict nor show again")
 }
 
 func TestLinkedPullRequestsSettleTheirAgentWhenAllAreMerged(t *testing.T) {
@@ -247,6 +252,28 @@ func TestARemoteAgentsPullRequestFromHomeAndFromItsHost(t *testing.T) {
 	there := must(h.client().OpenPullRequests(p.Ctx, c.ID, api.OpenPullRequests{}))(t).Roots[0]
 	assert.Equal(t, []any{1, c.there.Head(), 1}, []any{there.PullRequest.Number, repo.Tip("spinney/far"), len(repo.Pulls())})
 	p.nextStepIs(c.ID, api.NextMerge)
+
+	// A host that reports someone else's pull request as the agent's is not believed.
+	repo.Commit(fakegithub.Reviewer, "release", "Prepare", map[string]string{"version.txt": "2\n"})
+	repo.OpenPull(fakegithub.Reviewer, "release", "main", "Release", "")
+	h.cut()
+	h.killDaemon()
+	site := must(store.Open(p.Ctx, filepath.Join(h.Dir, "spinney.db")))(t)
+	require.NoError(t, site.Write(p.Ctx, func(tx *store.Tx) error {
+		told, err := tx.Agent(c.ID)
+		if err != nil {
+			return err
+		}
+		link := &told.PullRequests[0]
+		told.Model, link.Number, link.URL, link.Head = "large", 2, repo.Pull(2).URL, "release"
+		return tx.PutAgent(told)
+	}))
+	require.NoError(t, site.Close())
+	h.mend()
+	p.Run("push", c.ID)
+	p.until(c.ID, func(a api.Agent) bool { return a.Model == "large" })
+	assert.Equal(t, 1, p.nextStepIs(c.ID, api.NextMerge).PullRequest.Number)
+
 	p.mark(c.ID, api.UpdateAgent{Settled: new(false)})
 	h.cut()
 	repo.Pull(1).Merge(fakegithub.Reviewer, "merge")

@@ -84,7 +84,7 @@ func (s *Service) requireTokensOn(ctx context.Context, a api.Agent, onHost strin
 	}
 	var remotes []Remote
 	for _, t := range targets {
-		remotes = append(remotes, t.Remotes.Base)
+		remotes = append(remotes, t.Base)
 	}
 	return s.requireTokens(ctx, remotes, onHost)
 }
