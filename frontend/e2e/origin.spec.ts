@@ -16,7 +16,7 @@ test("an agent starts from a pull request or an issue, and opens a pull request 
   spinney.cli("trust");
   await page.goto(spinney.loginLink());
 
-  await ui.button("Start from: PR or issue").click();
+  await ui.button("Start from: PR, branch or issue").click();
   await expect(page.getByRole("option")).toHaveText([/^Round the totals#1 · reviewer/]);
   await ui.expectAccessible("origins");
   await page.getByRole("radio", { name: "Branches" }).click();

@@ -43,8 +43,8 @@ func (s *Service) noteAttempt(key rootKey, changed bool, failure error) {
 	}
 }
 
-// trustsLinks is false for an agent whose links may be only a site's word.
-func trustsLinks(a api.Agent) bool { return !agent.IsRemote(a) }
+// trustsLinks holds only on a site, for the links that home sent. One that home has no record of is a site's word, even once the agent is back.
+func trustsLinks(a api.Agent) bool { return agent.TermsOf(a) != nil }
 
 func pullOf(pr *api.PullRequest) forge.Pull {
 	return forge.Pull{Repo: pr.Repository.Name, Number: pr.Number}

@@ -122,7 +122,7 @@ func saveFork(ctx context.Context, tx *store.Tx, ofID, id string, checkouts []ap
 	for _, turn := range turns {
 		err = errors.Join(err, tx.PutTurn(id, turn))
 	}
-	for _, name := range []string{configTable, basesTable, "checked_turns"} {
+	for _, name := range []string{configTable, basesTable, "checked_turns", "publications"} {
 		rows, failed := tx.RowsOf(name, ofID)
 		err = errors.Join(err, failed, tx.ReplaceRows(name, id, slices.DeleteFunc(rows, isMergeBase)))
 	}

@@ -120,7 +120,10 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
   return (
     <div className="flex-1 overflow-y-auto px-6">
       <div className="mx-auto max-w-[680px] pt-[24vh] pb-8">
-        <h1 className="mb-4 px-0.5 text-title font-semibold tracking-tight">What should the agent do?</h1>
+        <div className="-mr-1.5 mb-4 flex items-center justify-between gap-2">
+          <h1 className="px-0.5 text-title font-semibold tracking-tight">What should the agent do?</h1>
+          {workspace?.trusted && <OriginPicker key={workspace.id} workspace={workspace} />}
+        </div>
         <div className="-mx-1.5 mb-1.5 flex">
           <Picker
             name="Workspace"
@@ -131,7 +134,6 @@ export function NewAgent({ renderSetup, footer }: NewAgentProps) {
             action={{ label: "Add a workspace…", icon: FolderPlus, run: composeWorkspace }}
           />
           <LocationPicker workspace={workspace} checkout={checkout} host={host} />
-          {workspace?.trusted && <OriginPicker key={workspace.id} workspace={workspace} />}
           {inWorktree && workspace?.trusted && <WorktreePickers workspace={workspace} host={host ?? localHost} />}
           <span className="flex-1" />
           {workspace && settings.data && !terminal && (

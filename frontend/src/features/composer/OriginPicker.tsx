@@ -30,7 +30,8 @@ export function OriginPicker({ workspace }: { workspace: Workspace }) {
     <PickerPanel
       name="Start from"
       icon={originIcons[origin?.kind ?? "pull_request"]}
-      text={origin ? shortName(origin) : "PR or issue"}
+      text={origin ? shortName(origin) : "PR, branch or issue"}
+      align="end"
       wide
       open={open}
       onOpenChange={setOpen}
