@@ -48,7 +48,9 @@ func (c *configMemory) unapproved(ctx context.Context, st *store.Store, grants [
 }
 
 func (c *configMemory) approved(ctx context.Context, st *store.Store, plan setup.Plan, recipes ...repoconfig.Recipe) (bool, error) {
-	if slices.ContainsFunc(recipes, func(recipe repoconfig.Recipe) bool { return len(recipe.Commands) > 0 && !c.vouched(recipe.List().Text()) }) {
+	if slices.ContainsFunc(recipes, func(recipe repoconfig.Recipe) bool {
+		return len(recipe.Commands) > 0 && !c.vouched(recipe.List().Text())
+	}) {
 		return false, nil
 	}
 	return workspace.Approved(ctx, st, plan.MainDir, recipes...)

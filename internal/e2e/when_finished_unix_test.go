@@ -25,10 +25,15 @@ func TestEachFinishWithChangesReachesOnePullRequest(t *testing.T) {
 	a := w.startWith(api.StartAgent{Title: "Add one", Prompt: "say Nothing yet", PullRequestPolicy: policy})
 	w.expect(a.ID, api.StatusDone)
 	assert.Equal(t, api.StatusFailed, w.turn(a.ID, "write one.txt one", "fail Broken").Status)
-	w.send(a.ID, "say Finished")
-	w.until(a.ID, func(a api.Agent) bool {
+	checking := func(a api.Agent) bool {
 		return a.Overseeing && len(a.Checks) == 1 && a.Checks[0].State == api.CheckRunning
-	})
+	}
+	w.send(a.ID, "say Finished")
+	w.until(a.ID, checking)
+	w.Run("stop", a.ID)
+	assert.Empty(t, w.expect(a.ID, api.StatusStopped).Outstanding, "a stop calls it off")
+	w.send(a.ID, "write one.txt uno")
+	w.until(a.ID, checking)
 	w.killDaemon()
 	assert.Empty(t, w.remote.Pulls())
 	require.NoError(t, os.WriteFile(gate, nil, 0o600))
@@ -151,4 +156,11 @@ func TestAHostOpensThePullRequestWhileHomeIsStopped(t *testing.T) {
 	second, _ := w.run(0, "--host", "box", "--from-pr", "1", "--open-pr", "write second.txt second")
 	assert.Equal(t, "second\n", w.remote.File(branch, "second.txt"), w.noticed(second.ID))
 	assert.Len(t, w.remote.Pulls(), 1)
+
+	w.changed(second.ID, api.ScopeAll) // which brings its copy up to date
+	h.cut()
+	w.until(second.ID, func(a api.Agent) bool { return a.Remote.Link != api.LinkConnected })
+	fork, _ := w.exits(0, "move", second.ID, "--take-over")
+	assert.Nil(t, fork.PullRequestPolicy, "the other may still be pushing")
+	assert.Equal(t, branch, must(w.c.PullRequests(w.Ctx, fork.ID, true))(t).Roots[0].Branch)
 }
