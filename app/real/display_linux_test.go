@@ -14,9 +14,9 @@ import (
 	"github.com/spinney-app/spinney/internal/testkit/window"
 )
 
-// middleIsGreen tells that the button, which fills the middle of the display, has been drawn in the tab.
+// middleIsGreen tells that the button, which fills the middle of the display, has been drawn in the tab. It looks beside the pointer.
 const middleIsGreen = `((canvas) => {
-	const [red, green] = canvas?.width ? canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data : []
+	const [red, green] = canvas?.width ? canvas.getContext("2d").getImageData(canvas.width / 2 - 50, canvas.height / 2, 1, 1).data : []
 	return red < 40 && green > 215
 })(document.querySelector("[aria-label=Desktop] canvas"))`
 
