@@ -37,7 +37,7 @@ func TestAButtonOnAnAgentsDesktopIsClickedFromTheWindow(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, api.DesktopRunning, display.State)
 	var answer bytes.Buffer
-	question := exec.CommandContext(t.Context(), "xmessage", "-print", "-center", "-timeout", "60", "-buttons", "Confirm",
+	question := exec.CommandContext(t.Context(), "xmessage", "-print", "-center", "-timeout", "60", "-buttons", "Confirm:0",
 		"-xrm", "*Confirm.background: #00ff00", "-xrm", "*Confirm.width: 500", "-xrm", "*Confirm.height: 300", "Order the apples?")
 	question.Env, question.Stdout = []string{"DISPLAY=" + display.Display, "XAUTHORITY=" + display.Authority}, &answer
 	require.NoError(t, question.Start())
