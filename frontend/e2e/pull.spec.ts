@@ -100,6 +100,7 @@ test("a change goes from a draft through CI and review to a merge", async ({ git
   await take("Fix CI");
   await take("Push");
   await expect(stages.first()).toHaveText("Pushed");
+  await repository.finishJob(true, ["ok"]);
   await repository.commit(agent.checkouts[0]?.branch ?? "", "CHANGES.md", "Prices rise, with tax.\n");
   await take("Pull");
   await expect.poll(() => spinney.read(join(agent.checkouts[0]?.path ?? "", "CHANGES.md"))).toContain("with tax");
@@ -223,7 +224,7 @@ test("autopilot on a host asks for the token, fixes CI and stops at its limit", 
   await ui.expectAccessible("autopilot-start");
   await ui.button("Send the token to box").click();
   await ui.button("Send to box").click();
-  await expect(banner).toContainText("0 of 1 rounds");
+  await expect(banner).toContainText("0 of 1 round");
   await expect(page.getByRole("textbox", { name: "Follow-up" })).toHaveValue("");
   const { title, head } = await repository.pull();
   expect(title).toBe("Raise the price to 12");
@@ -236,6 +237,7 @@ test("autopilot on a host asks for the token, fixes CI and stops at its limit", 
   await expect.poll(async () => (await repository.pull()).head.sha).not.toBe(head.sha);
   await repository.setStatus("test", "failure", "The price is odd");
   await expect(banner.getByRole("heading")).toHaveText("Autopilot stopped");
+  await expect(ui.button("Fix CI", pane)).toBeVisible();
   await ui.expectAccessible("autopilot-stopped");
 
   await repository.setStatus("test", "pending");

@@ -53,6 +53,16 @@ function stampOf({ status, checkouts, pullRequests, autopilot, archived, discard
 
 const stamps = new Map<string, string>();
 
+/** The agents whose autopilot is at work on another host. */
+const flying = new Set<string>();
+
+/** A host reads the forge for itself, so what made its autopilot finish may not be known here yet. */
+function catchUpWithHost({ id, remote, autopilot }: Agent): void {
+  if (remote && (autopilot?.state === "watching" || autopilot?.state === "fixing")) flying.add(id);
+  // A failure leaves the last reading, which the next one replaces.
+  else if (flying.delete(id)) showPublications(id, api().publications(id, true)).catch(() => undefined);
+}
+
 onDaemonEvents((events) => {
   const stale = new Set<string>();
   for (const { kind, agentId, agent } of events) {
@@ -60,6 +70,7 @@ onDaemonEvents((events) => {
     if (kind === "agent.updated" && agent && stamps.get(agent.id) !== stampOf(agent)) {
       stamps.set(agent.id, stampOf(agent));
       stale.add(agent.id);
+      catchUpWithHost(agent);
     }
   }
   for (const agentId of stale) void rereadPublications(agentId);

@@ -113,7 +113,7 @@ export function Completions({ menu: { list, label, note, pick } }: { menu: Retur
       label={label}
       list={list}
       onPick={pick}
-      className={`${panel} @container max-h-[min(264px,24vh)] overflow-y-auto p-1`}
+      className={`${panel} @container max-h-[min(264px,27vh)] overflow-y-auto p-1`}
     >
       {(option) => ("path" in option ? <FileOption {...option} /> : <CommandOption {...option} />)}
     </Suggestions>

@@ -17,7 +17,7 @@ export function RoundPrompt({ id, round: { heading, summary, facts } }: { id: st
         <Navigation className="mt-[3px] text-working" />
         <span className="min-w-0 flex-1">
           <span className="block font-medium">{heading}</span>
-          <span dir="auto" className="block text-soft wrap-anywhere">
+          <span dir="auto" className="block text-soft first-letter:uppercase wrap-anywhere">
             {summary}
           </span>
         </span>

@@ -1,4 +1,5 @@
 import { boundedParts, formatAmount, parseAmount, spentOf, type Unpriced } from "@/ui/budget";
+import { count } from "@/ui/format";
 import type { Autopilot, Budget, StartAutopilot } from "@sdk";
 
 const titles: Record<Autopilot["state"], string> = {
@@ -14,7 +15,7 @@ export function describeAutopilot(autopilot: Autopilot, unpriced?: Unpriced): { 
   const limits = boundedParts(budget).map(
     (part) => `${formatAmount(part, spent[part]).split(" ")[0] ?? ""} of ${formatAmount(part, budget[part] ?? 0)}`,
   );
-  return { title: titles[state], progress: [`${rounds} of ${maxRounds} rounds`, ...limits].join(" · ") };
+  return { title: titles[state], progress: [`${rounds} of ${count(maxRounds, "round")}`, ...limits].join(" · ") };
 }
 
 export const limitLabels = { rounds: "Rounds", usd: "Dollars", tokens: "Tokens", minutes: "Minutes" };
