@@ -127,7 +127,8 @@ test("a change goes from a draft through CI and review to a merge", async ({ git
   expect(tip?.parents).toHaveLength(1);
   await ui.expectAccessible("pull-merged");
   await take("Archive agent");
-  await ui.expectToast("Archived");
+  await ui.expectGroups("Archived · 1");
+  await expect(ui.button("View in the browser", next)).toBeVisible();
 });
 
 test("each root has its own way out, and a forge's faults are explained", async ({ gitea, page, spinney, ui }) => {
