@@ -28,7 +28,7 @@ func TestAutopilotInAPodFixesCIACommentAndAConflictWithThisMachineOff(t *testing
 	w.more = map[string]any{"forgePollSeconds": 0.5, "forges": map[string]any{forge.URL: map[string]any{"kind": "gitea"}}}
 	w.writeSettings()
 	must(w.c.SaveForge(w.Ctx, api.SaveForge{URL: forge.URL, Token: forge.Token(gitea.Owner)}))(t)
-	w.model.Script("Raise the price.", model.Write("price.txt", "twelve\n"), model.Say("The price is twelve now."))
+	w.model.Script("Raise the price.", model.Run("echo twelve >price.txt"), model.Say("The price is twelve now."))
 	agent := w.done(w.start("cloud", "Raise the price.").ID)
 	branch := agent.Checkouts[0].Branch
 
