@@ -176,6 +176,9 @@ func (f *flight) save(ctx context.Context) error {
 		if a.Epoch != f.agent.Epoch || a.Host != f.agent.Host || !a.Autopilot.On() {
 			return errOvertaken
 		}
+		if a.Autopilot.State != shown.State && !shown.Working() && (shown.On() || shown.Error != nil) { // it is the user's move
+			a.Settled, a.Unread = false, true
+		}
 		a.Autopilot = &shown
 		return nil
 	}, func(tx *store.Tx) error { return putRecord(ctx, tx, f.agent.ID, doc) })

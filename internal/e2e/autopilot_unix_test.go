@@ -92,6 +92,7 @@ func TestAutopilotStopsWithAReasonAndLosesNothing(t *testing.T) {
 	failTests(pull)
 	stops(1, `changed nothing in owner/app#1, where "test" still fails`)
 	require.Len(t, w.rounds(), 1)
+	assert.False(t, w.expect(w.id, api.StatusDone).Settled, "it is back in the inbox")
 
 	pull.Thread(fakegithub.Reviewer, "price.txt", 1, "Name the currency.")
 	w.round(1, model.Run(`printf '<<<<<<< HEAD\nten\n=======\ntwelve\n>>>>>>> main\n' >price.txt`))
