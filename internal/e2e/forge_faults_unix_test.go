@@ -165,7 +165,7 @@ func TestForgeFaultsOfTheBranch(t *testing.T) {
 	u.anotherTurn(u.id, "write b.txt ours")
 	u.cannotOpen(api.CodePushRejected, 3, "never pushes over them")
 	assert.Equal(t, theirs, u.remote.Tip(u.branch))
-	u.checkout(must(u.c.Agent(u.Ctx, u.id))(t).Agent).Git("merge", "--quiet", "--no-edit", theirs)
+	u.Run("pr", "pull", u.id)
 	u.opensOnlyOne()
 	assert.Equal(t, "theirs\n", u.remote.File(u.branch, "note.txt"))
 
