@@ -13,6 +13,9 @@ import (
 // A command that the user has approved, such as "npm install", runs whatever the files beside it say. So an agent that
 // starts from a stranger's branch, and each subagent of it, has only the approvals that the user gave with it in view.
 
+// NoHooksForStranger is the warning for a commit or a push of such an agent's.
+const NoHooksForStranger = "Git's hooks were not run, because this agent's files come from a stranger's branch."
+
 // FromStranger reports whether an agent started from the branch of someone who may not write to the repository.
 func FromStranger(ctx context.Context, st *store.Store, agentID string) (bool, error) {
 	memory, err := recallConfig(ctx, st, agentID)

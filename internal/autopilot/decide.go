@@ -69,6 +69,8 @@ type root struct {
 	head string
 	// lacks is set if the pull request has commits that head does not.
 	lacks bool
+	// rewritten is set if those have replaced some of the agent's.
+	rewritten bool
 	// writers says who has write access, of those whose comments could matter.
 	writers map[string]bool
 }
@@ -169,10 +171,10 @@ func decideBranch(s situation, r root) (decision, bool) {
 	switch ahead := r.head != r.pr.HeadCommit; {
 	case r.pr.HeadDeleted:
 		return giveUp(api.Errorf(api.CodeBranchDeleted, "The branch of %s was deleted. Push it again, and start autopilot again.", r.name())), true
+	case r.rewritten, !r.lacks && ahead && p.Shown == r.head:
+		return giveUp(api.Errorf(api.CodePushRejected, "Someone took the agent's commits off the branch of %s. Start autopilot again to put them back.", r.name())), true
 	case r.lacks:
 		return s.bring(r, pullrequest.FromHead, "Merging the commits that others pushed to "+r.pr.Head+"."), true
-	case ahead && p.Shown == r.head:
-		return giveUp(api.Errorf(api.CodePushRejected, "Someone took the agent's commits off the branch of %s. Start autopilot again to put them back.", r.name())), true
 	case slices.ContainsFunc(s.open(), func(other root) bool { return other.lacks }): // a push covers every root
 		return decision{}, false
 	case s.rec.Commit || (ahead && p.Pushed != r.head):

@@ -35,6 +35,9 @@ func (p *Pilot) readRoots(ctx context.Context, a api.Agent, rec record, known wr
 			if err := r.compare(ctx, a); err != nil {
 				return nil, err
 			}
+			if r.rewritten, err = p.isRewritten(ctx, a, r, rec.Pulls[keyOf(r.pr)]); err != nil {
+				return nil, err
+			}
 			if r.writers, err = p.askAccess(ctx, a, r, authorsOf(r.pr, rec.Pulls[keyOf(r.pr)]), known); err != nil {
 				return nil, err
 			}
@@ -83,6 +86,31 @@ func (r *root) compare(ctx context.Context, a api.Agent) error {
 	}
 	r.lacks = !has
 	return err
+}
+
+// isRewritten finds a forced push, as after an amend that takes a secret out. A merge would publish again what that removed.
+func (p *Pilot) isRewritten(ctx context.Context, a api.Agent, r root, was progress) (bool, error) {
+	published := slices.DeleteFunc([]string{was.Pushed, was.Shown}, func(commit string) bool { return !git.IsObjectID(commit) })
+	if !r.lacks || len(published) == 0 {
+		return false, nil
+	}
+	target, err := p.opts.Pulls.Target(ctx, a, r.path)
+	if err != nil {
+		return false, err
+	}
+	tip, err := p.opts.Pulls.FetchHead(ctx, target)
+	if err != nil {
+		return false, err
+	}
+	for _, commit := range published {
+		if held, _ := target.Main.Contains(ctx, r.head, commit); !held { // it cannot come back, and may not be on this host
+			continue
+		}
+		if kept, err := target.Main.Contains(ctx, tip, commit); !kept {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // askAccess fails if the forge cannot say, so that a comment is never taken or passed over on a guess.

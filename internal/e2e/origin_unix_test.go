@@ -184,6 +184,12 @@ func TestNothingOnAStrangersBranchRunsUnasked(t *testing.T) {
 	assert.NotContains(t, w.lastSaid(a.ID), "local=")
 	assert.Empty(t, must(w.c.Agent(w.Ctx, a.ID))(t).Agent.Checks)
 	assert.Empty(t, must(filepath.Glob(filepath.Join(a.Checkouts[0].Path, "*.ran")))(t))
+	w.repo.Hook("pre-commit", "sh build.sh commit")
+	w.repo.Hook("pre-push", "sh build.sh push")
+	assert.Contains(t, must(w.c.Commit(w.Ctx, a.ID, "Add a file"))(t).Commits[0].Warning, "hooks were not run")
+	w.checkout(a).Write("more.txt", "more\n")
+	w.hub.Repo("stranger/app").Grant(fakegithub.Owner, "write")
+	assert.Contains(t, strings.Join(must(w.c.Push(w.Ctx, a.ID, api.Push{}))(t).Warnings, " "), "hooks were not run")
 	assert.Contains(t, strings.Join(must(w.c.Discard(w.Ctx, a.ID))(t).Operation.Warnings, " "), "teardown in")
 	assert.Empty(t, must(os.ReadDir(marks))(t))
 

@@ -117,8 +117,12 @@ func (st *start) fromBranch(ctx context.Context, name string) error {
 		st.brief(fmt.Sprintf("Started from %s. That is the default branch, so pushes go to a new one.", shown), "", func(*api.Agent) {})
 		return nil
 	}
-	st.brief(fmt.Sprintf("Started from %s. Its changes count as the agent's, and pushes go back to it.", shown),
-		fmt.Sprintf("Your worktree holds the remote's branch %q, under another name. Spinney pushes your work back to it.", name),
+	pushes := "back to it"
+	if remote.Name != st.Push.Name {
+		pushes = fmt.Sprintf("to %s/%s", st.Push.Name, name)
+	}
+	st.brief(fmt.Sprintf("Started from %s. Its changes count as the agent's, and pushes go %s.", shown, pushes),
+		fmt.Sprintf("Your worktree holds the remote's branch %q, under another name. Spinney pushes your work %s.", name, pushes),
 		func(a *api.Agent) { a.Upstream = &api.Upstream{Root: st.root, Branch: name} })
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spinney-app/spinney/internal/git"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/review"
+	"github.com/spinney-app/spinney/internal/snapshot"
 )
 
 // secretName matches files that nearly always hold a key.
@@ -33,11 +34,11 @@ func requireNoSecrets(changes []git.Change) error {
 }
 
 // requirePublishable refuses commits that nobody else could use.
-func (t Target) requirePublishable(ctx context.Context, a api.Agent) error {
+func (p *publishing) requirePublishable(ctx context.Context, t Target) error {
 	if t.Checkout.Base == "" {
 		return nil
 	}
-	marked, err := review.Marked(ctx, t.Main, a.ID, t.Checkout.Base, t.commit)
+	marked, err := review.Marked(ctx, t.Main, p.agent.ID, t.Checkout.Base, t.commit)
 	if err != nil {
 		return err
 	}
@@ -48,14 +49,41 @@ func (t Target) requirePublishable(ctx context.Context, a api.Agent) error {
 	}
 	changes, err := t.Main.Changes(ctx, t.Checkout.Base, t.commit)
 	for _, change := range changes {
-		if change.To.Mode == git.ModeSubmodule && !slices.Contains(t.opened.Nested, change.Path) && t.isOnlyHere(ctx, change) {
-			refusal := api.Errorf(api.CodeRefused, "The submodule %q is at a commit that none of its remotes has, so nobody could check this branch out. Nothing was pushed. Run \"git push\" in %s first.",
-				change.Path, t.opened.AgentsPath(change.Path))
-			refusal.Paths = []string{change.Path}
-			return refusal
+		if change.To.Mode != git.ModeSubmodule {
+			continue
+		}
+		if err := p.requireSubmodulePushed(ctx, t, change); err != nil {
+			return err
 		}
 	}
 	return err
+}
+
+// requireSubmodulePushed goes by what Spinney has pushed of one that is itself a root, since a push to a fork or over HTTPS leaves git no trace.
+func (p *publishing) requireSubmodulePushed(ctx context.Context, t Target, submodule git.Change) error {
+	fix, failed := fmt.Sprintf("Run \"git push\" in %s first.", t.opened.AgentsPath(submodule.Path)), false
+	if i := slices.IndexFunc(p.targets, func(inner Target) bool { return inner.opened.Repo.Top == t.opened.Repo.Abs(submodule.Path) }); i >= 0 {
+		inner := p.targets[i]
+		records, err := p.records(ctx, p.agent.ID)
+		if err != nil {
+			return err
+		}
+		for _, pushed := range []string{records[inner.Root].Seen, records[inner.Root].headCommit()} {
+			if !has(ctx, inner.Main, pushed) {
+				continue
+			}
+			if holds, _ := inner.Main.Contains(ctx, pushed, submodule.To.ID); holds {
+				return nil
+			}
+		}
+		fix, failed = fmt.Sprintf("Push the root %s first.", inner.Root), p.hasFailed(inner.Root)
+	}
+	if !failed && !t.isOnlyHere(ctx, submodule) {
+		return nil
+	}
+	refusal := api.Errorf(api.CodeRefused, "The submodule %q is at a commit that none of its remotes has, so nobody could check this branch out. It was not pushed. %s", submodule.Path, fix)
+	refusal.Paths = []string{submodule.Path}
+	return refusal
 }
 
 // isOnlyHere says no where it cannot tell.
@@ -68,7 +96,7 @@ func (t Target) isOnlyHere(ctx context.Context, submodule git.Change) bool {
 	if known, err := repo.Refs(ctx, "--count=1", "refs/remotes/"); err != nil || len(known) == 0 {
 		return false
 	}
-	own, err := repo.Command("rev-list", "--max-count=1", submodule.To.ID, "--not", "--remotes", "--tags", "--").Line(ctx)
+	own, err := repo.Command("rev-list", "--max-count=1", submodule.To.ID, "--not", "--remotes", "--tags", "--glob="+snapshot.RefPrefix+"fetched/*", "--").Line(ctx)
 	return err == nil && own != ""
 }
 

@@ -41,7 +41,7 @@ func (p *publishing) commit(ctx context.Context, due []*part) ([]*part, error) {
 	if agent.IsRemote(p.agent) {
 		result, err = p.commitThere(ctx, request)
 	} else {
-		result, err = p.commitHere(ctx, request, shared)
+		result, err = p.commitHere(ctx, request, due, shared)
 	}
 	if err != nil {
 		return nil, err
@@ -68,8 +68,19 @@ func (one *part) defaultMessage() string {
 	return strings.TrimSpace(one.proposal.Title)
 }
 
-func (p *publishing) commitHere(ctx context.Context, request api.Commit, shared []worktree.Opened) (api.CommitResult, error) {
-	inPlace := func() error { return integrate.RequirePlace(ctx, p.everyAgent, p.agent, shared) }
+func (p *publishing) commitHere(ctx context.Context, request api.Commit, due []*part, shared []worktree.Opened) (api.CommitResult, error) {
+	inPlace := func() error {
+		if err := integrate.RequirePlace(ctx, p.everyAgent, p.agent, shared); err != nil {
+			return err
+		}
+		for _, one := range due { // a turn that was queued may have run since the files were looked at
+			now, err := review.Uncommitted(ctx, p.agent, one.opened)
+			if err := cmp.Or(err, requireNoSecrets(now.Changes)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	if p.inTurn {
 		return review.CommitInTurn(ctx, p.opts.Store, p.agent, request, inPlace)
 	}

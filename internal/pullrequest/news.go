@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -42,6 +43,25 @@ func newsOf(before, after api.PullRequest) (news, bool) {
 	}
 	return news{api.NotifyNeedsYou, fmt.Sprintf("#%d conflicts with %s", after.Number, after.Base), after.Title},
 		after.Mergeable == api.MergeConflict && before.Mergeable != api.MergeConflict
+}
+
+// replace takes a new reading.
+func (r *record) replace(pr api.PullRequest) {
+	if pr.Mergeable != api.MergeUnknown {
+		r.Conflicted = ""
+	} else if r.PullRequest.Mergeable == api.MergeConflict {
+		r.Conflicted = r.PullRequest.HeadCommit
+	}
+	r.PullRequest, r.ReadAt = &pr, time.Now().UTC()
+}
+
+// known is the reading that news is measured from. A forge judges afresh each time that the base moves, which makes no conflict new.
+func (r record) known() api.PullRequest {
+	pr := *r.PullRequest
+	if pr.Mergeable == api.MergeUnknown && r.Conflicted == pr.HeadCommit {
+		pr.Mergeable = api.MergeConflict
+	}
+	return pr
 }
 
 // remarksOn lists reviews, and then comments on lines. Those on the whole are left out, since most come from bots.

@@ -114,6 +114,28 @@ func TestWhatIsNews(t *testing.T) {
 	}
 }
 
+func TestAConflictIsNewsOnceHoweverOftenTheBaseMoves(t *testing.T) {
+	r, told := record{PullRequest: mergeable()}, []int{}
+	r.PullRequest.HeadCommit = "one"
+	for i, judged := range []api.Mergeability{api.MergeUnknown, api.MergeConflict, api.MergeUnknown, api.MergeUnknown, api.MergeConflict, api.MergeClean, api.MergeUnknown, api.MergeConflict} {
+		before, after := r.known(), *r.PullRequest
+		after.Mergeable = judged
+		r.replace(after)
+		if _, isNews := newsOf(before, after); isNews {
+			told = append(told, i)
+		}
+	}
+	assert.Equal(t, []int{1, 7}, told)
+}
+
+func TestAPullRequestWhoseForkIsGoneIsNotPushedToTheBase(t *testing.T) {
+	target := Target{Remotes: Remotes{Base: Remote{Address: "https://git.example.com/owner/app"}, BaseBranch: "main"}, Branch: "spinney/fix", Head: "main", hasFiles: true}
+	target.Link = &api.PullRequestLink{Number: 7, State: api.PullRequestOpen, Base: "main", Head: "main", HeadRepository: "stranger/app"}
+	assert.NoError(t, target.requirePushable(t.Context(), api.Agent{}))
+	target.Link.HeadRepository = ""
+	assert.True(t, api.HasCode(target.requirePushable(t.Context(), api.Agent{}), api.CodeBranchDeleted))
+}
+
 func TestPollsBackOff(t *testing.T) {
 	start, quiet, running := time.Unix(0, 0), api.PullRequestLink{Mergeable: api.MergeClean}, api.PullRequestLink{CI: api.CIPending}
 	for _, row := range []struct {

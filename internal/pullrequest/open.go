@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -104,7 +103,7 @@ func (p *publishing) crossLink(ctx context.Context) {
 		if r := records[c.Root]; !r.isOpen() || related == "" || related == r.Related { // so a list that someone has removed stays away
 			continue
 		}
-		if err := p.putRelated(ctx, rootKey{p.agent.ID, c.Root}, related); err != nil && !slices.ContainsFunc(p.failures, func(f rootFailure) bool { return f.root == c.Root }) {
+		if err := p.putRelated(ctx, rootKey{p.agent.ID, c.Root}, related); err != nil && !p.hasFailed(c.Root) {
 			described := *api.AsError(err)
 			described.Message = "Its pull request is open, but does not link the others. " + described.Message
 			p.failures = append(p.failures, rootFailure{c.Root, &described})

@@ -27,6 +27,12 @@ type publishing struct {
 	opens   bool
 	// inTurn means that the agent's own turn asks, and so cannot be waited for.
 	inTurn bool
+	// targets has every repository, whichever were asked for.
+	targets []Target
+	// forksSome means that the user may not push to some of those asked for, so a fork is meant only for those.
+	forksSome bool
+	// skippedHooks means that they were left out though the request wanted them.
+	skippedHooks bool
 
 	warnings []string
 	done     []string
@@ -73,7 +79,7 @@ func (p *publishing) run(ctx context.Context) (api.Publications, error) {
 	// A submodule goes before the repository that records its commit.
 	slices.SortStableFunc(due, func(a, b *part) int { return cmp.Compare(len(a.opened.Nested), len(b.opened.Nested)) })
 	for _, one := range due {
-		if err := p.publish(ctx, one, due); err != nil {
+		if err := p.publish(ctx, one); err != nil {
 			p.failures = append(p.failures, rootFailure{one.Root, err})
 		}
 	}
@@ -82,6 +88,9 @@ func (p *publishing) run(ctx context.Context) (api.Publications, error) {
 	}
 	if len(p.failures) > 0 {
 		return api.Publications{}, p.failure()
+	}
+	if p.skippedHooks {
+		p.warnings = append(p.warnings, agent.NoHooksForStranger)
 	}
 	return p.describe(ctx, p.agent, false, append([]string{}, p.warnings...))
 }
@@ -155,8 +164,16 @@ func (p *publishing) plan(ctx context.Context) (due []*part, err error) {
 			return nil, err
 		}
 	}
+	p.targets = targets
 	if targets, err = narrow(p.agent, targets, p.request.Root); err != nil {
 		return nil, err
+	}
+	p.forksSome = p.request.Fork && slices.ContainsFunc(targets, func(t Target) bool { return p.isReadOnly(ctx, t.Base) })
+	// A stranger's files can be the hooks, or say what those run, and a pre-push hook is given the token.
+	if strangers, err := agent.FromStranger(ctx, p.opts.Store, p.agent.ID); err != nil {
+		return nil, err
+	} else if strangers && !p.request.SkipHooks {
+		p.request.SkipHooks, p.skippedHooks = true, true
 	}
 	var idle []*part
 	for _, t := range targets {
@@ -244,12 +261,7 @@ func (p *publishing) errNothing(idle []*part) error {
 	return api.Errorf(api.CodeRefused, "The agent has no changes, so there is nothing to push.")
 }
 
-func (p *publishing) publish(ctx context.Context, one *part, all []*part) error {
-	for _, inner := range all {
-		if one.nests(inner) && slices.ContainsFunc(p.failures, func(f rootFailure) bool { return f.root == inner.Root }) {
-			return api.Errorf(api.CodeRefused, "It was not pushed, since it records a commit of %s.", inner.Root)
-		}
-	}
+func (p *publishing) publish(ctx context.Context, one *part) error {
 	if err := p.push(ctx, one); err != nil {
 		return err
 	}
@@ -264,6 +276,10 @@ func (p *publishing) publish(ctx context.Context, one *part, all []*part) error 
 	}
 	p.done = append(p.done, one.Link.URL+" is open.")
 	return nil
+}
+
+func (p *publishing) hasFailed(root string) bool {
+	return slices.ContainsFunc(p.failures, func(f rootFailure) bool { return f.root == root })
 }
 
 // failure has the first root's code, and says what became of each.

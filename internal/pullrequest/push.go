@@ -58,19 +58,23 @@ func (p *publishing) chooseFork(ctx context.Context, one *part) error {
 	if one.isOpen() || !one.pushesToBaseRepository() {
 		return nil
 	}
-	if one.Base.Repository == nil && p.request.Fork {
+	forks := p.request.Fork && (!p.forksSome || p.isReadOnly(ctx, one.Base))
+	if one.Base.Repository == nil && forks {
 		return api.Errorf(api.CodeUnknownForge, "Spinney does not know the forge at %s, so it cannot make a fork. Add yours as a remote, and name it with \"git config remote.pushDefault NAME\".", one.Base.Address)
 	} else if one.Base.Repository == nil {
 		return nil
 	}
 	base := *one.Base.Repository
-	if !p.request.Fork {
+	if !forks {
 		if facts, err := p.repository(ctx, base, true); err == nil && !facts.CanPush && p.opens { // a push alone may have a key that can
 			return api.Errorf(api.CodeForgeScope, "You may not push to %s. Push to your fork, with `spinney pr %s --fork`.", base.Name, p.agent.ID)
 		} else if err == nil && facts.TokenFault != nil && p.opens {
 			return facts.TokenFault
 		}
 		return nil
+	}
+	if _, err := p.repository(ctx, base, false); err != nil { // it may not need one
+		return err
 	}
 	server, err := p.signIn(ctx, base.Forge)
 	if err != nil {
@@ -82,6 +86,15 @@ func (p *publishing) chooseFork(ctx context.Context, one *part) error {
 	}
 	one.Push = one.beside(fork.Name)
 	return one.note(ctx, p.Service, func(r *record) { r.Fork = fork.Name })
+}
+
+// isReadOnly also holds for a repository that its forge has said nothing of.
+func (s *Service) isReadOnly(ctx context.Context, remote Remote) bool {
+	if remote.Repository == nil {
+		return false
+	}
+	facts, _ := s.repository(ctx, *remote.Repository, false)
+	return !facts.CanPush
 }
 
 // chooseBase falls back on the remote's default for a base branch that is only on this machine.
@@ -138,7 +151,10 @@ func (t *Target) note(ctx context.Context, s *Service, edit func(*record)) (err 
 func (p *publishing) push(ctx context.Context, one *part) error {
 	output, sends := "", one.commit != one.theirs
 	if sends {
-		if err := one.requirePublishable(ctx, p.agent); err != nil {
+		if one.commit == "" { // git would delete the remote's branch
+			return api.Errorf(api.CodeRefused, "%s has no commits in %s, so nothing was pushed.", one.Branch, one.opened.Repo.Top)
+		}
+		if err := p.requirePublishable(ctx, one.Target); err != nil {
 			return err
 		}
 		// The hooks in a copy are whatever the host sent, so those of the user's own checkout run.

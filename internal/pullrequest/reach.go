@@ -48,10 +48,18 @@ func (s *Service) reach(ctx context.Context, remote Remote, byName bool, patienc
 		where = remote.Name
 	}
 	output, err := try(where)
-	if len(login) == 0 || isWeb(remote.Address) || !api.HasCode(err, api.CodeForgeLogin) && !api.HasCode(err, api.CodeForgeUnreachable) {
+	if len(login) == 0 || isWeb(remote.Address) || !wasKeptOut(err, output) {
 		return output, err
 	}
 	return try(webAddress(*remote.Repository))
+}
+
+// wasKeptOut reports whether git failed before it was let into a repository, as with another account's key. A push URL such as
+// "no_push" fails in the same words, but the user means it to.
+func wasKeptOut(err error, output string) bool {
+	return api.HasCode(err, api.CodeForgeLogin) || api.HasCode(err, api.CodeForgeUnreachable) ||
+		err != nil && !api.HasCode(err, api.CodePushRejected) &&
+			strings.Contains(output, "Could not read from remote repository") && !strings.Contains(output, "does not appear to be a git repository")
 }
 
 // remoteBranches is what a remote has now.

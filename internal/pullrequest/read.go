@@ -75,7 +75,7 @@ func (s *Service) reread(ctx context.Context, key rootKey) (record, error) {
 				r.Error = now // the same fault in other words is no change
 			}
 		} else if r.Error = nil; !sameJSON(&pr, r.PullRequest) {
-			r.PullRequest, r.ReadAt = &pr, time.Now().UTC()
+			r.replace(pr)
 		}
 		return nil
 	})
@@ -84,7 +84,7 @@ func (s *Service) reread(ctx context.Context, key rootKey) (record, error) {
 	}
 	s.noteAttempt(key, before.PullRequest != after.PullRequest, failure)
 	if before.PullRequest != after.PullRequest {
-		s.tellNews(ctx, key.agent, *before.PullRequest, *after.PullRequest)
+		s.tellNews(ctx, key.agent, before.known(), *after.PullRequest)
 	}
 	return after, failure
 }

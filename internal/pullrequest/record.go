@@ -36,6 +36,9 @@ type record struct {
 	// Proposed is the last commit from here that the pull request was seen to have.
 	Proposed string `json:"proposed,omitempty"`
 
+	// Conflicted is the commit that conflicted, while the forge works that out again.
+	Conflicted string `json:"conflicted,omitempty"`
+
 	// Related is the list of the agent's other pull requests that was last put in this one's body.
 	Related string `json:"related,omitempty"`
 	// Concluded is the number of the pull request whose merge has been acted on.

@@ -132,13 +132,13 @@ func (s *Service) locate(ctx context.Context, repo *git.Repo, name, address, wri
 	return remote
 }
 
-// isFork takes the names' word for it only while the forge cannot be asked. A copy that is no fork keeps its pull requests to itself.
+// isFork takes the names' word for it only until the forge has answered. A copy that is no fork keeps its pull requests to itself.
 func (s *Service) isFork(ctx context.Context, remote, of Remote) bool {
 	if remote.Repository == nil || of.Repository == nil || remote.Repository.Forge != of.Repository.Forge || sameRepository(*remote.Repository, *of.Repository) {
 		return false
 	}
 	facts, err := s.repository(ctx, *remote.Repository, false)
-	return err != nil || strings.EqualFold(facts.Parent, of.Repository.Name)
+	return err != nil && facts.Name == "" || strings.EqualFold(facts.Parent, of.Repository.Name)
 }
 
 func (s *Service) defaultBranch(ctx context.Context, repo *git.Repo, remote Remote) (string, error) {

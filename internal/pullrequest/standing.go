@@ -159,6 +159,8 @@ func (t Target) requirePushable(ctx context.Context, a api.Agent) error {
 		return refuse("HEAD is detached in %s, so there is no branch to push. Make one there with \"git switch -c NAME\".", t.opened.Repo.Top)
 	case !t.isOpen() && t.Head == t.BaseBranch:
 		return t.errOnBase()
+	case t.isOpen() && t.Link.HeadRepository == "": // its fork is gone, and that name would be another branch's in the repository itself
+		return errHeadDeleted(t.Head, t.Link.Number)
 	case t.isOpen() && t.record.Branch != "" && t.record.Branch != t.Branch:
 		if tip, err := t.Main.Branch(ctx, t.record.Branch); err != nil || tip != "" { // otherwise it was renamed
 			return refuse("#%d is from the branch %s, but %s is now on %s. Switch back to push to it.", t.Link.Number, t.record.Branch, t.opened.Repo.Top, t.Branch)

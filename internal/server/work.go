@@ -5,8 +5,10 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/integrate"
 	"github.com/spinney-app/spinney/internal/review"
 )
@@ -80,16 +82,25 @@ func (s *server) openPatch(ctx context.Context, in *patchQuery) (func(http.Respo
 }
 
 func (s *server) commit(ctx context.Context, in *agentBody[api.Commit]) (api.CommitResult, error) {
-	agent, err := s.trustedAgent(ctx, in.ID)
+	a, err := s.trustedAgent(ctx, in.ID)
 	if err != nil {
 		return api.CommitResult{}, err
 	}
-	defer s.refresh(context.WithoutCancel(ctx), agent.ID) // a hook that fails may still have changed files
-	result, err := review.Commit(ctx, s.Store, s.Operations, agent, in.Body, func() error {
-		return cmp.Or(integrate.RequirePlace(ctx, s.everyAgent, agent, nil), s.requireOwnFiles(ctx, agent))
+	strangers, err := agent.FromStranger(ctx, s.Store, a.ID)
+	if err != nil {
+		return api.CommitResult{}, err
+	}
+	request := in.Body
+	request.SkipHooks = request.SkipHooks || strangers
+	defer s.refresh(context.WithoutCancel(ctx), a.ID) // a hook that fails may still have changed files
+	result, err := review.Commit(ctx, s.Store, s.Operations, a, request, func() error {
+		return cmp.Or(integrate.RequirePlace(ctx, s.everyAgent, a, nil), s.requireOwnFiles(ctx, a))
 	})
+	if request.SkipHooks != in.Body.SkipHooks && len(result.Commits) > 0 {
+		result.Commits[0].Warning = strings.TrimSpace(result.Commits[0].Warning + " " + agent.NoHooksForStranger)
+	}
 	if err == nil && result.Remaining == 0 {
-		s.setSettled(ctx, agent.ID, true)
+		s.setSettled(ctx, a.ID, true)
 	}
 	return result, err
 }
