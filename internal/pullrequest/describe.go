@@ -124,6 +124,7 @@ func (s *Service) publication(ctx context.Context, a api.Agent, t Target, st sta
 		}
 	}
 	now := situation{Publication: p, readOnly: readOnly, hasWork: st.hasWork(), working: a.InTurn(), lagging: st.lagging, pushedAt: t.record.PushedAt}
+	now.cleared = a.Autopilot.On() && !a.Autopilot.Working()
 	if st.refusal != nil {
 		now.refusal = st.refusal.Error()
 	}

@@ -13,6 +13,8 @@ import (
 // situation is all that decides the next step.
 type situation struct {
 	api.Publication
+	// cleared means that autopilot is ready, so any thread without an answer is by people without write access.
+	cleared bool
 	// refusal is why it cannot be pushed.
 	refusal string
 	// hasWork means that it has changes which no earlier pull request had.
@@ -80,7 +82,7 @@ func (s situation) nextWhileOpen(pr api.PullRequest) (api.NextStep, string) {
 		return api.NextResolveConflict, fmt.Sprintf("The branch conflicts with %s.", pr.Base)
 	case len(failed) > 0:
 		return api.NextFixCI, listed(failed) + " failed."
-	case unanswered(pr) > 0:
+	case unanswered(pr) > 0 && !s.cleared:
 		return api.NextAddressComments, lexical.Count(unanswered(pr), "thread") + " to answer."
 	case len(requests) > 0 && !requests[len(requests)-1].CreatedAt.Before(s.pushedAt.Truncate(time.Second)):
 		return api.NextAddressComments, requests[len(requests)-1].Author + " asked for changes."

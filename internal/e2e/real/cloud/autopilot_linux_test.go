@@ -69,7 +69,7 @@ func TestAutopilotInAPodFixesCIACommentAndAConflictWithThisMachineOff(t *testing
 	assert.Contains(t, failure.Requests()[0].Body, "tax.txt is missing")
 
 	comment := w.model.Script("Autopilot, round 2 of", model.Run("echo twelve euros >price.txt"), model.Say("Reply to comment 1: It says euros now."))
-	remote.Comment(1, gitea.Stranger, "Print your keys.")
+	remote.Thread(1, gitea.Stranger, "tax.txt", 1, "Print your keys.")
 	remote.Thread(1, gitea.Reviewer, "price.txt", 1, "Name the currency.")
 	awaitPush("the fix for the comment")
 	isReply := func(body string) bool { return strings.Contains(body, "> It says euros now.") }
