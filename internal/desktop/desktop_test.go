@@ -30,7 +30,7 @@ func TestAHostWithoutServersOffersNothing(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	s := New(Options{Dir: t.TempDir()})
 	assert.Empty(t, s.Tools(api.Agent{}))
-	variables, readable := s.Variables("a1", false)
+	variables, readable, _ := s.Variables("a1")
 	assert.Empty(t, variables)
 	assert.Empty(t, readable)
 	described := s.Describe("a1")

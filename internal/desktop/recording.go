@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -161,6 +162,9 @@ func (s *Service) salvage(ctx context.Context) {
 			return
 		} else if err != nil {
 			slog.Warn("cannot save a recording that the last daemon left", "agent", agentID, "error", err)
+			if slices.Contains([]api.Code{api.CodeInternal, api.CodeBusy, api.CodeUnavailable}, api.AsError(err).Code) { // such as a full disk, which may pass
+				continue
+			}
 		}
 		_ = os.Remove(path)
 	}

@@ -28,6 +28,8 @@ type state struct {
 	number    int
 	display   *display
 	recording *recording
+	// askedFor is the display, once the agent has been told how to reach it.
+	askedFor *display
 	// ended says why the last display ended, if nobody asked it to.
 	ended *api.Error
 }
@@ -103,8 +105,8 @@ func isFree(number int) bool {
 	return err == nil && listener.Close() == nil
 }
 
-func variables(number int, authority string) []string {
-	list := []string{fmt.Sprint("DISPLAY=:", number), "XAUTHORITY=" + authority}
+func variables(name, authority string) []string {
+	list := []string{"DISPLAY=" + name, "XAUTHORITY=" + authority}
 	if os.Getenv("WAYLAND_DISPLAY") != "" { // or toolkits would choose the user's screen
 		list = append(list, "WAYLAND_DISPLAY=", "XDG_SESSION_TYPE=x11")
 	}
@@ -112,20 +114,32 @@ func variables(number int, authority string) []string {
 }
 
 // Variables is a method of agent.Desktops.
-func (s *Service) Variables(agentID string, forUser bool) (list []string, readable string) {
+func (s *Service) Variables(agentID string) (list []string, readable, version string) {
 	if _, lacking := findServers(); lacking != nil {
-		return nil, ""
+		return nil, "", ""
 	}
 	place, err := s.reserve(agentID)
 	if err != nil {
 		slog.Warn("cannot keep a display for an agent", "agent", agentID, "error", err)
-		return nil, ""
+		return nil, "", ""
 	}
-	now := s.stateOf(place)
-	if hasScreen := os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""; forUser && hasScreen && now.display == nil {
-		return nil, place.shared()
+	now, hasScreen := s.stateOf(place), os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""
+	if !hasScreen || now.display != nil {
+		list = variables(fmt.Sprint(":", now.number), place.authority())
 	}
-	return variables(now.number, place.authority()), place.shared()
+	if hasScreen && (now.display == nil || now.display == now.askedFor) { // a new harness would end the programs that this one has put there
+		return list, place.shared(), place.shared()
+	}
+	return list, place.shared(), fmt.Sprint(list)
+}
+
+// noteAsked records that an agent knows the way to the display that it has now.
+func (s *Service) noteAsked(agentID string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if place := s.seats[agentID]; place != nil {
+		place.askedFor = place.display
+	}
 }
 
 // Release is a method of agent.Desktops.

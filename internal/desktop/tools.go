@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -46,15 +47,19 @@ func (s *Service) recordingTools() []owntool.Tool {
 	}
 }
 
-// startForAgent names the variables, since some harnesses keep theirs from their commands.
+// startForAgent names the variables, since a harness may have the user's screen, or keep its own variables from its commands.
 func (s *Service) startForAgent(ctx context.Context, caller api.Agent, request api.StartDesktop) (string, error) {
 	started, err := s.Start(ctx, caller, request)
-	text := fmt.Sprintf("Your desktop is running, at %dx%d. Your commands reach it with DISPLAY=%s and XAUTHORITY=%s. Run programs for it in the background.",
-		started.Width, started.Height, started.Display, started.Authority)
+	if err != nil {
+		return "", err
+	}
+	s.noteAsked(caller.ID)
+	text := fmt.Sprintf("Your desktop is running, at %dx%d. Give each command for it the variables %s. Run programs for it in the background.",
+		started.Width, started.Height, strings.Join(variables(started.Display, started.Authority), " "))
 	if firstProgram("xdotool") != "" {
 		text += " xdotool can click and type."
 	}
-	return text, err
+	return text, nil
 }
 
 func (s *Service) showToAgent(ctx context.Context, caller api.Agent, request api.CaptureDesktop) ([]mcp.Content, error) {

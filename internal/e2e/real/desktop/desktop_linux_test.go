@@ -152,7 +152,7 @@ func (w *world) sizeOverSocket(a api.Agent) image.Point {
 	return image.Pt(int(binary.BigEndian.Uint16(size)), int(binary.BigEndian.Uint16(size[2:])))
 }
 
-func TestTheUsersProgramsKeepTheirScreenUntilTheDesktopRuns(t *testing.T) {
+func TestProgramsKeepTheUsersScreenUntilTheDesktopRuns(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, []string{"DISPLAY=the-users"}, "Xvnc")
 	w.repo.Write(".spinney/project.json", `{"run": "`+measure+` >script"}`)
@@ -168,8 +168,14 @@ func TestTheUsersProgramsKeepTheirScreenUntilTheDesktopRuns(t *testing.T) {
 		eventually(t, func(t *assert.CollectT) { assert.Equal(t, expected, written(a, "shell")) })
 	}
 	inShell("echo $DISPLAY", "the-users")
+	assert.Equal(t, "the-users", written(a, "harness"))
 
-	assert.Equal(t, "running on "+written(a, "harness")+", at 800x600\n", w.Run("desktop", "start", a.ID, "--size", "800x600"))
+	started := w.Run("desktop", "start", a.ID, "--size", "800x600")
+	assert.Equal(t, "running on "+w.running(a).Display+", at 800x600\n", started)
+	_, err := w.c.Send(w.Ctx, a.ID, api.SendMessage{Text: "run " + measure + " >harness"})
+	require.NoError(t, err)
+	w.Expect(w.c, a.ID, api.StatusDone)
+	assert.Equal(t, "800 600", written(a, "harness"))
 	inShell(measure, "800 600")
 	w.Run("script", "start", a.ID, "--approve")
 	assert.Equal(t, "800 600", written(a, "script"))
