@@ -130,6 +130,22 @@ func TestEachVersionIsSavedOnceItHasStoppedChanging(t *testing.T) {
 	assert.Equal(t, all, f.saved())
 }
 
+func TestContentThatComesBackIsTheLatestVersionAgain(t *testing.T) {
+	f := newFixture(t)
+	for _, result := range []string{"failed", "ok", "failed", "failed"} {
+		f.put("tests.log", result)
+		f.endTurn()
+		require.NoError(t, f.call(saveInput{Name: "lint.log", Text: result}))
+	}
+	all := []string{"tests.log=failed", "lint.log=failed", "tests.log=ok", "lint.log=ok", "tests.log=failed", "lint.log=failed"}
+	assert.Equal(t, all, f.saved())
+
+	require.NoError(t, f.call(saveInput{Name: "tests.log", Text: "newer"}))
+	f.restart()
+	f.endTurn()
+	assert.Equal(t, append(all, "tests.log=newer"), f.saved(), "a file that was only left there does not come back")
+}
+
 func TestTheFolderGivesUpOnlyItsOwnPlainFiles(t *testing.T) {
 	f := newFixture(t)
 	token := filepath.Join(f.home.Dir, "token")

@@ -42,8 +42,8 @@ type sighting struct {
 	stamp
 	// looks counts those since it last changed, and versions those that were saved in this turn.
 	looks, versions int
-	// handled means that this version has been saved or refused.
-	handled bool
+	// handled means that this version has been saved or refused. maybeOld means that it was there before the first look.
+	handled, maybeOld bool
 }
 
 func (s *sighting) due() bool { return s.looks >= 1<<(2*min(s.versions, maxSlowings)) }
@@ -94,7 +94,7 @@ func (s *Service) collect(ctx context.Context, agentID string, last bool) {
 		seen := known[file.path.Abs()]
 		switch {
 		case seen == nil:
-			seen = &sighting{stamp: file.stamp}
+			seen = &sighting{stamp: file.stamp, maybeOld: known == nil}
 		case seen.stamp != file.stamp:
 			seen = &sighting{stamp: file.stamp, versions: seen.versions}
 		default:
@@ -113,7 +113,7 @@ func (s *Service) collect(ctx context.Context, agentID string, last bool) {
 func (s *Service) take(ctx context.Context, agentID string, file folderFile, seen *sighting, last bool) (complaints []string) {
 	name, err := s.nameOf(agentID, file.path), errors.New("it is a link. Copy the file instead")
 	if !file.isLink {
-		_, err = s.saveFile(ctx, agentID, file.path, offer{name: name}, last)
+		_, err = s.saveFile(ctx, agentID, file.path, offer{name: name, maybeOld: seen.maybeOld}, last)
 	}
 	switch {
 	case err == nil:

@@ -13,7 +13,7 @@ import (
 )
 
 // Save keeps content as one of an agent's artifacts, and shows it in the conversation. The agent must run here.
-// What its latest turn has already saved under that name is not shown twice, and only gets the caption.
+// What its latest turn has last saved under that name is not shown twice, and only gets the caption.
 func (s *Service) Save(ctx context.Context, agentID, name, caption string, content io.Reader) (api.Artifact, error) {
 	state, err := s.opts.Agents.Get(ctx, agentID)
 	if err != nil {
@@ -28,6 +28,8 @@ type offer struct {
 	content       io.Reader
 	// sinceTurn is the first turn in which the same name and content count as this very artifact.
 	sinceTurn int
+	// maybeOld is for a file that has not been seen to change, and so may be any earlier version and not only the latest.
+	maybeOld bool
 	// check, if set, can still refuse it once it has been read.
 	check func(api.Attachment) error
 }
@@ -53,8 +55,7 @@ func (s *Service) save(ctx context.Context, agentID string, o offer) (api.Artifa
 		return api.Artifact{}, err
 	}
 	caption := api.OneLine(o.caption, api.MaxCaptionRunes)
-	if at := slices.IndexFunc(kept, func(a api.Artifact) bool { return a.Turn >= o.sinceTurn && isSame(a.Attachment, file) }); at >= 0 {
-		same := kept[at]
+	if same, found := o.repeats(kept, file); found {
 		if caption == "" || caption == same.Caption {
 			return same, nil
 		}
@@ -65,6 +66,18 @@ func (s *Service) save(ctx context.Context, agentID string, o offer) (api.Artifa
 		return api.Artifact{}, err
 	}
 	return s.opts.Agents.KeepArtifact(ctx, agentID, draft.Name(), file, caption)
+}
+
+// repeats finds the artifact that a file is. Content that comes back after another version is a new one, or the wrong one would be the latest.
+func (o offer) repeats(kept []api.Artifact, file api.Attachment) (api.Artifact, bool) {
+	for _, a := range slices.Backward(kept) {
+		if a.Turn >= o.sinceTurn && isSame(a.Attachment, file) {
+			return a, true
+		} else if a.Name == file.Name && !o.maybeOld {
+			break
+		}
+	}
+	return api.Artifact{}, false
 }
 
 func isSame(a, b api.Attachment) bool { return a.Name == b.Name && a.SHA256 == b.SHA256 }
