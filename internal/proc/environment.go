@@ -26,6 +26,11 @@ var daemonsOwn atomic.Pointer[func() []string]
 // KeepToSelf has the variables that names returns withheld from all children, as Spinney's own tokens are.
 func KeepToSelf(names func() []string) { daemonsOwn.Store(&names) }
 
+// IsOwnToken reports whether a variable is named like one that Spinney keeps a token in.
+func IsOwnToken(name string) bool {
+	return strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN")
+}
+
 // WithoutTokens takes the daemon's own tokens out of an environment, in place.
 func WithoutTokens(env []string) []string {
 	var own []string
@@ -34,7 +39,7 @@ func WithoutTokens(env []string) []string {
 	}
 	return slices.DeleteFunc(env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return strings.HasPrefix(name, "SPINNEY_") && strings.Contains(name, "TOKEN") || slices.Contains(own, name)
+		return IsOwnToken(name) || slices.Contains(own, name)
 	})
 }
 

@@ -65,6 +65,14 @@ func TestServersFromBothFiles(t *testing.T) {
 	assert.Equal(t, []string{"shadowed"}, unapproved[0].Command)
 }
 
+func TestAServerCannotNameTheDaemonsOwnTokens(t *testing.T) {
+	t.Setenv("SPINNEY_FORGE_TOKEN_GITHUB_COM", "made-up")
+	found := lay(t, files{".mcp.json": `{"mcpServers": {"a": {"command": "serve", "env": {"KEY": "${SPINNEY_FORGE_TOKEN_GITHUB_COM:-none}"}}}}`}, nil).load()
+	servers := found.Select(builtin, nil).Config.MCP
+	require.Len(t, servers, 1)
+	assert.Equal(t, map[string]string{"KEY": "none"}, servers[0].Env)
+}
+
 func TestSecretsAreNeverShownButWhatRunsIs(t *testing.T) {
 	t.Setenv("SAMPLE_TOKEN", "SECRET0")
 	l := lay(t, files{

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/lexical"
+	"github.com/spinney-app/spinney/internal/proc"
 )
 
 const maxServers = 64
@@ -180,6 +181,9 @@ func (r *serverReading) lookUp(reference string) string {
 		return string(filepath.Separator)
 	}
 	value, set := os.LookupEnv(match[1])
+	if proc.IsOwnToken(match[1]) { // such as the forge's token that a host was sent
+		value, set = "", false
+	}
 	if namesSecret.MatchString(match[1]) {
 		r.filledIn = append(r.filledIn, value)
 	}
