@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/spinney-app/spinney/internal/memo"
 )
 
 // opened has what git said of each checkout, so that one which has not changed is opened again without a process.
-var opened memo[layout, Repo]
+var opened memo.Map[layout, Repo]
 
 // layout is all that git reads to find a checkout's repository and to accept it.
 type layout struct {

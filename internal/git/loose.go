@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/spinney-app/spinney/internal/memo"
 )
 
 // derived has the objects that git found or made from inputs that are named by their content.
-var derived memo[derivation, string]
+var derived memo.Map[derivation, string]
 
 type derivation struct{ objectDir, recipe string }
 
@@ -44,12 +46,12 @@ func (r *Repo) freshen(id string) bool {
 // derive returns the object that a recipe gave before, if that is still usable, and otherwise asks git.
 func (r *Repo) derive(ctx context.Context, recipe string, usable func(id string) bool, ask func(context.Context) (string, error)) (string, error) {
 	key := derivation{r.objectDir(), recipe}
-	if id, ok := derived.get(key); ok && ctx.Err() == nil && usable(id) {
+	if id, ok := derived.Get(key); ok && ctx.Err() == nil && usable(id) {
 		return id, nil
 	}
 	id, err := ask(ctx)
 	if err == nil {
-		derived.put(key, id)
+		derived.Put(key, id)
 	}
 	return id, err
 }

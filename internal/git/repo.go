@@ -48,13 +48,13 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	before, usual := readLayout(top)
-	if known, ok := opened.get(before); usual && ok && ctx.Err() == nil {
+	if known, ok := opened.Get(before); usual && ok && ctx.Err() == nil {
 		return &known, nil
 	}
 	repo, err := askAbout(ctx, top)
 	if err == nil && usual && repo.GitDir == before.gitDir && repo.CommonDir == before.commonDir {
 		if after, _ := readLayout(top); after == before {
-			opened.put(before, *repo)
+			opened.Put(before, *repo)
 		}
 	}
 	return repo, err

@@ -22,7 +22,7 @@ const module = "github.com/spinney-app/spinney/"
 // A package may import only the ones before it.
 var order = []string{
 	"backend/api", "backend/client", "frontend",
-	"internal/lexical", "internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig", "internal/rooted",
+	"internal/lexical", "internal/memo", "internal/proc", "internal/git", "internal/store", "internal/jsonc", "internal/settings", "internal/secret", "internal/repoconfig", "internal/rooted",
 	"internal/snapshot", "internal/sandbox", "internal/model", "internal/hook", "internal/owntool", "internal/forge", "internal/host",
 	"internal/oplog", "internal/terminal", "internal/harness", "internal/permit", "internal/harness/real",
 	"internal/worktree", "internal/setup", "internal/demo",

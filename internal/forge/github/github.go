@@ -19,6 +19,7 @@ import (
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/forge"
+	"github.com/spinney-app/spinney/internal/memo"
 )
 
 // maxItems bounds a list, in case a server's pages never end.
@@ -31,10 +32,10 @@ type client struct {
 	host     string
 	rest     *gh.Client
 	graphURL string
-	reviewed memory[forge.Pull, reviewState]
-	doubts   memory[replyKey, int]
+	reviewed memo.Map[forge.Pull, reviewState]
+	doubts   memo.Map[replyKey, int]
 	// reviewers has a pull request that each has reviewed.
-	reviewers memory[repoUser, int]
+	reviewers memo.Map[repoUser, int]
 }
 
 // New returns the forge at an endpoint. It contacts nobody.

@@ -52,14 +52,14 @@ func (c *client) readReviewState(ctx context.Context, t target, pull *api.PullRe
 	if err != nil {
 		return err
 	}
-	state, _ := c.reviewed.get(t.Pull)
+	state, _ := c.reviewed.Get(t.Pull)
 	stale := len(pull.Threads) > 0 && time.Since(state.at) > reviewStateLife
 	if digest := sha256.Sum256(seen); state.of != digest || stale || forge.IsFresh(ctx) {
 		if state, err = c.queryReviewState(ctx, t); err != nil {
 			return err
 		}
 		state.of = digest
-		c.reviewed.put(t.Pull, state)
+		c.reviewed.Put(t.Pull, state)
 	}
 	for i := range pull.Threads {
 		thread := &pull.Threads[i]

@@ -79,9 +79,9 @@ func TestAnUnchangedPullRequestCostsNothingOfTheLimit(t *testing.T) {
 	s.read()
 	late.ResolveQuietly()
 	remembered := &s.forge.(*client).reviewed
-	state, _ := remembered.get(s.first)
+	state, _ := remembered.Get(s.first)
 	state.at = state.at.Add(-reviewStateLife)
-	remembered.put(s.first, state)
+	remembered.Put(s.first, state)
 	assert.True(t, s.read().Threads[4].Resolved, "a minute has passed")
 }
 

@@ -38,8 +38,8 @@ func (c *client) Reply(ctx context.Context, pull forge.Pull, threadID, body stri
 		return c.explain(err, "%s", what)
 	}
 	key := replyKey{pull, threadID, sha256.Sum256([]byte(body))}
-	before, doubted := c.doubts.get(key)
-	c.doubts.forget(key)
+	before, doubted := c.doubts.Get(key)
+	c.doubts.Forget(key)
 	if doubted && count > before {
 		return nil
 	}
@@ -47,7 +47,7 @@ func (c *client) Reply(ctx context.Context, pull forge.Pull, threadID, body stri
 		if now, _ := c.countReplies(ctx, t, threadID, body); now > count {
 			return nil
 		}
-		c.doubts.put(key, count)
+		c.doubts.Put(key, count)
 	}
 	return c.explain(err, "%s", what)
 }

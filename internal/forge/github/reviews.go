@@ -20,7 +20,7 @@ func (c *client) readReviews(ctx context.Context, t target, pull *api.PullReques
 	reviews, err := collect(c.rest.PullRequests.ListReviewsIter(ctx, t.owner, t.name, t.Number, &fullPages))
 	pull.Reviews = []api.ForgeReview{}
 	for _, review := range reviews {
-		c.reviewers.put(repoUser{t.Repo, login(review.GetUser())}, t.Number)
+		c.reviewers.Put(repoUser{t.Repo, login(review.GetUser())}, t.Number)
 		verdict, submitted := verdicts[review.GetState()]
 		if submitted && (verdict != api.ReviewCommented || review.GetBody() != "") {
 			pull.Reviews = append(pull.Reviews, api.ForgeReview{Verdict: verdict, ForgeComment: api.ForgeComment{

@@ -42,7 +42,7 @@ func (c *client) CanWrite(ctx context.Context, repo, user string) (bool, error) 
 // reviewerCanWrite is for a user who works from a fork. GitHub shows permissions only to those who may write,
 // but tells anyone whether the author of a review may.
 func (c *client) reviewerCanWrite(ctx context.Context, owner, name, user string) (bool, error) {
-	number, reviewed := c.reviewers.get(repoUser{owner + "/" + name, user})
+	number, reviewed := c.reviewers.Get(repoUser{owner + "/" + name, user})
 	if !reviewed {
 		return false, nil
 	}
