@@ -164,11 +164,11 @@ func (f *flight) publish(ctx context.Context, opening bool) (err error) {
 	}
 	f.reached("pushed")
 	for _, r := range f.open() {
-		_, head, err := headOf(ctx, f.agent, r.path)
+		target, err := f.opts.Pulls.Target(ctx, f.agent, r.path)
 		if err != nil {
 			return err
 		}
-		f.rec.change(keyOf(r.pr), func(p *progress) { p.Pushed = head })
+		f.rec.change(keyOf(r.pr), func(p *progress) { p.Pushed = target.LastSeen() }) // HEAD may have moved on during the push
 	}
 	f.rec.Opening, f.rec.Commit, f.rec.Message = false, false, ""
 	return f.save(ctx)
@@ -188,6 +188,9 @@ func (f *flight) push(ctx context.Context, request api.Push) error {
 				return err
 			}
 		}
+		if len(targets) > len(f.roots) {
+			return f.openEachNew(ctx, request)
+		}
 		return nil
 	}
 	if len(targets) > len(open) {
@@ -197,13 +200,26 @@ func (f *flight) push(ctx context.Context, request api.Push) error {
 	return err
 }
 
+// openEachNew opens a pull request for each root that has something to push and has never had one.
+func (f *flight) openEachNew(ctx context.Context, request api.Push) error {
+	now, err := f.opts.Pulls.Describe(ctx, f.agent, true)
+	for _, r := range now.Roots {
+		onlyEdits := r.Uncommitted > 0 && r.Unpushed == 0
+		if err == nil && r.PullRequest == nil && r.Next == api.NextOpen && (!onlyEdits || !request.OnlyCommitted) {
+			request.Root = r.Root
+			err = f.openPulls(ctx, f.agent, request)
+		}
+	}
+	return err
+}
+
 // openPulls pushes, and opens what is not open yet as the agent's others are.
 func (p *Pilot) openPulls(ctx context.Context, a api.Agent, request api.Push) error {
 	now, err := p.opts.Pulls.Describe(ctx, a, true)
 	if err != nil {
 		return err
 	}
-	request.Fork = slices.ContainsFunc(now.Roots, func(r api.Publication) bool { return r.NeedsFork })
+	request.Fork = slices.ContainsFunc(now.Roots, func(r api.Publication) bool { return r.NeedsFork && (request.Root == "" || request.Root == r.Root) })
 	draft := cmp.Or(a.PullRequestPolicy, &api.PullRequestPolicy{}).Draft ||
 		slices.ContainsFunc(a.PullRequests, func(link api.PullRequestLink) bool { return link.Draft && isOpen(link) })
 	_, err = p.opts.Pulls.Open(ctx, a, api.OpenPullRequests{Push: request, Draft: draft})

@@ -40,8 +40,8 @@ func newPiloted(t *testing.T, moreRoots ...*gitrepo.Repo) *piloted {
 	w.repo.Commit("Set a price")
 	w.remote = w.publish("owner/app", w.repo)
 	roots := []string{w.repo.Dir}
-	for _, more := range moreRoots {
-		w.publish("owner/lib", more)
+	for i, more := range moreRoots {
+		w.publish([]string{"owner/lib", "owner/docs"}[i], more)
 		roots = append(roots, more.Dir)
 	}
 	w.Env = append(w.Env, doomedVariable+"=1", "HUB_TOKEN="+w.hub.Token(fakegithub.Owner))

@@ -175,8 +175,9 @@ func TestAutopilotHandlesEachEventOnceWhereverItsDaemonIsKilled(t *testing.T) {
 
 func TestAutopilotOpensAPullRequestForEachRootThatComesToHaveChanges(t *testing.T) {
 	t.Parallel()
-	w := newPiloted(t, gitrepo.New(t))
-	lib := w.until(w.id, func(api.Agent) bool { return true }).Checkouts[1].Path
+	w := newPiloted(t, gitrepo.New(t), gitrepo.New(t))
+	checkouts := w.until(w.id, func(api.Agent) bool { return true }).Checkouts
+	lib, docs := checkouts[1].Path, checkouts[2].Path
 	w.engage(api.StartAutopilot{})
 	app := w.remote.Pull(1)
 	w.round(1, model.Run("echo euro >"+lib+"/currency.txt"), model.Say("Reply to comment 1: It is in the library now."))
@@ -186,12 +187,15 @@ func TestAutopilotOpensAPullRequestForEachRootThatComesToHaveChanges(t *testing.
 	w.untilPilot(api.AutopilotReady, "owner/app#1 and owner/lib#1")
 
 	app.Merge(fakegithub.Owner, "merge")
-	w.round(2, model.Run("echo 20 >"+lib+"/tax.txt"))
+	w.round(2, model.Run("echo 20 >"+lib+"/tax.txt; echo taxed >"+docs+"/tax.md"))
 	head := second.View().HeadCommit
 	failTests(second)
 	second.AwaitPush(head)
 	assert.Contains(t, w.rounds()[1], `The check "test" in "owner/lib" failed.`)
 	assert.Len(t, w.remote.Pulls(), 1)
+	w.hub.Repo("owner/docs").AwaitPull(1)
+	w.until(w.id, func(a api.Agent) bool { return len(a.PullRequests) == 3 })
+	w.hub.Repo("owner/docs").Pull(1).Merge(fakegithub.Owner, "merge")
 	second.Close()
 	assert.NotNil(t, w.untilPilot(api.AutopilotStopped, "owner/lib#1 was closed").Error)
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,13 +93,17 @@ func TestOpeningIsFinishedAfterTheDaemonIsKilled(t *testing.T) {
 	assert.Equal(t, 1, p.hub.Count("pulls/create"))
 }
 
-func TestAutopilotDoesNotPutBackCommitsThatSomeoneRewrote(t *testing.T) {
+func TestAutopilotPushesEachCommitButNoneThatSomeoneRewrote(t *testing.T) {
 	t.Parallel()
 	w := newPiloted(t)
 	pull := w.openPull()
+	mine, branch := w.checkout(must(w.c.Agent(w.Ctx, w.id))(t).Agent), pull.View().Head
+	mine.Write("note.txt", "note\n")
+	w.repo.Hook("pre-push", `rm "$0"; git commit --quiet --allow-empty --message "During the push"`)
 	w.engage(api.StartAutopilot{})
 	w.untilPilot(api.AutopilotReady, "")
-	branch := pull.View().Head
+	assert.Equal(t, "During the push", strings.TrimSpace(w.remote.Git("log", "-1", "--format=%s", branch)))
+
 	amended := w.remote.Commit(fakegithub.Reviewer, "amended", "Raise it without the secret", map[string]string{"tax.txt": "20\n"})
 	w.remote.Git("update-ref", "refs/heads/"+branch, amended)
 	amended = w.remote.Commit(fakegithub.Reviewer, branch, "Add a footer", map[string]string{"footer.txt": "footer\n"})

@@ -124,6 +124,9 @@ func (t *Target) follow(link api.PullRequestLink) {
 
 func (t Target) isOpen() bool { return t.Link != nil && t.Link.State == api.PullRequestOpen }
 
+// LastSeen returns the commit that the remote's branch had at the last push, or the last attempt at one.
+func (t Target) LastSeen() string { return t.record.Seen }
+
 // pushesToBaseRepository is false for a fork.
 func (t Target) pushesToBaseRepository() bool {
 	if t.Base.Repository != nil && t.Push.Repository != nil {
