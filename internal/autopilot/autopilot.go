@@ -36,7 +36,7 @@ type Pilot struct {
 	working sync.WaitGroup
 
 	mu sync.Mutex
-	// life is set while Watch runs.
+	// life is Watch's context.
 	life  context.Context
 	seats map[string]*seat
 }

@@ -44,7 +44,7 @@ type memory struct {
 func (p *Pilot) Watch(ctx context.Context) {
 	p.setLife(ctx)
 	defer p.working.Wait()
-	defer p.setLife(nil)
+	defer p.setLife(ctx) // which has ended by then, so no goroutine is added once this has had the lock
 	log := store.Follower{
 		Store: p.opts.Store, Kinds: []api.EventKind{api.EventAgentUpdated},
 		Handle: func(event api.Event) error { p.note(*event.Agent); return nil },
@@ -69,6 +69,9 @@ func (p *Pilot) setLife(life context.Context) {
 	defer p.mu.Unlock()
 	p.life = life
 }
+
+// isAlive needs p.mu.
+func (p *Pilot) isAlive() bool { return p.life != nil && p.life.Err() == nil }
 
 // seatOf needs p.mu.
 func (p *Pilot) seatOf(id string) *seat {
@@ -108,7 +111,7 @@ func (p *Pilot) heardFromForge(id string) {
 
 // makeDue needs p.mu.
 func (p *Pilot) makeDue(s *seat) {
-	if s.due = true; !s.running && p.life != nil {
+	if s.due = true; !s.running && p.isAlive() {
 		s.running = true
 		p.working.Go(func() { p.run(s) })
 	}
@@ -132,7 +135,7 @@ func (p *Pilot) run(s *seat) {
 	for {
 		s.held <- struct{}{}
 		p.mu.Lock()
-		if s.running = s.due && p.life != nil && p.life.Err() == nil; !s.running {
+		if s.running = s.due && p.isAlive(); !s.running {
 			p.mu.Unlock()
 			<-s.held
 			return

@@ -139,7 +139,7 @@ func TestAutopilotStopsWithAReasonAndLosesNothing(t *testing.T) {
 	assert.Equal(t, api.CodeForgeLogin, w.untilPilot(api.AutopilotStopped, "").Error.Code)
 }
 
-func TestAutopilotHandlesEachEventOnceWhereverItsDaemonIsKilled(t *testing.T) {
+func TestACrashAtAnyPointOfAutopilotHandlesEachEventOnce(t *testing.T) {
 	t.Parallel()
 	w := newPiloted(t)
 	pull := w.openPull()
