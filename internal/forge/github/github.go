@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v93/github"
 
@@ -34,6 +35,8 @@ type client struct {
 	graphURL string
 	reviewed memo.Map[forge.Pull, reviewState]
 	doubts   memo.Map[replyKey, int]
+	// runsRefused has when the token was last refused a repository's check runs.
+	runsRefused memo.Map[string, time.Time]
 	// reviewers has a pull request that each has reviewed.
 	reviewers memo.Map[repoUser, int]
 }

@@ -30,7 +30,13 @@ func (c *client) Log(ctx context.Context, pull forge.Pull, checkID string) (stri
 		return "", none
 	}
 	run, _, err := c.rest.Checks.GetCheckRun(ctx, t.owner, t.name, id)
-	if err != nil {
+	if status(err) == http.StatusForbidden { // then it was listed as a job
+		log, err := c.jobLog(ctx, t, id)
+		if isMissing(err) || status(err) == http.StatusGone {
+			return "", none
+		}
+		return log, c.explain(err, "read the log of that check of %s", t.Repo)
+	} else if err != nil {
 		return "", c.explain(err, "read that check of %s", t.Repo)
 	}
 	if isJob(run) {

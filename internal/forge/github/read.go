@@ -49,10 +49,13 @@ func (c *client) Read(ctx context.Context, pull forge.Pull) (api.PullRequest, er
 	if found.GetHead().GetRepo().GetID() == found.GetBase().GetRepo().GetID() {
 		read.HeadRepository = pull.Repo // by the name that the caller knows, in case it has been renamed
 	}
+	readChecks := func(ctx context.Context, t target, pull *api.PullRequest) error {
+		return c.readChecks(ctx, t, pull, found.GetMergeableState())
+	}
 	for _, part := range []struct {
 		what string
 		read func(context.Context, target, *api.PullRequest) error
-	}{{"branches", c.readBranches}, {"checks", c.readChecks}, {"reviews", c.readReviews}, {"comments", c.readComments}, {"threads", c.readThreads}} {
+	}{{"branches", c.readBranches}, {"checks", readChecks}, {"reviews", c.readReviews}, {"comments", c.readComments}, {"threads", c.readThreads}} {
 		if err := part.read(ctx, t, &read); err != nil {
 			return api.PullRequest{}, c.explain(err, "read the %s of %s#%d", part.what, t.Repo, t.Number)
 		}

@@ -147,6 +147,58 @@ func TestChecksAndTheirLogs(t *testing.T) {
 	}, rows)
 }
 
+func TestATokenThatIsRefusedCheckRunsReadsActionsAndSaysWhatItCannot(t *testing.T) {
+	s := newScene(t)
+	s.hub.SetPageSize(2)
+	pull := s.openPull()
+	forbid := func(operation string) func() {
+		return s.hub.Inject(fakegithub.Fault{Kind: fakegithub.Forbidden, Operation: operation})
+	}
+	lift := forbid("checks/list-for-ref")
+	forbid("checks/get")
+	stands := func(state api.CIState, words string) []api.CICheck {
+		t.Helper()
+		checks := s.read().CI
+		unread := checks[len(checks)-1]
+		assert.Equal(t, []any{"Checks that cannot be read", state}, []any{unread.Name, unread.State})
+		assert.Contains(t, unread.Summary, words)
+		return checks[:len(checks)-1]
+	}
+	pull.Check(fakegithub.Check{Name: "build", Workflow: "Linux", State: fakegithub.Passed, Log: "ok\n"})
+	assert.Len(t, stands(api.CISkipped, "no other has failed"), 1)
+	pull.Check(fakegithub.Check{Workflow: "Docs", State: fakegithub.Pending})
+	stands(api.CIPending, "has not finished")
+	pull.Check(fakegithub.Check{Workflow: "Docs", State: fakegithub.Passed})
+	pull.Check(fakegithub.Check{Name: "another app's", State: fakegithub.Failed})
+	assert.Len(t, stands(api.CIPending, "Others may have failed"), 1)
+
+	pull.Check(fakegithub.Check{Name: "build", Workflow: "Windows", State: fakegithub.Passed, Log: "an old run\n"})
+	pull.Check(fakegithub.Check{Name: "build", Workflow: "Windows", State: fakegithub.Failed, Log: "exit 1\n"})
+	pull.Check(fakegithub.Check{Workflow: "Docs", State: "startup_failure"})
+	var rows [][]any
+	for _, check := range stands(api.CIPending, "Others may have failed") {
+		log, err := s.forge.Log(t.Context(), s.first, check.ID)
+		assert.Equal(t, check.HasLog, err == nil, "%s: %v", check.Name, err)
+		rows = append(rows, []any{check.Name, check.State, check.Summary, log})
+	}
+	assert.Equal(t, [][]any{
+		{"Docs", api.CIFailed, "It could not start.", ""}, {"Linux / build", api.CIPassed, "", "ok\n"}, {"Windows / build", api.CIFailed, "", "exit 1\n"},
+	}, rows)
+	assert.Equal(t, 1, s.hub.Count("checks/list-for-ref"), "a refusal counts against the limit")
+
+	s.hub.Inject(fakegithub.Fault{Kind: fakegithub.Outage, Operation: "actions/list-jobs-for-workflow-run", Times: 1})
+	_, err := s.forge.Read(t.Context(), s.first)
+	require.Error(t, err)
+	forbid("actions/list-workflow-runs-for-repo")
+	forbid("repos/get-combined-status-for-ref")
+	assert.Empty(t, stands(api.CIPending, "read Actions and Commit statuses"))
+
+	lift()
+	fresh, err := s.forge.Read(forge.Fresh(t.Context()), s.first)
+	require.NoError(t, err)
+	assert.Equal(t, "another app's", fresh.CI[0].Name)
+}
+
 func TestAProtectedBaseSaysWhatItWaitsFor(t *testing.T) {
 	s := newScene(t)
 	pull := s.openPull()

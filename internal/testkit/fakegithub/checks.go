@@ -23,7 +23,7 @@ type Check struct {
 	Summary string
 	// Log makes a check run a job of Actions, and so does Workflow.
 	Log string
-	// Workflow starts a new run of the workflow of that name, with this job in it.
+	// Workflow starts a new run of the workflow of that name, with this job in it. With no Name, the run has no job.
 	Workflow string
 	// Annotations has messages about files, by their paths.
 	Annotations map[string]string
@@ -43,6 +43,7 @@ type run struct {
 type suite struct {
 	id               int64
 	workflow, commit string
+	state            State
 }
 
 // Check reports on its head commit, as Repo.Check does.
@@ -53,8 +54,10 @@ func (r *Repo) Check(commit string, check Check) {
 	defer r.s.change()()
 	in := &suite{id: r.id, commit: commit}
 	if check.Workflow != "" {
-		in = &suite{r.s.nextID(), check.Workflow, commit}
-		r.suites = append(r.suites, in)
+		in = &suite{r.s.nextID(), check.Workflow, commit, check.State}
+		if r.suites = append(r.suites, in); check.Name == "" {
+			return
+		}
 	}
 	r.runs = r.report(r.runs, &run{Check: check, commit: commit, suite: in})
 }

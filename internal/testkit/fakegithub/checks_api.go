@@ -89,9 +89,29 @@ func listWorkflowRuns(c *call) reply {
 		url := fmt.Sprint(c.repo.apiURL(), "/actions/runs/", s.id)
 		workflow := slices.IndexFunc(c.repo.suites, func(first *suite) bool { return first.workflow == s.workflow }) + 1
 		return with(links(url, "html jobs logs check_suite cancel rerun artifacts workflow"), all(founded, "created_at updated_at"),
-			all(nil, "head_branch head_commit status conclusion pull_requests"), all(c.repo.minimalJSON(), "repository head_repository"), object{
+			all(nil, "head_branch head_commit pull_requests"), s.state.json(), all(c.repo.minimalJSON(), "repository head_repository"), object{
 				"id": s.id, "node_id": fmt.Sprint("WFR_", s.id), "check_suite_id": s.id, "workflow_id": workflow, "name": s.workflow, "url": url,
 				"event": "pull_request", "head_sha": s.commit, "run_number": 1, "display_title": s.workflow, "path": ".github/workflows/ci.yml",
+			})
+	})})
+}
+
+func (s State) json() object {
+	if s == Pending {
+		return object{"status": "in_progress", "conclusion": nil}
+	}
+	return object{"status": "completed", "conclusion": s}
+}
+
+// listJobs gives each job its check run's ID, as GitHub does.
+func listJobs(c *call) reply {
+	jobs := slices.DeleteFunc(slices.Clone(c.repo.runs), func(r *run) bool { return r.suite.id != c.number("run_id") })
+	return ok(object{"total_count": len(jobs), "jobs": each(page(c, jobs), func(r *run) object {
+		url := fmt.Sprint(c.repo.apiURL(), "/actions/jobs/", r.id)
+		return with(links(url, "html run check_run"), r.State.json(), all(stamp(r.at), "created_at started_at"),
+			all(nil, "completed_at head_branch runner_id runner_name runner_group_id runner_group_name"), object{
+				"id": r.id, "node_id": fmt.Sprint("CR_", r.id), "run_id": r.suite.id, "name": r.Name, "workflow_name": r.suite.workflow,
+				"head_sha": r.commit, "url": url, "labels": []string{},
 			})
 	})})
 }

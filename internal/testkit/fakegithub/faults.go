@@ -17,6 +17,7 @@ const (
 	SecondaryLimit FaultKind = "secondary_limit" // too many at once
 	LostReply      FaultKind = "lost_reply"      // it takes effect, and then the connection breaks
 	Outage         FaultKind = "outage"          // a gateway's error, with no effect
+	Forbidden      FaultKind = "forbidden"       // a fine-grained token lacks the permission
 )
 
 // Fault spoils requests of the API.
@@ -88,6 +89,8 @@ func (f Fault) refusal(c *call) (reply, bool) {
 	case SecondaryLimit:
 		c.header.Set("Retry-After", strconv.FormatInt(seconds, 10))
 		return failure(http.StatusForbidden, "You have exceeded a secondary rate limit."), true
+	case Forbidden:
+		return failure(http.StatusForbidden, "Resource not accessible by personal access token"), true
 	case Outage:
 		return failure(http.StatusBadGateway, "Server Error"), true
 	}

@@ -44,6 +44,7 @@ var operations = []operation{
 	{"checks/list-annotations", "GET", inRepo + "/check-runs/{check_run_id}/annotations", onRun("check_run_id", listAnnotations)},
 	{"repos/get-combined-status-for-ref", "GET", inRepo + "/commits/{ref}/status", getStatuses},
 	{"actions/list-workflow-runs-for-repo", "GET", inRepo + "/actions/runs", listWorkflowRuns},
+	{"actions/list-jobs-for-workflow-run", "GET", inRepo + "/actions/runs/{run_id}/jobs", listJobs},
 	{"actions/download-job-logs-for-workflow-run", "GET", inRepo + "/actions/jobs/{job_id}/logs", onRun("job_id", getLog)},
 }
 
