@@ -112,6 +112,7 @@ func (t Target) fill(words []string) (filled []string) {
 }
 
 func start(ctx context.Context, cmd *exec.Cmd) error {
+	// It gets no forge's token, as a terminal gets none: its tasks and extensions run what the agent wrote.
 	// With the daemon's marker, the next daemon would end the IDE as a leftover.
 	cmd.Env = slices.DeleteFunc(proc.Inherited(), func(variable string) bool {
 		return strings.HasPrefix(variable, proc.MarkerVariable+"=") || strings.HasPrefix(variable, "ELECTRON_RUN_AS_NODE=")

@@ -64,6 +64,18 @@ func TestEachIDEGetsItsOwnCommandLineAndNoMarker(t *testing.T) {
 	}
 }
 
+func TestAnIDEGetsYourVariablesButNoForgesToken(t *testing.T) {
+	install, recorded := standIns(t)
+	install("bin/code", `printf '%s\0' "$THEME" "$GITEA_TOKEN" > ~/record`)
+	t.Setenv("THEME", "dark")
+	t.Setenv("GITEA_TOKEN", "made-up")
+	proc.KeepToSelf(func() []string { return []string{"GITEA_TOKEN"} })
+	t.Cleanup(func() { proc.KeepToSelf(func() []string { return nil }) })
+	_, err := Open(t.Context(), "auto", nil, Target{Folder: t.TempDir()})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"dark", ""}, recorded())
+}
+
 func TestAnIDEIsFoundInItsUsualPlace(t *testing.T) {
 	install, recorded := standIns(t)
 	install(".local/share/JetBrains/Toolbox/scripts/rubymine", "")
