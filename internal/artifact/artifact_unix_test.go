@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -75,7 +76,7 @@ func (f *fixture) saved() (all []string) {
 }
 
 func (f *fixture) warnings() (text string) {
-	items, err := store.Get(f.t.Context(), f.home.Store, func(tx *store.Tx) ([]api.Item, error) { return tx.Items(f.agent.ID, 1, 100) })
+	items, err := store.Get(f.t.Context(), f.home.Store, func(tx *store.Tx) ([]api.Item, error) { return tx.Items(f.agent.ID, 1, api.MaxArtifacts) })
 	require.NoError(f.t, err)
 	for _, item := range items {
 		if item.Level == api.LevelWarning {
@@ -144,6 +145,45 @@ func TestContentThatComesBackIsTheLatestVersionAgain(t *testing.T) {
 	f.restart()
 	f.endTurn()
 	assert.Equal(t, append(all, "tests.log=newer"), f.saved(), "a file that was only left there does not come back")
+}
+
+func TestALogThatKeepsGrowingLeavesRoomForTheRest(t *testing.T) {
+	f := newFixture(t)
+	sizes := func() (all []int) {
+		kept, err := f.kept(t.Context(), f.agent.ID)
+		require.NoError(t, err)
+		for _, a := range kept {
+			all = append(all, a.Bytes)
+		}
+		return all
+	}
+	long := strings.Repeat("request\n", maxWholeLogBytes/16)
+	for _, log := range []string{"request\n", long, long + "next\n", long + "next\nlast\n"} {
+		f.put("server.log", log)
+		f.endTurn()
+		f.restart()
+		f.endTurn()
+	}
+	require.Equal(t, []int{8, len(long), logEndBytes, logEndBytes}, sizes())
+	assert.True(t, strings.HasSuffix(f.saved()[3], "next\nlast\n"))
+	list, err := f.List(t.Context(), f.agent.ID)
+	require.NoError(t, err)
+	assert.Contains(t, list.Artifacts[3].Caption, "Only the last 1 MiB")
+	assert.False(t, isLongLog(list.Artifacts, "server.log", strings.NewReader("new"+long), int64(len(long)+3)), "one that was written anew is whole")
+	require.NoError(t, f.clear(t.Context(), f.agent.ID))
+	assert.FileExists(t, f.at("server.log"), "it is the only whole copy")
+
+	for i := len(list.Artifacts); i < api.MaxArtifacts/2; i++ {
+		require.NoError(t, f.call(saveInput{Name: "note.txt", Text: strconv.Itoa(i)}))
+	}
+	for _, more := range []string{"a", "ab"} {
+		f.put("server.log", more)
+		f.put("shot.png", png+more)
+		f.endTurn()
+	}
+	require.NoError(t, f.call(saveInput{Path: "server.log"}))
+	assert.Equal(t, []int{len(png) + 1, len(png) + 2, 2}, sizes()[api.MaxArtifacts/2:])
+	assert.Equal(t, 1, strings.Count(f.warnings(), "server.log was not saved: the agent has used half"), f.warnings())
 }
 
 func TestTheFolderGivesUpOnlyItsOwnPlainFiles(t *testing.T) {

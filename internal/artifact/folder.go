@@ -44,6 +44,8 @@ type sighting struct {
 	looks, versions int
 	// handled means that this version has been saved or refused. maybeOld means that it was there before the first look.
 	handled, maybeOld bool
+	// toldFull means that the user knows that its versions are no longer saved.
+	toldFull bool
 }
 
 func (s *sighting) due() bool { return s.looks >= 1<<(2*min(s.versions, maxSlowings)) }
@@ -96,7 +98,7 @@ func (s *Service) collect(ctx context.Context, agentID string, last bool) {
 		case seen == nil:
 			seen = &sighting{stamp: file.stamp, maybeOld: known == nil}
 		case seen.stamp != file.stamp:
-			seen = &sighting{stamp: file.stamp, versions: seen.versions}
+			seen = &sighting{stamp: file.stamp, versions: seen.versions, toldFull: seen.toldFull}
 		default:
 			seen.looks++
 		}
@@ -113,7 +115,7 @@ func (s *Service) collect(ctx context.Context, agentID string, last bool) {
 func (s *Service) take(ctx context.Context, agentID string, file folderFile, seen *sighting, last bool) (complaints []string) {
 	name, err := s.nameOf(agentID, file.path), errors.New("it is a link. Copy the file instead")
 	if !file.isLink {
-		_, err = s.saveFile(ctx, agentID, file.path, offer{name: name, maybeOld: seen.maybeOld}, last)
+		_, err = s.saveFile(ctx, agentID, file.path, offer{name: name, maybeOld: seen.maybeOld, unasked: true}, last)
 	}
 	switch {
 	case err == nil:
@@ -121,7 +123,11 @@ func (s *Service) take(ctx context.Context, agentID string, file folderFile, see
 		return nil
 	case errors.Is(err, fs.ErrNotExist), api.HasCode(err, api.CodeUnavailable), errors.Is(err, errUnfinished) && !last:
 		return nil
+	case errors.Is(err, errNoMoreVersions) && seen.toldFull:
+		seen.handled, seen.versions = true, seen.versions+1
+		return nil
 	}
+	seen.toldFull = errors.Is(err, errNoMoreVersions)
 	seen.handled = !errors.Is(err, errUnfinished) // then the next turn tries again
 	return []string{notSaved(name, err).Message}
 }

@@ -30,6 +30,8 @@ type offer struct {
 	sinceTurn int
 	// maybeOld is for a file that has not been seen to change, and so may be any earlier version and not only the latest.
 	maybeOld bool
+	// unasked is for a file that was found in the folder.
+	unasked bool
 	// check, if set, can still refuse it once it has been read.
 	check func(api.Attachment) error
 }
@@ -61,6 +63,9 @@ func (s *Service) save(ctx context.Context, agentID string, o offer) (api.Artifa
 		}
 		same.Caption = caption
 		return same, s.opts.Agents.CaptionArtifact(ctx, agentID, same)
+	}
+	if o.unasked && crowdsOut(kept, file) {
+		return api.Artifact{}, errNoMoreVersions
 	}
 	if err := api.RoomForArtifact(kept, file.Name, int64(file.Bytes)); err != nil {
 		return api.Artifact{}, err

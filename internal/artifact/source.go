@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/rooted"
 )
@@ -62,10 +63,18 @@ func (s *Service) saveFile(ctx context.Context, agentID string, path rooted.Path
 	case open && !growing:
 		return api.Artifact{}, errUnfinished
 	}
-	if err := api.RoomForArtifact(nil, o.name, before.Size()); err != nil {
+	kept, err := s.kept(ctx, agentID)
+	if err != nil {
 		return api.Artifact{}, err
 	}
-	o.content = io.LimitReader(file, before.Size())
+	size := before.Size()
+	if o.unasked && isLongLog(kept, o.name, file, size) {
+		size, o.caption = logEndBytes, "Only the last 1 MiB of this log, which keeps growing. All of it is in $"+agent.ArtifactsVariable+"."
+	}
+	if err := api.RoomForArtifact(nil, o.name, size); err != nil {
+		return api.Artifact{}, err
+	}
+	o.content = io.NewSectionReader(file, before.Size()-size, size)
 	o.check = func(read api.Attachment) error {
 		after, err := file.Stat()
 		if err == nil && (open || stampOf(after) != stampOf(before)) && (!growing || read.MediaType != plainText) {
