@@ -73,6 +73,23 @@ func (w *world) untilLinked(id string, met func(api.PullRequestLink) bool) api.A
 	return w.until(id, func(a api.Agent) bool { return len(a.PullRequests) > 0 && met(a.PullRequests[0]) })
 }
 
+// publishShot has an agent save an image, and attaches it. The comment must show it from the repository given.
+func (p *publisher) publishShot(id string, pull *fakegithub.Pull, in *fakegithub.Repo) {
+	p.t.Helper()
+	turns := must(p.c.Agent(p.Ctx, id))(p.t).Agent.Turns
+	p.send(id, `run printf 'GIF89a\000' > "$SPINNEY_ARTIFACTS/shot.gif"`)
+	p.until(id, func(a api.Agent) bool { return a.Turns > turns && a.Status == api.StatusDone })
+	p.refusedWith(3, "committed to "+in.Name, "artifacts", id, "--attach")
+	for range 2 {
+		p.Run("artifacts", id, "--attach", "--publish")
+	}
+	commit := in.Git("for-each-ref", "--format=%(objectname)", "refs/artifacts")
+	file, comments := in.Git("ls-tree", "--name-only", commit), pull.View().Comments
+	require.Len(p.t, comments, 1)
+	assert.Contains(p.t, comments[0].Body, "![shot.gif]("+p.hub.URL+"/"+in.Name+"/raw/"+commit+"/"+file+")")
+	assert.Equal(p.t, "GIF89a\x00", in.File(commit, file))
+}
+
 func TestAPullRequestFromItsDraftToItsMerge(t *testing.T) {
 	p := newPublisher(t, fakegithub.Owner)
 	p.repo.Write(".github/PULL_REQUEST_TEMPLATE.md", "## Summary\n\n## Testing\n\n- [ ] By hand\n")
@@ -195,7 +212,7 @@ func TestLinkedPullRequestsSettleTheirAgentWhenAllAreMerged(t *testing.T) {
 func TestAPullRequestFromAFork(t *testing.T) {
 	p := newPublisher(t, fakegithub.Stranger)
 	repo := p.publish("owner/app", p.repo, "origin")
-	agent := p.finishWith(api.StartAgent{Title: "Fix", Prompt: "write a.txt x"})
+	agent := p.finishWith(api.StartAgent{Title: "Fix", Permissions: api.PermissionsAuto, Prompt: "write a.txt x"})
 	assert.True(t, p.nextStepIs(agent.ID, api.NextOpen).NeedsFork)
 	p.refusedWith(1, "--fork", "pr", agent.ID)
 	p.Run("pr", agent.ID, "--fork")
@@ -211,6 +228,8 @@ func TestAPullRequestFromAFork(t *testing.T) {
 	fork := p.hub.Repo("stranger/app")
 	assert.Equal(t, []string{"stranger/app", p.checkout(agent).Head(), ""}, []string{repo.Pull(1).View().HeadRepo, fork.Tip("spinney/fix"), repo.Tip("spinney/fix")})
 	assert.Contains(t, p.nextStepIs(agent.ID, api.NextWait).Why, "who may merge")
+	p.publishShot(agent.ID, repo.Pull(1), fork)
+	assert.Empty(t, repo.Git("for-each-ref", "refs/artifacts"))
 
 	p.repo.Git("remote", "rename", "origin", "upstream")
 	p.repo.Git("remote", "add", "origin", fork.URL)
@@ -244,6 +263,7 @@ func TestARemoteAgentsPullRequestFromHomeAndFromItsHost(t *testing.T) {
 	c.turn("write b.txt y")
 	p.Run("push", c.ID)
 	assert.Equal(t, c.there.Head(), repo.Tip("spinney/far"))
+	p.publishShot(c.ID, repo.Pull(1), repo)
 
 	// Once it has the token, the host's own daemon finds that pull request, though it lacks the base's newer commits.
 	repo.Commit(fakegithub.Reviewer, "main", "Move on", map[string]string{"later.txt": "x\n"})
