@@ -9,7 +9,7 @@ import (
 
 // Version rises with each change to what daemons say to one another. Oldest is the lowest that this one still speaks.
 const (
-	Version = 2
+	Version = 3
 	Oldest  = 1
 )
 
