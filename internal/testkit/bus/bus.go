@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ func Start(t testing.TB) string {
 	file := filepath.Join(t.TempDir(), "bus.conf")
 	require.NoError(t, os.WriteFile(file, []byte(config), 0o600))
 	daemon := exec.CommandContext(t.Context(), "dbus-daemon", "--nofork", "--print-address", "--config-file="+file)
-	daemon.Cancel = func() error { return daemon.Process.Signal(os.Interrupt) }
+	daemon.Cancel = func() error { return daemon.Process.Signal(syscall.SIGTERM) }
 	out, err := daemon.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, daemon.Start(), "run build/setup.sh")
