@@ -83,7 +83,11 @@ test("artifacts are shown, played and saved, and none runs as a page", async ({ 
 test("artifacts are uploaded to a pull request on Gitea in one comment", async ({ page, spinney, ui, gitea }) => {
   gitea.save();
   const repo = await gitea.publish();
-  const agent = spinney.run("Fix the checkout form", ["write form.txt fixed", prepare(spinney)]);
+  const agent = spinney.run("Fix the checkout form", [
+    "write form.txt fixed",
+    prepare(spinney),
+    String.raw`run printf '\000\001' > "$SPINNEY_ARTIFACTS/trace.bin"`,
+  ]);
   spinney.cli("pr", agent.id);
   await page.goto(spinney.loginLink(agent));
   await page.getByRole("tab", { name: "Pull request" }).click();
@@ -105,13 +109,15 @@ test("artifacts are uploaded to a pull request on Gitea in one comment", async (
   spinney.cli("artifacts", agent.id, "checkout.png", "flow.webm", "test.log", "page.html", "--attach");
   await ui.button("Cancel", dialog).click();
 
-  // Asked for a preview of publishing, Gitea stands in for a forge that takes no uploads.
-  await page.route(/pull-requests\/artifacts\?/, (route) =>
-    route.continue({ url: `${route.request().url()}&publish=true` }),
-  );
-  await page.getByLabel("Choose flow.webm").click();
+  // A type that Gitea does not take can be published, once the dialog has said what that means.
+  await page.getByLabel("Choose trace.bin").click();
   await ui.button("Attach to pull request…", ui.dialog).click();
+  await ui.button("Attach", dialog).click();
+  await expect(dialog.getByRole("alert")).toContainText("trace.bin could not be uploaded");
+  await ui.expectAccessible("artifacts-refused");
+  await ui.button("Publish instead…", dialog).click();
   await expect(dialog).toContainText("If that repository is public, so are they");
+  expect(gitea.git("shop", "ls-remote", "origin", "refs/artifacts/*")).toBe("");
   await ui.expectAccessible("artifacts-publish");
   await ui.button("Publish and attach", dialog).click();
   await expect(dialog).toBeHidden();

@@ -10,7 +10,7 @@ import { Problem } from "@/ui/Problem";
 import { Segments } from "@/ui/Segments";
 import { LevelIcon } from "@/ui/StatusIcon";
 import { showToast } from "@/ui/toasts";
-import type { ArtifactComment, AttachedArtifact } from "@sdk";
+import { asApiError, type ArtifactComment, type AttachedArtifact } from "@sdk";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
@@ -29,9 +29,10 @@ const ways: Record<AttachedArtifact["way"], string> = {
 export function AttachDialog({ agentId, artifactIds: artifacts, onClose }: AttachDialogProps) {
   const pulls = useAgent(agentId)?.pullRequests ?? [];
   const [root, setRoot] = useState((pulls.find(({ state }) => state === "open") ?? pulls[0])?.root);
+  const [publish, setPublish] = useState(false);
   const preview = useQuery({
-    queryKey: ["attach-preview", agentId, root, artifacts],
-    queryFn: () => api().previewAttachArtifacts(agentId, { root, artifacts }),
+    queryKey: ["attach-preview", agentId, root, artifacts, publish],
+    queryFn: () => api().previewAttachArtifacts(agentId, { root, artifacts, publish }),
     gcTime: 0,
   });
   const comment = preview.data;
@@ -45,6 +46,13 @@ export function AttachDialog({ agentId, artifactIds: artifacts, onClose }: Attac
       onClose();
     },
   });
+  const uploadRefused =
+    attach.error && !attach.variables.ref && ["refused", "too_large"].includes(asApiError(attach.error).code);
+  const plan = (toRoot: string | undefined, toPublish: boolean) => {
+    attach.reset();
+    setRoot(toRoot);
+    setPublish(toPublish);
+  };
   return (
     <Dialog
       title="Attach to pull request"
@@ -74,19 +82,29 @@ export function AttachDialog({ agentId, artifactIds: artifacts, onClose }: Attac
               value: root,
               label: `${repository.name} #${number}`,
             }))}
-            onChange={setRoot}
+            onChange={(chosen) => plan(chosen, false)}
           />
         </div>
       )}
       {preview.isPending && <Loading label="Asking the forge" />}
-      {comment && <Contents comment={comment} />}
+      {comment && <Contents comment={comment} uploadRefused={publish} />}
       <Problem error={preview.error} onRetry={() => void preview.refetch()} />
-      <Problem error={attach.error} />
+      <Problem
+        error={attach.error}
+        action={
+          uploadRefused && (
+            <Button small onClick={() => plan(root, true)}>
+              Publish instead…
+            </Button>
+          )
+        }
+      />
     </Dialog>
   );
 }
 
-function Contents({ comment: { artifacts, ref, publishedIn, existed } }: { comment: ArtifactComment }) {
+function Contents({ comment, uploadRefused }: { comment: ArtifactComment; uploadRefused: boolean }) {
+  const { artifacts, ref, publishedIn, existed } = comment;
   return (
     <>
       <ul aria-label="In the comment" className="divide-y rounded-lg border">
@@ -109,9 +127,9 @@ function Contents({ comment: { artifacts, ref, publishedIn, existed } }: { comme
             <p>The pull request has this comment already.</p>
           ) : (
             <p className="min-w-0">
-              This forge takes no uploads, so the files are committed to {publishedIn} under <code>{ref}</code>, on no
-              branch. If that repository is public, so are they, and deleting the comment does not remove them. Check
-              that they show no secret.
+              {uploadRefused ? "The forge refused an upload" : "This forge takes no uploads"}, so the files are
+              committed to {publishedIn} under <code>{ref}</code>, on no branch. If that repository is public, so are
+              they, and deleting the comment does not remove them. Check that they show no secret.
             </p>
           )}
         </div>
