@@ -20,7 +20,7 @@ type ResidentOptions struct {
 	Terminals *terminal.Pool
 	Runs      *preview.Runs
 	Tracker   *proc.Tracker
-	// Desktop, if set, reports whether an agent's display is running, and whether it is being recorded.
+	// Desktop reports whether an agent's display is running, and whether it is being recorded.
 	Desktop func(agentID string) (running, recording bool)
 }
 

@@ -29,6 +29,7 @@ func TestAPodRestsOnlyWhenUnusedAndThenOnlyAnswersReads(t *testing.T) {
 		}))
 	}
 	r := &Resident{inPod: true, opts: ResidentOptions{Store: st, Terminals: terminal.NewPool(terminal.Options{Dir: t.TempDir()})}}
+	r.opts.Desktop = func(string) (running, recording bool) { return false, false }
 	recording := false
 	r.opts.Desktop = func(string) (bool, bool) { return true, recording }
 	ctx, hangUp := context.WithCancel(t.Context())

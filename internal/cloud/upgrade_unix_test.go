@@ -21,10 +21,17 @@ func TestAScriptPutsOffAnUpgradeExceptInAPod(t *testing.T) {
 	_, err = script.Run(terminal.Command{Args: []string{"/bin/sh", "-c", "read -r line"}, Dir: t.TempDir()})
 	require.NoError(t, err)
 
-	machine, pod := &Resident{opts: ResidentOptions{Terminals: pool}}, &Resident{opts: ResidentOptions{Terminals: pool}, inPod: true}
+	opts := ResidentOptions{Terminals: pool, Desktop: func(id string) (running, recording bool) { return id != "a", id == "recorded" }}
+	machine, pod := &Resident{opts: opts}, &Resident{opts: opts, inPod: true}
 	a := api.Agent{ID: "a", Host: api.HostLocal, Status: api.StatusDone}
 	assert.True(t, machine.NeedsDaemon(a))
 	assert.False(t, pod.NeedsDaemon(a))
 	a.Status = api.StatusWorking
+	assert.True(t, pod.NeedsDaemon(a))
+
+	a.ID, a.Status = "shown", api.StatusDone
+	assert.True(t, machine.NeedsDaemon(a), "a desktop counts as a script does")
+	assert.False(t, pod.NeedsDaemon(a))
+	a.ID = "recorded"
 	assert.True(t, pod.NeedsDaemon(a))
 }
