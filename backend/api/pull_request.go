@@ -128,7 +128,7 @@ type PullRequestLink struct {
 	HeadRepository string           `json:"headRepository"`
 	State          PullRequestState `json:"state" enum:"open,merged,closed"`
 	Draft          bool             `json:"draft,omitempty"`
-	CI             CIState          `json:"ci,omitempty" enum:"pending,passed,failed" doc:"Absent if it has no checks."`
+	CI             CIState          `json:"ci,omitempty" enum:"pending,passed,failed" doc:"Absent if no check has run."`
 	Mergeable      Mergeability     `json:"mergeable" enum:"unknown,clean,conflict,behind,blocked"`
 	OpenThreads    int              `json:"openThreads,omitempty"`
 }

@@ -5447,7 +5447,7 @@ export interface components {
         PullRequestLink: {
             base: string;
             /**
-             * @description Absent if it has no checks.
+             * @description Absent if no check has run.
              * @enum {string}
              */
             ci?: "pending" | "passed" | "failed";

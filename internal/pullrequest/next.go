@@ -104,7 +104,7 @@ func (s situation) nextWhileOpen(pr api.PullRequest) (api.NextStep, string) {
 		return api.NextWait, "The forge is working out whether it can be merged."
 	case s.readOnly:
 		return api.NextWait, fmt.Sprintf("Waiting for someone who may merge into %s.", pr.Repository.Name)
-	case len(pr.CI) > 0:
+	case CIOf(pr.CI) == api.CIPassed:
 		return api.NextMerge, fmt.Sprintf("CI has passed, and it merges cleanly into %s.", pr.Base)
 	}
 	return api.NextMerge, fmt.Sprintf("It merges cleanly into %s. No CI has reported on it.", pr.Base)

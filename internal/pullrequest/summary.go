@@ -15,17 +15,14 @@ func LinkOf(root string, pr api.PullRequest) api.PullRequestLink {
 	}
 }
 
-// CIOf says how some checks stand together. It is empty if there are none.
+// CIOf says how some checks stand together. It is empty if none has run.
 func CIOf(checks []api.CICheck) api.CIState {
-	for _, state := range []api.CIState{api.CIFailed, api.CIPending} {
+	for _, state := range []api.CIState{api.CIFailed, api.CIPending, api.CIPassed} {
 		if len(namesOf(checks, state)) > 0 {
 			return state
 		}
 	}
-	if len(checks) == 0 {
-		return ""
-	}
-	return api.CIPassed
+	return ""
 }
 
 func namesOf(checks []api.CICheck, state api.CIState) (names []string) {
