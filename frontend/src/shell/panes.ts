@@ -1,5 +1,15 @@
 import type { PaneProps, PanelTab } from "@/state/panels";
-import { FileDiff, Files, GitPullRequest, Globe, ListChecks, Monitor, SquareTerminal, Workflow, type LucideIcon } from "lucide-react";
+import {
+  FileDiff,
+  Files,
+  GitPullRequest,
+  Globe,
+  ListChecks,
+  Monitor,
+  SquareTerminal,
+  Workflow,
+  type LucideIcon,
+} from "lucide-react";
 import { lazy, type ComponentType } from "react";
 
 interface PaneKind {
