@@ -59,7 +59,7 @@ test("the box completes mentions and commands, recalls its history, and leaves a
   const box = page.getByLabel("Follow-up");
   await box.fill("/");
   await expect(options).toHaveText([
-    ...Array<RegExp>(6).fill(/Spinney$/),
+    ...Array<RegExp>(7).fill(/Spinney$/),
     /^\/tidy.*Repository$/,
     /^\/review.*script$/,
   ]);
