@@ -111,12 +111,12 @@ func admin(t *testing.T, args ...string) string {
 	return stdout
 }
 
-// resources lists all that the cluster has by a name, as KIND/NAME.
+// resources lists the kinds of all that the cluster has whose names start with a pattern.
 func resources(t *testing.T, name string) []string {
 	t.Helper()
 	var found []string
 	for _, each := range strings.Fields(admin(t, "get", "statefulsets,pods,persistentvolumeclaims,secrets,networkpolicies,configmaps,services", "--output=name")) {
-		if kind, rest, _ := strings.Cut(each, "/"); strings.HasPrefix(rest, name) {
+		if kind, rest, _ := strings.Cut(each, "/"); must(filepath.Match(name+"*", rest))(t) {
 			kind, _, _ = strings.Cut(kind, ".")
 			found = append(found, kind)
 		}

@@ -129,10 +129,11 @@ func TestAnOutOfMemoryKillIsExplainedAndTheTurnCarriesOn(t *testing.T) {
 
 func TestAHostsTestTriesAPodAndLeavesNothing(t *testing.T) {
 	w := newWorld(t, "")
-	check := must(w.c.CheckHost(w.Ctx, "cloud", api.CheckHost{Model: "lab/m1"}))(t)
+	w.setHost("tried", w.hosts["cloud"]) // its name marks its objects, since other tests try pods too
+	check := must(w.c.CheckHost(w.Ctx, "tried", api.CheckHost{Model: "lab/m1"}))(t)
 	require.True(t, check.OK && check.Reached, "%+v", check.Findings)
 	assert.True(t, slices.ContainsFunc(check.Findings, func(f api.HostFinding) bool { return f.Name == "Trial pod" }))
-	assert.Empty(t, resources(t, "spinney-check"))
+	assert.Empty(t, resources(t, host.PodName("tried", "check*")))
 }
 
 func TestAHarnessThatTheImageCannotInstallIsRefusedWithTheFix(t *testing.T) {
