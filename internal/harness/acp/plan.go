@@ -25,7 +25,7 @@ func (s *session) planIn(u toolUpdate) (string, bool) {
 	}
 	var args struct{ Plan *string }
 	decode(u.RawInput, &args)
-	if u.Kind != "switch_mode" || (args.Plan == nil && u.Meta.ClaudeCode.ToolName != "ExitPlanMode") {
+	if u.Kind != "switch_mode" || (args.Plan == nil && cmp.Or(u.Name, u.Meta.ClaudeCode.ToolName) != "ExitPlanMode") {
 		return "", false
 	}
 	text, _ := readContent(u.Content, s.feed.dir, false)

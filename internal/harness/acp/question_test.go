@@ -81,6 +81,14 @@ func TestAPlanIsAQuestionAndItsFeedbackFollows(t *testing.T) {
 	assert.Empty(t, f.sink.Asked())
 }
 
+func TestARequestToLeavePlanModeIsAQuestionEvenWithNoPlan(t *testing.T) {
+	f := started(t, "-modes", "default,plan")
+	asked := f.answering(api.AnswerQuestion{State: api.QuestionAccepted})
+	f.play(`request session/request_permission {"toolCall":{"toolCallId":"1","name":"ExitPlanMode","kind":"switch_mode","rawInput":{}},"options":[{"optionId":"yes","kind":"allow_once"}]}`)
+	assert.Equal(t, []api.Question{{State: api.QuestionOpen, Plan: "No plan was written down."}}, *asked)
+	assert.Empty(t, f.sink.Asked())
+}
+
 func TestOnlyTheProgramsOwnPlansAreWrittenUnasked(t *testing.T) {
 	f, plans := newFixture(t), t.TempDir()
 	require.NoError(t, os.Symlink(f.dir, plans+"/link"))

@@ -18,10 +18,10 @@ var toolKinds = []api.ToolKind{
 
 // toolUpdate is a tool call or a change to one. What it leaves out stays as it was.
 type toolUpdate struct {
-	ToolCallID, Title, Kind, Status string
-	Content, RawInput, RawOutput    json.RawMessage
-	Locations                       []struct{ Path string }
-	Meta                            struct {
+	ToolCallID, Name, Title, Kind, Status string
+	Content, RawInput, RawOutput          json.RawMessage
+	Locations                             []struct{ Path string }
+	Meta                                  struct {
 		Output struct{ Data string } `json:"terminal_output_delta"`
 		Exit   exit                  `json:"terminal_exit"`
 		Codex  codexStatus

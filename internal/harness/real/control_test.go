@@ -2,6 +2,7 @@ package real_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"image"
 	"image/png"
@@ -158,7 +159,7 @@ func (c *conformance) asksAQuestion() {
 	assert.Empty(c, c.sink.Asked())
 }
 
-var plansFolder = regexp.MustCompile(`/[^\s"\x60]*/(\.claude/plans/[\w-]+\.md|\.gemini/tmp/[^\s"\x60]*/plans)`)
+var plansFolder = regexp.MustCompile(`/[^\s"\x60]*/(\.claude/plans/[^\s"\x60/]+\.md|\.gemini/tmp/[^\s"\x60]*/plans)`)
 
 func (c *conformance) proposesAPlan() {
 	const plan, feedback = "1. Paint the shed.", "Paint it twice"
@@ -166,7 +167,10 @@ func (c *conformance) proposesAPlan() {
 	c.mode, c.permissions = api.ModePlan, api.PermissionsReadOnly // as an agent is judged in that mode
 	first := c.turn(model.Write("early.txt", "x\n"))
 	assert.NoFileExists(c, c.path("early.txt"))
-	file := plansFolder.FindString(first.requests[0].Body)
+	var file string
+	for _, request := range first.requests {
+		file = cmp.Or(plansFolder.FindString(request.Body), file)
+	}
 	propose, has := map[string][]model.Step{
 		"claude":  {model.Write(file, plan+"\n"), model.Call("ExitPlanMode", object{})},
 		"codex":   {model.Say("<proposed_plan>\n" + plan + "\n</proposed_plan>")},
@@ -189,7 +193,7 @@ func (c *conformance) proposesAPlan() {
 	}
 	c.model.Script(feedback, propose[len(propose)-1], model.Write("shed.txt", "painted\n"))
 	turn := c.turn(propose...)
-	assert.Equal(c, []string{plan, plan}, plans)
+	assert.Equal(c, []string{plan, plan}, plans, "written to %q; it asked for %+v", file, c.sink.Asked())
 	assert.Equal(c, "painted\n", c.read("shed.txt"), "it is carried out in the same turn")
 	assert.Len(c, c.sink.Asked(), 1, "in a mode that asks")
 	assert.Empty(c, turn.Warning)
