@@ -25,6 +25,8 @@ test("the queue is edited and reordered, a side question redirects, and steering
   await expect(queue).toHaveText([/Three/, /One/, /Two/, /Four/]);
   await ui.button("Move “say One”").press("Space");
   await said("Over place 2");
+  // dnd-kit listens for keys from a timer that it has just set, and Chromium puts input ahead of timers.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
   await page.keyboard.press("ArrowDown");
   await said("Over place 3");
   await page.keyboard.press("Space");
