@@ -1,10 +1,10 @@
 import type { Bases } from "@sdk";
-import { Check, GitCommitHorizontal, Search } from "lucide-react";
+import { Check, GitCommitHorizontal } from "lucide-react";
 import { useState } from "react";
-import { sendsMessage } from "@/ui/typing";
 import { PickerPanel } from "./PickerPanel";
 import { searchBases, type Base } from "./start";
 import { Suggestions, useSuggestions } from "./Suggestions";
+import { SuggestionSearch } from "./SuggestionSearch";
 
 interface BasePickerProps {
   bases: Bases | undefined;
@@ -35,26 +35,15 @@ function BaseSearch({ bases, fetched, value, note, onOpenChange, onChange }: Bas
   };
   return (
     <>
-      <label className="flex items-center gap-2 border-b px-3">
-        <Search className="text-faint" />
-        <input
-          role="combobox"
-          aria-expanded
-          aria-label="Branch or commit"
-          placeholder="Search branches, or paste a commit"
-          spellCheck={false}
-          className="h-9 min-w-0 flex-1 outline-none"
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-          onKeyDown={(event) => {
-            list.onArrow(event);
-            if (!sendsMessage(event.nativeEvent) || !list.active) return;
-            event.preventDefault();
-            pick(list.active);
-          }}
-          {...list.fieldProps}
-        />
-      </label>
+      <SuggestionSearch
+        label="Branch or commit"
+        placeholder="Search branches, or paste a commit"
+        expanded
+        value={search}
+        onChange={setSearch}
+        list={list}
+        onPick={pick}
+      />
       <Suggestions label="Bases" list={list} onPick={pick} className="max-h-72 overflow-y-auto p-1">
         {({ ref, label, detail }) => (
           <>

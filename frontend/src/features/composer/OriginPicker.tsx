@@ -6,15 +6,15 @@ import { Message } from "@/ui/Message";
 import { Picker } from "@/ui/Picker";
 import { rootNames } from "@/ui/roots";
 import { Segments } from "@/ui/Segments";
-import { sendsMessage } from "@/ui/typing";
 import { asApiError, type OriginChoice, type OriginKind, type Workspace } from "@sdk";
 import { useQuery } from "@tanstack/react-query";
-import { CircleDot, Folder, GitBranch, GitPullRequest, GitPullRequestDraft, Search } from "lucide-react";
+import { CircleDot, Folder, GitBranch, GitPullRequest, GitPullRequestDraft } from "lucide-react";
 import { useState } from "react";
 import { searchOrigins, shortName } from "./origins";
 import { PickerPanel } from "./PickerPanel";
 import { chooseOrigin, useStartChoices } from "./start";
 import { Suggestions, useSuggestions } from "./Suggestions";
+import { SuggestionSearch } from "./SuggestionSearch";
 
 export const originIcons = { pull_request: GitPullRequest, branch: GitBranch, issue: CircleDot };
 
@@ -64,26 +64,15 @@ function OriginSearch({ workspace, first, close }: { workspace: Workspace; first
   };
   return (
     <>
-      <label className="flex items-center gap-2 border-b px-3">
-        <Search className="text-faint" />
-        <input
-          role="combobox"
-          aria-expanded={list.options.length > 0}
-          aria-label="Pull request, branch or issue"
-          placeholder={`Search ${plural}, or paste a link`}
-          spellCheck={false}
-          className="h-9 min-w-0 flex-1 outline-none"
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-          onKeyDown={(event) => {
-            list.onArrow(event);
-            if (!sendsMessage(event.nativeEvent) || !list.active) return;
-            event.preventDefault();
-            pick(list.active);
-          }}
-          {...list.fieldProps}
-        />
-      </label>
+      <SuggestionSearch
+        label="Pull request, branch or issue"
+        placeholder={`Search ${plural}, or paste a link`}
+        expanded={list.options.length > 0}
+        value={search}
+        onChange={setSearch}
+        list={list}
+        onPick={pick}
+      />
       <div className="flex items-center justify-between gap-2 px-2 pt-2 pb-1">
         <Segments label="Kind" value={kind} segments={kinds} onChange={setKind} />
         {roots.length > 1 && (
