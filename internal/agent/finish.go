@@ -25,7 +25,7 @@ func MayPublish(agent api.Agent) bool {
 func isUnpicked(agent api.Agent) bool { return agent.Candidate != nil && !agent.Candidate.Picked }
 
 func publishesWhenFinished(agent api.Agent) bool {
-	piloted := agent.Autopilot != nil && agent.Autopilot.State != api.AutopilotStopped // which pushes for itself
+	piloted := agent.Autopilot.On() // which pushes for itself
 	return agent.PullRequestPolicy != nil && agent.PullRequestPolicy.WhenFinished && MayPublish(agent) && !piloted && !agent.Archived && agent.Discarded == nil
 }
 

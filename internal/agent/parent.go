@@ -11,6 +11,11 @@ import (
 
 var permissionOrder = []api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}
 
+// Exceeds reports whether some permissions allow more than others.
+func Exceeds(permissions, most api.Permissions) bool {
+	return slices.Index(permissionOrder, permissions) > slices.Index(permissionOrder, most)
+}
+
 // ceiling is the most that an agent lets its subagents do.
 func ceiling(agent api.Agent) api.Permissions {
 	if agent.Mode == api.ModePlan || agent.Mode == api.ModeAsk {
@@ -22,7 +27,7 @@ func ceiling(agent api.Agent) api.Permissions {
 // allowedUnder returns as much of the wanted permissions as all the agents above allow.
 func allowedUnder(above []api.Agent, wanted api.Permissions) api.Permissions {
 	for _, ancestor := range above {
-		if most := ceiling(ancestor); slices.Index(permissionOrder, most) < slices.Index(permissionOrder, wanted) {
+		if most := ceiling(ancestor); Exceeds(wanted, most) {
 			wanted = most
 		}
 	}
@@ -34,7 +39,7 @@ func Ceiling(above []api.Agent) api.Permissions { return allowedUnder(above, api
 
 // allowed is allowedUnder, with what is known of any agents above that are on other hosts.
 func (r *runner) allowed(above []api.Agent, wanted api.Permissions) api.Permissions {
-	if terms := TermsOf(r.agent); terms != nil && terms.Ceiling != "" && exceeds(wanted, terms.Ceiling) {
+	if terms := TermsOf(r.agent); terms != nil && terms.Ceiling != "" && Exceeds(wanted, terms.Ceiling) {
 		wanted = terms.Ceiling
 	}
 	return allowedUnder(above, wanted)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spinney-app/spinney/backend/api"
 )
@@ -23,7 +22,7 @@ func grantOf(agent api.Agent) grant {
 
 // hold cuts what a host says of an agent down to the grant, and returns the update that takes the rest back there.
 func (g grant) hold(heard *api.Agent, above []api.Agent) (correction api.UpdateAgent) {
-	if exceeds(heard.Permissions, g.permissions) {
+	if Exceeds(heard.Permissions, g.permissions) {
 		correction.Permissions = new(allowedUnder(above, g.permissions))
 	}
 	if allowsMore(heard.Budget, g.budget) {
@@ -66,7 +65,7 @@ func (m *Manager) grantThere(ctx context.Context, agent api.Agent, update api.Up
 		})
 		return err
 	}
-	if exceeds(wanted.permissions, before.permissions) || allowsMore(wanted.budget, before.budget) || wanted.mode != before.mode {
+	if Exceeds(wanted.permissions, before.permissions) || allowsMore(wanted.budget, before.budget) || wanted.mode != before.mode {
 		if err := store(wanted); err != nil {
 			return err
 		}
@@ -86,10 +85,6 @@ func (m *Manager) PutToWorkThere(ctx context.Context, agent api.Agent, ask func(
 		return errMoving(agent)
 	}
 	return m.grantThere(ctx, agent, api.UpdateAgent{Mode: new(api.ModeAgent)}, ask)
-}
-
-func exceeds(permissions, most api.Permissions) bool {
-	return slices.Index(permissionOrder, permissions) > slices.Index(permissionOrder, most)
 }
 
 // allowsMore reports whether a budget lacks one of the bounds of another, or has it higher.

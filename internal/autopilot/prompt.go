@@ -62,7 +62,7 @@ func (b brief) summary() string {
 	if b.conflicts != "" {
 		parts = append(parts, "a conflict")
 	}
-	return list(parts)
+	return lexical.Joined(parts)
 }
 
 // fit drops the remarks that are too many for one prompt.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/pullrequest"
 )
 
@@ -40,9 +41,9 @@ func decideRest(s situation, open []root) decision {
 		names = append(names, r.name())
 	}
 	if slices.ContainsFunc(open, func(r root) bool { return r.pr.Draft }) {
-		return decision{action: doReady, detail: "Nothing is left to fix in " + list(names) + ". Mark the draft ready, and merge."}
+		return decision{action: doReady, detail: "Nothing is left to fix in " + lexical.Joined(names) + ". Mark the draft ready, and merge."}
 	}
-	return decision{action: doReady, detail: list(names) + " can be merged."}
+	return decision{action: doReady, detail: lexical.Joined(names) + " can be merged."}
 }
 
 // awaited says what keeps one pull request from being ready, if anything does.
@@ -105,12 +106,5 @@ func nameChecks(names []string) string {
 	for i, name := range names {
 		quoted[i] = `"` + api.OneLine(name, maxNameRunes) + `"`
 	}
-	return list(quoted)
-}
-
-func list(words []string) string {
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
+	return lexical.Joined(quoted)
 }

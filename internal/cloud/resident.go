@@ -36,9 +36,6 @@ type Resident struct {
 
 // NewResident finds out whether this is a pod.
 func NewResident(opts ResidentOptions) *Resident {
-	if opts.Desktop == nil {
-		opts.Desktop = func(string) (bool, bool) { return false, false }
-	}
 	return &Resident{opts: opts, inPod: repoconfig.InPod()}
 }
 

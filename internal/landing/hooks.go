@@ -15,7 +15,7 @@ var commitHooks = []string{"pre-commit", "pre-merge-commit", "prepare-commit-msg
 
 // hooksOf lists those of the commit hooks that a checkout has.
 func hooksOf(ctx context.Context, repo *git.Repo) []string {
-	dir, _ := repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").AsUser().Line(ctx) // a failure finds none
+	dir, _ := repo.HooksDir(ctx) // a failure finds none
 	return slices.DeleteFunc(slices.Clone(commitHooks), func(name string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return dir == "" || err != nil

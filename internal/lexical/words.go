@@ -18,6 +18,14 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
+// Joined puts words together as a sentence does: "a, b and c".
+func Joined(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
 // Bytes words a size.
 func Bytes(n int) string {
 	switch {

@@ -22,10 +22,7 @@ func inWords(items []string, most int) string {
 	if len(items) > most {
 		words = append(words, fmt.Sprintf("%d more", len(items)-most))
 	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
+	return lexical.Joined(words)
 }
 
 // describeSteps makes a sentence such as `Step "API" failed.`

@@ -3,12 +3,10 @@ package pullrequest
 import (
 	"cmp"
 	"context"
-	"math"
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
 	"github.com/spinney-app/spinney/internal/agent"
-	"github.com/spinney-app/spinney/internal/store"
 	"github.com/spinney-app/spinney/internal/update"
 )
 
@@ -59,11 +57,7 @@ func (s *Service) bring(ctx context.Context, a api.Agent, root, from string, man
 	if err != nil {
 		return result, err
 	}
-	everyAgent := func(ctx context.Context) ([]api.Agent, error) {
-		list, err := store.Get(ctx, s.opts.Store, func(tx *store.Tx) (api.AgentList, error) { return tx.Agents(nil, "", math.MaxInt32) })
-		return list.Agents, err
-	}
-	if result, err = update.RunFetched(ctx, s.opts.Operations, everyAgent, a, fetched, manner); err != nil || result.Operation == nil {
+	if result, err = update.RunFetched(ctx, s.opts.Operations, s.everyAgent, a, fetched, manner); err != nil || result.Operation == nil {
 		return result, err
 	}
 	state, err := s.opts.Agents.Refresh(context.WithoutCancel(ctx), a.ID)

@@ -24,29 +24,6 @@ func (s *Service) take(ctx context.Context, a api.Agent, t *Target, pr api.PullR
 	return err
 }
 
-// Link makes one of the base repository's pull requests a root's. While that is open, pushes go to its branch.
-func (s *Service) Link(ctx context.Context, a api.Agent, root string, number int) (api.PullRequest, error) {
-	t, err := s.Target(ctx, a, root)
-	if err != nil {
-		return api.PullRequest{}, err
-	}
-	if link := linkAt(a, t.Root); link != nil && link.Number == number {
-		if remote, named := t.named(link.Repository); named {
-			t.Base = remote
-		}
-	}
-	if t.Base.Address == "" {
-		return api.PullRequest{}, t.errNoRemote()
-	} else if t.Base.Repository == nil {
-		return api.PullRequest{}, t.errUnknownForge()
-	}
-	pr, err := s.ask(ctx, *t.Base.Repository, number)
-	if err != nil {
-		return pr, err
-	}
-	return pr, s.take(ctx, a, &t, pr)
-}
-
 // checkLink takes or drops a link that this daemon did not make: one that came with the agent, or that its site reports.
 func (s *Service) checkLink(ctx context.Context, a api.Agent, t *Target) error {
 	link := linkAt(a, t.Root)

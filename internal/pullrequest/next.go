@@ -134,14 +134,10 @@ func pendingWork(commits, files int) string {
 // listed names the first few.
 func listed(names []string) string {
 	const most = 3
-	last := len(names) - 1
-	switch {
-	case len(names) > most:
+	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	case last > 0:
-		return strings.Join(names[:last], ", ") + " and " + names[last]
 	}
-	return strings.Join(names, "")
+	return lexical.Joined(names)
 }
 
 func errHeadDeleted(branch string, number int) error {

@@ -203,7 +203,7 @@ func (p *publishing) uploadLarge(ctx context.Context, repo *git.Repo, one *part)
 	} else if err != nil {
 		return err
 	}
-	hooks, _ := repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").AsUser().Line(ctx)
+	hooks, _ := repo.HooksDir(ctx)
 	if hook, _ := os.ReadFile(filepath.Join(hooks, "pre-push")); strings.Contains(string(hook), "lfs") && !p.request.SkipHooks {
 		return nil
 	}

@@ -52,7 +52,7 @@ func (s *Service) SkipsHooksUnattended(ctx context.Context, a api.Agent) (bool, 
 	}
 	checkouts, err := worktree.OpenAll(ctx, a.Checkouts)
 	for _, c := range checkouts {
-		hooks, err := c.Repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").AsUser().Line(ctx)
+		hooks, err := c.Repo.HooksDir(ctx)
 		if err != nil || lexical.Within(c.Repo.Top, hooks) {
 			return true, err
 		}

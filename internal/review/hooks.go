@@ -22,7 +22,7 @@ type hookEffect struct {
 
 // hooksIn returns the folder that git takes a checkout's hooks from, and the names in it.
 func hooksIn(ctx context.Context, repo *git.Repo) (dir string, names []string) {
-	dir, _ = repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").AsUser().Line(ctx)
+	dir, _ = repo.HooksDir(ctx)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), ".sample") {

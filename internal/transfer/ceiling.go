@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/store"
 )
 
@@ -18,7 +19,7 @@ func (m *Mover) PermissionsHere(ctx context.Context, a api.Agent) (api.Permissio
 			if err != nil {
 				return "", err
 			}
-			if back := had.permissionsBack(ancestor.Permissions); exceeds(most, back) {
+			if back := had.permissionsBack(ancestor.Permissions); agent.Exceeds(most, back) {
 				most = back
 			}
 		}

@@ -237,15 +237,9 @@ func departureOf(ctx context.Context, tx *store.Tx, a api.Agent) (departure, err
 	return fresh, err
 }
 
-var permissionOrder = []api.Permissions{api.PermissionsReadOnly, api.PermissionsAsk, api.PermissionsEdits, api.PermissionsAuto}
-
-func exceeds(permissions, most api.Permissions) bool {
-	return slices.Index(permissionOrder, permissions) > slices.Index(permissionOrder, most)
-}
-
 // permissionsBack takes back what was allowed only for the other host.
 func (d departure) permissionsBack(now api.Permissions) api.Permissions {
-	if now == d.Given && exceeds(now, d.Permissions) {
+	if now == d.Given && agent.Exceeds(now, d.Permissions) {
 		return d.Permissions
 	}
 	return now
@@ -255,7 +249,7 @@ func (d departure) permissionsBack(now api.Permissions) api.Permissions {
 func (m *Mover) permissionsAt(ctx context.Context, a api.Agent, to host.Site, wanted api.Permissions) (api.Permissions, error) {
 	return store.Get(ctx, m.parts.Store, func(tx *store.Tx) (api.Permissions, error) {
 		above, err := tx.Ancestors(a)
-		if i := slices.IndexFunc(above, func(ancestor api.Agent) bool { return exceeds(wanted, ancestor.Permissions) }); i >= 0 {
+		if i := slices.IndexFunc(above, func(ancestor api.Agent) bool { return agent.Exceeds(wanted, ancestor.Permissions) }); i >= 0 {
 			return "", api.Errorf(api.CodeRefused, "A subagent never has more permission than its parent. Change the permissions of %q first.", above[i].Title)
 		}
 		if err != nil || wanted != "" || a.Remote == nil {

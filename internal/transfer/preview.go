@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spinney-app/spinney/backend/api"
+	"github.com/spinney-app/spinney/internal/agent"
 	"github.com/spinney-app/spinney/internal/host"
 	"github.com/spinney-app/spinney/internal/lexical"
 	"github.com/spinney-app/spinney/internal/setup"
@@ -115,7 +116,7 @@ func (m *Mover) warningsOf(ctx context.Context, f family, to host.Site, permissi
 		if err := m.parts.Harnesses.Check(ctx, a.Harness); err != nil {
 			warn("It can have no turn here yet. %v", err)
 		}
-		if exceeds(a.Permissions, permissions) {
+		if agent.Exceeds(a.Permissions, permissions) {
 			warn("It has %s permissions on %s, and will have %s here.", a.Permissions, a.Host, permissions)
 		}
 		return warnings
